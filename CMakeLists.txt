@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.20)
+project(tosa2c VERSION 0.1.0 LANGUAGES C DESCRIPTION "Ahead-of-time compiler from TOSA to C")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(TOSA2C_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
+
+add_library(tosa2c_options INTERFACE)
+target_include_directories(tosa2c_options INTERFACE
+  ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/compiler ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(tosa2c_options SYSTEM INTERFACE ${UTHASH_INCLUDE_DIR})
+target_compile_definitions(tosa2c_options INTERFACE
+  _XOPEN_SOURCE=700 TOSA2C_VERSION="${PROJECT_VERSION}")
+# Folded constants must not depend on whether the host fuses multiplies and adds.
+target_compile_options(tosa2c_options INTERFACE
+  -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -pedantic -ffp-contract=off
+  $<$<BOOL:${TOSA2C_WERROR}>:-Werror>)
+target_link_libraries(tosa2c_options INTERFACE m)
+
+# tosa2c_layer(NAME DIRECTORY [LOWER_LAYER...]): every source below DIRECTORY, as one target.
+function(tosa2c_layer name directory)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${directory}/*.c)
+  add_library(tosa2c_${name} STATIC ${sources})
+  list(TRANSFORM ARGN PREPEND tosa2c_)
+  target_link_libraries(tosa2c_${name} PUBLIC tosa2c_options ${ARGN})
+  set_target_properties(tosa2c_${name} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+endfunction()
+
+tosa2c_layer(support compiler/support)
+tosa2c_layer(ir compiler/ir support)
+tosa2c_layer(tosa compiler/tosa ir)
+tosa2c_layer(loops compiler/loops ir)

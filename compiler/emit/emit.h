@@ -1,0 +1,24 @@
+/* Turns a planned module into the files that a user builds. */
+#ifndef TOSA2C_EMIT_EMIT_H
+#define TOSA2C_EMIT_EMIT_H
+
+#include "ir/op.h"
+#include "loops/options.h"
+
+typedef struct {
+    const char *name; /* without a directory */
+    const char *bytes;
+    size_t length;
+} EmittedFile;
+
+typedef struct {
+    const char *prefix; /* of every external name, as in kws_run(); also the stem of the files */
+    int64_t workspace_bytes, state_bytes, weight_bytes;
+    bool needs_libm;
+    VEC(EmittedFile) files; /* the runtime's too */
+} EmittedModel;
+
+/* The module holds one function, whose memory has been planned. */
+EmittedModel emit_model(Context *ctx, const Op *module, const CodegenOptions *options);
+
+#endif

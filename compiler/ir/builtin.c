@@ -1,0 +1,77 @@
+#include "ir/builtin.h"
+
+#include <string.h>
+
+#define BUILTIN(op_code, op_name, op_traits)                                                       \
+    [op_code] = {.name = op_name, .family = FAMILY_BUILTIN, .code = op_code, .traits = op_traits}
+
+const OpDef builtin_ops[BUILTIN_COUNT] = {
+    BUILTIN(BUILTIN_MODULE, "builtin.module", TRAIT_ISOLATED),
+    BUILTIN(BUILTIN_FUNC, "func.func", TRAIT_ISOLATED),
+    BUILTIN(BUILTIN_RETURN, "func.return", TRAIT_TERMINATOR),
+    BUILTIN(BUILTIN_CALL, "func.call", 0),
+    BUILTIN(BUILTIN_CONSTANT, "arith.constant", TRAIT_PURE | TRAIT_CONSTANT),
+    BUILTIN(BUILTIN_CAST, "tensor.cast", TRAIT_PURE),
+    BUILTIN(BUILTIN_EXTRACT, "tensor.extract", TRAIT_PURE),
+    BUILTIN(BUILTIN_IF, "scf.if", TRAIT_PURE),
+    BUILTIN(BUILTIN_WHILE, "scf.while", TRAIT_PURE),
+    BUILTIN(BUILTIN_CONDITION, "scf.condition", TRAIT_TERMINATOR),
+    BUILTIN(BUILTIN_YIELD, "scf.yield", TRAIT_TERMINATOR),
+};
+
+Op *module_create(Context *ctx, Loc loc)
+{
+    Op *module = op_create(&(Builder){.ctx = ctx, .loc = loc}, &builtin_ops[BUILTIN_MODULE], 0,
+                           NULL, 0, NULL);
+    op_add_regions(ctx, module, 1);
+    return module;
+}
+
+Value *build_constant(const Builder *b, const Attr *dense)
+{
+    Op *op = op_create(b, &builtin_ops[BUILTIN_CONSTANT], 0, NULL, 1, &dense->type);
+    op_set_attr(b->ctx, op, "value", dense);
+    return op_result(op);
+}
+
+static const char *symbol_name(const Op *op)
+{
+    const Attr *name = op_attr(op, "sym_name");
+    return name && name->kind == ATTR_STRING ? name->string : NULL;
+}
+
+Op *module_lookup(const Op *module, const char *name)
+{
+    FOR_EACH_OP (op, &module->regions[0])
+        if (symbol_name(op) && strcmp(symbol_name(op), name) == 0)
+            return op;
+    return NULL;
+}
+
+Map module_symbols(Context *ctx, const Op *module)
+{
+    Map symbols = {0};
+    FOR_EACH_OP (op, &module->regions[0])
+        if (symbol_name(op) && !map_get(&symbols, symbol_name(op)))
+            map_put(ctx, &symbols, symbol_name(op), op);
+    return symbols;
+}
+
+const Type *func_type(const Op *func)
+{
+    return op_attr(func, "function_type")->type;
+}
+
+void func_update_type(Context *ctx, Op *func)
+{
+    const Block *body = &func->regions[0];
+    const int input_count = body->arguments.count;
+    const int result_count = body->last->operand_count;
+    const Type **types = NEW_ARRAY(ctx, const Type *, input_count + result_count);
+    for (int i = 0; i < input_count; i++)
+        types[i] = body->arguments.items[i]->type;
+    for (int i = 0; i < result_count; i++)
+        types[input_count + i] = op_operand_type(body->last, i);
+    const Type *type = type_function(ctx, input_count, types, result_count, types + input_count);
+    op_set_attr(ctx, func, "function_type", attr_type(ctx, type));
+}

@@ -1,0 +1,44 @@
+/* The ops of MLIR's builtin, func, arith, tensor and scf dialects that stand around TOSA. */
+#ifndef TOSA2C_IR_BUILTIN_H
+#define TOSA2C_IR_BUILTIN_H
+
+#include "ir/op.h"
+
+typedef enum {
+    BUILTIN_NONE,
+    BUILTIN_MODULE,
+    BUILTIN_FUNC, /* sym_name, function_type; perhaps sym_visibility, arg_attrs, res_attrs */
+    BUILTIN_RETURN,
+    BUILTIN_CALL,     /* callee */
+    BUILTIN_CONSTANT, /* value */
+    BUILTIN_CAST,     /* between tensor types that differ only in what they leave unknown */
+    BUILTIN_EXTRACT,  /* the element of a rank-0 tensor */
+    BUILTIN_IF,       /* an i1; two regions without arguments, each ending in a yield */
+    BUILTIN_WHILE,    /* initial values; a region ending in a condition, one ending in a yield */
+    BUILTIN_CONDITION,
+    BUILTIN_YIELD,
+    BUILTIN_COUNT
+} BuiltinCode;
+
+extern const OpDef builtin_ops[BUILTIN_COUNT];
+
+static inline BuiltinCode builtin_code(const Op *op)
+{
+    return op && op->def->family == FAMILY_BUILTIN ? (BuiltinCode)op->def->code : BUILTIN_NONE;
+}
+
+Op *module_create(Context *ctx, Loc loc);
+Value *build_constant(const Builder *b, const Attr *dense);
+
+/* The op directly in the module whose sym_name is `name`, or NULL. Linear in the module's size. */
+Op *module_lookup(const Op *module, const char *name);
+
+/* Maps each interned sym_name in the module to its op. */
+Map module_symbols(Context *ctx, const Op *module);
+
+const Type *func_type(const Op *func);
+
+/* Sets function_type from the body's arguments and returned values. */
+void func_update_type(Context *ctx, Op *func);
+
+#endif

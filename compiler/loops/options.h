@@ -1,0 +1,20 @@
+/* What the user chose about the generated code. */
+#ifndef TOSA2C_LOOPS_OPTIONS_H
+#define TOSA2C_LOOPS_OPTIONS_H
+
+#include "loops/target.h"
+
+typedef enum { OPTIMIZE_SPEED, OPTIMIZE_MEMORY, OPTIMIZE_SIZE } Optimize;
+
+typedef struct CodegenOptions {
+    const char *name; /* as given; the C printer makes an identifier of it */
+    const Target *target;
+    int threads;
+    Optimize optimize;
+    const char *strategy;
+    bool io_in_workspace;
+    bool weights_in_file;
+    bool no_fusion, no_packing, no_vectors;
+} CodegenOptions;
+
+#endif

@@ -1,0 +1,91 @@
+#include "loops/target.h"
+
+#include <string.h>
+
+enum { KIB = 1024 };
+
+/* Without an integer instruction, products of bytes are summed in f32 while that is exact. */
+static const MacRow portable_rows[] = {
+    {.a = ELEM_F32, .b = ELEM_F32, .sum = ELEM_F32, .depth = 1, .per_lane = true},
+    {0},
+};
+
+static const MacRow avx2_rows[] = {
+    {.a = ELEM_I16, .b = ELEM_I16, .sum = ELEM_I32, .depth = 2, .per_lane = true},
+    {.a = ELEM_I16, .b = ELEM_I8, .sum = ELEM_I32, .depth = 2, .per_lane = true},
+    {0},
+};
+
+static const MacRow avx512_rows[] = {
+    {.a = ELEM_U8, .b = ELEM_I8, .sum = ELEM_I32, .depth = 4, .per_lane = true},
+    {.a = ELEM_I16, .b = ELEM_I16, .sum = ELEM_I32, .depth = 2, .per_lane = true},
+    {0},
+};
+
+static const Target generic = {
+    .name = "generic",
+    .layer = "tosa2c_generic.h",
+    .cflags = "",
+    .lanes = 8,
+    .registers = 16,
+    .store_width = 1,
+    .l1_bytes = 32 * KIB,
+    .l2_bytes = 512 * KIB,
+    .rows = portable_rows,
+};
+
+static const Target avx2 = {
+    .name = "x86-64-avx2",
+    .layer = "tosa2c_avx2.h",
+    .cflags = "-mavx2 -mfma",
+    .lanes = 8,
+    .registers = 16,
+    .store_width = 4,
+    .l1_bytes = 32 * KIB,
+    .l2_bytes = 512 * KIB,
+    .rows = avx2_rows,
+};
+
+static const Target avx512 = {
+    .name = "x86-64-avx512-vnni",
+    .layer = "tosa2c_avx512.h",
+    .cflags = "-mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma",
+    .lanes = 16,
+    .registers = 32,
+    .store_width = 4,
+    .l1_bytes = 32 * KIB,
+    .l2_bytes = 1024 * KIB,
+    .rows = avx512_rows,
+};
+
+const Target *const targets[] = {&generic, &avx2, &avx512, NULL};
+
+static const Target *native_target(void)
+{
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+        return &avx512;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return &avx2;
+#endif
+    return &generic;
+}
+
+static bool has_name(const Target *target, const char *name)
+{
+    for (size_t i = 0; i < sizeof target->alias / sizeof target->alias[0]; i++)
+        if (target->alias[i] && strcmp(target->alias[i], name) == 0)
+            return true;
+    return strcmp(target->name, name) == 0;
+}
+
+const Target *target_named(const char *name)
+{
+    if (strcmp(name, "native") == 0)
+        return native_target();
+    for (const Target *const *target = targets; *target; target++)
+        if (has_name(*target, name))
+            return *target;
+    return NULL;
+}

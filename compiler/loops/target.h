@@ -1,0 +1,38 @@
+/* A target is data: the scheduler reads it and never asks which one it is. */
+#ifndef TOSA2C_LOOPS_TARGET_H
+#define TOSA2C_LOOPS_TARGET_H
+
+#include "ir/elem.h"
+
+/* One multiply-accumulate instruction: each lane of the accumulator gains the sum of `depth`
+ * products of `a` and `b` elements. */
+typedef struct {
+    Elem a, b; /* as stored; `b` is the operand that is packed ahead of time, if either is */
+    Elem sum;
+    int depth;
+    /* Whether `a` may differ from lane to lane, as in a depthwise convolution. */
+    bool per_lane;
+    /* Whether the instruction sums a whole vector into one scalar, whatever the target's lanes. */
+    bool scalar;
+} MacRow;
+
+typedef struct {
+    const char *name;
+    const char *alias[2];
+    const char *layer;  /* the runtime header with its vector functions */
+    const char *cflags; /* that the generated C needs; may be empty */
+    int lanes;          /* 32-bit lanes in a vector; 1 without vectors */
+    int registers;      /* that hold a vector */
+    int store_width;    /* the most vectors that one narrowing store packs */
+    int64_t l1_bytes, l2_bytes;
+    bool is_microcontroller;
+    const MacRow *rows; /* best first; ends with depth 0 */
+} Target;
+
+/* Ends with NULL. */
+extern const Target *const targets[];
+
+/* NULL if unknown. "native" is the best target that this machine runs. */
+const Target *target_named(const char *name);
+
+#endif

@@ -1,0 +1,96 @@
+#include "support/containers.h"
+
+#include <limits.h>
+#include <string.h>
+
+typedef struct MapEntry {
+    const void *key;
+    const void *value;
+    UT_hash_handle hh;
+} MapEntry;
+
+typedef struct InternEntry {
+    UT_hash_handle hh;
+    int64_t bytes[];
+} InternEntry;
+
+/* A word at a time: interned structs are too long for uthash's bytewise functions. */
+unsigned hash_bytes(const void *bytes, size_t length)
+{
+    const uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
+    const char *next = bytes;
+    uint64_t hash = length;
+    uint64_t word;
+    for (; length >= sizeof word; length -= sizeof word, next += sizeof word) {
+        memcpy(&word, next, sizeof word);
+        hash = (hash ^ word ^ (hash >> 29)) * golden_ratio;
+    }
+    for (word = 0; length; length--)
+        word = word << 8 | (unsigned char)*next++;
+    hash = (hash ^ word ^ (hash >> 29)) * golden_ratio;
+    return (unsigned)(hash >> 32);
+}
+
+void *vec_grow(Context *ctx, void *items, int count, int *capacity, size_t item_size)
+{
+    if (count < *capacity)
+        return items;
+    if (count > INT_MAX / 2)
+        context_out_of_memory(ctx);
+    const int larger = count < 2 ? 4 : 2 * count;
+    void *grown = arena_alloc(ctx, (size_t)larger, item_size);
+    *capacity = larger;
+    return count ? memcpy(grown, items, (size_t)count * item_size) : grown;
+}
+
+static MapEntry *map_find(const Map *map, const void *key)
+{
+    MapEntry *entry;
+    HASH_FIND_PTR(map->entries, &key, entry);
+    return entry;
+}
+
+void *map_get(const Map *map, const void *key)
+{
+    const MapEntry *entry = map_find(map, key);
+    return entry ? (void *)entry->value : NULL;
+}
+
+void map_put(Context *ctx, Map *map, const void *key, const void *value)
+{
+    MapEntry *entry = map_find(map, key);
+    if (!entry) {
+        entry = NEW(ctx, MapEntry);
+        entry->key = key;
+        HASH_ADD_PTR(map->entries, key, entry);
+    }
+    entry->value = value;
+}
+
+void map_clear(Context *ctx, Map *map)
+{
+    HASH_CLEAR(hh, map->entries);
+}
+
+const void *intern_bytes(Context *ctx, const void *bytes, size_t length)
+{
+    const unsigned hash = hash_bytes(bytes, length);
+    InternEntry *entry;
+    if (length == 0)
+        bytes = "";
+    /* A head that is only stored on success keeps the table whole if its first allocation fails. */
+    InternEntry *table = ctx->interned;
+    HASH_FIND_BYHASHVALUE(hh, table, bytes, length, hash, entry);
+    if (!entry) {
+        entry = arena_alloc(ctx, 1, sizeof *entry + length + 1);
+        memcpy(entry->bytes, bytes, length);
+        HASH_ADD_KEYPTR_BYHASHVALUE(hh, table, entry->bytes, length, hash, entry);
+        ctx->interned = table;
+    }
+    return entry->bytes;
+}
+
+const char *intern(Context *ctx, const char *string)
+{
+    return intern_bytes(ctx, string, strlen(string));
+}

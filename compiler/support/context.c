@@ -1,0 +1,164 @@
+#include "support/context.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/diagnostic.h"
+
+enum { ARENA_CHUNK_BYTES = 64 * 1024, ARENA_ALIGNMENT = alignof(int64_t) };
+
+typedef struct Allocation {
+    alignas(max_align_t) struct Allocation *previous;
+    struct Allocation *next;
+} Allocation;
+
+Context *context_create(DiagnosticHandler *handler, void *user)
+{
+    Context *ctx = calloc(1, sizeof *ctx);
+    if (ctx) {
+        ctx->handler = handler;
+        ctx->handler_user = user;
+    }
+    return ctx;
+}
+
+void context_destroy(Context *ctx)
+{
+    if (!ctx)
+        return;
+    for (Allocation *allocation = ctx->allocations, *next; allocation; allocation = next) {
+        next = allocation->next;
+        free(allocation);
+    }
+    free(ctx);
+}
+
+/* The cleanups live in the frames that an escape abandons, so they run before the jump. Each guard
+ * marks its own depth with an empty cleanup. */
+void context_escape(Context *ctx)
+{
+    while (ctx->cleanups->run)
+        cleanup_pop(ctx);
+    longjmp(*ctx->escape, 1);
+}
+
+bool context_guard(Context *ctx, void (*body)(Context *ctx, void *argument), void *argument)
+{
+    jmp_buf here;
+    jmp_buf *const outer = ctx->escape;
+    const int errors_before = ctx->error_count;
+    Cleanup depth = {0};
+    if (!outer)
+        ctx->out_of_memory = false;
+    cleanup_push(ctx, &depth);
+    ctx->escape = &here;
+    if (setjmp(here) == 0)
+        body(ctx, argument);
+    ctx->escape = outer;
+    ctx->cleanups = depth.next;
+    if (ctx->out_of_memory && outer)
+        context_escape(ctx);
+    return ctx->error_count == errors_before;
+}
+
+void context_out_of_memory(Context *ctx)
+{
+    ctx->out_of_memory = true;
+    diag_deliver(ctx, &(Diagnostic){.severity = SEVERITY_ERROR, .message = "out of memory"});
+    context_escape(ctx);
+}
+
+void cleanup_push(Context *ctx, Cleanup *cleanup)
+{
+    cleanup->next = ctx->cleanups;
+    ctx->cleanups = cleanup;
+}
+
+void cleanup_pop(Context *ctx)
+{
+    Cleanup *cleanup = ctx->cleanups;
+    ctx->cleanups = cleanup->next;
+    cleanup->run(cleanup->resource);
+}
+
+uint64_t context_stamp(Context *ctx)
+{
+    return ++ctx->last_stamp;
+}
+
+static size_t checked_bytes(Context *ctx, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
+        context_out_of_memory(ctx);
+    return bytes;
+}
+
+static void *link_allocation(Context *ctx, Allocation *allocation)
+{
+    *allocation = (Allocation){.next = ctx->allocations};
+    if (allocation->next)
+        allocation->next->previous = allocation;
+    ctx->allocations = allocation;
+    return allocation + 1;
+}
+
+static Allocation *unlink_allocation(Context *ctx, void *memory)
+{
+    Allocation *allocation = (Allocation *)memory - 1;
+    if (allocation->next)
+        allocation->next->previous = allocation->previous;
+    if (allocation->previous)
+        allocation->previous->next = allocation->next;
+    else
+        ctx->allocations = allocation->next;
+    return allocation;
+}
+
+void *heap_alloc(Context *ctx, size_t count, size_t size)
+{
+    Allocation *allocation = calloc(1, sizeof *allocation + checked_bytes(ctx, count, size));
+    if (!allocation)
+        context_out_of_memory(ctx);
+    return link_allocation(ctx, allocation);
+}
+
+void *heap_resize(Context *ctx, void *memory, size_t count, size_t size)
+{
+    const size_t bytes = checked_bytes(ctx, count, size);
+    Allocation *old = memory ? unlink_allocation(ctx, memory) : NULL;
+    Allocation *resized = realloc(old, sizeof *resized + bytes);
+    if (resized)
+        return link_allocation(ctx, resized);
+    if (old)
+        link_allocation(ctx, old);
+    context_out_of_memory(ctx);
+}
+
+void heap_free(Context *ctx, void *memory)
+{
+    if (memory)
+        free(unlink_allocation(ctx, memory));
+}
+
+void *arena_alloc(Context *ctx, size_t count, size_t size)
+{
+    const size_t bytes =
+        (checked_bytes(ctx, count, size) + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    if (bytes > ARENA_CHUNK_BYTES / 8)
+        return heap_alloc(ctx, bytes, 1);
+    if (!ctx->arena_next || bytes > (size_t)(ctx->arena_end - ctx->arena_next)) {
+        ctx->arena_next = heap_alloc(ctx, ARENA_CHUNK_BYTES, 1);
+        ctx->arena_end = ctx->arena_next + ARENA_CHUNK_BYTES;
+    }
+    void *memory = ctx->arena_next;
+    ctx->arena_next += bytes;
+    return memory;
+}
+
+void *arena_copy(Context *ctx, const void *items, size_t count, size_t size)
+{
+    void *copy = arena_alloc(ctx, count, size);
+    return count ? memcpy(copy, items, count * size) : copy;
+}

@@ -1,0 +1,73 @@
+/* A context owns all memory of one compilation and receives its diagnostics.
+ *
+ * Nothing here returns NULL: running out of memory, like a fatal diagnostic, jumps back to the
+ * innermost context_guard(). Code between guards must therefore hold no resource but the
+ * context's memory, or register a cleanup for it. */
+#ifndef TOSA2C_SUPPORT_CONTEXT_H
+#define TOSA2C_SUPPORT_CONTEXT_H
+
+#include <setjmp.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PRINTF_LIKE(format_index, first_argument)                                                  \
+    __attribute__((format(printf, format_index, first_argument)))
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+typedef struct Diagnostic Diagnostic;
+typedef void DiagnosticHandler(const Diagnostic *diagnostic, void *user);
+
+typedef struct Cleanup {
+    void (*run)(void *resource);
+    void *resource;
+    struct Cleanup *next;
+} Cleanup;
+
+typedef struct Context {
+    struct Allocation *allocations;
+    char *arena_next, *arena_end;
+    struct InternEntry *interned;
+    jmp_buf *escape;
+    Cleanup *cleanups;
+    DiagnosticHandler *handler;
+    void *handler_user;
+    int error_count;
+    bool out_of_memory;
+    uint64_t last_stamp;
+} Context;
+
+/* Returns NULL when out of memory. */
+Context *context_create(DiagnosticHandler *handler, void *user);
+void context_destroy(Context *ctx);
+
+/* Runs body; true if it returned and reported no error. Guards nest. Running out of memory is
+ * reported once and unwinds to the outermost guard. */
+bool context_guard(Context *ctx, void (*body)(Context *ctx, void *argument), void *argument);
+
+/* Leaves the innermost guard. An error must have been reported. */
+_Noreturn void context_escape(Context *ctx);
+_Noreturn void context_out_of_memory(Context *ctx);
+
+/* A pushed cleanup runs when it is popped or when an escape passes it. */
+void cleanup_push(Context *ctx, Cleanup *cleanup);
+void cleanup_pop(Context *ctx);
+
+/* A number that this context has never given before, for marking visited nodes. */
+uint64_t context_stamp(Context *ctx);
+
+/* Zeroed memory that lives as long as the context. */
+void *arena_alloc(Context *ctx, size_t count, size_t size);
+void *arena_copy(Context *ctx, const void *items, size_t count, size_t size);
+#define NEW(ctx, Type) ((Type *)arena_alloc(ctx, 1, sizeof(Type)))
+#define NEW_ARRAY(ctx, Type, count) ((Type *)arena_alloc(ctx, (size_t)(count), sizeof(Type)))
+#define COPY_ARRAY(ctx, Type, items, count)                                                        \
+    ((Type *)arena_copy(ctx, items, (size_t)(count), sizeof(Type)))
+
+/* Memory for large or short-lived data, which may be resized or given back before the context
+ * ends. heap_alloc() zeroes; heap_resize() does not, and accepts NULL. */
+void *heap_alloc(Context *ctx, size_t count, size_t size);
+void *heap_resize(Context *ctx, void *memory, size_t count, size_t size);
+void heap_free(Context *ctx, void *memory);
+
+#endif

@@ -1,0 +1,34 @@
+/* A growing, zero-terminated text. */
+#ifndef TOSA2C_SUPPORT_TEXT_H
+#define TOSA2C_SUPPORT_TEXT_H
+
+#include <stdarg.h>
+
+#include "support/context.h"
+
+/* Start one as `Text text = {.ctx = ctx}`. */
+typedef struct {
+    Context *ctx;
+    char *bytes;
+    size_t length, capacity;
+} Text;
+
+void text_append(Text *text, const char *bytes, size_t length);
+void text_puts(Text *text, const char *string);
+void text_putc(Text *text, char c);
+void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_vprintf(Text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+
+/* Room for `length` more bytes, already counted in the text. */
+char *text_extend(Text *text, size_t length);
+
+/* Valid until the text changes. */
+const char *text_string(const Text *text);
+
+/* Moves a short text into the arena and empties the buffer. */
+const char *text_finish(Text *text);
+void text_free(Text *text);
+
+const char *format_string(Context *ctx, const char *format, ...) PRINTF_LIKE(2, 3);
+
+#endif

@@ -1,0 +1,134 @@
+/* The op table: what each TOSA operator takes and gives, stated once for the importers, the
+ * verifier, the validator and the manual. Ops are in TOSA 1.0 form, with MLIR 22's names. */
+#ifndef TOSA2C_TOSA_OPS_H
+#define TOSA2C_TOSA_OPS_H
+
+#include "ir/op.h"
+
+/* In the specification's order; the last two are MLIR's own. */
+typedef enum {
+    TOSA_NONE,
+    TOSA_ARGMAX,
+    TOSA_AVG_POOL2D,
+    TOSA_CONV2D,
+    TOSA_CONV3D,
+    TOSA_DEPTHWISE_CONV2D,
+    TOSA_FFT2D,
+    TOSA_MATMUL,
+    TOSA_MAX_POOL2D,
+    TOSA_RFFT2D,
+    TOSA_TRANSPOSE_CONV2D,
+    TOSA_CLAMP,
+    TOSA_ERF,
+    TOSA_SIGMOID,
+    TOSA_TANH,
+    TOSA_ADD,
+    TOSA_ARITHMETIC_RIGHT_SHIFT,
+    TOSA_BITWISE_AND,
+    TOSA_BITWISE_OR,
+    TOSA_BITWISE_XOR,
+    TOSA_INTDIV,
+    TOSA_LOGICAL_AND,
+    TOSA_LOGICAL_LEFT_SHIFT,
+    TOSA_LOGICAL_RIGHT_SHIFT,
+    TOSA_LOGICAL_OR,
+    TOSA_LOGICAL_XOR,
+    TOSA_MAXIMUM,
+    TOSA_MINIMUM,
+    TOSA_MUL,
+    TOSA_POW,
+    TOSA_SUB,
+    TOSA_TABLE,
+    TOSA_ABS,
+    TOSA_BITWISE_NOT,
+    TOSA_CEIL,
+    TOSA_CLZ,
+    TOSA_COS,
+    TOSA_EXP,
+    TOSA_FLOOR,
+    TOSA_LOG,
+    TOSA_LOGICAL_NOT,
+    TOSA_NEGATE,
+    TOSA_RECIPROCAL,
+    TOSA_RSQRT,
+    TOSA_SIN,
+    TOSA_SELECT,
+    TOSA_EQUAL,
+    TOSA_GREATER,
+    TOSA_GREATER_EQUAL,
+    TOSA_REDUCE_ALL,
+    TOSA_REDUCE_ANY,
+    TOSA_REDUCE_MAX,
+    TOSA_REDUCE_MIN,
+    TOSA_REDUCE_PRODUCT,
+    TOSA_REDUCE_SUM,
+    TOSA_CONCAT,
+    TOSA_PAD,
+    TOSA_RESHAPE,
+    TOSA_REVERSE,
+    TOSA_SLICE,
+    TOSA_TILE,
+    TOSA_TRANSPOSE,
+    TOSA_GATHER,
+    TOSA_SCATTER,
+    TOSA_RESIZE,
+    TOSA_CAST,
+    TOSA_RESCALE,
+    TOSA_CONST,
+    TOSA_IDENTITY,
+    TOSA_CUSTOM,
+    TOSA_COND_IF,
+    TOSA_WHILE_LOOP,
+    TOSA_VARIABLE,
+    TOSA_VARIABLE_WRITE,
+    TOSA_VARIABLE_READ,
+    TOSA_CONST_SHAPE,
+    TOSA_APPLY_SCALE,
+    TOSA_YIELD,
+    TOSA_COUNT
+} TosaCode;
+
+typedef enum {
+    OPERAND_TENSOR,
+    OPERAND_CONSTANT, /* a tensor that must be constant without the dynamic extension */
+    OPERAND_SHAPE,
+    OPERAND_LIST /* any number of tensors; comes last */
+} OperandKind;
+
+typedef struct {
+    const char *name;
+    OperandKind kind;
+} OperandSpec;
+
+typedef struct {
+    const char *name;
+    AttrKind kind;
+    Elem elem;  /* of a scalar or of ints; ELEM_NONE for the op's own element type */
+    int length; /* of ints; 0 for any */
+    bool optional;
+    const char *enum_name;
+    const char *const
+        *keywords; /* of an enum, ending in NULL; an optional one defaults to the first */
+} AttrSpec;
+
+enum { MAX_OPERAND_SPECS = 5, MAX_ATTR_SPECS = 5, ANY_RESULT_COUNT = -1 };
+
+typedef struct {
+    OpDef def;
+    int result_count;
+    int region_count;
+    OperandSpec operands[MAX_OPERAND_SPECS + 1]; /* ends with a NULL name */
+    const AttrSpec *attrs[MAX_ATTR_SPECS + 1];   /* ends with NULL */
+} TosaOp;
+
+extern const TosaOp tosa_ops[TOSA_COUNT];
+
+static inline TosaCode tosa_code(const Op *op)
+{
+    return op && op->def->family == FAMILY_TOSA ? (TosaCode)op->def->code : TOSA_NONE;
+}
+
+/* The entry for a name such as "tosa.add", or NULL. */
+const TosaOp *tosa_op_named(const char *name, size_t length);
+
+#endif

@@ -1,0 +1,52 @@
+/* What a pass is. The manager owns pipelines, verification between passes, dumps and timing. */
+#ifndef TOSA2C_PASSES_PASS_H
+#define TOSA2C_PASSES_PASS_H
+
+#include "ir/op.h"
+
+typedef struct Pass Pass;
+typedef struct CodegenOptions CodegenOptions;
+
+typedef enum {
+    OPTION_FLAG, /* `name`, `name=true` or `name=false` */
+    OPTION_INT,
+    OPTION_WORD,
+    OPTION_LIST /* words with commas between them */
+} PassOptionKind;
+
+typedef struct {
+    const char *name;
+    PassOptionKind kind;
+    const char *summary;
+    const char *const *choices; /* the words allowed, ending in NULL; NULL for any */
+} PassOption;
+
+/* One run of a pass. It fails by reporting an error, fatal or not. */
+typedef struct {
+    Context *ctx;
+    Op *root; /* a module or a function */
+    const Pass *pass;
+    const char *const *values; /* of pass->options, already checked; NULL where not given */
+    const CodegenOptions *codegen;
+} PassRun;
+
+typedef enum {
+    ANCHOR_FUNCTION, /* given a module, it runs on each function that has a body */
+    ANCHOR_MODULE,
+    ANCHOR_ANY /* runs on whichever the pipeline names */
+} Anchor;
+
+struct Pass {
+    const char *name;
+    const char *summary;
+    Anchor anchor;
+    unsigned needs_lowered;    /* the families that must be gone */
+    const PassOption *options; /* ends with a NULL name; or NULL */
+    void (*run)(const PassRun *run);
+};
+
+const char *pass_option(const PassRun *run, const char *name); /* NULL if not given */
+bool pass_flag(const PassRun *run, const char *name);
+int64_t pass_int(const PassRun *run, const char *name, int64_t absent);
+
+#endif

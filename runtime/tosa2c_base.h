@@ -1,0 +1,41 @@
+/* tosa2c runtime: its version, error codes, and every compiler extension that it uses. */
+#ifndef TOSA2C_BASE_H
+#define TOSA2C_BASE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define TOSA2C_RUNTIME_VERSION 1
+
+/* What a model's run function returns: 0, or these bits. */
+#define TOSA2C_ERROR_INDEX 1   /* a gather or scatter index was out of range */
+#define TOSA2C_ERROR_WEIGHTS 2 /* the weights are not those of this compile */
+#define TOSA2C_ERROR_CUSTOM 4  /* a custom operator returned non-zero */
+
+/* -DTOSA2C_PLAIN_C turns the extensions off on any compiler. */
+#if defined(__GNUC__) && !defined(TOSA2C_PLAIN_C)
+#define TOSA_GNU 1
+#define TOSA_INLINE static inline __attribute__((always_inline, unused))
+#define TOSA_NOINLINE __attribute__((noinline))
+#define TOSA_ALIGNED(bytes) __attribute__((aligned(bytes)))
+#define tosa_memcpy __builtin_memcpy
+#define tosa_memmove __builtin_memmove
+#define tosa_memset __builtin_memset
+#else
+#include <string.h>
+#define TOSA_GNU 0
+#define TOSA_INLINE static inline
+#define TOSA_NOINLINE
+#define TOSA_ALIGNED(bytes)
+#define tosa_memcpy memcpy
+#define tosa_memmove memmove
+#define tosa_memset memset
+#endif
+
+#if defined(__cplusplus)
+#define TOSA_RESTRICT __restrict
+#else
+#define TOSA_RESTRICT restrict
+#endif
+
+#endif

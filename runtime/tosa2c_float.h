@@ -1,0 +1,168 @@
+/* tosa2c runtime: the specification's NaN rules, conversions, and floats narrower than f32. */
+#ifndef TOSA2C_FLOAT_H
+#define TOSA2C_FLOAT_H
+
+#include <math.h>
+
+#include "tosa2c_base.h"
+
+TOSA_INLINE int32_t tosa_to_bits_f32(float value)
+{
+    int32_t bits;
+    tosa_memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+TOSA_INLINE float tosa_from_bits_i32(int32_t bits)
+{
+    float value;
+    tosa_memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+/* min and max propagate a NaN; minnum and maxnum ignore it. */
+TOSA_INLINE float tosa_min_f32(float a, float b)
+{
+    return a < b || a != a ? a : b;
+}
+
+TOSA_INLINE float tosa_max_f32(float a, float b)
+{
+    return a >= b || a != a ? a : b;
+}
+
+TOSA_INLINE float tosa_minnum_f32(float a, float b)
+{
+    return a < b || b != b ? a : b;
+}
+
+TOSA_INLINE float tosa_maxnum_f32(float a, float b)
+{
+    return a >= b || b != b ? a : b;
+}
+
+TOSA_INLINE double tosa_min_f64(double a, double b)
+{
+    return a < b || a != a ? a : b;
+}
+
+TOSA_INLINE double tosa_max_f64(double a, double b)
+{
+    return a >= b || a != a ? a : b;
+}
+
+TOSA_INLINE double tosa_minnum_f64(double a, double b)
+{
+    return a < b || b != b ? a : b;
+}
+
+TOSA_INLINE double tosa_maxnum_f64(double a, double b)
+{
+    return a >= b || b != b ? a : b;
+}
+
+/* Conversions to integers round to nearest, ties to even, and saturate. A NaN gives 0. */
+TOSA_INLINE int32_t tosa_to_i32_f32(float value)
+{
+    if (fabsf(value) < 0x1p31F)
+        return (int32_t)rintf(value);
+    return value > 0 ? INT32_MAX : value < 0 ? INT32_MIN : 0;
+}
+
+TOSA_INLINE int64_t tosa_to_i64_f64(double value)
+{
+    if (fabs(value) < 0x1p63)
+        return (int64_t)rint(value);
+    return value > 0 ? INT64_MAX : value < 0 ? INT64_MIN : 0;
+}
+
+/* A float that rounds to any narrower type as the double itself would. */
+TOSA_INLINE float tosa_round_to_odd(double value)
+{
+    const float nearest = (float)value;
+    if (nearest == value || value != value)
+        return nearest;
+    return tosa_from_bits_i32((tosa_to_bits_f32(nearest) - (fabsf(nearest) > fabs(value))) | 1);
+}
+
+/* The exponent and fraction fields of a narrower format, rounded to nearest, ties to even. Past the
+ * format's range the result keeps growing. */
+TOSA_INLINE uint32_t tosa_encode_magnitude(float value, int fraction_bits, int bias)
+{
+    const int dropped = 23 - fraction_bits;
+    const uint32_t bits = (uint32_t)tosa_to_bits_f32(value) & 0x7FFFFFFF;
+    if (bits < (uint32_t)(128 - bias) << 23) {
+        /* Adding a number whose last place is the subnormal step makes the FPU round. */
+        const int32_t anchor = (128 - bias + dropped) << 23;
+        return (uint32_t)(tosa_to_bits_f32(fabsf(value) + tosa_from_bits_i32(anchor)) - anchor);
+    }
+    const uint32_t half = (1U << (dropped - 1)) - 1 + (bits >> dropped & 1);
+    return (bits - ((uint32_t)(127 - bias) << 23) + half) >> dropped;
+}
+
+TOSA_INLINE float tosa_decode_magnitude(uint32_t fields, int fraction_bits, int bias)
+{
+    if (fields >> fraction_bits == 0)
+        return (float)fields * tosa_from_bits_i32((128 - bias - fraction_bits) << 23);
+    return tosa_from_bits_i32((int32_t)(fields << (23 - fraction_bits)) + ((127 - bias) << 23));
+}
+
+TOSA_INLINE uint32_t tosa_sign_bit(float value)
+{
+    return (uint32_t)tosa_to_bits_f32(value) >> 31;
+}
+
+TOSA_INLINE uint16_t tosa_encode_f16(float value)
+{
+    const uint32_t fields = tosa_encode_magnitude(value, 10, 15);
+    const uint32_t limited = value != value ? 0x7E00 : fields > 0x7C00 ? 0x7C00 : fields;
+    return (uint16_t)(tosa_sign_bit(value) << 15 | limited);
+}
+
+TOSA_INLINE float tosa_decode_f16(uint16_t bits)
+{
+    const uint32_t fields = bits & 0x7FFFU;
+    const float magnitude = fields >= 0x7C00
+                                ? tosa_from_bits_i32((int32_t)(0x7F800000 | fields << 13))
+                                : tosa_decode_magnitude(fields, 10, 15);
+    return bits >> 15 ? -magnitude : magnitude;
+}
+
+TOSA_INLINE uint16_t tosa_encode_bf16(float value)
+{
+    const uint32_t bits = (uint32_t)tosa_to_bits_f32(value);
+    return (uint16_t)((value != value ? bits | 0x400000 : bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
+}
+
+TOSA_INLINE float tosa_decode_bf16(uint16_t bits)
+{
+    return tosa_from_bits_i32((int32_t)((uint32_t)bits << 16));
+}
+
+/* f8e4m3 has no infinity: what is too large for it becomes NaN. */
+TOSA_INLINE uint8_t tosa_encode_f8e4m3(float value)
+{
+    const uint32_t fields = tosa_encode_magnitude(value, 3, 7);
+    return (uint8_t)(tosa_sign_bit(value) << 7 | (fields > 0x7F ? 0x7F : fields));
+}
+
+TOSA_INLINE float tosa_decode_f8e4m3(uint8_t bits)
+{
+    const uint32_t fields = bits & 0x7FU;
+    const float magnitude = fields == 0x7F ? NAN : tosa_decode_magnitude(fields, 3, 7);
+    return bits >> 7 ? -magnitude : magnitude;
+}
+
+TOSA_INLINE uint8_t tosa_encode_f8e5m2(float value)
+{
+    const uint32_t fields = tosa_encode_magnitude(value, 2, 15);
+    const uint32_t limited = value != value ? 0x7E : fields > 0x7C ? 0x7C : fields;
+    return (uint8_t)(tosa_sign_bit(value) << 7 | limited);
+}
+
+TOSA_INLINE float tosa_decode_f8e5m2(uint8_t bits)
+{
+    return tosa_decode_f16((uint16_t)(bits << 8));
+}
+
+#endif

@@ -1,0 +1,185 @@
+/* tosa2c runtime: the specification's integer arithmetic.
+ *
+ * Every function is defined for every argument. Where the specification has a REQUIRE, sums and
+ * products wrap, shift counts are taken modulo the width, and a division by zero gives zero. */
+#ifndef TOSA2C_INTEGER_H
+#define TOSA2C_INTEGER_H
+
+#include "tosa2c_base.h"
+
+TOSA_INLINE int32_t tosa_add_i32(int32_t a, int32_t b)
+{
+    return (int32_t)((uint32_t)a + (uint32_t)b);
+}
+
+TOSA_INLINE int32_t tosa_sub_i32(int32_t a, int32_t b)
+{
+    return (int32_t)((uint32_t)a - (uint32_t)b);
+}
+
+TOSA_INLINE int32_t tosa_mul_i32(int32_t a, int32_t b)
+{
+    return (int32_t)((uint32_t)a * (uint32_t)b);
+}
+
+TOSA_INLINE int32_t tosa_mac_i32(int32_t sum, int32_t a, int32_t b)
+{
+    return tosa_add_i32(sum, tosa_mul_i32(a, b));
+}
+
+TOSA_INLINE int32_t tosa_div_i32(int32_t a, int32_t b)
+{
+    if (b == 0 || b == -1)
+        return tosa_mul_i32(a, b);
+    return a / b;
+}
+
+TOSA_INLINE int32_t tosa_abs_i32(int32_t a)
+{
+    return a < 0 ? tosa_sub_i32(0, a) : a;
+}
+
+TOSA_INLINE int32_t tosa_min_i32(int32_t a, int32_t b)
+{
+    return a < b ? a : b;
+}
+
+TOSA_INLINE int32_t tosa_max_i32(int32_t a, int32_t b)
+{
+    return a > b ? a : b;
+}
+
+TOSA_INLINE int32_t tosa_shl_i32(int32_t a, int32_t count)
+{
+    return (int32_t)((uint32_t)a << (count & 31));
+}
+
+TOSA_INLINE int32_t tosa_shr_i32(int32_t a, int32_t count)
+{
+    return a >> (count & 31);
+}
+
+TOSA_INLINE int32_t tosa_ushr_i32(int32_t a, int32_t count)
+{
+    return (int32_t)((uint32_t)a >> (count & 31));
+}
+
+TOSA_INLINE int64_t tosa_add_i64(int64_t a, int64_t b)
+{
+    return (int64_t)((uint64_t)a + (uint64_t)b);
+}
+
+TOSA_INLINE int64_t tosa_sub_i64(int64_t a, int64_t b)
+{
+    return (int64_t)((uint64_t)a - (uint64_t)b);
+}
+
+TOSA_INLINE int64_t tosa_mul_i64(int64_t a, int64_t b)
+{
+    return (int64_t)((uint64_t)a * (uint64_t)b);
+}
+
+TOSA_INLINE int64_t tosa_mac_i64(int64_t sum, int64_t a, int64_t b)
+{
+    return tosa_add_i64(sum, tosa_mul_i64(a, b));
+}
+
+TOSA_INLINE int64_t tosa_div_i64(int64_t a, int64_t b)
+{
+    if (b == 0 || b == -1)
+        return tosa_mul_i64(a, b);
+    return a / b;
+}
+
+TOSA_INLINE int64_t tosa_abs_i64(int64_t a)
+{
+    return a < 0 ? tosa_sub_i64(0, a) : a;
+}
+
+TOSA_INLINE int64_t tosa_min_i64(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+TOSA_INLINE int64_t tosa_max_i64(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+TOSA_INLINE int64_t tosa_shl_i64(int64_t a, int64_t count)
+{
+    return (int64_t)((uint64_t)a << (count & 63));
+}
+
+TOSA_INLINE int64_t tosa_shr_i64(int64_t a, int64_t count)
+{
+    return a >> (count & 63);
+}
+
+TOSA_INLINE int64_t tosa_ushr_i64(int64_t a, int64_t count)
+{
+    return (int64_t)((uint64_t)a >> (count & 63));
+}
+
+TOSA_INLINE int32_t tosa_clz_i64(int64_t a)
+{
+#if TOSA_GNU
+    return a ? __builtin_clzll((uint64_t)a) : 64;
+#else
+    int32_t zeros = 64;
+    for (uint64_t bits = (uint64_t)a; bits; bits >>= 1)
+        zeros--;
+    return zeros;
+#endif
+}
+
+TOSA_INLINE int32_t tosa_clz_i32(int32_t a)
+{
+    return tosa_clz_i64((uint32_t)a) - 32;
+}
+
+/* (value + half) >> shift, where half is 0 if the shift is. */
+TOSA_INLINE int64_t tosa_round_shift(int64_t value, int32_t shift)
+{
+    const uint64_t half = (uint64_t)1 << (shift & 63) >> 1;
+    return tosa_shr_i64(tosa_add_i64(value, (int64_t)half), shift);
+}
+
+TOSA_INLINE int32_t tosa_apply_scale_32(int32_t value, int32_t multiplier, int32_t shift)
+{
+    return (int32_t)tosa_round_shift((int64_t)value * multiplier, shift);
+}
+
+TOSA_INLINE int32_t tosa_apply_scale_32_double(int32_t value, int32_t multiplier, int32_t shift)
+{
+    const int32_t nudge = value < 0 ? -0x40000000 : 0x40000000;
+    return (int32_t)tosa_round_shift((int64_t)value * multiplier + (shift > 31 ? nudge : 0), shift);
+}
+
+TOSA_INLINE int32_t tosa_apply_scale_16(int64_t value, int32_t multiplier, int32_t shift)
+{
+    return (int32_t)tosa_round_shift(tosa_mul_i64(value, multiplier), shift);
+}
+
+/* The two halves of reciprocal_scale(), for a count of at least 1. */
+TOSA_INLINE int32_t tosa_reciprocal_shift(int32_t count)
+{
+    return 62 - tosa_clz_i32(count - 1);
+}
+
+TOSA_INLINE int32_t tosa_reciprocal_multiplier(int32_t count)
+{
+    return (int32_t)tosa_div_i64(tosa_shl_i64(0x40000001, tosa_reciprocal_shift(count) - 30),
+                                 count);
+}
+
+/* An index outside [0, extent) sets the status and reads as 0. */
+TOSA_INLINE int32_t tosa_check_index(int *status, int32_t index, int32_t extent)
+{
+    if (index >= 0 && index < extent)
+        return index;
+    *status |= TOSA2C_ERROR_INDEX;
+    return 0;
+}
+
+#endif
