@@ -1,0 +1,25 @@
+/* Shape inference for one op, by the shape rule in its entry of the op table. */
+#ifndef TOSA2C_TOSA_SHAPE_H
+#define TOSA2C_TOSA_SHAPE_H
+
+#include "ir/op.h"
+
+/* The type that the operands and attributes give the op's results, with the element type of the
+ * first result, whose declared shape plays no part. Unknown extents are DYNAMIC;
+ * an op without a shape rule, or one whose operands do not fit, gives an unranked type. Never
+ * reports, and the op need not have been verified. */
+const Type *tosa_inferred_type(Context *ctx, const Op *op);
+
+/* Gives the op's results what inference knows and their types leave open; true if one changed. */
+bool tosa_refine_results(Context *ctx, Op *op);
+
+/* What either of two compatible types knows about the shape, with the element type of `a`. */
+const Type *type_meet(Context *ctx, const Type *a, const Type *b);
+
+/* What both know. */
+const Type *type_join(Context *ctx, const Type *a, const Type *b);
+
+/* The elements of a !tosa.shape operand, or NULL unless a constant defines it. */
+const int64_t *tosa_shape_operand(Context *ctx, const Op *op, int index);
+
+#endif
