@@ -2,8 +2,14 @@
 
 #include <string.h>
 
+#include "ir/print.h"
+
 #define BUILTIN(op_code, op_name, op_traits)                                                       \
-    [op_code] = {.name = op_name, .family = FAMILY_BUILTIN, .code = op_code, .traits = op_traits}
+    [op_code] = {.name = op_name,                                                                  \
+                 .family = FAMILY_BUILTIN,                                                         \
+                 .code = op_code,                                                                  \
+                 .traits = op_traits,                                                              \
+                 .print = print_builtin}
 
 const OpDef builtin_ops[BUILTIN_COUNT] = {
     BUILTIN(BUILTIN_MODULE, "builtin.module", TRAIT_ISOLATED),

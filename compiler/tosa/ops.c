@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "tosa/print.h"
+
 static const char *const nan_modes[] = {"PROPAGATE", "IGNORE", NULL};
 static const char *const resize_modes[] = {"NEAREST_NEIGHBOR", "BILINEAR", NULL};
 static const char *const rounding_modes[] = {"SINGLE_ROUND", "INEXACT_ROUND", "DOUBLE_ROUND", NULL};
@@ -68,7 +70,8 @@ enum {
 
 #define OP(CODE, op_name, op_traits, results, ...)                                                 \
     [TOSA_##CODE] = {.def = {.name = "tosa." op_name, .family = FAMILY_TOSA, .code = TOSA_##CODE,  \
-                             .traits = (op_traits)},                                               \
+                             .traits = (op_traits),                                                \
+                             .print = TOSA_##CODE == TOSA_CONST ? NULL : tosa_print},              \
                      .result_count = (results), __VA_ARGS__}
 
 const TosaOp tosa_ops[TOSA_COUNT] = {
