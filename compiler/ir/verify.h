@@ -4,7 +4,10 @@
 #include "ir/op.h"
 
 /* Checks the structure below `root` (dominance, terminators, symbols), then each op by its OpDef.
- * Reports every fault; true if there is none. */
+ * Reports every fault; true if there is none. Overwrites the values' scratch numbers. */
 bool verify(Context *ctx, Op *root);
+
+/* The same, but leaves TOSA's own rules to a validator that will report them with the rest. */
+bool verify_structure(Context *ctx, Op *root);
 
 #endif

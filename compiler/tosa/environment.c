@@ -1,0 +1,141 @@
+#include "tosa/environment.h"
+
+#include <string.h>
+
+#include "ir/builtin.h"
+#include "support/text.h"
+
+const char *const profile_names[] = {"pro_int", "pro_fp", "none", NULL};
+const char *const extension_names[] = {
+    "int16",       "int4",        "bf16",         "fp8e4m3", "fp8e5m2", "fft", "variable",
+    "controlflow", "doubleround", "inexactround", "dynamic", "none",    NULL};
+const char *const level_names[] = {"8k", "none", NULL};
+
+/* MLIR knows these, which no TOSA 1.0 op needs. */
+static const char *const draft_extension_names[] = {"mxfp", "int64", "mxfp_conv", "shape", NULL};
+
+static const char attr_name[] = "tosa.target_env";
+
+static int name_index(const char *const *names, const char *name, size_t length)
+{
+    for (int i = 0; names[i]; i++)
+        if (strlen(names[i]) == length && memcmp(names[i], name, length) == 0)
+            return i;
+    return -1;
+}
+
+static const char *unknown_name(Context *ctx, const char *what, const char *const *names,
+                                const char *name, size_t length)
+{
+    return format_string(ctx, "unknown %s '%.*s'; the %ss are %s", what, (int)length, name, what,
+                         name_set_string(ctx, names, ~0U, ", "));
+}
+
+/* The last name is "none", which adds nothing. */
+static const char *parse_set(Context *ctx, const char *what, const char *const *names,
+                             const char *list, unsigned *set)
+{
+    *set = 0;
+    for (list += strspn(list, ", "); *list; list += strspn(list, ", ")) {
+        const size_t length = strcspn(list, ", ");
+        const int index = name_index(names, list, length);
+        if (index < 0)
+            return unknown_name(ctx, what, names, list, length);
+        *set |= names[index + 1] ? 1U << index : 0;
+        list += length;
+    }
+    return NULL;
+}
+
+const char *target_env_parse(Context *ctx, TargetEnv *env, const char *profiles,
+                             const char *extensions, const char *level)
+{
+    const char *problem = NULL;
+    if (profiles)
+        problem = parse_set(ctx, "profile", profile_names, profiles, &env->profiles);
+    if (extensions && !problem)
+        problem = parse_set(ctx, "extension", extension_names, extensions, &env->extensions);
+    if (!level || problem)
+        return problem;
+    const int index = name_index(level_names, level, strlen(level));
+    if (index < 0)
+        return unknown_name(ctx, "level", level_names, level, strlen(level));
+    env->level = (Level)index;
+    return NULL;
+}
+
+static const char *word(const Attr *attr)
+{
+    const bool is_word = attr && (attr->kind == ATTR_STRING || attr->kind == ATTR_ENUM ||
+                                  attr->kind == ATTR_OPAQUE);
+    return is_word ? attr->string : "?";
+}
+
+static const char *word_list(Context *ctx, const Attr *array)
+{
+    if (!array || array->kind != ATTR_ARRAY)
+        return word(array);
+    Text list = {.ctx = ctx};
+    for (int64_t i = 0; i < array->count; i++) {
+        const char *name = word(array->items[i]);
+        if (name_index(draft_extension_names, name, strlen(name)) < 0)
+            text_printf(&list, "%s,", name);
+    }
+    return text_finish(&list);
+}
+
+bool target_env_attached(Context *ctx, const Op *op, TargetEnv *env)
+{
+    while (op && !(builtin_code(op) == BUILTIN_MODULE && op_attr(op, attr_name)))
+        op = op_parent(op);
+    if (!op)
+        return false;
+    const Attr *attr = op_attr(op, attr_name);
+    if (attr->kind != ATTR_DICT)
+        op_fatal(ctx, op, "attribute '%s' must be a #%s<...>", attr_name, attr_name);
+    const char *problem = target_env_parse(ctx, env, word_list(ctx, dict_get(attr, "profiles")),
+                                           word_list(ctx, dict_get(attr, "extensions")),
+                                           word(dict_get(attr, "level")));
+    if (problem)
+        op_fatal(ctx, op, "attribute '%s' has an %s", attr_name, problem);
+    return true;
+}
+
+/* MLIR 22 cannot read an empty list back, so an empty set is written as [none]. */
+static const Attr *set_attr(Context *ctx, const char *const *names, unsigned set)
+{
+    VEC(const Attr *) words = {0};
+    for (int i = 0; names[i]; i++)
+        if (names[i + 1] ? set >> i & 1 : !set)
+            VEC_PUSH(ctx, &words, attr_bytes(ctx, ATTR_OPAQUE, names[i], strlen(names[i])));
+    return attr_array(ctx, words.count, words.items);
+}
+
+void target_env_attach(Context *ctx, Op *module, const TargetEnv *env)
+{
+    const NamedAttr entries[] = {
+        {"extensions", set_attr(ctx, extension_names, env->extensions)},
+        {"level", attr_string(ctx, level_names[env->level])},
+        {"profiles", set_attr(ctx, profile_names, env->profiles)},
+        {"specification_version", attr_string(ctx, "1.0")},
+    };
+    op_set_attr(ctx, module, attr_name, attr_dict(ctx, attr_name, COUNT_OF(entries), entries));
+}
+
+const char *name_set_string(Context *ctx, const char *const *names, unsigned set,
+                            const char *separator)
+{
+    Text text = {.ctx = ctx};
+    for (int i = 0; names[i]; i++)
+        if (set >> i & 1)
+            text_printf(&text, "%s%s", text.length ? separator : "", names[i]);
+    return text.length ? text_finish(&text) : "none";
+}
+
+const char *target_env_string(Context *ctx, const TargetEnv *env)
+{
+    return format_string(ctx, "profiles %s; extensions %s; level %s",
+                         name_set_string(ctx, profile_names, env->profiles, ", "),
+                         name_set_string(ctx, extension_names, env->extensions, ", "),
+                         level_names[env->level]);
+}
