@@ -61,12 +61,29 @@ TOSA_INLINE double tosa_maxnum_f64(double a, double b)
     return a >= b || b != b ? a : b;
 }
 
+/* max and min with a bound that is no NaN. */
+TOSA_INLINE float tosa_at_least_f32(float value, float bound)
+{
+    return bound > value ? bound : value;
+}
+
+TOSA_INLINE float tosa_at_most_f32(float value, float bound)
+{
+    return bound < value ? bound : value;
+}
+
 /* Conversions to integers round to nearest, ties to even, and saturate. A NaN gives 0. */
 TOSA_INLINE int32_t tosa_to_i32_f32(float value)
 {
     if (fabsf(value) < 0x1p31F)
         return (int32_t)rintf(value);
     return value > 0 ? INT32_MAX : value < 0 ? INT32_MIN : 0;
+}
+
+/* The same where the value is known to fit, which is one instruction on most targets. */
+TOSA_INLINE int32_t tosa_nearest_f32(float value)
+{
+    return tosa_to_i32_f32(value);
 }
 
 TOSA_INLINE int64_t tosa_to_i64_f64(double value)
@@ -163,6 +180,26 @@ TOSA_INLINE uint8_t tosa_encode_f8e5m2(float value)
 TOSA_INLINE float tosa_decode_f8e5m2(uint8_t bits)
 {
     return tosa_decode_f16((uint16_t)(bits << 8));
+}
+
+TOSA_INLINE float tosa_round_f16(float value)
+{
+    return tosa_decode_f16(tosa_encode_f16(value));
+}
+
+TOSA_INLINE float tosa_round_bf16(float value)
+{
+    return tosa_decode_bf16(tosa_encode_bf16(value));
+}
+
+TOSA_INLINE float tosa_round_f8e4m3(float value)
+{
+    return tosa_decode_f8e4m3(tosa_encode_f8e4m3(value));
+}
+
+TOSA_INLINE float tosa_round_f8e5m2(float value)
+{
+    return tosa_decode_f8e5m2(tosa_encode_f8e5m2(value));
 }
 
 #endif

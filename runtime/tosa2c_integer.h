@@ -161,6 +161,13 @@ TOSA_INLINE int32_t tosa_apply_scale_16(int64_t value, int32_t multiplier, int32
     return (int32_t)tosa_round_shift(tosa_mul_i64(value, multiplier), shift);
 }
 
+/* The rounded product of Q31 numbers, the core of the cheap forms of apply_scale_32. Every target
+ * gives the same for |value| < 2^30 and multiplier >= 0. */
+TOSA_INLINE int32_t tosa_mul_q31(int32_t value, int32_t multiplier)
+{
+    return (int32_t)(((int64_t)tosa_add_i32(value, value) * multiplier + 0x80000000) >> 32);
+}
+
 /* The two halves of reciprocal_scale(), for a count of at least 1. */
 TOSA_INLINE int32_t tosa_reciprocal_shift(int32_t count)
 {

@@ -72,22 +72,31 @@ void map_clear(Context *ctx, Map *map)
     HASH_CLEAR(hh, map->entries);
 }
 
-const void *intern_bytes(Context *ctx, const void *bytes, size_t length)
+static void *intern_in(Context *ctx, InternEntry **head, const void *bytes, size_t key_length,
+                       size_t size)
 {
-    const unsigned hash = hash_bytes(bytes, length);
+    const unsigned hash = hash_bytes(bytes, key_length);
     InternEntry *entry;
-    if (length == 0)
-        bytes = "";
     /* A head that is only stored on success keeps the table whole if its first allocation fails. */
-    InternEntry *table = ctx->interned;
-    HASH_FIND_BYHASHVALUE(hh, table, bytes, length, hash, entry);
+    InternEntry *table = *head;
+    HASH_FIND_BYHASHVALUE(hh, table, bytes, key_length, hash, entry);
     if (!entry) {
-        entry = arena_alloc(ctx, 1, sizeof *entry + length + 1);
-        memcpy(entry->bytes, bytes, length);
-        HASH_ADD_KEYPTR_BYHASHVALUE(hh, table, entry->bytes, length, hash, entry);
-        ctx->interned = table;
+        entry = arena_alloc(ctx, 1, sizeof *entry + size + 1);
+        memcpy(entry->bytes, bytes, size);
+        HASH_ADD_KEYPTR_BYHASHVALUE(hh, table, entry->bytes, key_length, hash, entry);
+        *head = table;
     }
     return entry->bytes;
+}
+
+const void *intern_bytes(Context *ctx, const void *bytes, size_t length)
+{
+    return intern_in(ctx, &ctx->interned, length ? bytes : "", length, length);
+}
+
+void *intern_record(Context *ctx, const void *record, size_t key_length, size_t size)
+{
+    return intern_in(ctx, &ctx->records, record, key_length, size);
 }
 
 const char *intern(Context *ctx, const char *string)

@@ -40,4 +40,8 @@ void map_clear(Context *ctx, Map *map);
 const void *intern_bytes(Context *ctx, const void *bytes, size_t length);
 const char *intern(Context *ctx, const char *string);
 
+/* As intern_bytes(), but only the first `key_length` bytes tell records apart, and the rest may
+ * change. Records with keys of one length must be of one size. */
+void *intern_record(Context *ctx, const void *record, size_t key_length, size_t size);
+
 #endif

@@ -27,7 +27,7 @@ typedef struct Cleanup {
 typedef struct Context {
     struct Allocation *allocations;
     char *arena_next, *arena_end;
-    struct InternEntry *interned;
+    struct InternEntry *interned, *records;
     jmp_buf *escape;
     Cleanup *cleanups;
     DiagnosticHandler *handler;

@@ -1,0 +1,385 @@
+#include "loops/generic.h"
+
+#include "support/integer.h"
+
+Generic generic_start(Context *ctx, const char *name, const char *sources)
+{
+    return (Generic){.ctx = ctx, .name = name, .sources = sources};
+}
+
+Affine generic_add_axis(Generic *g, Axis axis)
+{
+    if (axis.extent == 1)
+        return affine_constant(0);
+    if (g->axes.count == MAX_AXES)
+        diag_fatal(g->ctx, NO_LOC, "%s needs more than the limit of %d nested loops", g->sources,
+                   MAX_AXES);
+    VEC_PUSH(g->ctx, &g->axes, axis);
+    return affine_axis(g->axes.count - 1);
+}
+
+Affine parallel_axis(Generic *g, const char *name, int64_t extent)
+{
+    return generic_add_axis(g, (Axis){.name = name, .extent = extent});
+}
+
+Affine reduction_axis(Generic *g, const char *name, int64_t extent)
+{
+    return generic_add_axis(g, (Axis){.name = name, .extent = extent, .is_reduction = true});
+}
+
+int generic_input(Generic *g, Value *value)
+{
+    for (int slot = 0; slot < g->inputs.count; slot++)
+        if (g->inputs.items[slot] == value)
+            return slot;
+    INVARIANT(g->ctx, g->inputs.count < MAX_INPUTS);
+    VEC_PUSH(g->ctx, &g->inputs, value);
+    return g->inputs.count - 1;
+}
+
+Range generic_range(const Generic *g, const Affine *affine)
+{
+    Range axes[MAX_AXES];
+    for (int a = 0; a < MAX_AXES; a++)
+        axes[a] = (Range){0, a < g->axes.count ? g->axes.items[a].extent - 1 : 0};
+    return affine_range(affine, axes);
+}
+
+const Expr *expr_index(const Generic *g, Affine index)
+{
+    if (!affine_axes(&index))
+        return expr_int(g->ctx, ELEM_I32, index.constant);
+    return expr_node(g->ctx, (Expr){.kind = EXPR_INDEX,
+                                    .type = ELEM_I32,
+                                    .affine = affine_intern(g->ctx, &index),
+                                    .range = generic_range(g, &index)});
+}
+
+static Range element_range(const Value *tensor)
+{
+    const Attr *constant = value_constant(tensor);
+    const Elem elem = tensor->type->elem;
+    if (elem_is_float(elem))
+        return (Range){0};
+    if (!constant)
+        return elem_range(elem);
+    Range range = {INT64_MAX, INT64_MIN};
+    for (int64_t i = 0; i < constant->count; i++) {
+        const int64_t value = dense_at(constant, i).i;
+        range = (Range){min64(range.low, value), max64(range.high, value)};
+    }
+    return range;
+}
+
+/* `like` is an earlier load of the same tensor, or NULL. */
+static const Expr *load(Generic *g, Value *tensor, Affine offset, const Expr *more,
+                        const Expr *like)
+{
+    tensor = view_source(tensor);
+    if (more && (more->kind == EXPR_CONSTANT || more->kind == EXPR_INDEX)) {
+        offset =
+            more->affine ? affine_add(offset, *more->affine) : affine_plus(offset, more->value.i);
+        more = NULL;
+    }
+    const Attr *constant = value_constant(tensor);
+    const Elem type = compute_type(tensor->type->elem);
+    const bool is_plain = !(like && like->depth) && !(more && more->flags & EXPR_HAS_CHECK);
+    if (constant && is_plain) {
+        if (constant->is_splat || (!like && dense_is_uniform(constant)))
+            return expr_constant(g->ctx, type, dense_at(constant, 0));
+        if (!more && !affine_axes(&offset) && offset.constant >= 0 &&
+            offset.constant < constant->count)
+            return expr_constant(g->ctx, type, dense_at(constant, offset.constant));
+    }
+    return expr_node(g->ctx,
+                     (Expr){.kind = EXPR_LOAD,
+                            .type = type,
+                            .storage = tensor->type->elem,
+                            .slot = generic_input(g, tensor),
+                            .depth = like ? like->depth : 0,
+                            .affine = affine_intern(g->ctx, &offset),
+                            .range = like                             ? like->range
+                                     : constant && constant->is_splat ? elem_range(type)
+                                                                      : element_range(tensor),
+                            .arg_count = more != NULL,
+                            .args = {more}});
+}
+
+const Expr *expr_load(Generic *g, Value *tensor, Affine offset)
+{
+    return load(g, tensor, offset, NULL, NULL);
+}
+
+const Expr *expr_gather(Generic *g, Value *tensor, Affine offset, const Expr *more)
+{
+    return load(g, tensor, offset, more, NULL);
+}
+
+const Expr *expr_within(const Generic *g, Affine index, int64_t extent, const Expr *inside,
+                        const Expr *fill)
+{
+    const Range range = generic_range(g, &index);
+    INVARIANT(g->ctx, inside->type == fill->type);
+    if (range_contains((Range){0, extent - 1}, range) || inside == fill)
+        return inside;
+    if (range.high < 0 || range.low >= extent)
+        return fill;
+    return expr_node(g->ctx, (Expr){.kind = EXPR_WITHIN,
+                                    .type = inside->type,
+                                    .affine = affine_intern(g->ctx, &index),
+                                    .extent = extent,
+                                    .range = range_union(inside->range, fill->range),
+                                    .arg_count = 2,
+                                    .args = {inside, fill}});
+}
+
+const Expr *generic_accumulator(Generic *g, const Expr *init)
+{
+    VEC_PUSH(g->ctx, &g->accumulators, (Accumulator){.init = init});
+    return expr_node(g->ctx, (Expr){.kind = EXPR_ACCUMULATOR,
+                                    .type = init->type,
+                                    .slot = g->accumulators.count - 1,
+                                    .range = elem_range(init->type)});
+}
+
+void generic_step(Generic *g, const Expr *accumulator, const Expr *step)
+{
+    INVARIANT(g->ctx, accumulator->type == step->type);
+    g->accumulators.items[accumulator->slot].step = step;
+}
+
+int generic_result(Generic *g, const Type *type)
+{
+    VEC_PUSH(g->ctx, &g->results, (Result){type, NO_DESTINATION});
+    return g->results.count - 1;
+}
+
+int generic_update(Generic *g, Value *destination)
+{
+    VEC_PUSH(g->ctx, &g->results, (Result){destination->type, generic_input(g, destination)});
+    return g->results.count - 1;
+}
+
+void generic_scatter(Generic *g, int result, Affine offset, const Expr *more, const Expr *value)
+{
+    INVARIANT(g->ctx, value->type == compute_type(g->results.items[result].type->elem));
+    VEC_PUSH(g->ctx, &g->stores, (Store){result, affine_intern(g->ctx, &offset), more, value});
+}
+
+void generic_store(Generic *g, int result, Affine offset, const Expr *value)
+{
+    generic_scatter(g, result, offset, NULL, value);
+}
+
+static const Expr *substitute_node(Rewriter *rewriter, const Expr *expr)
+{
+    Substitution *s = rewriter->user;
+    if (!expr->affine)
+        return NULL;
+    const Affine affine = affine_compose(expr->affine, s->axes);
+    if (expr->kind == EXPR_INDEX)
+        return expr_index(s->to, affine);
+    const Expr *first = rewrite(rewriter, expr->args[0]);
+    if (expr->kind == EXPR_WITHIN)
+        return expr_within(s->to, affine, expr->extent, first, rewrite(rewriter, expr->args[1]));
+    return load(s->to, s->from->inputs.items[expr->slot], affine, first, expr);
+}
+
+const Expr *substitute(Substitution *s, const Expr *expr)
+{
+    s->rewriter = (Rewriter){s->to->ctx, substitute_node, s, s->rewriter.stamp};
+    return rewrite(&s->rewriter, expr);
+}
+
+Generic generic_shell(const Generic *g)
+{
+    Generic shell = generic_start(g->ctx, g->name, g->sources);
+    shell.layer = g->layer;
+    shell.is_scheduled = g->is_scheduled;
+    shell.is_threaded = g->is_threaded;
+    shell.needs_direct_sum = g->needs_direct_sum;
+    shell.group = g->group;
+    return shell;
+}
+
+void substitute_body(Substitution *s)
+{
+    const Generic *from = s->from;
+    Generic *to = s->to;
+    for (int i = 0; i < from->accumulators.count; i++) {
+        const Expr *init = substitute(s, from->accumulators.items[i].init);
+        const Expr *step = substitute(s, from->accumulators.items[i].step);
+        VEC_PUSH(to->ctx, &to->accumulators, (Accumulator){init, step});
+    }
+    for (int i = 0; i < from->stores.count; i++) {
+        Store store = from->stores.items[i];
+        const Affine offset = affine_compose(store.offset, s->axes);
+        store.offset = affine_intern(to->ctx, &offset);
+        store.scatter = substitute(s, store.scatter);
+        store.value = substitute(s, store.value);
+        VEC_PUSH(to->ctx, &to->stores, store);
+    }
+    for (int i = 0; i < from->results.count; i++) {
+        Result result = from->results.items[i];
+        if (result.destination != NO_DESTINATION)
+            result.destination = generic_input(to, from->inputs.items[result.destination]);
+        VEC_PUSH(to->ctx, &to->results, result);
+    }
+}
+
+Generic generic_split_axis(const Generic *g, int axis, int64_t inner)
+{
+    Generic split = generic_shell(g);
+    Substitution s = {.from = g, .to = &split};
+    for (int a = 0; a < g->axes.count; a++) {
+        Axis part = g->axes.items[a];
+        if (a == axis) {
+            part.extent /= inner;
+            s.axes[a] = affine_times(generic_add_axis(&split, part), inner);
+            part.extent = inner;
+        }
+        s.axes[a] = affine_add(s.axes[a], generic_add_axis(&split, part));
+    }
+    substitute_body(&s);
+    return split;
+}
+
+static InputSet used_inputs(const Generic *g)
+{
+    InputSet used = 0;
+    for (int i = 0; i < g->accumulators.count; i++)
+        used |= g->accumulators.items[i].init->inputs | g->accumulators.items[i].step->inputs;
+    for (int i = 0; i < g->stores.count; i++) {
+        const Store *store = &g->stores.items[i];
+        used |= store->value->inputs | (store->scatter ? store->scatter->inputs : 0);
+    }
+    for (int i = 0; i < g->results.count; i++)
+        if (g->results.items[i].destination != NO_DESTINATION)
+            used |= (InputSet)1 << g->results.items[i].destination;
+    return used;
+}
+
+static Generic without_unused_inputs(const Generic *g)
+{
+    Generic tidy = generic_shell(g);
+    Substitution s = {.from = g, .to = &tidy};
+    tidy.axes = g->axes;
+    for (int a = 0; a < g->axes.count; a++)
+        s.axes[a] = affine_axis(a);
+    substitute_body(&s);
+    return tidy;
+}
+
+Op *generic_emit(const Builder *b, const Generic *g)
+{
+    Generic *stored = COPY_ARRAY(b->ctx, Generic, g, 1);
+    while (__builtin_popcountll(used_inputs(stored)) < stored->inputs.count)
+        *stored = without_unused_inputs(stored);
+    const Type **types = NEW_ARRAY(b->ctx, const Type *, g->results.count);
+    int result_count = 0;
+    for (int i = 0; i < g->results.count; i++)
+        if (g->results.items[i].type->kind == TYPE_TENSOR)
+            types[result_count++] = g->results.items[i].type;
+    Op *op = op_create(b, &loop_ops[LOOP_GENERIC], stored->inputs.count, stored->inputs.items,
+                       result_count, types);
+    stored->inputs.count = 0;
+    op->properties = stored;
+    return op;
+}
+
+#define UNSHARE(ctx, vec)                                                                          \
+    ((vec)->capacity = (vec)->count,                                                               \
+     (vec)->items = arena_copy(ctx, (vec)->items, (size_t)(vec)->count, sizeof *(vec)->items))
+
+Generic generic_of(Context *ctx, const Op *op)
+{
+    Generic g = *generic_properties(op);
+    g.ctx = ctx;
+    g.axes.capacity = g.axes.count;
+    g.inputs.items = op_operand_values(ctx, op);
+    g.inputs.count = g.inputs.capacity = op->operand_count;
+    UNSHARE(ctx, &g.accumulators);
+    UNSHARE(ctx, &g.results);
+    UNSHARE(ctx, &g.stores);
+    return g;
+}
+
+Op *generic_replace(Op *op, const Generic *g)
+{
+    const Builder b = builder_before(g->ctx, op);
+    Op *replacement = generic_emit(&b, g);
+    op_replace(op, op_result_values(g->ctx, replacement));
+    return replacement;
+}
+
+Generic generic_copy(Context *ctx, Value *source)
+{
+    Generic g = generic_start(ctx, "copy", "copy");
+    const Affine i = parallel_axis(&g, "i", type_count(source->type));
+    generic_store(&g, generic_result(&g, source->type), i, expr_load(&g, source, i));
+    return g;
+}
+
+int64_t generic_points(const Generic *g, AxisSet axes)
+{
+    int64_t points = 1;
+    for (int a = 0; a < g->axes.count; a++)
+        if (axes & AXIS_BIT(a))
+            points = saturating_mul(points, g->axes.items[a].extent);
+    return points;
+}
+
+AxisSet generic_all_axes(const Generic *g)
+{
+    return AXIS_BIT(g->axes.count) - 1;
+}
+
+AxisSet generic_reduction_axes(const Generic *g)
+{
+    AxisSet axes = 0;
+    for (int a = 0; a < g->axes.count; a++)
+        if (g->axes.items[a].is_reduction)
+            axes |= AXIS_BIT(a);
+    return axes;
+}
+
+ExprList generic_nodes(const Generic *g)
+{
+    const uint64_t stamp = context_stamp(g->ctx);
+    ExprList nodes = {0};
+    for (int i = 0; i < g->accumulators.count; i++) {
+        expr_collect(g->ctx, g->accumulators.items[i].init, stamp, &nodes);
+        expr_collect(g->ctx, g->accumulators.items[i].step, stamp, &nodes);
+    }
+    for (int i = 0; i < g->stores.count; i++) {
+        expr_collect(g->ctx, g->stores.items[i].scatter, stamp, &nodes);
+        expr_collect(g->ctx, g->stores.items[i].value, stamp, &nodes);
+    }
+    return nodes;
+}
+
+unsigned generic_flags(const Generic *g)
+{
+    unsigned flags = 0;
+    for (int i = 0; i < g->accumulators.count; i++)
+        flags |= g->accumulators.items[i].init->flags | g->accumulators.items[i].step->flags;
+    for (int i = 0; i < g->stores.count; i++) {
+        const Store *store = &g->stores.items[i];
+        flags |= store->value->flags | (store->scatter ? store->scatter->flags : 0);
+    }
+    return flags;
+}
+
+void generic_rewrite(Generic *g, Rewriter *rewriter)
+{
+    for (int i = 0; i < g->accumulators.count; i++) {
+        Accumulator *accumulator = &g->accumulators.items[i];
+        accumulator->init = rewrite(rewriter, accumulator->init);
+        accumulator->step = rewrite(rewriter, accumulator->step);
+    }
+    for (int i = 0; i < g->stores.count; i++) {
+        g->stores.items[i].scatter = rewrite(rewriter, g->stores.items[i].scatter);
+        g->stores.items[i].value = rewrite(rewriter, g->stores.items[i].value);
+    }
+}

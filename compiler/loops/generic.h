@@ -1,0 +1,158 @@
+/* The one structured op.
+ *
+ *     for each point of the parallel axes:
+ *         accumulators = init
+ *         for each point of the reduction axes: accumulators = step
+ *         each store writes its value                        ("finish")
+ *
+ * Loads and stores address a tensor by an affine offset into its row-major elements, so a reshape
+ * costs nothing. A Generic is a description on the stack; generic_emit() makes an op of it. */
+#ifndef TOSA2C_LOOPS_GENERIC_H
+#define TOSA2C_LOOPS_GENERIC_H
+
+#include "loops/expr.h"
+#include "loops/ops.h"
+
+typedef enum {
+    MARK_SERIAL,
+    MARK_BAND, /* its range is a parameter: threads and the steps of a group share it out */
+    MARK_UNROLL,
+    MARK_LANE
+} Mark;
+
+typedef struct {
+    const char *name;
+    int64_t extent;
+    bool is_reduction;
+    /* Once scheduled, the axes are the loops, outermost first. Those that were split from one axis
+     * share its `origin`; each advances it by `step`, and together they stop at `limit`. */
+    Mark mark;
+    int origin;
+    int64_t step, limit;
+} Axis;
+
+typedef struct {
+    const Expr *init, *step;
+} Accumulator;
+
+enum { NO_DESTINATION = -1 };
+
+typedef struct {
+    const Type *type;
+    /* The input whose elements stay where nothing is stored. Without one, the stores cover the
+     * result. After bufferization it is the buffer to write. */
+    int destination;
+} Result;
+
+typedef struct {
+    int result;
+    const Affine *offset;
+    const Expr *scatter; /* added to the offset; or NULL */
+    const Expr *value;   /* one that the result's element type holds exactly */
+} Store;
+
+/* A generic's place in a group that runs in steps. Step s makes the iterations of its band axis
+ * from rate * s + lead up to rate * (s + 1) + lead, and a thread whose first step is s starts at
+ * rate * s + trail. Members are consecutive ops; the last has `is_last`. */
+typedef struct {
+    int64_t rate; /* 0 outside a group */
+    int64_t lead, trail;
+    bool is_last;
+    /* The result is a ring of this many rows, or whole if 0. */
+    int64_t ring_rows, row_size;
+} Membership;
+
+typedef struct {
+    Context *ctx;
+    const char *name;    /* for the kernel, such as "conv2d" */
+    const char *sources; /* the ops that it stands for, such as "tosa.conv2d + tosa.rescale" */
+    int layer;           /* numbers the model's layers from 1 once they are fused; else 0 */
+    bool is_scheduled;
+    bool is_threaded;
+    bool needs_direct_sum; /* TOSA's local_bound: no fast convolution */
+    Membership group;
+    VEC(Axis) axes;
+    VEC(Value *) inputs;
+    VEC(Accumulator) accumulators;
+    VEC(Result) results;
+    VEC(Store) stores;
+} Generic;
+
+Generic generic_start(Context *ctx, const char *name, const char *sources);
+
+/* Each adds an axis and gives its index. An extent of 1 adds none and gives 0. */
+Affine parallel_axis(Generic *g, const char *name, int64_t extent);
+Affine reduction_axis(Generic *g, const char *name, int64_t extent);
+Affine generic_add_axis(Generic *g, Axis axis);
+
+int generic_input(Generic *g, Value *value);
+Range generic_range(const Generic *g, const Affine *affine);
+
+const Expr *expr_index(const Generic *g, Affine index); /* an i32 */
+
+/* Has the compute type of the tensor's elements. Loads from splats are constants. */
+const Expr *expr_load(Generic *g, Value *tensor, Affine offset);
+
+/* At an offset that is partly computed. The caller sees to it that the sum is in range. */
+const Expr *expr_gather(Generic *g, Value *tensor, Affine offset, const Expr *more);
+
+/* `inside` where 0 <= index < extent, and `fill` elsewhere. Loads in `inside` need only be in range
+ * where it is chosen. */
+const Expr *expr_within(const Generic *g, Affine index, int64_t extent, const Expr *inside,
+                        const Expr *fill);
+
+/* Gives the accumulator's value: the running one in a step, the final one in a store. All steps see
+ * the values from before the step. */
+const Expr *generic_accumulator(Generic *g, const Expr *init);
+void generic_step(Generic *g, const Expr *accumulator, const Expr *step);
+
+int generic_result(Generic *g, const Type *type);
+int generic_update(Generic *g, Value *destination);
+void generic_store(Generic *g, int result, Affine offset, const Expr *value);
+void generic_scatter(Generic *g, int result, Affine offset, const Expr *more, const Expr *value);
+
+Op *generic_emit(const Builder *b, const Generic *g);
+
+/* The description of an op. Its inputs and expressions may be changed; its axes are shared. */
+Generic generic_of(Context *ctx, const Op *op);
+
+/* For reading only; its `inputs` are the op's operands. */
+static inline const Generic *generic_properties(const Op *op)
+{
+    return loop_code(op) == LOOP_GENERIC ? op->properties : NULL;
+}
+
+/* Emits `g` in the place of `op`. */
+Op *generic_replace(Op *op, const Generic *g);
+
+/* A generic that copies a tensor. */
+Generic generic_copy(Context *ctx, Value *source);
+
+/* The product of the extents of some axes. */
+int64_t generic_points(const Generic *g, AxisSet axes);
+AxisSet generic_all_axes(const Generic *g);
+AxisSet generic_reduction_axes(const Generic *g);
+
+/* Every node of the body, arguments first. */
+ExprList generic_nodes(const Generic *g);
+unsigned generic_flags(const Generic *g);
+void generic_rewrite(Generic *g, Rewriter *rewriter);
+
+/* Carries expressions from one generic into another, whose axes give those of the first. */
+typedef struct {
+    const Generic *from;
+    Generic *to;
+    Affine axes[MAX_AXES];
+    Rewriter rewriter;
+} Substitution;
+
+const Expr *substitute(Substitution *s, const Expr *expr);
+
+/* `g` with neither axes nor body, to be filled by substitute_body(). */
+Generic generic_shell(const Generic *g);
+void substitute_body(Substitution *s);
+
+/* `g` with the axis replaced by two, of extent / inner and inner. */
+Generic generic_split_axis(const Generic *g, int axis, int64_t inner);
+
+#endif

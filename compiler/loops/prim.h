@@ -1,0 +1,113 @@
+/* The closed table of scalar primitives that bodies are made of.
+ *
+ * Bodies compute in i32, i64, f32 and f64; narrower types exist only in memory. A truth value is an
+ * i32 that is 0 or 1. Every primitive is defined for all arguments, as in the runtime's headers. */
+#ifndef TOSA2C_LOOPS_PRIM_H
+#define TOSA2C_LOOPS_PRIM_H
+
+#include "loops/affine.h"
+
+typedef enum {
+    /* On any type. Integers wrap; min and max propagate NaN. */
+    PRIM_ADD,
+    PRIM_SUB,
+    PRIM_MUL,
+    PRIM_DIV,
+    PRIM_MAC, /* (sum, a, b): sum + a * b; floats round once or twice, as the target likes */
+    PRIM_ABS,
+    PRIM_MIN,
+    PRIM_MAX,
+    PRIM_EQ,
+    PRIM_LT,
+    PRIM_LE,
+    PRIM_SELECT, /* (truth, a, b) */
+
+    /* On integers; a shift count has the type of what it shifts. */
+    PRIM_AND,
+    PRIM_OR,
+    PRIM_XOR,
+    PRIM_SHL,
+    PRIM_SHR,
+    PRIM_USHR,
+    PRIM_CLZ,          /* gives an i32 */
+    PRIM_SCALE,        /* apply_scale_32(value, multiplier, shift); also MUL with a shift */
+    PRIM_SCALE_DOUBLE, /* the same with double rounding */
+    PRIM_SCALE_16,     /* apply_scale_16(i64 value, i32 multiplier, i32 shift) */
+    PRIM_MUL_Q31,
+    PRIM_CHECK_INDEX, /* (index, extent): sets the status and gives 0 if out of range */
+
+    /* On floats. */
+    PRIM_NEG,
+    PRIM_MINNUM,
+    PRIM_MAXNUM,
+    PRIM_AT_LEAST, /* max and min of an f32 and a bound that is no NaN */
+    PRIM_AT_MOST,
+    PRIM_FLOOR,
+    PRIM_CEIL,
+    PRIM_SQRT,
+    PRIM_EXP, /* these seven call libm for each lane */
+    PRIM_LOG,
+    PRIM_TANH,
+    PRIM_ERF,
+    PRIM_SIN,
+    PRIM_COS,
+    PRIM_POW,
+    PRIM_ROUND_F16, /* to the nearest f32 that the narrower type holds */
+    PRIM_ROUND_BF16,
+    PRIM_ROUND_F8E4M3,
+    PRIM_ROUND_F8E5M2,
+
+    /* Conversions. From a float, to_i32 takes an f32 and to_i64 an f64; both round and saturate. */
+    PRIM_TO_I32,
+    PRIM_TO_I64,
+    PRIM_TO_F32,
+    PRIM_TO_F64,
+    PRIM_NEAREST, /* to_i32 of an f32 that is known to fit */
+    PRIM_TO_BITS,
+    PRIM_FROM_BITS,
+
+    /* A target's multiply-accumulate row: (sum, a, b), where a and b hold several elements. */
+    PRIM_DOT,
+    /* Elements side by side, for a store that a dot will read. */
+    PRIM_PACK2,
+    PRIM_PACK4,
+    PRIM_COUNT
+} Prim;
+
+enum { MAX_ARGS = 4 };
+
+typedef enum {
+    PRIM_COMMUTES = 1 << 0,
+    PRIM_UNTYPED = 1 << 1, /* its runtime function has no type suffix */
+    PRIM_LIBM = 1 << 2     /* its name is that of a function in <math.h> */
+} PrimFlag;
+
+#define TYPE_BIT(elem) (1U << (elem))
+
+typedef struct {
+    const char *name;
+    int arity;
+    unsigned types; /* that its subject may have */
+    Elem result;    /* ELEM_NONE for the type of its subject */
+    unsigned flags;
+    const char *infix; /* the C operator, where it means the same */
+} PrimInfo;
+
+extern const PrimInfo prims[PRIM_COUNT];
+
+/* The argument whose type selects the primitive's form. */
+static inline int prim_subject(Prim prim)
+{
+    return prim == PRIM_SELECT;
+}
+
+/* The type in which values of a tensor's element type are computed. */
+Elem compute_type(Elem storage);
+
+/* `type` is that of the subject. Not for dot and pack. */
+Scalar prim_evaluate(Prim prim, Elem type, const Scalar *args);
+
+/* An interval around the integer result, were it not to wrap. */
+Range prim_range(Prim prim, Elem type, const Range *args);
+
+#endif
