@@ -38,8 +38,8 @@ void interpreter_observe(Interpreter *interpreter, InterpreterObserver *observer
 /* Gives each variable its initial value again, or zeros if it has none. */
 void interpreter_reset(Interpreter *interpreter);
 
-/* Takes one input for each argument and stores one output for each result. Outputs may be splats
- * or share an input's data, and last until the next run. An op that cannot run, and a bad gather or
+/* Takes one input for each argument and stores one output for each result. Outputs may be splats,
+ * and last until the next run. An op that cannot run, and a bad gather or
  * scatter index, are fatal diagnostics. */
 void interpreter_run(Interpreter *interpreter, const Op *func, const Attr *const *inputs,
                      const Attr **outputs);

@@ -1,0 +1,379 @@
+/* Runs functions: calls, control flow, variables, and the lifetimes of tensors. */
+#include <string.h>
+
+#include "ir/builtin.h"
+#include "tosa/interpret.h"
+#include "tosa/interpret/evaluation.h"
+
+enum { MAX_DEPTH = 1000 }; /* of regions and calls together */
+
+/* Immutable and counted, so that yields, calls and variables copy nothing. */
+typedef struct {
+    Attr dense;
+    void *owned;
+    int64_t references;
+} Tensor;
+
+typedef struct {
+    Tensor *tensor;
+    int64_t pending_uses; /* those in inner regions stay pending until the value's block ends */
+} Slot;
+
+typedef struct {
+    const Op *declaration;
+    Tensor *tensor;
+} Variable;
+
+struct Interpreter {
+    Context *ctx;
+    Map symbols;   /* name to Op */
+    Map slots;     /* Value to Slot */
+    Map variables; /* name to Variable */
+    Map running;   /* function to the `stamp` of a run that is inside it */
+    VEC(Variable *) declared;
+    /* Operands on their way into an op, and results on their way out. Each holds a reference. */
+    VEC(Tensor *) stack;
+    VEC(const Attr *) attrs; /* scratch */
+    InterpreterObserver *observer;
+    void *observer_user;
+    const void *stamp;
+    int depth;
+};
+
+static Tensor *tensor_create(Context *ctx, Attr dense, void *owned)
+{
+    Tensor *tensor = heap_alloc(ctx, 1, sizeof *tensor);
+    *tensor = (Tensor){.dense = dense, .owned = owned, .references = 1};
+    return tensor;
+}
+
+static Tensor *retain(Tensor *tensor)
+{
+    tensor->references++;
+    return tensor;
+}
+
+/* Takes over the reference to `tensor`, which may be NULL. */
+static void assign(Context *ctx, Tensor **place, Tensor *tensor)
+{
+    Tensor *old = *place;
+    *place = tensor;
+    if (old && --old->references == 0) {
+        heap_free(ctx, old->owned);
+        heap_free(ctx, old);
+    }
+}
+
+static void push(Interpreter *in, Tensor *tensor)
+{
+    VEC_PUSH(in->ctx, &in->stack, tensor);
+}
+
+static Tensor **top(const Interpreter *in, int count)
+{
+    return count ? &in->stack.items[in->stack.count - count] : NULL;
+}
+
+/* Takes out the tensor that has `above` others on top of it. */
+static void remove_below(Interpreter *in, int above)
+{
+    Tensor **place = top(in, above + 1);
+    assign(in->ctx, place, NULL);
+    memmove(place, place + 1, (size_t)above * sizeof(Tensor *));
+    in->stack.count--;
+}
+
+static void drop(Interpreter *in, int count)
+{
+    for (int i = 0; i < count; i++)
+        remove_below(in, 0);
+}
+
+static bool take_condition(Interpreter *in, int above)
+{
+    const Attr *condition = &(*top(in, above + 1))->dense;
+    const bool holds = condition->count > 0 && dense_at(condition, 0).i != 0;
+    remove_below(in, above);
+    return holds;
+}
+
+static const Attr *const *top_attrs(Interpreter *in, int count)
+{
+    in->attrs.count = 0;
+    for (int i = 0; i < count; i++)
+        VEC_PUSH(in->ctx, &in->attrs, &top(in, count)[i]->dense);
+    return in->attrs.items;
+}
+
+static Slot *slot_of(Interpreter *in, const Value *value)
+{
+    Slot *slot = map_get(&in->slots, value);
+    if (!slot) {
+        slot = NEW(in->ctx, Slot);
+        map_put(in->ctx, &in->slots, value, slot);
+    }
+    return slot;
+}
+
+/* Moves the top of the stack into the value. */
+static void define(Interpreter *in, const Op *op, const Value *value)
+{
+    const Type *actual = VEC_LAST(&in->stack)->dense.type;
+    if (actual->elem != value->type->elem || !type_dims_compatible(actual, value->type))
+        op_fatal(in->ctx, op, "got a tensor that does not have the declared type");
+    Slot *slot = slot_of(in, value);
+    assign(in->ctx, &slot->tensor, VEC_POP(&in->stack));
+    slot->pending_uses = 0;
+    FOR_EACH_USE (use, value)
+        slot->pending_uses++;
+    if (!slot->pending_uses)
+        assign(in->ctx, &slot->tensor, NULL);
+}
+
+static void push_operands(Interpreter *in, const Op *op)
+{
+    for (int i = 0; i < op->operand_count; i++) {
+        const Value *value = op_operand(op, i);
+        Slot *slot = slot_of(in, value);
+        INVARIANT(in->ctx, slot->tensor);
+        push(in, retain(slot->tensor));
+        if (value_block(value) == op->parent && --slot->pending_uses == 0)
+            assign(in->ctx, &slot->tensor, NULL);
+    }
+}
+
+static void release_values(Interpreter *in, const Block *block)
+{
+    for (int i = 0; i < block->arguments.count; i++)
+        assign(in->ctx, &slot_of(in, block->arguments.items[i])->tensor, NULL);
+    FOR_EACH_OP (op, block)
+        for (int i = 0; i < op->result_count; i++)
+            assign(in->ctx, &slot_of(in, &op->results[i])->tensor, NULL);
+}
+
+static const char *execute(Interpreter *in, const Op *op);
+
+/* Replaces the block's arguments on the stack with its terminator's operands. */
+static void run_block(Interpreter *in, const Block *block)
+{
+    if (++in->depth > MAX_DEPTH)
+        op_fatal(in->ctx, block->parent, "lies more than %d calls and regions deep", MAX_DEPTH);
+    for (int i = block->arguments.count - 1; i >= 0; i--)
+        define(in, block->parent, block->arguments.items[i]);
+    FOR_EACH_OP (op, block) {
+        push_operands(in, op);
+        if (op_has_trait(op, TRAIT_TERMINATOR))
+            break;
+        const char *violation = execute(in, op);
+        if (in->observer && op->result_count)
+            in->observer(op, top_attrs(in, op->result_count), violation, in->observer_user);
+        for (int i = op->result_count - 1; i >= 0; i--)
+            define(in, op, &op->results[i]);
+    }
+    release_values(in, block);
+    in->depth--;
+}
+
+static void call(Interpreter *in, const Op *caller, const Op *func)
+{
+    if (builtin_code(func) != BUILTIN_FUNC || !func->region_count || !func->regions[0].first)
+        op_fatal(in->ctx, caller, "needs a function with a body");
+    if (map_get(&in->running, func) == in->stamp)
+        op_fatal(in->ctx, caller, "is recursive, which TOSA does not allow");
+    map_put(in->ctx, &in->running, func, in->stamp);
+    run_block(in, &func->regions[0]);
+    map_put(in->ctx, &in->running, func, NULL);
+}
+
+static void branch(Interpreter *in, const Op *op)
+{
+    const int input_count = op->operand_count - 1;
+    const Block *taken = &op->regions[take_condition(in, input_count) ? 0 : 1];
+    drop(in, input_count - taken->arguments.count);
+    run_block(in, taken);
+}
+
+static void while_loop(Interpreter *in, const Op *op)
+{
+    for (;;) {
+        for (int i = 0; i < op->operand_count; i++) {
+            Tensor *carried = *top(in, op->operand_count);
+            push(in, retain(carried));
+        }
+        run_block(in, &op->regions[0]);
+        if (!take_condition(in, 0))
+            return;
+        run_block(in, &op->regions[1]);
+    }
+}
+
+static void scf_while(Interpreter *in, const Op *op)
+{
+    for (;;) {
+        run_block(in, &op->regions[0]);
+        if (!take_condition(in, op->result_count))
+            return;
+        run_block(in, &op->regions[1]);
+    }
+}
+
+static Tensor *constant(Context *ctx, const Op *op, const Attr *value)
+{
+    if (value && value->kind == ATTR_SCALAR)
+        value = attr_splat(ctx, value->type, value->scalar);
+    if (!value || value->kind != ATTR_DENSE || (!value->data && value->count > 0))
+        op_fatal(ctx, op, "has no elements to run with: the file leaves them out");
+    return tensor_create(ctx, *value, NULL);
+}
+
+static Tensor *constant_result(Context *ctx, const Op *op)
+{
+    Tensor *tensor = constant(ctx, op, op_attr(op, tosa_code(op) ? "values" : "value"));
+    const Type *type = op_result(op)->type;
+    if (type_is_static(type) && type_count(type) == tensor->dense.count &&
+        elem_bytes(type->elem) == elem_bytes(tensor->dense.type->elem))
+        tensor->dense.type = type;
+    return tensor;
+}
+
+static Variable *variable_of(const Interpreter *in, const Op *op)
+{
+    Variable *variable = map_get(&in->variables, op_string(op, "name"));
+    if (!variable)
+        op_fatal(in->ctx, op, "uses the undeclared variable '%s'", op_string(op, "name"));
+    return variable;
+}
+
+static const char *compute(Interpreter *in, const Op *op)
+{
+    Context *ctx = in->ctx;
+    if (tosa_code(op) == TOSA_CUSTOM)
+        op_fatal(ctx, op, "cannot be interpreted: only the user's C function defines it");
+    if (!can_evaluate(op))
+        op_fatal(ctx, op,
+                 "cannot be interpreted: it must be a TOSA op with static shapes, on "
+                 "element types that it has a meaning for");
+    Evaluation e = evaluation_plan(ctx, op, top_attrs(in, op->operand_count));
+    for (int i = 0; i < op->result_count; i++)
+        e.out[i] = heap_alloc(ctx, (size_t)e.count, (size_t)elem_bytes(e.type->elem));
+    evaluation_run(&e);
+    drop(in, op->operand_count);
+    for (int i = 0; i < op->result_count; i++)
+        push(in, tensor_create(ctx, evaluation_result(&e, i), e.out[i]));
+    if (e.is_fatal)
+        op_fatal(ctx, op, "failed: %s", e.violation);
+    return e.violation;
+}
+
+static bool execute_builtin(Interpreter *in, const Op *op)
+{
+    switch (builtin_code(op)) {
+    case BUILTIN_CALL: call(in, op, map_get(&in->symbols, op_string(op, "callee"))); return true;
+    case BUILTIN_CONSTANT: push(in, constant_result(in->ctx, op)); return true;
+    case BUILTIN_CAST: return true;
+    case BUILTIN_EXTRACT: return op->operand_count == 1;
+    case BUILTIN_IF: branch(in, op); return true;
+    case BUILTIN_WHILE: scf_while(in, op); return true;
+    default: return false;
+    }
+}
+
+/* Replaces the op's operands on the stack with its results. */
+static const char *execute(Interpreter *in, const Op *op)
+{
+    switch (tosa_code(op)) {
+    case TOSA_CONST:
+    case TOSA_CONST_SHAPE: push(in, constant_result(in->ctx, op)); break;
+    case TOSA_COND_IF: branch(in, op); break;
+    case TOSA_WHILE_LOOP: while_loop(in, op); break;
+    case TOSA_VARIABLE: break;
+    case TOSA_VARIABLE_READ: push(in, retain(variable_of(in, op)->tensor)); break;
+    case TOSA_VARIABLE_WRITE:
+        assign(in->ctx, &variable_of(in, op)->tensor, retain(*top(in, 1)));
+        drop(in, 1);
+        break;
+    default: return execute_builtin(in, op) ? NULL : compute(in, op);
+    }
+    return NULL;
+}
+
+static void declare(Op *op, void *user)
+{
+    Interpreter *in = user;
+    if (tosa_code(op) != TOSA_VARIABLE || map_get(&in->variables, op_string(op, "sym_name")))
+        return;
+    Variable *variable = NEW(in->ctx, Variable);
+    variable->declaration = op;
+    map_put(in->ctx, &in->variables, op_string(op, "sym_name"), variable);
+    VEC_PUSH(in->ctx, &in->declared, variable);
+}
+
+static const Attr *initial_value(Context *ctx, const Op *declaration)
+{
+    const Attr *shape = op_attr(declaration, "var_shape");
+    if (op_attr(declaration, "initial_value"))
+        return op_attr(declaration, "initial_value");
+    int64_t dims[MAX_RANK];
+    INVARIANT(ctx, shape->count <= MAX_RANK);
+    for (int d = 0; d < shape->count; d++) {
+        dims[d] = dense_at(shape, d).i;
+        if (dims[d] < 0)
+            op_fatal(ctx, declaration, "needs a static shape");
+    }
+    const Elem elem = op_attr(declaration, "type")->type->elem;
+    return attr_splat(ctx, type_tensor(ctx, elem, (int)shape->count, dims), (Scalar){0});
+}
+
+Interpreter *interpreter_create(Context *ctx, const Op *module)
+{
+    Interpreter *in = NEW(ctx, Interpreter);
+    in->ctx = ctx;
+    in->symbols = module_symbols(ctx, module);
+    op_walk((Op *)module, declare, in);
+    interpreter_reset(in);
+    return in;
+}
+
+void interpreter_observe(Interpreter *interpreter, InterpreterObserver *observer, void *user)
+{
+    interpreter->observer = observer;
+    interpreter->observer_user = user;
+}
+
+void interpreter_reset(Interpreter *interpreter)
+{
+    Context *ctx = interpreter->ctx;
+    for (int i = 0; i < interpreter->declared.count; i++) {
+        Variable *variable = interpreter->declared.items[i];
+        const Op *declaration = variable->declaration;
+        assign(ctx, &variable->tensor, constant(ctx, declaration, initial_value(ctx, declaration)));
+    }
+}
+
+/* A variable may keep an input after the caller has freed it. */
+static Tensor *copy_of(Context *ctx, const Attr *input)
+{
+    const size_t count = input->is_splat ? 1 : (size_t)input->count;
+    const size_t size = (size_t)elem_bytes(input->type->elem);
+    void *data = heap_alloc(ctx, count, size);
+    Attr copy = *input;
+    copy.data = count ? memcpy(data, input->data, count * size) : data;
+    return tensor_create(ctx, copy, data);
+}
+
+void interpreter_run(Interpreter *interpreter, const Op *func, const Attr *const *inputs,
+                     const Attr **outputs)
+{
+    Interpreter *in = interpreter;
+    const Type *signature = func_type(func);
+    const int earlier = in->stack.count; /* the last run's outputs, which may be these inputs */
+    in->stamp = NEW(in->ctx, char);
+    in->depth = 0;
+    for (int i = 0; i < signature->input_count; i++)
+        push(in, copy_of(in->ctx, inputs[i]));
+    for (int i = 0; i < earlier; i++)
+        remove_below(in, signature->input_count);
+    call(in, func, func);
+    for (int i = 0; i < signature->result_count; i++)
+        outputs[i] = &in->stack.items[i]->dense;
+}
