@@ -1,0 +1,187 @@
+#include "import/reader.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "import/syntax.h"
+#include "import/upgrade/upgrade.h"
+#include "ir/builtin.h"
+#include "support/integer.h"
+#include "tosa/ops.h"
+
+enum { MAX_EXPANSION_FACTOR = 1000, MAX_LISTED_OPS = 20 };
+
+static void define_op(Reader *reader, const char *name, const OpDef *def)
+{
+    map_put(reader->ctx, &reader->op_defs, intern(reader->ctx, name), def);
+}
+
+Reader reader_create(Context *ctx, Source *source)
+{
+    static const struct {
+        const char *name;
+        BuiltinCode code;
+    } other_names[] = {
+        {"module", BUILTIN_MODULE},         {"func", BUILTIN_FUNC},
+        {"builtin.func", BUILTIN_FUNC},     {"return", BUILTIN_RETURN},
+        {"std.return", BUILTIN_RETURN},     {"call", BUILTIN_CALL},
+        {"std.call", BUILTIN_CALL},         {"constant", BUILTIN_CONSTANT},
+        {"std.constant", BUILTIN_CONSTANT},
+    };
+    Reader reader = {
+        .ctx = ctx,
+        .source = source,
+        .expansion_left = saturating_mul((int64_t)source->length, MAX_EXPANSION_FACTOR),
+    };
+    for (int i = 0; i < COUNT_OF(other_names); i++)
+        define_op(&reader, other_names[i].name, &builtin_ops[other_names[i].code]);
+    for (int code = BUILTIN_NONE + 1; code < BUILTIN_COUNT; code++)
+        define_op(&reader, builtin_ops[code].name, &builtin_ops[code]);
+    for (int code = TOSA_NONE + 1; code < TOSA_COUNT; code++)
+        define_op(&reader, tosa_ops[code].def.name, &tosa_ops[code].def);
+    for (const OpDef *def = retired_ops; def->name; def++)
+        define_op(&reader, def->name, def);
+    return reader;
+}
+
+const OpDef *reader_op_def(const Reader *reader, const char *name)
+{
+    return map_get(&reader->op_defs, name);
+}
+
+static void reach_depth(Reader *reader, Loc loc, int depth)
+{
+    if (depth > MAX_NESTING)
+        diag_fatal(reader->ctx, loc, "nesting is deeper than the limit of %d levels", MAX_NESTING);
+    if (depth > reader->deepest)
+        reader->deepest = depth;
+}
+
+void reader_enter(Reader *reader, Loc loc)
+{
+    reach_depth(reader, loc, ++reader->depth);
+}
+
+void reader_leave(Reader *reader)
+{
+    reader->depth--;
+}
+
+void reader_count_op(Reader *reader, Loc loc)
+{
+    if (++reader->op_count > MAX_OPS)
+        diag_fatal(reader->ctx, loc, "the model has more ops than the limit of %d", MAX_OPS);
+}
+
+void reader_expand(Reader *reader, Loc loc, Expansion expansion)
+{
+    reach_depth(reader, loc, reader->depth + expansion.depth);
+    reader->expansion_left -= expansion.bytes;
+    if (reader->expansion_left < 0)
+        diag_fatal(reader->ctx, loc,
+                   "shared attributes and types expand past the limit of %d times the file's size",
+                   MAX_EXPANSION_FACTOR);
+}
+
+Expansion expansion_begin(Reader *reader)
+{
+    const Expansion begun = {reader->deepest, reader->expansion_left};
+    reader->deepest = reader->depth;
+    return begun;
+}
+
+Expansion expansion_end(Reader *reader, Expansion begun, size_t bytes)
+{
+    const Expansion cost = {reader->deepest - reader->depth,
+                            begun.bytes - reader->expansion_left + (int64_t)bytes};
+    reader->deepest = begun.depth;
+    reader->expansion_left = begun.bytes;
+    return cost;
+}
+
+const Type *reader_shaped_type(const Reader *reader, Loc loc, TypeKind kind, const Type *element,
+                               int64_t rank, const int64_t *dims)
+{
+    Context *ctx = reader->ctx;
+    if (rank > MAX_RANK)
+        diag_fatal(ctx, loc, "rank %" PRId64 " is above the limit of %d", rank, MAX_RANK);
+    if (element->kind != TYPE_SCALAR && element->kind != TYPE_OPAQUE)
+        diag_fatal(ctx, loc, "a tensor's elements must be scalars");
+    int64_t bytes = elem_bytes(element->elem);
+    for (int d = 0; d < rank; d++) {
+        if (dims[d] < 0 && dims[d] != DYNAMIC)
+            diag_fatal(ctx, loc, "dimension %d has the negative size %" PRId64, d, dims[d]);
+        bytes = saturating_mul(bytes, max64(dims[d], 1));
+    }
+    if (bytes == INT64_MAX)
+        diag_fatal(ctx, loc, "the tensor's size is above the limit of 2^63 - 2 bytes");
+    Type type = *element;
+    type.kind = kind;
+    type.rank = (int)rank;
+    type.dims = dims;
+    return type_intern(ctx, &type);
+}
+
+const Attr *reader_dict(const Reader *reader, Loc loc, const char *dialect_name, int count,
+                        const NamedAttr *entries)
+{
+    const Attr *dict = attr_dict(reader->ctx, dialect_name, count, entries);
+    for (int i = 1; i < count; i++)
+        if (strcmp(dict->entries[i - 1].name, dict->entries[i].name) == 0)
+            diag_fatal(reader->ctx, loc, "attribute %s is given twice",
+                       quoted_name(reader->ctx, dict->entries[i].name));
+    return dict;
+}
+
+static bool is_tosa_name(const char *name)
+{
+    return strncmp(name, "tosa.", strlen("tosa.")) == 0;
+}
+
+static bool is_draft_op(const char *name)
+{
+    static const char *const names[] = {
+        "tosa.argmin",   "tosa.avg_pool2d_adaptive", "tosa.dim",
+        "tosa.matmul_t", "tosa.max_pool2d_adaptive", "tosa.row_gather",
+    };
+    for (int i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return strstr(name, "_shape") || strstr(name, "_block_scaled");
+}
+
+void refuse_unknown_ops(Context *ctx, Loc loc, int count, const char *const *names)
+{
+    if (is_tosa_name(names[0]))
+        diag_fatal(ctx, loc,
+                   is_draft_op(names[0])
+                       ? "%s is an op of the TOSA 1.1 draft, and tosa2c compiles TOSA 1.0; export "
+                         "the model for TOSA 1.0, with static shapes"
+                       : "%s is not an op of TOSA 1.0 or of an earlier version",
+                   quoted_name(ctx, names[0]));
+    Text list = {.ctx = ctx};
+    Map seen = {0};
+    int kinds = 0;
+    for (int i = 0; i < count; i++) {
+        if (is_tosa_name(names[i]) || map_get(&seen, names[i]))
+            continue;
+        map_put(ctx, &seen, names[i], names[i]);
+        if (kinds++ < MAX_LISTED_OPS)
+            text_printf(&list, "%s%s", list.length ? ", " : "", quoted_name(ctx, names[i]));
+    }
+    if (kinds > MAX_LISTED_OPS)
+        text_printf(&list, " and %d more", kinds - MAX_LISTED_OPS);
+    diag_fatal(ctx, loc,
+               "the model holds ops that are not TOSA: %s; finish its conversion to TOSA, or "
+               "replace the layers that the converter cannot lower",
+               text_string(&list));
+}
+
+Op *reader_top_module(Op *implicit)
+{
+    Op *only = implicit->regions[0].first;
+    if (builtin_code(only) != BUILTIN_MODULE || only->next || only->region_count != 1)
+        return implicit;
+    op_move(&(Builder){0}, only);
+    return only;
+}

@@ -1,0 +1,117 @@
+/* Attributes whose spelling changed, but not their meaning:
+ *
+ *     pad = [0, 1], axis = 1 : i64, mode = "BILINEAR"
+ *  => pad = array<i64: 0, 1>, axis = 1 : i32, mode = #tosa.resize_mode<BILINEAR> */
+#include <inttypes.h>
+
+#include "import/upgrade/steps.h"
+
+static bool is_integer(const Attr *attr)
+{
+    return attr->kind == ATTR_SCALAR && !elem_is_float(attr->type->elem);
+}
+
+static bool fits(Elem elem, int64_t value)
+{
+    return value >= elem_min(elem) && value <= elem_max(elem);
+}
+
+/* NULL unless it is a list of integers that fit in `elem`. */
+static const Attr *as_ints(Context *ctx, const Attr *attr, Elem elem)
+{
+    if (attr->kind == ATTR_INTS && attr->type->elem == elem)
+        return attr;
+    if (attr->kind != ATTR_INTS && attr->kind != ATTR_ARRAY)
+        return NULL;
+    int64_t *ints = NEW_ARRAY(ctx, int64_t, attr->count);
+    for (int64_t i = 0; i < attr->count; i++) {
+        if (attr->kind == ATTR_ARRAY && !is_integer(attr->items[i]))
+            return NULL;
+        ints[i] = attr->kind == ATTR_ARRAY ? attr->items[i]->scalar.i : attr->ints[i];
+        if (!fits(elem, ints[i]))
+            return NULL;
+    }
+    return attr_ints(ctx, elem, attr->count, ints);
+}
+
+/* NULL to leave it as it is. */
+static const Attr *normalized(Context *ctx, const AttrSpec *spec, const Attr *attr)
+{
+    switch (spec->kind) {
+    case ATTR_INTS: return as_ints(ctx, attr, spec->elem);
+    case ATTR_SCALAR:
+        if (spec->elem == ELEM_I32 && is_integer(attr) && attr->type->elem == ELEM_I64 &&
+            fits(ELEM_I32, attr->scalar.i))
+            return attr_int(ctx, ELEM_I32, attr->scalar.i);
+        return NULL;
+    case ATTR_ENUM:
+        if (attr->kind == ATTR_STRING || (attr->kind == ATTR_ENUM && !*attr->dialect_name))
+            return attr_enum(ctx, spec->enum_name, attr->string);
+        return NULL;
+    case ATTR_STRING: return attr->kind == ATTR_SYMBOL ? attr_string(ctx, attr->string) : NULL;
+    default: return NULL;
+    }
+}
+
+void normalize_attrs(Context *ctx, Op *op)
+{
+    for (const AttrSpec *const *spec = tosa_ops[op->def->code].attrs; *spec; spec++) {
+        const Attr *attr = op_attr(op, (*spec)->name);
+        if (attr && (attr = normalized(ctx, *spec, attr)))
+            op_set_attr(ctx, op, (*spec)->name, attr);
+    }
+}
+
+void rename_attr(Context *ctx, Op *op, const char *from, const char *to)
+{
+    const Attr *attr = op_attr(op, from);
+    if (!attr || op_attr(op, to))
+        return;
+    op_remove_attr(op, from);
+    op_set_attr(ctx, op, to, attr);
+}
+
+static const Attr *take(Context *ctx, Op *op, const char *name)
+{
+    const Attr *attr = op_attr(op, name);
+    if (!attr)
+        op_fatal(ctx, op, "is in a form from before TOSA 1.0, which needs the attribute '%s'",
+                 name);
+    op_remove_attr(op, name);
+    return attr;
+}
+
+const Attr *take_attr(Context *ctx, Op *op, const char *name, AttrKind kind)
+{
+    const Attr *attr = take(ctx, op, name);
+    if (attr->kind != kind)
+        op_fatal(ctx, op, "attribute '%s' is of the wrong kind", name);
+    return attr;
+}
+
+int64_t take_int(Context *ctx, Op *op, const char *name)
+{
+    const Attr *attr = take(ctx, op, name);
+    if (!is_integer(attr))
+        op_fatal(ctx, op, "attribute '%s' must be an integer", name);
+    return attr->scalar.i;
+}
+
+double take_float(Context *ctx, Op *op, const char *name)
+{
+    const Attr *attr = take(ctx, op, name);
+    if (attr->kind != ATTR_SCALAR || is_integer(attr))
+        op_fatal(ctx, op, "attribute '%s' must be a floating-point number", name);
+    return attr->scalar.f;
+}
+
+const Attr *take_ints(Context *ctx, Op *op, const char *name, int length)
+{
+    const Attr *ints = as_ints(ctx, take(ctx, op, name), ELEM_I64);
+    if (!ints)
+        op_fatal(ctx, op, "attribute '%s' must be a list of integers", name);
+    if (length != ANY_LENGTH && ints->count != length)
+        op_fatal(ctx, op, "attribute '%s' must hold %d integers, not %" PRId64, name, length,
+                 ints->count);
+    return ints;
+}
