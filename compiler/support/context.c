@@ -43,23 +43,33 @@ void context_escape(Context *ctx)
     longjmp(*ctx->escape, 1);
 }
 
+jmp_buf *guard_enter(Context *ctx, Guard *guard)
+{
+    guard->outer = ctx->escape;
+    guard->depth = (Cleanup){0};
+    guard->errors_before = ctx->error_count;
+    if (!guard->outer)
+        ctx->out_of_memory = false;
+    cleanup_push(ctx, &guard->depth);
+    ctx->escape = &guard->here;
+    return ctx->escape;
+}
+
+bool guard_leave(Context *ctx, const Guard *guard)
+{
+    ctx->escape = guard->outer;
+    ctx->cleanups = guard->depth.next;
+    if (ctx->out_of_memory && guard->outer)
+        context_escape(ctx);
+    return ctx->error_count == guard->errors_before;
+}
+
 bool context_guard(Context *ctx, void (*body)(Context *ctx, void *argument), void *argument)
 {
-    jmp_buf here;
-    jmp_buf *const outer = ctx->escape;
-    const int errors_before = ctx->error_count;
-    Cleanup depth = {0};
-    if (!outer)
-        ctx->out_of_memory = false;
-    cleanup_push(ctx, &depth);
-    ctx->escape = &here;
-    if (setjmp(here) == 0)
+    Guard guard;
+    if (setjmp(*guard_enter(ctx, &guard)) == 0)
         body(ctx, argument);
-    ctx->escape = outer;
-    ctx->cleanups = depth.next;
-    if (ctx->out_of_memory && outer)
-        context_escape(ctx);
-    return ctx->error_count == errors_before;
+    return guard_leave(ctx, &guard);
 }
 
 void context_out_of_memory(Context *ctx)

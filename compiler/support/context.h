@@ -7,6 +7,7 @@
 #define TOSA2C_SUPPORT_CONTEXT_H
 
 #include <setjmp.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -35,6 +36,9 @@ typedef struct Context {
     int error_count;
     bool out_of_memory;
     uint64_t last_stamp;
+    /* Shared with signal handlers: see support/process.h. */
+    atomic_int temporary_count, child_group;
+    atomic_bool interrupted;
 } Context;
 
 /* Returns NULL when out of memory. */
@@ -44,6 +48,21 @@ void context_destroy(Context *ctx);
 /* Runs body; true if it returned and reported no error. Guards nest. Running out of memory is
  * reported once and unwinds to the outermost guard. */
 bool context_guard(Context *ctx, void (*body)(Context *ctx, void *argument), void *argument);
+
+/* The same guard, around statements:
+ *
+ *     if (setjmp(*guard_enter(ctx, &guard)) == 0)
+ *         ...;
+ *     const bool passed = guard_leave(ctx, &guard);
+ */
+typedef struct {
+    jmp_buf here, *outer;
+    Cleanup depth;
+    int errors_before;
+} Guard;
+
+jmp_buf *guard_enter(Context *ctx, Guard *guard);
+bool guard_leave(Context *ctx, const Guard *guard);
 
 /* Leaves the innermost guard. An error must have been reported. */
 _Noreturn void context_escape(Context *ctx);

@@ -1,0 +1,23 @@
+/* Writes files so that a full disk, an error or an interrupt leaves the earlier ones intact. */
+#ifndef TOSA2C_SUPPORT_OUTPUT_H
+#define TOSA2C_SUPPORT_OUTPUT_H
+
+#include "support/context.h"
+
+typedef struct {
+    const char *name; /* without a directory */
+    const char *bytes;
+    size_t length;
+} OutputFile;
+
+/* Makes the directory if need be. No file is replaced until all have been written, and one that
+ * would not change is left untouched, so that build tools see no news. Failure is fatal. */
+void output_files(Context *ctx, const char *directory, int count, const OutputFile *files);
+
+/* Likewise, in a directory that exists. */
+void output_file(Context *ctx, const char *path, const void *bytes, size_t length);
+
+/* With no such care: for a file in a temporary directory. */
+void write_scratch_file(Context *ctx, const char *path, const void *bytes, size_t length);
+
+#endif

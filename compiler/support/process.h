@@ -1,0 +1,50 @@
+/* Child processes and temporary directories, which nothing leaves behind: not an error, and not an
+ * interrupt. */
+#ifndef TOSA2C_SUPPORT_PROCESS_H
+#define TOSA2C_SUPPORT_PROCESS_H
+
+#include "support/containers.h"
+
+/* For a signal handler. If the context holds temporaries, kills its child process, makes the next
+ * check_interrupt() fail and returns true. */
+bool request_interrupt(Context *ctx);
+void check_interrupt(Context *ctx); /* a fatal error, if one was requested */
+
+typedef struct {
+    Context *ctx;
+    char *path;
+    Cleanup cleanup;
+} TempDir;
+
+/* Makes a directory in `parent`, or in $TMPDIR if that is NULL, and pushes the cleanup that removes
+ * it with all that it holds. The caller ends with cleanup_pop(). */
+void temp_dir_push(Context *ctx, TempDir *dir, const char *parent);
+const char *temp_path(const TempDir *dir, const char *name);
+
+typedef VEC(const char *) Command;
+
+void command_add(Context *ctx, Command *command, const char *word);
+
+/* Splits at spaces, outside single and double quotes, as in $CC or a list of flags. */
+void command_add_words(Context *ctx, Command *command, const char *words);
+const char *command_string(Context *ctx, const Command *command); /* for messages */
+
+typedef struct {
+    int start_error; /* an errno value if the program could not be started, such as ENOENT */
+    int exit_status;
+    int signal;      /* that ended it, or 0 */
+    const char *log; /* the start of what it wrote to standard output and standard error */
+} ProcessResult;
+
+/* Finds the program on $PATH, runs it with no input and with `dir` as its $TMPDIR, and waits. */
+ProcessResult process_run(const TempDir *dir, const Command *command);
+
+static inline bool process_succeeded(const ProcessResult *result)
+{
+    return !result->start_error && !result->signal && !result->exit_status;
+}
+
+/* Such as "exited with status 1", followed by the log. */
+const char *process_failure(Context *ctx, const ProcessResult *result);
+
+#endif
