@@ -81,3 +81,31 @@ void func_update_type(Context *ctx, Op *func)
     const Type *type = type_function(ctx, input_count, types, result_count, types + input_count);
     op_set_attr(ctx, func, "function_type", attr_type(ctx, type));
 }
+
+/* Each exporter has its own key, whose value is a string or a list that starts with one. */
+static const char *signature_name(const Attr *dicts, int index)
+{
+    static const char *const keys[] = {"ml_program.identifier", "tf_saved_model.index_path",
+                                       "onnx.name"};
+    if (!dicts || dicts->kind != ATTR_ARRAY || index >= dicts->count ||
+        dicts->items[index]->kind != ATTR_DICT)
+        return NULL;
+    for (int i = 0; i < COUNT_OF(keys); i++) {
+        const Attr *name = dict_get(dicts->items[index], keys[i]);
+        if (name && name->kind == ATTR_ARRAY && name->count)
+            name = name->items[0];
+        if (name && name->kind == ATTR_STRING && name->count)
+            return name->string;
+    }
+    return NULL;
+}
+
+const char *func_argument_name(const Op *func, int index)
+{
+    return signature_name(op_attr(func, "arg_attrs"), index);
+}
+
+const char *func_result_name(const Op *func, int index)
+{
+    return signature_name(op_attr(func, "res_attrs"), index);
+}

@@ -1,0 +1,136 @@
+/* Chooses the function to compile and makes the types of its arguments static. The other functions
+ * become private, and those that it never reaches go.
+ *
+ *     func.func @main(%x: tensor<?x?x3xf32>)     bind-entry{shape=0=1x8x3}
+ *     func.func @main(%x: tensor<1x8x3xf32>)
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "ir/builtin.h"
+#include "ir/print.h"
+#include "passes/entry/entry.h"
+#include "passes/registry.h"
+#include "support/spelling.h"
+
+static int find_argument(Context *ctx, const Op *func, const char *word)
+{
+    const int count = func->regions[0].arguments.count;
+    if (!word[strspn(word, "0123456789")] && strtoll(word, NULL, 10) < count)
+        return (int)strtol(word, NULL, 10);
+    Suggestion suggestion = {.typed = word};
+    for (int i = 0; i < count; i++) {
+        const char *name = func_argument_name(func, i);
+        if (strcmp(word, format_string(ctx, "in%d", i)) == 0 || (name && strcmp(name, word) == 0))
+            return i;
+        if (name)
+            suggestion_offer(&suggestion, name);
+    }
+    diag_fatal(ctx, func->loc, "--shape: '%s' has no argument '%s'; it has %d, numbered from 0%s",
+               op_string(func, "sym_name"), word, count,
+               suggestion.nearest ? format_string(ctx, "; did you mean '%s'?", suggestion.nearest)
+                                  : "");
+}
+
+static void bind(Context *ctx, Op *func, const ShapeBinding *binding)
+{
+    const int index = find_argument(ctx, func, binding->argument);
+    Value *argument = func->regions[0].arguments.items[index];
+    const Type *bound = type_with_dims(ctx, argument->type, binding->rank, binding->dims);
+    if (argument->type->kind != TYPE_TENSOR || !type_dims_compatible(argument->type, bound))
+        diag_fatal(ctx, func->loc, "--shape: %s is %s, which cannot become %s",
+                   describe_argument(ctx, func, index), type_string(ctx, argument->type),
+                   type_string(ctx, bound));
+    argument->type = bound;
+}
+
+/* An unknown leading extent is a batch. */
+static void bind_batch(Context *ctx, Op *func, Value *argument)
+{
+    const Type *type = argument->type;
+    const char *described = describe_argument(ctx, func, argument->index);
+    if (type->rank > 0 && type->dims[0] == DYNAMIC) {
+        int64_t *dims = COPY_ARRAY(ctx, int64_t, type->dims, type->rank);
+        dims[0] = 1;
+        argument->type = type_with_dims(ctx, type, type->rank, dims);
+    }
+    if (type_is_static(argument->type))
+        diag_note(ctx, NO_LOC, "%s is %s: compiling for a batch of 1; --shape sets another",
+                  described, type_string(ctx, type));
+    else
+        diag_error(ctx, func->loc, "%s is %s: give its extents with --shape %d=AxBx...", described,
+                   type_string(ctx, type), argument->index);
+}
+
+typedef struct {
+    Context *ctx;
+    Map unreached; /* functions, by name */
+    VEC(Op *) pending;
+} Reach;
+
+static void reach(Reach *r, const char *name)
+{
+    name = intern(r->ctx, name);
+    Op *func = map_get(&r->unreached, name);
+    if (func) {
+        map_put(r->ctx, &r->unreached, name, NULL);
+        VEC_PUSH(r->ctx, &r->pending, func);
+    }
+}
+
+static void reach_callee(Op *op, void *user)
+{
+    if (builtin_code(op) == BUILTIN_CALL)
+        reach(user, op_string(op, "callee"));
+}
+
+static void hide_other_functions(Context *ctx, Op *module, Op *entry)
+{
+    Reach r = {.ctx = ctx, .unreached = module_symbols(ctx, module)};
+    reach(&r, op_string(entry, "sym_name"));
+    while (r.pending.count)
+        op_walk(VEC_POP(&r.pending), reach_callee, &r);
+    FOR_EACH_OP (op, &module->regions[0]) {
+        if (builtin_code(op) != BUILTIN_FUNC)
+            continue;
+        if (op == entry)
+            op_remove_attr(op, "sym_visibility");
+        else if (map_get(&r.unreached, intern(ctx, op_string(op, "sym_name"))))
+            op_erase(op);
+        else
+            op_set_attr(ctx, op, "sym_visibility", attr_string(ctx, "private"));
+    }
+    map_clear(ctx, &r.unreached);
+}
+
+static void run(const PassRun *run)
+{
+    Context *ctx = run->ctx;
+    Op *entry = entry_function(ctx, run->root, pass_option(run, "entry"));
+    if (pass_option(run, "shape")) {
+        const ShapeBindings bindings = parse_shape_bindings(ctx, pass_option(run, "shape"));
+        for (int i = 0; i < bindings.count; i++)
+            bind(ctx, entry, &bindings.items[i]);
+    }
+    const Block *body = &entry->regions[0];
+    for (int i = 0; i < body->arguments.count; i++) {
+        Value *argument = body->arguments.items[i];
+        if (argument->type->kind == TYPE_TENSOR && !type_is_static(argument->type))
+            bind_batch(ctx, entry, argument);
+    }
+    func_update_type(ctx, entry);
+    hide_other_functions(ctx, run->root, entry);
+}
+
+const Pass bind_entry_pass = {
+    .name = "bind-entry",
+    .summary = "Choose the function to compile, and make its arguments' shapes static",
+    .anchor = ANCHOR_MODULE,
+    .options =
+        (const PassOption[]){
+            {"entry", OPTION_WORD, "The function (default: main, or the only public one)", NULL},
+            {"shape", OPTION_LIST, "Extents of arguments, as in 0=1x49x10x1", NULL},
+            {0},
+        },
+    .run = run,
+};

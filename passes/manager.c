@@ -1,0 +1,182 @@
+#include "passes/manager.h"
+
+#include <string.h>
+#include <time.h>
+
+#include "ir/builtin.h"
+#include "ir/verify.h"
+
+typedef struct {
+    Context *ctx;
+    const ManagerOptions *options;
+} Manager;
+
+typedef struct {
+    unsigned families;
+    const Op *found;
+} FamilySearch;
+
+static void find_family(Op *op, void *user)
+{
+    FamilySearch *search = user;
+    if (!search->found && (op->def->family & search->families))
+        search->found = op;
+}
+
+static const char *remedy(Family family)
+{
+    switch (family) {
+    case FAMILY_TOSA:
+        return "tosa-to-scf, tosa-to-tensor, tosa-to-linalg-named, tosa-to-linalg and "
+               "tosa-to-arith must come first, or tosa-to-linalg-pipeline for all of them";
+    case FAMILY_GENERIC: return "bufferize must come first";
+    case FAMILY_BUFFER: return "that pass must come before bufferize";
+    default: return "no pass lowers it";
+    }
+}
+
+static void require_lowered(Context *ctx, const Pass *pass, Op *module)
+{
+    FamilySearch search = {.families = pass->needs_lowered};
+    if (search.families)
+        op_walk(module, find_family, &search);
+    if (search.found)
+        op_fatal(ctx, search.found, "cannot be given to the pass '%s': %s", pass->name,
+                 remedy(search.found->def->family));
+}
+
+static void trace(const Manager *m, Text *text)
+{
+    if (m->options->trace)
+        m->options->trace(text_string(text), text->length, m->options->trace_user);
+    text_free(text);
+}
+
+static bool list_holds(const char *list, const char *name)
+{
+    while (list && *list) {
+        const size_t length = strcspn(list, ",");
+        if (length == strlen(name) && memcmp(list, name, length) == 0)
+            return true;
+        list += length + (list[length] == ',');
+    }
+    return false;
+}
+
+static void dump(const Manager *m, const char *when, const Pass *pass, const Op *root)
+{
+    Text text = {.ctx = m->ctx};
+    text_printf(&text, "// -----// IR Dump %s %s //----- //\n", when, pass->name);
+    print_op(&text, root, &m->options->print);
+    text_putc(&text, '\n');
+    trace(m, &text);
+}
+
+/* Everything that a pass could change, whatever the dumps leave out. */
+static Text snapshot(Context *ctx, const Op *root)
+{
+    Text text = {.ctx = ctx};
+    print_op(&text, root, &(PrintOptions){0});
+    return text;
+}
+
+static bool changed_since(Text *before, const Op *root)
+{
+    Text after = snapshot(before->ctx, root);
+    const bool changed = strcmp(text_string(before), text_string(&after)) != 0;
+    text_free(&after);
+    text_free(before);
+    return changed;
+}
+
+static void call_pass(Context *ctx, void *argument)
+{
+    (void)ctx;
+    const PassRun *run = argument;
+    run->pass->run(run);
+}
+
+static bool run_on(const Manager *m, const Step *step, Op *root)
+{
+    const ManagerOptions *options = m->options;
+    const Pass *pass = step->pass;
+    if (options->print_before_all || list_holds(options->print_before, pass->name))
+        dump(m, "Before", pass, root);
+    const bool print_after =
+        options->print_after_all || list_holds(options->print_after, pass->name);
+    const bool compare = print_after && options->print_only_changes;
+    Text before = compare ? snapshot(m->ctx, root) : (Text){0};
+
+    PassRun run = {m->ctx, root, pass, step->values, options->codegen};
+    if (!context_guard(m->ctx, call_pass, &run))
+        return false;
+    if (compare ? changed_since(&before, root) : print_after)
+        dump(m, "After", pass, root);
+    return true;
+}
+
+/* A fault in one function does not hide those in the others. */
+static bool run_on_functions(const Manager *m, const Step *step, Op *module)
+{
+    bool passed = true;
+    FOR_EACH_OP (op, &module->regions[0]) {
+        if (builtin_code(op) == BUILTIN_MODULE)
+            passed &= run_on_functions(m, step, op);
+        else if (builtin_code(op) == BUILTIN_FUNC && op->region_count && op->regions[0].first)
+            passed &= run_on(m, step, op);
+    }
+    return passed;
+}
+
+static void run_step(const Manager *m, const Step *step, Op *module)
+{
+    require_lowered(m->ctx, step->pass, module);
+    if (!(step->per_function ? run_on_functions(m, step, module) : run_on(m, step, module)))
+        context_escape(m->ctx);
+    if (m->options->verify_each && !verify(m->ctx, module)) {
+        diag_note(m->ctx, NO_LOC, "found after the pass '%s'", step->pass->name);
+        context_escape(m->ctx);
+    }
+}
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static void report_times(const Manager *m, const Pipeline *pipeline, const double *seconds,
+                         double total)
+{
+    Text text = {.ctx = m->ctx};
+    text_printf(&text, "Execution time report\n  Total Execution Time: %.4f seconds\n\n", total);
+    text_puts(&text, "  ----Wall Time----  ----Name----\n");
+    for (int i = 0; i < pipeline->steps.count; i++)
+        text_printf(&text, "  %8.4f (%5.1f%%)  %s\n", seconds[i],
+                    total > 0 ? 100 * seconds[i] / total : 0, pipeline->steps.items[i].pass->name);
+    text_printf(&text, "  %8.4f (100.0%%)  Total\n", total);
+    trace(m, &text);
+}
+
+void pipeline_run(const Pipeline *pipeline, Op *module, const ManagerOptions *options)
+{
+    const Manager m = {pipeline->ctx, options};
+    if (options->print_pipeline) {
+        Text text = {.ctx = m.ctx};
+        text_printf(&text, "Pass Manager with %d passes:\n", pipeline->steps.count);
+        pipeline_print(&text, pipeline);
+        text_putc(&text, '\n');
+        trace(&m, &text);
+    }
+    double *seconds = NEW_ARRAY(m.ctx, double, pipeline->steps.count);
+    double total = 0;
+    for (int i = 0; i < pipeline->steps.count; i++) {
+        const double start = now();
+        run_step(&m, &pipeline->steps.items[i], module);
+        seconds[i] = now() - start;
+        total += seconds[i];
+    }
+    if (options->timing)
+        report_times(&m, pipeline, seconds, total);
+}

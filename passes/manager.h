@@ -1,0 +1,26 @@
+/* Runs a pipeline, with verification between its passes, dumps and timing. */
+#ifndef TOSA2C_PASSES_MANAGER_H
+#define TOSA2C_PASSES_MANAGER_H
+
+#include "ir/print.h"
+#include "passes/pipeline.h"
+
+typedef struct {
+    const CodegenOptions *codegen;
+    bool verify_each;
+
+    /* Dumps and timing go to `trace`, which may be NULL. */
+    void (*trace)(const char *text, size_t length, void *user);
+    void *trace_user;
+    PrintOptions print;
+    const char *print_before, *print_after; /* names of passes, with commas between; or NULL */
+    bool print_before_all, print_after_all;
+    bool print_only_changes; /* of the dumps after passes */
+    bool print_pipeline;
+    bool timing;
+} ManagerOptions;
+
+/* Leaves the innermost guard after the first pass that reports an error. */
+void pipeline_run(const Pipeline *pipeline, Op *module, const ManagerOptions *options);
+
+#endif

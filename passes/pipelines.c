@@ -1,0 +1,118 @@
+/* The named pipelines. Each is a list of passes in the order in which they run. */
+#include <string.h>
+
+#include "passes/pipeline.h"
+#include "passes/registry.h"
+#include "tosa/environment.h"
+
+static void add(Pipeline *pipeline, const char *text)
+{
+    /* LANDING: passes that are not registered yet are left out. */
+    for (const Pass *const *pass = all_passes; *pass; pass++)
+        if (strlen((*pass)->name) == strcspn(text, "{") &&
+            strncmp((*pass)->name, text, strcspn(text, "{")) == 0)
+            pipeline_append(pipeline, text);
+}
+
+static const PassOption environment_options[] = {
+    {"profile", OPTION_LIST, "Validate strictly, for these profiles", profile_names},
+    {"extension", OPTION_LIST, "Validate strictly, for these extensions", extension_names},
+    {"level", OPTION_WORD, "Validate strictly, for this level", level_names},
+    {0},
+};
+
+/* Leaves one function of valid TOSA with static shapes. Nothing is optimised yet, so diagnostics
+ * speak of the ops as they were written, and the interpreter depends on no rewrite. */
+static void prepare(Pipeline *p, const PassRun *given)
+{
+    const bool strict = pass_option(given, "profile") || pass_option(given, "extension") ||
+                        pass_option(given, "level");
+    add(p, "bind-entry");
+    if (!strict)
+        add(p, "repair-departures");
+    add(p, "inline");
+    add(p, "symbol-dce");
+    add(p, "tosa-infer-shapes");
+    add(p, "check-entry");
+    add(p, strict ? "tosa-validate" : "tosa-validate{allow-departures}");
+    for (const PassOption *option = environment_options; option->name; option++)
+        pipeline_set_option(p, option->name, pass_option(given, option->name));
+}
+
+static void simplify(Pipeline *p)
+{
+    add(p, "canonicalize");
+    add(p, "tosa-reduce-transposes");
+    add(p, "tosa-layerwise-constant-fold");
+    add(p, "canonicalize");
+    add(p, "cse");
+}
+
+static void lower(Pipeline *p)
+{
+    add(p, "tosa-to-scf");
+    add(p, "tosa-to-tensor");
+    add(p, "tosa-to-linalg-named");
+    add(p, "tosa-to-linalg");
+    add(p, "tosa-to-arith");
+}
+
+static void compile(Pipeline *p, const PassRun *given)
+{
+    prepare(p, given);
+    simplify(p);
+    lower(p);
+}
+
+static void tosa_to_linalg(Pipeline *p, const PassRun *given)
+{
+    if (!pass_flag(given, "disable-tosa-decompositions"))
+        add(p, "tosa-optional-decompositions");
+    add(p, "canonicalize");
+    add(p, "tosa-infer-shapes");
+    add(p, "tosa-make-broadcastable");
+    add(p, "tosa-layerwise-constant-fold");
+    add(p, "tosa-validate");
+    lower(p);
+}
+
+static const NamedPipeline compile_pipeline = {
+    {
+        .name = "compile",
+        .summary = "Every pass between reading a model and printing its C",
+        .anchor = ANCHOR_MODULE,
+        .options = environment_options,
+    },
+    compile,
+};
+
+static const NamedPipeline prepare_pipeline = {
+    {
+        .name = "prepare",
+        .summary = "The start of 'compile': one function of valid TOSA with static shapes",
+        .anchor = ANCHOR_MODULE,
+        .options = environment_options,
+    },
+    prepare,
+};
+
+static const NamedPipeline tosa_to_linalg_pipeline = {
+    {
+        .name = "tosa-to-linalg-pipeline",
+        .summary = "Decompose, clean up, validate against the attached target, and lower",
+        .anchor = ANCHOR_ANY,
+        .options =
+            (const PassOption[]){
+                {"disable-tosa-decompositions", OPTION_FLAG, "Leave out the decompositions", NULL},
+                {0},
+            },
+    },
+    tosa_to_linalg,
+};
+
+const NamedPipeline *const named_pipelines[] = {
+    &compile_pipeline,
+    &prepare_pipeline,
+    &tosa_to_linalg_pipeline,
+    NULL,
+};

@@ -1,0 +1,22 @@
+/* Every pass and named pipeline that a user can ask for. */
+#ifndef TOSA2C_PASSES_REGISTRY_H
+#define TOSA2C_PASSES_REGISTRY_H
+
+#include "passes/pass.h"
+
+/* passes/entry */
+extern const Pass bind_entry_pass;
+extern const Pass check_entry_pass;
+
+/* passes/tosa: checking and shapes */
+
+/* passes/tosa: rewrites */
+
+/* passes/lower */
+
+/* passes/loops */
+
+/* Ends with NULL. */
+extern const Pass *const all_passes[];
+
+#endif
