@@ -1,10 +1,11 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(tosa2c VERSION 0.1.0 LANGUAGES C DESCRIPTION "Ahead-of-time compiler from TOSA to C")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 option(TOSA2C_WERROR "Treat warnings as errors" OFF)
+option(TOSA2C_TESTS "Define the targets that build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -12,6 +13,8 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_FLAGS_RELEASE "-O2")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
+find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
+find_library(JANSSON_LIBRARY jansson REQUIRED)
 
 add_library(tosa2c_options INTERFACE)
 target_include_directories(tosa2c_options INTERFACE
@@ -33,6 +36,7 @@ function(tosa2c_layer name directory)
   target_link_libraries(tosa2c_${name} PUBLIC tosa2c_options ${ARGN})
   set_target_properties(tosa2c_${name} PROPERTIES
     POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+  set_property(GLOBAL APPEND PROPERTY TOSA2C_LAYERS tosa2c_${name})
 endfunction()
 
 tosa2c_layer(support compiler/support)
@@ -40,3 +44,16 @@ tosa2c_layer(ir compiler/ir support)
 tosa2c_layer(tosa compiler/tosa ir)
 tosa2c_layer(loops compiler/loops ir)
 tosa2c_layer(import compiler/import tosa loops)
+tosa2c_layer(passes passes tosa loops)
+tosa2c_layer(api compiler/api import passes)
+
+include(compiler/api/library.cmake)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS compiler/cli/*.c)
+add_executable(tosa2c ${cli_sources} compiler/support/spelling.c)
+target_include_directories(tosa2c SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
+target_link_libraries(tosa2c PRIVATE tosa2c_options tosa2c_static ${JANSSON_LIBRARY})
+
+if(TOSA2C_TESTS)
+  add_subdirectory(test)
+endif()

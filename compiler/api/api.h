@@ -1,0 +1,36 @@
+/* What stands behind the public handles. Each public function has the form
+ *
+ *     Guard guard;
+ *     if (setjmp(*guard_enter(ctx, &guard)) == 0)
+ *         *result = work(...);
+ *     return api_leave(ctx, &guard);
+ */
+#ifndef TOSA2C_API_API_H
+#define TOSA2C_API_API_H
+
+#include <tosa2c/tosa2c.h>
+
+#include "ir/op.h"
+
+struct tosa2c_context {
+    Context *ctx;
+    tosa2c_diagnostic_handler *handler;
+    void *handler_user;
+    tosa2c_trace_handler *trace;
+    void *trace_user;
+};
+
+struct tosa2c_model {
+    tosa2c_context *context;
+    const char *name; /* of its file */
+    Op *module;       /* NULL once passes have failed on it */
+};
+
+tosa2c_status api_leave(Context *ctx, const Guard *guard);
+
+/* A fatal error if passes have left the model half-changed. */
+Op *model_module(const tosa2c_model *model);
+
+const tosa2c_file *public_file(Context *ctx, const char *name, const char *bytes, size_t size);
+
+#endif

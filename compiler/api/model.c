@@ -1,0 +1,59 @@
+/* Loading and printing models. */
+#include "api/options.h"
+#include "import/import.h"
+#include "ir/verify.h"
+#include "support/file.h"
+
+Op *model_module(const tosa2c_model *model)
+{
+    if (!model->module)
+        diag_fatal(model->context->ctx, NO_LOC, "passes have failed on '%s'; load it again",
+                   model->name);
+    return model->module;
+}
+
+static tosa2c_model *load(tosa2c_context *context, Source *source)
+{
+    Context *ctx = context->ctx;
+    const int errors_before = ctx->error_count;
+    tosa2c_model *model = NEW(ctx, tosa2c_model);
+    *model = (tosa2c_model){.context = context, .name = source->name};
+    model->module = import_module(ctx, source);
+    if (ctx->error_count > errors_before || !verify(ctx, model->module))
+        context_escape(ctx);
+    return model;
+}
+
+tosa2c_status tosa2c_load_file(tosa2c_context *context, const char *path, tosa2c_model **model)
+{
+    Guard guard;
+    if (setjmp(*guard_enter(context->ctx, &guard)) == 0)
+        *model = load(context, source_read(context->ctx, path));
+    return api_leave(context->ctx, &guard);
+}
+
+tosa2c_status tosa2c_load_memory(tosa2c_context *context, const char *name, const void *bytes,
+                                 size_t size, tosa2c_model **model)
+{
+    Guard guard;
+    if (setjmp(*guard_enter(context->ctx, &guard)) == 0)
+        *model = load(context, source_from_bytes(context->ctx, name, bytes, size));
+    return api_leave(context->ctx, &guard);
+}
+
+static const tosa2c_file *print(const tosa2c_model *model, const tosa2c_options *options)
+{
+    Text text = {.ctx = model->context->ctx};
+    const PrintOptions how = print_options(options);
+    print_op(&text, model_module(model), &how);
+    return public_file(text.ctx, model->name, text_string(&text), text.length);
+}
+
+tosa2c_status tosa2c_print(const tosa2c_model *model, const tosa2c_options *options,
+                           const tosa2c_file **text)
+{
+    Guard guard;
+    if (setjmp(*guard_enter(model->context->ctx, &guard)) == 0)
+        *text = print(model, options);
+    return api_leave(model->context->ctx, &guard);
+}

@@ -1,0 +1,301 @@
+#include "api/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "passes/entry/entry.h"
+#include "passes/option.h"
+#include "support/integer.h"
+#include "support/spelling.h"
+#include "tosa/environment.h"
+
+enum { MAX_THREADS = 1024, DEFAULT_THREADS = 8 };
+
+static void check_target(Context *ctx, const char *value)
+{
+    if (target_named(value))
+        return;
+    VEC(const char *) names = {0};
+    VEC_PUSH(ctx, &names, "native");
+    for (const Target *const *target = targets; *target; target++) {
+        VEC_PUSH(ctx, &names, (*target)->name);
+        for (int i = 0; i < COUNT_OF((*target)->alias) && (*target)->alias[i]; i++)
+            VEC_PUSH(ctx, &names, (*target)->alias[i]);
+    }
+    VEC_PUSH(ctx, &names, NULL);
+    option_check(ctx, NO_LOC, &(PassOption){"target", OPTION_WORD, NULL, names.items}, value);
+}
+
+static void check_threads(Context *ctx, const char *value)
+{
+    const long long count = strtoll(value, NULL, 10);
+    if (count < 1 || count > MAX_THREADS)
+        diag_fatal(ctx, NO_LOC, "option 'threads' takes 1 to %d, not %s", MAX_THREADS, value);
+}
+
+static void check_not_blank(Context *ctx, const char *value)
+{
+    if (!value[strspn(value, " \t\n")])
+        diag_fatal(ctx, NO_LOC, "a name must not be empty");
+}
+
+static void check_shapes(Context *ctx, const char *value)
+{
+    parse_shape_bindings(ctx, value);
+}
+
+static void check_pipeline(Context *ctx, const char *value)
+{
+    pipeline_append(&(Pipeline){.ctx = ctx}, value);
+}
+
+static void check_pass_names(Context *ctx, const char *value)
+{
+    for (const char *name = value; *name; name += *name == ',') {
+        const size_t length = strcspn(name, ",");
+        pass_named(ctx, NO_LOC, intern_bytes(ctx, name, length));
+        name += length;
+    }
+}
+
+/* In the order of Optimize. */
+static const char *const optimize_names[] = {"speed", "memory", "size", NULL};
+static const char *const io_names[] = {"pointers", "workspace", NULL};
+static const char *const weights_names[] = {"embed", "file", NULL};
+
+typedef struct {
+    tosa2c_option_info info;
+    PassOptionKind kind; /* a list grows each time that it is set */
+    const char *const *choices;
+    void (*check)(Context *ctx, const char *value);
+} Option;
+
+#define ENVIRONMENT TOSA2C_GROUP_ENVIRONMENT
+#define ENTRY TOSA2C_GROUP_ENTRY
+#define CODE TOSA2C_GROUP_CODE
+#define RUN TOSA2C_GROUP_RUN
+#define PASSES TOSA2C_GROUP_PASSES
+#define PRINT TOSA2C_GROUP_PRINT
+
+/* clang-format off */
+static const Option table[] = {
+    {{"entry", "FUNC", "The function to compile (default: main, or the only public one)", ENTRY},
+     OPTION_WORD, .check = check_not_blank},
+    {{"shape", "ARG=1x49x10", "Bind an argument's unknown extents, by index or name", ENTRY},
+     OPTION_LIST, .check = check_shapes},
+
+    {{"name", "NAME", "The prefix of files and functions (default: the model's stem)", CODE},
+     OPTION_WORD, .check = check_not_blank},
+    {{"target", "TARGET", "The processor: generic, native, x86-64-avx2...", CODE},
+     OPTION_WORD, .check = check_target},
+    {{"threads", "N", "The most threads that the code uses", CODE},
+     OPTION_INT, .check = check_threads},
+    {{"optimize", "GOAL", "speed (default), memory or size", CODE},
+     OPTION_WORD, .choices = optimize_names},
+    {{"strategy", "NAME", "How layers are lowered: auto (default), naive...", CODE},
+     OPTION_WORD, .check = check_not_blank},
+    {{"io", "PLACE", "Inputs and outputs: pointers (default) or workspace", CODE},
+     OPTION_WORD, .choices = io_names},
+    {{"weights", "PLACE", "embed (default), or file for NAME.weights", CODE},
+     OPTION_WORD, .choices = weights_names},
+    {{"no-fusion", NULL, "Keep each op in loops of its own", CODE}, .kind = OPTION_FLAG},
+    {{"no-packing", NULL, "Keep weights in the model's order", CODE}, .kind = OPTION_FLAG},
+    {{"no-vectors", NULL, "Write scalar loops only", CODE}, .kind = OPTION_FLAG},
+
+    {{"cc", "COMMAND", "The C compiler (default: $CC, or cc)", RUN},
+     OPTION_WORD, .check = check_not_blank},
+    {{"cflags", "FLAGS", "More flags for the C compiler", RUN}, .kind = OPTION_WORD},
+
+    {{"profile", "LIST", "The target's TOSA profiles: pro_int, pro_fp", ENVIRONMENT},
+     OPTION_LIST, .choices = profile_names},
+    {{"extension", "LIST", "Its extensions, or none", ENVIRONMENT},
+     OPTION_LIST, .choices = extension_names},
+    {{"level", "LEVEL", "Its level: 8k or none", ENVIRONMENT},
+     OPTION_WORD, .choices = level_names},
+
+    {{"pass-pipeline", "TEXT", "The passes to run, in MLIR's syntax", PASSES},
+     OPTION_LIST, .check = check_pipeline},
+    {{"verify-each", NULL, "Verify the IR after each pass (default in opt)", PASSES},
+     .kind = OPTION_FLAG},
+    {{"dump-pass-pipeline", NULL, "Print the passes that will run", PASSES}, .kind = OPTION_FLAG},
+    {{"mlir-timing", NULL, "Print the time that each pass took", PASSES}, .kind = OPTION_FLAG},
+    {{"mlir-print-ir-before", "PASSES", "Print the IR before these passes", PASSES},
+     OPTION_LIST, .check = check_pass_names},
+    {{"mlir-print-ir-after", "PASSES", "Print the IR after these passes", PASSES},
+     OPTION_LIST, .check = check_pass_names},
+    {{"mlir-print-ir-before-all", NULL, "Print the IR before each pass", PASSES},
+     .kind = OPTION_FLAG},
+    {{"mlir-print-ir-after-all", NULL, "Print the IR after each pass", PASSES},
+     .kind = OPTION_FLAG},
+    {{"mlir-print-ir-after-change", NULL, "Print the IR only after passes that changed it", PASSES},
+     .kind = OPTION_FLAG},
+
+    {{"mlir-print-op-generic", NULL, "Print ops in the generic form", PRINT}, .kind = OPTION_FLAG},
+    {{"mlir-print-debuginfo", NULL, "Print locations", PRINT}, .kind = OPTION_FLAG},
+    {{"mlir-elide-elementsattrs-if-larger", "N", "Leave out constants of more elements", PRINT},
+     .kind = OPTION_INT},
+};
+/* clang-format on */
+
+struct tosa2c_options {
+    Context *ctx;
+    const char *values[COUNT_OF(table)];
+};
+
+const tosa2c_option_info *tosa2c_option_at(size_t index)
+{
+    return index < COUNT_OF(table) ? &table[index].info : NULL;
+}
+
+static int find_option(Context *ctx, const char *name)
+{
+    for (int i = 0; i < COUNT_OF(table); i++)
+        if (strcmp(table[i].info.name, name) == 0)
+            return i;
+    Suggestion suggestion = {.typed = name};
+    for (int i = 0; i < COUNT_OF(table); i++)
+        suggestion_offer(&suggestion, table[i].info.name);
+    diag_fatal(ctx, NO_LOC, "unknown option '%s'; did you mean '%s'?", name, suggestion.nearest);
+}
+
+static void set_option(tosa2c_options *options, const char *name, const char *value)
+{
+    Context *ctx = options->ctx;
+    const int index = find_option(ctx, name);
+    const Option *option = &table[index];
+    const char *earlier = options->values[index];
+    value =
+        option_check(ctx, NO_LOC, &(PassOption){name, option->kind, NULL, option->choices}, value);
+    if (option->check)
+        option->check(ctx, value);
+    if (option->kind == OPTION_LIST && earlier && *earlier)
+        value = *value ? format_string(ctx, "%s,%s", earlier, value) : earlier;
+    options->values[index] = value;
+}
+
+tosa2c_status tosa2c_options_create(tosa2c_context *context, tosa2c_options **options)
+{
+    Guard guard;
+    if (setjmp(*guard_enter(context->ctx, &guard)) == 0)
+        *options =
+            COPY_ARRAY(context->ctx, tosa2c_options, &(tosa2c_options){.ctx = context->ctx}, 1);
+    return api_leave(context->ctx, &guard);
+}
+
+tosa2c_status tosa2c_options_set(tosa2c_options *options, const char *name, const char *value)
+{
+    Guard guard;
+    if (setjmp(*guard_enter(options->ctx, &guard)) == 0)
+        set_option(options, name, value);
+    const tosa2c_status status = api_leave(options->ctx, &guard);
+    return status == TOSA2C_REFUSED ? TOSA2C_BAD_USAGE : status;
+}
+
+const char *option_value(const tosa2c_options *options, const char *name)
+{
+    return options ? options->values[find_option(options->ctx, name)] : NULL;
+}
+
+static bool option_is(const tosa2c_options *options, const char *name, const char *word)
+{
+    const char *value = option_value(options, name);
+    return value && strcmp(value, word) == 0;
+}
+
+bool option_is_on(const tosa2c_options *options, const char *name)
+{
+    return option_is(options, name, "true");
+}
+
+static const char *option_or(const tosa2c_options *options, const char *name, const char *absent)
+{
+    const char *value = option_value(options, name);
+    return value ? value : absent;
+}
+
+static const char *file_stem(Context *ctx, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    const char *dot = strrchr(name, '.');
+    if (!*name || *name == '<')
+        return "model";
+    return dot && dot != name ? intern_bytes(ctx, name, (size_t)(dot - name)) : name;
+}
+
+static int thread_count(const tosa2c_options *options, const Target *target,
+                        Destination destination)
+{
+    const char *given = option_value(options, "threads");
+    if (given)
+        return (int)strtol(given, NULL, 10);
+    if (target->is_microcontroller)
+        return 1;
+    if (destination == FOR_ANY_MACHINE)
+        return DEFAULT_THREADS;
+    return (int)min64(max64(sysconf(_SC_NPROCESSORS_ONLN), 1), MAX_THREADS);
+}
+
+CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *options,
+                               Destination destination)
+{
+    const Target *target = target_named(
+        option_or(options, "target", destination == FOR_THIS_MACHINE ? "native" : "generic"));
+    CodegenOptions codegen = {
+        .name = option_or(options, "name", file_stem(model->context->ctx, model->name)),
+        .target = target,
+        .threads = thread_count(options, target, destination),
+        .strategy = option_or(options, "strategy", "auto"),
+        .io_in_workspace = option_is(options, "io", "workspace"),
+        .weights_in_file = option_is(options, "weights", "file"),
+        .no_fusion = option_is_on(options, "no-fusion"),
+        .no_packing = option_is_on(options, "no-packing"),
+        .no_vectors = option_is_on(options, "no-vectors"),
+    };
+    for (Optimize goal = 0; optimize_names[goal]; goal++)
+        if (option_is(options, "optimize", optimize_names[goal]))
+            codegen.optimize = goal;
+    return codegen;
+}
+
+PrintOptions print_options(const tosa2c_options *options)
+{
+    const char *elide_above = option_value(options, "mlir-elide-elementsattrs-if-larger");
+    return (PrintOptions){
+        .generic_form = option_is_on(options, "mlir-print-op-generic"),
+        .locations = option_is_on(options, "mlir-print-debuginfo"),
+        .elide = elide_above != NULL,
+        .elide_above = elide_above ? strtoll(elide_above, NULL, 10) : 0,
+    };
+}
+
+ManagerOptions manager_options(const tosa2c_context *context, const tosa2c_options *options,
+                               const CodegenOptions *codegen, bool verify_by_default)
+{
+    const char *print_after = option_value(options, "mlir-print-ir-after");
+    const bool only_changes = option_is_on(options, "mlir-print-ir-after-change");
+    return (ManagerOptions){
+        .codegen = codegen,
+        .verify_each = option_value(options, "verify-each") ? option_is_on(options, "verify-each")
+                                                            : verify_by_default,
+        .trace = context->trace,
+        .trace_user = context->trace_user,
+        .print = print_options(options),
+        .print_before = option_value(options, "mlir-print-ir-before"),
+        .print_after = print_after,
+        .print_before_all = option_is_on(options, "mlir-print-ir-before-all"),
+        .print_after_all =
+            option_is_on(options, "mlir-print-ir-after-all") || (only_changes && !print_after),
+        .print_only_changes = only_changes,
+        .print_pipeline = option_is_on(options, "dump-pass-pipeline"),
+        .timing = option_is_on(options, "mlir-timing"),
+    };
+}
+
+void append_entry_binding(Pipeline *pipeline, const tosa2c_options *options)
+{
+    pipeline_append(pipeline, "bind-entry");
+    pipeline_set_option(pipeline, "entry", option_value(options, "entry"));
+    pipeline_set_option(pipeline, "shape", option_value(options, "shape"));
+}

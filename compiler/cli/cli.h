@@ -1,0 +1,65 @@
+/* What the subcommands share. They reach the compiler through its public API alone. */
+#ifndef TOSA2C_CLI_CLI_H
+#define TOSA2C_CLI_CLI_H
+
+#include <stdio.h>
+
+#include <tosa2c/tosa2c.h>
+
+/* A flag of one subcommand. The library's options are flags too, without being listed. */
+typedef struct {
+    const char *name;
+    char letter;            /* or 0 */
+    const char *value_name; /* NULL for a switch */
+    const char *summary;
+    const char *const *choices; /* ends with NULL; or NULL for any value */
+} Flag;
+
+typedef struct {
+    const Flag *flag;
+    const char *value; /* "" for a switch */
+} GivenFlag;
+
+typedef struct {
+    tosa2c_context *context;
+    tosa2c_options *options;
+    const char *model_path;
+    GivenFlag *given;
+    int given_count;
+    /* Receives the context's diagnostics instead of standard error, if set. */
+    tosa2c_diagnostic_handler *handler;
+    void *handler_user;
+} Invocation;
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    const char *usage;
+    const Flag *flags;      /* ends with a NULL name */
+    unsigned option_groups; /* of the library's options that it takes */
+    bool takes_passes;      /* as flags; MODEL then defaults to standard input */
+    tosa2c_status (*run)(Invocation *invocation);
+} Subcommand;
+
+extern const Subcommand compile_command, run_command, validate_command, opt_command;
+
+/* Fills the invocation from the words after the subcommand's name, which is argv[0]. */
+tosa2c_status parse_arguments(const Subcommand *command, int argc, char **argv,
+                              Invocation *invocation);
+void print_help(const Subcommand *command);
+
+/* The last value given, else `absent`. */
+const char *flag_value(const Invocation *invocation, const char *name, const char *absent);
+bool flag_given(const Invocation *invocation, const char *name);
+
+const char *severity_name(tosa2c_severity severity);
+void print_diagnostic(const tosa2c_diagnostic *diagnostic);
+
+/* Prints "tosa2c: error: ..." and returns the status. */
+tosa2c_status fail(tosa2c_status status, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Ends the program if the memory is NULL. */
+void *or_die(void *memory);
+
+#endif

@@ -1,0 +1,155 @@
+/* tosa2c opt */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+#include "cli/expectations.h"
+
+#define SPLIT_MARKER "// -----"
+
+static tosa2c_status list_passes(tosa2c_context *context)
+{
+    const tosa2c_pass_info *const *passes = NULL;
+    const tosa2c_status status = tosa2c_list_passes(context, &passes);
+    for (int i = 0; !status && passes[i]; i++) {
+        const tosa2c_pass_info *pass = passes[i];
+        if (i == 0 || pass->is_pipeline != passes[i - 1]->is_pipeline)
+            puts(pass->is_pipeline ? "\nPipelines:" : "Passes:");
+        printf("  --%-38s %s\n", pass->name, pass->summary);
+        for (size_t j = 0; j < pass->option_count; j++) {
+            const tosa2c_option_info *option = pass->options[j];
+            printf("      %s%s%s: %s\n", option->name, option->value_name ? "=" : "",
+                   option->value_name ? option->value_name : "", option->summary);
+        }
+    }
+    return status;
+}
+
+static tosa2c_status transform(const Invocation *invocation, tosa2c_model *model,
+                               const tosa2c_file **text)
+{
+    const tosa2c_status status = tosa2c_run_passes(model, invocation->options);
+    return status ? status : tosa2c_print(model, invocation->options, text);
+}
+
+static tosa2c_status write_output(const Invocation *invocation, const char *bytes, size_t size)
+{
+    const char *path = flag_value(invocation, "output", "-");
+    if (strcmp(path, "-") != 0)
+        return tosa2c_file_write(invocation->context, path, bytes, size);
+    fwrite(bytes, 1, size, stdout);
+    return TOSA2C_OK;
+}
+
+static tosa2c_status run_on_file(const Invocation *invocation)
+{
+    tosa2c_model *model = NULL;
+    const tosa2c_file *text = NULL;
+    tosa2c_status status = tosa2c_load_file(invocation->context, invocation->model_path, &model);
+    if (!status)
+        status = transform(invocation, model, &text);
+    return status ? status : write_output(invocation, text->bytes, text->size);
+}
+
+static bool run_on_part(Invocation *invocation, const char *name, const char *part, size_t size,
+                        FILE *out)
+{
+    const bool verifies = flag_given(invocation, "verify-diagnostics");
+    Expectations expectations = expectations_read(name, verifies ? part : "");
+    invocation->handler = verifies ? expectations_match : NULL;
+    invocation->handler_user = &expectations;
+
+    tosa2c_model *model = NULL;
+    const tosa2c_file *text = NULL;
+    const bool done = !tosa2c_load_memory(invocation->context, name, part, size, &model) &&
+                      !transform(invocation, model, &text);
+    if (done)
+        fwrite(text->bytes, 1, text->size, out);
+    invocation->handler = NULL;
+    invocation->handler_user = NULL;
+    return expectations_finish(&expectations) && (done || verifies);
+}
+
+/* A marker counts only on a line of its own, so that the headings of dumps do not. */
+static const char *find_marker(const char *text)
+{
+    for (const char *marker = text; (marker = strstr(marker, SPLIT_MARKER)); marker++) {
+        const char *rest = marker + strlen(SPLIT_MARKER);
+        rest += strspn(rest, "- \t\r");
+        if (!*rest || *rest == '\n')
+            return marker;
+    }
+    return NULL;
+}
+
+/* Each part is read after as many empty lines as stand before it, to keep its line numbers. */
+static bool run_on_parts(Invocation *invocation, const tosa2c_file *file, FILE *out)
+{
+    const bool splits = flag_given(invocation, "split-input-file");
+    char *part = or_die(malloc(file->size + 1));
+    size_t lines_before = 0;
+    bool passed = true;
+    for (const char *start = file->bytes;;) {
+        const char *marker = splits ? find_marker(start) : NULL;
+        const size_t length = (size_t)((marker ? marker : file->bytes + file->size) - start);
+        memset(part, '\n', lines_before);
+        memcpy(part + lines_before, start, length);
+        part[lines_before + length] = '\0';
+        passed &= run_on_part(invocation, file->name, part, lines_before + length, out);
+        if (!marker)
+            break;
+        fputs(SPLIT_MARKER "\n", out);
+        for (; start < marker; start++)
+            lines_before += *start == '\n';
+        start += strcspn(start, "\n");
+    }
+    free(part);
+    return passed;
+}
+
+static tosa2c_status run_as_test(Invocation *invocation)
+{
+    const tosa2c_file *file = NULL;
+    tosa2c_status status = tosa2c_file_read(invocation->context, invocation->model_path, &file);
+    if (status)
+        return status;
+    char *output = NULL;
+    size_t size = 0;
+    FILE *out = or_die(open_memstream(&output, &size));
+    const bool passed = run_on_parts(invocation, file, out);
+    const bool complete = !ferror(out);
+    if (fclose(out) != 0 || !complete)
+        or_die(NULL);
+    /* The parts that passed are still shown, but a file is whole or absent. */
+    if (passed || !flag_given(invocation, "output"))
+        status = write_output(invocation, output, size);
+    free(output);
+    return passed ? status : TOSA2C_REFUSED;
+}
+
+static tosa2c_status run(Invocation *invocation)
+{
+    if (flag_given(invocation, "list-passes"))
+        return list_passes(invocation->context);
+    if (flag_given(invocation, "split-input-file") || flag_given(invocation, "verify-diagnostics"))
+        return run_as_test(invocation);
+    return run_on_file(invocation);
+}
+
+const Subcommand opt_command = {
+    .name = "opt",
+    .summary = "Run passes on a model and print it, as mlir-opt does",
+    .usage = "[MODEL] [--PASS[=OPTIONS]]... [--pass-pipeline=TEXT] [-o FILE]",
+    .flags =
+        (const Flag[]){
+            {"output", 'o', "FILE", "Where to write (default: standard output)", NULL},
+            {"list-passes", 0, NULL, "List the passes and pipelines, with their options", NULL},
+            {"split-input-file", 0, NULL, "Take the parts between '// -----' one by one", NULL},
+            {"verify-diagnostics", 0, NULL, "Check the 'expected-error' comments", NULL},
+            {0},
+        },
+    .option_groups =
+        TOSA2C_GROUP_ENTRY | TOSA2C_GROUP_CODE | TOSA2C_GROUP_PASSES | TOSA2C_GROUP_PRINT,
+    .takes_passes = true,
+    .run = run,
+};

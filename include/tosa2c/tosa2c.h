@@ -1,0 +1,243 @@
+/* libtosa2c: loads a TOSA model, validates it, transforms it, runs it and compiles it to C.
+ *
+ * Everything that a call returns belongs to a context, and lives until that is destroyed. One
+ * thread at a time may use a context; different contexts share nothing. The library never prints
+ * or exits.
+ *
+ * Structs that the library hands out may gain fields at their end, so do not allocate them.
+ * Wherever options are taken, NULL means the defaults. */
+#ifndef TOSA2C_TOSA2C_H
+#define TOSA2C_TOSA2C_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __GNUC__
+#define TOSA2C_API __attribute__((visibility("default")))
+#else
+#define TOSA2C_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Any status but TOSA2C_OK comes with at least one diagnostic that is an error. */
+typedef enum tosa2c_status {
+    TOSA2C_OK = 0,
+    TOSA2C_REFUSED = 1,   /* the model or the data; or a file or program that failed */
+    TOSA2C_BAD_USAGE = 2, /* an option's name or value */
+    TOSA2C_OUT_OF_MEMORY = 3,
+    TOSA2C_INTERRUPTED = 4
+} tosa2c_status;
+
+TOSA2C_API const char *tosa2c_version(void);
+
+/* Contexts and diagnostics */
+
+typedef struct tosa2c_context tosa2c_context;
+
+typedef enum tosa2c_severity { TOSA2C_NOTE, TOSA2C_WARNING, TOSA2C_ERROR } tosa2c_severity;
+
+/* Lasts only for the call of the handler. */
+typedef struct tosa2c_diagnostic {
+    tosa2c_severity severity;
+    const char *message;
+    const char *file;    /* or NULL */
+    int line, column;    /* from 1; 0 in a binary file */
+    size_t offset;       /* in bytes from the start of the file */
+    const char *layer;   /* the framework's name for the layer, or NULL */
+    const char *excerpt; /* the source line, cut around the column; or NULL */
+    int excerpt_column;  /* from 1 */
+} tosa2c_diagnostic;
+
+/* Handlers must not call the library with the context that calls them. */
+typedef void tosa2c_diagnostic_handler(const tosa2c_diagnostic *diagnostic, void *user);
+typedef void tosa2c_trace_handler(const char *text, size_t length, void *user);
+
+/* Returns NULL when out of memory. The handler may be NULL. */
+TOSA2C_API tosa2c_context *tosa2c_context_create(tosa2c_diagnostic_handler *handler, void *user);
+TOSA2C_API void tosa2c_context_destroy(tosa2c_context *context);
+
+/* Receives the dumps and timing that options such as "mlir-print-ir-after" ask for. */
+TOSA2C_API void tosa2c_set_trace_handler(tosa2c_context *context, tosa2c_trace_handler *handler,
+                                         void *user);
+
+/* Safe in a signal handler. If a call on the context holds temporary files or a child process, asks
+ * it to remove them and return TOSA2C_INTERRUPTED, and returns true. If it returns false, the
+ * program can end at once and leave nothing behind. */
+TOSA2C_API bool tosa2c_interrupt(tosa2c_context *context);
+
+/* Options, under the names of the command line's flags */
+
+typedef struct tosa2c_options tosa2c_options;
+
+typedef enum tosa2c_option_group {
+    TOSA2C_GROUP_ENVIRONMENT = 1 << 0, /* profiles, extensions and level */
+    TOSA2C_GROUP_ENTRY = 1 << 1,
+    TOSA2C_GROUP_CODE = 1 << 2,
+    TOSA2C_GROUP_RUN = 1 << 3,
+    TOSA2C_GROUP_PASSES = 1 << 4,
+    TOSA2C_GROUP_PRINT = 1 << 5
+} tosa2c_option_group;
+
+typedef struct tosa2c_option_info {
+    const char *name;
+    const char *value_name; /* such as "N"; NULL for a switch */
+    const char *summary;
+    tosa2c_option_group group;
+} tosa2c_option_info;
+
+/* NULL past the last. */
+TOSA2C_API const tosa2c_option_info *tosa2c_option_at(size_t index);
+
+TOSA2C_API tosa2c_status tosa2c_options_create(tosa2c_context *context, tosa2c_options **options);
+
+/* The value is copied, and is NULL to turn a switch on. A second value replaces the first, except
+ * that "shape", "pass-pipeline" and lists with commas accumulate. */
+TOSA2C_API tosa2c_status tosa2c_options_set(tosa2c_options *options, const char *name,
+                                            const char *value);
+
+/* Files */
+
+typedef struct tosa2c_file {
+    const char *name;
+    const char *bytes; /* followed by a zero byte */
+    size_t size;
+} tosa2c_file;
+
+/* Here and wherever a file is read, the path "-" is standard input. */
+TOSA2C_API tosa2c_status tosa2c_file_read(tosa2c_context *context, const char *path,
+                                          const tosa2c_file **file);
+
+/* Replaces the file in one step, unless it holds these bytes already. */
+TOSA2C_API tosa2c_status tosa2c_file_write(tosa2c_context *context, const char *path,
+                                           const void *bytes, size_t size);
+
+/* Models */
+
+typedef struct tosa2c_model tosa2c_model;
+
+/* The format is told from the content. Bytes in memory are copied; `name` is for diagnostics. */
+TOSA2C_API tosa2c_status tosa2c_load_file(tosa2c_context *context, const char *path,
+                                          tosa2c_model **model);
+TOSA2C_API tosa2c_status tosa2c_load_memory(tosa2c_context *context, const char *name,
+                                            const void *bytes, size_t size, tosa2c_model **model);
+
+/* As MLIR text. */
+TOSA2C_API tosa2c_status tosa2c_print(const tosa2c_model *model, const tosa2c_options *options,
+                                      const tosa2c_file **text);
+
+/* Validation */
+
+/* Reports every violation of the specification, for the environment that the options give, else
+ * the one attached to the model, else the largest. */
+TOSA2C_API tosa2c_status tosa2c_validate(const tosa2c_model *model, const tosa2c_options *options);
+
+/* Here and below, a list of names ends with NULL. */
+typedef struct tosa2c_op_needs {
+    const char *op;                   /* such as "tosa.conv2d" */
+    int line;                         /* 0 if unknown */
+    bool has_type_row;                /* if false, no target takes the op's types */
+    const char *const *any_profile;   /* one of these, if there are any */
+    const char *const *any_extension; /* one of these, if there are any */
+    const char *const *all_extensions;
+    const char *level;
+} tosa2c_op_needs;
+
+typedef struct tosa2c_needs {
+    /* The smallest environment that takes every op. */
+    const char *const *profiles;
+    const char *const *extensions;
+    const char *level;
+    size_t op_count;
+    const tosa2c_op_needs *const *ops;
+} tosa2c_needs;
+
+TOSA2C_API tosa2c_status tosa2c_query_needs(const tosa2c_model *model, const tosa2c_needs **needs);
+
+/* Passes */
+
+typedef struct tosa2c_pass_info {
+    const char *name;
+    const char *summary;
+    bool is_pipeline;
+    size_t option_count;
+    const tosa2c_option_info *const *options;
+} tosa2c_pass_info;
+
+/* The passes, then the named pipelines; the list ends with NULL. */
+TOSA2C_API tosa2c_status tosa2c_list_passes(tosa2c_context *context,
+                                            const tosa2c_pass_info *const **passes);
+
+/* Runs the option "pass-pipeline". This is the only call that changes a model; if it fails, later
+ * calls refuse that model. */
+TOSA2C_API tosa2c_status tosa2c_run_passes(tosa2c_model *model, const tosa2c_options *options);
+
+/* Compiling */
+
+typedef struct tosa2c_code {
+    const char *prefix; /* of every external name, as in kws_run(); also the stem of the files */
+    const char *target;
+    const char *cflags; /* that the C compiler needs; may be empty */
+    int64_t workspace_bytes, state_bytes, weight_bytes;
+    bool needs_libm;
+    bool has_parallel_loops;
+    size_t file_count;
+    const tosa2c_file *const *files; /* named without a directory; the runtime's are among them */
+} tosa2c_code;
+
+TOSA2C_API tosa2c_status tosa2c_compile(const tosa2c_model *model, const tosa2c_options *options,
+                                        const tosa2c_code **code);
+
+/* Makes the directory if need be. No file is replaced until all have been written, and one that
+ * would not change is left untouched. */
+TOSA2C_API tosa2c_status tosa2c_code_write(tosa2c_context *context, const tosa2c_code *code,
+                                           const char *directory);
+
+/* Running */
+
+/* Elements lie in row-major order as in generated code: i1 and i4 take one byte, i48 takes eight,
+ * and floats narrower than f32 are their bit patterns. */
+typedef struct tosa2c_tensor {
+    const char *element_type; /* as MLIR spells it: "i8", "f32", "bf16" */
+    int rank;
+    const int64_t *shape;
+    const void *data;
+    size_t size; /* in bytes */
+} tosa2c_tensor;
+
+/* Copies the shape and the data. */
+TOSA2C_API tosa2c_status tosa2c_tensor_create(tosa2c_context *context, const char *element_type,
+                                              int rank, const int64_t *shape, const void *data,
+                                              const tosa2c_tensor **tensor);
+
+/* Reads a .npy file. */
+TOSA2C_API tosa2c_status tosa2c_tensor_load(tosa2c_context *context, const char *path,
+                                            const tosa2c_tensor **tensor);
+
+typedef struct tosa2c_results {
+    size_t count;
+    const tosa2c_tensor *const *tensors;
+} tosa2c_results;
+
+/* Both bind the model's unknown extents to those of the inputs, and start its variables afresh.
+ * tosa2c_interpret() follows the specification's pseudocode. tosa2c_run() compiles the model,
+ * builds it with the C compiler and runs it in a child process. */
+TOSA2C_API tosa2c_status tosa2c_interpret(const tosa2c_model *model, const tosa2c_options *options,
+                                          size_t input_count, const tosa2c_tensor *const *inputs,
+                                          const tosa2c_results **results);
+TOSA2C_API tosa2c_status tosa2c_run(const tosa2c_model *model, const tosa2c_options *options,
+                                    size_t input_count, const tosa2c_tensor *const *inputs,
+                                    const tosa2c_results **results);
+
+/* Writes out0.npy, out1.npy... in the way of tosa2c_code_write(). */
+TOSA2C_API tosa2c_status tosa2c_results_write(tosa2c_context *context,
+                                              const tosa2c_results *results, const char *directory);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
