@@ -1,0 +1,157 @@
+"""Time the sides of one case in turns, and check that they compute the same.
+
+Each side lives in a process of its own that is stopped outside its turn, so that one side's
+spinning thread pool cannot slow the next.
+"""
+
+import math
+import multiprocessing
+import os
+import signal
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
+from typing import Any
+
+import numpy as np
+
+from .cases import Case, built_in
+from .environment import CACHE, fresh_folder
+from .network import Array
+from .sides import SIDES, Settings
+
+BURST_SECONDS = 0.001
+TURN_SECONDS = 0.03
+MINIMUM_TURNS = 5
+# Limits on a peer's root-mean-square error. In int8 the peers round differently in every layer,
+# and a final softmax magnifies that.
+PEER_F32_ERROR = 1e-3  # of the standard deviation of the expected values
+PEER_INT8_ERROR = 16  # steps
+
+
+@dataclass
+class Timing:
+    """One side's result: the seconds a call took in each turn, or why there are none."""
+
+    samples: list[float] = field(default_factory=list)
+    call_overhead: float = 0
+    failure: str | None = None
+
+    @property
+    def seconds(self) -> float:
+        return min(self.samples) - self.call_overhead
+
+    @property
+    def noise(self) -> float:
+        """How far the median turn lies above the best."""
+        return float(np.median(self.samples)) / min(self.samples) - 1
+
+
+def take_turn(run: Callable[[], object], threads: int) -> float:
+    """Return the seconds a call takes in the best of a few bursts, after one to warm up."""
+    # With one thread, CPU time leaves out whatever else the machine runs.
+    clock = time.process_time if threads == 1 else time.perf_counter
+
+    def burst(calls: int) -> float:
+        start = clock()
+        for _ in range(calls):
+            run()
+        return (clock() - start) / calls
+
+    estimate = min(burst(1), burst(1))
+    calls = math.ceil(BURST_SECONDS / estimate)
+    bursts = int(TURN_SECONDS / (calls * estimate))
+    return min((burst(calls) for _ in range(bursts)), default=estimate)
+
+
+def disagreement(side: str, case: Case, outputs: list[Array]) -> str | None:
+    atol, rtol = case.tolerance
+    for output, expected in zip(outputs, case.expected, strict=True):
+        got, want = output.astype(float).ravel(), expected.astype(float).ravel()
+        if side == "tosa2c":
+            agrees = np.allclose(got, want, rtol, atol)
+        else:
+            limit = PEER_INT8_ERROR if case.kind == "int8" else PEER_F32_ERROR * want.std()
+            agrees = bool(np.sqrt(np.mean((got - want) ** 2)) <= limit)
+        if not agrees:
+            return f"wrong result: off by up to {np.abs(got - want).max():g}"
+    return None
+
+
+def call_overhead(side: str, settings: Settings) -> float:
+    """What a peer takes, from Python, for a model that does nothing. tosa2c gets no such credit."""
+    if side in ("tosa2c", "mlir"):
+        return 0
+    empty = SIDES[side](built_in("empty_f32"), settings, fresh_folder(CACHE / "work" / "empty"))
+    return min(take_turn(empty.run, settings.threads) for _ in range(3))
+
+
+def serve(pipe: Connection, side: str, case: Case, settings: Settings) -> None:
+    """Answer the first request with a Timing to fill, and each later one with a sample."""
+    folder = fresh_folder(CACHE / "work" / case.name / side)
+    os.dup2(os.open(folder / "stderr.txt", os.O_WRONLY | os.O_CREAT), 2)
+    pipe.recv()
+    try:
+        overhead = call_overhead(side, settings)
+        loaded = SIDES[side](case, settings, folder)
+        for _ in range(2):  # A runtime that overwrites its input would time something else.
+            loaded.run()
+        pipe.send(Timing([], overhead, disagreement(side, case, loaded.outputs())))
+    except Exception as error:  # Each peer has exceptions of its own, and all are reported alike.
+        pipe.send(Timing(failure=str(error).strip()[:1000]))
+        return
+    while True:
+        pipe.recv()
+        pipe.send(take_turn(loaded.run, settings.threads))
+
+
+class Runner:
+    def __init__(self, side: str, case: Case, settings: Settings) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.pipe, theirs = context.Pipe()
+        self.process = context.Process(target=serve, args=(theirs, side, case, settings))
+        self.process.start()
+        self.timing = Timing()
+
+    def load(self) -> None:
+        self.timing = self._ask() or self.timing
+
+    def sample(self) -> None:
+        if not self.timing.failure and (seconds := self._ask()):
+            self.timing.samples.append(seconds)
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.join()
+
+    def _ask(self) -> Any:
+        assert self.process.pid
+        try:
+            os.kill(self.process.pid, signal.SIGCONT)
+            self.pipe.send(None)
+            answer = self.pipe.recv()
+        except (EOFError, OSError):
+            self.process.join()
+            self.timing = Timing(failure=f"ended with status {self.process.exitcode}")
+            return None
+        os.kill(self.process.pid, signal.SIGSTOP)
+        return answer
+
+
+def race(case: Case, sides: list[str], settings: Settings, seconds: float) -> dict[str, Timing]:
+    with ExitStack() as stack:
+        runners = {}
+        for side in sides:
+            runners[side] = Runner(side, case, settings)
+            stack.callback(runners[side].close)
+            runners[side].load()
+        turns, deadline = 0, time.monotonic() + seconds
+        while turns < MINIMUM_TURNS or time.monotonic() < deadline:
+            turns += 1
+            for runner in runners.values():
+                runner.sample()
+            if all(runner.timing.failure for runner in runners.values()):
+                break
+        return {side: runner.timing for side, runner in runners.items()}

@@ -1,0 +1,111 @@
+"""The results as a table, as JSON and as a chart."""
+
+import html
+import json
+from dataclasses import asdict, dataclass
+from statistics import geometric_mean
+from typing import Any
+
+from .race import Timing
+
+FORMAT_VERSION = 1
+NAME_WIDTH, CELL_WIDTH = 22, 18
+COLOURS = {
+    "tosa2c": "#d9480f",
+    "litert": "#1971c2",
+    "onnxruntime": "#74c0fc",
+    "iree": "#868e96",
+    "mlir": "#ced4da",
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    model: str
+    kind: str
+    threads: int
+    macs: int
+    peak: float
+    timings: dict[str, Timing]
+
+    @property
+    def seconds(self) -> dict[str, float]:
+        return {side: t.seconds for side, t in self.timings.items() if not t.failure}
+
+    @property
+    def speeds(self) -> dict[str, float]:
+        """Each side's speed as a multiple of the fastest peer's."""
+        peers = [seconds for side, seconds in self.seconds.items() if side != "tosa2c"]
+        return {side: min(peers) / seconds for side, seconds in self.seconds.items() if peers}
+
+    def cell(self, side: str) -> str:
+        if side not in self.seconds:
+            return "-"
+        share = self.macs / self.seconds[side] / (self.peak * self.threads) if self.peak else 0
+        return f"{self.seconds[side] * 1e6:.1f}" + (f" ({share:3.0%})" if share else "")
+
+
+def heading(sides: list[str]) -> str:
+    cells = "".join(side.rjust(CELL_WIDTH) for side in sides)
+    legend = "microseconds (share of peak); ratio: the fastest peer's time over tosa2c's"
+    return f"{legend}\n{'model':{NAME_WIDTH}} threads{cells}   ratio  noise"
+
+
+def table_line(row: Row) -> str:
+    cells = "".join(row.cell(side).rjust(CELL_WIDTH) for side in row.timings)
+    ratio = f"{row.speeds['tosa2c']:.2f}" if "tosa2c" in row.speeds else "-"
+    noise = max((row.timings[side].noise for side in row.seconds), default=0)
+    notes = [f"\n    {side}: {t.failure}" for side, t in row.timings.items() if t.failure]
+    return f"{row.model:{NAME_WIDTH}}{row.threads:8}{cells}{ratio:>8}{noise:7.0%}" + "".join(notes)
+
+
+def summary(rows: list[Row]) -> list[str]:
+    groups: dict[tuple[str, int], list[float]] = {}
+    for row in rows:
+        if "tosa2c" in row.speeds:
+            groups.setdefault((row.kind, row.threads), []).append(row.speeds["tosa2c"])
+    return [
+        f"{kind}, threads {threads}: geometric mean {geometric_mean(ratios):.2f} "
+        f"over {len(ratios)}, lowest {min(ratios):.2f}"
+        for (kind, threads), ratios in groups.items()
+    ]
+
+
+def as_json(rows: list[Row], setup: dict[str, Any]) -> str:
+    results = [asdict(row) | {"seconds": row.seconds, "speeds": row.speeds} for row in rows]
+    return json.dumps({"version": FORMAT_VERSION, **setup, "results": results}, indent=1) + "\n"
+
+
+def as_svg(rows: list[Row]) -> str:
+    """Draw a group of bars for each row: speed as a multiple of the fastest peer's."""
+    left, bar, width = 200, 12, 720
+    rows = [row for row in rows if row.speeds]
+    unit = (width - left - 50) / max((max(row.speeds.values()) for row in rows), default=1)
+    marks = ['<text x="10" y="18">Speed as a multiple of the fastest peer</text>']
+    for index, side in enumerate(dict.fromkeys(side for row in rows for side in row.speeds)):
+        x = left + 100 * index
+        marks.append(f'<rect x="{x}" y="28" width="10" height="10" fill="{COLOURS[side]}"/>')
+        marks.append(f'<text x="{x + 14}" y="37">{side}</text>')
+    y = 50
+    for row in rows:
+        label = html.escape(row.model) + (f", {row.threads} threads" if row.threads > 1 else "")
+        middle = y + bar * len(row.speeds) // 2 + 4
+        marks.append(f'<text x="{left - 8}" y="{middle}" text-anchor="end">{label}</text>')
+        for side, speed in row.speeds.items():
+            length = round(speed * unit)
+            box = f'x="{left}" y="{y}" width="{length}" height="{bar - 1}"'
+            marks.append(f'<rect {box} fill="{COLOURS[side]}"/>')
+            place = f'x="{left + length + 4}" y="{y + bar - 2}"'
+            marks.append(f'<text {place} font-size="10">{speed:.2f}</text>')
+            y += bar
+        y += bar
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{y}" '
+            'font-family="sans-serif" font-size="12">',
+            '<rect width="100%" height="100%" fill="white"/>',
+            f'<path d="M{left + round(unit)} 44V{y - 6}" stroke="#adb5bd" stroke-dasharray="3"/>',
+            *marks,
+            "</svg>\n",
+        ]
+    )
