@@ -1,6 +1,7 @@
 /* The custom forms of TOSA's ops and of those around them, as any release prints them. Each
  * function starts after the op's name. */
 #include "import/text/parser.h"
+#include "import/upgrade/upgrade.h"
 #include "ir/builtin.h"
 #include "tosa/ops.h"
 
@@ -208,12 +209,15 @@ static void parse_if(Parser *p, OpState *state)
     if (accept(p, "->"))
         parse_result_types(p, &state->result_types);
     const bool outer = p->in_bare_cond_if;
-    p->in_bare_cond_if |= !has_types && state->def->family == FAMILY_TOSA;
+    const bool is_bare = !has_types && state->def->family == FAMILY_TOSA;
+    p->in_bare_cond_if |= is_bare;
     complete_region(p, state, parse_region(p, state, NULL));
     complete_region(p, state,
                     accept_word(p, "else") ? parse_region(p, state, NULL)
                                            : add_empty_region(p, state));
     p->in_bare_cond_if = outer;
+    if (is_bare)
+        state->def = &capturing_cond_if;
     accept_attr_dict(p, state);
 }
 
@@ -290,7 +294,9 @@ static void parse_operator(Parser *p, OpState *state)
         const bool is_keyword = accept(p, "<");
         if (!is_keyword)
             expect(p, "(");
-        add_attr(p, state, name, parse_attr_or_keyword(p));
+        const Attr *value = parse_attr_or_keyword(p);
+        const Attr *ints = attr_as_ints(p->ctx, value, ELEM_I64);
+        add_attr(p, state, name, ints ? ints : value);
         expect(p, is_keyword ? ">" : ")");
     }
     accept_attr_dict(p, state);

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "import/upgrade/steps.h"
+#include "import/upgrade/upgrade.h"
 
 static bool is_integer(const Attr *attr)
 {
@@ -16,8 +17,7 @@ static bool fits(Elem elem, int64_t value)
     return value >= elem_min(elem) && value <= elem_max(elem);
 }
 
-/* NULL unless it is a list of integers that fit in `elem`. */
-static const Attr *as_ints(Context *ctx, const Attr *attr, Elem elem)
+const Attr *attr_as_ints(Context *ctx, const Attr *attr, Elem elem)
 {
     if (attr->kind == ATTR_INTS && attr->type->elem == elem)
         return attr;
@@ -38,7 +38,7 @@ static const Attr *as_ints(Context *ctx, const Attr *attr, Elem elem)
 static const Attr *normalized(Context *ctx, const AttrSpec *spec, const Attr *attr)
 {
     switch (spec->kind) {
-    case ATTR_INTS: return as_ints(ctx, attr, spec->elem);
+    case ATTR_INTS: return attr_as_ints(ctx, attr, spec->elem);
     case ATTR_SCALAR:
         if (spec->elem == ELEM_I32 && is_integer(attr) && attr->type->elem == ELEM_I64 &&
             fits(ELEM_I32, attr->scalar.i))
@@ -53,22 +53,28 @@ static const Attr *normalized(Context *ctx, const AttrSpec *spec, const Attr *at
     }
 }
 
-void normalize_attrs(Context *ctx, Op *op)
+bool normalize_attrs(Context *ctx, Op *op)
 {
+    bool had_list = false;
     for (const AttrSpec *const *spec = tosa_ops[op->def->code].attrs; *spec; spec++) {
         const Attr *attr = op_attr(op, (*spec)->name);
-        if (attr && (attr = normalized(ctx, *spec, attr)))
-            op_set_attr(ctx, op, (*spec)->name, attr);
+        const Attr *current = attr ? normalized(ctx, *spec, attr) : NULL;
+        if (current) {
+            op_set_attr(ctx, op, (*spec)->name, current);
+            had_list |= attr->kind == ATTR_ARRAY;
+        }
     }
+    return had_list;
 }
 
-void rename_attr(Context *ctx, Op *op, const char *from, const char *to)
+bool rename_attr(Context *ctx, Op *op, const char *from, const char *to)
 {
     const Attr *attr = op_attr(op, from);
     if (!attr || op_attr(op, to))
-        return;
+        return false;
     op_remove_attr(op, from);
     op_set_attr(ctx, op, to, attr);
+    return true;
 }
 
 static const Attr *take(Context *ctx, Op *op, const char *name)
@@ -107,7 +113,7 @@ double take_float(Context *ctx, Op *op, const char *name)
 
 const Attr *take_ints(Context *ctx, Op *op, const char *name, int length)
 {
-    const Attr *ints = as_ints(ctx, take(ctx, op, name), ELEM_I64);
+    const Attr *ints = attr_as_ints(ctx, take(ctx, op, name), ELEM_I64);
     if (!ints)
         op_fatal(ctx, op, "attribute '%s' must be a list of integers", name);
     if (length != ANY_LENGTH && ints->count != length)

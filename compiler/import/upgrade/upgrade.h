@@ -8,6 +8,12 @@
  * is the TosaCode of the op that replaces them. */
 extern const OpDef retired_ops[];
 
+/* Stands for a cond_if in the custom form of LLVM 19 to 21, which has no operands to pass. */
+extern const OpDef capturing_cond_if;
+
+/* NULL unless the attribute is a list or an array of integers that fit in `elem`. */
+const Attr *attr_as_ints(Context *ctx, const Attr *attr, Elem elem);
+
 /* Works on unverified ops. An old form that is malformed is a fatal error; any other fault is left
  * to the verifier. */
 void upgrade_module(Context *ctx, Op *module);
