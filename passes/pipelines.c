@@ -55,6 +55,7 @@ static void lower(Pipeline *p)
     add(p, "tosa-to-linalg-named");
     add(p, "tosa-to-linalg");
     add(p, "tosa-to-arith");
+    add(p, "tosa-lower-effects");
 }
 
 static void compile(Pipeline *p, const PassRun *given)

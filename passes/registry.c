@@ -10,6 +10,12 @@ const Pass *const all_passes[] = {
     /* passes/tosa: rewrites */
 
     /* passes/lower */
+    &tosa_to_arith_pass,
+    &tosa_to_scf_pass,
+    &tosa_to_tensor_pass,
+    &tosa_to_linalg_named_pass,
+    &tosa_to_linalg_pass,
+    &tosa_lower_effects_pass,
 
     /* passes/loops */
 

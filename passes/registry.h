@@ -13,6 +13,12 @@ extern const Pass check_entry_pass;
 /* passes/tosa: rewrites */
 
 /* passes/lower */
+extern const Pass tosa_to_arith_pass;
+extern const Pass tosa_to_scf_pass;
+extern const Pass tosa_to_tensor_pass;
+extern const Pass tosa_to_linalg_named_pass;
+extern const Pass tosa_to_linalg_pass;
+extern const Pass tosa_lower_effects_pass;
 
 /* passes/loops */
 

@@ -1,0 +1,95 @@
+/* The passes that lower TOSA, under MLIR's names. They are one lowering, each applied to its share
+ * of the ops, and may run in any order.
+ *
+ *     %y = tosa.abs %x : (tensor<4xf32>) -> tensor<4xf32>
+ *
+ * becomes a generic op with one parallel axis d0 of extent 4, which stores abs(%x[d0]) at d0. */
+#include "passes/lower/lowering.h"
+#include "passes/registry.h"
+
+static void to_arith(const PassRun *run)
+{
+    const bool with_scales = pass_flag(run, "include-apply-rescale");
+    lower_ops(run->ctx, run->root, SHARE_CONSTANTS | (with_scales ? SHARE_APPLY_SCALE : 0));
+}
+
+static void to_scf(const PassRun *run)
+{
+    lower_ops(run->ctx, run->root, SHARE_CONTROL_FLOW);
+}
+
+static void to_tensor(const PassRun *run)
+{
+    lower_ops(run->ctx, run->root, SHARE_DATA_MOVEMENT);
+}
+
+static void to_linalg_named(const PassRun *run)
+{
+    lower_ops(run->ctx, run->root, SHARE_NAMED);
+}
+
+static void to_linalg(const PassRun *run)
+{
+    lower_ops(run->ctx, run->root, SHARE_GENERIC);
+}
+
+static void lower_effects(const PassRun *run)
+{
+    lower_ops(run->ctx, run->root, SHARE_EFFECTS);
+}
+
+static const char no_effect[] = "Accepted as in MLIR; has no effect";
+
+const Pass tosa_to_arith_pass = {
+    .name = "tosa-to-arith",
+    .summary = "Lower const to arith.constant",
+    .options =
+        (const PassOption[]){
+            {"include-apply-rescale", OPTION_FLAG, .summary = "Lower apply_scale too"},
+            {"use-32-bit", OPTION_FLAG, .summary = no_effect},
+            {0},
+        },
+    .run = to_arith,
+};
+
+const Pass tosa_to_scf_pass = {
+    .name = "tosa-to-scf",
+    .summary = "Lower cond_if and while_loop to scf.if and scf.while",
+    .run = to_scf,
+};
+
+const Pass tosa_to_tensor_pass = {
+    .name = "tosa-to-tensor",
+    .summary = "Lower data movement to views and generic ops",
+    .run = to_tensor,
+};
+
+const Pass tosa_to_linalg_named_pass = {
+    .name = "tosa-to-linalg-named",
+    .summary = "Lower contractions and pools to generic ops",
+    .options =
+        (const PassOption[]){
+            {"prefer-conv2d-kernel-layout-hwcf", OPTION_FLAG, .summary = no_effect},
+            {0},
+        },
+    .run = to_linalg_named,
+};
+
+const Pass tosa_to_linalg_pass = {
+    .name = "tosa-to-linalg",
+    .summary = "Lower elementwise ops, reductions and the rest to generic ops",
+    .options =
+        (const PassOption[]){
+            {"disable-tosa-decompositions", OPTION_FLAG, .summary = no_effect},
+            {"aggressive-reduce-constant", OPTION_FLAG, .summary = no_effect},
+            {0},
+        },
+    .run = to_linalg,
+};
+
+const Pass tosa_lower_effects_pass = {
+    .name = "tosa-lower-effects",
+    .summary = "Lower variables and custom ops to the loop IR",
+    .anchor = ANCHOR_ANY,
+    .run = lower_effects,
+};

@@ -1,0 +1,111 @@
+/* The pools. Padding reads as the value that leaves the accumulator alone. */
+#include <string.h>
+
+#include "passes/lower/window.h"
+#include "runtime/tosa2c_integer.h"
+#include "support/integer.h"
+
+/* Combines the window around each element of the result by `prim`. */
+static const Expr *pool(Lowering *l, Prim prim, const Expr *fill, Affine *out)
+{
+    Affine in[4];
+    Affine taps[2];
+    named_axes(l, (const char *const[]){"n", "oh", "ow", "c"}, out);
+    memcpy(in, out, sizeof in);
+    window_axes(l, op_ints(l->op, "kernel"), in, taps);
+    const Expr *acc = generic_accumulator(&l->g, reduction_identity(l, prim));
+    generic_step(&l->g, acc, expr_binary(l->ctx, prim, acc, load_padded(l, in, fill)));
+    return acc;
+}
+
+void lower_max_pool2d(Lowering *l)
+{
+    const Prim prim = with_nan_mode(l, PRIM_MAX);
+    Affine out[4];
+    finish_op(l, out, pool(l, prim, reduction_identity(l, prim), out));
+}
+
+/* How many taps along one dimension lie inside the input. */
+static const Expr *taps_inside(Lowering *l, int64_t d, Affine output)
+{
+    Context *ctx = l->ctx;
+    const int64_t extent = op_operand_type(l->op, 0)->dims[d + 1];
+    const int64_t kernel = op_ints(l->op, "kernel")[d];
+    const Affine start = affine_plus(affine_times(output, op_ints(l->op, "stride")[d]),
+                                     -op_ints(l->op, "pad")[2 * d]);
+    const Expr *to_end = expr_index(&l->g, affine_plus(affine_times(start, -1), extent));
+    const Expr *from_start = expr_index(&l->g, affine_plus(start, kernel));
+    const Range limits = {1, min64(kernel, extent)};
+    to_end = clamp_between(ctx, to_end, limits);
+    from_start = clamp_between(ctx, from_start, limits);
+    const Expr *count = expr_binary(ctx, PRIM_MIN, to_end, from_start);
+    return count->range.low == count->range.high ? expr_int(ctx, ELEM_I32, count->range.low)
+                                                 : count;
+}
+
+/* The tables of reciprocal_scale() have an entry for each count of rows and of columns. */
+typedef struct {
+    Range rows, columns;
+} Counts;
+
+static int64_t range_size(Range range)
+{
+    return range.high - range.low + 1;
+}
+
+static int32_t count_at(const Counts *counts, int64_t index)
+{
+    const int64_t width = range_size(counts->columns);
+    return (int32_t)((counts->rows.low + index / width) * (counts->columns.low + index % width));
+}
+
+static Scalar multiplier_entry(const void *counts, int64_t index)
+{
+    return (Scalar){.i = tosa_reciprocal_multiplier(count_at(counts, index))};
+}
+
+static Scalar shift_entry(const void *counts, int64_t index)
+{
+    return (Scalar){.i = tosa_reciprocal_shift(count_at(counts, index))};
+}
+
+static const Expr *look_up(Lowering *l, const Expr *rows, const Expr *columns, Elem elem,
+                           TableEntry *entry)
+{
+    Context *ctx = l->ctx;
+    const Counts counts = {rows->range, columns->range};
+    const int64_t width = range_size(counts.columns);
+    const int64_t size = range_size(counts.rows) * width;
+    if (size == 1)
+        return expr_constant(ctx, ELEM_I32, entry(&counts, 0));
+    const Expr *row = expr_with_int(ctx, PRIM_SUB, rows, counts.rows.low);
+    const Expr *index = expr_binary(ctx, PRIM_ADD, expr_with_int(ctx, PRIM_MUL, row, width),
+                                    expr_with_int(ctx, PRIM_SUB, columns, counts.columns.low));
+    return expr_gather(&l->g, build_table(l, elem, size, entry, &counts), affine_constant(0),
+                       index);
+}
+
+void lower_avg_pool2d(Lowering *l)
+{
+    Context *ctx = l->ctx;
+    const Elem type = compute_type(input_elem(l));
+    const Expr *zero_point = load_zero_point(l, 1, type);
+    Affine out[4];
+    const Expr *sum = pool(l, PRIM_ADD, zero_point, out);
+    const Expr *rows = taps_inside(l, 0, out[1]);
+    const Expr *columns = taps_inside(l, 1, out[2]);
+    if (elem_is_float(type)) {
+        const Expr *count = expr_convert(ctx, expr_binary(ctx, PRIM_MUL, rows, columns), type);
+        finish_op(l, out, expr_binary(ctx, PRIM_DIV, sum, count));
+        return;
+    }
+    /* Every tap, padding too, brought the zero point along. */
+    const int64_t taps = generic_points(&l->g, generic_reduction_axes(&l->g));
+    sum = expr_binary(ctx, PRIM_SUB, sum, expr_with_int(ctx, PRIM_MUL, zero_point, taps));
+    const Expr *multiplier = look_up(l, rows, columns, ELEM_I32, multiplier_entry);
+    const Expr *shift = look_up(l, rows, columns, ELEM_I8, shift_entry);
+    const Expr *mean =
+        expr_ternary(ctx, PRIM_SCALE, expr_convert(ctx, sum, ELEM_I32), multiplier, shift);
+    mean = expr_binary(ctx, PRIM_ADD, mean, load_scalar(l, 2, ELEM_I32));
+    finish_op(l, out, clamp_to_type(ctx, mean, l->type->elem));
+}

@@ -1,0 +1,119 @@
+/* Constants, control flow, variables and custom ops: what stands around the generics. */
+#include "ir/builtin.h"
+#include "passes/lower/lowering.h"
+
+/* An op of another kind, with the same results and attributes. */
+static Op *create_like(const Lowering *l, const OpDef *def, int count, Value *const *operands)
+{
+    Op *op =
+        op_create(&l->b, def, count, operands, l->op->result_count, op_result_types(l->ctx, l->op));
+    op_copy_attrs(l->ctx, op, l->op);
+    return op;
+}
+
+static Op *convert(const Lowering *l, const OpDef *def)
+{
+    return create_like(l, def, l->op->operand_count, op_operand_values(l->ctx, l->op));
+}
+
+static void replace_by(const Lowering *l, Op *op)
+{
+    op_replace(l->op, op_result_values(l->ctx, op));
+}
+
+void lower_const(Lowering *l)
+{
+    const Attr *values = op_attr(l->op, "values");
+    if (values->type != l->type && type_same_dims(values->type, l->type))
+        values = dense_with_type(l->ctx, values, l->type);
+    replace_with(l, build_constant(&l->b, values));
+}
+
+/* The i1 in a tensor of one element. */
+static Value *build_truth(const Lowering *l, const Builder *b, Value *condition)
+{
+    if (!type_is_static(condition->type) || type_count(condition->type) != 1)
+        refuse_op(l, "its condition is not known to have one element");
+    Value *scalar = build_view(b, condition, type_tensor(l->ctx, ELEM_I1, 0, NULL));
+    const Type *truth = type_scalar(l->ctx, ELEM_I1);
+    return op_result(op_create(b, &builtin_ops[BUILTIN_EXTRACT], 1, &scalar, 1, &truth));
+}
+
+static void take_region(const Lowering *l, Op *to, int region)
+{
+    region_take(&to->regions[region], &l->op->regions[region]);
+    to->regions[region].last->def = &builtin_ops[BUILTIN_YIELD];
+}
+
+/* The regions of scf.if take no arguments: they capture the operands. */
+void lower_cond_if(Lowering *l)
+{
+    Value *truth = build_truth(l, &l->b, op_operand(l->op, 0));
+    Op *branch = create_like(l, &builtin_ops[BUILTIN_IF], 1, &truth);
+    op_add_regions(l->ctx, branch, 2);
+    for (int r = 0; r < 2; r++) {
+        Block *block = &l->op->regions[r];
+        for (int i = 0; i < block->arguments.count; i++)
+            value_replace_uses(block->arguments.items[i], op_operand(l->op, i + 1));
+        block->arguments.count = 0;
+        take_region(l, branch, r);
+    }
+    replace_by(l, branch);
+}
+
+/* scf.condition passes all the loop's values on to the body. */
+void lower_while_loop(Lowering *l)
+{
+    const Block *test = &l->op->regions[0];
+    const Builder b = builder_before(l->ctx, test->last);
+    Value **passed = NEW_ARRAY(l->ctx, Value *, test->arguments.count + 1);
+    passed[0] = build_truth(l, &b, op_operand(test->last, 0));
+    for (int i = 0; i < test->arguments.count; i++)
+        passed[i + 1] = test->arguments.items[i];
+    op_create(&b, &builtin_ops[BUILTIN_CONDITION], test->arguments.count + 1, passed, 0, NULL);
+    op_erase(test->last);
+
+    Op *loop = convert(l, &builtin_ops[BUILTIN_WHILE]);
+    op_add_regions(l->ctx, loop, 2);
+    region_take(&loop->regions[0], &l->op->regions[0]);
+    take_region(l, loop, 1);
+    replace_by(l, loop);
+}
+
+void lower_variable(Lowering *l)
+{
+    const Attr *shape = op_attr(l->op, "var_shape");
+    const Attr *initial = op_attr(l->op, "initial_value");
+    if (shape->count > MAX_RANK)
+        refuse_op(l, "its rank is above the limit of %d", MAX_RANK);
+    int64_t dims[MAX_RANK];
+    for (int d = 0; d < shape->count; d++) {
+        dims[d] = initial && initial->type->rank == shape->count ? initial->type->dims[d]
+                                                                 : dense_at(shape, d).i;
+        if (dims[d] <= 0)
+            refuse_op(l, "dimension %d of the variable has no fixed, positive size", d);
+    }
+    const Elem elem = op_attr(l->op, "type")->type->elem;
+    const Type *type = type_tensor(l->ctx, elem, (int)shape->count, dims);
+    if (type_count(type) > INT32_MAX)
+        refuse_op(l, "the variable has more than the limit of %d elements", INT32_MAX);
+    Op *variable = convert(l, &loop_ops[LOOP_VARIABLE]);
+    op_remove_attr(variable, "var_shape");
+    op_set_attr(l->ctx, variable, "type", attr_type(l->ctx, type));
+    replace_by(l, variable);
+}
+
+void lower_variable_read(Lowering *l)
+{
+    replace_by(l, convert(l, &loop_ops[LOOP_READ]));
+}
+
+void lower_variable_write(Lowering *l)
+{
+    replace_by(l, convert(l, &loop_ops[LOOP_WRITE]));
+}
+
+void lower_custom(Lowering *l)
+{
+    replace_by(l, convert(l, &loop_ops[LOOP_CUSTOM]));
+}
