@@ -45,7 +45,21 @@ tosa2c_layer(tosa compiler/tosa ir)
 tosa2c_layer(loops compiler/loops ir)
 tosa2c_layer(import compiler/import tosa loops)
 tosa2c_layer(passes passes tosa loops)
-tosa2c_layer(api compiler/api import passes)
+tosa2c_layer(emit compiler/emit loops)
+tosa2c_layer(execute compiler/execute emit)
+tosa2c_layer(api compiler/api import passes execute)
+
+file(GLOB_RECURSE runtime_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/runtime runtime/*)
+list(TRANSFORM runtime_files PREPEND runtime/ OUTPUT_VARIABLE runtime_paths)
+add_custom_command(OUTPUT embedded_files.c
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/runtime "-DFILES=${runtime_files}"
+    -DOUTPUT=embedded_files.c -P ${PROJECT_SOURCE_DIR}/compiler/support/embed.cmake
+  DEPENDS ${runtime_paths} compiler/support/embed.cmake VERBATIM)
+target_sources(tosa2c_support PRIVATE embedded_files.c)
+
+# What `run` links with parallel code; without it, the C compiler's own OpenMP library.
+find_library(TOSA2C_LIBOMP NAMES omp omp5 libomp.so.5)
+target_compile_definitions(tosa2c_execute PRIVATE TOSA2C_LIBOMP="${TOSA2C_LIBOMP}")
 
 include(compiler/api/library.cmake)
 

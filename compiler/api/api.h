@@ -1,12 +1,14 @@
 /* What stands behind the public handles. Each public function has the form
  *
- *     Guard guard;
- *     if (setjmp(*guard_enter(ctx, &guard)) == 0)
+ *     ApiCall call;
+ *     if (setjmp(*api_enter(ctx, &call)) == 0)
  *         *result = work(...);
- *     return api_leave(ctx, &guard);
+ *     return api_leave(&call);
  */
 #ifndef TOSA2C_API_API_H
 #define TOSA2C_API_API_H
+
+#include <locale.h>
 
 #include <tosa2c/tosa2c.h>
 
@@ -26,7 +28,15 @@ struct tosa2c_model {
     Op *module;       /* NULL once passes have failed on it */
 };
 
-tosa2c_status api_leave(Context *ctx, const Guard *guard);
+typedef struct {
+    Context *ctx;
+    Guard guard;
+    locale_t callers_locale;
+} ApiCall;
+
+/* Between the two, numbers are read and printed in the C locale, whatever the host has set. */
+jmp_buf *api_enter(Context *ctx, ApiCall *call);
+tosa2c_status api_leave(const ApiCall *call);
 
 /* A fatal error if passes have left the model half-changed. */
 Op *model_module(const tosa2c_model *model);

@@ -9,9 +9,20 @@ const char *tosa2c_version(void)
     return TOSA2C_VERSION;
 }
 
-tosa2c_status api_leave(Context *ctx, const Guard *guard)
+jmp_buf *api_enter(Context *ctx, ApiCall *call)
 {
-    const bool passed = guard_leave(ctx, guard);
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    call->ctx = ctx;
+    call->callers_locale = plain ? uselocale(plain) : (locale_t)0;
+    return guard_enter(ctx, &call->guard);
+}
+
+tosa2c_status api_leave(const ApiCall *call)
+{
+    Context *ctx = call->ctx;
+    if (call->callers_locale)
+        freelocale(uselocale(call->callers_locale));
+    const bool passed = guard_leave(ctx, &call->guard);
     const bool interrupted = atomic_exchange(&ctx->interrupted, false);
     if (passed)
         return TOSA2C_OK;
@@ -83,19 +94,19 @@ const tosa2c_file *public_file(Context *ctx, const char *name, const char *bytes
 
 tosa2c_status tosa2c_file_read(tosa2c_context *context, const char *path, const tosa2c_file **file)
 {
-    Guard guard;
-    if (setjmp(*guard_enter(context->ctx, &guard)) == 0) {
+    ApiCall call;
+    if (setjmp(*api_enter(context->ctx, &call)) == 0) {
         const Source *source = source_read(context->ctx, path);
         *file = public_file(context->ctx, source->name, source->bytes, source->length);
     }
-    return api_leave(context->ctx, &guard);
+    return api_leave(&call);
 }
 
 tosa2c_status tosa2c_file_write(tosa2c_context *context, const char *path, const void *bytes,
                                 size_t size)
 {
-    Guard guard;
-    if (setjmp(*guard_enter(context->ctx, &guard)) == 0)
+    ApiCall call;
+    if (setjmp(*api_enter(context->ctx, &call)) == 0)
         output_file(context->ctx, path, bytes, size);
-    return api_leave(context->ctx, &guard);
+    return api_leave(&call);
 }

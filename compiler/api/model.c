@@ -26,19 +26,19 @@ static tosa2c_model *load(tosa2c_context *context, Source *source)
 
 tosa2c_status tosa2c_load_file(tosa2c_context *context, const char *path, tosa2c_model **model)
 {
-    Guard guard;
-    if (setjmp(*guard_enter(context->ctx, &guard)) == 0)
+    ApiCall call;
+    if (setjmp(*api_enter(context->ctx, &call)) == 0)
         *model = load(context, source_read(context->ctx, path));
-    return api_leave(context->ctx, &guard);
+    return api_leave(&call);
 }
 
 tosa2c_status tosa2c_load_memory(tosa2c_context *context, const char *name, const void *bytes,
                                  size_t size, tosa2c_model **model)
 {
-    Guard guard;
-    if (setjmp(*guard_enter(context->ctx, &guard)) == 0)
+    ApiCall call;
+    if (setjmp(*api_enter(context->ctx, &call)) == 0)
         *model = load(context, source_from_bytes(context->ctx, name, bytes, size));
-    return api_leave(context->ctx, &guard);
+    return api_leave(&call);
 }
 
 static const tosa2c_file *print(const tosa2c_model *model, const tosa2c_options *options)
@@ -52,8 +52,8 @@ static const tosa2c_file *print(const tosa2c_model *model, const tosa2c_options 
 tosa2c_status tosa2c_print(const tosa2c_model *model, const tosa2c_options *options,
                            const tosa2c_file **text)
 {
-    Guard guard;
-    if (setjmp(*guard_enter(model->context->ctx, &guard)) == 0)
+    ApiCall call;
+    if (setjmp(*api_enter(model->context->ctx, &call)) == 0)
         *text = print(model, options);
-    return api_leave(model->context->ctx, &guard);
+    return api_leave(&call);
 }

@@ -176,19 +176,19 @@ static void set_option(tosa2c_options *options, const char *name, const char *va
 
 tosa2c_status tosa2c_options_create(tosa2c_context *context, tosa2c_options **options)
 {
-    Guard guard;
-    if (setjmp(*guard_enter(context->ctx, &guard)) == 0)
+    ApiCall call;
+    if (setjmp(*api_enter(context->ctx, &call)) == 0)
         *options =
             COPY_ARRAY(context->ctx, tosa2c_options, &(tosa2c_options){.ctx = context->ctx}, 1);
-    return api_leave(context->ctx, &guard);
+    return api_leave(&call);
 }
 
 tosa2c_status tosa2c_options_set(tosa2c_options *options, const char *name, const char *value)
 {
-    Guard guard;
-    if (setjmp(*guard_enter(options->ctx, &guard)) == 0)
+    ApiCall call;
+    if (setjmp(*api_enter(options->ctx, &call)) == 0)
         set_option(options, name, value);
-    const tosa2c_status status = api_leave(options->ctx, &guard);
+    const tosa2c_status status = api_leave(&call);
     return status == TOSA2C_REFUSED ? TOSA2C_BAD_USAGE : status;
 }
 
@@ -257,6 +257,15 @@ CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *
         if (option_is(options, "optimize", optimize_names[goal]))
             codegen.optimize = goal;
     return codegen;
+}
+
+BuildOptions build_options(const tosa2c_options *options)
+{
+    return (BuildOptions){
+        .cc = option_value(options, "cc"),
+        .cflags = option_value(options, "cflags"),
+        .is_native = strcmp(option_or(options, "target", "native"), "native") == 0,
+    };
 }
 
 PrintOptions print_options(const tosa2c_options *options)

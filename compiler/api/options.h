@@ -3,7 +3,7 @@
 #define TOSA2C_API_OPTIONS_H
 
 #include "api/api.h"
-#include "loops/options.h"
+#include "execute/toolchain.h"
 #include "passes/manager.h"
 
 /* All of these take NULL for `options`. */
@@ -15,6 +15,7 @@ typedef enum { FOR_ANY_MACHINE, FOR_THIS_MACHINE } Destination;
 
 CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *options,
                                Destination destination);
+BuildOptions build_options(const tosa2c_options *options);
 PrintOptions print_options(const tosa2c_options *options);
 ManagerOptions manager_options(const tosa2c_context *context, const tosa2c_options *options,
                                const CodegenOptions *codegen, bool verify_by_default);

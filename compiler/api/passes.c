@@ -45,10 +45,10 @@ static const tosa2c_pass_info *const *list_passes(Context *ctx)
 
 tosa2c_status tosa2c_list_passes(tosa2c_context *context, const tosa2c_pass_info *const **passes)
 {
-    Guard guard;
-    if (setjmp(*guard_enter(context->ctx, &guard)) == 0)
+    ApiCall call;
+    if (setjmp(*api_enter(context->ctx, &call)) == 0)
         *passes = list_passes(context->ctx);
-    return api_leave(context->ctx, &guard);
+    return api_leave(&call);
 }
 
 static void run_passes(tosa2c_model *model, const tosa2c_options *options)
@@ -69,8 +69,8 @@ static void run_passes(tosa2c_model *model, const tosa2c_options *options)
 
 tosa2c_status tosa2c_run_passes(tosa2c_model *model, const tosa2c_options *options)
 {
-    Guard guard;
-    if (setjmp(*guard_enter(model->context->ctx, &guard)) == 0)
+    ApiCall call;
+    if (setjmp(*api_enter(model->context->ctx, &call)) == 0)
         run_passes(model, options);
-    return api_leave(model->context->ctx, &guard);
+    return api_leave(&call);
 }

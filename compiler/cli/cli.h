@@ -41,6 +41,11 @@ typedef struct {
     tosa2c_status (*run)(Invocation *invocation);
 } Subcommand;
 
+enum {
+    COMPILING_OPTIONS = TOSA2C_GROUP_ENTRY | TOSA2C_GROUP_CODE | TOSA2C_GROUP_ENVIRONMENT |
+                        TOSA2C_GROUP_PASSES | TOSA2C_GROUP_PRINT
+};
+
 extern const Subcommand compile_command, run_command, validate_command, opt_command;
 
 /* Fills the invocation from the words after the subcommand's name, which is argv[0]. */

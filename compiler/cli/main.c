@@ -7,6 +7,8 @@
 #include "support/spelling.h"
 
 static const Subcommand *const commands[] = {
+    &compile_command,
+    &run_command,
     &opt_command,
     NULL,
 };

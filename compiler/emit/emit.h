@@ -15,6 +15,7 @@ typedef struct {
     const char *prefix; /* of every external name, as in kws_run(); also the stem of the files */
     int64_t workspace_bytes, state_bytes, weight_bytes;
     bool needs_libm;
+    bool has_parallel_loops;
     VEC(EmittedFile) files; /* the runtime's too */
 } EmittedModel;
 

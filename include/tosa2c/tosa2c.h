@@ -217,6 +217,9 @@ TOSA2C_API tosa2c_status tosa2c_tensor_create(tosa2c_context *context, const cha
 TOSA2C_API tosa2c_status tosa2c_tensor_load(tosa2c_context *context, const char *path,
                                             const tosa2c_tensor **tensor);
 
+/* The element at this row-major index, which must be in range. */
+TOSA2C_API double tosa2c_tensor_at(const tosa2c_tensor *tensor, size_t index);
+
 typedef struct tosa2c_results {
     size_t count;
     const tosa2c_tensor *const *tensors;

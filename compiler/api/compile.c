@@ -1,0 +1,138 @@
+#include "api/compile.h"
+
+#include <inttypes.h>
+
+#include "ir/builtin.h"
+#include "passes/entry/entry.h"
+#include "support/output.h"
+
+/* The user's own bindings come first, so that one that disagrees with an input is an error. */
+static void bind_to_inputs(Pipeline *pipeline, const tosa2c_model *model,
+                           const tosa2c_options *options, const Attr *const *inputs)
+{
+    const Op *entry = entry_function(pipeline->ctx, model->module, option_value(options, "entry"));
+    Text shapes = {.ctx = pipeline->ctx};
+    if (option_value(options, "shape"))
+        text_puts(&shapes, option_value(options, "shape"));
+    for (int i = 0; i < func_type(entry)->input_count; i++) {
+        text_printf(&shapes, "%s%d=", shapes.length ? "," : "", i);
+        for (int axis = 0; axis < inputs[i]->type->rank; axis++)
+            text_printf(&shapes, "%s%" PRId64, axis ? "x" : "", inputs[i]->type->dims[axis]);
+    }
+    pipeline_set_option(pipeline, "shape", shapes.bytes);
+}
+
+static Pipeline start_pipeline(const tosa2c_model *model, const tosa2c_options *options,
+                               const Attr *const *inputs)
+{
+    Pipeline pipeline = {.ctx = model->context->ctx};
+    append_entry_binding(&pipeline, options);
+    if (inputs)
+        bind_to_inputs(&pipeline, model, options, inputs);
+    return pipeline;
+}
+
+static void append_with_environment(Pipeline *pipeline, const char *name,
+                                    const tosa2c_options *options)
+{
+    static const char *const keys[] = {"profile", "extension", "level"};
+    Text text = {.ctx = pipeline->ctx};
+    text_printf(&text, "%s{", name);
+    for (int i = 0; i < COUNT_OF(keys); i++)
+        if (option_value(options, keys[i]))
+            text_printf(&text, " %s='%s'", keys[i], option_value(options, keys[i]));
+    text_putc(&text, '}');
+    pipeline_append(pipeline, text_finish(&text));
+}
+
+static Op *run_on_copy(const Pipeline *pipeline, const tosa2c_model *model,
+                       const tosa2c_options *options, const CodegenOptions *codegen)
+{
+    Map values = {0};
+    Op *module = op_clone(&(Builder){.ctx = pipeline->ctx}, model_module(model), &values);
+    map_clear(pipeline->ctx, &values);
+    /* Our own order of passes is tested; the user's is not. */
+    const bool verify = option_value(options, "pass-pipeline") != NULL;
+    const ManagerOptions manager = manager_options(model->context, options, codegen, verify);
+    pipeline_run(pipeline, module, &manager);
+    return module;
+}
+
+Op *prepare_entry(const tosa2c_model *model, const tosa2c_options *options,
+                  const Attr *const *inputs)
+{
+    Pipeline pipeline = start_pipeline(model, options, inputs);
+    append_with_environment(&pipeline, "prepare", options);
+    if (option_value(options, "pass-pipeline"))
+        pipeline_append(&pipeline, option_value(options, "pass-pipeline"));
+    const CodegenOptions codegen = codegen_options(model, options, FOR_THIS_MACHINE);
+    return entry_function(pipeline.ctx, run_on_copy(&pipeline, model, options, &codegen), NULL);
+}
+
+CompiledModel compile_model(const tosa2c_model *model, const tosa2c_options *options,
+                            const CodegenOptions *codegen, const Attr *const *inputs)
+{
+    Context *ctx = model->context->ctx;
+    Pipeline pipeline = start_pipeline(model, options, inputs);
+    if (option_value(options, "pass-pipeline"))
+        pipeline_append(&pipeline, option_value(options, "pass-pipeline"));
+    else
+        append_with_environment(&pipeline, "compile", options);
+    const Op *module = run_on_copy(&pipeline, model, options, codegen);
+    return (CompiledModel){
+        .code = emit_model(ctx, module, codegen),
+        .options = *codegen,
+        .signature = func_type(entry_function(ctx, module, NULL)),
+    };
+}
+
+static const tosa2c_code *compile(const tosa2c_model *model, const tosa2c_options *options)
+{
+    Context *ctx = model->context->ctx;
+    const CodegenOptions codegen = codegen_options(model, options, FOR_ANY_MACHINE);
+    const EmittedModel emitted = compile_model(model, options, &codegen, NULL).code;
+    const tosa2c_file **files = NEW_ARRAY(ctx, const tosa2c_file *, emitted.files.count);
+    for (int i = 0; i < emitted.files.count; i++) {
+        const EmittedFile *file = &emitted.files.items[i];
+        files[i] = public_file(ctx, file->name, file->bytes, file->length);
+    }
+    const tosa2c_code code = {
+        .prefix = emitted.prefix,
+        .target = codegen.target->name,
+        .cflags = codegen.target->cflags,
+        .workspace_bytes = emitted.workspace_bytes,
+        .state_bytes = emitted.state_bytes,
+        .weight_bytes = emitted.weight_bytes,
+        .needs_libm = emitted.needs_libm,
+        .has_parallel_loops = emitted.has_parallel_loops,
+        .file_count = (size_t)emitted.files.count,
+        .files = files,
+    };
+    return COPY_ARRAY(ctx, tosa2c_code, &code, 1);
+}
+
+tosa2c_status tosa2c_compile(const tosa2c_model *model, const tosa2c_options *options,
+                             const tosa2c_code **code)
+{
+    ApiCall call;
+    if (setjmp(*api_enter(model->context->ctx, &call)) == 0)
+        *code = compile(model, options);
+    return api_leave(&call);
+}
+
+static void write_code(Context *ctx, const tosa2c_code *code, const char *directory)
+{
+    OutputFile *files = NEW_ARRAY(ctx, OutputFile, code->file_count);
+    for (size_t i = 0; i < code->file_count; i++)
+        files[i] = (OutputFile){code->files[i]->name, code->files[i]->bytes, code->files[i]->size};
+    output_files(ctx, directory, (int)code->file_count, files);
+}
+
+tosa2c_status tosa2c_code_write(tosa2c_context *context, const tosa2c_code *code,
+                                const char *directory)
+{
+    ApiCall call;
+    if (setjmp(*api_enter(context->ctx, &call)) == 0)
+        write_code(context->ctx, code, directory);
+    return api_leave(&call);
+}

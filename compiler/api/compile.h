@@ -1,0 +1,17 @@
+/* The steps that compiling and running share. None of them changes the model. */
+#ifndef TOSA2C_API_COMPILE_H
+#define TOSA2C_API_COMPILE_H
+
+#include "api/options.h"
+#include "execute/harness.h"
+
+/* Both work on a copy of the module. `inputs` is NULL, or gives the shape of each argument. */
+
+/* The entry function as valid TOSA with static shapes, after the user's passes if there are any. */
+Op *prepare_entry(const tosa2c_model *model, const tosa2c_options *options,
+                  const Attr *const *inputs);
+
+CompiledModel compile_model(const tosa2c_model *model, const tosa2c_options *options,
+                            const CodegenOptions *codegen, const Attr *const *inputs);
+
+#endif

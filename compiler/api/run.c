@@ -1,0 +1,58 @@
+/* Running a model, by the interpreter or as compiled code. */
+#include "api/compile.h"
+#include "api/tensor.h"
+#include "execute/execute.h"
+#include "ir/builtin.h"
+#include "passes/entry/entry.h"
+#include "tosa/interpret.h"
+
+static const Attr **checked_inputs(const tosa2c_model *model, const tosa2c_options *options,
+                                   size_t count, const tosa2c_tensor *const *tensors)
+{
+    Context *ctx = model->context->ctx;
+    const Op *entry = entry_function(ctx, model_module(model), option_value(options, "entry"));
+    return inputs_for(ctx, entry, count, tensors);
+}
+
+static const tosa2c_results *interpret(const tosa2c_model *model, const tosa2c_options *options,
+                                       const Attr *const *inputs)
+{
+    Context *ctx = model->context->ctx;
+    const Op *entry = prepare_entry(model, options, inputs);
+    const int count = func_type(entry)->result_count;
+    const Attr **outputs = NEW_ARRAY(ctx, const Attr *, count);
+    interpreter_run(interpreter_create(ctx, op_parent(entry)), entry, inputs, outputs);
+    return public_results(ctx, count, outputs);
+}
+
+tosa2c_status tosa2c_interpret(const tosa2c_model *model, const tosa2c_options *options,
+                               size_t input_count, const tosa2c_tensor *const *inputs,
+                               const tosa2c_results **results)
+{
+    ApiCall call;
+    if (setjmp(*api_enter(model->context->ctx, &call)) == 0)
+        *results = interpret(model, options, checked_inputs(model, options, input_count, inputs));
+    return api_leave(&call);
+}
+
+static const tosa2c_results *run(const tosa2c_model *model, const tosa2c_options *options,
+                                 const Attr *const *inputs)
+{
+    Context *ctx = model->context->ctx;
+    const CodegenOptions codegen = codegen_options(model, options, FOR_THIS_MACHINE);
+    const CompiledModel compiled = compile_model(model, options, &codegen, inputs);
+    const BuildOptions build = build_options(options);
+    const Attr **outputs = NEW_ARRAY(ctx, const Attr *, compiled.signature->result_count);
+    execute_model(ctx, &compiled, &build, inputs, outputs);
+    return public_results(ctx, compiled.signature->result_count, outputs);
+}
+
+tosa2c_status tosa2c_run(const tosa2c_model *model, const tosa2c_options *options,
+                         size_t input_count, const tosa2c_tensor *const *inputs,
+                         const tosa2c_results **results)
+{
+    ApiCall call;
+    if (setjmp(*api_enter(model->context->ctx, &call)) == 0)
+        *results = run(model, options, checked_inputs(model, options, input_count, inputs));
+    return api_leave(&call);
+}

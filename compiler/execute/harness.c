@@ -1,0 +1,75 @@
+#include "execute/harness.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "support/text.h"
+
+static const char *upper_case(Context *ctx, const char *name)
+{
+    Text text = {.ctx = ctx};
+    for (; *name; name++)
+        text_putc(&text, (char)toupper((unsigned char)*name));
+    return text_finish(&text);
+}
+
+/* Each table ends with a zero, since C has no empty arrays. */
+static void write_tables(Text *out, const CompiledModel *model, const char *macro)
+{
+    const Type *signature = model->signature;
+    text_puts(out, "static const size_t harness_bytes[] = {");
+    for (int i = 0; i < signature->input_count; i++)
+        text_printf(out, "%" PRId64 ", ", type_bytes(signature->inputs[i]));
+    for (int i = 0; i < signature->result_count; i++)
+        text_printf(out, "%" PRId64 ", ", type_bytes(signature->results[i]));
+    text_puts(out, "0};\nstatic const size_t harness_offsets[HARNESS_TENSORS + 1] = {");
+    for (int i = 0; model->options.io_in_workspace && i < signature->input_count; i++)
+        text_printf(out, "%s_IN%d_OFFSET, ", macro, i);
+    for (int i = 0; model->options.io_in_workspace && i < signature->result_count; i++)
+        text_printf(out, "%s_OUT%d_OFFSET, ", macro, i);
+    text_puts(out, "0};\n\n");
+}
+
+static void write_call(Text *out, const CompiledModel *model, const char *state)
+{
+    const int count = model->signature->input_count + model->signature->result_count;
+    text_printf(out, "    return %s_run(workspace%s%s", model->code.prefix,
+                model->options.weights_in_file ? ", weights" : "", state);
+    for (int i = 0; !model->options.io_in_workspace && i < count; i++)
+        text_printf(out, ", tensors[%d]", i);
+    text_puts(out, ");\n");
+}
+
+static void write_functions(Text *out, const CompiledModel *model)
+{
+    const bool has_state = model->code.state_bytes > 0;
+    text_puts(out, "static void harness_reset(void *state)\n{\n");
+    if (has_state)
+        text_printf(out, "    %s_reset(state);\n}\n\n", model->code.prefix);
+    else
+        text_puts(out, "    (void)state;\n}\n\n");
+    text_puts(out, "static int harness_call(void *workspace, const void *weights, void *state,\n"
+                   "                        void *const *tensors)\n{\n"
+                   "    (void)weights, (void)state, (void)tensors;\n");
+    write_call(out, model, has_state ? ", state" : "");
+    text_puts(out, "}\n");
+}
+
+EmittedFile harness_header(Context *ctx, const CompiledModel *model)
+{
+    const char *macro = upper_case(ctx, model->code.prefix);
+    const Type *signature = model->signature;
+    Text out = {.ctx = ctx};
+    text_printf(&out, "#include \"%s.h\"\n\n", model->code.prefix);
+    text_printf(
+        &out, "enum { HARNESS_INPUTS = %d, HARNESS_TENSORS = %d, HARNESS_IO_IN_WORKSPACE = %d };\n",
+        signature->input_count, signature->input_count + signature->result_count,
+        model->options.io_in_workspace);
+    text_printf(&out, "static const size_t harness_workspace_bytes = %s_WORKSPACE_BYTES;\n", macro);
+    text_printf(&out, "static const size_t harness_alignment = %s_WORKSPACE_ALIGN;\n", macro);
+    text_printf(&out, "static const size_t harness_state_bytes = %" PRId64 ";\n",
+                model->code.state_bytes);
+    write_tables(&out, model, macro);
+    write_functions(&out, model);
+    return (EmittedFile){"harness-model.h", out.bytes, out.length};
+}

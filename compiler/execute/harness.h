@@ -1,0 +1,16 @@
+/* Gives the programs in runtime/harness one way to call any model. */
+#ifndef TOSA2C_EXECUTE_HARNESS_H
+#define TOSA2C_EXECUTE_HARNESS_H
+
+#include "emit/emit.h"
+
+typedef struct {
+    EmittedModel code;
+    CodegenOptions options;
+    const Type *signature; /* of the entry function, in static tensors */
+} CompiledModel;
+
+/* The header that a harness includes. No model's file can have its name. */
+EmittedFile harness_header(Context *ctx, const CompiledModel *model);
+
+#endif

@@ -1,0 +1,30 @@
+/* Builds generated C into a program and starts it, on this machine or under an emulator. */
+#ifndef TOSA2C_EXECUTE_TOOLCHAIN_H
+#define TOSA2C_EXECUTE_TOOLCHAIN_H
+
+#include "emit/emit.h"
+#include "support/process.h"
+
+/* What the user chose about building. */
+typedef struct {
+    const char *cc;     /* or NULL */
+    const char *cflags; /* or NULL */
+    bool is_native;     /* the target was asked for as "native" */
+} BuildOptions;
+
+typedef struct {
+    const Target *target;
+    const BuildOptions *options;
+    bool uses_openmp;
+    VEC(EmittedFile) files; /* those that end in .c are compiled */
+} Program;
+
+/* Writes the files into the directory and returns the path of the program built from them. A
+ * missing or failing compiler is a fatal error. */
+const char *program_build(const TempDir *dir, const Program *program);
+
+/* Any end but a status of 0 is a fatal error. */
+void program_run(const TempDir *dir, const Program *program, const char *path,
+                 const Command *arguments);
+
+#endif

@@ -1,0 +1,86 @@
+/* The program that `tosa2c run` builds around a model:  run INPUTS OUTPUTS [WEIGHTS]
+ *
+ * INPUTS holds the bytes of each input in turn. OUTPUTS receives the model's status as an int32_t,
+ * then the bytes of each result. Every buffer has its exact size and starts dirty, so that a
+ * sanitizer or a wrong result shows any reliance on more. */
+#ifndef _POSIX_C_SOURCE
+#define _POSIX_C_SOURCE 200112L
+#endif
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Written for each model: everything here whose name starts with "harness". */
+#include "harness-model.h"
+
+enum { DIRT = 0xA5, WEIGHTS_ALIGN = 64 };
+
+static void require(int condition, const char *action)
+{
+    if (!condition) {
+        perror(action);
+        exit(EXIT_FAILURE);
+    }
+}
+
+static void *allocate(size_t bytes, size_t alignment)
+{
+    void *memory = NULL;
+    if (alignment < sizeof memory)
+        alignment = sizeof memory;
+    require(posix_memalign(&memory, alignment, bytes) == 0, "allocating a buffer");
+    return bytes ? memset(memory, DIRT, bytes) : memory;
+}
+
+static void *read_weights(const char *path)
+{
+    FILE *file = fopen(path, "rb");
+    require(file && fseek(file, 0, SEEK_END) == 0, path);
+    const size_t bytes = (size_t)ftell(file);
+    void *weights = allocate(bytes, WEIGHTS_ALIGN);
+    rewind(file);
+    require(fread(weights, 1, bytes, file) == bytes && fclose(file) == 0, path);
+    return weights;
+}
+
+static void read_inputs(const char *path, void *const *tensors)
+{
+    FILE *file = fopen(path, "rb");
+    require(file != NULL, path);
+    for (int i = 0; i < HARNESS_INPUTS; i++)
+        require(fread(tensors[i], 1, harness_bytes[i], file) == harness_bytes[i], path);
+    fclose(file);
+}
+
+static void write_outputs(const char *path, int32_t status, void *const *tensors)
+{
+    FILE *file = fopen(path, "wb");
+    require(file && fwrite(&status, sizeof status, 1, file) == 1, path);
+    for (int i = HARNESS_INPUTS; i < HARNESS_TENSORS; i++)
+        require(fwrite(tensors[i], 1, harness_bytes[i], file) == harness_bytes[i], path);
+    require(fclose(file) == 0, path);
+}
+
+int main(int argc, char **argv)
+{
+    static void *tensors[HARNESS_TENSORS + 1];
+    void *workspace = allocate(harness_workspace_bytes, harness_alignment);
+    void *state = allocate(harness_state_bytes, harness_alignment);
+    void *weights = argc > 3 ? read_weights(argv[3]) : NULL;
+    for (int i = 0; i < HARNESS_TENSORS; i++)
+        tensors[i] = HARNESS_IO_IN_WORKSPACE ? (char *)workspace + harness_offsets[i]
+                                             : allocate(harness_bytes[i], 1);
+
+    read_inputs(argv[1], tensors);
+    harness_reset(state);
+    write_outputs(argv[2], harness_call(workspace, weights, state, tensors), tensors);
+
+    for (int i = 0; i < HARNESS_TENSORS && !HARNESS_IO_IN_WORKSPACE; i++)
+        free(tensors[i]);
+    free(weights);
+    free(state);
+    free(workspace);
+    return EXIT_SUCCESS;
+}
