@@ -28,13 +28,13 @@ static void prepare(Pipeline *p, const PassRun *given)
     const bool strict = pass_option(given, "profile") || pass_option(given, "extension") ||
                         pass_option(given, "level");
     add(p, "bind-entry");
-    if (!strict)
-        add(p, "repair-departures");
     add(p, "inline");
     add(p, "symbol-dce");
     add(p, "tosa-infer-shapes");
+    if (!strict)
+        add(p, "repair-departures");
     add(p, "check-entry");
-    add(p, strict ? "tosa-validate" : "tosa-validate{allow-departures}");
+    add(p, strict ? "tosa-validate{default-to-full-target strict-op-spec-alignment}" : "tosa-validate{default-to-full-target allow-departures}");
     for (const PassOption *option = environment_options; option->name; option++)
         pipeline_set_option(p, option->name, pass_option(given, option->name));
 }

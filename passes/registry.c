@@ -6,6 +6,11 @@ const Pass *const all_passes[] = {
     &check_entry_pass,
 
     /* passes/tosa: checking and shapes */
+    &repair_departures_pass,
+    &tosa_attach_target_pass,
+    &tosa_infer_shapes_pass,
+    &tosa_make_broadcastable_pass,
+    &tosa_validate_pass,
 
     /* passes/tosa: rewrites */
 

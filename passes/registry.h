@@ -9,6 +9,11 @@ extern const Pass bind_entry_pass;
 extern const Pass check_entry_pass;
 
 /* passes/tosa: checking and shapes */
+extern const Pass repair_departures_pass;
+extern const Pass tosa_attach_target_pass;
+extern const Pass tosa_infer_shapes_pass;
+extern const Pass tosa_make_broadcastable_pass;
+extern const Pass tosa_validate_pass;
 
 /* passes/tosa: rewrites */
 

@@ -9,6 +9,7 @@
 static const Subcommand *const commands[] = {
     &compile_command,
     &run_command,
+    &validate_command,
     &opt_command,
     NULL,
 };

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "tosa/print.h"
+#include "tosa/rules/rules.h"
 
 static const char *const nan_modes[] = {"PROPAGATE", "IGNORE", NULL};
 static const char *const resize_modes[] = {"NEAREST_NEIGHBOR", "BILINEAR", NULL};
@@ -49,16 +50,115 @@ static const AttrSpec
     var_type = PLAIN("type", ATTR_TYPE),
     variable_name = PLAIN("name", ATTR_STRING);
 
-#define TENSOR(name) {name, OPERAND_TENSOR}
-#define CONSTANT(name) {name, OPERAND_CONSTANT}
-#define SHAPE(name) {name, OPERAND_SHAPE}
-#define LIST(name) {name, OPERAND_LIST}
+/* What a row needs: its profiles, then its extensions. */
+#define INT PRO_INT, 0
+#define FP PRO_FP, 0
+#define BOTH ALL_PROFILES, 0
+#define INT4 PRO_INT, EXT_INT4
+#define INT16 PRO_INT, EXT_INT16
+#define BF PRO_FP, EXT_BF16
+#define E4 PRO_FP, EXT_FP8E4M3
+#define E5 PRO_FP, EXT_FP8E5M2
 
-#define UNARY .operands = {TENSOR("input1")}
-#define BINARY .operands = {TENSOR("input1"), TENSOR("input2")}
-#define INPUT .operands = {TENSOR("input")}
-#define CONVOLUTION .operands = {TENSOR("input"), TENSOR("weight"), TENSOR("bias"), \
-                                 CONSTANT("input_zp"), CONSTANT("weight_zp")}
+#define ONE(in, ...) {__VA_ARGS__, {[SLOT_IN] = ELEM_##in}}
+#define TO(in, out, ...) {__VA_ARGS__, {[SLOT_IN] = ELEM_##in, [SLOT_OUT] = ELEM_##out}}
+#define POOL(in, acc, ...) {__VA_ARGS__, {[SLOT_IN] = ELEM_##in, [SLOT_ACC] = ELEM_##acc}}
+#define INDEXED(in, ...) {__VA_ARGS__, {[SLOT_IN] = ELEM_##in, [SLOT_INDEX] = ELEM_I32}}
+#define LOOKUP(in, out, ...) \
+    {__VA_ARGS__, {[SLOT_IN] = ELEM_##in, [SLOT_WEIGHT] = ELEM_##in, [SLOT_OUT] = ELEM_##out}}
+#define CONV(in, weight, out, acc, ...) \
+    {__VA_ARGS__, {[SLOT_IN] = ELEM_##in, [SLOT_WEIGHT] = ELEM_##weight, [SLOT_BIAS] = ELEM_##out, \
+                   [SLOT_OUT] = ELEM_##out, [SLOT_ACC] = ELEM_##acc}}
+
+#define INTEGERS(...) ONE(I8, __VA_ARGS__), ONE(I16, __VA_ARGS__), ONE(I32, __VA_ARGS__)
+#define FLOATS ONE(F16, FP), ONE(BF16, BF), ONE(F32, FP)
+#define FP8S ONE(F8E4M3, E4), ONE(F8E5M2, E5)
+#define FLOATS_KEPT TO(F16, F16, FP), TO(BF16, BF16, BF), TO(F32, F32, FP)
+#define TO_INTEGERS(in, ...) TO(in, I8, __VA_ARGS__), TO(in, I16, __VA_ARGS__), TO(in, I32, __VA_ARGS__)
+#define TO_FLOATS(in) TO(in, F16, FP), TO(in, BF16, BF), TO(in, F32, FP)
+#define ROWS(...) {__VA_ARGS__, {0}}
+
+static const TypeRow
+    add_rows[] = ROWS(ONE(I32, BOTH), FLOATS),
+    argmax_rows[] = ROWS(TO(I8, I32, INT), TO(I16, I32, INT16), TO(F8E4M3, I32, E4),
+                         TO(F8E5M2, I32, E5), TO(F16, I32, FP), TO(BF16, I32, BF), TO(F32, I32, FP)),
+    avg_pool_rows[] = ROWS(POOL(I8, I32, INT), POOL(I16, I32, INT16), POOL(F8E4M3, F16, E4),
+                           POOL(F8E5M2, F16, E5), POOL(F16, F16, FP), POOL(F16, F32, FP),
+                           POOL(BF16, F32, BF), POOL(F32, F32, FP)),
+    bool_rows[] = ROWS(ONE(I1, BOTH)),
+    cast_rows[] = ROWS(TO_INTEGERS(I1, INT),
+                       TO(I8, I1, INT), TO(I8, I16, INT), TO(I8, I32, INT), TO_FLOATS(I8),
+                       TO(I16, I1, INT), TO(I16, I8, INT), TO(I16, I32, INT), TO_FLOATS(I16),
+                       TO(I32, I1, INT), TO(I32, I8, INT), TO(I32, I16, INT), TO_FLOATS(I32),
+                       TO(F8E4M3, F16, E4), TO(F8E4M3, BF16, E4 | EXT_BF16), TO(F8E4M3, F32, E4),
+                       TO(F8E5M2, F16, E5), TO(F8E5M2, BF16, E5 | EXT_BF16), TO(F8E5M2, F32, E5),
+                       TO_INTEGERS(F16, FP), TO(F16, F8E4M3, E4), TO(F16, F8E5M2, E5), TO(F16, F32, FP),
+                       TO_INTEGERS(BF16, BF), TO(BF16, F8E4M3, E4 | EXT_BF16),
+                       TO(BF16, F8E5M2, E5 | EXT_BF16), TO(BF16, F32, BF),
+                       TO_INTEGERS(F32, FP), TO(F32, F8E4M3, E4), TO(F32, F8E5M2, E5),
+                       TO(F32, F16, FP), TO(F32, BF16, BF)),
+    clamp_rows[] = ROWS(ONE(I8, INT), ONE(I16, INT16), FLOATS),
+    clz_rows[] = ROWS(ONE(I32, INT)),
+    comparison_rows[] = ROWS(TO(I32, I1, INT), TO(F16, I1, FP), TO(BF16, I1, BF), TO(F32, I1, FP)),
+    concat_rows[] = ROWS(ONE(I1, BOTH), ONE(I8, INT), ONE(I16, INT16), ONE(I32, INT), FP8S, FLOATS),
+    control_flow_rows[] = ROWS(ONE(NONE, ALL_PROFILES, EXT_CONTROLFLOW)),
+    conv_rows[] = ROWS(CONV(I8, I8, I32, I32, INT), CONV(I8, I4, I32, I32, INT4),
+                       CONV(I16, I8, I48, I48, INT16), CONV(F8E4M3, F8E4M3, F16, F16, E4),
+                       CONV(F8E5M2, F8E5M2, F16, F16, E5), CONV(F16, F16, F16, F16, FP),
+                       CONV(F16, F16, F16, F32, FP), CONV(BF16, BF16, BF16, F32, BF),
+                       CONV(F32, F32, F32, F32, FP)),
+    data_rows[] = ROWS(ONE(I1, BOTH), ONE(I4, INT4), INTEGERS(BOTH), ONE(I48, INT16), FP8S, FLOATS),
+    fft_rows[] = ROWS(ONE(F32, PRO_FP, EXT_FFT)),
+    float_rows[] = ROWS(FLOATS),
+    i32_or_float_rows[] = ROWS(ONE(I32, INT), FLOATS),
+    indexed_rows[] = ROWS(INDEXED(I8, INT), INDEXED(I16, INT), INDEXED(I32, INT), INDEXED(F8E4M3, E4),
+                          INDEXED(F8E5M2, E5), INDEXED(F16, FP), INDEXED(BF16, BF), INDEXED(F32, FP)),
+    intdiv_rows[] = ROWS(ONE(I32, BOTH)),
+    integer_rows[] = ROWS(INTEGERS(INT)),
+    layout_rows[] = ROWS(ONE(I1, BOTH), INTEGERS(INT), FP8S, FLOATS),
+    logical_shift_rows[] = ROWS(INTEGERS(BOTH)),
+    matmul_rows[] = ROWS(TO(I8, I32, INT), TO(I16, I48, INT16), TO(F8E4M3, F16, E4),
+                         TO(F8E5M2, F16, E5), TO(F16, F16, FP), TO(F16, F32, FP), TO(BF16, F32, BF),
+                         TO(F32, F32, FP)),
+    max_pool_rows[] = ROWS(ONE(I8, INT), ONE(I16, INT16), FP8S, FLOATS),
+    mul_rows[] = ROWS(TO(I8, I32, INT), TO(I16, I32, INT), TO(I32, I32, BOTH), FLOATS_KEPT),
+    number_rows[] = ROWS(INTEGERS(INT), FLOATS),
+    rescale_rows[] = ROWS(TO_INTEGERS(I8, INT), TO_INTEGERS(I16, INT), TO_INTEGERS(I32, INT),
+                          TO_INTEGERS(I48, INT16)),
+    resize_rows[] = ROWS(TO(I8, I32, INT), TO(I8, I8, INT), TO(I16, I48, INT16), TO(I16, I16, INT16),
+                         FLOATS_KEPT),
+    select_rows[] = ROWS(ONE(I1, BOTH), INTEGERS(INT), FLOATS),
+    table_rows[] = ROWS(LOOKUP(I8, I8, INT), LOOKUP(I16, I32, INT16)),
+    untyped_rows[] = ROWS(ONE(NONE, BOTH)),
+    variable_rows[] = ROWS(ONE(I8, PRO_INT, EXT_VARIABLE), ONE(F16, PRO_FP, EXT_VARIABLE),
+                           ONE(F32, PRO_FP, EXT_VARIABLE));
+
+#define TENSOR(name, slot, rank) {name, OPERAND_TENSOR, SLOT_##slot, rank, ELEM_NONE}
+#define BOOLS(name, slot) {name, OPERAND_TENSOR, SLOT_##slot, ANY_RANK, ELEM_I1}
+#define CONSTANT(name, slot, rank) {name, OPERAND_CONSTANT, SLOT_##slot, rank, ELEM_NONE}
+#define SCALAR(name, slot) CONSTANT(name, slot, ONE_ELEMENT)
+#define SHIFT(rank) {"shift", OPERAND_CONSTANT, SLOT_FREE, rank, ELEM_I8}
+#define SHAPE(name, length) {name, OPERAND_SHAPE, SLOT_FREE, length, ELEM_NONE}
+#define LIST(name) {name, OPERAND_LIST, SLOT_FREE, ANY_RANK, ELEM_NONE}
+#define ANY_SHAPE(name) TENSOR(name, IN, ANY_RANK)
+#define NOT_SCALAR(name) TENSOR(name, IN, NONZERO_RANK)
+
+/* Families of ops. */
+#define UNARY(operand, op_rows) .operands = {ANY_SHAPE(operand)}, .rows = (op_rows), .rule = same_shape_rule
+#define PAIR ANY_SHAPE("input1"), ANY_SHAPE("input2")
+#define BINARY(op_rows) .operands = {PAIR}, .rows = (op_rows), .rule = broadcast_rule
+#define BITWISE BINARY(integer_rows), .more_kinds = KIND_BOOL
+#define LOGICAL .operands = {BOOLS("input1", IN), BOOLS("input2", IN)}, .rows = bool_rows, \
+                .rule = broadcast_rule
+#define COMPARISON .operands = {PAIR}, .result_slot = SLOT_OUT, .rows = comparison_rows, \
+                   .rule = comparison_rule
+#define REDUCTION(op_rows) .operands = {ANY_SHAPE("input")}, .rows = (op_rows), .rule = reduction_rule
+#define CONVOLUTION(rank) .operands = {TENSOR("input", IN, rank), TENSOR("weight", WEIGHT, rank), \
+                                       TENSOR("bias", BIAS, 1), SCALAR("input_zp", IN), \
+                                       SCALAR("weight_zp", WEIGHT)}, \
+                          .result_slot = SLOT_OUT, .rows = conv_rows
+#define CONTROL_FLOW .region_count = 2, .result_slot = SLOT_FREE, .rows = control_flow_rows
+#define STATE .rows = variable_rows, .more_kinds = KIND_BOOL
 
 enum {
     EFFECTS = 0,
@@ -70,131 +170,163 @@ enum {
 
 #define OP(CODE, op_name, op_traits, results, ...)                                                 \
     [TOSA_##CODE] = {.def = {.name = "tosa." op_name, .family = FAMILY_TOSA, .code = TOSA_##CODE,  \
-                             .traits = (op_traits),                                                \
+                             .traits = (op_traits), .verify = tosa_verify_op,                                                \
                              .print = TOSA_##CODE == TOSA_CONST ? NULL : tosa_print},              \
                      .result_count = (results), __VA_ARGS__}
 
 const TosaOp tosa_ops[TOSA_COUNT] = {
     /* Tensor operators */
-    OP(ARGMAX, "argmax", PURE, 1, INPUT, .attrs = {&axis, &nan_mode}),
+    OP(ARGMAX, "argmax", PURE, 1, .operands = {NOT_SCALAR("input")}, .attrs = {&axis, &nan_mode},
+       .result_slot = SLOT_OUT, .rows = argmax_rows, .rule = argmax_rule),
     OP(AVG_POOL2D, "avg_pool2d", PURE, 1,
-       .operands = {TENSOR("input"), CONSTANT("input_zp"), CONSTANT("output_zp")},
-       .attrs = {&kernel, &stride2, &pad4, &acc_type}),
-    OP(CONV2D, "conv2d", PURE, 1, CONVOLUTION,
-       .attrs = {&pad4, &stride2, &dilation2, &acc_type, &local_bound}),
-    OP(CONV3D, "conv3d", PURE, 1, CONVOLUTION,
-       .attrs = {&pad6, &stride3, &dilation3, &acc_type, &local_bound}),
-    OP(DEPTHWISE_CONV2D, "depthwise_conv2d", PURE, 1, CONVOLUTION,
-       .attrs = {&pad4, &stride2, &dilation2, &acc_type, &local_bound}),
-    OP(FFT2D, "fft2d", PURE, 2, .operands = {TENSOR("input_real"), TENSOR("input_imag")},
-       .attrs = {&inverse, &local_bound}),
+       .operands = {TENSOR("input", IN, 4), SCALAR("input_zp", IN), SCALAR("output_zp", IN)},
+       .attrs = {&kernel, &stride2, &pad4, &acc_type}, .rows = avg_pool_rows, .rule = avg_pool_rule),
+    OP(CONV2D, "conv2d", PURE, 1, CONVOLUTION(4),
+       .attrs = {&pad4, &stride2, &dilation2, &acc_type, &local_bound}, .rule = conv_rule),
+    OP(CONV3D, "conv3d", PURE, 1, CONVOLUTION(5),
+       .attrs = {&pad6, &stride3, &dilation3, &acc_type, &local_bound}, .rule = conv_rule),
+    OP(DEPTHWISE_CONV2D, "depthwise_conv2d", PURE, 1, CONVOLUTION(4),
+       .attrs = {&pad4, &stride2, &dilation2, &acc_type, &local_bound}, .rule = depthwise_rule),
+    OP(FFT2D, "fft2d", PURE, 2, .operands = {TENSOR("input_real", IN, 3), TENSOR("input_imag", IN, 3)},
+       .attrs = {&inverse, &local_bound}, .rows = fft_rows, .rule = fft_rule),
     OP(MATMUL, "matmul", PURE, 1,
-       .operands = {TENSOR("a"), TENSOR("b"), CONSTANT("a_zp"), CONSTANT("b_zp")}),
-    OP(MAX_POOL2D, "max_pool2d", PURE, 1, INPUT, .attrs = {&kernel, &stride2, &pad4, &nan_mode}),
-    OP(RFFT2D, "rfft2d", PURE, 2, .operands = {TENSOR("input_real")}, .attrs = {&local_bound}),
-    OP(TRANSPOSE_CONV2D, "transpose_conv2d", PURE, 1, CONVOLUTION,
-       .attrs = {&out_pad, &stride2, &acc_type, &local_bound}),
+       .operands = {TENSOR("a", IN, 3), TENSOR("b", IN, 3), SCALAR("a_zp", IN), SCALAR("b_zp", IN)},
+       .result_slot = SLOT_OUT, .rows = matmul_rows, .rule = matmul_rule),
+    OP(MAX_POOL2D, "max_pool2d", PURE, 1, .operands = {TENSOR("input", IN, 4)},
+       .attrs = {&kernel, &stride2, &pad4, &nan_mode}, .rows = max_pool_rows, .rule = pool_rule),
+    OP(RFFT2D, "rfft2d", PURE, 2, .operands = {TENSOR("input_real", IN, 3)}, .attrs = {&local_bound},
+       .rows = fft_rows, .rule = rfft_rule),
+    OP(TRANSPOSE_CONV2D, "transpose_conv2d", PURE, 1, CONVOLUTION(4),
+       .attrs = {&out_pad, &stride2, &acc_type, &local_bound}, .rule = transpose_conv_rule),
 
     /* Activation functions */
-    OP(CLAMP, "clamp", POINTWISE, 1, INPUT, .attrs = {&min_val, &max_val, &nan_mode}),
-    OP(ERF, "erf", POINTWISE, 1, INPUT),
-    OP(SIGMOID, "sigmoid", POINTWISE, 1, INPUT),
-    OP(TANH, "tanh", POINTWISE, 1, INPUT),
+    OP(CLAMP, "clamp", POINTWISE, 1, .operands = {ANY_SHAPE("input")},
+       .attrs = {&min_val, &max_val, &nan_mode}, .rows = clamp_rows, .rule = clamp_rule),
+    OP(ERF, "erf", POINTWISE, 1, UNARY("input", float_rows)),
+    OP(SIGMOID, "sigmoid", POINTWISE, 1, UNARY("input", float_rows)),
+    OP(TANH, "tanh", POINTWISE, 1, UNARY("input", float_rows)),
 
     /* Elementwise binary operators */
-    OP(ADD, "add", SYMMETRIC, 1, BINARY),
-    OP(ARITHMETIC_RIGHT_SHIFT, "arithmetic_right_shift", POINTWISE, 1, BINARY, .attrs = {&round_flag}),
-    OP(BITWISE_AND, "bitwise_and", SYMMETRIC, 1, BINARY),
-    OP(BITWISE_OR, "bitwise_or", SYMMETRIC, 1, BINARY),
-    OP(BITWISE_XOR, "bitwise_xor", SYMMETRIC, 1, BINARY),
-    OP(INTDIV, "intdiv", POINTWISE, 1, BINARY),
-    OP(LOGICAL_AND, "logical_and", SYMMETRIC, 1, BINARY),
-    OP(LOGICAL_LEFT_SHIFT, "logical_left_shift", POINTWISE, 1, BINARY),
-    OP(LOGICAL_RIGHT_SHIFT, "logical_right_shift", POINTWISE, 1, BINARY),
-    OP(LOGICAL_OR, "logical_or", SYMMETRIC, 1, BINARY),
-    OP(LOGICAL_XOR, "logical_xor", SYMMETRIC, 1, BINARY),
-    OP(MAXIMUM, "maximum", SYMMETRIC, 1, BINARY, .attrs = {&nan_mode}),
-    OP(MINIMUM, "minimum", SYMMETRIC, 1, BINARY, .attrs = {&nan_mode}),
-    OP(MUL, "mul", SYMMETRIC, 1, .operands = {TENSOR("input1"), TENSOR("input2"), CONSTANT("shift")}),
-    OP(POW, "pow", POINTWISE, 1, BINARY),
-    OP(SUB, "sub", POINTWISE, 1, BINARY),
-    OP(TABLE, "table", POINTWISE, 1, .operands = {TENSOR("input1"), CONSTANT("table")}),
+    OP(ADD, "add", SYMMETRIC, 1, BINARY(add_rows)),
+    OP(ARITHMETIC_RIGHT_SHIFT, "arithmetic_right_shift", POINTWISE, 1, BINARY(integer_rows),
+       .attrs = {&round_flag}),
+    OP(BITWISE_AND, "bitwise_and", SYMMETRIC, 1, BITWISE),
+    OP(BITWISE_OR, "bitwise_or", SYMMETRIC, 1, BITWISE),
+    OP(BITWISE_XOR, "bitwise_xor", SYMMETRIC, 1, BITWISE),
+    OP(INTDIV, "intdiv", POINTWISE, 1, BINARY(intdiv_rows)),
+    OP(LOGICAL_AND, "logical_and", SYMMETRIC, 1, LOGICAL),
+    OP(LOGICAL_LEFT_SHIFT, "logical_left_shift", POINTWISE, 1, BINARY(logical_shift_rows)),
+    OP(LOGICAL_RIGHT_SHIFT, "logical_right_shift", POINTWISE, 1, BINARY(logical_shift_rows)),
+    OP(LOGICAL_OR, "logical_or", SYMMETRIC, 1, LOGICAL),
+    OP(LOGICAL_XOR, "logical_xor", SYMMETRIC, 1, LOGICAL),
+    OP(MAXIMUM, "maximum", SYMMETRIC, 1, BINARY(i32_or_float_rows), .attrs = {&nan_mode}),
+    OP(MINIMUM, "minimum", SYMMETRIC, 1, BINARY(i32_or_float_rows), .attrs = {&nan_mode}),
+    OP(MUL, "mul", SYMMETRIC, 1, .operands = {PAIR, SHIFT(ONE_ELEMENT)}, .result_slot = SLOT_OUT,
+       .rows = mul_rows, .rule = mul_rule),
+    OP(POW, "pow", POINTWISE, 1, BINARY(float_rows)),
+    OP(SUB, "sub", POINTWISE, 1, BINARY(add_rows)),
+    OP(TABLE, "table", POINTWISE, 1, .operands = {ANY_SHAPE("input1"), CONSTANT("table", WEIGHT, 1)},
+       .result_slot = SLOT_OUT, .rows = table_rows, .rule = table_rule),
 
     /* Elementwise unary operators */
-    OP(ABS, "abs", POINTWISE, 1, UNARY),
-    OP(BITWISE_NOT, "bitwise_not", POINTWISE, 1, UNARY),
-    OP(CEIL, "ceil", POINTWISE, 1, UNARY),
-    OP(CLZ, "clz", POINTWISE, 1, UNARY),
-    OP(COS, "cos", POINTWISE, 1, UNARY),
-    OP(EXP, "exp", POINTWISE, 1, UNARY),
-    OP(FLOOR, "floor", POINTWISE, 1, UNARY),
-    OP(LOG, "log", POINTWISE, 1, UNARY),
-    OP(LOGICAL_NOT, "logical_not", POINTWISE, 1, UNARY),
+    OP(ABS, "abs", POINTWISE, 1, UNARY("input1", i32_or_float_rows)),
+    OP(BITWISE_NOT, "bitwise_not", POINTWISE, 1, UNARY("input1", integer_rows), .more_kinds = KIND_BOOL),
+    OP(CEIL, "ceil", POINTWISE, 1, UNARY("input1", float_rows)),
+    OP(CLZ, "clz", POINTWISE, 1, UNARY("input1", clz_rows)),
+    OP(COS, "cos", POINTWISE, 1, UNARY("input1", float_rows)),
+    OP(EXP, "exp", POINTWISE, 1, UNARY("input1", float_rows)),
+    OP(FLOOR, "floor", POINTWISE, 1, UNARY("input1", float_rows)),
+    OP(LOG, "log", POINTWISE, 1, UNARY("input1", float_rows)),
+    OP(LOGICAL_NOT, "logical_not", POINTWISE, 1, .operands = {BOOLS("input1", IN)}, .rows = bool_rows,
+       .rule = same_shape_rule),
     OP(NEGATE, "negate", POINTWISE, 1,
-       .operands = {TENSOR("input1"), CONSTANT("input1_zp"), CONSTANT("output_zp")}),
-    OP(RECIPROCAL, "reciprocal", POINTWISE, 1, UNARY),
-    OP(RSQRT, "rsqrt", POINTWISE, 1, UNARY),
-    OP(SIN, "sin", POINTWISE, 1, UNARY),
+       .operands = {ANY_SHAPE("input1"), SCALAR("input1_zp", IN), SCALAR("output_zp", IN)},
+       .rows = number_rows, .rule = negate_rule),
+    OP(RECIPROCAL, "reciprocal", POINTWISE, 1, UNARY("input1", float_rows)),
+    OP(RSQRT, "rsqrt", POINTWISE, 1, UNARY("input1", float_rows)),
+    OP(SIN, "sin", POINTWISE, 1, UNARY("input1", float_rows)),
 
     /* Elementwise ternary and comparison operators */
     OP(SELECT, "select", POINTWISE, 1,
-       .operands = {TENSOR("input1"), TENSOR("input2"), TENSOR("input3")}),
-    OP(EQUAL, "equal", SYMMETRIC, 1, BINARY),
-    OP(GREATER, "greater", POINTWISE, 1, BINARY),
-    OP(GREATER_EQUAL, "greater_equal", POINTWISE, 1, BINARY),
+       .operands = {BOOLS("input1", FREE), ANY_SHAPE("input2"), ANY_SHAPE("input3")},
+       .rows = select_rows, .rule = broadcast_rule),
+    OP(EQUAL, "equal", SYMMETRIC, 1, COMPARISON, .more_kinds = KIND_BOOL),
+    OP(GREATER, "greater", POINTWISE, 1, COMPARISON),
+    OP(GREATER_EQUAL, "greater_equal", POINTWISE, 1, COMPARISON),
 
     /* Reduction operators */
-    OP(REDUCE_ALL, "reduce_all", PURE, 1, INPUT, .attrs = {&axis}),
-    OP(REDUCE_ANY, "reduce_any", PURE, 1, INPUT, .attrs = {&axis}),
-    OP(REDUCE_MAX, "reduce_max", PURE, 1, INPUT, .attrs = {&axis, &nan_mode}),
-    OP(REDUCE_MIN, "reduce_min", PURE, 1, INPUT, .attrs = {&axis, &nan_mode}),
-    OP(REDUCE_PRODUCT, "reduce_product", PURE, 1, INPUT, .attrs = {&axis}),
-    OP(REDUCE_SUM, "reduce_sum", PURE, 1, INPUT, .attrs = {&axis}),
+    OP(REDUCE_ALL, "reduce_all", PURE, 1, REDUCTION(bool_rows), .attrs = {&axis}),
+    OP(REDUCE_ANY, "reduce_any", PURE, 1, REDUCTION(bool_rows), .attrs = {&axis}),
+    OP(REDUCE_MAX, "reduce_max", PURE, 1, REDUCTION(number_rows), .attrs = {&axis, &nan_mode}),
+    OP(REDUCE_MIN, "reduce_min", PURE, 1, REDUCTION(number_rows), .attrs = {&axis, &nan_mode}),
+    OP(REDUCE_PRODUCT, "reduce_product", PURE, 1, REDUCTION(float_rows), .attrs = {&axis},
+       .more_kinds = KIND_INTEGER),
+    OP(REDUCE_SUM, "reduce_sum", PURE, 1, REDUCTION(i32_or_float_rows), .attrs = {&axis}),
 
     /* Data layout */
-    OP(CONCAT, "concat", PURE, 1, .operands = {LIST("input1")}, .attrs = {&axis}),
-    OP(PAD, "pad", PURE, 1, .operands = {TENSOR("input1"), SHAPE("padding"), CONSTANT("pad_const")}),
-    OP(RESHAPE, "reshape", PURE, 1, .operands = {TENSOR("input1"), SHAPE("shape")}),
-    OP(REVERSE, "reverse", PURE, 1, UNARY, .attrs = {&axis}),
-    OP(SLICE, "slice", PURE, 1, .operands = {TENSOR("input1"), SHAPE("start"), SHAPE("size")}),
-    OP(TILE, "tile", PURE, 1, .operands = {TENSOR("input1"), SHAPE("multiples")}),
-    OP(TRANSPOSE, "transpose", PURE, 1, UNARY, .attrs = {&perms}),
+    OP(CONCAT, "concat", PURE, 1, .operands = {{"input1", OPERAND_LIST, SLOT_IN, ANY_RANK, ELEM_NONE}},
+       .attrs = {&axis}, .rows = concat_rows, .rule = concat_rule),
+    OP(PAD, "pad", PURE, 1,
+       .operands = {NOT_SCALAR("input1"), SHAPE("padding", ANY_RANK), SCALAR("pad_const", IN)},
+       .rows = layout_rows, .rule = pad_rule),
+    OP(RESHAPE, "reshape", PURE, 1, .operands = {ANY_SHAPE("input1"), SHAPE("shape", ANY_RANK)},
+       .rows = layout_rows, .rule = reshape_rule),
+    OP(REVERSE, "reverse", PURE, 1, .operands = {NOT_SCALAR("input1")}, .attrs = {&axis},
+       .rows = layout_rows, .rule = reverse_rule),
+    OP(SLICE, "slice", PURE, 1,
+       .operands = {NOT_SCALAR("input1"), SHAPE("start", ANY_RANK), SHAPE("size", ANY_RANK)},
+       .rows = layout_rows, .rule = slice_rule),
+    OP(TILE, "tile", PURE, 1, .operands = {NOT_SCALAR("input1"), SHAPE("multiples", ANY_RANK)},
+       .rows = layout_rows, .rule = tile_rule),
+    OP(TRANSPOSE, "transpose", PURE, 1, .operands = {NOT_SCALAR("input1")}, .attrs = {&perms},
+       .rows = layout_rows, .rule = transpose_rule),
 
     /* Scatter, gather and image operators */
-    OP(GATHER, "gather", PURE, 1, .operands = {TENSOR("values"), TENSOR("indices")}),
+    OP(GATHER, "gather", PURE, 1, .operands = {TENSOR("values", IN, 3), TENSOR("indices", INDEX, 2)},
+       .rows = indexed_rows, .more_kinds = KIND_BOOL, .rule = gather_rule),
     OP(SCATTER, "scatter", PURE, 1,
-       .operands = {TENSOR("values_in"), TENSOR("indices"), TENSOR("input")}),
+       .operands = {TENSOR("values_in", IN, 3), TENSOR("indices", INDEX, 2), TENSOR("input", IN, 3)},
+       .rows = indexed_rows, .more_kinds = KIND_BOOL, .rule = scatter_rule),
     OP(RESIZE, "resize", PURE, 1,
-       .operands = {TENSOR("input"), SHAPE("scale"), SHAPE("offset"), SHAPE("border")},
-       .attrs = {&mode}),
+       .operands = {TENSOR("input", IN, 4), SHAPE("scale", 4), SHAPE("offset", 2), SHAPE("border", 2)},
+       .attrs = {&mode}, .result_slot = SLOT_OUT, .rows = resize_rows, .rule = resize_rule),
 
     /* Type conversion */
-    OP(CAST, "cast", POINTWISE, 1, INPUT),
+    OP(CAST, "cast", POINTWISE, 1, UNARY("input", cast_rows), .result_slot = SLOT_OUT,
+       .more_kinds = KIND_BOOL),
     OP(RESCALE, "rescale", PURE, 1,
-       .operands = {TENSOR("input"), CONSTANT("multiplier"), CONSTANT("shift"),
-                    CONSTANT("input_zp"), CONSTANT("output_zp")},
-       .attrs = {&scale32, &rounding_mode, &per_channel, &input_unsigned, &output_unsigned}),
+       .operands = {ANY_SHAPE("input"), CONSTANT("multiplier", FREE, 1), SHIFT(1),
+                    SCALAR("input_zp", IN), SCALAR("output_zp", OUT)},
+       .attrs = {&scale32, &rounding_mode, &per_channel, &input_unsigned, &output_unsigned},
+       .result_slot = SLOT_OUT, .rows = rescale_rows, .rule = rescale_rule),
     OP(APPLY_SCALE, "apply_scale", POINTWISE, 1,
-       .operands = {TENSOR("value"), TENSOR("multiplier"), TENSOR("shift")},
-       .attrs = {&rounding_mode}),
+       .operands = {ANY_SHAPE("value"), TENSOR("multiplier", WEIGHT, ANY_RANK),
+                    {"shift", OPERAND_TENSOR, SLOT_FREE, ANY_RANK, ELEM_I8}},
+       .attrs = {&rounding_mode}, .result_slot = SLOT_OUT, .rule = apply_scale_rule),
 
     /* Data nodes and custom operators */
-    OP(CONST, "const", PURE | TRAIT_CONSTANT, 1, .attrs = {&values}),
-    OP(CONST_SHAPE, "const_shape", PURE | TRAIT_CONSTANT, 1, .attrs = {&values}),
-    OP(IDENTITY, "identity", PURE, 1, UNARY),
+    OP(CONST, "const", PURE | TRAIT_CONSTANT, 1, .attrs = {&values}, .rows = data_rows,
+       .rule = const_rule),
+    OP(CONST_SHAPE, "const_shape", PURE | TRAIT_CONSTANT, 1, .attrs = {&values},
+       .result_slot = SLOT_FREE, .rows = untyped_rows, .rule = const_shape_rule),
+    OP(IDENTITY, "identity", PURE, 1, UNARY("input1", data_rows)),
     OP(CUSTOM, "custom", EFFECTS, ANY, .operands = {LIST("input_list")},
-       .attrs = {&operator_name, &domain_name, &implementation_attrs}),
+       .attrs = {&operator_name, &domain_name, &implementation_attrs}, .result_slot = SLOT_FREE,
+       .rows = untyped_rows, .rule = custom_rule),
 
     /* Control flow */
-    OP(COND_IF, "cond_if", PURE, ANY, .region_count = 2,
-       .operands = {TENSOR("condition"), LIST("input_list")}),
-    OP(WHILE_LOOP, "while_loop", PURE, ANY, .region_count = 2, .operands = {LIST("input_list")}),
+    OP(COND_IF, "cond_if", PURE, ANY, .operands = {BOOLS("condition", FREE), LIST("input_list")},
+       CONTROL_FLOW, .rule = cond_if_rule),
+    OP(WHILE_LOOP, "while_loop", PURE, ANY, .operands = {LIST("input_list")}, CONTROL_FLOW,
+       .rule = while_loop_rule),
     OP(YIELD, "yield", TRAIT_TERMINATOR, 0, .operands = {LIST("inputs")}),
 
     /* Variables */
-    OP(VARIABLE, "variable", EFFECTS, 0, .attrs = {&sym_name, &var_shape, &var_type, &initial_value}),
-    OP(VARIABLE_WRITE, "variable_write", EFFECTS, 0, UNARY, .attrs = {&variable_name}),
-    OP(VARIABLE_READ, "variable_read", EFFECTS, 1, .attrs = {&variable_name}),
+    OP(VARIABLE, "variable", EFFECTS, 0, .attrs = {&sym_name, &var_shape, &var_type, &initial_value},
+       STATE, .rule = variable_rule),
+    OP(VARIABLE_WRITE, "variable_write", EFFECTS, 0, .operands = {ANY_SHAPE("input1")},
+       .attrs = {&variable_name}, STATE),
+    OP(VARIABLE_READ, "variable_read", EFFECTS, 1, .attrs = {&variable_name}, STATE),
 };
 // clang-format on
 

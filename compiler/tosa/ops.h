@@ -95,10 +95,38 @@ typedef enum {
     OPERAND_LIST /* any number of tensors; comes last */
 } OperandKind;
 
+/* An op's type variables. All values in one slot have one element type. */
+typedef enum {
+    SLOT_IN,
+    SLOT_WEIGHT, /* or the table */
+    SLOT_BIAS,
+    SLOT_INDEX,
+    SLOT_OUT,
+    SLOT_ACC, /* the attribute acc_type */
+    SLOT_COUNT,
+    SLOT_FREE = SLOT_COUNT
+} TypeSlot;
+
+enum { ANY_RANK = 0, NONZERO_RANK = -1, ONE_ELEMENT = -2 };
+
 typedef struct {
     const char *name;
     OperandKind kind;
+    TypeSlot slot;
+    int rank;  /* a rank, or one of the three above; of a shape, its length or ANY_RANK */
+    Elem elem; /* the only one allowed, or ELEM_NONE */
 } OperandSpec;
+
+/* One combination of element types that the specification gives an op. */
+typedef struct {
+    unsigned profiles;      /* any one of them */
+    unsigned extensions;    /* all of them */
+    Elem elems[SLOT_COUNT]; /* ELEM_NONE in the slots that the op does not use */
+} TypeRow;
+
+typedef enum { KIND_BOOL = 1 << 0, KIND_INTEGER = 1 << 1, KIND_FLOAT = 1 << 2 } ElemKind;
+
+typedef struct Check Check;
 
 typedef struct {
     const char *name;
@@ -119,6 +147,11 @@ typedef struct {
     int region_count;
     OperandSpec operands[MAX_OPERAND_SPECS + 1]; /* ends with a NULL name */
     const AttrSpec *attrs[MAX_ATTR_SPECS + 1];   /* ends with NULL */
+    TypeSlot result_slot;
+    const TypeRow *rows; /* end with one of no profiles; NULL for MLIR's own ops */
+    unsigned more_kinds; /* of input and output that compile, though no row has them */
+    /* Checks what the operand and attribute specs cannot say, and gives the results' shape. */
+    void (*rule)(Check *c);
 } TosaOp;
 
 extern const TosaOp tosa_ops[TOSA_COUNT];

@@ -27,7 +27,7 @@ bool repair_scalar_operands(Context *ctx, Op *op);
 /* A reshape whose unknown extent is written as INT64_MIN: writes -1. */
 bool repair_reshape_extent(Context *ctx, Op *op);
 
-/* All repairs. */
+/* All of the above, and those that no old spelling needs. */
 bool repair_departures(Context *ctx, Op *op);
 
 #endif

@@ -22,4 +22,7 @@ const Type *type_join(Context *ctx, const Type *a, const Type *b);
 /* The elements of a !tosa.shape operand, or NULL unless a constant defines it. */
 const int64_t *tosa_shape_operand(Context *ctx, const Op *op, int index);
 
+/* The tensor type that a tosa.variable declares, or NULL if its attributes are malformed. */
+const Type *tosa_variable_type(Context *ctx, const Op *variable);
+
 #endif

@@ -1,28 +1,34 @@
-/* Holds verified IR to the specification and to a target environment. */
+/* Holds TOSA ops to the specification and to a target environment. */
 #ifndef TOSA2C_TOSA_VALIDATE_H
 #define TOSA2C_TOSA_VALIDATE_H
 
 #include "tosa/environment.h"
 
-/* Departures from the specification that validation can let through. */
+/* What validation can let through. */
 typedef enum {
-    ALLOW_ANY_TYPES = 1 << 0,  /* element types that are in no row of the op */
-    ALLOW_CAPTURES = 1 << 1,   /* regions that use values from outside */
-    ALLOW_DYNAMIC = 1 << 2,    /* unknown extents at level 8k */
-    ALLOW_DEPARTURES = 1 << 3, /* the other broken rules that leave an op's meaning clear */
+    ALLOW_ANY_TYPES = 1 << 0,      /* element types that are in no row of the op */
+    ALLOW_UNALIGNED = 1 << 1,      /* what MLIR refuses only with strict-op-spec-alignment */
+    ALLOW_DEPARTURES = 1 << 2,     /* every broken rule that leaves an op's meaning clear */
+    ALLOW_OUTSIDE_TARGET = 1 << 3, /* rows of a profile or extension that the target lacks */
+    ALLOW_FOREIGN = 1 << 4,        /* ops of dialects that tosa2c does not know */
     VALIDATE_STRICT = 0,
-    VALIDATE_LENIENT = ALLOW_ANY_TYPES | ALLOW_CAPTURES | ALLOW_DYNAMIC | ALLOW_DEPARTURES
+    /* What passes this can be interpreted and lowered, once its shapes are static. */
+    VALIDATE_LENIENT = ALLOW_ANY_TYPES | ALLOW_UNALIGNED | ALLOW_DEPARTURES | ALLOW_FOREIGN
 } Allowance;
 
-/* Reports every violation below `root`, a module or a function that has been verified; true if
- * there is none. The rules on variables are checked only in a module. */
+/* Reports every violation below `root`, the verifier's included; true if there is none. `root` is a
+ * module or a function that passes verify_structure(). Variables are checked only in a module. */
 bool tosa_validate(Context *ctx, Op *root, const TargetEnv *env, unsigned allowances);
+
+/* Why even lenient validation would refuse the op, or NULL. The verifier alone is too loose for
+ * code that computes with an op: it takes `exp` of integers and operands of unequal ranks. */
+const char *tosa_op_problem(Context *ctx, const Op *op);
 
 /* What one op needs of a target, for its own types, attributes and operands. */
 typedef struct {
     bool has_row;            /* false if no row has the op's types: then no target takes it */
     unsigned any_profile;    /* one of these; 0 if it asks for no profile */
-    unsigned any_extension;  /* one of these, unless 0 */
+    unsigned any_extension;  /* one of these, unless 0: the choice that its row gives */
     unsigned all_extensions; /* and each of these */
     Level level;
 } OpNeeds;

@@ -165,7 +165,7 @@ static void upgrade_op(Op *op, void *ctx)
     is_old |= normalize_attrs(ctx, op);
     /* What its release allowed is no departure. */
     if (is_old)
-        return;
+        repair_departures(ctx, op);
 }
 
 void upgrade_module(Context *ctx, Op *module)

@@ -1,0 +1,84 @@
+/* Validation, and what a model needs of a target. */
+#include "tosa/validate.h"
+#include "api/options.h"
+
+static void validate(const tosa2c_model *model, const tosa2c_options *options)
+{
+    Context *ctx = model->context->ctx;
+    Op *module = model_module(model);
+    TargetEnv env = FULL_TARGET_ENV;
+    target_env_attached(ctx, module, &env);
+    const char *problem =
+        target_env_parse(ctx, &env, option_value(options, "profile"),
+                         option_value(options, "extension"), option_value(options, "level"));
+    if (problem)
+        diag_fatal(ctx, NO_LOC, "%s", problem);
+    tosa_validate(ctx, module, &env, VALIDATE_STRICT);
+}
+
+tosa2c_status tosa2c_validate(const tosa2c_model *model, const tosa2c_options *options)
+{
+    ApiCall call;
+    if (setjmp(*api_enter(model->context->ctx, &call)) == 0)
+        validate(model, options);
+    return api_leave(&call);
+}
+
+static const char *const *names_in(Context *ctx, const char *const *names, unsigned set)
+{
+    const char **members = NEW_ARRAY(ctx, const char *, __builtin_popcount(set) + 1);
+    for (int i = 0, count = 0; set >> i; i++)
+        if (set >> i & 1)
+            members[count++] = names[i];
+    return members;
+}
+
+typedef struct {
+    Context *ctx;
+    VEC(const tosa2c_op_needs *) ops;
+} NeedsList;
+
+static void add_op_needs(Op *op, void *user)
+{
+    NeedsList *list = user;
+    Context *ctx = list->ctx;
+    if (op->def->family != FAMILY_TOSA)
+        return;
+    const OpNeeds needs = tosa_op_needs(ctx, op);
+    tosa2c_op_needs *entry = NEW(ctx, tosa2c_op_needs);
+    *entry = (tosa2c_op_needs){
+        .op = op->def->name,
+        .line = loc_line(ctx, op->loc),
+        .has_type_row = needs.has_row,
+        .any_profile = names_in(ctx, profile_names, needs.any_profile),
+        .any_extension = names_in(ctx, extension_names, needs.any_extension),
+        .all_extensions = names_in(ctx, extension_names, needs.all_extensions),
+        .level = level_names[needs.level],
+    };
+    VEC_PUSH(ctx, &list->ops, entry);
+}
+
+static const tosa2c_needs *query_needs(const tosa2c_model *model)
+{
+    Context *ctx = model->context->ctx;
+    NeedsList list = {.ctx = ctx};
+    op_walk(model_module(model), add_op_needs, &list);
+    const TargetEnv env = tosa_smallest_env(ctx, model->module);
+    tosa2c_needs *needs = NEW(ctx, tosa2c_needs);
+    *needs = (tosa2c_needs){
+        .profiles = names_in(ctx, profile_names, env.profiles),
+        .extensions = names_in(ctx, extension_names, env.extensions),
+        .level = level_names[env.level],
+        .op_count = (size_t)list.ops.count,
+        .ops = list.ops.items,
+    };
+    return needs;
+}
+
+tosa2c_status tosa2c_query_needs(const tosa2c_model *model, const tosa2c_needs **needs)
+{
+    ApiCall call;
+    if (setjmp(*api_enter(model->context->ctx, &call)) == 0)
+        *needs = query_needs(model);
+    return api_leave(&call);
+}

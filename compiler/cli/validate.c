@@ -1,0 +1,89 @@
+/* tosa2c validate */
+#include <string.h>
+
+#include "cli/cli.h"
+#include "cli/json.h"
+
+enum { JSON_FORMAT_VERSION = 1 };
+
+static tosa2c_status validate(const Invocation *invocation, const tosa2c_needs **needs)
+{
+    tosa2c_model *model = NULL;
+    tosa2c_status status = tosa2c_load_file(invocation->context, invocation->model_path, &model);
+    if (!status)
+        status = tosa2c_validate(model, invocation->options);
+    return status ? status : tosa2c_query_needs(model, needs);
+}
+
+static void print_names(const char *flag, const char *const *names)
+{
+    printf(" --%s=%s", flag, *names ? "" : "none");
+    for (int i = 0; names[i]; i++)
+        printf("%s%s", i ? "," : "", names[i]);
+}
+
+static tosa2c_status report_as_text(const Invocation *invocation)
+{
+    const tosa2c_needs *needs = NULL;
+    const tosa2c_status status = validate(invocation, &needs);
+    if (status)
+        return status;
+    printf("%s: valid; needs", invocation->model_path);
+    print_names("profile", needs->profiles);
+    print_names("extension", needs->extensions);
+    printf(" --level=%s\n", needs->level);
+    return TOSA2C_OK;
+}
+
+static void collect_diagnostic(const tosa2c_diagnostic *diagnostic, void *user)
+{
+    json_t *entry =
+        json_pack("{s:s, s:o, s:o, s:i, s:i, s:o}", "severity", severity_name(diagnostic->severity),
+                  "message", text_to_json(diagnostic->message), "file",
+                  text_to_json(diagnostic->file), "line", diagnostic->line, "column",
+                  diagnostic->column, "layer", text_to_json(diagnostic->layer));
+    json_array_append_new(user, or_die(entry));
+}
+
+static json_t *needs_to_json(const tosa2c_needs *needs)
+{
+    if (!needs)
+        return json_null();
+    return json_pack("{s:o, s:o, s:s}", "profiles", names_to_json(needs->profiles), "extensions",
+                     names_to_json(needs->extensions), "level", needs->level);
+}
+
+static tosa2c_status report_as_json(Invocation *invocation)
+{
+    json_t *diagnostics = or_die(json_array());
+    invocation->handler = collect_diagnostic;
+    invocation->handler_user = diagnostics;
+    const tosa2c_needs *needs = NULL;
+    const tosa2c_status status = validate(invocation, &needs);
+    print_json(json_pack("{s:i, s:o, s:b, s:o, s:o}", "version", JSON_FORMAT_VERSION, "model",
+                         text_to_json(invocation->model_path), "valid", status == TOSA2C_OK,
+                         "needs", needs_to_json(needs), "diagnostics", diagnostics));
+    return status;
+}
+
+static tosa2c_status run(Invocation *invocation)
+{
+    if (strcmp(flag_value(invocation, "format", "text"), "json") == 0)
+        return report_as_json(invocation);
+    return report_as_text(invocation);
+}
+
+static const char *const formats[] = {"text", "json", NULL};
+
+const Subcommand validate_command = {
+    .name = "validate",
+    .summary = "Check a model against the specification and a target's profiles",
+    .usage = "MODEL [--profile=LIST] [--extension=LIST] [--level=8k|none]",
+    .flags =
+        (const Flag[]){
+            {"format", 0, "text|json", "How to give the verdict", formats},
+            {0},
+        },
+    .option_groups = TOSA2C_GROUP_ENVIRONMENT,
+    .run = run,
+};

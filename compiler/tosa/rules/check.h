@@ -1,0 +1,111 @@
+/* One look at one op. The verifier, the validator and shape inference all run the same check, which
+ * is the op's entry in the table and then its rule, and differ only in what they hear of it. */
+#ifndef TOSA2C_TOSA_RULES_CHECK_H
+#define TOSA2C_TOSA_RULES_CHECK_H
+
+#include "ir/print.h"
+#include "support/integer.h"
+#include "tosa/ops.h"
+#include "tosa/validate.h"
+
+enum { MAX_WINDOW_AXES = 3, MAX_SHAPE_LENGTH = 2 * MAX_RANK };
+
+struct Check {
+    /* Given */
+    Context *ctx;
+    const Op *op;
+    const TargetEnv *env; /* NULL unless validating */
+    unsigned allowances;
+    bool silent;
+    bool ignores_result_shapes;
+
+    /* Found */
+    bool malformed;
+    const char *problem; /* the first one, if silent */
+    Level level;         /* the lowest whose limits hold */
+    Elem elems[SLOT_COUNT];
+    int rank; /* of the results; UNRANKED until the rule knows better */
+    int64_t dims[MAX_RANK];
+    int64_t remainders[MAX_WINDOW_AXES]; /* that a window's strides leave */
+};
+
+void check_op(Check *c);
+void tosa_verify_op(Context *ctx, const Op *op);
+
+/* The op is malformed: the verifier's errors. */
+void refuse(Check *c, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The op is not valid: the validator's errors, which any allowance in `unless` silences. */
+void forbid(Check *c, unsigned unless, const char *format, ...) PRINTF_LIKE(3, 4);
+enum { ALWAYS = 0 };
+#define MENDED "; compile mends this, with the pass repair-departures"
+
+typedef enum {
+    LIMIT_RANK,
+    LIMIT_KERNEL,
+    LIMIT_STRIDE,
+    LIMIT_SCALE,
+    LIMIT_BYTES,
+    LIMIT_NESTING,
+    LIMIT_LIST
+} Limit;
+
+void check_level(Check *c, Limit limit, const char *what, int64_t value);
+void check_level_of_type(Check *c, const char *what, const Type *type);
+
+/* Helpers for rules, which see only ops that fit their operand and attribute specs. */
+
+static inline const Type *operand_type(const Check *c, int operand)
+{
+    return op_operand_type(c->op, operand);
+}
+
+static inline int64_t extent_of(const Type *type, int d)
+{
+    return d < type->rank ? type->dims[d] : DYNAMIC;
+}
+
+static inline int64_t extent(const Check *c, int operand, int d)
+{
+    return extent_of(operand_type(c, operand), d);
+}
+
+static inline bool extents_differ(int64_t a, int64_t b)
+{
+    return a != b && a != DYNAMIC && b != DYNAMIC;
+}
+
+static inline const char *operand_name(const Check *c, int operand)
+{
+    return tosa_ops[tosa_code(c->op)].operands[operand].name;
+}
+
+static inline const char *operand_string(const Check *c, int operand)
+{
+    return type_string(c->ctx, operand_type(c, operand));
+}
+
+/* The first result's type as written; NULL while inferring, or if it is unranked. */
+const Type *declared_type(const Check *c);
+int64_t declared_extent(const Check *c, int d);
+
+void give_shape(Check *c, int rank, const int64_t *dims); /* NULL for unknown extents */
+void give_shape_of(Check *c, const Type *type);
+
+/* The extent that two operands share, on the axis that the specification calls `name`. */
+int64_t shared_extent(Check *c, const char *name, int a, int a_axis, int b, int b_axis);
+
+/* Each is false unless a constant defines the operand. */
+bool scalar_operand(const Check *c, int operand, Scalar *value);
+bool shape_operand(const Check *c, int operand, int64_t values[static MAX_SHAPE_LENGTH]);
+
+/* Only i8 may have a zero point. `label` is MLIR's word for the operand. */
+void check_zero_point(Check *c, int operand, const char *label);
+
+/* As "1, 2, ?". */
+const char *ints_string(Context *ctx, int64_t count, const int64_t *ints);
+
+ElemKind elem_kind(Elem elem);
+Elem elem_signless(Elem elem);
+
+#endif

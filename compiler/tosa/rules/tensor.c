@@ -1,0 +1,280 @@
+/* Convolutions, pools, matmul and the FFTs. */
+#include <inttypes.h>
+
+#include "tosa/rules/rules.h"
+
+/* MLIR's words for the spatial axes. An op with two of them has the last two. */
+typedef struct {
+    const char *extent, *letter, *before, *after, *kernel, *dilated_kernel;
+} AxisNames;
+
+static const AxisNames axis_names[MAX_WINDOW_AXES] = {
+    {"depth", "d", "front", "back", "KD", "dilation_d * KD"},
+    {"height", "y", "top", "bottom", "KH", "dilation_y * KH"},
+    {"width", "x", "left", "right", "KW", "dilation_x * KW"},
+};
+
+/* A window along one spatial axis. */
+typedef struct {
+    const AxisNames *names;
+    int axis;
+    int64_t input, kernel, before, after, stride, dilation;
+} Window;
+
+/* The attribute's elements are of the specification's i32, and no less than `least`. Gives the
+ * largest. */
+static int64_t check_ints(Check *c, const char *name, const char *label, int64_t least)
+{
+    const Attr *attr = op_attr(c->op, name);
+    int64_t largest = 0;
+    for (int64_t i = 0; i < attr->count; i++) {
+        if (attr->ints[i] < least)
+            refuse(c, "expect all %s values to be >= %" PRId64 ", got %s", label, least,
+                   ints_string(c->ctx, attr->count, attr->ints));
+        largest = max64(largest, attr->ints[i]);
+    }
+    if (largest > INT32_MAX)
+        refuse(c, "expect all %s values to fit 32 bits, got %" PRId64, label, largest);
+    return largest;
+}
+
+static Window window_along(const Check *c, int axes, int axis, int64_t kernel, const char *pad_name)
+{
+    const int64_t *pad = op_ints(c->op, pad_name) + 2 * (ptrdiff_t)axis;
+    return (Window){
+        .names = &axis_names[MAX_WINDOW_AXES - axes + axis],
+        .axis = axis,
+        .input = extent(c, 0, axis + 1),
+        .kernel = kernel,
+        .before = pad[0],
+        .after = pad[1],
+        .stride = op_ints(c->op, "stride")[axis],
+        .dilation = 1,
+    };
+}
+
+static void give_spatial_extent(Check *c, const Window *w, int64_t output)
+{
+    const int64_t declared = declared_extent(c, w->axis + 1);
+    if (extents_differ(output, declared))
+        refuse(c,
+               "calculated output %s did not match expected: calculated=%" PRId64
+               ", expected=%" PRId64,
+               w->names->extent, output, declared);
+    c->dims[w->axis + 1] = output;
+}
+
+static void forbid_remainder(Check *c, const Window *w)
+{
+    const AxisNames *n = w->names;
+    if (tosa_code(c->op) == TOSA_AVG_POOL2D || tosa_code(c->op) == TOSA_MAX_POOL2D)
+        forbid(c, ALWAYS,
+               "expected input_%s + pad_%s + pad_%s - kernel_%s to be wholly divisible by "
+               "stride_%s, got (%" PRId64 " + %" PRId64 " + %" PRId64 " - %" PRId64
+               ") / %" PRId64 MENDED,
+               n->extent, n->before, n->after, n->letter, n->letter, w->input, w->before, w->after,
+               w->kernel, w->stride);
+    else
+        forbid(c, ALWAYS,
+               "expected input_%s - 1 + pad_%s + pad_%s - (kernel_%s - 1) * dilation_%s to be "
+               "wholly divisible by stride_%s, got (%" PRId64 " - 1 + %" PRId64 " + %" PRId64
+               " - (%" PRId64 " - 1) * %" PRId64 ") / %" PRId64 MENDED,
+               n->extent, n->before, n->after, n->extent, n->letter, n->letter, w->input, w->before,
+               w->after, w->kernel, w->dilation, w->stride);
+}
+
+static void slide(Check *c, const Window *w)
+{
+    if (w->input == DYNAMIC || w->kernel == DYNAMIC)
+        return;
+    const int64_t padded = saturating_add(w->input, w->before + w->after);
+    const int64_t span = saturating_add(saturating_mul(max64(w->kernel - 1, 0), w->dilation), 1);
+    if (span > padded) {
+        refuse(c, "the window's %s of %" PRId64 " exceeds the padded input's %" PRId64,
+               w->names->extent, span, padded);
+        return;
+    }
+    c->remainders[w->axis] = (padded - span) % w->stride;
+    if (c->remainders[w->axis])
+        forbid_remainder(c, w);
+    give_spatial_extent(c, w, (padded - span) / w->stride + 1);
+}
+
+static void check_accumulator(Check *c)
+{
+    const Elem acc = op_attr(c->op, "acc_type")->type->elem;
+    const Elem input = c->elems[SLOT_IN];
+    c->elems[SLOT_ACC] = acc;
+    if (!acc || (input && elem_is_float(acc) != elem_is_float(input)))
+        refuse(c, "accumulator type for %s tensor is not %s, got '%s'", elem_name(input),
+               elem_is_float(input) ? "a float" : "an integer",
+               type_string(c->ctx, op_attr(c->op, "acc_type")->type));
+}
+
+void pool_rule(Check *c)
+{
+    check_level(c, LIMIT_KERNEL, "kernel", check_ints(c, "kernel", "kernel", 1));
+    check_level(c, LIMIT_STRIDE, "stride", check_ints(c, "stride", "stride", 1));
+    check_level(c, LIMIT_KERNEL, "pad", check_ints(c, "pad", "padding", 0));
+    give_shape(c, 4, (int64_t[]){extent(c, 0, 0), DYNAMIC, DYNAMIC, extent(c, 0, 3)});
+    for (int axis = 0; axis < 2 && !c->malformed; axis++) {
+        const Window w = window_along(c, 2, axis, op_ints(c->op, "kernel")[axis], "pad");
+        const AxisNames *n = w.names;
+        if (w.before >= w.kernel || w.after >= w.kernel)
+            refuse(c,
+                   "expected %s/%s padding to be less than the %s of the kernel, got pad_%s=%" PRId64
+                   ", pad_%s=%" PRId64 ", kernel_%s=%" PRId64,
+                   n->before, n->after, n->extent, n->before, w.before, n->after, w.after,
+                   n->letter, w.kernel);
+        slide(c, &w);
+    }
+}
+
+void avg_pool_rule(Check *c)
+{
+    check_accumulator(c);
+    check_zero_point(c, 1, "input");
+    check_zero_point(c, 2, "output");
+    pool_rule(c);
+}
+
+/* What the four convolutions share. Gives the batch and the channels. */
+static void check_convolution(Check *c, int rank, int64_t channels)
+{
+    const Elem *elems = c->elems;
+    if (elem_is_float(elems[SLOT_IN]) != elem_is_float(elems[SLOT_WEIGHT]))
+        refuse(c, "expect both input and weight to be float or not together, got '%s' and '%s'",
+               elem_name(elems[SLOT_IN]), elem_name(elems[SLOT_WEIGHT]));
+    if (elem_is_float(elems[SLOT_BIAS]) && elem_is_float(elems[SLOT_OUT]) &&
+        elems[SLOT_BIAS] != elems[SLOT_OUT])
+        refuse(c, "expect both bias and result to have same element type, got '%s' and '%s'",
+               elem_name(elems[SLOT_BIAS]), elem_name(elems[SLOT_OUT]));
+    check_accumulator(c);
+    check_zero_point(c, 3, "input");
+    check_zero_point(c, 4, "weight");
+    check_level(c, LIMIT_STRIDE, "stride", check_ints(c, "stride", "stride", 1));
+
+    const int64_t biases = extent(c, 2, 0);
+    give_shape(c, rank, NULL);
+    c->dims[0] = extent(c, 0, 0);
+    c->dims[rank - 1] = channels == DYNAMIC && biases != 1 ? biases : channels;
+}
+
+static void check_bias(Check *c)
+{
+    const int64_t biases = extent(c, 2, 0);
+    const int64_t channels = c->dims[c->rank - 1];
+    if (biases != 1 && extents_differ(biases, channels))
+        refuse(c,
+               "bias channels expected to be equal to output channels (%" PRId64
+               ") or 1, got %" PRId64,
+               channels, biases);
+}
+
+/* The kernel's extents are the weight's from `first_kernel_axis` on. */
+static void slide_kernel(Check *c, int axes, int first_kernel_axis)
+{
+    check_level(c, LIMIT_KERNEL, "pad", check_ints(c, "pad", "padding", 0));
+    check_ints(c, "dilation", "dilation", 1);
+    for (int axis = 0; axis < axes && !c->malformed; axis++) {
+        Window w = window_along(c, axes, axis, extent(c, 1, first_kernel_axis + axis), "pad");
+        w.dilation = op_ints(c->op, "dilation")[axis];
+        check_level(c, LIMIT_KERNEL, w.names->dilated_kernel, saturating_mul(w.dilation, w.kernel));
+        slide(c, &w);
+    }
+    check_bias(c);
+}
+
+void conv_rule(Check *c)
+{
+    const int rank = tosa_ops[tosa_code(c->op)].operands[0].rank;
+    check_convolution(c, rank, extent(c, 1, 0));
+    slide_kernel(c, rank - 2, 1);
+    shared_extent(c, "IC", 0, rank - 1, 1, rank - 1);
+}
+
+void depthwise_rule(Check *c)
+{
+    const int64_t channels = extent(c, 0, 3) == DYNAMIC ? extent(c, 1, 2) : extent(c, 0, 3);
+    const int64_t multiplier = extent(c, 1, 3);
+    const bool known = channels != DYNAMIC && multiplier != DYNAMIC;
+    check_convolution(c, 4, known ? saturating_mul(channels, multiplier) : DYNAMIC);
+    slide_kernel(c, 2, 0);
+    shared_extent(c, "C", 0, 3, 1, 2);
+}
+
+static void spread(Check *c, const Window *w)
+{
+    const AxisNames *n = w->names;
+    if (w->kernel == DYNAMIC)
+        return;
+    check_level(c, LIMIT_KERNEL, n->kernel, w->kernel);
+    if (min64(w->before, w->after) <= -w->kernel) {
+        const char *side = w->before <= -w->kernel ? n->before : n->after;
+        refuse(c, "expected out_pad_%s > -%s, but got: out_pad_%s=%" PRId64 " and %s=%" PRId64, side,
+               n->kernel, side, side == n->before ? w->before : w->after, n->kernel, w->kernel);
+    }
+    if (w->input == DYNAMIC)
+        return;
+    const int64_t output = saturating_add(saturating_mul(w->input - 1, w->stride),
+                                          saturating_add(w->before + w->after, w->kernel));
+    if (output < 1)
+        refuse(c, "out_pad leaves an output %s of %" PRId64, n->extent, output);
+    give_spatial_extent(c, w, output);
+}
+
+void transpose_conv_rule(Check *c)
+{
+    check_convolution(c, 4, extent(c, 1, 0));
+    check_level(c, LIMIT_KERNEL, "pad", check_ints(c, "out_pad", "out_pad", INT32_MIN));
+    for (int axis = 0; axis < 2 && !c->malformed; axis++) {
+        const Window w = window_along(c, 2, axis, extent(c, 1, 1 + axis), "out_pad");
+        spread(c, &w);
+    }
+    check_bias(c);
+    shared_extent(c, "IC", 0, 3, 1, 3);
+}
+
+void matmul_rule(Check *c)
+{
+    check_zero_point(c, 2, "a");
+    check_zero_point(c, 3, "b");
+    shared_extent(c, "C", 0, 2, 1, 1);
+    const int64_t batch = shared_extent(c, "N", 0, 0, 1, 0);
+    give_shape(c, 3, (int64_t[]){batch, extent(c, 0, 1), extent(c, 1, 2)});
+}
+
+static void check_transform_extents(Check *c)
+{
+    for (int d = 1; d < 3; d++) {
+        const int64_t length = c->dims[d];
+        if (length != DYNAMIC && (length < 1 || length & (length - 1)))
+            refuse(c, "expected %s to be a power of two, got %" PRId64, axis_names[d].extent,
+                   length);
+        check_level(c, LIMIT_KERNEL, d == 1 ? "H" : "W", length);
+    }
+}
+
+void fft_rule(Check *c)
+{
+    static const char *const names[] = {"N", "H", "W"};
+    c->rank = 3;
+    for (int d = 0; d < 3; d++)
+        c->dims[d] = shared_extent(c, names[d], 0, d, 1, d);
+    check_transform_extents(c);
+}
+
+void rfft_rule(Check *c)
+{
+    const int64_t width = extent(c, 0, 2);
+    give_shape(c, 3, (int64_t[]){extent(c, 0, 0), extent(c, 0, 1), width});
+    check_transform_extents(c);
+    if (width == DYNAMIC)
+        return;
+    c->dims[2] = width / 2 + 1;
+    if (extents_differ(c->dims[2], declared_extent(c, 2)))
+        refuse(c,
+               "expected output width to be equal to input_width / 2 + 1, got %" PRId64
+               " for an input width of %" PRId64,
+               declared_extent(c, 2), width);
+}

@@ -1,0 +1,202 @@
+/* Carries what is known of shapes forward, through control flow and tensor.cast.
+ *
+ *     func.func @f(%x: tensor<4x8xf32>) -> tensor<?x?xf32> {
+ *         %0 = tosa.abs %x : (tensor<4x8xf32>) -> tensor<?x?xf32>
+ *
+ *     func.func @f(%x: tensor<4x8xf32>) -> tensor<4x8xf32> {
+ *         %0 = tosa.abs %x : (tensor<4x8xf32>) -> tensor<4x8xf32>
+ *
+ * A user that holds to the old type gets it back through a tensor.cast. The return of a function
+ * does so if the function is called, or if the pass sees that function alone. */
+#include "ir/builtin.h"
+#include "ir/verify.h"
+#include "passes/registry.h"
+#include "tosa/ops.h"
+#include "tosa/shape.h"
+
+typedef struct {
+    Context *ctx;
+    const Op *root;
+    Map written;          /* the type that each value of `open` had at the start */
+    VEC(Value *) open;    /* the values whose shapes were not static */
+    Map carried;          /* for each loop result, what all iterations so far agree on */
+    Map symbols, callees; /* filled when first needed */
+} Inference;
+
+/* Always starts from the written type, since a loop's body may be visited again with less known. */
+static void learn(Inference *in, Value *value, const Type *known)
+{
+    const Type *written = map_get(&in->written, value);
+    if (!written) {
+        written = value->type;
+        if (written->kind != TYPE_TENSOR || type_is_static(written))
+            return;
+        map_put(in->ctx, &in->written, value, written);
+        VEC_PUSH(in->ctx, &in->open, value);
+    }
+    value->type = type_dims_compatible(written, known) ? type_meet(in->ctx, written, known) : written;
+}
+
+static void infer_block(Inference *in, Block *block);
+
+static void infer_cond_if(Inference *in, Op *op)
+{
+    for (Block *branch = op->regions; branch < op->regions + 2; branch++) {
+        for (int i = 0; i < branch->arguments.count; i++)
+            learn(in, branch->arguments.items[i], op_operand_type(op, i + 1));
+        infer_block(in, branch);
+    }
+    for (int i = 0; i < op->result_count; i++)
+        learn(in, &op->results[i],
+              type_join(in->ctx, op_operand_type(op->regions[0].last, i),
+                        op_operand_type(op->regions[1].last, i)));
+}
+
+/* Lets the loop carry the operands of `from` too; true if that left less known. */
+static bool carry(Inference *in, Op *loop, const Op *from)
+{
+    bool widened = false;
+    for (int i = 0; i < loop->result_count; i++) {
+        const Type *before = map_get(&in->carried, &loop->results[i]);
+        const Type *type = op_operand_type(from, i);
+        if (before)
+            type = type_join(in->ctx, before, type);
+        widened |= type != before;
+        map_put(in->ctx, &in->carried, &loop->results[i], type);
+        learn(in, &loop->results[i], type);
+        learn(in, loop->regions[0].arguments.items[i], type);
+        learn(in, loop->regions[1].arguments.items[i], type);
+    }
+    return widened;
+}
+
+/* Assumes that the body keeps the initial shapes, and forgets each extent that it does not. An inner
+ * loop resumes where it left off, so the visits add up instead of multiplying. */
+static void infer_while_loop(Inference *in, Op *op)
+{
+    carry(in, op, op);
+    do
+        infer_block(in, &op->regions[1]);
+    while (carry(in, op, op->regions[1].last));
+    infer_block(in, &op->regions[0]);
+}
+
+static void infer_variable_read(Inference *in, Op *op)
+{
+    const Op *module = builtin_code(in->root) == BUILTIN_MODULE ? in->root : op_parent(in->root);
+    if (module && !in->symbols.entries)
+        in->symbols = module_symbols(in->ctx, module);
+    const Op *variable = map_get(&in->symbols, op_string(op, "name"));
+    if (tosa_code(variable) == TOSA_VARIABLE)
+        learn(in, op_result(op), tosa_variable_type(in->ctx, variable));
+}
+
+static bool has_open_result(const Inference *in, const Op *op)
+{
+    for (int i = 0; i < op->result_count; i++)
+        if (!type_is_static(op->results[i].type) || map_get(&in->written, &op->results[i]))
+            return true;
+    return false;
+}
+
+static void infer_op(Inference *in, Op *op)
+{
+    if (builtin_code(op) == BUILTIN_CAST) {
+        learn(in, op_result(op), op_operand_type(op, 0));
+    } else if (tosa_code(op) == TOSA_VARIABLE_READ) {
+        infer_variable_read(in, op);
+    } else if (tosa_code(op)) {
+        const Type *inferred = tosa_inferred_type(in->ctx, op);
+        for (int i = 0; i < op->result_count; i++)
+            learn(in, &op->results[i], inferred);
+    }
+}
+
+static void infer_regions(Inference *in, const Op *op)
+{
+    for (int r = 0; r < op->region_count; r++)
+        infer_block(in, &op->regions[r]);
+}
+
+static void infer_block(Inference *in, Block *block)
+{
+    FOR_EACH_OP (op, block) {
+        if (tosa_code(op) == TOSA_COND_IF)
+            infer_cond_if(in, op);
+        else if (tosa_code(op) == TOSA_WHILE_LOOP)
+            infer_while_loop(in, op);
+        else if (op->region_count)
+            infer_regions(in, op);
+        else if (has_open_result(in, op))
+            infer_op(in, op);
+    }
+}
+
+static void note_callee(Op *op, void *user)
+{
+    Inference *in = user;
+    if (builtin_code(op) == BUILTIN_CALL)
+        map_put(in->ctx, &in->callees, op_string(op, "callee"), op);
+}
+
+static bool accepts_refinement(const Inference *in, const Op *user)
+{
+    if (builtin_code(user) == BUILTIN_RETURN)
+        return op_parent(user) != in->root &&
+               !map_get(&in->callees, op_string(op_parent(user), "sym_name"));
+    return tosa_code(user) || builtin_code(user) == BUILTIN_CAST;
+}
+
+static void restore_for_other_users(const Inference *in, Value *value, const Type *written)
+{
+    Value *cast = NULL;
+    for (Use *use = value->uses, *next; use; use = next) {
+        next = use->next;
+        if (accepts_refinement(in, use->user))
+            continue;
+        if (!cast) {
+            Builder b = builder_before(in->ctx, value->op ? value->op->next : value->block->first);
+            b.loc = use->user->loc;
+            cast = op_result(op_create(&b, &builtin_ops[BUILTIN_CAST], 1, &value, 1, &written));
+        }
+        op_set_operand(use->user, (int)(use - use->user->operands), cast);
+    }
+}
+
+static void tidy(Op *op, void *ctx)
+{
+    if (builtin_code(op) == BUILTIN_CAST && op_operand_type(op, 0) == op_result(op)->type)
+        op_replace(op, (Value *[]){op_operand(op, 0)});
+    else if (builtin_code(op) == BUILTIN_FUNC && op->regions[0].first)
+        func_update_type(ctx, op);
+}
+
+static void run(const PassRun *run)
+{
+    Context *ctx = run->ctx;
+    Inference in = {.ctx = ctx, .root = run->root};
+    infer_regions(&in, run->root);
+    if (in.open.count)
+        op_walk(run->root, note_callee, &in);
+    for (int i = 0; i < in.open.count; i++) {
+        Value *value = in.open.items[i];
+        const Type *written = map_get(&in.written, value);
+        if (value->type != written)
+            restore_for_other_users(&in, value, written);
+    }
+    op_walk(run->root, tidy, ctx);
+    map_clear(ctx, &in.written);
+    map_clear(ctx, &in.carried);
+    map_clear(ctx, &in.symbols);
+    map_clear(ctx, &in.callees);
+    /* Shapes that were open may turn out not to fit, here or from the arguments' having been bound. */
+    if (!verify(ctx, run->root))
+        diag_note(ctx, NO_LOC, "these are the shapes that follow from the function's arguments");
+}
+
+const Pass tosa_infer_shapes_pass = {
+    .name = "tosa-infer-shapes",
+    .summary = "Carry known shapes forward, through control flow too",
+    .anchor = ANCHOR_ANY,
+    .run = run,
+};
