@@ -14,6 +14,20 @@ static const Attr **checked_inputs(const tosa2c_model *model, const tosa2c_optio
     return inputs_for(ctx, entry, count, tensors);
 }
 
+/* Only the first, since the later ones often follow from it. */
+static void warn_of_violation(const Op *op, const Attr *const *results, const char *violation,
+                              void *user)
+{
+    Context **not_yet_warned = user;
+    (void)results;
+    if (!violation || !*not_yet_warned)
+        return;
+    diag_warning(*not_yet_warned, op->loc,
+                 "'%s' op fails a REQUIRE: %s; other implementations may give other results",
+                 op->def->name, violation);
+    *not_yet_warned = NULL;
+}
+
 static const tosa2c_results *interpret(const tosa2c_model *model, const tosa2c_options *options,
                                        const Attr *const *inputs)
 {
@@ -21,7 +35,10 @@ static const tosa2c_results *interpret(const tosa2c_model *model, const tosa2c_o
     const Op *entry = prepare_entry(model, options, inputs);
     const int count = func_type(entry)->result_count;
     const Attr **outputs = NEW_ARRAY(ctx, const Attr *, count);
-    interpreter_run(interpreter_create(ctx, op_parent(entry)), entry, inputs, outputs);
+    Interpreter *interpreter = interpreter_create(ctx, op_parent(entry));
+    Context *not_yet_warned = ctx;
+    interpreter_observe(interpreter, warn_of_violation, &not_yet_warned);
+    interpreter_run(interpreter, entry, inputs, outputs);
     return public_results(ctx, count, outputs);
 }
 
