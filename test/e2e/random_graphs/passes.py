@@ -1,0 +1,24 @@
+"""The passes that rewrite TOSA into what the interpreter still runs."""
+
+import random
+
+TOSA_PASSES = (
+    "canonicalize",
+    "cse",
+    "inline",
+    "symbol-dce",
+    "repair-departures",
+    "tosa-convert-integer-type-to-signless",
+    "tosa-infer-shapes",
+    "tosa-layerwise-constant-fold",
+    "tosa-make-broadcastable",
+    "tosa-optional-decompositions",
+    "tosa-reduce-transposes",
+    "tosa-to-arith",
+    "tosa-to-scf",
+)
+
+
+def random_order(seed: int) -> list[str]:
+    chooser = random.Random(seed)
+    return chooser.choices(TOSA_PASSES, k=chooser.randint(2, 2 * len(TOSA_PASSES)))
