@@ -21,6 +21,12 @@ typedef struct {
     const char *const *choices; /* the words allowed, ending in NULL; NULL for any */
 } PassOption;
 
+/* Lets a command line written for mlir-opt through. */
+#define IGNORED_OPTION(name, kind)                                                                 \
+    {                                                                                              \
+        name, kind, "Accepted as in MLIR; no effect", NULL                                         \
+    }
+
 /* One run of a pass. It fails by reporting an error, fatal or not. */
 typedef struct {
     Context *ctx;

@@ -28,7 +28,7 @@ static void prepare(Pipeline *p, const PassRun *given)
     const bool strict = pass_option(given, "profile") || pass_option(given, "extension") ||
                         pass_option(given, "level");
     add(p, "bind-entry");
-    add(p, "inline");
+    add(p, "inline{ignore-no-inline}");
     add(p, "symbol-dce");
     add(p, "tosa-infer-shapes");
     if (!strict)
@@ -46,6 +46,7 @@ static void simplify(Pipeline *p)
     add(p, "tosa-layerwise-constant-fold");
     add(p, "canonicalize");
     add(p, "cse");
+    add(p, "drop-zero-filters");
 }
 
 static void lower(Pipeline *p)

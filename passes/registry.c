@@ -13,6 +13,17 @@ const Pass *const all_passes[] = {
     &tosa_validate_pass,
 
     /* passes/tosa: rewrites */
+    &inline_pass,
+    &symbol_dce_pass,
+    &canonicalize_pass,
+    &cse_pass,
+    &tosa_layerwise_constant_fold_pass,
+    &tosa_reduce_transposes_pass,
+    &tosa_optional_decompositions_pass,
+    &tosa_convert_integer_type_to_signless_pass,
+    &tosa_narrow_i64_to_i32_pass,
+    &tosa_narrow_f64_to_f32_pass,
+    &drop_zero_filters_pass,
 
     /* passes/lower */
     &tosa_to_arith_pass,

@@ -16,6 +16,17 @@ extern const Pass tosa_make_broadcastable_pass;
 extern const Pass tosa_validate_pass;
 
 /* passes/tosa: rewrites */
+extern const Pass inline_pass;
+extern const Pass symbol_dce_pass;
+extern const Pass canonicalize_pass;
+extern const Pass cse_pass;
+extern const Pass tosa_layerwise_constant_fold_pass;
+extern const Pass tosa_reduce_transposes_pass;
+extern const Pass tosa_optional_decompositions_pass;
+extern const Pass tosa_convert_integer_type_to_signless_pass;
+extern const Pass tosa_narrow_i64_to_i32_pass;
+extern const Pass tosa_narrow_f64_to_f32_pass;
+extern const Pass drop_zero_filters_pass;
 
 /* passes/lower */
 extern const Pass tosa_to_arith_pass;

@@ -102,6 +102,7 @@ static const Option table[] = {
     {{"no-fusion", NULL, "Keep each op in loops of its own", CODE}, .kind = OPTION_FLAG},
     {{"no-packing", NULL, "Keep weights in the model's order", CODE}, .kind = OPTION_FLAG},
     {{"no-vectors", NULL, "Write scalar loops only", CODE}, .kind = OPTION_FLAG},
+    {{"keep-zero-filters", NULL, "Keep the channels that are constant or unweighed", CODE}, .kind = OPTION_FLAG},
 
     {{"cc", "COMMAND", "The C compiler (default: $CC, or cc)", RUN},
      OPTION_WORD, .check = check_not_blank},
@@ -252,6 +253,7 @@ CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *
         .no_fusion = option_is_on(options, "no-fusion"),
         .no_packing = option_is_on(options, "no-packing"),
         .no_vectors = option_is_on(options, "no-vectors"),
+        .keep_zero_filters = option_is_on(options, "keep-zero-filters"),
     };
     for (Optimize goal = 0; optimize_names[goal]; goal++)
         if (option_is(options, "optimize", optimize_names[goal]))

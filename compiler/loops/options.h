@@ -15,6 +15,7 @@ typedef struct CodegenOptions {
     bool io_in_workspace;
     bool weights_in_file;
     bool no_fusion, no_packing, no_vectors;
+    bool keep_zero_filters;
 } CodegenOptions;
 
 #endif

@@ -1,0 +1,101 @@
+#include "passes/tosa/permutation.h"
+
+#include <string.h>
+
+#include "tosa/build.h"
+
+Permutation permutation_identity(int rank)
+{
+    Permutation identity = {.rank = rank};
+    for (int d = 0; d < rank; d++)
+        identity.from[d] = d;
+    return identity;
+}
+
+Permutation permutation_inverse(const Permutation *p)
+{
+    Permutation inverse = {.rank = p->rank};
+    for (int d = 0; d < p->rank; d++)
+        inverse.from[p->from[d]] = d;
+    return inverse;
+}
+
+Permutation permutation_compose(const Permutation *first, const Permutation *second)
+{
+    Permutation both = {.rank = second->rank};
+    for (int d = 0; d < both.rank; d++)
+        both.from[d] = first->from[second->from[d]];
+    return both;
+}
+
+bool permutation_is_identity(const Permutation *p)
+{
+    for (int d = 0; d < p->rank; d++)
+        if (p->from[d] != d)
+            return false;
+    return true;
+}
+
+bool permutation_equal(const Permutation *a, const Permutation *b)
+{
+    return a->rank == b->rank && memcmp(a->from, b->from, (size_t)a->rank * sizeof *a->from) == 0;
+}
+
+bool match_transpose(const Op *op, Permutation *p)
+{
+    if (tosa_code(op) != TOSA_TRANSPOSE || op_operand_type(op, 0)->rank == UNRANKED ||
+        op_result(op)->type->rank == UNRANKED)
+        return false;
+    p->rank = op_operand_type(op, 0)->rank;
+    for (int d = 0; d < p->rank; d++)
+        p->from[d] = op_ints(op, "perms")[d];
+    return true;
+}
+
+bool permutation_is_reshape(const Permutation *p, const Type *input)
+{
+    int64_t previous = -1;
+    int unknown_count = 0;
+    for (int d = 0; d < p->rank; d++) {
+        const int64_t extent = input->dims[p->from[d]];
+        if (extent == 1)
+            continue;
+        if (p->from[d] < previous)
+            return false;
+        previous = p->from[d];
+        unknown_count += extent == DYNAMIC;
+    }
+    return unknown_count <= 1;
+}
+
+const Type *permuted_type(Context *ctx, const Type *type, const Permutation *p)
+{
+    int64_t dims[MAX_RANK] = {0};
+    for (int d = 0; d < p->rank; d++)
+        dims[d] = type->dims[p->from[d]];
+    return type_with_dims(ctx, type, p->rank, dims);
+}
+
+Value *simplify_transpose(const Builder *b, const Op *op)
+{
+    const Type *type = op_result(op)->type;
+    Value *input = op_operand(op, 0);
+    Permutation p;
+    Permutation earlier;
+    if (!match_transpose(op, &p))
+        return NULL;
+    if (match_transpose(input->op, &earlier)) {
+        p = permutation_compose(&earlier, &p);
+        input = op_operand(input->op, 0);
+    }
+    if (permutation_is_identity(&p) && input->type == type)
+        return input;
+    Value *result = NULL;
+    if (permutation_is_reshape(&p, input->type))
+        result = tosa_reshape(b, input, p.rank, permuted_type(b->ctx, input->type, &p)->dims);
+    else if (input != op_operand(op, 0))
+        result = tosa_transpose(b, input, p.from);
+    if (result)
+        result->type = type;
+    return result;
+}

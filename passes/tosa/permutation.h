@@ -1,0 +1,31 @@
+/* The algebra of tosa.transpose: axis `d` of the result is axis `from[d]` of the input. */
+#ifndef TOSA2C_PASSES_TOSA_PERMUTATION_H
+#define TOSA2C_PASSES_TOSA_PERMUTATION_H
+
+#include "ir/op.h"
+
+typedef struct {
+    int rank;
+    int64_t from[MAX_RANK];
+} Permutation;
+
+Permutation permutation_identity(int rank);
+Permutation permutation_inverse(const Permutation *p);
+Permutation permutation_compose(const Permutation *first, const Permutation *second);
+bool permutation_is_identity(const Permutation *p);
+bool permutation_equal(const Permutation *a, const Permutation *b);
+
+/* Whether `op`, which may be NULL, is a transpose between ranked tensors. */
+bool match_transpose(const Op *op, Permutation *p);
+
+/* Whether a reshape does the same: only axes of extent 1 move, and one extent at most is unknown.
+ */
+bool permutation_is_reshape(const Permutation *p, const Type *input);
+
+const Type *permuted_type(Context *ctx, const Type *type, const Permutation *p);
+
+/* Merges a transpose with one before it, or makes it a reshape or nothing. Returns the value that
+ * replaces the op, or NULL. */
+Value *simplify_transpose(const Builder *b, const Op *op);
+
+#endif

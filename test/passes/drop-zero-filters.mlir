@@ -1,0 +1,29 @@
+// RUN: tosa2c opt --drop-zero-filters %s | FileCheck %s
+// RUN: tosa2c opt --drop-zero-filters --keep-zero-filters %s | FileCheck %s --check-prefix=KEPT
+
+!zp = tensor<1xi8>
+!x = tensor<1x4x4x1xi8>
+!sums = tensor<1x4x4x3xi32>
+!y = tensor<1x4x4x3xi8>
+!out = tensor<1x4x4x1xi32>
+
+// The second channel is always 5, and the third has no weight in the end.
+// CHECK: tosa.conv2d {{.*}} -> tensor<1x4x4x1xi32>
+// CHECK: tosa.rescale {{.*}} -> tensor<1x4x4x1xi8>
+// CHECK: dense<2> : tensor<1x1x1x1xi8>
+// CHECK: dense<115> : tensor<1xi32>
+// KEPT: tosa.conv2d {{.*}} -> tensor<1x4x4x3xi32>
+func.func @main(%x: !x) -> !out {
+  %zero = "tosa.const"() <{values = dense<0> : !zp}> : () -> !zp
+  %zero32 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %w0 = "tosa.const"() <{values = dense<[[[[1]]], [[[0]]], [[[4]]]]> : tensor<3x1x1x1xi8>}> : () -> tensor<3x1x1x1xi8>
+  %b0 = "tosa.const"() <{values = dense<[0, 10, 0]> : tensor<3xi32>}> : () -> tensor<3xi32>
+  %half = "tosa.const"() <{values = dense<1073741824> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %shift = "tosa.const"() <{values = dense<31> : !zp}> : () -> !zp
+  %w1 = "tosa.const"() <{values = dense<[[[[2, 3, 0]]]]> : tensor<1x1x1x3xi8>}> : () -> tensor<1x1x1x3xi8>
+  %b1 = "tosa.const"() <{values = dense<100> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %0 = tosa.conv2d %x, %w0, %b0, %zero, %zero {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (!x, tensor<3x1x1x1xi8>, tensor<3xi32>, !zp, !zp) -> !sums
+  %1 = tosa.rescale %0, %half, %shift, %zero32, %zero {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (!sums, tensor<1xi32>, !zp, tensor<1xi32>, !zp) -> !y
+  %2 = tosa.conv2d %1, %w1, %b1, %zero, %zero {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (!y, tensor<1x1x1x3xi8>, tensor<1xi32>, !zp, !zp) -> !out
+  return %2 : !out
+}

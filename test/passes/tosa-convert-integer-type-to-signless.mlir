@@ -1,0 +1,20 @@
+// RUN: tosa2c opt --split-input-file --verify-diagnostics --tosa-convert-integer-type-to-signless %s | FileCheck %s
+
+// CHECK: @boundary(%arg0: tensor<2xi8>,
+// CHECK: dense<[-1, 1]> : tensor<2xi8>
+// CHECK: tosa.rescale {{.*}}input_unsigned = true, output_unsigned = false
+func.func @boundary(%x: tensor<2xui8>, %m: tensor<1xi32>, %s: tensor<1xi8>) -> tensor<2xi8> {
+  %mask = "tosa.const"() <{values = dense<[255, 1]> : tensor<2xui8>}> : () -> tensor<2xui8>
+  %zp = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %0 = tosa.bitwise_and %x, %mask : (tensor<2xui8>, tensor<2xui8>) -> tensor<2xui8>
+  %1 = tosa.rescale %0, %m, %s, %zp, %zp {input_unsigned = true, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<2xui8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>, tensor<1xi8>) -> tensor<2xi8>
+  return %1 : tensor<2xi8>
+}
+
+// -----
+
+func.func @sign_matters(%x: tensor<2xui8>) -> tensor<2xf32> {
+  // expected-error@+1 {{'tosa.cast' op would compute something else on signless types}}
+  %0 = tosa.cast %x : (tensor<2xui8>) -> tensor<2xf32>
+  return %0 : tensor<2xf32>
+}
