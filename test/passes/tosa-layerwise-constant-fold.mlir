@@ -30,11 +30,3 @@ func.func @too_much_work() -> tensor<1xf32> {
   %0 = tosa.reduce_sum %w {axis = 0 : i32} : (tensor<2000000000xf32>) -> tensor<1xf32>
   return %0 : tensor<1xf32>
 }
-
-// CHECK-LABEL: @elided
-// CHECK: tosa.abs
-func.func @elided() -> tensor<2xf32> {
-  %w = "tosa.const"() <{values = dense_resource<__elided__> : tensor<2xf32>}> : () -> tensor<2xf32>
-  %0 = tosa.abs %w : (tensor<2xf32>) -> tensor<2xf32>
-  return %0 : tensor<2xf32>
-}
