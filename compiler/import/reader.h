@@ -4,6 +4,7 @@
 #define TOSA2C_IMPORT_READER_H
 
 #include "ir/op.h"
+#include "support/text.h"
 
 /* MAX_NESTING counts regions, attributes, types and locations together. */
 enum { MAX_NESTING = 400, MAX_OPS = 1 << 20 };
@@ -58,5 +59,8 @@ const Attr *reader_dict(const Reader *reader, Loc loc, const char *dialect_name,
 Op *reader_top_module(Op *implicit);
 
 Op *read_text(Reader *reader, size_t begin, size_t end);
+Op *read_bytecode(Reader *reader);
+Op *read_tosa_flatbuffer(Reader *reader);
+Op *read_tflite(Reader *reader);
 
 #endif

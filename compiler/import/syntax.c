@@ -29,6 +29,11 @@ const char *quoted_name(Context *ctx, const char *name)
     return text_finish(&text);
 }
 
+const Attr *opaque_attr(Context *ctx, const char *text)
+{
+    return attr_bytes(ctx, ATTR_OPAQUE, text, strlen(text));
+}
+
 const Type *opaque_type(Context *ctx, const char *text)
 {
     return type_intern(ctx, &(Type){.kind = TYPE_OPAQUE, .text = text});
@@ -105,6 +110,11 @@ static const Origin *finish_origin(Text *text, const char *layer)
     Origin *origin = NEW(text->ctx, Origin);
     *origin = (Origin){.text = text_finish(text), .layer = layer};
     return origin;
+}
+
+const Attr *origin_attr(Context *ctx, const Origin *origin)
+{
+    return opaque_attr(ctx, format_string(ctx, "loc(%s)", origin->text));
 }
 
 const Origin *origin_unknown(void)

@@ -3,14 +3,15 @@
 #ifndef TOSA2C_IMPORT_SYNTAX_H
 #define TOSA2C_IMPORT_SYNTAX_H
 
-#include "ir/type.h"
+#include "ir/attr.h"
 #include "support/diagnostic.h"
 #include "support/text.h"
 
 /* A name from the model, in single quotes and fit for a message. */
 const char *quoted_name(Context *ctx, const char *name);
 
-/* A type that tosa2c only carries along. */
+/* What tosa2c only carries along. */
+const Attr *opaque_attr(Context *ctx, const char *text);
 const Type *opaque_type(Context *ctx, const char *text);
 
 /* The scalar type with this name, or else an opaque one. */
@@ -31,6 +32,7 @@ typedef struct {
 void quant_set_full_range(UniformQuant *quant);
 const Type *quant_element_type(Context *ctx, const UniformQuant *quant);
 
+const Attr *origin_attr(Context *ctx, const Origin *origin);
 const Origin *origin_unknown(void);
 const Origin *origin_file(Context *ctx, const char *file, const char *position /* ":1:2" */);
 const Origin *origin_name(Context *ctx, const char *name, const Origin *child /* or NULL */);

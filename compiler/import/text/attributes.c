@@ -5,12 +5,6 @@
 #include "import/syntax.h"
 #include "import/text/parser.h"
 
-static const Attr *opaque_since(const Parser *p, const char *start)
-{
-    const char *text = text_since(p, start);
-    return attr_bytes(p->ctx, ATTR_OPAQUE, text, strlen(text));
-}
-
 /* The name is consumed; parameters and a type may follow. */
 static const Attr *finish_opaque_attr(Parser *p, const char *start)
 {
@@ -18,7 +12,7 @@ static const Attr *finish_opaque_attr(Parser *p, const char *start)
         skip_brackets(p);
     if (accept(p, ":"))
         parse_type(p);
-    return opaque_since(p, start);
+    return opaque_attr(p->ctx, text_since(p, start));
 }
 
 /* number-attribute ::= number (`:` type)? */
@@ -29,7 +23,7 @@ static const Attr *parse_number_attr(Parser *p)
     if (accept(p, ":")) {
         const Type *type = parse_type(p);
         if (type->kind != TYPE_SCALAR)
-            return opaque_since(p, number.at);
+            return opaque_attr(p->ctx, text_since(p, number.at));
         elem = type->elem;
     }
     const char *end = p->token_end;
@@ -120,12 +114,6 @@ const Alias *use_alias(Parser *p, const char *name, const char *at)
     return alias;
 }
 
-static const Attr *location_attr(const Parser *p, const Origin *origin)
-{
-    const char *text = format_string(p->ctx, "loc(%s)", origin->text);
-    return attr_bytes(p->ctx, ATTR_OPAQUE, text, strlen(text));
-}
-
 /* dialect-attribute ::= `#` alias | `#` dialect `.` name parameters? | `#` dialect parameters */
 static const Attr *parse_dialect_attr(Parser *p)
 {
@@ -133,7 +121,7 @@ static const Attr *parse_dialect_attr(Parser *p)
     const char *name = parse_sigil_name(p, '#');
     if (*p->at != '<' && !strchr(name, '.')) {
         const Alias *alias = use_alias(p, name, start);
-        return alias->attr ? alias->attr : location_attr(p, alias->origin);
+        return alias->attr ? alias->attr : origin_attr(p->ctx, alias->origin);
     }
     const Attr *attr = NULL;
     if (*p->at == '<' && strncmp(name, "#tosa.", strlen("#tosa.")) == 0)
@@ -160,7 +148,7 @@ static const Attr *parse_symbol(Parser *p)
     do
         parse_symbol_name(p);
     while (accept(p, "::"));
-    return opaque_since(p, start);
+    return opaque_attr(p->ctx, text_since(p, start));
 }
 
 static const Attr *parse_string_attr(Parser *p)
@@ -193,7 +181,7 @@ static const Attr *accept_named_attr(Parser *p)
     if (span_is(word, "dense_resource"))
         return parse_dense_resource(p);
     if (span_is(word, "loc"))
-        return location_attr(p, parse_location(p));
+        return origin_attr(p->ctx, parse_location(p));
     if (accept_word(p, "array"))
         return parse_dense_array(p, word.bytes);
     if (accept_word(p, "true") || accept_word(p, "false"))

@@ -175,12 +175,6 @@ static const Type *parse_constant_type(Parser *p)
     return type;
 }
 
-static const Attr *opaque_constant(const Parser *p, const char *start)
-{
-    const char *text = text_since(p, start);
-    return attr_bytes(p->ctx, ATTR_OPAQUE, text, strlen(text));
-}
-
 /* dense ::= `dense` `<` (element | list | hex-string)? `>` `:` type
  * The type comes last but gives the literal its meaning, so it is read first. */
 const Attr *parse_dense(Parser *p)
@@ -193,7 +187,7 @@ const Attr *parse_dense(Parser *p)
     skip_brackets(p);
     const Type *type = parse_constant_type(p);
     if (!type->elem)
-        return opaque_constant(p, start);
+        return opaque_attr(p->ctx, text_since(p, start));
     const char *end = p->token_end;
     advance_to(p, literal + 1);
     const Attr *dense = parse_elements(p, type, (size_t)(end - literal));
@@ -212,7 +206,7 @@ const Attr *parse_dense_resource(Parser *p)
     expect(p, ">");
     const Type *type = parse_constant_type(p);
     if (!type->elem)
-        return opaque_constant(p, start);
+        return opaque_attr(p->ctx, text_since(p, start));
     Attr *dense = COPY_ARRAY(p->ctx, Attr, attr_dense(p->ctx, type, NULL), 1);
     VEC_PUSH(p->ctx, &p->pending_resources, (Pending){.name = name, .at = start, .attr = dense});
     return dense;

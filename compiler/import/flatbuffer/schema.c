@@ -1,0 +1,232 @@
+#include "import/flatbuffer/schema.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "import/elements.h"
+#include "support/integer.h"
+
+enum { VERSION_MAJOR, VERSION_MINOR };
+enum { ENUM_SIZE = 4, DATA_ALIGNMENT = 8 };
+
+static const char export_again[] =
+    "export the model again for TOSA 1.0, as a flatbuffer or as MLIR";
+
+/* By the schema's DType, up to where the 1.1 drafts go on. */
+static const Elem elems[] = {
+    ELEM_NONE, ELEM_I1,  ELEM_I4,   ELEM_I8,    ELEM_I16,    ELEM_I32,    ELEM_I48,
+    ELEM_F32,  ELEM_F16, ELEM_BF16, ELEM_INDEX, ELEM_F8E4M3, ELEM_F8E5M2, [17] = ELEM_I64,
+};
+
+static Context *context_of(Table table)
+{
+    return table.file->reader->ctx;
+}
+
+void check_schema_version(Table graph)
+{
+    const Table version = table_child(graph, GRAPH_VERSION);
+    const int64_t major = table_int(version, VERSION_MAJOR, sizeof(int32_t), 0);
+    const int64_t minor = table_int(version, VERSION_MINOR, sizeof(int32_t), -1);
+    if (major == 1)
+        return;
+    /* Up to 0.60 the schema's own version was the default, and so is not stored. */
+    if (minor < 0)
+        diag_fatal(context_of(graph), table_loc(graph),
+                   "the flatbuffer stores no version, so it is older than TOSA 1.0; %s",
+                   export_again);
+    diag_fatal(context_of(graph), table_loc(version),
+               "the flatbuffer is of TOSA %" PRId64 ".%" PRId64 ", which is %s than 1.0; %s", major,
+               minor, major < 1 ? "older" : "newer", export_again);
+}
+
+/* Drafts from before the release already call themselves 1.0 or 1.1. */
+static _Noreturn void refuse_early_draft(Table table, const char *sign)
+{
+    diag_fatal(context_of(table), table_loc(table),
+               "%s, so the flatbuffer is damaged or follows a draft older than TOSA 1.0; %s", sign,
+               export_again);
+}
+
+static _Noreturn void refuse_later_draft(Table table, const char *what, int64_t code)
+{
+    diag_fatal(context_of(table), table_loc(table),
+               "%s %" PRId64 " is not in TOSA 1.0, and may be of the TOSA 1.1 draft; %s", what,
+               code, export_again);
+}
+
+static Elem read_elem(Table table, int field)
+{
+    const int64_t code = table_int(table, field, ENUM_SIZE, 0);
+    if (code < 0 || code >= COUNT_OF(elems) || !elems[code])
+        refuse_later_draft(table, "element type", code);
+    return elems[code];
+}
+
+const Type *schema_tensor_type(Table tensor)
+{
+    Context *ctx = context_of(tensor);
+    const Elem elem = read_elem(tensor, TENSOR_TYPE);
+    const int64_t scale_type = table_int(tensor, TENSOR_SCALE_TYPE, ENUM_SIZE, 0);
+    if (scale_type)
+        refuse_later_draft(tensor, "scaling by blocks with type", scale_type);
+    const Vector shape = table_vector(tensor, TENSOR_SHAPE, sizeof(int32_t));
+    int64_t dims[MAX_RANK] = {0};
+    for (int d = 0; d < min64(shape.count, MAX_RANK); d++)
+        dims[d] = vector_int(shape, d) == -1 ? DYNAMIC : vector_int(shape, d);
+    const int rank = table_int(tensor, TENSOR_IS_UNRANKED, 1, false) ? UNRANKED : shape.count;
+    const Type *type = reader_shaped_type(tensor.file->reader, table_loc(tensor), TYPE_TENSOR,
+                                          type_scalar(ctx, elem), rank, dims);
+    /* Before blocks had shapes of their own, a shape was a tensor of type SHAPE. */
+    return elem == ELEM_INDEX && type_is_static(type) ? type_shape(ctx, type_count(type)) : type;
+}
+
+const Type *schema_shape_type(Table shape)
+{
+    return type_shape(context_of(shape),
+                      (uint32_t)table_int(shape, SHAPE_RANK, sizeof(int32_t), 0));
+}
+
+const Attr *schema_data(Table table, const Type *type, bool is_shape_table)
+{
+    Context *ctx = context_of(table);
+    const Vector data = table_vector(table, is_shape_table ? SHAPE_DATA : TENSOR_DATA, 1);
+    const char *bytes = vector_bytes(data);
+    uint64_t length = (uint64_t)data.count;
+    /* Data past the 2 GB of a flatbuffer lies behind it. */
+    const int64_t offset = is_shape_table ? 0 : table_int(table, TENSOR_DATA_OFFSET, 8, 0);
+    if (!length && offset > 1) {
+        length = (uint64_t)table_int(table, TENSOR_DATA_SIZE, sizeof(int64_t), 0);
+        bytes = flatbuffer_bytes(table.file, table.at, (uint64_t)offset, length);
+    }
+    type = type_with_kind(ctx, type, TYPE_TENSOR);
+    if (!length && !(type_is_static(type) && type_count(type) == 0))
+        return NULL;
+    check_constant_type(ctx, table_loc(table), type);
+    if (length / DATA_ALIGNMENT > (uint64_t)type_bytes(type) / DATA_ALIGNMENT + 1)
+        refuse_early_draft(table, "a tensor holds more data than its type takes");
+    return elements_from_bytes(ctx, table_loc(table), type, PACKING_FLATBUFFER, bytes,
+                               (size_t)length);
+}
+
+static bool takes_input_count(const TosaOp *entry, int count)
+{
+    int named = 0;
+    for (; entry->operands[named].name; named++)
+        if (entry->operands[named].kind == OPERAND_LIST)
+            return count >= named;
+    return count == named;
+}
+
+/* Op codes, and the tags of their attribute tables, are TosaCodes. */
+TosaCode schema_op_code(Table operator_table)
+{
+    const int64_t code = table_int(operator_table, OPERATOR_CODE, ENUM_SIZE, 0);
+    const int64_t tag = table_int(operator_table, OPERATOR_ATTRIBUTE_TAG, 1, 0);
+    if (tag && tag != code)
+        refuse_early_draft(operator_table, "an operator has the attributes of another");
+    if (code <= TOSA_NONE || code > TOSA_CONST_SHAPE)
+        refuse_later_draft(operator_table, "operator", code);
+    const bool is_about_variable = code >= TOSA_VARIABLE && code <= TOSA_VARIABLE_READ;
+    const int count = table_vector(operator_table, OPERATOR_INPUTS, OFFSET_SIZE).count;
+    if (!is_about_variable && !takes_input_count(&tosa_ops[code], count))
+        refuse_early_draft(operator_table,
+                           format_string(context_of(operator_table), "'%s' has %d inputs",
+                                         tosa_ops[code].def.name, count));
+    return (TosaCode)code;
+}
+
+static const Attr *read_ints(Table table, int field, Elem elem)
+{
+    const Vector vector = table_vector(table, field, sizeof(int32_t));
+    int64_t *ints = NEW_ARRAY(context_of(table), int64_t, vector.count);
+    for (int i = 0; i < vector.count; i++)
+        ints[i] = vector_int(vector, i);
+    return attr_ints(context_of(table), elem, vector.count, ints);
+}
+
+/* The schema's enums list the keywords after UNKNOWN, which stands for none. */
+static const Attr *read_enum(const Op *op, Table table, int field, const AttrSpec *spec)
+{
+    const int64_t code = table_int(table, field, ENUM_SIZE, 0);
+    for (int i = 0; spec->keywords[i]; i++)
+        if (code == i + 1)
+            return attr_enum(context_of(table), spec->enum_name, spec->keywords[i]);
+    if (code)
+        op_fatal(context_of(table), op, "has the unknown %s %" PRId64, spec->name, code);
+    return NULL;
+}
+
+/* Clamp's bounds are stored as the data of one element is. */
+static const Attr *read_bound(const Op *op, Table table, int field)
+{
+    const Vector bytes = table_vector(table, field, 1);
+    const Elem elem = op_operand_type(op, 0)->elem;
+    const int size = (elem_bits(elem) + 7) / 8;
+    if (bytes.count < size)
+        op_fatal(context_of(table), op, "has a bound of %d bytes for elements of type %s",
+                 bytes.count, elem_name(elem));
+    return attr_scalar(context_of(table), elem,
+                       scalar_from_bits(elem, load_little_endian(vector_bytes(bytes), size)));
+}
+
+/* NULL to leave it out. */
+static const Attr *read_field(const Op *op, Table table, int field, const AttrSpec *spec)
+{
+    Context *ctx = context_of(table);
+    switch (spec->kind) {
+    case ATTR_INTS: return read_ints(table, field, spec->elem);
+    case ATTR_ENUM: return read_enum(op, table, field, spec);
+    case ATTR_TYPE: return attr_type(ctx, type_scalar(ctx, read_elem(table, field)));
+    case ATTR_STRING: {
+        const Vector bytes = table_vector(table, field, 1);
+        return attr_bytes(ctx, ATTR_STRING, vector_bytes(bytes), (size_t)bytes.count);
+    }
+    case ATTR_SCALAR: {
+        if (!spec->elem)
+            return read_bound(op, table, field);
+        const int64_t value = table_int(table, field, elem_bytes(spec->elem), 0);
+        if (spec->optional && !value)
+            return NULL;
+        return spec->elem == ELEM_I1 ? attr_bool(ctx, value) : attr_int(ctx, spec->elem, value);
+    }
+    default: return NULL;
+    }
+}
+
+/* The schema lists an operator's attributes in the op table's order, but for a convolution's last
+ * two. */
+static int field_number(const AttrSpec *const *specs, int index)
+{
+    const bool is_acc_type = strcmp(specs[index]->name, "acc_type") == 0;
+    if (is_acc_type && specs[index + 1])
+        return index + 1;
+    return index > 0 && strcmp(specs[index - 1]->name, "acc_type") == 0 ? index - 1 : index;
+}
+
+void schema_add_attrs(Op *op, Table operator_table)
+{
+    Context *ctx = context_of(operator_table);
+    const TosaCode code = tosa_code(op);
+    const Table table = table_child(operator_table, OPERATOR_ATTRIBUTE);
+    const AttrSpec *const *specs = tosa_ops[code].attrs;
+    for (int i = 0; specs[i]; i++) {
+        const Attr *attr = read_field(op, table, field_number(specs, i), specs[i]);
+        if (attr)
+            op_set_attr(ctx, op, specs[i]->name, attr);
+    }
+    if (code == TOSA_CAST && table_int(table, 0, 1, false))
+        op_set_attr(ctx, op, "input_unsigned", attr_bool(ctx, true));
+}
+
+const char *schema_layer(Table operator_table)
+{
+    const char *text = table_string(table_child(operator_table, OPERATOR_LOCATION), 0);
+    if (strncmp(text, "loc(", strlen("loc(")) != 0)
+        return NULL;
+    for (const char *open, *close; (open = strchr(text, '"')) && (close = strchr(open + 1, '"'));
+         text = close + 1)
+        if (close[1] != ':' && close[1] != '>')
+            return intern_bytes(context_of(operator_table), open + 1, (size_t)(close - open - 1));
+    return NULL;
+}
