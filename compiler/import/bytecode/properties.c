@@ -47,6 +47,7 @@ static const struct {
     {"tosa.slice", 1, "size start"},
     {"tosa.fft2d", 2, "inverse"},
     {"tosa.variable", 0, "initial_value? name type"},
+    {"tosa.variable", 0, "initial_value? sym_name sym_visibility? type var_shape"},
     {"tosa.cast", 1, "input_unsigned?"},
 };
 // clang-format on
@@ -130,9 +131,13 @@ void add_properties(Bytecode *file, Op *op, OpName name, Cursor properties)
         return;
     }
     int count = 0;
+    uint64_t last = 1;
     for (Cursor rest = properties; rest.at < rest.end; count++)
-        read_varint(&rest);
+        last = read_varint(&rest);
     const char *layout = find_layout(file, op, count);
+    /* After LLVM 22, modules and functions end in one more, which exporters leave unset. */
+    if (!layout && last == 0 && op->def->family == FAMILY_BUILTIN)
+        layout = find_layout(file, op, count - 1);
     if (!layout)
         op_fatal(file->ctx, op,
                  "has %d unnamed properties, in a layout of %s that tosa2c does not know; export "

@@ -103,8 +103,11 @@ const Attr *schema_data(Table table, const Type *type, bool is_shape_table)
     if (!length && !(type_is_static(type) && type_count(type) == 0))
         return NULL;
     check_constant_type(ctx, table_loc(table), type);
-    if (length / DATA_ALIGNMENT > (uint64_t)type_bytes(type) / DATA_ALIGNMENT + 1)
-        refuse_early_draft(table, "a tensor holds more data than its type takes");
+    /* Writers leave any amount of data after the elements. Of the type codes from before 1.0, only
+     * that of f32 reads as a smaller type now. */
+    if (type->elem == ELEM_F16 && length > DATA_ALIGNMENT &&
+        length / sizeof(float) >= (uint64_t)type_count(type))
+        refuse_early_draft(table, "a tensor of f16 holds the data of one of f32");
     return elements_from_bytes(ctx, table_loc(table), type, PACKING_FLATBUFFER, bytes,
                                (size_t)length);
 }
@@ -123,7 +126,9 @@ TosaCode schema_op_code(Table operator_table)
 {
     const int64_t code = table_int(operator_table, OPERATOR_CODE, ENUM_SIZE, 0);
     const int64_t tag = table_int(operator_table, OPERATOR_ATTRIBUTE_TAG, 1, 0);
-    if (tag && tag != code)
+    const bool accesses_variable =
+        code == TOSA_IDENTITY && (tag == TOSA_VARIABLE_READ || tag == TOSA_VARIABLE_WRITE);
+    if (tag && tag != code && !accesses_variable)
         refuse_early_draft(operator_table, "an operator has the attributes of another");
     if (code <= TOSA_NONE || code > TOSA_CONST_SHAPE)
         refuse_later_draft(operator_table, "operator", code);

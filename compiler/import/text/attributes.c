@@ -59,7 +59,7 @@ static const Attr *parse_array(Parser *p)
     return attr_array(p->ctx, items.count, items.items);
 }
 
-static void parse_entries(Parser *p, AttrList *attrs, const char *closer)
+void parse_entries(Parser *p, AttrList *attrs, const char *closer)
 {
     for (int i = 0; list_goes_on(p, i, closer); i++) {
         const char *name = parse_word_or_string(p);

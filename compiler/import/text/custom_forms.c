@@ -16,11 +16,19 @@ static void accept_keyword_attr_dict(Parser *p, OpState *state)
         parse_attr_entries(p, &state->attrs);
 }
 
-/* symbol? (`attributes` dict)? region */
+static void accept_visibility(Parser *p, OpState *state)
+{
+    const Span word = peek_word(p);
+    if (span_is(word, "public") || span_is(word, "private") || span_is(word, "nested"))
+        add_name(p, state, "sym_visibility", parse_word(p));
+}
+
+/* symbol? properties? (`attributes` dict)? region */
 static void parse_module(Parser *p, OpState *state)
 {
     if (*p->at == '@')
         add_name(p, state, "sym_name", parse_symbol_name(p));
+    accept_properties(p, state);
     accept_keyword_attr_dict(p, state);
     parse_region(p, state, NULL);
 }
@@ -71,9 +79,7 @@ static ArgumentList parse_func_arguments(Parser *p, Ports *inputs)
 /* visibility? symbol arguments (`->` (type | `(` port,* `)`))? (`attributes` dict)? region? */
 static void parse_func(Parser *p, OpState *state)
 {
-    const Span word = peek_word(p);
-    if (span_is(word, "public") || span_is(word, "private") || span_is(word, "nested"))
-        add_name(p, state, "sym_visibility", parse_word(p));
+    accept_visibility(p, state);
     add_name(p, state, "sym_name", parse_symbol_name(p));
     Ports inputs = {0};
     Ports results = {0};
@@ -246,10 +252,11 @@ static const char *parse_variable_name(Parser *p)
     return *p->at == '"' ? parse_word_or_string(p) : parse_symbol_name(p);
 }
 
-/* symbol dict? (`=` attribute | `:` type)
+/* visibility? symbol dict? (`=` attribute | `:` type)
  * The upgrade splits the tensor type into `type` and `var_shape`. */
 static void parse_variable(Parser *p, OpState *state)
 {
+    accept_visibility(p, state);
     add_name(p, state, "sym_name", parse_variable_name(p));
     accept_attr_dict(p, state);
     if (accept(p, ":")) {
@@ -284,7 +291,7 @@ static void parse_variable_write(Parser *p, OpState *state)
     parse_operand_type(p, state);
 }
 
-/* operands clause* dict? signature
+/* operands clause* properties? dict? signature
  * clause ::= name `(` attribute `)` | name `<` keyword `>` */
 static void parse_operator(Parser *p, OpState *state)
 {
@@ -299,6 +306,7 @@ static void parse_operator(Parser *p, OpState *state)
         add_attr(p, state, name, ints ? ints : value);
         expect(p, is_keyword ? ">" : ")");
     }
+    accept_properties(p, state);
     accept_attr_dict(p, state);
     parse_signature(p, state);
 }

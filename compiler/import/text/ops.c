@@ -94,6 +94,19 @@ void accept_attr_dict(Parser *p, OpState *state)
         parse_attr_entries(p, &state->attrs);
 }
 
+/* properties ::= `<` (dict | entry,*) `>` */
+void accept_properties(Parser *p, OpState *state)
+{
+    if (!accept(p, "<"))
+        return;
+    if (*p->at != '{') {
+        parse_entries(p, &state->attrs, ">");
+        return;
+    }
+    parse_attr_entries(p, &state->attrs);
+    expect(p, ">");
+}
+
 void add_attr(const Parser *p, OpState *state, const char *name, const Attr *value)
 {
     VEC_PUSH(p->ctx, &state->attrs, (NamedAttr){name, value});
@@ -159,16 +172,13 @@ Block *parse_region(Parser *p, OpState *state, const ArgumentList *arguments)
     return block;
 }
 
-/* generic-form ::= `(` operands `)` (`<` dict `>`)? (`(` region,* `)`)? dict? signature */
+/* generic-form ::= `(` operands `)` properties? (`(` region,* `)`)? dict? signature */
 static void parse_generic_form(Parser *p, OpState *state)
 {
     expect(p, "(");
     accept_operands(p, state);
     expect(p, ")");
-    if (accept(p, "<")) {
-        parse_attr_entries(p, &state->attrs);
-        expect(p, ">");
-    }
+    accept_properties(p, state);
     const bool has_regions = accept(p, "(");
     for (int i = 0; has_regions && list_goes_on(p, i, ")"); i++)
         parse_region(p, state, NULL);

@@ -95,7 +95,8 @@ void parse_result_types(Parser *p, TypeList *types); /* one, or any number in pa
 typedef VEC(NamedAttr) AttrList;
 
 const Attr *parse_attr(Parser *p);
-void parse_attr_entries(Parser *p, AttrList *attrs); /* {a = 1, b} */
+void parse_attr_entries(Parser *p, AttrList *attrs);                /* {a = 1, b} */
+void parse_entries(Parser *p, AttrList *attrs, const char *closer); /* after the opening bracket */
 const char *parse_symbol_name(Parser *p);
 const Alias *use_alias(Parser *p, const char *name, const char *at);
 
@@ -148,6 +149,7 @@ void check_operand_types(const Parser *p, const OpState *state, int first, int c
                          const Type *const *types);
 void parse_signature(Parser *p, OpState *state); /* : (operand types) -> result types */
 void accept_attr_dict(Parser *p, OpState *state);
+void accept_properties(Parser *p, OpState *state);
 void add_attr(const Parser *p, OpState *state, const char *name, const Attr *value);
 
 /* Adds a region to the op. `arguments` are those that the op's form has named, or NULL. */
