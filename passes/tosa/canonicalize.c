@@ -9,6 +9,7 @@
 #include "passes/registry.h"
 #include "passes/tosa/fold.h"
 #include "passes/tosa/rules.h"
+#include "tosa/validate.h"
 
 enum { SPLAT_WORK = 4096 };
 
@@ -68,7 +69,7 @@ static void erase(Worklist *list, Op *op)
 static Value *fold_for_free(Context *ctx, Op *op)
 {
     Foldable foldable;
-    if (!find_foldable(op, &foldable) || foldable.cost.bytes > (int64_t)sizeof(Scalar) ||
+    if (!find_foldable(ctx, op, &foldable) || foldable.cost.bytes > (int64_t)sizeof(Scalar) ||
         foldable.cost.work > SPLAT_WORK)
         return NULL;
     Value **constants = fold(ctx, &foldable);
@@ -88,7 +89,7 @@ static Value *simplify(Context *ctx, Op *op)
     if (builtin_code(op) == BUILTIN_CAST)
         return simplify_tensor_cast(op);
     if (!tosa_code(op) || op->result_count != 1 || !op->operand_count ||
-        op_result(op)->type->elem == ELEM_NONE)
+        op_result(op)->type->elem == ELEM_NONE || tosa_op_problem(ctx, op))
         return NULL;
     const Builder b = builder_before(ctx, op);
     Value *result = fold_for_free(ctx, op);

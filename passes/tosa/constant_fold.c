@@ -44,7 +44,8 @@ static void fold_if_affordable(Op *op, void *user)
 {
     Folder *folder = user;
     Foldable foldable;
-    if (!find_foldable(op, &foldable) || op_is_dead(op) || !is_affordable(folder, &foldable))
+    if (!find_foldable(folder->ctx, op, &foldable) || op_is_dead(op) ||
+        !is_affordable(folder, &foldable))
         return;
     folder->budget.work -= foldable.cost.work;
     folder->budget.bytes -= foldable.cost.bytes;

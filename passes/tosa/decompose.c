@@ -9,6 +9,7 @@
 #include "passes/tosa/fold.h"
 #include "support/integer.h"
 #include "tosa/build.h"
+#include "tosa/validate.h"
 
 #define DIMS(...) ((const int64_t[]){__VA_ARGS__})
 
@@ -260,7 +261,8 @@ static void decompose(Op *op, void *ctx)
 {
     const TosaCode code = tosa_code(op);
     if ((code != TOSA_DEPTHWISE_CONV2D && code != TOSA_TRANSPOSE_CONV2D) || !has_static_types(op) ||
-        !is_movable(op_operand(op, WEIGHT)) || type_count(op_result(op)->type) > INT32_MAX)
+        !is_movable(op_operand(op, WEIGHT)) || type_count(op_result(op)->type) > INT32_MAX ||
+        tosa_op_problem(ctx, op))
         return;
     const Builder b = builder_before(ctx, op);
     Value *result = code == TOSA_DEPTHWISE_CONV2D ? decompose_depthwise(&b, op)

@@ -15,6 +15,7 @@
 #include "passes/tosa/channel_range.h"
 #include "support/integer.h"
 #include "tosa/build.h"
+#include "tosa/validate.h"
 
 typedef struct {
     Op *op;
@@ -47,12 +48,13 @@ static bool find_web(Web *web, Op *producer)
         if (is_consumer(web, node))
             continue;
         FOR_EACH_USE (use, op_result(web->nodes.items[node].op)) {
-            if (!is_constant_conv(use->user) && !is_channelwise(use->user))
+            if ((!is_constant_conv(use->user) && !is_channelwise(use->user)) ||
+                tosa_op_problem(web->ctx, use->user))
                 return false;
             VEC_PUSH(web->ctx, &web->nodes, (Node){.op = use->user, .input = node});
         }
     }
-    return web->channels > 1;
+    return web->channels > 1 && !tosa_op_problem(web->ctx, producer);
 }
 
 static bool is_padded(const Op *conv)

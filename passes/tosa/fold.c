@@ -2,13 +2,14 @@
 
 #include "support/integer.h"
 #include "tosa/build.h"
+#include "tosa/validate.h"
 
 int64_t stored_bytes(const Attr *dense)
 {
     return dense->is_splat ? elem_bytes(dense->type->elem) : type_bytes(dense->type);
 }
 
-bool find_foldable(Op *op, Foldable *foldable)
+bool find_foldable(Context *ctx, Op *op, Foldable *foldable)
 {
     if (!tosa_code(op) || !op->operand_count || op->operand_count > MAX_FOLDED_OPERANDS)
         return false;
@@ -21,7 +22,7 @@ bool find_foldable(Op *op, Foldable *foldable)
         foldable->operands[i] = elements;
         foldable->operand_bytes = saturating_add(foldable->operand_bytes, stored_bytes(elements));
     }
-    if (!can_evaluate(op))
+    if (!can_evaluate(op) || tosa_op_problem(ctx, op))
         return false;
     foldable->cost = evaluation_cost(op, foldable->operands);
     return true;

@@ -14,7 +14,7 @@ typedef struct {
     EvaluationCost cost;
 } Foldable;
 
-bool find_foldable(Op *op, Foldable *foldable);
+bool find_foldable(Context *ctx, Op *op, Foldable *foldable);
 
 /* Builds a constant for each result before the op. NULL if the data fails a REQUIRE, since the
  * result is then not ours to choose. */

@@ -363,7 +363,7 @@ static void fold_movement(Op *op, void *ctx)
 {
     Foldable foldable;
     if ((tosa_code(op) != TOSA_TRANSPOSE && tosa_code(op) != TOSA_RESHAPE) ||
-        !find_foldable(op, &foldable))
+        !find_foldable(ctx, op, &foldable))
         return;
     Value **constants = fold(ctx, &foldable);
     if (constants)
