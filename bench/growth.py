@@ -29,7 +29,8 @@ def binary(result: str, index: int, a: str, b: str) -> str:
 
 
 def constant(result: str, tensor: str, data: bytes) -> str:
-    return f'{result} = "tosa.const"() <{{values = dense<"0x{data.hex()}"> : {tensor}}}> : () -> {tensor}'
+    values = f'dense<"0x{data.hex()}"> : {tensor}'
+    return f'{result} = "tosa.const"() <{{values = {values}}}> : () -> {tensor}'
 
 
 def chain(ops: int) -> Iterator[str]:
@@ -68,8 +69,10 @@ def dense_layers(count: int, width: int) -> Iterator[str]:
     yield ZERO
     for i in range(count):
         yield constant(f"%w{i}", matrix, generator.randbytes(width * width))
-        yield f"%t{i} = tosa.transpose %w{i} {{perms = array<i32: 0, 2, 1>}} : ({matrix}) -> {matrix}"
-        yield f"%s{i} = tosa.matmul %{i}, %t{i}, %zero, %zero : ({row}, {matrix}, {zero}, {zero}) -> {sums}"
+        yield f"%t{i} = tosa.transpose %w{i} {{perms = array<i32: 0, 2, 1>}}"
+        yield f"  : ({matrix}) -> {matrix}"
+        yield f"%s{i} = tosa.matmul %{i}, %t{i}, %zero, %zero"
+        yield f"  : ({row}, {matrix}, {zero}, {zero}) -> {sums}"
         yield f"%{i + 1} = tosa.cast %s{i} : ({sums}) -> {row}"
     yield f"return %{count} : {row} }}"
 
@@ -91,7 +94,8 @@ class Cost(NamedTuple):
         return f"{self.seconds:.3f} s, {self.mebibytes:.0f} MiB"
 
     def over(self, other: "Cost") -> str:
-        return f"{self.seconds / other.seconds:.1f}x time, {self.mebibytes / other.mebibytes:.1f}x memory"
+        time, memory = self.seconds / other.seconds, self.mebibytes / other.mebibytes
+        return f"{time:.1f}x time, {memory:.1f}x memory"
 
 
 def measure(command: list[str | Path], runs: int) -> Cost:

@@ -113,7 +113,7 @@ static Value *decompose_depthwise(const Builder *b, const Op *op)
                                 tosa_const_scalar(b, ELEM_I8, (Scalar){0}));
     product = tosa_reshape(b, product, 4, out);
     Value *bias = op_operand(op, BIAS);
-    bias = tosa_reshape(b, bias, 4, DIMS(1, 1, 1, bias->type->dims[0]));
+    bias = build_cast(b, tosa_reshape(b, bias, 4, DIMS(1, 1, 1, bias->type->dims[0])), type->elem);
     return TOSA_BUILD(b, TOSA_ADD, type, product, bias);
 }
 
