@@ -1,17 +1,10 @@
 /* The named pipelines. Each is a list of passes in the order in which they run. */
-#include <string.h>
-
 #include "passes/pipeline.h"
-#include "passes/registry.h"
 #include "tosa/environment.h"
 
 static void add(Pipeline *pipeline, const char *text)
 {
-    /* LANDING: passes that are not registered yet are left out. */
-    for (const Pass *const *pass = all_passes; *pass; pass++)
-        if (strlen((*pass)->name) == strcspn(text, "{") &&
-            strncmp((*pass)->name, text, strcspn(text, "{")) == 0)
-            pipeline_append(pipeline, text);
+    pipeline_append(pipeline, text);
 }
 
 static const PassOption environment_options[] = {
@@ -34,7 +27,8 @@ static void prepare(Pipeline *p, const PassRun *given)
     if (!strict)
         add(p, "repair-departures");
     add(p, "check-entry");
-    add(p, strict ? "tosa-validate{default-to-full-target strict-op-spec-alignment}" : "tosa-validate{default-to-full-target allow-departures}");
+    add(p, strict ? "tosa-validate{default-to-full-target strict-op-spec-alignment}"
+                  : "tosa-validate{default-to-full-target allow-departures}");
     for (const PassOption *option = environment_options; option->name; option++)
         pipeline_set_option(p, option->name, pass_option(given, option->name));
 }

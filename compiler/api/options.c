@@ -107,6 +107,8 @@ static const Option table[] = {
     {{"cc", "COMMAND", "The C compiler (default: $CC, or cc)", RUN},
      OPTION_WORD, .check = check_not_blank},
     {{"cflags", "FLAGS", "More flags for the C compiler", RUN}, .kind = OPTION_WORD},
+    {{"keep", "DIR", "Also write the C that is built into this directory", RUN},
+     OPTION_WORD, .check = check_not_blank},
 
     {{"profile", "LIST", "The target's TOSA profiles: pro_int, pro_fp", ENVIRONMENT},
      OPTION_LIST, .choices = profile_names},
@@ -266,6 +268,7 @@ BuildOptions build_options(const tosa2c_options *options)
     return (BuildOptions){
         .cc = option_value(options, "cc"),
         .cflags = option_value(options, "cflags"),
+        .keep = option_value(options, "keep"),
         .is_native = strcmp(option_or(options, "target", "native"), "native") == 0,
     };
 }

@@ -21,8 +21,12 @@ static const tosa2c_tensor *public_tensor(Context *ctx, NpyArray array, Loc loc)
 {
     const Type *type = array.dense->type;
     Tensor *tensor = NEW(ctx, Tensor);
-    tensor->visible = (tosa2c_tensor){elem_name(type->elem), type->rank, type->dims,
-                                      array.dense->data, (size_t)type_bytes(type)};
+    tensor->visible = (tosa2c_tensor){elem_name(type->elem),
+                                      type->rank,
+                                      type->dims,
+                                      array.dense->data,
+                                      (size_t)type_count(type),
+                                      (size_t)type_bytes(type)};
     tensor->array = array;
     tensor->loc = loc;
     return &tensor->visible;

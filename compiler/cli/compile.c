@@ -2,7 +2,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/cli.h"
+#include "cli/json.h"
+
+enum { JSON_FORMAT_VERSION = 1 };
 
 /* So that the command can be pasted into a shell. */
 static void print_quoted(const char *word)
@@ -53,27 +55,47 @@ static void print_summary(const tosa2c_code *code, const char *directory)
     puts(" app.c -lm");
 }
 
+static void print_summary_as_json(const tosa2c_code *code, const char *directory)
+{
+    json_t *files = or_die(json_array());
+    for (size_t i = 0; i < code->file_count; i++)
+        json_array_append_new(files, text_to_json(code->files[i]->name));
+    print_json(
+        json_pack("{s:i, s:s, s:s, s:s, s:I, s:I, s:I, s:b, s:b, s:o, s:o}", "version",
+                  JSON_FORMAT_VERSION, "prefix", code->prefix, "target", code->target, "cflags",
+                  code->cflags, "workspace_bytes", (json_int_t)code->workspace_bytes, "state_bytes",
+                  (json_int_t)code->state_bytes, "weight_bytes", (json_int_t)code->weight_bytes,
+                  "needs_libm", code->needs_libm, "has_parallel_loops", code->has_parallel_loops,
+                  "directory", text_to_json(directory), "files", files));
+}
+
+static void print_paths(const tosa2c_code *code, const char *directory)
+{
+    for (size_t i = 0; i < code->file_count; i++)
+        printf("%s%s%s\n", directory, separator_after(directory), code->files[i]->name);
+}
+
 static tosa2c_status run(Invocation *invocation)
 {
     const char *directory = flag_value(invocation, "output-dir", ".");
+    const bool only_lists = flag_given(invocation, "list-outputs");
     tosa2c_model *model = NULL;
     const tosa2c_code *code = NULL;
     tosa2c_status status = tosa2c_load_file(invocation->context, invocation->model_path, &model);
     if (!status)
         status = tosa2c_compile(model, invocation->options, &code);
+    if (!status && !only_lists)
+        status = tosa2c_code_write(invocation->context, code, directory);
     if (status)
         return status;
-    if (flag_given(invocation, "list-outputs")) {
-        for (size_t i = 0; i < code->file_count; i++)
-            printf("%s%s%s\n", directory, separator_after(directory), code->files[i]->name);
-    } else if (flag_given(invocation, "print-cflags")) {
-        puts(code->cflags);
-    } else {
-        status = tosa2c_code_write(invocation->context, code, directory);
-        if (!status)
-            print_summary(code, directory);
-    }
-    return status;
+
+    if (wants_json(invocation))
+        print_summary_as_json(code, directory);
+    else if (only_lists)
+        print_paths(code, directory);
+    else
+        print_summary(code, directory);
+    return TOSA2C_OK;
 }
 
 const Subcommand compile_command = {
@@ -84,7 +106,7 @@ const Subcommand compile_command = {
         (const Flag[]){
             {"output-dir", 'o', "DIR", "Where to write (default: here)", NULL},
             {"list-outputs", 0, NULL, "Write nothing; list the files that would be written", NULL},
-            {"print-cflags", 0, NULL, "Write nothing; print the flags that the C needs", NULL},
+            {"format", 0, "text|json", "How to give the sizes, flags and files", text_or_json},
             {0},
         },
     .option_groups = COMPILING_OPTIONS,

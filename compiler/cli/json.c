@@ -3,7 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/cli.h"
+const char *const text_or_json[] = {"text", "json", NULL};
+
+bool wants_json(const Invocation *invocation)
+{
+    return strcmp(flag_value(invocation, "format", "text"), "json") == 0;
+}
 
 json_t *text_to_json(const char *text)
 {

@@ -4,6 +4,12 @@
 
 #include <jansson.h>
 
+#include "cli/cli.h"
+
+/* The choices of a flag --format, and whether JSON was chosen. */
+extern const char *const text_or_json[];
+bool wants_json(const Invocation *invocation);
+
 /* Null for NULL. Text that is not UTF-8, as a path may be, keeps only its ASCII. */
 json_t *text_to_json(const char *text);
 

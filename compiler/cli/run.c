@@ -9,17 +9,14 @@ enum { SHOWN_ELEMENTS = 16 };
 
 static void print_result(size_t index, const tosa2c_tensor *tensor)
 {
-    size_t count = 1;
     printf("out%zu: tensor<", index);
-    for (int i = 0; i < tensor->rank; i++) {
+    for (int i = 0; i < tensor->rank; i++)
         printf("%" PRId64 "x", tensor->shape[i]);
-        count *= (size_t)tensor->shape[i];
-    }
     printf("%s> [", tensor->element_type);
     const int digits = strchr(tensor->element_type, 'f') ? 6 : 16;
-    for (size_t i = 0; i < count && i < SHOWN_ELEMENTS; i++)
+    for (size_t i = 0; i < tensor->count && i < SHOWN_ELEMENTS; i++)
         printf("%s%.*g", i ? ", " : "", digits, tosa2c_tensor_at(tensor, i));
-    puts(count > SHOWN_ELEMENTS ? ", ...]" : "]");
+    puts(tensor->count > SHOWN_ELEMENTS ? ", ...]" : "]");
 }
 
 static tosa2c_status run_on_inputs(const Invocation *invocation, const tosa2c_model *model,

@@ -1,7 +1,4 @@
 /* tosa2c validate */
-#include <string.h>
-
-#include "cli/cli.h"
 #include "cli/json.h"
 
 enum { JSON_FORMAT_VERSION = 1 };
@@ -68,12 +65,10 @@ static tosa2c_status report_as_json(Invocation *invocation)
 
 static tosa2c_status run(Invocation *invocation)
 {
-    if (strcmp(flag_value(invocation, "format", "text"), "json") == 0)
+    if (wants_json(invocation))
         return report_as_json(invocation);
     return report_as_text(invocation);
 }
-
-static const char *const formats[] = {"text", "json", NULL};
 
 const Subcommand validate_command = {
     .name = "validate",
@@ -81,7 +76,7 @@ const Subcommand validate_command = {
     .usage = "MODEL [--profile=LIST] [--extension=LIST] [--level=8k|none]",
     .flags =
         (const Flag[]){
-            {"format", 0, "text|json", "How to give the verdict", formats},
+            {"format", 0, "text|json", "How to give the verdict", text_or_json},
             {0},
         },
     .option_groups = TOSA2C_GROUP_ENVIRONMENT,

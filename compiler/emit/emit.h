@@ -4,12 +4,9 @@
 
 #include "ir/op.h"
 #include "loops/options.h"
+#include "support/output.h"
 
-typedef struct {
-    const char *name; /* without a directory */
-    const char *bytes;
-    size_t length;
-} EmittedFile;
+typedef OutputFile EmittedFile;
 
 typedef struct {
     const char *prefix; /* of every external name, as in kws_run(); also the stem of the files */

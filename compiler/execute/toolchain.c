@@ -57,6 +57,8 @@ static void prefer_libomp(const TempDir *dir, Command *command)
 
 static void add_sources(const TempDir *dir, const Program *program, Command *command)
 {
+    if (program->options->keep)
+        output_files(dir->ctx, program->options->keep, program->files.count, program->files.items);
     for (int i = 0; i < program->files.count; i++) {
         const EmittedFile *file = &program->files.items[i];
         const char *path = temp_path(dir, file->name);

@@ -9,6 +9,7 @@
 typedef struct {
     const char *cc;     /* or NULL */
     const char *cflags; /* or NULL */
+    const char *keep;   /* a directory for a copy of the sources, or NULL */
     bool is_native;     /* the target was asked for as "native" */
 } BuildOptions;
 

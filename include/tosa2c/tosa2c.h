@@ -205,7 +205,8 @@ typedef struct tosa2c_tensor {
     int rank;
     const int64_t *shape;
     const void *data;
-    size_t size; /* in bytes */
+    size_t count; /* of elements */
+    size_t size;  /* in bytes */
 } tosa2c_tensor;
 
 /* Copies the shape and the data. */

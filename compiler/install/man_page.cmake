@@ -1,0 +1,21 @@
+# cmake -DTOOL=tosa2c -DOUTPUT=tosa2c.1 -P man_page.cmake: fills the page from the tool's own help.
+function(ask variable)
+  execute_process(COMMAND ${TOOL} ${ARGN} OUTPUT_VARIABLE text OUTPUT_STRIP_TRAILING_WHITESPACE
+    COMMAND_ERROR_IS_FATAL ANY)
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
+
+ask(version --version)
+ask(overview --help)
+string(REGEX MATCHALL "\n  [a-z]+" names "${overview}")
+set(commands "")
+foreach(name ${names})
+  string(STRIP "${name}" name)
+  ask(help ${name} --help)
+  string(REPLACE "\\" "\\e" help "${help}")
+  string(REGEX REPLACE "\n+  (-[^ \n]+( --[^ \n]+)?)[ \n]+" "\n.TP\n.B \\1\n\\\\&" help "${help}")
+  string(REPLACE "\n\n" "\n.PP\n" help "${help}")
+  string(REPLACE "-" "\\-" help "${help}")
+  string(APPEND commands ".SS tosa2c ${name}\n${help}\n")
+endforeach()
+configure_file(${CMAKE_CURRENT_LIST_DIR}/tosa2c.1.in ${OUTPUT} @ONLY)

@@ -1,0 +1,47 @@
+# tosa2c_add_model(NAME MODEL [TARGET target] [OPENMP] [OPTIONS flag...])
+#
+# Makes the static library NAME from the C that `tosa2c compile MODEL` writes, and puts NAME.h on the
+# include path of whatever links it. OPTIONS go to `tosa2c compile`. OPENMP builds with threads.
+function(tosa2c_add_model name model)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "OPENMP" "TARGET" "OPTIONS")
+  if(arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES)
+    message(FATAL_ERROR
+      "tosa2c_add_model: expected NAME MODEL [TARGET target] [OPENMP] [OPTIONS flag...]")
+  endif()
+  get_filename_component(model "${model}" ABSOLUTE)
+  string(MAKE_C_IDENTIFIER "${name}" prefix)
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}.tosa2c")
+  set(options ${arg_OPTIONS})
+  if(arg_TARGET)
+    list(APPEND options "--target=${arg_TARGET}")
+  endif()
+
+  set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/tosa2cCompileModel.cmake")
+  add_custom_command(OUTPUT "${folder}/all-sources.c"
+    BYPRODUCTS "${folder}/${prefix}.h" "${folder}/cflags.txt"
+    COMMAND "${CMAKE_COMMAND}" "-DTOOL=$<TARGET_FILE:tosa2c::tosa2c>" "-DMODEL=${model}"
+      "-DPREFIX=${prefix}" "-DFOLDER=${folder}" "-DOPTIONS=${options}" -P "${script}"
+    DEPENDS "${model}" "${script}" tosa2c::tosa2c "$<TARGET_FILE:tosa2c::tosa2c>"
+    COMMENT "Compiling the model ${name} to C"
+    VERBATIM)
+  add_library(${name} STATIC "${folder}/all-sources.c")
+  target_include_directories(${name} PUBLIC "${folder}")
+  target_link_libraries(${name} PUBLIC m)
+
+  # A toolchain file names the processor itself, and more exactly than a target does.
+  if(NOT CMAKE_CROSSCOMPILING)
+    target_compile_options(${name} PRIVATE "@${folder}/cflags.txt")
+  endif()
+  target_compile_options(${name} PRIVATE "$<$<STREQUAL:$<CONFIG>,>:-O2>")
+
+  if(arg_OPENMP)
+    find_library(TOSA2C_LIBOMP NAMES omp omp5 libomp.so.5)
+    if(TOSA2C_LIBOMP)
+      target_compile_options(${name} PRIVATE -fopenmp)
+      target_link_libraries(${name} PUBLIC "${TOSA2C_LIBOMP}")
+    else()
+      find_package(OpenMP REQUIRED COMPONENTS C)
+      target_link_libraries(${name} PRIVATE OpenMP::OpenMP_C)
+    endif()
+  endif()
+endfunction()
