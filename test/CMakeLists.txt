@@ -10,15 +10,28 @@ if(NOT CHECK_FOUND)
   return()
 endif()
 
-# Each unit/NAME_test.c is one program, build/test/NAME_test, that may use any layer.
+# tosa2c_check_programs(FOLDER LIBRARY...): each FOLDER/NAME_test.c becomes build/test/NAME_test.
+function(tosa2c_check_programs folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.c)
+  foreach(source ${sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} EXCLUDE_FROM_ALL ${source})
+    target_link_libraries(${name} PRIVATE tosa2c_options ${ARGN} PkgConfig::CHECK)
+    # Check's macros use GNU's `, ##__VA_ARGS__`.
+    target_compile_options(${name} PRIVATE
+      $<$<C_COMPILER_ID:Clang>:-Wno-gnu-zero-variadic-macro-arguments>)
+    add_dependencies(tests ${name})
+  endforeach()
+endfunction()
+
 get_property(layers GLOBAL PROPERTY TOSA2C_LAYERS)
-file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.c)
-foreach(source ${unit_sources})
-  get_filename_component(name ${source} NAME_WE)
-  add_executable(${name} EXCLUDE_FROM_ALL ${source})
-  target_link_libraries(${name} PRIVATE ${layers} PkgConfig::CHECK)
-  # Check's macros use GNU's `, ##__VA_ARGS__`.
-  target_compile_options(${name} PRIVATE
-    $<$<C_COMPILER_ID:Clang>:-Wno-gnu-zero-variadic-macro-arguments>)
-  add_dependencies(tests ${name})
-endforeach()
+tosa2c_check_programs(unit ${layers})
+
+find_package(Threads REQUIRED)
+tosa2c_check_programs(library tosa2c::static Threads::Threads)
+target_link_options(allocation_test PRIVATE
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
+
+add_executable(library_example EXCLUDE_FROM_ALL ../docs/examples/library/main.c)
+target_link_libraries(library_example PRIVATE tosa2c_options tosa2c::shared)
+add_dependencies(tests library_example)

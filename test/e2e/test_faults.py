@@ -1,0 +1,82 @@
+"""A full disk, a folder that cannot be written and Ctrl-C leave nothing behind or half-written."""
+
+import os
+import resource
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def small_disk():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000))
+
+
+@pytest.mark.parametrize("folder", ["out", "new/deeper"])
+def test_a_full_disk_keeps_the_earlier_code(cli, digits, tmp_path, folder):
+    cli("compile", digits / "model.mlir", "-o", "out")
+    before = contents(tmp_path)
+    words = ["compile", digits / "model.mlir", "-o", folder, "--io=workspace", "--weights=file"]
+    assert "cannot write" in cli(*words, status=1, preexec_fn=small_disk).stderr
+    assert contents(tmp_path) == before
+
+
+def test_a_full_disk_keeps_the_earlier_ir(cli, digits, tmp_path):
+    (tmp_path / "out.mlir").write_text("earlier")
+    cli("opt", digits / "model.mlir", "-o", "out.mlir", status=1, preexec_fn=small_disk)
+    assert contents(tmp_path) == {tmp_path / "out.mlir": b"earlier"}
+
+
+def test_full_standard_output_is_an_error(tosa2c, digits):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(
+            [tosa2c, "opt", digits / "model.mlir"], stdout=full, stderr=subprocess.PIPE
+        )
+    assert done.returncode == 1 and b"cannot write to standard output" in done.stderr
+
+
+@pytest.mark.parametrize("folder", ["file", "file/below", "taken", ""])
+def test_a_place_that_cannot_be_written(cli, digits, tmp_path, folder):
+    (tmp_path / "file").write_text("mine")
+    (tmp_path / "taken" / "model.c").mkdir(parents=True)
+    before = contents(tmp_path)
+    assert "error: " in cli("compile", digits / "model.mlir", "-o", folder, status=1).stderr
+    assert contents(tmp_path) == before
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def has_ended(process_id):
+    try:
+        return ") Z " in Path(f"/proc/{process_id}/stat").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_ends_the_compiler_and_removes_its_files(tosa2c, digits, tmp_path, number):
+    scratch, started, compiler = tmp_path / "scratch", tmp_path / "started", tmp_path / "cc"
+    scratch.mkdir()
+    compiler.write_text('touch "$TMPDIR/cc.o"; sleep 600 & echo $! >pid; mv pid started; wait')
+    tool = subprocess.Popen(
+        [tosa2c, "run", digits / "model.mlir", "-i", digits / "inputs/7.npy", "--cc", "sh cc"],
+        cwd=tmp_path,
+        env=os.environ | {"TMPDIR": str(scratch)},
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+    )
+    wait_until(lambda: started.exists() or tool.poll() is not None)
+    tool.send_signal(number)
+    assert tool.wait(60) == -number
+    wait_until(lambda: has_ended(int(started.read_text())))
+    assert not contents(scratch) and not (tmp_path / "out0.npy").exists()

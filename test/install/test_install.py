@@ -1,0 +1,189 @@
+"""Installs tosa2c in each way, and builds the examples from copies of them."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+PROJECT = """
+cmake_minimum_required(VERSION 3.21)
+project(app C)
+{obtain}
+tosa2c_add_model(digits "the model.mlir" {arguments})
+add_executable(classify main.c)
+target_link_libraries(classify digits)
+"""
+
+FETCH = """
+include(FetchContent)
+FetchContent_Declare(tosa2c GIT_REPOSITORY file://{repository} GIT_TAG main)
+FetchContent_MakeAvailable(tosa2c)
+"""
+
+CORTEX_M4 = """
+set(CMAKE_SYSTEM_NAME Generic)
+set(CMAKE_SYSTEM_PROCESSOR arm)
+set(CMAKE_C_COMPILER arm-none-eabi-gcc)
+set(CMAKE_C_FLAGS_INIT "-mcpu=cortex-m4 -mthumb")
+set(CMAKE_EXE_LINKER_FLAGS_INIT --specs=nosys.specs)
+"""
+
+ELF_MACHINE_ARM = 40
+
+
+def call(*words, **keywords):
+    done = subprocess.run(words, capture_output=True, text=True, **keywords)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def packages(build, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("packages")
+    call("cpack", "-B", folder, cwd=build)
+    return folder
+
+
+@pytest.fixture(scope="module", params=["install", "deb", "tarball"])
+def prefix(request, build, packages, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(request.param)
+    if request.param == "install":
+        call("cmake", "--install", build, "--prefix", folder / "first")
+        return (folder / "first").rename(folder / "moved")
+    if request.param == "deb":
+        (deb,) = packages.glob("*.deb")
+        assert "libjansson" in call("dpkg-deb", "--field", deb, "Depends")
+        call("dpkg-deb", "--extract", deb, folder)
+    else:
+        call("tar", "-xf", *packages.glob("*.tar.gz"), "-C", folder)
+    return next(folder.iterdir())
+
+
+@pytest.fixture(scope="module")
+def repository(root, tmp_path_factory):
+    """The working tree as a bare repository."""
+    folder = tmp_path_factory.mktemp("git") / "tosa2c.git"
+    call("git", "init", "--bare", "--initial-branch=main", folder)
+    git = ["git", f"--git-dir={folder}", f"--work-tree={root}"]
+    call(*git, "add", "--all", cwd=root)
+    call(*git, "-c", "user.name=test", "-c", "user.email=test@invalid", "commit", "-m", "Copy")
+    return folder
+
+
+class App:
+    """A user's project around the digit classifier."""
+
+    def __init__(self, folder, example):
+        self.source, self.build, self.example = folder / "my app", folder / "build", example
+        self.source.mkdir()
+        shutil.copy(example / "main.c", self.source)
+        shutil.copy(example / "model.mlir", self.source / "the model.mlir")
+
+    def configure(self, obtain, arguments, *options):
+        text = PROJECT.format(obtain=obtain, arguments=arguments)
+        (self.source / "CMakeLists.txt").write_text(text)
+        call("cmake", "-S", self.source, "-B", self.build, *options)
+
+    def make(self):
+        return call("cmake", "--build", self.build, "--parallel", str(os.cpu_count()))
+
+    def check_on_this_machine(self):
+        self.make()
+        image = (self.example / "inputs/7.txt").read_text()
+        assert "7" in call(self.build / "classify", input=image).splitlines()[-1]
+        self.check_rebuild()
+
+    def check_for_cortex_m(self):
+        self.make()
+        assert (self.build / "classify").read_bytes()[18] == ELF_MACHINE_ARM
+        self.check_rebuild()
+
+    def check_rebuild(self):
+        assert "Compiling the model" not in self.make()
+        model = self.source / "the model.mlir"
+        model.write_text(model.read_text().replace('["pixels"]', '["renamed"]'))
+        assert "classify" in self.make()
+        assert "renamed" in (self.build / "digits.tosa2c/digits.h").read_text()
+
+
+@pytest.fixture
+def toolchain(tmp_path):
+    (tmp_path / "cortex-m4.cmake").write_text(CORTEX_M4)
+    return f"-DCMAKE_TOOLCHAIN_FILE={tmp_path / 'cortex-m4.cmake'}"
+
+
+def test_no_installed_file_points_into_the_sources(prefix, root):
+    for path in [*prefix.rglob("*.cmake"), *prefix.rglob("*.pc")]:
+        assert str(root) not in path.read_text()
+
+
+def test_the_tool_runs_the_example(prefix, tmp_path):
+    digits = prefix / "share/doc/tosa2c/examples/digits"
+    words = ["run", digits / "model.mlir", "--input", digits / "inputs/7.npy"]
+    assert "127, -128, -128]" in call(prefix / "bin/tosa2c", *words, cwd=tmp_path)
+
+
+def test_the_man_page_has_the_options(prefix):
+    page = call("man", "--warnings", "--local-file", prefix / "share/man/man1/tosa2c.1")
+    assert "--list-outputs" in page and "EXIT STATUS" in page
+
+
+def test_pkg_config(prefix, tmp_path):
+    (description,) = prefix.rglob("tosa2c.pc")
+    examples = prefix / "share/doc/tosa2c/examples"
+    flags = call("pkg-config", "--cflags", "--libs", description).split()
+    rpath = f"-Wl,-rpath,{description.parent.parent}"
+    call("cc", examples / "library/main.c", *flags, rpath, "-o", tmp_path / "example")
+    words = [examples / "digits/model.mlir", examples / "digits/inputs/2.npy"]
+    assert "class 2" in call(tmp_path / "example", *words)
+
+
+def test_find_package(prefix, tmp_path):
+    examples = prefix / "share/doc/tosa2c/examples"
+    obtain = f"""
+        find_package(tosa2c 0.1 REQUIRED)
+        add_executable(example {examples}/library/main.c)
+        target_link_libraries(example tosa2c::static)
+    """
+    app = App(tmp_path, examples / "digits")
+    app.configure(
+        obtain, "TARGET native OPENMP OPTIONS --threads 2", f"-DCMAKE_PREFIX_PATH={prefix}"
+    )
+    app.check_on_this_machine()
+
+
+def test_find_package_when_cross_compiling(prefix, digits, toolchain, tmp_path):
+    app = App(tmp_path, digits)
+    options = ["-GNinja", toolchain, f"-DCMAKE_PREFIX_PATH={prefix}"]
+    app.configure("find_package(tosa2c REQUIRED)", "TARGET cortex-m4", *options)
+    app.check_for_cortex_m()
+
+
+def test_fetch_content(repository, digits, tmp_path):
+    app = App(tmp_path, digits)
+    app.configure(FETCH.format(repository=repository), "", "-GNinja")
+    app.check_on_this_machine()
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_fetch_content_when_cross_compiling(repository, digits, toolchain, tmp_path, generator):
+    app = App(tmp_path, digits)
+    quick = "-DTOSA2C_HOST_CMAKE_ARGS=-DCMAKE_BUILD_TYPE=None"
+    app.configure(
+        FETCH.format(repository=repository), "TARGET cortex-m4", "-G", generator, toolchain, quick
+    )
+    app.check_for_cortex_m()
+
+
+def test_the_makefile_of_the_manual(root, build, digits, tmp_path):
+    manual = (root / "docs/install.md").read_text()
+    makefile = manual.split("```make\n")[1].split("```")[0]
+    (tmp_path / "Makefile").write_text(makefile.replace("kws", "digits"))
+    shutil.copy(digits / "main.c", tmp_path / "app.c")
+    shutil.copy(digits / "model.mlir", tmp_path / "digits.mlir")
+    environment = os.environ | {"PATH": f"{build}:{os.environ['PATH']}"}
+    assert "-o app" in call("make", cwd=tmp_path, env=environment)
+    (tmp_path / "digits.mlir").touch()
+    again = call("make", cwd=tmp_path, env=environment)
+    assert "tosa2c compile" in again and "-o app" not in again

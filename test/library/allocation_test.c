@@ -1,0 +1,185 @@
+/* Fails each allocation of the library in turn. The linker sends its calls to the __wrap_
+ * functions. */
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "fixture.h"
+
+void *__real_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *memory, size_t size);
+void __real_free(void *memory);
+void *__wrap_malloc(size_t size);
+void *__wrap_calloc(size_t count, size_t size);
+void *__wrap_realloc(void *memory, size_t size);
+void __wrap_free(void *memory);
+
+static struct {
+    long requests, failing, live;
+} heap = {.failing = -1};
+
+static bool grants(void)
+{
+    return heap.requests++ != heap.failing;
+}
+
+static void *counted(void *memory)
+{
+    heap.live += memory != NULL;
+    return memory;
+}
+
+void *__wrap_malloc(size_t size)
+{
+    return grants() ? counted(__real_malloc(size)) : NULL;
+}
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    return grants() ? counted(__real_calloc(count, size)) : NULL;
+}
+
+void *__wrap_realloc(void *memory, size_t size)
+{
+    if (!memory)
+        return __wrap_malloc(size);
+    return grants() ? __real_realloc(memory, size) : NULL;
+}
+
+void __wrap_free(void *memory)
+{
+    heap.live -= memory != NULL;
+    __real_free(memory);
+}
+
+static char folder[] = "/tmp/tosa2c-test-XXXXXX";
+
+static tosa2c_status check_and_transform(tosa2c_context *context, tosa2c_model *model)
+{
+    tosa2c_options *options = NULL;
+    const tosa2c_needs *needs = NULL;
+    const tosa2c_file *text = NULL;
+    tosa2c_status status = tosa2c_options_create(context, &options);
+    if (!status)
+        status = tosa2c_options_set(options, "pass-pipeline", "prepare, tosa-to-linalg-pipeline");
+    if (!status)
+        status = tosa2c_validate(model, options);
+    if (!status)
+        status = tosa2c_query_needs(model, &needs);
+    if (!status)
+        status = tosa2c_run_passes(model, options);
+    return status ? status : tosa2c_print(model, options, &text);
+}
+
+static tosa2c_status interpret_to_files(tosa2c_context *context, tosa2c_model *model)
+{
+    const tosa2c_tensor *tensor = NULL;
+    const tosa2c_results *results = NULL;
+    tosa2c_status status = create_input(context, &tensor);
+    if (!status)
+        status = tosa2c_interpret(model, NULL, 1, &tensor, &results);
+    if (!status)
+        status = tosa2c_results_write(context, results, "results");
+    return status ? status : tosa2c_tensor_load(context, "results/out0.npy", &tensor);
+}
+
+static tosa2c_status compile_to_files(tosa2c_context *context, tosa2c_model *model)
+{
+    const tosa2c_code *code = NULL;
+    const tosa2c_status status = tosa2c_compile(model, NULL, &code);
+    return status ? status : tosa2c_code_write(context, code, "deep/code");
+}
+
+static tosa2c_status build_and_run(tosa2c_context *context, tosa2c_model *model)
+{
+    tosa2c_options *options = NULL;
+    const tosa2c_tensor *tensor = NULL;
+    const tosa2c_results *results = NULL;
+    tosa2c_status status = tosa2c_options_create(context, &options);
+    if (!status)
+        status = tosa2c_options_set(options, "target", "generic");
+    if (!status)
+        status = tosa2c_options_set(options, "cflags", "-O0");
+    if (!status)
+        status = create_input(context, &tensor);
+    return status ? status : tosa2c_run(model, options, 1, &tensor, &results);
+}
+
+static tosa2c_status (*const jobs[])(tosa2c_context *, tosa2c_model *) = {
+    check_and_transform,
+    interpret_to_files,
+    compile_to_files,
+    build_and_run,
+};
+
+static void count_errors(const tosa2c_diagnostic *diagnostic, void *user)
+{
+    *(int *)user += diagnostic->severity == TOSA2C_ERROR;
+}
+
+static tosa2c_status attempt(int job, int *errors)
+{
+    tosa2c_context *context = tosa2c_context_create(count_errors, errors);
+    if (!context) {
+        ++*errors;
+        return TOSA2C_OUT_OF_MEMORY;
+    }
+    tosa2c_model *model = NULL;
+    tosa2c_status status = load_model(context, &model);
+    if (!status)
+        status = jobs[job](context, model);
+    tosa2c_context_destroy(context);
+    return status;
+}
+
+/* Stops at a temporary directory. */
+static int remove_output(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type;
+    return strstr(path, "/.tosa2c-") || (place->level > 0 && remove(path) != 0);
+}
+
+static int lowest_free_descriptor(void)
+{
+    const int descriptor = open("/dev/null", O_RDONLY);
+    close(descriptor);
+    return descriptor;
+}
+
+START_TEST(each_failed_allocation_is_a_clean_error)
+{
+    ck_assert(mkdtemp(folder) && chdir(folder) == 0 && setenv("TMPDIR", folder, 1) == 0);
+    const int descriptor = lowest_free_descriptor();
+    for (long failing = 0;; failing++) {
+        int errors = 0;
+        heap.requests = heap.live = 0;
+        heap.failing = failing;
+        const tosa2c_status status = attempt(_i, &errors);
+        const bool failed_one = heap.requests > failing;
+        const long leaked = heap.live;
+        heap.failing = -1;
+
+        ck_assert_int_eq(leaked, 0);
+        ck_assert_int_eq(status, failed_one ? TOSA2C_OUT_OF_MEMORY : TOSA2C_OK);
+        ck_assert_int_eq(errors, failed_one);
+        ck_assert_int_eq(lowest_free_descriptor(), descriptor);
+        ck_assert_int_eq(nftw(folder, remove_output, 8, FTW_DEPTH | FTW_PHYS), 0);
+        if (!failed_one) {
+            ck_assert_int_gt(failing, 20);
+            break;
+        }
+    }
+    ck_assert_int_eq(rmdir(folder), 0);
+}
+END_TEST
+
+int main(void)
+{
+    TCase *tests = tcase_create("allocation");
+    tcase_add_loop_test(tests, each_failed_allocation_is_a_clean_error, 0,
+                        sizeof jobs / sizeof jobs[0]);
+    return run_suite("allocation", tests);
+}
