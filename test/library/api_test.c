@@ -155,7 +155,8 @@ START_TEST(both_ways_to_run_give_the_answer_and_keep_the_model)
     ck_assert_uint_eq(results->count, 1);
     ck_assert_str_eq(results->tensors[0]->element_type, "f32");
     ck_assert_uint_eq(results->tensors[0]->size, sizeof output_values);
-    ck_assert_mem_eq(results->tensors[0]->data, output_values, sizeof output_values);
+    for (size_t i = 0; i < sizeof output_values / sizeof(float); i++)
+        ck_assert_double_eq(tosa2c_tensor_at(results->tensors[0], i), output_values[i]);
     ck_assert_str_eq(printed(), before);
 }
 END_TEST
