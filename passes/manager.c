@@ -133,7 +133,9 @@ static void run_step(const Manager *m, const Step *step, Op *module)
     require_lowered(m->ctx, step->pass, module);
     if (!(step->per_function ? run_on_functions(m, step, module) : run_on(m, step, module)))
         context_escape(m->ctx);
-    if (m->options->verify_each && !verify(m->ctx, module)) {
+    const bool verifies =
+        m->options->verify_each && (m->options->verify_interior || !step->is_interior);
+    if (verifies && !verify(m->ctx, module)) {
         diag_note(m->ctx, NO_LOC, "found after the pass '%s'", step->pass->name);
         context_escape(m->ctx);
     }

@@ -8,6 +8,7 @@
 typedef struct {
     const CodegenOptions *codegen;
     bool verify_each;
+    bool verify_interior; /* with verify_each: inside named pipelines too, not only at their ends */
 
     /* Dumps and timing go to `trace`, which may be NULL. */
     void (*trace)(const char *text, size_t length, void *user);

@@ -138,11 +138,14 @@ static void parse_pass(Parser *p, Loc loc, const char *name, Nesting nesting)
     const char **values = parse_options(p, pass);
     const NamedPipeline *named = find_pipeline(name);
     if (named) {
+        const int first = p->pipeline->steps.count;
         named->expand(p->pipeline, &(PassRun){.ctx = p->ctx, .pass = pass, .values = values});
+        for (int i = first; i + 1 < p->pipeline->steps.count; i++)
+            p->pipeline->steps.items[i].is_interior = true;
         return;
     }
     const bool per_function = nesting == IN_FUNCTION || pass->anchor == ANCHOR_FUNCTION;
-    VEC_PUSH(p->ctx, &p->pipeline->steps, (Step){pass, values, per_function});
+    VEC_PUSH(p->ctx, &p->pipeline->steps, (Step){pass, values, per_function, false});
 }
 
 static Nesting enter_anchor(Parser *p, Loc loc, const char *name, Nesting outer)

@@ -119,7 +119,7 @@ static const Option table[] = {
 
     {{"pass-pipeline", "TEXT", "The passes to run, in MLIR's syntax", PASSES},
      OPTION_LIST, .check = check_pipeline},
-    {{"verify-each", NULL, "Verify the IR after each pass (default in opt)", PASSES},
+    {{"verify-each", NULL, "Verify after each pass (opt: after each that you name)", PASSES},
      .kind = OPTION_FLAG},
     {{"dump-pass-pipeline", NULL, "Print the passes that will run", PASSES}, .kind = OPTION_FLAG},
     {{"mlir-timing", NULL, "Print the time that each pass took", PASSES}, .kind = OPTION_FLAG},
@@ -293,6 +293,7 @@ ManagerOptions manager_options(const tosa2c_context *context, const tosa2c_optio
         .codegen = codegen,
         .verify_each = option_value(options, "verify-each") ? option_is_on(options, "verify-each")
                                                             : verify_by_default,
+        .verify_interior = option_is_on(options, "verify-each"),
         .trace = context->trace,
         .trace_user = context->trace_user,
         .print = print_options(options),

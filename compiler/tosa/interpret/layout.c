@@ -30,16 +30,42 @@ static Walk walk_along(const Evaluation *e, int64_t axis)
     return (Walk){.extent = operand_dims(e, 0)[axis], .stride = axis_stride(e->in[0]->type, axis)};
 }
 
+static int64_t walk_offset(Walk walk, int64_t index)
+{
+    const int64_t at = walk.start + index;
+    return (at < walk.extent ? at : at % walk.extent) * walk.stride;
+}
+
+/* A fixed size lets the C compiler turn each memcpy() into one move. */
+static inline void copy_row(char *out, const char *in, Walk walk, int64_t length, int64_t size)
+{
+    for (int64_t i = 0; i < length; i++)
+        memcpy(out + i * size, in + walk_offset(walk, i) * size, (size_t)size);
+}
+
+/* Row by row, since whole models' weights are transposed here. */
 static void copy_along(Evaluation *e, int64_t base, const Walk *walks)
 {
+    if (e->in[0]->is_splat || e->type->rank == 0) {
+        copy(e, 0, 0, 0, e->count);
+        return;
+    }
+    Type rows = *e->type;
+    const int64_t length = rows.dims[--rows.rank];
+    const int64_t size = elem_bytes(rows.elem);
     Index index = {0};
-    for (int64_t i = 0; i < e->count; i++, index_next(&index, e->type)) {
+    for (int64_t i = 0; i < e->count; i += length, index_next(&index, &rows)) {
         int64_t from = base;
-        for (int d = 0; d < e->type->rank; d++) {
-            const int64_t at = walks[d].start + index.at[d];
-            from += (at < walks[d].extent ? at : at % walks[d].extent) * walks[d].stride;
-        }
-        copy(e, i, 0, from, 1);
+        for (int d = 0; d < rows.rank; d++)
+            from += walk_offset(walks[d], index.at[d]);
+        char *out = (char *)e->out[0] + i * size;
+        const char *in = (const char *)e->in[0]->data + from * size;
+        if (size == 1)
+            copy_row(out, in, walks[rows.rank], length, 1);
+        else if (size == 4)
+            copy_row(out, in, walks[rows.rank], length, 4);
+        else
+            copy_row(out, in, walks[rows.rank], length, size);
     }
 }
 
