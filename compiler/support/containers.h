@@ -11,6 +11,9 @@
 #define HASH_FUNCTION(key, length, hash) ((hash) = hash_bytes(key, length))
 unsigned hash_bytes(const void *bytes, size_t length);
 #include <uthash.h>
+/* In a large table each link of a chain is a cache miss, and uthash lets chains grow to ten. */
+#undef HASH_BKT_CAPACITY_THRESH
+#define HASH_BKT_CAPACITY_THRESH 5U
 
 /* A zeroed VEC is empty. utarray would call realloc(), whose memory an escape cannot reclaim. */
 #define VEC(Item)                                                                                  \
