@@ -12,6 +12,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 option(TOSA2C_WERROR "Treat warnings as errors" OFF)
 option(TOSA2C_TESTS "Define the targets that build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TOSA2C_FUZZ "Build everything for libFuzzer, under ASan and UBSan; needs Clang" OFF)
 option(TOSA2C_INSTALL "Define the rules that install and package tosa2c" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_C_STANDARD 11)
@@ -22,6 +23,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
 find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
 find_library(JANSSON_LIBRARY jansson REQUIRED)
+
+if(TOSA2C_FUZZ)
+  add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined
+    -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 add_library(tosa2c_options INTERFACE)
 target_include_directories(tosa2c_options INTERFACE

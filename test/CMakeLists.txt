@@ -1,6 +1,10 @@
 # The target `tests` builds the test programs; test/run runs them with all other tests.
 add_custom_target(tests DEPENDS tosa2c)
 
+if(TOSA2C_FUZZ)
+  add_subdirectory(fuzz)
+endif()
+
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
   pkg_check_modules(CHECK QUIET IMPORTED_TARGET check)
@@ -17,7 +21,8 @@ function(tosa2c_check_programs folder)
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} EXCLUDE_FROM_ALL ${source})
     target_link_libraries(${name} PRIVATE tosa2c_options ${ARGN} PkgConfig::CHECK)
-    # Check's macros use GNU's `, ##__VA_ARGS__`.
+    target_compile_definitions(${name} PRIVATE TOSA2C_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+  # Check's macros use GNU's `, ##__VA_ARGS__`.
     target_compile_options(${name} PRIVATE
       $<$<C_COMPILER_ID:Clang>:-Wno-gnu-zero-variadic-macro-arguments>)
     add_dependencies(tests ${name})
