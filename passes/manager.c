@@ -5,6 +5,7 @@
 
 #include "ir/builtin.h"
 #include "ir/verify.h"
+#include "support/process.h"
 
 typedef struct {
     Context *ctx;
@@ -130,12 +131,12 @@ static bool run_on_functions(const Manager *m, const Step *step, Op *module)
 
 static void run_step(const Manager *m, const Step *step, Op *module)
 {
+    check_interrupt(m->ctx);
     require_lowered(m->ctx, step->pass, module);
     if (!(step->per_function ? run_on_functions(m, step, module) : run_on(m, step, module)))
         context_escape(m->ctx);
-    const bool verifies =
-        m->options->verify_each && (m->options->verify_interior || !step->is_interior);
-    if (verifies && !verify(m->ctx, module)) {
+    const Verification needed = step->is_inner ? VERIFY_EVERY_STEP : VERIFY_OUTER_STEPS;
+    if (m->options->verification >= needed && !verify(m->ctx, module)) {
         diag_note(m->ctx, NO_LOC, "found after the pass '%s'", step->pass->name);
         context_escape(m->ctx);
     }

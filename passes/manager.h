@@ -5,10 +5,12 @@
 #include "ir/print.h"
 #include "passes/pipeline.h"
 
+/* Verifying costs more than most passes, and the order inside a named pipeline is tested. */
+typedef enum { VERIFY_NEVER, VERIFY_OUTER_STEPS, VERIFY_EVERY_STEP } Verification;
+
 typedef struct {
     const CodegenOptions *codegen;
-    bool verify_each;
-    bool verify_interior; /* with verify_each: inside named pipelines too, not only at their ends */
+    Verification verification;
 
     /* Dumps and timing go to `trace`, which may be NULL. */
     void (*trace)(const char *text, size_t length, void *user);

@@ -140,12 +140,13 @@ static void parse_pass(Parser *p, Loc loc, const char *name, Nesting nesting)
     if (named) {
         const int first = p->pipeline->steps.count;
         named->expand(p->pipeline, &(PassRun){.ctx = p->ctx, .pass = pass, .values = values});
-        for (int i = first; i + 1 < p->pipeline->steps.count; i++)
-            p->pipeline->steps.items[i].is_interior = true;
+        for (int i = first; i < p->pipeline->steps.count - 1; i++)
+            p->pipeline->steps.items[i].is_inner = true;
         return;
     }
     const bool per_function = nesting == IN_FUNCTION || pass->anchor == ANCHOR_FUNCTION;
-    VEC_PUSH(p->ctx, &p->pipeline->steps, (Step){pass, values, per_function, false});
+    VEC_PUSH(p->ctx, &p->pipeline->steps,
+             (Step){.pass = pass, .values = values, .per_function = per_function});
 }
 
 static Nesting enter_anchor(Parser *p, Loc loc, const char *name, Nesting outer)

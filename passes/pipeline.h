@@ -12,7 +12,7 @@ typedef struct {
     const Pass *pass;
     const char **values; /* of pass->options */
     bool per_function;
-    bool is_interior; /* of a named pipeline, and not its last */
+    bool is_inner; /* in a named pipeline, and not its last step */
 } Step;
 
 /* Start one as `Pipeline pipeline = {.ctx = ctx}`. */

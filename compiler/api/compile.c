@@ -48,12 +48,8 @@ static void append_with_environment(Pipeline *pipeline, const char *name,
 static Op *run_on_copy(const Pipeline *pipeline, const tosa2c_model *model,
                        const tosa2c_options *options, const CodegenOptions *codegen)
 {
-    Map values = {0};
-    Op *module = op_clone(&(Builder){.ctx = pipeline->ctx}, model_module(model), &values);
-    map_clear(pipeline->ctx, &values);
-    /* Our own order of passes is tested; the user's is not. */
-    const bool verify = option_value(options, "pass-pipeline") != NULL;
-    const ManagerOptions manager = manager_options(model->context, options, codegen, verify);
+    Op *module = op_clone(&(Builder){.ctx = pipeline->ctx}, model_module(model), NULL);
+    const ManagerOptions manager = manager_options(model->context, options, codegen);
     pipeline_run(pipeline, module, &manager);
     return module;
 }

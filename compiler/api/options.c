@@ -119,7 +119,7 @@ static const Option table[] = {
 
     {{"pass-pipeline", "TEXT", "The passes to run, in MLIR's syntax", PASSES},
      OPTION_LIST, .check = check_pipeline},
-    {{"verify-each", NULL, "Verify after each pass (opt: after each that you name)", PASSES},
+    {{"verify-each", NULL, "Verify the IR inside named pipelines too", PASSES},
      .kind = OPTION_FLAG},
     {{"dump-pass-pipeline", NULL, "Print the passes that will run", PASSES}, .kind = OPTION_FLAG},
     {{"mlir-timing", NULL, "Print the time that each pass took", PASSES}, .kind = OPTION_FLAG},
@@ -284,16 +284,21 @@ PrintOptions print_options(const tosa2c_options *options)
     };
 }
 
+static Verification verification(const tosa2c_options *options)
+{
+    if (option_value(options, "verify-each"))
+        return option_is_on(options, "verify-each") ? VERIFY_EVERY_STEP : VERIFY_NEVER;
+    return option_value(options, "pass-pipeline") ? VERIFY_OUTER_STEPS : VERIFY_NEVER;
+}
+
 ManagerOptions manager_options(const tosa2c_context *context, const tosa2c_options *options,
-                               const CodegenOptions *codegen, bool verify_by_default)
+                               const CodegenOptions *codegen)
 {
     const char *print_after = option_value(options, "mlir-print-ir-after");
     const bool only_changes = option_is_on(options, "mlir-print-ir-after-change");
     return (ManagerOptions){
         .codegen = codegen,
-        .verify_each = option_value(options, "verify-each") ? option_is_on(options, "verify-each")
-                                                            : verify_by_default,
-        .verify_interior = option_is_on(options, "verify-each"),
+        .verification = verification(options),
         .trace = context->trace,
         .trace_user = context->trace_user,
         .print = print_options(options),

@@ -18,7 +18,7 @@ CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *
 BuildOptions build_options(const tosa2c_options *options);
 PrintOptions print_options(const tosa2c_options *options);
 ManagerOptions manager_options(const tosa2c_context *context, const tosa2c_options *options,
-                               const CodegenOptions *codegen, bool verify_by_default);
+                               const CodegenOptions *codegen);
 
 /* Appends the step that applies "entry" and "shape". */
 void append_entry_binding(Pipeline *pipeline, const tosa2c_options *options);

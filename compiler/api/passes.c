@@ -59,7 +59,7 @@ static void run_passes(tosa2c_model *model, const tosa2c_options *options)
     if (option_value(options, "pass-pipeline"))
         pipeline_append(&pipeline, option_value(options, "pass-pipeline"));
     const CodegenOptions codegen = codegen_options(model, options, FOR_ANY_MACHINE);
-    const ManagerOptions manager = manager_options(model->context, options, &codegen, true);
+    const ManagerOptions manager = manager_options(model->context, options, &codegen);
 
     Op *module = model_module(model);
     model->module = NULL;

@@ -86,25 +86,52 @@ Value *block_add_argument(Context *ctx, Block *block, const Type *type)
     return argument;
 }
 
-static void clone_region(Context *ctx, Block *to, const Block *from, Map *values)
+/* Without a map, an old value's number says where its copy is. */
+typedef struct {
+    Context *ctx;
+    Map *values;
+    VEC(Value *) copies;
+} Cloner;
+
+static void note_copy(Cloner *cloner, Value *value, Value *copy)
 {
-    for (int i = 0; i < from->arguments.count; i++) {
-        const Value *argument = from->arguments.items[i];
-        map_put(ctx, values, argument, block_add_argument(ctx, to, argument->type));
+    if (cloner->values) {
+        map_put(cloner->ctx, cloner->values, value, copy);
+        return;
     }
-    const Builder inside = builder_at_end(ctx, to, NO_LOC);
-    FOR_EACH_OP (op, from)
-        op_clone(&inside, op, values);
+    value->number = cloner->copies.count;
+    VEC_PUSH(cloner->ctx, &cloner->copies, copy);
 }
 
-Op *op_clone(const Builder *b, const Op *op, Map *values)
+static Value *copy_of(const Cloner *cloner, Value *value)
+{
+    if (!cloner->values) {
+        INVARIANT(cloner->ctx, value->number >= 0 && value->number < cloner->copies.count);
+        return cloner->copies.items[value->number];
+    }
+    Value *copy = map_get(cloner->values, value);
+    return copy ? copy : value;
+}
+
+static Op *copy_op(Cloner *cloner, const Builder *b, const Op *op);
+
+static void clone_region(Cloner *cloner, Block *to, const Block *from)
+{
+    for (int i = 0; i < from->arguments.count; i++) {
+        Value *argument = from->arguments.items[i];
+        note_copy(cloner, argument, block_add_argument(cloner->ctx, to, argument->type));
+    }
+    const Builder inside = builder_at_end(cloner->ctx, to, NO_LOC);
+    FOR_EACH_OP (op, from)
+        copy_op(cloner, &inside, op);
+}
+
+static Op *copy_op(Cloner *cloner, const Builder *b, const Op *op)
 {
     Context *ctx = b->ctx;
     Value **operands = op_operand_values(ctx, op);
-    for (int i = 0; i < op->operand_count; i++) {
-        Value *mapped = map_get(values, operands[i]);
-        operands[i] = mapped ? mapped : operands[i];
-    }
+    for (int i = 0; i < op->operand_count; i++)
+        operands[i] = copy_of(cloner, operands[i]);
     Op *copy = op_create(b, op->def, op->operand_count, operands, op->result_count,
                          op_result_types(ctx, op));
     copy->loc = op->loc;
@@ -112,10 +139,15 @@ Op *op_clone(const Builder *b, const Op *op, Map *values)
     op_copy_attrs(ctx, copy, op);
     op_add_regions(ctx, copy, op->region_count);
     for (int r = 0; r < op->region_count; r++)
-        clone_region(ctx, &copy->regions[r], &op->regions[r], values);
+        clone_region(cloner, &copy->regions[r], &op->regions[r]);
     for (int i = 0; i < op->result_count; i++)
-        map_put(ctx, values, &op->results[i], &copy->results[i]);
+        note_copy(cloner, &op->results[i], &copy->results[i]);
     return copy;
+}
+
+Op *op_clone(const Builder *b, const Op *op, Map *values)
+{
+    return copy_op(&(Cloner){.ctx = b->ctx, .values = values}, b, op);
 }
 
 void region_take(Block *to, Block *from)

@@ -93,7 +93,8 @@ Op *op_create(const Builder *b, const OpDef *def, int operand_count, Value *cons
 void op_add_regions(Context *ctx, Op *op, int count); /* once */
 Value *block_add_argument(Context *ctx, Block *block, const Type *type);
 
-/* Copies an op with its regions. `values` maps old values to new ones, and learns the new ones. */
+/* Copies an op with its regions. `values` maps old values to new ones, and learns the new ones.
+ * For an op that uses no value from outside it may be NULL, which is faster. */
 Op *op_clone(const Builder *b, const Op *op, Map *values);
 
 void op_move(const Builder *b, Op *op);
