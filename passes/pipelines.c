@@ -26,11 +26,11 @@ static void prepare(Pipeline *p, const PassRun *given)
     add(p, "tosa-infer-shapes");
     if (!strict)
         add(p, "repair-departures");
-    add(p, "check-entry");
     add(p, strict ? "tosa-validate{default-to-full-target strict-op-spec-alignment}"
                   : "tosa-validate{default-to-full-target allow-departures}");
     for (const PassOption *option = environment_options; option->name; option++)
         pipeline_set_option(p, option->name, pass_option(given, option->name));
+    add(p, "check-entry");
 }
 
 static void simplify(Pipeline *p)

@@ -38,6 +38,9 @@ typedef struct {
 jmp_buf *api_enter(Context *ctx, ApiCall *call);
 tosa2c_status api_leave(const ApiCall *call);
 
+/* `check` is verify(), or part of it. */
+tosa2c_model *model_load(tosa2c_context *context, Source *source, bool (*check)(Context *, Op *));
+
 /* A fatal error if passes have left the model half-changed. */
 Op *model_module(const tosa2c_model *model);
 

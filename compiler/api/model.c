@@ -12,14 +12,14 @@ Op *model_module(const tosa2c_model *model)
     return model->module;
 }
 
-static tosa2c_model *load(tosa2c_context *context, Source *source)
+tosa2c_model *model_load(tosa2c_context *context, Source *source, bool (*check)(Context *, Op *))
 {
     Context *ctx = context->ctx;
     const int errors_before = ctx->error_count;
     tosa2c_model *model = NEW(ctx, tosa2c_model);
     *model = (tosa2c_model){.context = context, .name = source->name};
     model->module = import_module(ctx, source);
-    if (ctx->error_count > errors_before || !verify(ctx, model->module))
+    if (ctx->error_count > errors_before || !check(ctx, model->module))
         context_escape(ctx);
     return model;
 }
@@ -28,7 +28,7 @@ tosa2c_status tosa2c_load_file(tosa2c_context *context, const char *path, tosa2c
 {
     ApiCall call;
     if (setjmp(*api_enter(context->ctx, &call)) == 0)
-        *model = load(context, source_read(context->ctx, path));
+        *model = model_load(context, source_read(context->ctx, path), verify);
     return api_leave(&call);
 }
 
@@ -37,7 +37,7 @@ tosa2c_status tosa2c_load_memory(tosa2c_context *context, const char *name, cons
 {
     ApiCall call;
     if (setjmp(*api_enter(context->ctx, &call)) == 0)
-        *model = load(context, source_from_bytes(context->ctx, name, bytes, size));
+        *model = model_load(context, source_from_bytes(context->ctx, name, bytes, size), verify);
     return api_leave(&call);
 }
 

@@ -1,8 +1,10 @@
 /* Validation, and what a model needs of a target. */
 #include "tosa/validate.h"
 #include "api/options.h"
+#include "ir/verify.h"
+#include "support/file.h"
 
-static void validate(const tosa2c_model *model, const tosa2c_options *options)
+static bool validate(const tosa2c_model *model, const tosa2c_options *options)
 {
     Context *ctx = model->context->ctx;
     Op *module = model_module(model);
@@ -13,7 +15,7 @@ static void validate(const tosa2c_model *model, const tosa2c_options *options)
                          option_value(options, "extension"), option_value(options, "level"));
     if (problem)
         diag_fatal(ctx, NO_LOC, "%s", problem);
-    tosa_validate(ctx, module, &env, VALIDATE_STRICT);
+    return tosa_validate(ctx, module, &env, VALIDATE_STRICT);
 }
 
 tosa2c_status tosa2c_validate(const tosa2c_model *model, const tosa2c_options *options)
@@ -21,6 +23,24 @@ tosa2c_status tosa2c_validate(const tosa2c_model *model, const tosa2c_options *o
     ApiCall call;
     if (setjmp(*api_enter(model->context->ctx, &call)) == 0)
         validate(model, options);
+    return api_leave(&call);
+}
+
+static tosa2c_model *load_valid(tosa2c_context *context, const char *path,
+                                const tosa2c_options *options)
+{
+    tosa2c_model *model = model_load(context, source_read(context->ctx, path), verify_structure);
+    if (!validate(model, options))
+        context_escape(context->ctx);
+    return model;
+}
+
+tosa2c_status tosa2c_validate_file(tosa2c_context *context, const char *path,
+                                   const tosa2c_options *options, tosa2c_model **model)
+{
+    ApiCall call;
+    if (setjmp(*api_enter(context->ctx, &call)) == 0)
+        *model = load_valid(context, path, options);
     return api_leave(&call);
 }
 

@@ -6,9 +6,8 @@ enum { JSON_FORMAT_VERSION = 1 };
 static tosa2c_status validate(const Invocation *invocation, const tosa2c_needs **needs)
 {
     tosa2c_model *model = NULL;
-    tosa2c_status status = tosa2c_load_file(invocation->context, invocation->model_path, &model);
-    if (!status)
-        status = tosa2c_validate(model, invocation->options);
+    const tosa2c_status status = tosa2c_validate_file(invocation->context, invocation->model_path,
+                                                      invocation->options, &model);
     return status ? status : tosa2c_query_needs(model, needs);
 }
 

@@ -66,8 +66,8 @@ const char *target_env_parse(Context *ctx, TargetEnv *env, const char *profiles,
 
 static const char *word(const Attr *attr)
 {
-    const bool is_word = attr && (attr->kind == ATTR_STRING || attr->kind == ATTR_ENUM ||
-                                  attr->kind == ATTR_OPAQUE);
+    const bool is_word =
+        attr && (attr->kind == ATTR_STRING || attr->kind == ATTR_ENUM || attr->kind == ATTR_OPAQUE);
     return is_word ? attr->string : "?";
 }
 
@@ -101,13 +101,18 @@ bool target_env_attached(Context *ctx, const Op *op, TargetEnv *env)
     return true;
 }
 
+static const Attr *keyword(Context *ctx, const char *name)
+{
+    return attr_bytes(ctx, ATTR_OPAQUE, name, strlen(name));
+}
+
 /* MLIR 22 cannot read an empty list back, so an empty set is written as [none]. */
 static const Attr *set_attr(Context *ctx, const char *const *names, unsigned set)
 {
     VEC(const Attr *) words = {0};
     for (int i = 0; names[i]; i++)
         if (names[i + 1] ? set >> i & 1 : !set)
-            VEC_PUSH(ctx, &words, attr_bytes(ctx, ATTR_OPAQUE, names[i], strlen(names[i])));
+            VEC_PUSH(ctx, &words, keyword(ctx, names[i]));
     return attr_array(ctx, words.count, words.items);
 }
 
@@ -115,7 +120,8 @@ void target_env_attach(Context *ctx, Op *module, const TargetEnv *env)
 {
     const NamedAttr entries[] = {
         {"extensions", set_attr(ctx, extension_names, env->extensions)},
-        {"level", attr_string(ctx, level_names[env->level])},
+        {"level", env->level == LEVEL_NONE ? keyword(ctx, "none")
+                                           : attr_string(ctx, level_names[env->level])},
         {"profiles", set_attr(ctx, profile_names, env->profiles)},
         {"specification_version", attr_string(ctx, "1.0")},
     };

@@ -145,6 +145,7 @@ static const TypeRow
 
 /* Families of ops. */
 #define UNARY(operand, op_rows) .operands = {ANY_SHAPE(operand)}, .rows = (op_rows), .rule = same_shape_rule
+#define TRIGONOMETRIC .operands = {ANY_SHAPE("input1")}, .rows = float_rows, .rule = trigonometric_rule
 #define PAIR ANY_SHAPE("input1"), ANY_SHAPE("input2")
 #define BINARY(op_rows) .operands = {PAIR}, .rows = (op_rows), .rule = broadcast_rule
 #define BITWISE BINARY(integer_rows), .more_kinds = KIND_BOOL
@@ -233,7 +234,7 @@ const TosaOp tosa_ops[TOSA_COUNT] = {
     OP(BITWISE_NOT, "bitwise_not", POINTWISE, 1, UNARY("input1", integer_rows), .more_kinds = KIND_BOOL),
     OP(CEIL, "ceil", POINTWISE, 1, UNARY("input1", float_rows)),
     OP(CLZ, "clz", POINTWISE, 1, UNARY("input1", clz_rows)),
-    OP(COS, "cos", POINTWISE, 1, UNARY("input1", float_rows)),
+    OP(COS, "cos", POINTWISE, 1, TRIGONOMETRIC),
     OP(EXP, "exp", POINTWISE, 1, UNARY("input1", float_rows)),
     OP(FLOOR, "floor", POINTWISE, 1, UNARY("input1", float_rows)),
     OP(LOG, "log", POINTWISE, 1, UNARY("input1", float_rows)),
@@ -244,7 +245,7 @@ const TosaOp tosa_ops[TOSA_COUNT] = {
        .rows = number_rows, .rule = negate_rule),
     OP(RECIPROCAL, "reciprocal", POINTWISE, 1, UNARY("input1", float_rows)),
     OP(RSQRT, "rsqrt", POINTWISE, 1, UNARY("input1", float_rows)),
-    OP(SIN, "sin", POINTWISE, 1, UNARY("input1", float_rows)),
+    OP(SIN, "sin", POINTWISE, 1, TRIGONOMETRIC),
 
     /* Elementwise ternary and comparison operators */
     OP(SELECT, "select", POINTWISE, 1,
@@ -264,7 +265,7 @@ const TosaOp tosa_ops[TOSA_COUNT] = {
     OP(REDUCE_SUM, "reduce_sum", PURE, 1, REDUCTION(i32_or_float_rows), .attrs = {&axis}),
 
     /* Data layout */
-    OP(CONCAT, "concat", PURE, 1, .operands = {{"input1", OPERAND_LIST, SLOT_IN, ANY_RANK, ELEM_NONE}},
+    OP(CONCAT, "concat", PURE, 1, .operands = {{"input1", OPERAND_LIST, SLOT_IN, NONZERO_RANK, ELEM_NONE}},
        .attrs = {&axis}, .rows = concat_rows, .rule = concat_rule),
     OP(PAD, "pad", PURE, 1,
        .operands = {NOT_SCALAR("input1"), SHAPE("padding", ANY_RANK), SCALAR("pad_const", IN)},
@@ -309,7 +310,8 @@ const TosaOp tosa_ops[TOSA_COUNT] = {
        .rule = const_rule),
     OP(CONST_SHAPE, "const_shape", PURE | TRAIT_CONSTANT, 1, .attrs = {&values},
        .result_slot = SLOT_FREE, .rows = untyped_rows, .rule = const_shape_rule),
-    OP(IDENTITY, "identity", PURE, 1, UNARY("input1", data_rows)),
+    OP(IDENTITY, "identity", PURE, 1, .operands = {ANY_SHAPE("input1")}, .rows = data_rows,
+       .rule = identity_rule),
     OP(CUSTOM, "custom", EFFECTS, ANY, .operands = {LIST("input_list")},
        .attrs = {&operator_name, &domain_name, &implementation_attrs}, .result_slot = SLOT_FREE,
        .rows = untyped_rows, .rule = custom_rule),

@@ -25,8 +25,8 @@ static Value *reshaped(const Builder *b, Value *value, int rank, const int64_t *
     const Attr *dense = value_constant(value);
     if (!dense || !type_same_dims(dense->type, value->type))
         return tosa_reshape(b, value, rank, dims);
-    Value *constant =
-        tosa_const(b, dense_with_type(b->ctx, dense, type_with_dims(b->ctx, dense->type, rank, dims)));
+    Value *constant = tosa_const(
+        b, dense_with_type(b->ctx, dense, type_with_dims(b->ctx, dense->type, rank, dims)));
     constant->type = type_with_dims(b->ctx, value->type, rank, dims);
     return constant;
 }
@@ -141,11 +141,13 @@ static void append_results(Context *ctx, Op *op, int count, Value *const *like)
     op->result_count += count;
 }
 
-static void close_region(Context *ctx, Block *region, const UseList *captures, const ValueList *passed)
+static void close_region(Context *ctx, Block *region, const UseList *captures,
+                         const ValueList *passed)
 {
     Map inner = {0};
     for (int i = 0; i < passed->count; i++)
-        map_put(ctx, &inner, passed->items[i], block_add_argument(ctx, region, passed->items[i]->type));
+        map_put(ctx, &inner, passed->items[i],
+                block_add_argument(ctx, region, passed->items[i]->type));
     const Builder at_start = builder_before(ctx, region->first);
     for (int i = 0; i < captures->count; i++) {
         const Use *use = captures->items[i];
@@ -210,7 +212,8 @@ bool repair_narrow_mul(Context *ctx, Op *op)
         !(is_narrow_integer(narrow->elem) || narrow->elem == ELEM_I32))
         return false;
     const Attr *shift = value_constant(op_operand(op, 2));
-    const bool widens = input != ELEM_I32 && (!shift || !type_count(shift->type) || dense_at(shift, 0).i);
+    const bool widens =
+        input != ELEM_I32 && (!shift || !type_count(shift->type) || dense_at(shift, 0).i);
     Builder b = builder_before(ctx, op);
     for (int i = 0; i < 2 && widens; i++)
         op_set_operand(op, i, cast(&b, op_operand(op, i), ELEM_I32));
@@ -276,8 +279,10 @@ static bool repair_unsigned_flags(Context *ctx, Op *op)
 {
     if (tosa_code(op) != TOSA_RESCALE || !is_well_formed(ctx, op))
         return false;
-    const bool input = elem_is_unsigned(op_operand_type(op, 0)->elem) && !op_int(op, "input_unsigned");
-    const bool output = elem_is_unsigned(op_result(op)->type->elem) && !op_int(op, "output_unsigned");
+    const bool input =
+        elem_is_unsigned(op_operand_type(op, 0)->elem) && !op_int(op, "input_unsigned");
+    const bool output =
+        elem_is_unsigned(op_result(op)->type->elem) && !op_int(op, "output_unsigned");
     if (input)
         op_set_attr(ctx, op, "input_unsigned", attr_bool(ctx, true));
     if (output)
@@ -317,9 +322,10 @@ static bool repair_empty_parts(Context *ctx, Op *op)
 bool repair_departures(Context *ctx, Op *op)
 {
     static bool (*const repairs[])(Context *, Op *) = {
-        repair_scalar_operands, repair_ranks,          repair_stride_remainder, repair_captures,
-        repair_narrow_mul,      repair_reshape_extent, repair_slice_size,       repair_unsigned_flags,
-        repair_scalar_reduction, repair_empty_parts,
+        repair_scalar_operands, repair_ranks,          repair_stride_remainder,
+        repair_captures,        repair_narrow_mul,     repair_reshape_extent,
+        repair_slice_size,      repair_unsigned_flags, repair_scalar_reduction,
+        repair_empty_parts,
     };
     bool changed = false;
     for (int i = 0; i < COUNT_OF(repairs); i++)

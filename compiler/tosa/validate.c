@@ -1,5 +1,8 @@
-/* What validation adds to the ops' own rules: type rows, the target, and the rules that span ops. */
+/* What validation adds to the ops' own rules: type rows, the target, and the rules that span ops.
+ */
 #include "tosa/validate.h"
+
+#include <string.h>
 
 #include "ir/builtin.h"
 #include "support/text.h"
@@ -7,31 +10,16 @@
 #include "tosa/rules/check.h"
 #include "tosa/shape.h"
 
-/* Whether some tensor of the op's is written with a ui type, and not as quantized storage. */
-static bool has_unsigned_type(const Op *op)
+/* With `i64_as_i32`, the row that the draft extension int64 widens. */
+static const TypeRow *find_row(const Check *c, bool i64_as_i32)
 {
-    for (int i = 0; i < op->operand_count + op->result_count; i++) {
-        const Type *type = i < op->operand_count ? op_operand_type(op, i)
-                                                 : op->results[i - op->operand_count].type;
-        if (elem_is_unsigned(type->elem) && !type->quant)
-            return true;
-    }
-    return false;
-}
-
-static const TypeRow *find_row(const Check *c)
-{
-    const TosaOp *entry = &tosa_ops[tosa_code(c->op)];
-    const bool may_be_unsigned = entry->def.code == TOSA_RESCALE && c->allowances & ALLOW_UNALIGNED;
-    if (!entry->rows || (entry->rows->elems[SLOT_IN] && !may_be_unsigned && has_unsigned_type(c->op)))
-        return NULL;
-    for (const TypeRow *row = entry->rows; row->profiles; row++) {
-        TypeSlot slot = 0;
-        while (slot < SLOT_COUNT && row->elems[slot] == elem_signless(c->elems[slot]))
-            slot++;
-        if (slot == SLOT_COUNT)
+    Elem elems[SLOT_COUNT];
+    for (TypeSlot slot = 0; slot < SLOT_COUNT; slot++)
+        elems[slot] =
+            i64_as_i32 && c->elems[slot] == ELEM_I64 ? ELEM_I32 : elem_signless(c->elems[slot]);
+    for (const TypeRow *row = tosa_ops[tosa_code(c->op)].rows; row && row->profiles; row++)
+        if (memcmp(row->elems, elems, sizeof elems) == 0)
             return row;
-    }
     return NULL;
 }
 
@@ -50,14 +38,19 @@ static bool has_row_of_same_kinds(const Check *c, const TosaOp *entry)
     return false;
 }
 
-static const char *elems_string(Context *ctx, const Elem elems[SLOT_COUNT])
+/* Those of the operands, the accumulator and the results. */
+static const char *elems_string(const Check *c, const Elem elems[SLOT_COUNT])
 {
-    Text text = {.ctx = ctx};
-    for (TypeSlot slot = 0; slot < SLOT_COUNT; slot++)
-        if (elems[slot])
-            text_printf(&text, "%s%s%s", text.length ? "," : "", slot == SLOT_ACC ? "acc " : "",
-                        elem_name(elems[slot]));
-    return text_finish(&text);
+    const TosaOp *entry = &tosa_ops[tosa_code(c->op)];
+    Text text = {.ctx = c->ctx};
+    for (const OperandSpec *spec = entry->operands; spec->name; spec++)
+        if (spec->slot != SLOT_FREE)
+            text_printf(&text, ",%s", elem_name(elems[spec->slot]));
+    if (elems[SLOT_ACC])
+        text_printf(&text, ",%s", elem_name(elems[SLOT_ACC]));
+    for (int i = 0; i < entry->result_count || !text.length; i++)
+        text_printf(&text, ",%s", elem_name(elems[entry->result_slot]));
+    return text_finish(&text) + 1;
 }
 
 /* The row that asks for the smallest change; the input's type is the last thing to give up. */
@@ -71,7 +64,8 @@ static const TypeRow *nearest_row(const Check *c, const TosaOp *entry)
             const Elem have = c->elems[slot];
             const Elem want = row->elems[slot];
             if (have != want)
-                distance += (slot == SLOT_IN ? 300 : 200) + 400 * (elem_kind(have) != elem_kind(want)) +
+                distance += (slot == SLOT_IN ? 300 : 200) +
+                            400 * (elem_kind(have) != elem_kind(want)) +
                             (int)abs64(elem_bits(have) - elem_bits(want));
         }
         if (distance < least) {
@@ -87,47 +81,64 @@ static void check_rowless_types(Check *c)
 {
     const TosaOp *entry = &tosa_ops[tosa_code(c->op)];
     const bool compiles = has_row_of_same_kinds(c, entry);
-    forbid(c, compiles || !(c->allowances & ALLOW_DEPARTURES) ? ALLOW_ANY_TYPES : ALWAYS,
-           "illegal: operation operand/result data types did not align with any profile or "
-           "extension, got (%s), did you mean (%s)? Otherwise, please refer to the 'supported data "
-           "types' for '%s' in the specification.",
-           elems_string(c->ctx, c->elems), elems_string(c->ctx, nearest_row(c, entry)->elems),
-           entry->def.name);
+    const unsigned unless =
+        compiles || !(c->allowances & ALLOW_DEPARTURES) ? ALLOW_ANY_TYPES : ALWAYS;
+    if (c->allowances & unless)
+        return;
+    const TypeRow *narrower = find_row(c, true);
+    if (narrower)
+        forbid(c, ALLOW_OUTSIDE_TARGET,
+               "illegal: requires [int64] but not enabled in target: TOSA 1.0 has no i64; use "
+               "(%s), or the pass tosa-narrow-i64-to-i32",
+               elems_string(c, narrower->elems));
+    else
+        forbid(c, ALWAYS,
+               "illegal: operation operand/result data types did not align with any profile or "
+               "extension, got (%s), did you mean (%s)? Otherwise, please refer to the 'supported "
+               "data types' for '%s' in the specification.",
+               elems_string(c, c->elems), elems_string(c, nearest_row(c, entry)->elems),
+               entry->def.name);
 }
 
-/* False if the type is no tensor that an op can compute with. */
-static bool check_type(Check *c, const char *what, const Type *type)
+/* False if it reported an element type that TOSA does not have. */
+static bool check_elem(Check *c, const Type *type)
 {
-    if (type->elem == ELEM_NONE) {
-        forbid(c, ALWAYS, "is not profile-aligned: element type '%s' is not legal",
-               type->text ? type->text : "none");
-        return false;
-    }
-    for (int d = 0; d < type->rank && type->kind == TYPE_TENSOR; d++) {
-        if (type->dims[d] == 0) {
-            forbid(c, ALWAYS, "%s '%s' has a dimension of size zero, which TOSA does not allow", what,
-                   type_string(c->ctx, type));
-            return false;
-        }
-    }
-    return true;
+    const bool is_unsigned = elem_is_unsigned(type->elem) && !type->quant;
+    if (type->elem != ELEM_NONE && type->elem != ELEM_F64 && !is_unsigned)
+        return true;
+    unsigned unless = type->elem ? ALLOW_DEPARTURES : ALWAYS;
+    if (is_unsigned && tosa_code(c->op) == TOSA_RESCALE)
+        unless |= ALLOW_UNALIGNED;
+    forbid(c, unless, "is not profile-aligned: element type '%s' is not legal%s", elem_string(type),
+           is_unsigned  ? "; the pass tosa-convert-integer-type-to-signless removes it"
+           : type->elem ? "; the pass tosa-narrow-f64-to-f32 removes it"
+                        : "");
+    return c->allowances & unless;
 }
 
 /* Tensors of one op mostly break a limit together, so only the first that does is reported. */
 static bool check_types(Check *c)
 {
     const Op *op = c->op;
-    const bool is_variable = tosa_code(op) == TOSA_VARIABLE;
-    const int errors_before = c->ctx->error_count;
-    for (int i = 0; i < op->operand_count + op->result_count + is_variable; i++) {
-        const char *what = i < op->operand_count ? "operand" : is_variable ? "variable type" : "result";
-        const Type *type = is_variable             ? tosa_variable_type(c->ctx, op)
-                           : i < op->operand_count ? op_operand_type(op, i)
-                                                   : op->results[i - op->operand_count].type;
-        if (!check_type(c, what, type))
+    if (tosa_code(op) == TOSA_VARIABLE) {
+        const Type *type = tosa_variable_type(c->ctx, op);
+        if (type_count(type) == 0)
+            forbid(c, ALWAYS, "has the type '%s': no dimension may have size zero",
+                   type_string(c->ctx, type));
+        check_level_of_type(c, "variable type", type);
+        return check_elem(c, type);
+    }
+    bool within_level = true;
+    for (int i = 0; i < op->operand_count + op->result_count; i++) {
+        const bool is_operand = i < op->operand_count;
+        const Type *type =
+            is_operand ? op_operand_type(op, i) : op->results[i - op->operand_count].type;
+        if (!check_elem(c, type))
             return false;
-        if (c->ctx->error_count == errors_before)
-            check_level_of_type(c, what, type);
+        const int findings = c->findings;
+        if (within_level)
+            check_level_of_type(c, is_operand ? "operand" : "result", type);
+        within_level = within_level && c->findings == findings;
     }
     return true;
 }
@@ -186,7 +197,8 @@ static void check_extensions(Check *c)
     const unsigned rounding = rounding_extension(op) & ~c->env->extensions;
     if (rounding)
         forbid(c, ALWAYS, "failed attribute check: rounding_mode = %s requires extension [%s]: %s",
-               op_string(op, "rounding_mode"), name_set_string(c->ctx, extension_names, rounding, ""),
+               op_string(op, "rounding_mode"),
+               name_set_string(c->ctx, extension_names, rounding, ""),
                extension_remedy(c, rounding));
     const int operand = c->env->extensions & EXT_DYNAMIC ? -1 : variable_operand(op);
     if (operand >= 0)
@@ -202,7 +214,7 @@ static const TypeRow *validate_op(Check *c)
     check_op(c);
     if (c->malformed || tosa_code(c->op) == TOSA_YIELD || !check_types(c))
         return NULL;
-    const TypeRow *row = find_row(c);
+    const TypeRow *row = find_row(c, false);
     if (row)
         check_row_in_target(c, row);
     else if (tosa_ops[tosa_code(c->op)].rows)
@@ -215,8 +227,8 @@ typedef struct {
     Context *ctx;
     const TargetEnv *env;
     unsigned allowances;
-    bool in_module;
-    Map variables; /* the first declaration of each interned name */
+    const Op *module; /* NULL when validating a function alone */
+    Map variables;    /* the first declaration of each interned name */
 } Validator;
 
 static const char *string_attr(const Op *op, const char *name)
@@ -228,8 +240,11 @@ static const char *string_attr(const Op *op, const char *name)
 static void declare_variable(Op *op, void *user)
 {
     Validator *v = user;
+    const Op *scope = op_parent(op);
+    while (builtin_code(scope) != BUILTIN_MODULE)
+        scope = op_parent(scope);
     const char *name = tosa_code(op) == TOSA_VARIABLE ? string_attr(op, "sym_name") : NULL;
-    if (name && !map_get(&v->variables, name))
+    if (name && scope == v->module && !map_get(&v->variables, name))
         map_put(v->ctx, &v->variables, name, op);
 }
 
@@ -250,12 +265,11 @@ static void check_variable_use(Check *c, const Map *variables)
     const bool writes = tosa_code(op) == TOSA_VARIABLE_WRITE;
     const Type *type = writes ? op_operand_type(op, 0) : op_result(op)->type;
     const Type *declared = tosa_variable_type(c->ctx, declaration);
-    if (!declared || (declared->elem == type->elem && type_dims_compatible(declared, type)))
-        return;
-    forbid(c, ALWAYS, "require same %s for '%s' ('%s') and the input tensor ('%s') of variable '%s'",
-           declared->elem == type->elem ? "shapes" : "element type", writes ? "input1" : "output1",
-           type_string(c->ctx, type), type_string(c->ctx, declared), name);
-    diag_note(c->ctx, declaration->loc, "the variable is declared here");
+    const char *mismatch = declared ? type_mismatch(c->ctx, writes ? "'input1'" : "'output1'", type,
+                                                    "the input tensor", declared)
+                                    : NULL;
+    if (mismatch)
+        forbid(c, ALWAYS, "%s, as variable '%s' is declared", mismatch, name);
 }
 
 static void check_isolation(Check *c)
@@ -266,8 +280,9 @@ static void check_isolation(Check *c)
         if (captures.count)
             forbid(c, ALLOW_UNALIGNED,
                    "is not conformant to the TOSA specification. It requires the '%s' region is "
-                   "isolated from above, but '%s' in it uses an outer value" MENDED,
-                   names[tosa_code(c->op) == TOSA_WHILE_LOOP][r], captures.items[0]->user->def->name);
+                   "isolated from above. '%s' in it uses an outer value" MENDED,
+                   names[tosa_code(c->op) == TOSA_WHILE_LOOP][r],
+                   captures.items[0]->user->def->name);
     }
 }
 
@@ -284,9 +299,12 @@ static void validate_below(Validator *v, const Op *root)
                 validate_op(&c);
             if (code && !c.malformed && !(v->allowances & ALLOW_UNALIGNED))
                 check_isolation(&c);
-            if (code >= TOSA_VARIABLE && code <= TOSA_VARIABLE_READ && !c.malformed && v->in_module)
+            if (code >= TOSA_VARIABLE && code <= TOSA_VARIABLE_READ && !c.malformed && v->module)
                 check_variable_use(&c, &v->variables);
-            validate_below(v, op);
+            if (builtin_code(op) == BUILTIN_MODULE)
+                tosa_validate(v->ctx, op, v->env, v->allowances);
+            else
+                validate_below(v, op);
         }
     }
 }
@@ -294,8 +312,9 @@ static void validate_below(Validator *v, const Op *root)
 bool tosa_validate(Context *ctx, Op *root, const TargetEnv *env, unsigned allowances)
 {
     const int errors_before = ctx->error_count;
-    Validator v = {ctx, env, allowances, .in_module = builtin_code(root) == BUILTIN_MODULE};
-    if (v.in_module)
+    Validator v = {ctx, env, allowances,
+                   .module = builtin_code(root) == BUILTIN_MODULE ? root : NULL};
+    if (v.module)
         op_walk(root, declare_variable, &v);
     validate_below(&v, root);
     map_clear(ctx, &v.variables);
@@ -320,7 +339,7 @@ OpNeeds tosa_op_needs(Context *ctx, const Op *op)
 {
     if (!tosa_code(op))
         return (OpNeeds){.has_row = true};
-    Check c = silent_check(ctx, op, ALLOW_ANY_TYPES);
+    Check c = silent_check(ctx, op, VALIDATE_STRICT);
     const TypeRow *row = validate_op(&c);
     OpNeeds needs = {.has_row = row || !tosa_ops[tosa_code(op)].rows, .level = c.level};
     if (!row)

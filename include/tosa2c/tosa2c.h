@@ -135,6 +135,11 @@ TOSA2C_API tosa2c_status tosa2c_print(const tosa2c_model *model, const tosa2c_op
  * the one attached to the model, else the largest. */
 TOSA2C_API tosa2c_status tosa2c_validate(const tosa2c_model *model, const tosa2c_options *options);
 
+/* Loads and validates in one step, and gives the model if it is valid. Loading alone stops at
+ * malformed ops; this reports them together with every other violation. */
+TOSA2C_API tosa2c_status tosa2c_validate_file(tosa2c_context *context, const char *path,
+                                              const tosa2c_options *options, tosa2c_model **model);
+
 /* Here and below, a list of names ends with NULL. */
 typedef struct tosa2c_op_needs {
     const char *op;                   /* such as "tosa.conv2d" */

@@ -10,8 +10,9 @@
 static void run(const PassRun *run)
 {
     TargetEnv env = {.level = LEVEL_8K};
-    const char *problem = target_env_parse(run->ctx, &env, pass_option(run, "profiles"),
-                                           pass_option(run, "extensions"), pass_option(run, "level"));
+    const char *problem =
+        target_env_parse(run->ctx, &env, pass_option(run, "profiles"),
+                         pass_option(run, "extensions"), pass_option(run, "level"));
     INVARIANT(run->ctx, !problem);
     target_env_attach(run->ctx, run->root, &env);
 }

@@ -34,7 +34,8 @@ static void learn(Inference *in, Value *value, const Type *known)
         map_put(in->ctx, &in->written, value, written);
         VEC_PUSH(in->ctx, &in->open, value);
     }
-    value->type = type_dims_compatible(written, known) ? type_meet(in->ctx, written, known) : written;
+    value->type =
+        type_dims_compatible(written, known) ? type_meet(in->ctx, written, known) : written;
 }
 
 static void infer_block(Inference *in, Block *block);
@@ -70,8 +71,8 @@ static bool carry(Inference *in, Op *loop, const Op *from)
     return widened;
 }
 
-/* Assumes that the body keeps the initial shapes, and forgets each extent that it does not. An inner
- * loop resumes where it left off, so the visits add up instead of multiplying. */
+/* Assumes that the body keeps the initial shapes, and forgets each extent that it does not. An
+ * inner loop resumes where it left off, so the visits add up instead of multiplying. */
 static void infer_while_loop(Inference *in, Op *op)
 {
     carry(in, op, op);
@@ -189,7 +190,8 @@ static void run(const PassRun *run)
     map_clear(ctx, &in.carried);
     map_clear(ctx, &in.symbols);
     map_clear(ctx, &in.callees);
-    /* Shapes that were open may turn out not to fit, here or from the arguments' having been bound. */
+    /* Shapes that were open may turn out not to fit, here or from the arguments' having been bound.
+     */
     if (!verify(ctx, run->root))
         diag_note(ctx, NO_LOC, "these are the shapes that follow from the function's arguments");
 }

@@ -11,7 +11,8 @@ static unsigned allowances(const PassRun *run)
     if (pass_flag(run, "allow-departures"))
         return VALIDATE_LENIENT;
     return ALLOW_FOREIGN |
-           (pass_flag(run, "strict-op-spec-alignment") ? 0 : ALLOW_UNALIGNED | ALLOW_OUTSIDE_TARGET) |
+           (pass_flag(run, "strict-op-spec-alignment") ? 0
+                                                       : ALLOW_UNALIGNED | ALLOW_OUTSIDE_TARGET) |
            (pass_flag(run, "allow-invalid-op-datatype-combinations") ? ALLOW_ANY_TYPES : 0);
 }
 
@@ -22,8 +23,9 @@ static void run(const PassRun *run)
     if (pass_flag(run, "default-to-full-target"))
         env = FULL_TARGET_ENV;
     target_env_attached(ctx, run->root, &env);
-    const char *problem = target_env_parse(ctx, &env, pass_option(run, "profile"),
-                                           pass_option(run, "extension"), pass_option(run, "level"));
+    const char *problem =
+        target_env_parse(ctx, &env, pass_option(run, "profile"), pass_option(run, "extension"),
+                         pass_option(run, "level"));
     INVARIANT(ctx, !problem);
     tosa_validate(ctx, run->root, &env, allowances(run));
 }

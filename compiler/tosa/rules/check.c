@@ -1,20 +1,26 @@
 #include "tosa/rules/check.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "support/text.h"
 
-PRINTF_LIKE(2, 0) static void report(Check *c, const char *format, va_list arguments)
+#define FORMAT_MESSAGE(text, format)                                                               \
+    do {                                                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        text_vprintf(text, format, arguments);                                                     \
+        va_end(arguments);                                                                         \
+    } while (false)
+
+static void report(Check *c, Text *message)
 {
-    if (c->silent && c->problem)
-        return;
-    Text message = {.ctx = c->ctx};
-    text_vprintf(&message, format, arguments);
-    if (c->silent)
-        c->problem = text_finish(&message);
-    else
-        op_error(c->ctx, c->op, "%s", text_string(&message));
-    text_free(&message);
+    if (!c->silent)
+        op_error(c->ctx, c->op, "%s", text_string(message));
+    else if (!c->problem)
+        c->problem = text_finish(message);
+    c->findings++;
+    text_free(message);
 }
 
 /* What a rule finds after the first fault mostly follows from it, so it goes unsaid. */
@@ -23,20 +29,52 @@ void refuse(Check *c, const char *format, ...)
     if (c->malformed)
         return;
     c->malformed = true;
-    va_list arguments;
-    va_start(arguments, format);
-    report(c, format, arguments);
-    va_end(arguments);
+    Text message = {.ctx = c->ctx};
+    if (c->doubt)
+        text_printf(&message, "%s; and ", c->doubt);
+    FORMAT_MESSAGE(&message, format);
+    report(c, &message);
+}
+
+void misfit(Check *c, const char *format, ...)
+{
+    if (c->malformed || !(c->env || c->silent))
+        return;
+    c->malformed = true;
+    Text message = {.ctx = c->ctx};
+    FORMAT_MESSAGE(&message, format);
+    report(c, &message);
+}
+
+static bool forbids(const Check *c, unsigned unless)
+{
+    return c->env && !(c->allowances & unless) && !c->malformed;
 }
 
 void forbid(Check *c, unsigned unless, const char *format, ...)
 {
-    if (!c->env || c->allowances & unless || c->malformed)
+    if (!forbids(c, unless))
         return;
-    va_list arguments;
-    va_start(arguments, format);
-    report(c, format, arguments);
-    va_end(arguments);
+    Text message = {.ctx = c->ctx};
+    FORMAT_MESSAGE(&message, format);
+    report(c, &message);
+}
+
+void doubt(Check *c, unsigned unless, const char *format, ...)
+{
+    if (!forbids(c, unless) && (c->doubt || c->malformed))
+        return;
+    Text message = {.ctx = c->ctx};
+    FORMAT_MESSAGE(&message, format);
+    if (forbids(c, unless)) {
+        report(c, &message);
+        return;
+    }
+    const char *promise = strstr(text_string(&message), MENDED);
+    c->doubt = format_string(c->ctx, "%.*s",
+                             (int)(promise ? promise - message.bytes : (ptrdiff_t)message.length),
+                             message.bytes);
+    text_free(&message);
 }
 
 static const struct {
@@ -94,8 +132,9 @@ void check_level_of_type(Check *c, const char *what, const Type *type)
                    "failed level check: unranked tensor, as %s; run tosa-infer-shapes", what);
         else if (at_8k)
             forbid(c, ALLOW_DEPARTURES,
-                   "failed level check: %s shape dimension cannot be dynamic, got '%s'; give the "
-                   "arguments static shapes and run tosa-infer-shapes, or use level none",
+                   "failed level check: %s shape dimension cannot be dynamic when targeting TOSA "
+                   "specification version 1.0 or below, got '%s'; give the arguments static shapes "
+                   "and run tosa-infer-shapes, or use level none",
                    what, type_string(c->ctx, type));
         return;
     }
@@ -131,17 +170,46 @@ void give_shape_of(Check *c, const Type *type)
     give_shape(c, type->rank, type->dims);
 }
 
+void give_image_shape(Check *c)
+{
+    give_shape(c, 4, (int64_t[]){extent(c, 0, 0), DYNAMIC, DYNAMIC, extent(c, 0, 3)});
+    c->loose_result = true;
+}
+
+/* MLIR lets a resize broadcast an extent of 1 to any other. */
+void give_output_extent(Check *c, int d, const char *name, int64_t output)
+{
+    const bool broadcasts = tosa_code(c->op) == TOSA_RESIZE && extent(c, 0, d) == 1;
+    if (extents_differ(output, declared_extent(c, d)))
+        (broadcasts ? misfit
+                    : refuse)(c,
+                              "calculated output %s did not match expected: calculated=%" PRId64
+                              ", expected=%" PRId64,
+                              name, output, declared_extent(c, d));
+    else if (output < 1 && !c->findings)
+        misfit(c, "calculated output %s is %" PRId64 ": the input's %s of %" PRId64 " is too small",
+               name, output, name, extent(c, 0, d));
+    c->dims[d] = output;
+}
+
 int64_t shared_extent(Check *c, const char *name, int a, int a_axis, int b, int b_axis)
 {
     const int64_t first = extent(c, a, a_axis);
     const int64_t second = extent(c, b, b_axis);
+    const bool is_indexed = tosa_code(c->op) == TOSA_GATHER || tosa_code(c->op) == TOSA_SCATTER;
     if (extents_differ(first, second))
-        refuse(c,
-               "requires %s dimension %d to have size %" PRId64 ", got %" PRId64
-               "; it is %s, like dimension %d of %s '%s'",
-               operand_name(c, b), b_axis, first, second, name, a_axis, operand_name(c, a),
-               operand_string(c, a));
+        (is_indexed ? refuse : misfit)(c,
+                                       "requires %s dimension %d to have size %" PRId64
+                                       ", got %" PRId64 "; it is %s, like dimension %d of %s '%s'",
+                                       operand_name(c, b), b_axis, first, second, name, a_axis,
+                                       operand_name(c, a), operand_string(c, a));
     return first == DYNAMIC ? second : first;
+}
+
+bool result_shape_differs(const Check *c)
+{
+    return declared_type(c) &&
+           !type_dims_compatible(&(Type){.rank = c->rank, .dims = c->dims}, declared_type(c));
 }
 
 bool scalar_operand(const Check *c, int operand, Scalar *value)
@@ -175,9 +243,21 @@ void check_zero_point(Check *c, int operand, const char *label)
         refuse(c, "%s zero point must be zero for non-int8 integer types, got %g for %s", label,
                zero_point.f, elem_name(elem));
     else if (!elem_is_float(elem) && zero_point.i != 0)
-        forbid(c, ALLOW_DEPARTURES,
-               "%s zero point must be zero for non-int8 integer types, got %" PRId64 " for %s",
-               label, zero_point.i, elem_name(elem));
+        doubt(c, ALLOW_DEPARTURES,
+              "%s zero point must be zero for non-int8 integer types, got %" PRId64 " for %s",
+              label, zero_point.i, elem_name(elem));
+}
+
+const char *type_mismatch(Context *ctx, const char *a_name, const Type *a, const char *b_name,
+                          const Type *b)
+{
+    if (a->elem != b->elem)
+        return format_string(ctx, "require same element type for %s ('%s') and %s ('%s')", a_name,
+                             elem_string(a), b_name, elem_string(b));
+    if (a->kind != b->kind || !type_dims_compatible(a, b))
+        return format_string(ctx, "require same shapes for %s ('%s') and %s ('%s')", a_name,
+                             type_string(ctx, a), b_name, type_string(ctx, b));
+    return NULL;
 }
 
 const char *ints_string(Context *ctx, int64_t count, const int64_t *ints)
@@ -191,6 +271,11 @@ const char *ints_string(Context *ctx, int64_t count, const int64_t *ints)
             text_printf(&text, "%" PRId64, ints[i]);
     }
     return text_finish(&text);
+}
+
+const char *elem_string(const Type *type)
+{
+    return type->elem || !type->text ? elem_name(type->elem) : type->text;
 }
 
 ElemKind elem_kind(Elem elem)

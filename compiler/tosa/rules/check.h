@@ -21,7 +21,10 @@ struct Check {
 
     /* Found */
     bool malformed;
-    const char *problem; /* the first one, if silent */
+    int findings;        /* reported, or kept in `problem` */
+    const char *problem; /* the first finding, if silent */
+    const char *doubt;   /* the first departure that went unreported */
+    bool loose_result;   /* a result of other extents is a misfit, not a fault */
     Level level;         /* the lowest whose limits hold */
     Elem elems[SLOT_COUNT];
     int rank; /* of the results; UNRANKED until the rule knows better */
@@ -32,12 +35,20 @@ struct Check {
 void check_op(Check *c);
 void tosa_verify_op(Context *ctx, const Op *op);
 
-/* The op is malformed: the verifier's errors. */
+/* The op is malformed, and the verifier says so. */
 void refuse(Check *c, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* The op is not valid: the validator's errors, which any allowance in `unless` silences. */
+/* Its shapes do not fit in a way that MLIR's verifier overlooks, so only the validator says so. */
+void misfit(Check *c, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* It is not valid TOSA, and the validator says so, unless it has an allowance in `unless`. */
 void forbid(Check *c, unsigned unless, const char *format, ...) PRINTF_LIKE(3, 4);
 enum { ALWAYS = 0 };
+
+/* The same, for what MLIR's verifier refuses. If the op turns out to be malformed too, this is the
+ * likely cause, and comes first in the verifier's message. */
+void doubt(Check *c, unsigned unless, const char *format, ...) PRINTF_LIKE(3, 4);
+
 #define MENDED "; compile mends this, with the pass repair-departures"
 
 typedef enum {
@@ -80,6 +91,11 @@ static inline const char *operand_name(const Check *c, int operand)
     return tosa_ops[tosa_code(c->op)].operands[operand].name;
 }
 
+static inline const char *result_string(const Check *c)
+{
+    return type_string(c->ctx, op_result(c->op)->type);
+}
+
 static inline const char *operand_string(const Check *c, int operand)
 {
     return type_string(c->ctx, operand_type(c, operand));
@@ -92,8 +108,15 @@ int64_t declared_extent(const Check *c, int d);
 void give_shape(Check *c, int rank, const int64_t *dims); /* NULL for unknown extents */
 void give_shape_of(Check *c, const Type *type);
 
+/* For [N,IH,IW,C] into [N,OH,OW,C]: first the batch and channels, then each spatial extent. */
+void give_image_shape(Check *c);
+void give_output_extent(Check *c, int d, const char *name, int64_t output);
+
 /* The extent that two operands share, on the axis that the specification calls `name`. */
 int64_t shared_extent(Check *c, const char *name, int a, int a_axis, int b, int b_axis);
+
+/* Whether the first result's declared shape differs from the one given so far. */
+bool result_shape_differs(const Check *c);
 
 /* Each is false unless a constant defines the operand. */
 bool scalar_operand(const Check *c, int operand, Scalar *value);
@@ -102,8 +125,15 @@ bool shape_operand(const Check *c, int operand, int64_t values[static MAX_SHAPE_
 /* Only i8 may have a zero point. `label` is MLIR's word for the operand. */
 void check_zero_point(Check *c, int operand, const char *label);
 
+/* Why a value of one type cannot be passed as the other, or NULL. */
+const char *type_mismatch(Context *ctx, const char *a_name, const Type *a, const char *b_name,
+                          const Type *b);
+
 /* As "1, 2, ?". */
 const char *ints_string(Context *ctx, int64_t count, const int64_t *ints);
+
+/* An element type as MLIR prints it, be it one that tosa2c knows or not. */
+const char *elem_string(const Type *type);
 
 ElemKind elem_kind(Elem elem);
 Elem elem_signless(Elem elem);

@@ -2,15 +2,46 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "support/text.h"
 #include "tosa/rules/rules.h"
 
 void same_shape_rule(Check *c)
 {
-    const Type *input = operand_type(c, 0);
-    if (declared_type(c) && !type_dims_compatible(input, declared_type(c)))
-        refuse(c, "requires the same shape for all operands and results, got '%s' and '%s'",
-               operand_string(c, 0), type_string(c->ctx, declared_type(c)));
-    give_shape_of(c, input);
+    give_shape_of(c, operand_type(c, 0));
+    if (result_shape_differs(c))
+        refuse(c, "requires the same shape for %s, got '%s' and '%s'",
+               tosa_code(c->op) == TOSA_NEGATE ? "input1 and output" : "all operands and results",
+               operand_string(c, 0), result_string(c));
+}
+
+void identity_rule(Check *c)
+{
+    give_shape_of(c, operand_type(c, 0));
+    c->loose_result = true;
+}
+
+void trigonometric_rule(Check *c)
+{
+    if (!elem_is_float(c->elems[SLOT_IN]) && c->elems[SLOT_IN])
+        refuse(c,
+               "operand #0 must be tosa-conformant tensor of floating-point values, but got '%s'",
+               operand_string(c, 0));
+    same_shape_rule(c);
+}
+
+/* As "2x?x3". */
+static const char *dims_string(Context *ctx, int rank, const int64_t *dims)
+{
+    Text text = {.ctx = ctx};
+    for (int d = 0; d < rank; d++)
+        text_printf(&text, "%s%s", d ? "x" : "", ints_string(ctx, 1, &dims[d]));
+    return text_finish(&text);
+}
+
+/* MLIR's mul has a verifier of its own, which calls the operands this. */
+static const char *operands_label(const Check *c)
+{
+    return tosa_code(c->op) == TOSA_MUL ? "a and b operands" : "operands";
 }
 
 /* Aligned on the last axis, as the releases that took unequal ranks did. */
@@ -24,39 +55,69 @@ static void broadcast_with(Check *c, int operand)
             *result = own;
         else if (own != 1 && extents_differ(own, *result))
             refuse(c,
-                   "operands don't have broadcast-compatible shapes: dimension %d of '%s' is "
-                   "%" PRId64 ", and must be 1 or %" PRId64,
-                   d, operand_string(c, operand), own, *result);
+                   "%s don't have broadcast-compatible shapes, got '%s' and '%s': in dimension %d, "
+                   "%" PRId64 " is neither 1 nor %" PRId64,
+                   operands_label(c), operand_string(c, 0), operand_string(c, operand), d, own,
+                   *result);
     }
+}
+
+static void check_broadcast_result(Check *c)
+{
+    const Type *result = declared_type(c);
+    c->loose_result = tosa_code(c->op) == TOSA_MUL;
+    if (!result_shape_differs(c))
+        return;
+    if (c->loose_result && result->rank != c->rank)
+        refuse(c, "result type has different rank than %s, got %d vs %d",
+               operand_type(c, 0)->rank == c->rank ? "a" : "b", result->rank, c->rank);
+    else if (result->rank > c->rank)
+        refuse(c, "result type has different rank than operands, got %d vs %d", result->rank,
+               c->rank);
+    else if (!c->loose_result)
+        refuse(
+            c, "result type '%s' not broadcast compatible with broadcasted operands's shapes '%s'",
+            dims_string(c->ctx, result->rank, result->dims), dims_string(c->ctx, c->rank, c->dims));
 }
 
 void broadcast_rule(Check *c)
 {
     const int count = tosa_code(c->op) == TOSA_SELECT ? 3 : 2;
-    int lowest = MAX_RANK;
-    int highest = 0;
+    int ranked = 0;
     for (int i = 0; i < count; i++) {
-        lowest = (int)min64(lowest, operand_type(c, i)->rank);
-        highest = (int)max64(highest, operand_type(c, i)->rank);
+        const int rank = operand_type(c, i)->rank;
+        if (rank == UNRANKED)
+            continue;
+        if (ranked++ && rank != c->rank && !c->findings)
+            doubt(c, ALWAYS, "%s don't have matching ranks, got %d and %d" MENDED,
+                  operands_label(c), c->rank, rank);
+        c->rank = (int)max64(c->rank, rank);
     }
-    c->rank = highest;
-    for (int d = 0; d < highest; d++)
-        c->dims[d] = 1;
+    for (int d = 0; d < c->rank; d++)
+        c->dims[d] = ranked == count ? 1 : DYNAMIC;
     for (int i = 0; i < count; i++)
         broadcast_with(c, i);
-    if (lowest == UNRANKED)
+    /* An unranked operand may yet turn out to have the higher rank. */
+    if (ranked < count && (!declared_type(c) || declared_type(c)->rank > c->rank))
         c->rank = UNRANKED;
-    else if (lowest != highest)
-        forbid(c, ALWAYS, "operands don't have matching ranks, got %d and %d" MENDED, lowest,
-               highest);
+    check_broadcast_result(c);
 }
 
 void comparison_rule(Check *c)
 {
     if (c->elems[SLOT_OUT] != ELEM_I1)
-        refuse(c, "result #0 must be tosa-conformant tensor of 1-bit signless integer values, "
-                  "but got '%s'", type_string(c->ctx, op_result(c->op)->type));
+        refuse(c,
+               "result #0 must be tosa-conformant tensor of 1-bit signless integer values, "
+               "but got '%s'",
+               type_string(c->ctx, op_result(c->op)->type));
     broadcast_rule(c);
+}
+
+static const char *attr_text(Context *ctx, const Attr *attr)
+{
+    Text text = {.ctx = ctx};
+    print_attr(&text, attr);
+    return text_finish(&text);
 }
 
 void clamp_rule(Check *c)
@@ -64,21 +125,17 @@ void clamp_rule(Check *c)
     const Elem elem = c->elems[SLOT_IN];
     const Attr *low = op_attr(c->op, "min_val");
     const Attr *high = op_attr(c->op, "max_val");
-    if (low->type->elem != elem || high->type->elem != elem)
-        refuse(c,
-               "min/max attributes types are incompatible with input/output element types. "
-               "They are %s and %s, and must be %s",
-               elem_name(low->type->elem), elem_name(high->type->elem), elem_name(elem));
-    else if (!elem_is_float(elem) && low->scalar.i > high->scalar.i)
-        refuse(c, "expected min_val <= max_val, got min_val=%" PRId64 ", max_val=%" PRId64,
-               low->scalar.i, high->scalar.i);
-    else if (elem_is_float(elem) && (isnan(low->scalar.f) || isnan(high->scalar.f)))
-        refuse(c, "min/max attributes should not be 'NaN', got min_val=%g, max_val=%g",
-               low->scalar.f, high->scalar.f);
-    else if (elem_is_float(elem) && low->scalar.f > high->scalar.f)
-        refuse(c, "expected min_val <= max_val, got min_val=%g, max_val=%g", low->scalar.f,
-               high->scalar.f);
+    const char *problem = NULL;
     same_shape_rule(c);
+    if (low->type->elem != elem || high->type->elem != elem)
+        problem = "min/max attributes types are incompatible with input/output element types.";
+    else if (elem_is_float(elem) && (isnan(low->scalar.f) || isnan(high->scalar.f)))
+        problem = "min/max attributes should not be 'NaN',";
+    else if (elem_is_float(elem) ? low->scalar.f > high->scalar.f : low->scalar.i > high->scalar.i)
+        problem = "expected min_val <= max_val,";
+    if (problem)
+        refuse(c, "%s got min_val=%s, max_val=%s for %s", problem, attr_text(c->ctx, low),
+               attr_text(c->ctx, high), elem_name(elem));
 }
 
 static void check_mul_shift(Check *c, Elem input)
@@ -120,21 +177,36 @@ void negate_rule(Check *c)
     same_shape_rule(c);
 }
 
+static void check_table_result(Check *c)
+{
+    give_shape_of(c, operand_type(c, 0));
+    if (!result_shape_differs(c))
+        return;
+    if (declared_type(c)->rank != c->rank)
+        refuse(c, "expected input tensor rank to equal result tensor rank, got %d and %d", c->rank,
+               declared_type(c)->rank);
+    for (int d = 0; d < c->rank; d++)
+        if (extents_differ(c->dims[d], declared_extent(c, d)))
+            refuse(c, "dim(result, %d) = %" PRId64 " doesn't match dim(input, %d) = %" PRId64, d,
+                   declared_extent(c, d), d, c->dims[d]);
+}
+
 void table_rule(Check *c)
 {
-    const Elem input = c->elems[SLOT_IN];
+    const Elem *elems = c->elems;
+    const Elem input = elems[SLOT_IN];
     const int64_t length = input == ELEM_I8 ? 256 : 513;
     const int64_t given = operand_type(c, 1)->rank == 0 ? 1 : extent(c, 1, 0);
-    same_shape_rule(c);
-    if ((input != ELEM_I8 && input != ELEM_I16) || c->elems[SLOT_WEIGHT] != input ||
-        c->elems[SLOT_OUT] != (input == ELEM_I8 ? ELEM_I8 : ELEM_I32)) {
-        if (c->allowances & ALLOW_DEPARTURES)
-            forbid(c, ALWAYS, "looks up i8 in an i8 table, or i16 in an i16 table into i32; got %s "
-                   "in an %s table into %s", elem_name(input), elem_name(c->elems[SLOT_WEIGHT]),
-                   elem_name(c->elems[SLOT_OUT]));
-    } else if (extents_differ(given, length)) {
+    const bool has_row = (input == ELEM_I8 || input == ELEM_I16) && elems[SLOT_WEIGHT] == input &&
+                         elems[SLOT_OUT] == (input == ELEM_I8 ? ELEM_I8 : ELEM_I32);
+    check_table_result(c);
+    if (has_row && extents_differ(given, length))
         forbid(c, ALWAYS, "requires table size of %" PRId64 ", got %" PRId64, length, given);
-    }
+    else if (!has_row && c->allowances & ALLOW_DEPARTURES)
+        forbid(c, ALWAYS,
+               "looks up i8 in an i8 table, or i16 in an i16 table into i32; got %s in an %s table "
+               "into %s",
+               elem_name(input), elem_name(elems[SLOT_WEIGHT]), elem_name(elems[SLOT_OUT]));
 }
 
 static void check_scales(Check *c)
@@ -168,11 +240,11 @@ static void check_rescale_zero_point(Check *c, int operand, const char *side, bo
     if (!scalar_operand(c, operand, &zero_point) || zero_point.i == 0 || elem == ELEM_I8)
         return;
     if (elem != ELEM_I16 || !is_unsigned)
-        forbid(c, ALLOW_DEPARTURES, "expect %s_zp of 0, got %" PRId64 " for %s", side, zero_point.i,
-               elem_name(elem));
+        doubt(c, ALLOW_DEPARTURES, "expect %s_zp of 0, got %" PRId64 " for %s", side, zero_point.i,
+              elem_name(elem));
     else if ((uint16_t)zero_point.i != 32768)
-        forbid(c, ALLOW_DEPARTURES, "expect %s_zp of 0 or 32768 for unsigned int16 %s, got %d", side,
-               side, (uint16_t)zero_point.i);
+        doubt(c, ALLOW_DEPARTURES, "expect %s_zp of 0 or 32768 for unsigned int16 %s, got %d", side,
+              side, (uint16_t)zero_point.i);
 }
 
 static void check_signedness(Check *c, bool input_unsigned, bool output_unsigned)
@@ -183,13 +255,13 @@ static void check_signedness(Check *c, bool input_unsigned, bool output_unsigned
         forbid(c, ALLOW_UNALIGNED, "input and output cannot be both unsigned.");
     if (input_unsigned && in_bits >= 32)
         forbid(c, ALWAYS, "i%d input type cannot be unsigned.", in_bits);
-    else if (input_unsigned && out_bits == 32)
+    else if (input_unsigned && !output_unsigned && out_bits == 32)
         forbid(c, ALLOW_UNALIGNED,
                "i32 output type is not allowed with unsigned input. Rescale to a signed type of "
                "the input's width first");
     if (output_unsigned && out_bits >= 32)
         forbid(c, ALWAYS, "i%d output type cannot be unsigned.", out_bits);
-    else if (output_unsigned && in_bits >= 32)
+    else if (output_unsigned && !input_unsigned && in_bits >= 32)
         forbid(c, ALLOW_UNALIGNED,
                "i%d input type is not allowed with unsigned output. Rescale to a signed type of "
                "the output's width first",
@@ -205,7 +277,7 @@ void rescale_rule(Check *c)
                elem_is_float(input) ? "input" : "output",
                elem_name(elem_is_float(input) ? input : output));
     check_scales(c);
-    same_shape_rule(c);
+    identity_rule(c);
 
     const bool scale32 = op_int(c->op, "scale32");
     const bool input_unsigned = op_int(c->op, "input_unsigned");
@@ -228,11 +300,15 @@ void apply_scale_rule(Check *c)
     for (int i = 0; i < 3; i++) {
         const Type *type = operand_type(c, i);
         if (elem_kind(type->elem) != KIND_INTEGER || elem_kind(result->elem) != KIND_INTEGER)
-            refuse(c, "operand #%d and the result must be signless-integer-like, but got '%s' and '%s'",
-                   i, operand_string(c, i), type_string(c->ctx, result));
+            refuse(
+                c,
+                "operand #%d and the result must be signless-integer-like, but got '%s' and '%s'",
+                i, operand_string(c, i), type_string(c->ctx, result));
         else if (type->kind != result->kind || !type_dims_compatible(type, operand_type(c, 0)))
-            refuse(c, "all non-scalar operands/results must have the same shape and base type, "
-                      "got '%s' for %s", operand_string(c, i), operand_name(c, i));
+            refuse(c,
+                   "all non-scalar operands/results must have the same shape and base type, "
+                   "got '%s' for %s",
+                   operand_string(c, i), operand_name(c, i));
     }
     same_shape_rule(c);
 }

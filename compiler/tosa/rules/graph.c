@@ -14,7 +14,8 @@ void const_rule(Check *c)
         refuse(c, "expected same attr/result element types, got '%s' and '%s'",
                elem_name(values->type->elem), elem_name(result->elem));
     else if (declared_type(c) && !type_dims_compatible(values->type, result))
-        refuse(c, "failed to verify that all of {values, output} have same shape, got '%s' and '%s'",
+        refuse(c,
+               "failed to verify that all of {values, output} have same shape, got '%s' and '%s'",
                type_string(c->ctx, values->type), type_string(c->ctx, result));
     else
         give_shape_of(c, values->type);
@@ -31,8 +32,9 @@ void const_shape_rule(Check *c)
     else if (values->rank != 1)
         refuse(c, "expect elements in attribute values with rank 1, got rank %d", values->rank);
     else if (values->dims[0] != result->dims[0] && !(values->dims[0] == 1 && result->dims[0] == 0))
-        refuse(c, "expect number of elements in attribute values (%" PRId64
-                  ") to be equal to the rank (%" PRId64 ") for the result shape type",
+        refuse(c,
+               "expect number of elements in attribute values (%" PRId64
+               ") to be equal to the rank (%" PRId64 ") for the result shape type",
                values->dims[0], result->dims[0]);
     else if (!op_attr(c->op, "values")->data && result->dims[0])
         refuse(c, "has had its values elided");
@@ -83,13 +85,10 @@ static void match_lists(Check *c, TypeList a, TypeList b)
         return;
     }
     for (int i = 0; i < a.count; i++) {
-        const Type *first = list_type(&a, i);
-        const Type *second = list_type(&b, i);
-        const bool same_elem = first->kind == second->kind && first->elem == second->elem;
-        if (!same_elem || !type_dims_compatible(first, second))
-            refuse(c, "require same %s for %s ('%s') and %s ('%s'), at position %d",
-                   same_elem ? "shapes" : "element type", a.name, type_string(c->ctx, first), b.name,
-                   type_string(c->ctx, second), i);
+        const char *mismatch =
+            type_mismatch(c->ctx, a.name, list_type(&a, i), b.name, list_type(&b, i));
+        if (mismatch)
+            refuse(c, "%s, at position %d", mismatch, i);
     }
 }
 
@@ -157,7 +156,8 @@ void variable_rule(Check *c)
     const Type *type = tosa_variable_type(c->ctx, c->op);
     const Attr *initial = op_attr(c->op, "initial_value");
     if (!type) {
-        refuse(c, "attribute 'var_shape' must hold at most %d extents, as index elements", MAX_RANK);
+        refuse(c, "attribute 'var_shape' must hold at most %d extents, as index elements",
+               MAX_RANK);
         return;
     }
     c->elems[SLOT_IN] = type->elem;

@@ -20,11 +20,13 @@ void apply_scale_rule(Check *c);
 void broadcast_rule(Check *c);
 void clamp_rule(Check *c);
 void comparison_rule(Check *c);
+void identity_rule(Check *c);
 void mul_rule(Check *c);
 void negate_rule(Check *c);
 void rescale_rule(Check *c);
 void same_shape_rule(Check *c);
 void table_rule(Check *c);
+void trigonometric_rule(Check *c);
 
 /* layout.c */
 void argmax_rule(Check *c);

@@ -7,7 +7,8 @@
 
 typedef struct {
     Check *c;
-    const char *holders[SLOT_COUNT]; /* the name of the first value in each slot */
+    OperandSpec result;
+    const OperandSpec *holders[SLOT_COUNT]; /* the first in each slot */
 } Signature;
 
 static void check_counts(Check *c, const TosaOp *entry)
@@ -54,9 +55,10 @@ static const char *attr_constraint(Context *ctx, const AttrSpec *spec)
     switch (spec->kind) {
     case ATTR_SCALAR: return spec->elem ? format_string(ctx, "%s attribute", elem) : "a number";
     case ATTR_INTS:
-        return spec->length ? format_string(ctx, "%s dense array attribute with exactly %d elements",
-                                            elem, spec->length)
-                            : format_string(ctx, "%s dense array attribute", elem);
+        return spec->length
+                   ? format_string(ctx, "%s dense array attribute with exactly %d elements", elem,
+                                   spec->length)
+                   : format_string(ctx, "%s dense array attribute", elem);
     case ATTR_ENUM:
         return format_string(ctx, "one of %s", name_set_string(ctx, spec->keywords, ~0U, ", "));
     case ATTR_TYPE: return "an element type";
@@ -78,60 +80,136 @@ static void check_attrs(Check *c, const TosaOp *entry)
     }
 }
 
-/* The zero points of a rescale may be signless where its tensors are unsigned. */
-static void fill_slot(Signature *s, TypeSlot slot, const char *name, Elem elem)
+static void refuse_elem(Check *c, const OperandSpec *first, const OperandSpec *spec, Elem elem)
+{
+    const TosaCode code = tosa_code(c->op);
+    const char *had = elem_name(c->elems[spec->slot]);
+    const char *got = elem_name(elem);
+    const bool is_zero_point = strstr(spec->name, "_zp");
+    const int owner_length = (int)strcspn(spec->name, "_");
+    if (is_zero_point && code == TOSA_RESCALE)
+        refuse(c,
+               "expected %s and %s to both be integer of the same bitwidth, but got '%s' vs. '%s'",
+               first->name, spec->name, had, got);
+    else if (is_zero_point && code == TOSA_MATMUL)
+        refuse(c, "expect input %.*s and %s have the same element type, got '%s' and '%s'",
+               owner_length, spec->name, spec->name, had, got);
+    else if (is_zero_point)
+        refuse(c,
+               "expect both %.*s and its zero point are the same element type, got '%s' and '%s'",
+               owner_length, spec->name, had, got);
+    else if (code == TOSA_TRANSPOSE)
+        refuse(c,
+               "failed to verify that all of {input1, output} have same element type, got '%s' and "
+               "'%s'",
+               had, got);
+    else if (code == TOSA_MATMUL)
+        refuse(c, "expect a and b to have same element type, got '%s' and '%s'", had, got);
+    else if (code == TOSA_FFT2D ||
+             (op_has_trait(c->op, TRAIT_ELEMENTWISE) && code != TOSA_SELECT && code != TOSA_NEGATE))
+        refuse(c,
+               "requires the same element type for all operands and results, got '%s' for %s and "
+               "'%s' for %s",
+               had, first->name, got, spec->name);
+    else
+        refuse(
+            c,
+            "expect input and output to have same element type, got '%s' and '%s', for %s and %s",
+            had, got, first->name, spec->name);
+}
+
+static void fill_slot(Signature *s, const OperandSpec *spec, const Type *type)
 {
     Check *c = s->c;
-    if (slot == SLOT_FREE)
+    if (spec->slot == SLOT_FREE)
         return;
-    if (!s->holders[slot]) {
-        s->holders[slot] = name;
-        c->elems[slot] = elem;
+    if (!s->holders[spec->slot]) {
+        s->holders[spec->slot] = spec;
+        c->elems[spec->slot] = type->elem;
     }
-    const Elem first = c->elems[slot];
-    if (tosa_code(c->op) == TOSA_RESCALE ? elem_signless(elem) == elem_signless(first)
-                                         : elem == first)
-        return;
-    refuse(c, "requires the same element type for %s and %s, got '%s' and '%s'", s->holders[slot],
-           name, elem_name(first), elem_name(elem));
+    const Elem first = c->elems[spec->slot];
+    /* The flags of a rescale tell how to read its zero points. */
+    if (tosa_code(c->op) == TOSA_RESCALE ? elem_signless(type->elem) != elem_signless(first)
+                                         : type->elem != first)
+        refuse_elem(c, s->holders[spec->slot], spec, type->elem);
 }
 
-static bool is_number_tensor(const Check *c, const Type *type)
+/* In MLIR's words. */
+static const char *constraint(Context *ctx, const OperandSpec *spec)
 {
+    static const char any_scalar[] = "unsigned integer or signless integer or floating-point";
+    const char *elems =
+        spec->elem ? format_string(ctx, "%d-bit signless integer", elem_bits(spec->elem)) : NULL;
+    if (spec->kind == OPERAND_SHAPE && spec->rank == ANY_RANK)
+        return format_string(ctx, "Tosa shape type of at most %d elements", MAX_SHAPE_LENGTH);
+    if (spec->kind == OPERAND_SHAPE)
+        return format_string(ctx, "Tosa shape type of rank %d", spec->rank);
+    if (spec->rank == ONE_ELEMENT)
+        return format_string(ctx,
+                             "tosa-conformant unranked tensor of %s values or tosa-conformant "
+                             "scalar tensor of %s values",
+                             elems ? elems : any_scalar,
+                             elems                       ? elems
+                             : strstr(spec->name, "_zp") ? any_scalar
+                                                         : "number");
+    if (spec->rank == NONZERO_RANK)
+        return spec->kind == OPERAND_LIST ? "variadic of tosa-conformant tensor of at least rank 1"
+                                          : "tosa-conformant tensor of at least rank 1";
+    if (spec->rank == ANY_RANK)
+        return format_string(ctx, "tosa-conformant tensor of %s values", elems ? elems : "number");
+    return elems ? format_string(ctx, "%dD tensor of %s values", spec->rank, elems)
+                 : format_string(ctx, "%d-d tosa-conformant tensor", spec->rank);
+}
+
+static bool rank_fits(const OperandSpec *spec, const Type *type)
+{
+    if (type->rank == UNRANKED)
+        return true;
+    switch (spec->rank) {
+    case ANY_RANK: return true;
+    case NONZERO_RANK: return type->rank > 0;
+    case ONE_ELEMENT: return type->rank == 1 && type->dims[0] == 1;
+    default: return type->rank == spec->rank;
+    }
+}
+
+static bool type_fits(const Check *c, const OperandSpec *spec, const Type *type)
+{
+    if (spec->kind == OPERAND_SHAPE)
+        return type->kind == TYPE_SHAPE &&
+               (spec->rank == ANY_RANK ? type->dims[0] <= MAX_SHAPE_LENGTH
+                                       : type->dims[0] == spec->rank);
     const bool may_be_scalar = tosa_code(c->op) == TOSA_APPLY_SCALE;
     return (type->kind == TYPE_TENSOR || (may_be_scalar && type->kind == TYPE_SCALAR)) &&
-           type->elem != ELEM_INDEX;
+           type->elem != ELEM_INDEX && (!spec->elem || type->elem == spec->elem) &&
+           (rank_fits(spec, type) || (spec->kind == OPERAND_CONSTANT && type->rank == 0));
 }
 
-/* What the operand must be and is not, or NULL. */
-static const char *unmet_constraint(Check *c, const OperandSpec *spec, const Type *type)
+static bool is_empty(const Type *type)
 {
-    Context *ctx = c->ctx;
-    if (spec->kind == OPERAND_SHAPE) {
-        if (type->kind != TYPE_SHAPE || type->dims[0] > MAX_SHAPE_LENGTH)
-            return format_string(ctx, "a !tosa.shape of at most %d elements", MAX_SHAPE_LENGTH);
-        const bool fits = spec->rank == ANY_RANK || type->dims[0] == spec->rank;
-        return fits ? NULL : format_string(ctx, "Tosa shape type of rank %d", spec->rank);
+    for (int d = 0; d < type->rank && type->kind == TYPE_TENSOR; d++)
+        if (type->dims[d] == 0)
+            return true;
+    return false;
+}
+
+static void check_value(Signature *s, const char *role, int index, const OperandSpec *spec,
+                        const Type *type)
+{
+    Check *c = s->c;
+    const bool fits = type_fits(c, spec, type);
+    const bool is_rank_zero = fits && spec->kind == OPERAND_CONSTANT && type->rank == 0;
+    if (!fits || is_rank_zero || (is_empty(type) && !c->findings)) {
+        const char *message = format_string(c->ctx, "%s #%d must be %s, but got '%s'", role, index,
+                                            constraint(c->ctx, spec), type_string(c->ctx, type));
+        if (!fits)
+            refuse(c, "%s for %s", message, spec->name);
+        else if (is_rank_zero)
+            doubt(c, ALWAYS, "%s: %s must have rank 1" MENDED, message, spec->name);
+        else
+            doubt(c, ALWAYS, "%s: no dimension may have size zero", message);
     }
-    if (!is_number_tensor(c, type))
-        return "tosa-conformant tensor of number values";
-    if (spec->elem && type->elem != spec->elem)
-        return format_string(ctx, "tosa-conformant tensor of %d-bit signless integer values",
-                             elem_bits(spec->elem));
-    if (type->rank == UNRANKED)
-        return NULL;
-    if (spec->rank == NONZERO_RANK && type->rank == 0)
-        return "tosa-conformant tensor of at least rank 1";
-    if (spec->kind == OPERAND_CONSTANT && type->rank == 0) {
-        forbid(c, ALWAYS, "%s must be a tensor of rank 1, but got '%s'" MENDED, spec->name,
-               type_string(ctx, type));
-        return NULL;
-    }
-    if (spec->rank == ONE_ELEMENT && (type->rank != 1 || type->dims[0] != 1))
-        return "tosa-conformant scalar tensor of number values, with rank 1 and one element";
-    if (spec->rank > 0 && type->rank != spec->rank)
-        return format_string(ctx, "%d-d tosa-conformant tensor", spec->rank);
-    return NULL;
+    fill_slot(s, spec, type);
 }
 
 static void check_shape_source(Check *c, int operand)
@@ -143,49 +221,45 @@ static void check_shape_source(Check *c, int operand)
         forbid(c, ALWAYS, "shape operand %s must come from tosa.const_shape in TOSA 1.0",
                operand_name(c, operand));
     else
-        refuse(c, "shape operand is not compile time resolvable: %s must come from tosa.const_shape",
+        refuse(c,
+               "shape operand is not compile time resolvable: %s must come from tosa.const_shape",
                operand_name(c, operand));
 }
 
-static void check_operands(Signature *s, const TosaOp *entry)
+static void check_operands(Signature *s, const TosaOp *entry, bool constants)
 {
     Check *c = s->c;
     const OperandSpec *spec = entry->operands;
     for (int i = 0; i < c->op->operand_count; i++, spec += spec->kind != OPERAND_LIST) {
-        const Type *type = operand_type(c, i);
-        const char *constraint = unmet_constraint(c, spec, type);
-        if (constraint)
-            refuse(c, "operand #%d must be %s, but got '%s' for %s", i, constraint,
-                   operand_string(c, i), spec->name);
-        else if (spec->kind == OPERAND_SHAPE)
+        if ((spec->kind == OPERAND_CONSTANT) != constants)
+            continue;
+        check_value(s, "operand", i, spec, operand_type(c, i));
+        if (spec->kind == OPERAND_SHAPE)
             check_shape_source(c, i);
-        else
-            fill_slot(s, spec->slot, spec->name, type->elem);
     }
 }
 
+/* An op whose first operand has a fixed rank keeps it. */
 static void check_results(Signature *s, const TosaOp *entry)
 {
-    Check *c = s->c;
-    for (int i = 0; i < c->op->result_count && entry->def.code != TOSA_CONST_SHAPE; i++) {
-        const Type *type = c->op->results[i].type;
-        if (!is_number_tensor(c, type))
-            refuse(c, "result #%d must be tosa-conformant tensor of number values, but got '%s'", i,
-                   type_string(c->ctx, type));
-        fill_slot(s, entry->result_slot, "output", type->elem);
-    }
+    const Op *op = s->c->op;
+    const bool has_rank = entry->operands[0].rank > 0 && !s->c->ignores_result_shapes;
+    s->result = (OperandSpec){"output", OPERAND_TENSOR, entry->result_slot,
+                              has_rank ? entry->operands[0].rank : ANY_RANK, ELEM_NONE};
+    for (int i = 0; i < op->result_count && entry->def.code != TOSA_CONST_SHAPE; i++)
+        check_value(s, "result", i, &s->result, op->results[i].type);
 }
 
 static void check_result_shapes(Check *c)
 {
     for (int i = 0; i < c->op->result_count; i++) {
         const Type *declared = c->op->results[i].type;
-        Type inferred = *declared;
-        inferred.rank = c->rank;
-        inferred.dims = c->dims;
-        if (!type_dims_compatible(&inferred, declared))
-            refuse(c, "inferred type(s) '%s' are incompatible with return type(s) of operation '%s'",
-                   type_string(c->ctx, &inferred), type_string(c->ctx, declared));
+        if (type_dims_compatible(&(Type){.rank = c->rank, .dims = c->dims}, declared))
+            continue;
+        (c->loose_result ? misfit : refuse)(
+            c, "inferred type(s) '%s' are incompatible with return type(s) of operation '%s'",
+            type_string(c->ctx, type_with_dims(c->ctx, declared, c->rank, c->dims)),
+            type_string(c->ctx, declared));
     }
 }
 
@@ -198,8 +272,10 @@ void check_op(Check *c)
     if (c->malformed)
         return;
     check_attrs(c, entry);
+    /* A zero point is held to the tensor that it belongs to, so it comes after it. */
+    check_operands(&signature, entry, false);
     check_results(&signature, entry);
-    check_operands(&signature, entry);
+    check_operands(&signature, entry, true);
     if (!c->malformed && entry->rule)
         entry->rule(c);
     if (!c->malformed && !c->ignores_result_shapes)

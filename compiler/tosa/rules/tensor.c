@@ -29,8 +29,11 @@ static int64_t check_ints(Check *c, const char *name, const char *label, int64_t
     int64_t largest = 0;
     for (int64_t i = 0; i < attr->count; i++) {
         if (attr->ints[i] < least)
-            refuse(c, "expect all %s values to be >= %" PRId64 ", got %s", label, least,
-                   ints_string(c->ctx, attr->count, attr->ints));
+            refuse(c,
+                   tosa_code(c->op) == TOSA_TRANSPOSE_CONV2D
+                       ? "expect all %s values to be >= %" PRId64 ", got [%s]"
+                       : "expect all %s values to be >= %" PRId64 ", got %s",
+                   label, least, ints_string(c->ctx, attr->count, attr->ints));
         largest = max64(largest, attr->ints[i]);
     }
     if (largest > INT32_MAX)
@@ -53,34 +56,23 @@ static Window window_along(const Check *c, int axes, int axis, int64_t kernel, c
     };
 }
 
-static void give_spatial_extent(Check *c, const Window *w, int64_t output)
-{
-    const int64_t declared = declared_extent(c, w->axis + 1);
-    if (extents_differ(output, declared))
-        refuse(c,
-               "calculated output %s did not match expected: calculated=%" PRId64
-               ", expected=%" PRId64,
-               w->names->extent, output, declared);
-    c->dims[w->axis + 1] = output;
-}
-
 static void forbid_remainder(Check *c, const Window *w)
 {
     const AxisNames *n = w->names;
     if (tosa_code(c->op) == TOSA_AVG_POOL2D || tosa_code(c->op) == TOSA_MAX_POOL2D)
-        forbid(c, ALWAYS,
-               "expected input_%s + pad_%s + pad_%s - kernel_%s to be wholly divisible by "
-               "stride_%s, got (%" PRId64 " + %" PRId64 " + %" PRId64 " - %" PRId64
-               ") / %" PRId64 MENDED,
-               n->extent, n->before, n->after, n->letter, n->letter, w->input, w->before, w->after,
-               w->kernel, w->stride);
+        doubt(c, ALWAYS,
+              "expected input_%s + pad_%s + pad_%s - kernel_%s to be wholly divisible by "
+              "stride_%s, got (%" PRId64 " + %" PRId64 " + %" PRId64 " - %" PRId64
+              ") / %" PRId64 MENDED,
+              n->extent, n->before, n->after, n->letter, n->letter, w->input, w->before, w->after,
+              w->kernel, w->stride);
     else
-        forbid(c, ALWAYS,
-               "expected input_%s - 1 + pad_%s + pad_%s - (kernel_%s - 1) * dilation_%s to be "
-               "wholly divisible by stride_%s, got (%" PRId64 " - 1 + %" PRId64 " + %" PRId64
-               " - (%" PRId64 " - 1) * %" PRId64 ") / %" PRId64 MENDED,
-               n->extent, n->before, n->after, n->extent, n->letter, n->letter, w->input, w->before,
-               w->after, w->kernel, w->dilation, w->stride);
+        doubt(c, ALWAYS,
+              "expected input_%s - 1 + pad_%s + pad_%s - (kernel_%s - 1) * dilation_%s to be "
+              "wholly divisible by stride_%s, got (%" PRId64 " - 1 + %" PRId64 " + %" PRId64
+              " - (%" PRId64 " - 1) * %" PRId64 ") / %" PRId64 MENDED,
+              n->extent, n->before, n->after, n->extent, n->letter, n->letter, w->input, w->before,
+              w->after, w->kernel, w->dilation, w->stride);
 }
 
 static void slide(Check *c, const Window *w)
@@ -89,26 +81,46 @@ static void slide(Check *c, const Window *w)
         return;
     const int64_t padded = saturating_add(w->input, w->before + w->after);
     const int64_t span = saturating_add(saturating_mul(max64(w->kernel - 1, 0), w->dilation), 1);
-    if (span > padded) {
-        refuse(c, "the window's %s of %" PRId64 " exceeds the padded input's %" PRId64,
-               w->names->extent, span, padded);
-        return;
-    }
+    const int64_t output = floor_div(padded - span, w->stride) + 1;
     c->remainders[w->axis] = (padded - span) % w->stride;
     if (c->remainders[w->axis])
         forbid_remainder(c, w);
-    give_spatial_extent(c, w, (padded - span) / w->stride + 1);
+    give_output_extent(c, w->axis + 1, w->names->extent, output);
 }
 
 static void check_accumulator(Check *c)
 {
-    const Elem acc = op_attr(c->op, "acc_type")->type->elem;
+    const Type *acc = op_attr(c->op, "acc_type")->type;
     const Elem input = c->elems[SLOT_IN];
-    c->elems[SLOT_ACC] = acc;
-    if (!acc || (input && elem_is_float(acc) != elem_is_float(input)))
-        refuse(c, "accumulator type for %s tensor is not %s, got '%s'", elem_name(input),
-               elem_is_float(input) ? "a float" : "an integer",
-               type_string(c->ctx, op_attr(c->op, "acc_type")->type));
+    const char *expected = NULL;
+    c->elems[SLOT_ACC] = acc->elem;
+    if (!acc->elem || elem_bits(acc->elem) < (elem_is_float(acc->elem) ? 16 : 32))
+        refuse(
+            c,
+            "attribute 'acc_type' failed to satisfy constraint: type attribute of 32-bit signless "
+            "integer or 48-bit signless integer or 16-bit float or 32-bit float, got '%s'",
+            elem_string(acc));
+    for (const TypeRow *row = tosa_ops[tosa_code(c->op)].rows; row->profiles; row++) {
+        if (row->elems[SLOT_IN] != input)
+            continue;
+        if (row->elems[SLOT_ACC] == acc->elem)
+            return;
+        expected = input == ELEM_F16 ? "f16/f32" : elem_name(row->elems[SLOT_ACC]);
+    }
+    if (!expected)
+        return;
+    const bool is_integer_pool = tosa_code(c->op) == TOSA_AVG_POOL2D && !elem_is_float(input);
+    const bool is_fp8 = elem_is_float(input) && elem_bits(input) == 8;
+    const char *message =
+        format_string(c->ctx, "accumulator type for %s tensor is not %s, got '%s'",
+                      is_integer_pool ? "integer"
+                      : is_fp8        ? "f8"
+                                      : elem_name(input),
+                      expected, elem_name(acc->elem));
+    if (elem_is_float(acc->elem) != elem_is_float(input))
+        refuse(c, "%s", message);
+    else
+        doubt(c, ALLOW_DEPARTURES, "%s", message);
 }
 
 void pool_rule(Check *c)
@@ -116,16 +128,17 @@ void pool_rule(Check *c)
     check_level(c, LIMIT_KERNEL, "kernel", check_ints(c, "kernel", "kernel", 1));
     check_level(c, LIMIT_STRIDE, "stride", check_ints(c, "stride", "stride", 1));
     check_level(c, LIMIT_KERNEL, "pad", check_ints(c, "pad", "padding", 0));
-    give_shape(c, 4, (int64_t[]){extent(c, 0, 0), DYNAMIC, DYNAMIC, extent(c, 0, 3)});
+    give_image_shape(c);
     for (int axis = 0; axis < 2 && !c->malformed; axis++) {
         const Window w = window_along(c, 2, axis, op_ints(c->op, "kernel")[axis], "pad");
         const AxisNames *n = w.names;
         if (w.before >= w.kernel || w.after >= w.kernel)
-            refuse(c,
-                   "expected %s/%s padding to be less than the %s of the kernel, got pad_%s=%" PRId64
-                   ", pad_%s=%" PRId64 ", kernel_%s=%" PRId64,
-                   n->before, n->after, n->extent, n->before, w.before, n->after, w.after,
-                   n->letter, w.kernel);
+            refuse(
+                c,
+                "expected %s/%s padding to be less than the %s of the kernel, got pad_%s=%" PRId64
+                ", pad_%s=%" PRId64 ", kernel_%s=%" PRId64,
+                n->before, n->after, n->extent, n->before, w.before, n->after, w.after, n->letter,
+                w.kernel);
         slide(c, &w);
     }
 }
@@ -156,6 +169,7 @@ static void check_convolution(Check *c, int rank, int64_t channels)
 
     const int64_t biases = extent(c, 2, 0);
     give_shape(c, rank, NULL);
+    c->loose_result = true;
     c->dims[0] = extent(c, 0, 0);
     c->dims[rank - 1] = channels == DYNAMIC && biases != 1 ? biases : channels;
 }
@@ -163,12 +177,14 @@ static void check_convolution(Check *c, int rank, int64_t channels)
 static void check_bias(Check *c)
 {
     const int64_t biases = extent(c, 2, 0);
-    const int64_t channels = c->dims[c->rank - 1];
+    const int64_t declared = declared_extent(c, c->rank - 1);
+    const int64_t channels = declared == DYNAMIC ? c->dims[c->rank - 1] : declared;
     if (biases != 1 && extents_differ(biases, channels))
-        refuse(c,
-               "bias channels expected to be equal to output channels (%" PRId64
-               ") or 1, got %" PRId64,
-               channels, biases);
+        (declared == DYNAMIC ? misfit : refuse)(
+            c,
+            "bias channels expected to be equal to output channels (%" PRId64
+            ") or 1, got %" PRId64,
+            channels, biases);
 }
 
 /* The kernel's extents are the weight's from `first_kernel_axis` on. */
@@ -211,16 +227,24 @@ static void spread(Check *c, const Window *w)
     check_level(c, LIMIT_KERNEL, n->kernel, w->kernel);
     if (min64(w->before, w->after) <= -w->kernel) {
         const char *side = w->before <= -w->kernel ? n->before : n->after;
-        refuse(c, "expected out_pad_%s > -%s, but got: out_pad_%s=%" PRId64 " and %s=%" PRId64, side,
-               n->kernel, side, side == n->before ? w->before : w->after, n->kernel, w->kernel);
+        refuse(c, "expected out_pad_%s > -%s, but got: out_pad_%s=%" PRId64 " and %s=%" PRId64,
+               side, n->kernel, side, side == n->before ? w->before : w->after, n->kernel,
+               w->kernel);
     }
     if (w->input == DYNAMIC)
         return;
     const int64_t output = saturating_add(saturating_mul(w->input - 1, w->stride),
                                           saturating_add(w->before + w->after, w->kernel));
-    if (output < 1)
-        refuse(c, "out_pad leaves an output %s of %" PRId64, n->extent, output);
-    give_spatial_extent(c, w, output);
+    const int64_t declared = declared_extent(c, w->axis + 1);
+    const char axis = n->kernel[1];
+    if (extents_differ(output, declared))
+        refuse(c,
+               "dimension mismatch: expected O%c == (I%c - 1) * stride_%s + out_pad_%s + "
+               "out_pad_%s + %s, but got %" PRId64 " != (%" PRId64 " - 1) * %" PRId64 " + %" PRId64
+               " + %" PRId64 " + %" PRId64,
+               axis, axis, n->letter, n->before, n->after, n->kernel, declared, w->input, w->stride,
+               w->before, w->after, w->kernel);
+    give_output_extent(c, w->axis + 1, n->extent, output);
 }
 
 void transpose_conv_rule(Check *c)
@@ -242,10 +266,13 @@ void matmul_rule(Check *c)
     shared_extent(c, "C", 0, 2, 1, 1);
     const int64_t batch = shared_extent(c, "N", 0, 0, 1, 0);
     give_shape(c, 3, (int64_t[]){batch, extent(c, 0, 1), extent(c, 1, 2)});
+    c->loose_result = true;
 }
 
-static void check_transform_extents(Check *c)
+static void check_transform(Check *c)
 {
+    if (!elem_is_float(c->elems[SLOT_IN]) && c->elems[SLOT_IN])
+        refuse(c, "requires a floating point type, got '%s'", elem_name(c->elems[SLOT_IN]));
     for (int d = 1; d < 3; d++) {
         const int64_t length = c->dims[d];
         if (length != DYNAMIC && (length < 1 || length & (length - 1)))
@@ -257,18 +284,32 @@ static void check_transform_extents(Check *c)
 
 void fft_rule(Check *c)
 {
-    static const char *const names[] = {"N", "H", "W"};
-    c->rank = 3;
+    const Type *real = operand_type(c, 0);
+    const Type *imaginary = operand_type(c, 1);
+    give_shape(c, 3, NULL);
     for (int d = 0; d < 3; d++)
-        c->dims[d] = shared_extent(c, names[d], 0, d, 1, d);
-    check_transform_extents(c);
+        c->dims[d] = max64(extent_of(real, d), extent_of(imaginary, d));
+    if (!type_dims_compatible(real, imaginary) || result_shape_differs(c))
+        refuse(c, "requires the same shape for all operands and results, got '%s', '%s' and '%s'",
+               operand_string(c, 0), operand_string(c, 1), result_string(c));
+    check_transform(c);
 }
 
 void rfft_rule(Check *c)
 {
     const int64_t width = extent(c, 0, 2);
     give_shape(c, 3, (int64_t[]){extent(c, 0, 0), extent(c, 0, 1), width});
-    check_transform_extents(c);
+    check_transform(c);
+    const Type *imaginary = c->op->results[1].type;
+    if (declared_type(c) && !type_dims_compatible(declared_type(c), imaginary))
+        refuse(c, "expected output shapes to match, got '%s', '%s'", result_string(c),
+               type_string(c->ctx, imaginary));
+    if (extents_differ(c->dims[0], declared_extent(c, 0)) ||
+        extents_differ(c->dims[1], declared_extent(c, 1)))
+        refuse(c,
+               "expected batch and height dimensions of input/output to match, got input='%s' "
+               "output='%s'",
+               operand_string(c, 0), result_string(c));
     if (width == DYNAMIC)
         return;
     c->dims[2] = width / 2 + 1;
