@@ -124,8 +124,10 @@ static const Attr *input_for(Context *ctx, const Op *entry, int index, const Ten
     const Type *wanted = func_type(entry)->inputs[index];
     const Type *given = tensor->array.dense->type;
     const char *argument = describe_argument(ctx, entry, index);
+    /* Arm's reference model and conformance tests save the bits of f8E5M2 as uint8. */
+    const bool is_raw_byte = tensor->array.is_raw_byte || given->elem == ELEM_U8;
     const bool same_bits =
-        given->elem == wanted->elem || (tensor->array.is_raw_byte && wanted->elem == ELEM_F8E5M2);
+        given->elem == wanted->elem || (is_raw_byte && wanted->elem == ELEM_F8E5M2);
     if (wanted->kind != TYPE_TENSOR || !type_dims_compatible(given, wanted) ||
         (!same_bits && given->elem != npy_carrier(wanted->elem)))
         diag_fatal(ctx, tensor->loc, "the input is %s, but %s is %s (%s)",

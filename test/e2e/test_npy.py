@@ -62,6 +62,7 @@ def test_results_are_the_bytes_that_numpy_saves(through, tmp_path, tensor, shape
         ("f8E4M3FN", np.uint8(0x3C), b"|V1"),
         ("f8E5M2", np.uint8(0x3E), b"|V1"),
         ("f8E5M2", np.uint8(0x3E), b"<f1"),
+        ("f8E5M2", np.uint8(0x3E), b"|u1"),
     ],
 )
 def test_raw_small_floats(through, element, bits, descr):
