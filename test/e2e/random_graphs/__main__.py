@@ -12,8 +12,9 @@ from .graphs import random_graph
 from .harness import Check, Harness, compiled, transformed
 from .layers import random_layers
 from .passes import random_order
+from .violations import random_violations
 
-GENERATORS = {"graphs": random_graph, "layers": random_layers}
+GENERATORS = {"graphs": random_graph, "layers": random_layers, "violations": random_violations}
 
 
 def chosen_check(options: argparse.Namespace, seed: int) -> Check:

@@ -21,8 +21,8 @@ class MismatchError(Exception):
     """A command failed or a result is wrong."""
 
 
-def call(command: Sequence[str | Path], folder: Path) -> str:
-    """Warnings count as failures: the interpreter gives one when data fails a REQUIRE."""
+def call(command: Sequence[str | Path], folder: Path, *, may_warn: bool = False) -> str:
+    """The interpreter warns when data fails a REQUIRE."""
     try:
         done = subprocess.run(
             command,
@@ -34,7 +34,7 @@ def call(command: Sequence[str | Path], folder: Path) -> str:
         )
     except subprocess.TimeoutExpired as error:
         raise MismatchError(str(error)) from error
-    if done.returncode or "warning:" in done.stderr:
+    if done.returncode or ("warning:" in done.stderr and not may_warn):
         raise MismatchError(
             f"{Path(command[0]).name} {command[1]}: status {done.returncode}\n{done.stderr[:1500]}"
         )
@@ -60,7 +60,12 @@ class Case:
 
     def run(self, flags: Sequence[str], model: str = "model.mlir") -> list[np.ndarray]:
         inputs = [f"--input={name}" for name in self.inputs]
-        call([self.tool, "run", model, "--output-dir=results", *flags, *inputs], self.folder)
+        may_warn = "--interpret" in flags and any(p.breaks_requires for p in self.programs)
+        call(
+            [self.tool, "run", model, "--output-dir=results", *flags, *inputs],
+            self.folder,
+            may_warn=may_warn,
+        )
         return [np.load(self.folder / "results" / f"out{i}.npy") for i in range(len(self.results))]
 
     def interpret(self, model: str = "model.mlir") -> list[np.ndarray]:

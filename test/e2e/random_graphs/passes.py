@@ -5,6 +5,7 @@ import random
 TOSA_PASSES = (
     "canonicalize",
     "cse",
+    "drop-zero-filters",
     "inline",
     "symbol-dce",
     "repair-departures",
@@ -15,7 +16,6 @@ TOSA_PASSES = (
     "tosa-optional-decompositions",
     "tosa-reduce-transposes",
     "tosa-to-arith",
-    "tosa-to-scf",
 )
 
 

@@ -132,6 +132,7 @@ class Program:
     statements: list[Statement] = field(default_factory=list)
     results: list[Value] = field(default_factory=list)
     symbols: list[str] = field(default_factory=list)  # variables and private functions
+    breaks_requires: bool = False
 
 
 def names(values: Sequence[Value]) -> str:

@@ -64,7 +64,7 @@ def sliding_window(b: Builder, extents: Sequence[int], *, is_pool: bool) -> Wind
             )
         )
         after = max(after, reach - extent - before)
-        if not (b.departures and b.chance(0.5)):
+        if not (b.departures and extent >= stride and b.chance(0.5)):
             after += -(extent + before + after - reach) % stride
         step = stride
         if is_pool and after >= kernel:
@@ -97,6 +97,9 @@ def weights(b: Builder, elem: str, shape: Shape, terms: int, argument_chance: fl
         return b.within(value, -1, 1) if is_float(elem) else value
     reach = 2 / math.sqrt(terms)
     bounds = (-reach, reach) if is_float(elem) else limits(elem)
+    if b.chance(0.1):  # pruned: whole slices are zero
+        kept = b.numpy.random((shape[0], *[1] * (len(shape) - 1))) < 0.6
+        return b.tensor(elem, b.data(elem, shape, *bounds) * kept)
     return b.fresh(elem, shape, bounds=bounds, argument_chance=argument_chance)
 
 
