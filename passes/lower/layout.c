@@ -51,18 +51,19 @@ void lower_concat(Lowering *l)
 void lower_pad(Lowering *l)
 {
     const Type *type = input_of(l)->type;
+    const int rank = type->rank;
     const Attr *padding = constant_shape(l, 1);
-    int64_t keys[MAX_RANK];
-    for (int64_t d = 0; d < type->rank; d++)
+    int64_t keys[MAX_RANK] = {0};
+    for (int64_t d = 0; d < rank; d++)
         keys[d] = dense_at(padding, 2 * d).i || type->dims[d] != l->type->dims[d] ? d : -1;
     Affine out[MAX_RANK];
     Affine in[MAX_RANK];
     dimension_axes(l, l->type, keys, out);
-    for (int64_t d = 0; d < type->rank; d++)
+    for (int64_t d = 0; d < rank; d++)
         in[d] = affine_add_scaled(out[d], affine_constant(dense_at(padding, 2 * d).i), -1);
     const Expr *value = load_at(l, input_of(l), in);
     const Expr *fill = expr_narrow(l->ctx, load_scalar(l, 2, value->type), type->elem);
-    for (int d = type->rank - 1; d >= 0; d--)
+    for (int d = rank - 1; d >= 0; d--)
         if (keys[d] >= 0)
             value = expr_within(&l->g, in[d], type->dims[d], value, fill);
     finish_op(l, out, value);

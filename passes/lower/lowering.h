@@ -36,9 +36,9 @@ typedef const Expr *LowerElement(Lowering *l, const Expr *const *x);
 
 typedef struct {
     Share share;
+    Prim prim; /* for a function that serves several ops */
     LowerOp *lower;
     LowerElement *element; /* in place of `lower`, for an op whose operands broadcast */
-    Prim prim;             /* for a function that serves several ops */
 } Rule;
 
 extern const Rule lowering_rules[TOSA_COUNT];
