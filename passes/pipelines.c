@@ -53,11 +53,25 @@ static void lower(Pipeline *p)
     add(p, "tosa-lower-effects");
 }
 
+static void generate(Pipeline *p)
+{
+    add(p, "fuse");
+    add(p, "stage-operands");
+    add(p, "specialize-rescales");
+    add(p, "group-rows");
+    add(p, "schedule");
+    add(p, "pack-weights");
+    add(p, "bufferize");
+    add(p, "generate-loops");
+    add(p, "plan-memory");
+}
+
 static void compile(Pipeline *p, const PassRun *given)
 {
     prepare(p, given);
     simplify(p);
     lower(p);
+    generate(p);
 }
 
 static void tosa_to_linalg(Pipeline *p, const PassRun *given)

@@ -34,6 +34,15 @@ const Pass *const all_passes[] = {
     &tosa_lower_effects_pass,
 
     /* passes/loops */
+    &fuse_pass,
+    &stage_operands_pass,
+    &specialize_rescales_pass,
+    &group_rows_pass,
+    &schedule_pass,
+    &pack_weights_pass,
+    &bufferize_pass,
+    &generate_loops_pass,
+    &plan_memory_pass,
 
     NULL,
 };

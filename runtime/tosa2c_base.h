@@ -32,6 +32,18 @@
 #define tosa_memset memset
 #endif
 
+#if TOSA_GNU && (defined(__clang__) || __GNUC__ >= 9)
+#define TOSA_GNU_VECTORS 1
+#define TOSA_VECTOR_SIZE(bytes) __attribute__((vector_size(bytes)))
+#define TOSA_CONVERT_VECTOR __builtin_convertvector
+#define TOSA_UNROLL _Pragma("GCC unroll 16")
+/* Keeps an x86 sum in its register, where GCC would otherwise reassociate or copy it. */
+#define TOSA_PIN_VECTOR(value) __asm__("" : "+v"(value))
+#else
+#define TOSA_GNU_VECTORS 0
+#define TOSA_UNROLL
+#endif
+
 #if defined(__cplusplus)
 #define TOSA_RESTRICT __restrict
 #else

@@ -20,6 +20,21 @@ TOSA_INLINE float tosa_from_bits_i32(int32_t bits)
     return value;
 }
 
+/* Rounds once or twice as the C compiler chooses, unless the target promises once. */
+TOSA_INLINE float tosa_mac_f32(float sum, float a, float b)
+{
+#if defined(TOSA_MAC_ROUNDS_ONCE)
+    return fmaf(a, b, sum);
+#else
+    return sum + a * b;
+#endif
+}
+
+TOSA_INLINE double tosa_mac_f64(double sum, double a, double b)
+{
+    return sum + a * b;
+}
+
 /* min and max propagate a NaN; minnum and maxnum ignore it. */
 TOSA_INLINE float tosa_min_f32(float a, float b)
 {
@@ -84,6 +99,11 @@ TOSA_INLINE int32_t tosa_to_i32_f32(float value)
 TOSA_INLINE int32_t tosa_nearest_f32(float value)
 {
     return tosa_to_i32_f32(value);
+}
+
+TOSA_INLINE int32_t tosa_truncate_f32(float value)
+{
+    return (int32_t)value;
 }
 
 TOSA_INLINE int64_t tosa_to_i64_f64(double value)

@@ -78,7 +78,7 @@ CompiledModel compile_model(const tosa2c_model *model, const tosa2c_options *opt
     return (CompiledModel){
         .code = emit_model(ctx, module, codegen),
         .options = *codegen,
-        .signature = func_type(entry_function(ctx, module, NULL)),
+        .signature = op_attr(entry_function(ctx, module, NULL), "signature")->type,
     };
 }
 

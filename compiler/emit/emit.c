@@ -1,7 +1,118 @@
 #include "emit/emit.h"
 
+#include <string.h>
+
+#include "emit/entry.h"
+#include "emit/header.h"
+#include "runtime/tosa2c_model.h"
+#include "support/embedded.h"
+
+static void add_file(Context *ctx, EmittedModel *model, const char *ending, const Text *text)
+{
+    const char *name = format_string(ctx, "%s%s", model->prefix, ending);
+    VEC_PUSH(ctx, &model->files, (EmittedFile){name, text_string(text), text->length});
+}
+
+/* With the runtime headers that it includes. */
+static void add_runtime_file(Context *ctx, EmittedModel *model, const char *name)
+{
+    const char *const directive = "#include \"";
+    for (int i = 0; i < model->files.count; i++)
+        if (strcmp(model->files.items[i].name, name) == 0)
+            return;
+    const char *text = embedded_file(ctx, name)->bytes;
+    VEC_PUSH(ctx, &model->files, (EmittedFile){name, text, strlen(text)});
+    while ((text = strstr(text, directive))) {
+        text += strlen(directive);
+        add_runtime_file(ctx, model, intern_bytes(ctx, text, strcspn(text, "\"")));
+    }
+}
+
+static void print_preamble(Text *out, const Interface *interface, const Text *weight_file)
+{
+    print_banner(out, interface);
+    text_printf(out,
+                "#include \"%s.h\"\n\n#include \"%s\"\n#include \"tosa2c_model.h\"\n#include "
+                "\"%s_weights.h\"\n\n",
+                interface->prefix, interface->options->target->layer, interface->prefix);
+    text_printf(out,
+                "#if TOSA2C_RUNTIME_VERSION != %d\n"
+                "#error \"this folder holds the runtime of another tosa2c; compile all its models "
+                "with one\"\n#endif\n\n",
+                TOSA2C_RUNTIME_VERSION);
+    if (interface->workspace_bytes)
+        text_puts(
+            out, "#define BUFFER(type, offset) ((type *)(void *)((char *)workspace + (offset)))\n");
+    if (interface->state_bytes)
+        text_puts(out,
+                  "#define STATE(type, offset) ((type *)(void *)((char *)state + (offset)))\n");
+    if (interface->options->weights_in_file) {
+        text_printf(out,
+                    "#define WEIGHTS(type, offset) ((const type *)(const void *)((const char "
+                    "*)weights + (offset)))\n\n"
+                    "static const unsigned char %s_weights_header[] = {",
+                    interface->prefix);
+        for (int i = 0; i < TOSA_WEIGHTS_HEADER_BYTES; i++)
+            text_printf(out, "%s%d,", i % 16 ? " " : "\n    ",
+                        (unsigned char)weight_file->bytes[i]);
+        text_puts(out, "\n};\n");
+    }
+    text_putc(out, '\n');
+}
+
+static void add_weight_sources(EmittedModel *model, const Interface *interface,
+                               const Weights *weights)
+{
+    Context *ctx = interface->ctx;
+    Text declarations = {.ctx = ctx};
+    print_banner(&declarations, interface);
+    text_printf(&declarations,
+                "#ifndef %s_WEIGHTS_H\n#define %s_WEIGHTS_H\n\n#include \"tosa2c_base.h\"\n\n",
+                interface->macro_prefix, interface->macro_prefix);
+    print_weight_declarations(&declarations, weights);
+    text_puts(&declarations, "\n#endif\n");
+    add_file(ctx, model, "_weights.h", &declarations);
+
+    Text definitions = {.ctx = ctx};
+    print_banner(&definitions, interface);
+    text_printf(&definitions, "#include \"%s_weights.h\"\n", interface->prefix);
+    print_weight_definitions(&definitions, weights);
+    add_file(ctx, model, "_weights.c", &definitions);
+}
+
 EmittedModel emit_model(Context *ctx, const Op *module, const CodegenOptions *options)
 {
-    (void)options;
-    diag_fatal(ctx, module->loc, "this build cannot print C yet; use 'run --interpret'");
+    const Interface interface = interface_of(ctx, module, options);
+    Weights weights = {.interface = &interface};
+    Text code = {.ctx = ctx};
+    Text weight_file = {.ctx = ctx};
+    const KernelNeeds needs = print_code(&code, &interface, &weights);
+    if (options->weights_in_file)
+        write_weight_file(&weight_file, &weights, &code);
+    EmittedModel model = {
+        .prefix = interface.prefix,
+        .workspace_bytes = interface.workspace_bytes,
+        .state_bytes = interface.state_bytes,
+        .weight_bytes =
+            options->weights_in_file ? (int64_t)weight_file.length : weights.embedded_bytes,
+        .needs_libm = needs.uses_floats,
+        .has_parallel_loops = needs.uses_threads,
+    };
+
+    Text header = {.ctx = ctx};
+    print_header(&header, &interface, model.weight_bytes);
+    add_file(ctx, &model, ".h", &header);
+
+    Text source = {.ctx = ctx};
+    print_preamble(&source, &interface, &weight_file);
+    text_append(&source, code.bytes, code.length);
+    text_free(&code);
+    add_file(ctx, &model, ".c", &source);
+
+    add_weight_sources(&model, &interface, &weights);
+    if (options->weights_in_file)
+        add_file(ctx, &model, ".weights", &weight_file);
+    add_runtime_file(ctx, &model, options->target->layer);
+    add_runtime_file(ctx, &model, "tosa2c_model.h");
+    return model;
 }

@@ -335,6 +335,9 @@ bool op_is_pure(const Op *op)
 {
     if (!op_has_trait(op, TRAIT_PURE))
         return false;
+    /* A generic without results writes to buffers. */
+    if (op->def->family == FAMILY_GENERIC && !op->result_count)
+        return false;
     for (int r = 0; r < op->region_count; r++)
         FOR_EACH_OP (inner, &op->regions[r])
             if (!op_has_trait(inner, TRAIT_TERMINATOR) && !op_is_pure(inner))

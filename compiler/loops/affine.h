@@ -4,7 +4,7 @@
 
 #include "ir/type.h"
 
-enum { MAX_AXES = 20 };
+enum { MAX_AXES = 20, NO_AXIS = -1 };
 
 typedef uint32_t AxisSet;
 #define AXIS_BIT(axis) ((AxisSet)1 << (axis))

@@ -2,6 +2,7 @@
 
 #include "loops/simplify.h"
 #include "support/diagnostic.h"
+#include "support/integer.h"
 
 static unsigned own_flags(const Expr *node)
 {
@@ -10,8 +11,9 @@ static unsigned own_flags(const Expr *node)
     case EXPR_ACCUMULATOR: return flags | EXPR_HAS_ACCUMULATOR | EXPR_HAS_ARITHMETIC;
     case EXPR_WITHIN: return flags | EXPR_HAS_WITHIN;
     case EXPR_INDEX: return flags | EXPR_HAS_ARITHMETIC;
-    case EXPR_LOAD: return flags | (node->arg_count ? EXPR_HAS_GATHER | EXPR_HAS_ARITHMETIC : 0);
+    case EXPR_LOAD: return flags | (node->arg_count ? EXPR_HAS_ARITHMETIC : 0);
     case EXPR_PRIM:
+        flags |= node->prim == PRIM_SCALE || node->prim == PRIM_SCALE_DOUBLE ? EXPR_HAS_SCALE : 0;
         return flags | EXPR_HAS_ARITHMETIC | (node->prim == PRIM_CHECK_INDEX ? EXPR_HAS_CHECK : 0);
     default: return flags;
     }
@@ -110,7 +112,7 @@ const Expr *expr_binary(Context *ctx, Prim prim, const Expr *a, const Expr *b)
 
 const Expr *expr_ternary(Context *ctx, Prim prim, const Expr *a, const Expr *b, const Expr *c)
 {
-    return expr_prim(ctx, prim, (const Expr *[MAX_ARGS]){a, b, c, c});
+    return expr_prim(ctx, prim, (const Expr *[MAX_ARGS]){a, b, c});
 }
 
 const Expr *expr_with_int(Context *ctx, Prim prim, const Expr *a, int64_t b)
@@ -149,6 +151,15 @@ const Expr *expr_narrow(Context *ctx, const Expr *value, Elem storage)
         return expr_with_int(ctx, PRIM_AND, value, elem_max(storage));
     const int spare = elem_bits(value->type) - elem_bits(storage);
     return expr_with_int(ctx, PRIM_SHR, expr_with_int(ctx, PRIM_SHL, value, spare), spare);
+}
+
+const Expr *expr_assume(Context *ctx, const Expr *value, Range range)
+{
+    if (range_contains(range, value->range))
+        return value;
+    Expr node = *value;
+    node.range = (Range){max64(range.low, value->range.low), min64(range.high, value->range.high)};
+    return expr_node(ctx, node);
 }
 
 const Expr *expr_with_args(Context *ctx, const Expr *expr, const Expr *const *args)
@@ -197,19 +208,28 @@ const Expr *rewrite(Rewriter *rewriter, const Expr *expr)
     return result;
 }
 
-void expr_collect(Context *ctx, const Expr *expr, uint64_t stamp, ExprList *nodes)
+int expr_collect(Context *ctx, const Expr *expr, uint64_t stamp, ExprList *nodes)
 {
     if (!expr)
-        return;
+        return 0;
     Expr *scratch = (Expr *)expr;
     if (expr->stamp == stamp) {
         scratch->use_count++;
-        return;
+        return 0;
     }
     scratch->stamp = stamp;
-    scratch->memo = NULL;
     scratch->use_count = 1;
+    int count = 1;
     for (int i = 0; i < expr->arg_count; i++)
-        expr_collect(ctx, expr->args[i], stamp, nodes);
-    VEC_PUSH(ctx, nodes, expr);
+        count += expr_collect(ctx, expr->args[i], stamp, nodes);
+    if (nodes)
+        VEC_PUSH(ctx, nodes, expr);
+    return count;
+}
+
+ExprList expr_nodes(Context *ctx, const Expr *expr)
+{
+    ExprList nodes = {0};
+    expr_collect(ctx, expr, context_stamp(ctx), &nodes);
+    return nodes;
 }

@@ -32,7 +32,7 @@ typedef enum {
     EXPR_HAS_WIDE = 1 << 3, /* i64 or f64 */
     EXPR_HAS_WITHIN = 1 << 4,
     EXPR_HAS_ARITHMETIC = 1 << 5, /* anything but plain loads, constants and `within` */
-    EXPR_HAS_GATHER = 1 << 6
+    EXPR_HAS_SCALE = 1 << 6
 } ExprFlag;
 
 typedef struct Expr Expr;
@@ -81,6 +81,9 @@ const Expr *expr_convert(Context *ctx, const Expr *value, Elem type);
 /* The value that a tensor of `storage` would hold: an integer wraps, a float rounds. */
 const Expr *expr_narrow(Context *ctx, const Expr *value, Elem storage);
 
+/* The same integer, known to lie in `range` for reasons that its arguments do not show. */
+const Expr *expr_assume(Context *ctx, const Expr *value, Range range);
+
 static inline bool expr_is_prim(const Expr *expr, Prim prim)
 {
     return expr->kind == EXPR_PRIM && expr->prim == prim;
@@ -113,7 +116,8 @@ const Expr *rewrite_args(Rewriter *rewriter, const Expr *expr);
 typedef VEC(const Expr *) ExprList;
 
 /* Appends the nodes below and including `expr` that do not yet bear `stamp`, arguments first, and
- * counts their uses. */
-void expr_collect(Context *ctx, const Expr *expr, uint64_t stamp, ExprList *nodes);
+ * counts their uses. Gives their number; `nodes` may be NULL. */
+int expr_collect(Context *ctx, const Expr *expr, uint64_t stamp, ExprList *nodes);
+ExprList expr_nodes(Context *ctx, const Expr *expr);
 
 #endif

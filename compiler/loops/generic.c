@@ -72,9 +72,8 @@ static Range element_range(const Value *tensor)
     return range;
 }
 
-/* `like` is an earlier load of the same tensor, or NULL. */
-static const Expr *load(Generic *g, Value *tensor, Affine offset, const Expr *more,
-                        const Expr *like)
+const Expr *expr_load_like(Generic *g, Value *tensor, Affine offset, const Expr *more,
+                           const Expr *like)
 {
     tensor = view_source(tensor);
     if (more && (more->kind == EXPR_CONSTANT || more->kind == EXPR_INDEX)) {
@@ -108,12 +107,12 @@ static const Expr *load(Generic *g, Value *tensor, Affine offset, const Expr *mo
 
 const Expr *expr_load(Generic *g, Value *tensor, Affine offset)
 {
-    return load(g, tensor, offset, NULL, NULL);
+    return expr_load_like(g, tensor, offset, NULL, NULL);
 }
 
 const Expr *expr_gather(Generic *g, Value *tensor, Affine offset, const Expr *more)
 {
-    return load(g, tensor, offset, more, NULL);
+    return expr_load_like(g, tensor, offset, more, NULL);
 }
 
 const Expr *expr_within(const Generic *g, Affine index, int64_t extent, const Expr *inside,
@@ -164,12 +163,23 @@ int generic_update(Generic *g, Value *destination)
 void generic_scatter(Generic *g, int result, Affine offset, const Expr *more, const Expr *value)
 {
     INVARIANT(g->ctx, value->type == compute_type(g->results.items[result].type->elem));
-    VEC_PUSH(g->ctx, &g->stores, (Store){result, affine_intern(g->ctx, &offset), more, value});
+    VEC_PUSH(g->ctx, &g->stores, (Store){result, affine_intern(g->ctx, &offset), more, value, 0});
 }
 
 void generic_store(Generic *g, int result, Affine offset, const Expr *value)
 {
     generic_scatter(g, result, offset, NULL, value);
+}
+
+static const Expr *substitute_inside(Substitution *s, const Expr *within)
+{
+    if (!s->replace_load)
+        return substitute(s, within->args[0]);
+    /* What a load becomes may depend on its guards, so earlier answers do not hold here. */
+    Substitution inner = *s;
+    inner.guards = &(Border){within, s->guards};
+    inner.rewriter.stamp = 0;
+    return substitute(&inner, within->args[0]);
 }
 
 static const Expr *substitute_node(Rewriter *rewriter, const Expr *expr)
@@ -180,10 +190,23 @@ static const Expr *substitute_node(Rewriter *rewriter, const Expr *expr)
     const Affine affine = affine_compose(expr->affine, s->axes);
     if (expr->kind == EXPR_INDEX)
         return expr_index(s->to, affine);
-    const Expr *first = rewrite(rewriter, expr->args[0]);
-    if (expr->kind == EXPR_WITHIN)
-        return expr_within(s->to, affine, expr->extent, first, rewrite(rewriter, expr->args[1]));
-    return load(s->to, s->from->inputs.items[expr->slot], affine, first, expr);
+    if (expr->kind == EXPR_WITHIN) {
+        const Expr *inside = substitute_inside(s, expr);
+        return expr_within(s->to, affine, expr->extent, inside, rewrite(rewriter, expr->args[1]));
+    }
+    const Expr *replacement = s->replace_load ? s->replace_load(s, expr) : NULL;
+    if (replacement)
+        return replacement;
+    const Expr *more = rewrite(rewriter, expr->args[0]);
+    return expr_load_like(s->to, s->from->inputs.items[expr->slot], affine, more, expr);
+}
+
+void substitution_keep_axes(Substitution *s)
+{
+    s->to->axes = s->from->axes;
+    s->to->axes.capacity = s->to->axes.count;
+    for (int a = 0; a < s->from->axes.count; a++)
+        s->axes[a] = affine_axis(a);
 }
 
 const Expr *substitute(Substitution *s, const Expr *expr)
@@ -245,7 +268,7 @@ Generic generic_split_axis(const Generic *g, int axis, int64_t inner)
     return split;
 }
 
-static InputSet used_inputs(const Generic *g)
+InputSet generic_loaded_inputs(const Generic *g)
 {
     InputSet used = 0;
     for (int i = 0; i < g->accumulators.count; i++)
@@ -254,19 +277,23 @@ static InputSet used_inputs(const Generic *g)
         const Store *store = &g->stores.items[i];
         used |= store->value->inputs | (store->scatter ? store->scatter->inputs : 0);
     }
+    return used;
+}
+
+static InputSet used_inputs(const Generic *g)
+{
+    InputSet used = generic_loaded_inputs(g);
     for (int i = 0; i < g->results.count; i++)
         if (g->results.items[i].destination != NO_DESTINATION)
             used |= (InputSet)1 << g->results.items[i].destination;
     return used;
 }
 
-static Generic without_unused_inputs(const Generic *g)
+Generic generic_rebuilt(const Generic *g)
 {
     Generic tidy = generic_shell(g);
     Substitution s = {.from = g, .to = &tidy};
-    tidy.axes = g->axes;
-    for (int a = 0; a < g->axes.count; a++)
-        s.axes[a] = affine_axis(a);
+    substitution_keep_axes(&s);
     substitute_body(&s);
     return tidy;
 }
@@ -275,7 +302,7 @@ Op *generic_emit(const Builder *b, const Generic *g)
 {
     Generic *stored = COPY_ARRAY(b->ctx, Generic, g, 1);
     while (__builtin_popcountll(used_inputs(stored)) < stored->inputs.count)
-        *stored = without_unused_inputs(stored);
+        *stored = generic_rebuilt(stored);
     const Type **types = NEW_ARRAY(b->ctx, const Type *, g->results.count);
     int result_count = 0;
     for (int i = 0; i < g->results.count; i++)
@@ -292,17 +319,23 @@ Op *generic_emit(const Builder *b, const Generic *g)
     ((vec)->capacity = (vec)->count,                                                               \
      (vec)->items = arena_copy(ctx, (vec)->items, (size_t)(vec)->count, sizeof *(vec)->items))
 
+Generic generic_unshared(const Generic *g)
+{
+    Generic copy = *g;
+    copy.axes.capacity = copy.axes.count;
+    copy.inputs.capacity = copy.inputs.count;
+    UNSHARE(g->ctx, &copy.accumulators);
+    UNSHARE(g->ctx, &copy.results);
+    UNSHARE(g->ctx, &copy.stores);
+    return copy;
+}
+
 Generic generic_of(Context *ctx, const Op *op)
 {
     Generic g = *generic_properties(op);
-    g.ctx = ctx;
-    g.axes.capacity = g.axes.count;
     g.inputs.items = op_operand_values(ctx, op);
-    g.inputs.count = g.inputs.capacity = op->operand_count;
-    UNSHARE(ctx, &g.accumulators);
-    UNSHARE(ctx, &g.results);
-    UNSHARE(ctx, &g.stores);
-    return g;
+    g.inputs.count = op->operand_count;
+    return generic_unshared(&g);
 }
 
 Op *generic_replace(Op *op, const Generic *g)
@@ -344,19 +377,31 @@ AxisSet generic_reduction_axes(const Generic *g)
     return axes;
 }
 
-ExprList generic_nodes(const Generic *g)
+static int collect_nodes(const Generic *g, ExprList *nodes)
 {
     const uint64_t stamp = context_stamp(g->ctx);
-    ExprList nodes = {0};
+    int count = 0;
     for (int i = 0; i < g->accumulators.count; i++) {
-        expr_collect(g->ctx, g->accumulators.items[i].init, stamp, &nodes);
-        expr_collect(g->ctx, g->accumulators.items[i].step, stamp, &nodes);
+        count += expr_collect(g->ctx, g->accumulators.items[i].init, stamp, nodes);
+        count += expr_collect(g->ctx, g->accumulators.items[i].step, stamp, nodes);
     }
     for (int i = 0; i < g->stores.count; i++) {
-        expr_collect(g->ctx, g->stores.items[i].scatter, stamp, &nodes);
-        expr_collect(g->ctx, g->stores.items[i].value, stamp, &nodes);
+        count += expr_collect(g->ctx, g->stores.items[i].scatter, stamp, nodes);
+        count += expr_collect(g->ctx, g->stores.items[i].value, stamp, nodes);
     }
+    return count;
+}
+
+ExprList generic_nodes(const Generic *g)
+{
+    ExprList nodes = {0};
+    collect_nodes(g, &nodes);
     return nodes;
+}
+
+int generic_size(const Generic *g)
+{
+    return collect_nodes(g, NULL);
 }
 
 unsigned generic_flags(const Generic *g)

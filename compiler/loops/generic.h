@@ -49,17 +49,17 @@ typedef struct {
     const Affine *offset;
     const Expr *scatter; /* added to the offset; or NULL */
     const Expr *value;   /* one that the result's element type holds exactly */
+    int depth;           /* if not 0, the value's 32 bits are this many elements, lowest first */
 } Store;
 
 /* A generic's place in a group that runs in steps. Step s makes the iterations of its band axis
  * from rate * s + lead up to rate * (s + 1) + lead, and a thread whose first step is s starts at
- * rate * s + trail. Members are consecutive ops; the last has `is_last`. */
+ * rate * s + trail. Members are consecutive ops; the last has `is_last`, and the results
+ * of the others are rings of rows that each thread has to itself. */
 typedef struct {
     int64_t rate; /* 0 outside a group */
     int64_t lead, trail;
     bool is_last;
-    /* The result is a ring of this many rows, or whole if 0. */
-    int64_t ring_rows, row_size;
 } Membership;
 
 typedef struct {
@@ -96,6 +96,10 @@ const Expr *expr_load(Generic *g, Value *tensor, Affine offset);
 /* At an offset that is partly computed. The caller sees to it that the sum is in range. */
 const Expr *expr_gather(Generic *g, Value *tensor, Affine offset, const Expr *more);
 
+/* With the range and depth of `like`, where that is not NULL. */
+const Expr *expr_load_like(Generic *g, Value *tensor, Affine offset, const Expr *more,
+                           const Expr *like);
+
 /* `inside` where 0 <= index < extent, and `fill` elsewhere. Loads in `inside` need only be in range
  * where it is chosen. */
 const Expr *expr_within(const Generic *g, Affine index, int64_t extent, const Expr *inside,
@@ -115,6 +119,7 @@ Op *generic_emit(const Builder *b, const Generic *g);
 
 /* The description of an op. Its inputs and expressions may be changed; its axes are shared. */
 Generic generic_of(Context *ctx, const Op *op);
+Generic generic_unshared(const Generic *g); /* a copy that may be changed likewise */
 
 /* For reading only; its `inputs` are the op's operands. */
 static inline const Generic *generic_properties(const Op *op)
@@ -135,22 +140,41 @@ AxisSet generic_reduction_axes(const Generic *g);
 
 /* Every node of the body, arguments first. */
 ExprList generic_nodes(const Generic *g);
+int generic_size(const Generic *g); /* their number */
+InputSet generic_loaded_inputs(const Generic *g);
 unsigned generic_flags(const Generic *g);
 void generic_rewrite(Generic *g, Rewriter *rewriter);
 
+/* The `within` nodes around a place in a body, innermost first. */
+typedef struct Border {
+    const Expr *within;
+    const struct Border *outer;
+} Border;
+
 /* Carries expressions from one generic into another, whose axes give those of the first. */
-typedef struct {
+typedef struct Substitution Substitution;
+struct Substitution {
     const Generic *from;
     Generic *to;
     Affine axes[MAX_AXES];
+    /* May give the replacement of a load of `from`, which stands inside `guards`. */
+    const Expr *(*replace_load)(Substitution *s, const Expr *load);
+    void *user;
+    const Border *guards;
     Rewriter rewriter;
-} Substitution;
+};
+
+/* Gives `to` the axes of `from`. */
+void substitution_keep_axes(Substitution *s);
 
 const Expr *substitute(Substitution *s, const Expr *expr);
 
 /* `g` with neither axes nor body, to be filled by substitute_body(). */
 Generic generic_shell(const Generic *g);
 void substitute_body(Substitution *s);
+
+/* `g` without unused or repeated inputs, and reading through views. */
+Generic generic_rebuilt(const Generic *g);
 
 /* `g` with the axis replaced by two, of extent / inner and inner. */
 Generic generic_split_axis(const Generic *g, int axis, int64_t inner);

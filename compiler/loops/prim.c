@@ -27,6 +27,7 @@ const PrimInfo prims[PRIM_COUNT] = {
     [PRIM_LT] = {"lt", 2, ALL, ELEM_I32, .infix = "<"},
     [PRIM_LE] = {"le", 2, ALL, ELEM_I32, .infix = "<="},
     [PRIM_SELECT] = {"select", 3, .types = ALL},
+    [PRIM_REM] = {"rem", 2, I32, .infix = "%"},
     [PRIM_AND] = {"and", 2, INTS, .flags = PRIM_COMMUTES, .infix = "&"},
     [PRIM_OR] = {"or", 2, INTS, .flags = PRIM_COMMUTES, .infix = "|"},
     [PRIM_XOR] = {"xor", 2, INTS, .flags = PRIM_COMMUTES, .infix = "^"},
@@ -63,11 +64,10 @@ const PrimInfo prims[PRIM_COUNT] = {
     [PRIM_TO_F32] = {"to_f32", 1, INTS | F64, .result = ELEM_F32},
     [PRIM_TO_F64] = {"to_f64", 1, INTS | F32, .result = ELEM_F64},
     [PRIM_NEAREST] = {"nearest", 1, F32, .result = ELEM_I32},
+    [PRIM_TRUNCATE] = {"truncate", 1, F32, .result = ELEM_I32},
     [PRIM_TO_BITS] = {"to_bits", 1, F32, .result = ELEM_I32},
     [PRIM_FROM_BITS] = {"from_bits", 1, I32, .result = ELEM_F32},
     [PRIM_DOT] = {"dot", 3, .types = I32},
-    [PRIM_PACK2] = {"pack2", 2, I32, .flags = PRIM_UNTYPED},
-    [PRIM_PACK4] = {"pack4", 4, I32, .flags = PRIM_UNTYPED},
 };
 
 Elem compute_type(Elem storage)
@@ -95,6 +95,7 @@ static int64_t evaluate_integer(Prim prim, Elem type, int64_t a, int64_t b, int6
     case PRIM_EQ: return a == b;
     case PRIM_LT: return a < b;
     case PRIM_LE: return a <= b;
+    case PRIM_REM: return b > 0 ? a % b : 0;
     case PRIM_AND: return a & b;
     case PRIM_OR: return a | b;
     case PRIM_XOR: return a ^ b;
@@ -243,6 +244,7 @@ Range prim_range(Prim prim, Elem type, const Range *args)
             return everything;
         return (Range){min64(a.low / b.low, a.low / b.high),
                        max64(a.high / b.low, a.high / b.high)};
+    case PRIM_REM: return (Range){a.low < 0 ? 1 - b.high : 0, b.high - 1};
     case PRIM_ABS: return (Range){0, range_union(a, negated(a)).high};
     case PRIM_MIN: return (Range){min64(a.low, b.low), min64(a.high, b.high)};
     case PRIM_MAX: return (Range){max64(a.low, b.low), max64(a.high, b.high)};

@@ -23,6 +23,7 @@ typedef enum {
     PRIM_SELECT, /* (truth, a, b) */
 
     /* On integers; a shift count has the type of what it shifts. */
+    PRIM_REM, /* by a positive constant */
     PRIM_AND,
     PRIM_OR,
     PRIM_XOR,
@@ -62,19 +63,17 @@ typedef enum {
     PRIM_TO_I64,
     PRIM_TO_F32,
     PRIM_TO_F64,
-    PRIM_NEAREST, /* to_i32 of an f32 that is known to fit */
+    PRIM_NEAREST,  /* to_i32 of an f32 that is known to fit */
+    PRIM_TRUNCATE, /* the same, for an f32 that is a whole number */
     PRIM_TO_BITS,
     PRIM_FROM_BITS,
 
     /* A target's multiply-accumulate row: (sum, a, b), where a and b hold several elements. */
     PRIM_DOT,
-    /* Elements side by side, for a store that a dot will read. */
-    PRIM_PACK2,
-    PRIM_PACK4,
     PRIM_COUNT
 } Prim;
 
-enum { MAX_ARGS = 4 };
+enum { MAX_ARGS = 3 };
 
 typedef enum {
     PRIM_COMMUTES = 1 << 0,
@@ -104,7 +103,7 @@ static inline int prim_subject(Prim prim)
 /* The type in which values of a tensor's element type are computed. */
 Elem compute_type(Elem storage);
 
-/* `type` is that of the subject. Not for dot and pack. */
+/* `type` is that of the subject. Not for dot. */
 Scalar prim_evaluate(Prim prim, Elem type, const Scalar *args);
 
 /* An interval around the integer result, were it not to wrap. */

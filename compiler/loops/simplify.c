@@ -18,7 +18,7 @@ static bool has_constant(const Expr *expr, Prim prim)
 static const Expr *fold(Context *ctx, Prim prim, const Expr *const *args)
 {
     Scalar values[MAX_ARGS] = {{0}};
-    if (prim == PRIM_CHECK_INDEX || prim >= PRIM_DOT)
+    if (prim == PRIM_CHECK_INDEX || prim == PRIM_DOT)
         return NULL;
     for (int i = 0; i < prims[prim].arity; i++) {
         if (!is_constant(args[i]))
@@ -79,12 +79,17 @@ static const Expr *simplify_scale(Context *ctx, const Expr *const *args)
 {
     if (!is_constant(args[1]) || !is_constant(args[2]))
         return NULL;
+    const Expr *value = args[0];
     const int64_t multiplier = args[1]->value.i;
     const int64_t shift = args[2]->value.i;
-    if (multiplier <= 0 || (multiplier & (multiplier - 1)) || shift < 0 || shift > 30 ||
-        multiplier >> shift == 0)
+    if (multiplier <= 0 || (multiplier & (multiplier - 1)) || shift < 0 || shift > 62)
         return NULL;
-    return expr_with_int(ctx, PRIM_SHL, args[0], 63 - tosa_clz_i64(multiplier) - shift);
+    int64_t left = 63 - tosa_clz_i64(multiplier) - shift;
+    if (has_constant(value, PRIM_SHL) && !(value->flags & EXPR_WRAPS)) {
+        left += value->args[1]->value.i;
+        value = value->args[0];
+    }
+    return left >= 0 && left < 32 ? expr_with_int(ctx, PRIM_SHL, value, left) : NULL;
 }
 
 static const Expr *simplify_bits(Prim prim, const Expr *a, const Expr *b)
@@ -119,6 +124,8 @@ static const Expr *simplify_integer(Context *ctx, Prim prim, const Expr *const *
     case PRIM_EQ:
     case PRIM_LT:
     case PRIM_LE:
+        if (a == b)
+            return expr_int(ctx, ELEM_I32, prim != PRIM_LT);
         return (a->flags | b->flags) & EXPR_HAS_CHECK
                    ? NULL
                    : simplify_comparison(ctx, prim, a->range, b->range);

@@ -7,6 +7,7 @@ enum { KIB = 1024 };
 /* Without an integer instruction, products of bytes are summed in f32 while that is exact. */
 static const MacRow portable_rows[] = {
     {.a = ELEM_F32, .b = ELEM_F32, .sum = ELEM_F32, .depth = 1, .per_lane = true},
+    {.a = ELEM_F32, .b = ELEM_I8, .sum = ELEM_F32, .depth = 1, .per_lane = true},
     {0},
 };
 
@@ -29,6 +30,8 @@ static const Target generic = {
     .lanes = 8,
     .registers = 16,
     .store_width = 1,
+    .macs_in_flight = 8,
+    .load_percent = 25,
     .l1_bytes = 32 * KIB,
     .l2_bytes = 512 * KIB,
     .rows = portable_rows,
@@ -41,6 +44,10 @@ static const Target avx2 = {
     .lanes = 8,
     .registers = 16,
     .store_width = 4,
+    .stores_saturate = true,
+    .fuses_mac = true,
+    .macs_in_flight = 8,
+    .load_percent = 25,
     .l1_bytes = 32 * KIB,
     .l2_bytes = 512 * KIB,
     .rows = avx2_rows,
@@ -53,6 +60,10 @@ static const Target avx512 = {
     .lanes = 16,
     .registers = 32,
     .store_width = 4,
+    .stores_saturate = true,
+    .fuses_mac = true,
+    .macs_in_flight = 8,
+    .load_percent = 25,
     .l1_bytes = 32 * KIB,
     .l2_bytes = 1024 * KIB,
     .rows = avx512_rows,

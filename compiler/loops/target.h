@@ -24,6 +24,10 @@ typedef struct {
     int lanes;          /* 32-bit lanes in a vector; 1 without vectors */
     int registers;      /* that hold a vector */
     int store_width;    /* the most vectors that one narrowing store packs */
+    bool stores_saturate;
+    bool fuses_mac;     /* whether an f32 multiply-add is sure to round once */
+    int macs_in_flight; /* independent accumulators that keep the multipliers busy */
+    int load_percent;   /* the cost of a load, as a share of a multiply-accumulate's */
     int64_t l1_bytes, l2_bytes;
     bool is_microcontroller;
     const MacRow *rows; /* best first; ends with depth 0 */

@@ -26,8 +26,6 @@ static void part_axes(Lowering *l, const Type *part, const Type *whole, int64_t 
     dimension_axes(l, part, keys, index);
 }
 
-enum { NO_AXIS = -1 };
-
 void lower_concat(Lowering *l)
 {
     const int64_t axis = op_int(l->op, "axis");

@@ -1,0 +1,287 @@
+#include "emit/c_expr.h"
+
+#include <inttypes.h>
+
+#include "emit/c_text.h"
+#include "support/integer.h"
+
+/* Bitwise operators and shifts share a level, so that they are parenthesised among each other and
+ * around sums, as compilers' warnings ask. */
+typedef enum { CHOICE, BITWISE, COMPARISON, SUM, PRODUCT, UNARY } Precedence;
+
+static void print(CScope *scope, const Expr *expr, Precedence outer);
+
+void c_variable(CScope *scope, int variable)
+{
+    scope->is_used[variable] = true;
+    text_puts(scope->out, scope->function->variables.items[variable].name);
+}
+
+static void print_sign(Text *out, int64_t value, bool is_first)
+{
+    text_puts(out, value < 0 ? (is_first ? "-" : " - ") : (is_first ? "" : " + "));
+}
+
+static void print_affine(CScope *scope, const Affine *affine, bool is_first)
+{
+    for (int a = 0; a < MAX_AXES; a++) {
+        const int64_t scale = affine->scale[a];
+        if (!scale)
+            continue;
+        print_sign(scope->out, scale, is_first);
+        c_variable(scope, scope->axis_variables[a]);
+        if (abs64(scale) != 1)
+            text_printf(scope->out, " * %" PRId64, abs64(scale));
+        is_first = false;
+    }
+    if (affine->constant || is_first) {
+        print_sign(scope->out, affine->constant, is_first);
+        text_printf(scope->out, "%" PRId64, abs64(affine->constant));
+    }
+}
+
+static const Expr *scalar_offset(const Expr *access)
+{
+    return access->arg_count && !access->args[0]->lanes ? access->args[0] : NULL;
+}
+
+void c_element(CScope *scope, const Expr *access)
+{
+    c_variable(scope, access->slot);
+    text_putc(scope->out, '[');
+    if (scalar_offset(access))
+        print(scope, scalar_offset(access), SUM);
+    print_affine(scope, access->affine, !scalar_offset(access));
+    text_putc(scope->out, ']');
+}
+
+void c_address(CScope *scope, const Expr *access)
+{
+    if (affine_axes(access->affine) || scalar_offset(access)) {
+        text_putc(scope->out, '&');
+        c_element(scope, access);
+    } else {
+        c_variable(scope, access->slot);
+        print_affine(scope, access->affine, false);
+    }
+}
+
+const char *c_access_suffix(Context *ctx, const Expr *access)
+{
+    if (!access->depth)
+        return c_storage_suffix(access->storage);
+    if (access->depth * elem_bytes(access->storage) == 4)
+        return "word";
+    return format_string(ctx, "%sx%d", c_storage_suffix(access->storage), access->depth);
+}
+
+static void print_ramp(CScope *scope, const Affine *first, int64_t step)
+{
+    text_puts(scope->out, "tosa_vramp(");
+    print_affine(scope, first, true);
+    text_printf(scope->out, ", %" PRId64 ")", step);
+}
+
+static void print_gather(CScope *scope, const Expr *load)
+{
+    Text *out = scope->out;
+    text_printf(out, "tosa_vgather_%s(", c_storage_suffix(load->storage));
+    if (!load->arg_count || scalar_offset(load)) {
+        c_address(scope, load);
+        text_puts(out, ", ");
+        print_ramp(scope, &(Affine){0}, load->extent);
+    } else {
+        c_variable(scope, load->slot);
+        const bool has_ramp = load->extent || !affine_equal(load->affine, &(Affine){0});
+        text_puts(out, has_ramp ? ", tosa_vadd_i32(" : ", ");
+        c_expr(scope, load->args[0]);
+        if (has_ramp) {
+            text_puts(out, ", ");
+            print_ramp(scope, load->affine, load->extent);
+            text_putc(out, ')');
+        }
+    }
+    text_printf(out, ", %d)", load->lanes);
+}
+
+static void print_raw_load(CScope *scope, const Expr *load)
+{
+    Text *out = scope->out;
+    const bool is_gather = load->arg_count && load->args[0]->lanes;
+    const char *suffix = c_access_suffix(out->ctx, load);
+    if (!load->lanes && !load->depth) {
+        text_puts(out, load->storage == ELEM_U32 ? "(int64_t)" : "");
+        c_element(scope, load);
+    } else if (!load->depth && (is_gather || load->extent != 1)) {
+        print_gather(scope, load);
+    } else {
+        const bool is_partial = load->lanes && load->lanes < scope->target->lanes;
+        const char *verb = !load->lanes    ? "load"
+                           : !load->extent ? "vsplat"
+                           : is_partial    ? "vloadn"
+                                           : "vload";
+        text_printf(out, "tosa_%s_%s(", verb, suffix);
+        c_address(scope, load);
+        if (is_partial)
+            text_printf(out, ", %d", load->lanes);
+        text_putc(out, ')');
+    }
+}
+
+static void print_load(CScope *scope, const Expr *load)
+{
+    const char *small_float = c_small_float(load->storage);
+    if (small_float)
+        text_printf(scope->out, "tosa_%sdecode_%s(", load->lanes ? "v" : "", small_float);
+    print_raw_load(scope, load);
+    text_puts(scope->out, small_float ? ")" : "");
+}
+
+static bool is_comparison(const Expr *expr)
+{
+    return expr_is_prim(expr, PRIM_EQ) || expr_is_prim(expr, PRIM_LT) ||
+           expr_is_prim(expr, PRIM_LE);
+}
+
+/* C's operator serves where it is defined for all values that can reach it. */
+static bool is_infix(const Expr *expr)
+{
+    if (expr->lanes || !prims[expr->prim].infix)
+        return false;
+    if (expr->prim == PRIM_SHR)
+        return range_contains((Range){0, elem_bits(expr->type) - 1}, expr->args[1]->range);
+    if (expr->prim == PRIM_DIV && !elem_is_float(expr->type))
+        return expr->args[1]->range.low > 0;
+    return !(expr->flags & EXPR_WRAPS) || expr->prim >= PRIM_REM;
+}
+
+static bool is_cast(const Expr *expr)
+{
+    if (expr->lanes || expr->prim < PRIM_TO_I32 || expr->prim > PRIM_TO_F64)
+        return false;
+    return elem_is_float(expr->type) || !elem_is_float(expr->args[0]->type);
+}
+
+static Precedence precedence(const Expr *expr)
+{
+    if (expr->kind == EXPR_WHEN || (expr_is_prim(expr, PRIM_SELECT) && !expr->lanes))
+        return CHOICE;
+    if (expr->kind == EXPR_INDEX && !expr->lanes) {
+        const AxisSet axes = affine_axes(expr->affine);
+        const bool is_one_axis = __builtin_popcount(axes) == 1 && !expr->affine->constant;
+        return is_one_axis && expr->affine->scale[__builtin_ctz(axes)] == 1 ? UNARY : SUM;
+    }
+    if (expr->kind != EXPR_PRIM || !is_infix(expr))
+        return UNARY;
+    if (is_comparison(expr))
+        return COMPARISON;
+    if (expr->prim == PRIM_ADD || expr->prim == PRIM_SUB)
+        return SUM;
+    return expr->prim >= PRIM_AND ? BITWISE : PRODUCT;
+}
+
+static void print_infix(CScope *scope, const Expr *expr)
+{
+    const Precedence own = precedence(expr);
+    const Expr *right = expr->args[1];
+    const Precedence inner = own == BITWISE ? PRODUCT : own == COMPARISON ? SUM : own;
+    print(scope, expr->args[0], inner);
+    if (expr->prim == PRIM_ADD && right->kind == EXPR_CONSTANT && right->type == ELEM_I32 &&
+        right->value.i < 0 && right->value.i > INT32_MIN) {
+        text_printf(scope->out, " - %" PRId64, -right->value.i);
+        return;
+    }
+    text_printf(scope->out, " %s ", prims[expr->prim].infix);
+    print(scope, right, own >= SUM ? own + 1 : inner);
+}
+
+static void print_choice(CScope *scope, const Expr *expr)
+{
+    const Expr *truth = expr->args[0];
+    const bool is_logical = is_comparison(truth) || truth->kind == EXPR_VARIABLE ||
+                            (expr_is_prim(truth, PRIM_AND) && expr->kind == EXPR_WHEN);
+    print(scope, truth, is_logical ? COMPARISON : SUM);
+    text_puts(scope->out, is_logical ? " ? " : " != 0 ? ");
+    print(scope, expr->args[1], COMPARISON);
+    text_puts(scope->out, " : ");
+    print(scope, expr->args[2], COMPARISON);
+}
+
+static void print_function_name(Text *out, const Expr *expr)
+{
+    const PrimInfo *info = &prims[expr->prim];
+    const Elem subject = expr->args[prim_subject(expr->prim)]->type;
+    const bool is_fabs = expr->prim == PRIM_ABS && elem_is_float(subject);
+    if (!expr->lanes && (is_fabs || info->flags & PRIM_LIBM)) {
+        text_printf(out, "%s%s", is_fabs ? "fabs" : info->name, subject == ELEM_F32 ? "f" : "");
+        return;
+    }
+    text_printf(out, "tosa_%s%s", expr->lanes ? "v" : "", info->name);
+    if (expr->prim == PRIM_DOT)
+        text_printf(out, "_%s_%sx%d", c_storage_suffix(expr->args[1]->storage),
+                    c_storage_suffix(expr->args[2]->storage), expr->args[2]->depth);
+    else if (!(info->flags & PRIM_UNTYPED))
+        text_printf(out, "_%s", c_storage_suffix(subject));
+}
+
+static void print_prim(CScope *scope, const Expr *expr)
+{
+    Text *out = scope->out;
+    if (is_infix(expr)) {
+        print_infix(scope, expr);
+    } else if (is_cast(expr)) {
+        text_printf(out, "(%s)", c_storage_type(expr->type));
+        print(scope, expr->args[0], UNARY);
+    } else if (expr->prim == PRIM_NEG && !expr->lanes) {
+        text_puts(out, "-(");
+        c_expr(scope, expr->args[0]);
+        text_putc(out, ')');
+    } else {
+        print_function_name(out, expr);
+        text_puts(out, expr->prim == PRIM_CHECK_INDEX ? "(&status, " : "(");
+        for (int i = 0; i < expr->arg_count; i++) {
+            text_puts(out, i ? ", " : "");
+            c_expr(scope, expr->args[i]);
+        }
+        text_putc(out, ')');
+    }
+}
+
+static void print(CScope *scope, const Expr *expr, Precedence outer)
+{
+    Text *out = scope->out;
+    const Precedence own = precedence(expr);
+    scope->uses_floats |= elem_is_float(expr->type);
+    text_puts(out, own < outer ? "(" : "");
+    if (own == CHOICE) {
+        print_choice(scope, expr);
+    } else if (expr->kind == EXPR_CONSTANT) {
+        c_literal(out, expr->type, expr->value);
+    } else if (expr->kind == EXPR_VARIABLE) {
+        c_variable(scope, expr->slot);
+    } else if (expr->kind == EXPR_INDEX && expr->lanes) {
+        print_ramp(scope, expr->affine, expr->extent);
+    } else if (expr->kind == EXPR_INDEX) {
+        print_affine(scope, expr->affine, true);
+    } else if (expr->kind == EXPR_LOAD) {
+        print_load(scope, expr);
+    } else if (expr->kind == EXPR_SPLAT) {
+        text_printf(out, "tosa_vsplat_%s(", c_storage_suffix(expr->type));
+        c_expr(scope, expr->args[0]);
+        text_putc(out, ')');
+    } else {
+        INVARIANT(out->ctx, expr->kind == EXPR_PRIM);
+        print_prim(scope, expr);
+    }
+    text_puts(out, own < outer ? ")" : "");
+}
+
+void c_expr(CScope *scope, const Expr *expr)
+{
+    print(scope, expr, CHOICE);
+}
+
+void c_operand(CScope *scope, const Expr *expr)
+{
+    print(scope, expr, UNARY);
+}

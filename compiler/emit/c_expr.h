@@ -1,0 +1,31 @@
+/* Prints the expressions of a kernel. */
+#ifndef TOSA2C_EMIT_C_EXPR_H
+#define TOSA2C_EMIT_C_EXPR_H
+
+#include "loops/kernel.h"
+#include "loops/target.h"
+#include "support/text.h"
+
+typedef struct {
+    Text *out;
+    const Target *target;
+    const Function *function;
+    int axis_variables[MAX_AXES];
+    bool *is_used; /* of each variable */
+    bool uses_floats;
+} CScope;
+
+void c_expr(CScope *scope, const Expr *expr);
+void c_variable(CScope *scope, int variable);
+
+/* Of a load: its first element, and a pointer to that. */
+void c_element(CScope *scope, const Expr *access);
+void c_address(CScope *scope, const Expr *access);
+
+/* Of the runtime functions that move an access's elements: "i8", "word". */
+const char *c_access_suffix(Context *ctx, const Expr *access);
+
+/* As an operand of a cast. */
+void c_operand(CScope *scope, const Expr *expr);
+
+#endif

@@ -1,0 +1,262 @@
+#include "emit/c_kernel.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "emit/c_expr.h"
+#include "emit/c_text.h"
+
+typedef struct {
+    CScope scope;
+    const Kernel *kernel;
+    KernelNeeds *needs;
+    bool may_overlap;
+} Printing;
+
+static void print_list(Printing *p, const StmtList *list, int depth);
+
+static const char *value_type(Context *ctx, const Variable *variable)
+{
+    if (variable->depth)
+        return format_string(ctx, "tosa_%s%sx%d", variable->lanes ? "v" : "",
+                             c_storage_suffix(variable->type), variable->depth);
+    if (variable->lanes)
+        return format_string(ctx, "tosa_v%s", c_storage_suffix(variable->type));
+    return c_storage_type(variable->type);
+}
+
+static const char *declaration(Context *ctx, const Variable *variable, const char *qualifier)
+{
+    return format_string(ctx, "%s%s %s%s%s", variable->is_written ? "" : "const ",
+                         value_type(ctx, variable), variable->is_pointer ? "*" : "", qualifier,
+                         variable->name);
+}
+
+static void print_stored_value(CScope *scope, const Expr *address, const Expr *value)
+{
+    const char *small_float = c_small_float(address->storage);
+    if (small_float)
+        text_printf(scope->out, "tosa_%sencode_%s(", value->lanes ? "v" : "", small_float);
+    c_expr(scope, value);
+    text_puts(scope->out, small_float ? ")" : "");
+}
+
+static void print_scalar_store(CScope *scope, const Expr *address, const Expr *value)
+{
+    const Elem storage = address->storage;
+    const bool is_copy =
+        value->kind == EXPR_LOAD && value->storage == storage && storage != ELEM_U32;
+    c_element(scope, address);
+    text_puts(scope->out, " = ");
+    if (is_copy) {
+        c_element(scope, value);
+    } else if (!elem_is_float(storage) && elem_bytes(storage) < elem_bytes(value->type) &&
+               value->kind != EXPR_CONSTANT) {
+        text_printf(scope->out, "(%s)", c_storage_type(storage));
+        c_operand(scope, value);
+    } else {
+        print_stored_value(scope, address, value);
+    }
+}
+
+static void print_store(CScope *scope, const Stmt *stmt)
+{
+    Text *out = scope->out;
+    const Expr *address = stmt->address;
+    if (!address->lanes && !address->depth) {
+        print_scalar_store(scope, address, stmt->values.items[0]);
+        return;
+    }
+    const bool is_strided = address->lanes && !address->depth && address->extent != 1;
+    const bool is_partial = address->lanes && address->lanes < scope->target->lanes;
+    text_printf(out, "tosa_%s",
+                !address->lanes ? "store"
+                : is_strided    ? "vscatter"
+                : is_partial    ? "vstoren"
+                                : "vstore");
+    if (stmt->values.count > 1)
+        text_printf(out, "%d", stmt->values.count);
+    text_printf(out, "_%s(", c_access_suffix(out->ctx, address));
+    c_address(scope, address);
+    if (is_strided)
+        text_printf(out, ", %" PRId64, address->extent);
+    for (int i = 0; i < stmt->values.count; i++) {
+        text_puts(out, ", ");
+        print_stored_value(scope, address, stmt->values.items[i]);
+    }
+    if (is_strided || is_partial)
+        text_printf(out, ", %d", address->lanes);
+    text_putc(out, ')');
+}
+
+static void print_block_move(CScope *scope, const Stmt *stmt, bool may_overlap)
+{
+    const Elem storage = stmt->address->storage;
+    const Expr *source = stmt->values.items[0];
+    text_printf(scope->out, "tosa_%s(",
+                stmt->kind == STMT_FILL ? "memset"
+                : may_overlap           ? "memmove"
+                                        : "memcpy");
+    c_address(scope, stmt->address);
+    text_puts(scope->out, ", ");
+    if (stmt->kind == STMT_FILL) {
+        Scalar stored = {0};
+        elem_store(storage, &stored, 0, source->value);
+        text_printf(scope->out, "%d", *(const unsigned char *)&stored);
+    } else {
+        c_address(scope, source);
+    }
+    text_printf(scope->out, ", %" PRId64 ")", stmt->count * elem_bytes(storage));
+}
+
+static void print_call(Printing *p, const Stmt *stmt)
+{
+    Text *out = p->scope.out;
+    const char **arguments = NEW_ARRAY(out->ctx, const char *, stmt->values.count);
+    for (int i = 0; i < stmt->values.count; i++) {
+        Text argument = {.ctx = out->ctx};
+        p->scope.out = &argument;
+        if (stmt->values.items[i]->kind == EXPR_LOAD)
+            c_address(&p->scope, stmt->values.items[i]);
+        else
+            c_expr(&p->scope, stmt->values.items[i]);
+        arguments[i] = text_finish(&argument);
+    }
+    p->scope.out = out;
+    c_list(out, p->kernel->functions.items[stmt->variable].name, stmt->values.count, arguments);
+}
+
+static void print_simple(Printing *p, const Stmt *stmt)
+{
+    CScope *scope = &p->scope;
+    const Variable *variables = scope->function->variables.items;
+    if (stmt->kind == STMT_STORE) {
+        print_store(scope, stmt);
+    } else if (stmt->kind == STMT_COPY || stmt->kind == STMT_FILL) {
+        print_block_move(scope, stmt, p->may_overlap);
+    } else if (stmt->kind == STMT_CALL) {
+        print_call(p, stmt);
+    } else {
+        const Variable *variable = &variables[stmt->variable];
+        text_printf(scope->out, "%s = ",
+                    stmt->kind == STMT_LET ? declaration(scope->out->ctx, variable, "")
+                                           : variable->name);
+        if (stmt->address)
+            c_address(scope, stmt->address);
+        else
+            c_expr(scope, stmt->values.items[0]);
+    }
+    text_puts(scope->out, ";\n");
+}
+
+static void print_for_header(CScope *scope, const Stmt *stmt)
+{
+    const char *name = scope->function->variables.items[stmt->variable].name;
+    if (stmt->axis != NO_AXIS)
+        scope->axis_variables[stmt->axis] = stmt->variable;
+    text_printf(scope->out, "for (int32_t %s = ", name);
+    c_expr(scope, stmt->values.items[0]);
+    text_printf(scope->out, "; %s < ", name);
+    c_expr(scope, stmt->values.items[1]);
+    text_printf(scope->out, "; %s++) ", name);
+}
+
+static void print_parallel_header(Printing *p, const Stmt *stmt, int depth)
+{
+    Text *out = p->scope.out;
+    const char *band = p->scope.function->variables.items[stmt->variable].name;
+    const char *bands = p->scope.function->variables.items[stmt->variable + 1].name;
+    p->needs->uses_threads = true;
+    text_printf(out, "const int %s = tosa_bands(%" PRId64 ");\n", bands, stmt->count);
+    text_printf(
+        out, "#ifdef _OPENMP\n#pragma omp parallel for num_threads(%s) schedule(static)\n#endif\n",
+        bands);
+    c_indent(out, depth);
+    text_printf(out, "for (int %s = 0; %s < %s; %s++) ", band, band, bands, band);
+}
+
+static void print_stmt(Printing *p, const Stmt *stmt, int depth)
+{
+    Text *out = p->scope.out;
+    c_indent(out, depth);
+    if (stmt->kind == STMT_FOR) {
+        print_for_header(&p->scope, stmt);
+    } else if (stmt->kind == STMT_PARALLEL) {
+        print_parallel_header(p, stmt, depth);
+    } else if (stmt->kind != STMT_BLOCK) {
+        print_simple(p, stmt);
+        return;
+    } else if (stmt->values.count) {
+        text_puts(out, "if (");
+        c_expr(&p->scope, stmt->values.items[0]);
+        text_puts(out, ") ");
+    }
+    text_puts(out, "{\n");
+    print_list(p, &stmt->body, depth + 1);
+    c_indent(out, depth);
+    text_puts(out, "}\n");
+}
+
+static void print_list(Printing *p, const StmtList *list, int depth)
+{
+    for (int i = 0; i < list->count; i++)
+        print_stmt(p, list->items[i], depth);
+}
+
+static void print_comment(Text *out, const Function *function)
+{
+    const Loc loc = function->loc;
+    text_puts(out, "/* ");
+    if (loc_line(out->ctx, loc)) {
+        const char *slash = strrchr(loc.source->name, '/');
+        c_comment_text(out, slash ? slash + 1 : loc.source->name);
+        text_printf(out, ":%d  ", loc_line(out->ctx, loc));
+    }
+    c_comment_text(out, function->sources);
+    if (loc.origin && loc.origin->layer) {
+        text_puts(out, "\n * layer ");
+        c_comment_text(out, loc.origin->layer);
+    }
+    text_puts(out, "\n * ");
+    c_comment_text(out, function->description);
+    text_puts(out, " */\n");
+}
+
+static void print_function(Printing *p, Text *out, const Function *function)
+{
+    Context *ctx = out->ctx;
+    Text body = {.ctx = ctx};
+    p->scope.out = &body;
+    p->scope.function = function;
+    p->scope.is_used = NEW_ARRAY(ctx, bool, function->variables.count);
+    print_list(p, &function->body, 1);
+
+    const char **parameters = NEW_ARRAY(ctx, const char *, function->parameter_count);
+    for (int i = 0; i < function->parameter_count; i++) {
+        Variable parameter = function->variables.items[i];
+        parameter.is_written |= !parameter.is_pointer;
+        parameters[i] = declaration(
+            ctx, &parameter, parameter.is_pointer && !p->may_overlap ? "TOSA_RESTRICT " : "");
+    }
+    if (function->sources)
+        print_comment(out, function);
+    text_printf(out, "static TOSA_NOINLINE %s\n", function->has_status ? "int" : "void");
+    c_list(out, function->name, function->parameter_count, parameters);
+    text_puts(out, function->has_status ? "\n{\n    int status = 0;\n" : "\n{\n");
+    for (int i = 0; i < function->parameter_count; i++)
+        if (!p->scope.is_used[i])
+            text_printf(out, "    (void)%s;\n", function->variables.items[i].name);
+    text_append(out, body.bytes, body.length);
+    text_puts(out, function->has_status ? "    return status;\n}\n\n" : "}\n\n");
+    text_free(&body);
+}
+
+void c_kernel(Text *out, const Kernel *kernel, const Target *target, bool may_overlap,
+              KernelNeeds *needs)
+{
+    Printing p = {
+        .scope = {.target = target}, .kernel = kernel, .needs = needs, .may_overlap = may_overlap};
+    for (int i = 0; i < kernel->functions.count; i++)
+        print_function(&p, out, &kernel->functions.items[i]);
+    needs->uses_floats |= p.scope.uses_floats;
+}

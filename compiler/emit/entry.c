@@ -1,0 +1,323 @@
+#include "emit/entry.h"
+
+#include <inttypes.h>
+
+#include "emit/c_text.h"
+#include "ir/builtin.h"
+
+/* C compilers slow down more than linearly in a function's length. */
+enum { MAX_CALLS_IN_FUNCTION = 200 };
+
+typedef struct {
+    Context *ctx;
+    const Interface *interface;
+    Weights *weights;
+    Text *functions; /* those that the one being printed calls */
+    KernelNeeds needs;
+    int part_count, custom_count;
+} Code;
+
+/* A function that calls kernels. */
+typedef struct {
+    Code *code;
+    Text text;
+    Map used; /* the ports below */
+    VEC(const Port *) ports;
+    bool uses_workspace, uses_state, uses_weights, has_status;
+} Caller;
+
+static void print_ops(Caller *caller, const Block *block, int depth);
+
+static bool workspace_offset(const Interface *interface, const Value *buffer, int64_t *offset)
+{
+    if (!buffer->op && interface->options->io_in_workspace)
+        *offset = op_ints(interface->func, "argument_offsets")[buffer->index];
+    else if (loop_code(buffer->op) == LOOP_BUFFER && !op_attr(buffer->op, "name"))
+        *offset = op_int(buffer->op, "offset");
+    else
+        return false;
+    return true;
+}
+
+static const char *reference(Caller *caller, const Value *buffer, const char *constant_name)
+{
+    Code *code = caller->code;
+    const char *type = c_storage_type(buffer->type->elem);
+    int64_t offset;
+    if (value_constant(buffer)) {
+        caller->uses_weights |= code->interface->options->weights_in_file;
+        return weights_reference(code->weights, value_constant(buffer), constant_name, true);
+    }
+    if (workspace_offset(code->interface, buffer, &offset)) {
+        caller->uses_workspace = true;
+        return format_string(code->ctx, "BUFFER(%s, %" PRId64 ")", type, offset);
+    }
+    if (buffer->op) {
+        caller->uses_state = true;
+        return format_string(code->ctx, "STATE(%s, %" PRId64 ")", type,
+                             op_int(buffer->op, "offset"));
+    }
+    const Port *port = &code->interface->ports.items[buffer->index];
+    if (!map_get(&caller->used, port))
+        VEC_PUSH(code->ctx, &caller->ports, port);
+    map_put(code->ctx, &caller->used, port, port);
+    return port->name;
+}
+
+static bool share_bytes(const Interface *interface, const Value *a, const Value *b)
+{
+    int64_t at_a;
+    int64_t at_b;
+    return workspace_offset(interface, a, &at_a) && workspace_offset(interface, b, &at_b) &&
+           at_a < at_b + type_bytes(b->type) && at_b < at_a + type_bytes(a->type);
+}
+
+static void print_kernel_call(Caller *caller, const Op *op, int depth)
+{
+    Code *code = caller->code;
+    const Function *entry = &VEC_LAST(&kernel_properties(op)->functions);
+    const char **arguments = NEW_ARRAY(code->ctx, const char *, op->operand_count);
+    bool may_overlap = false;
+    for (int i = 0; i < op->operand_count; i++) {
+        const char *name =
+            format_string(code->ctx, "%s_%s", entry->name, entry->variables.items[i].name);
+        arguments[i] = reference(caller, op_operand(op, i), name);
+        for (int k = 0; k < i; k++)
+            may_overlap |= share_bytes(code->interface, op_operand(op, i), op_operand(op, k));
+    }
+    c_kernel(code->functions, kernel_properties(op), code->interface->options->target, may_overlap,
+             &code->needs);
+    c_indent(&caller->text, depth);
+    caller->has_status |= entry->has_status;
+    text_puts(&caller->text, entry->has_status ? "status |= " : "");
+    c_list(&caller->text, entry->name, op->operand_count, arguments);
+    text_puts(&caller->text, ";\n");
+}
+
+static void print_tensor_list(Caller *caller, const Op *op, bool is_input, int depth)
+{
+    Code *code = caller->code;
+    Text *out = &caller->text;
+    const int input_count = (int)op_int(op, "input_count");
+    const int first = is_input ? 0 : input_count;
+    const int last = is_input ? input_count : op->operand_count;
+    c_indent(out, depth);
+    text_printf(out, "const %s_tensor %s[] = {\n", code->interface->prefix,
+                is_input ? "inputs" : "outputs");
+    for (int i = first; i < last; i++) {
+        const Type *type = op_operand_type(op, i);
+        const char *name = format_string(code->ctx, "custom_%d_%d", code->custom_count, i);
+        text_printf(code->functions, "static const int32_t %s_%s_shape[] = {",
+                    code->interface->prefix, name);
+        for (int d = 0; d < type->rank; d++)
+            text_printf(code->functions, "%s%" PRId64, d ? ", " : "", type->dims[d]);
+        text_puts(code->functions, type->rank ? "};\n\n" : "1};\n\n");
+        c_indent(out, depth + 1);
+        text_printf(out, "{\"%s\", %d, %s_%s_shape, ", elem_name(type->elem), type->rank,
+                    code->interface->prefix, name);
+        text_printf(out, is_input ? "%s, NULL},\n" : "NULL, %s},\n",
+                    reference(caller, op_operand(op, i), name));
+    }
+    c_indent(out, depth + (first == last));
+    text_puts(out, first == last ? "{NULL, 0, NULL, NULL, NULL}};\n" : "};\n");
+}
+
+static void print_custom_call(Caller *caller, const Op *op, int depth)
+{
+    Code *code = caller->code;
+    Text *out = &caller->text;
+    const Attr *attrs = op_attr(op, "implementation_attrs");
+    const int input_count = (int)op_int(op, "input_count");
+    const Attr *bytes =
+        attr_dense(code->ctx, type_tensor_1d(code->ctx, ELEM_U8, attrs->count + 1), attrs->string);
+    const char *name = format_string(code->ctx, "custom_%d_attrs", ++code->custom_count);
+    caller->has_status = true;
+    c_indent(out, depth);
+    text_puts(out, "{\n");
+    print_tensor_list(caller, op, true, depth + 1);
+    print_tensor_list(caller, op, false, depth + 1);
+    c_indent(out, depth + 1);
+    text_printf(out, "if (%s(inputs, %d, outputs, %d, (const char *)%s, %" PRId64 "))\n",
+                custom_function_name(code->interface, op), input_count,
+                op->operand_count - input_count,
+                weights_reference(code->weights, bytes, name, false), attrs->count);
+    c_indent(out, depth + 2);
+    text_puts(out, "status |= TOSA2C_ERROR_CUSTOM;\n");
+    c_indent(out, depth);
+    text_puts(out, "}\n");
+}
+
+static const char *truth(Caller *caller, const Op *op)
+{
+    const Op *extract = op_operand(op, 0)->op;
+    if (builtin_code(extract) != BUILTIN_EXTRACT)
+        op_fatal(caller->code->ctx, op, "needs a condition that is extracted from a tensor");
+    return reference(caller, op_operand(extract, 0), "condition");
+}
+
+static void print_line(Caller *caller, int depth, const char *line)
+{
+    c_indent(&caller->text, depth);
+    text_printf(&caller->text, "%s\n", line);
+}
+
+static void print_control(Caller *caller, const Op *op, int depth)
+{
+    Context *ctx = caller->code->ctx;
+    const bool is_loop = builtin_code(op) == BUILTIN_WHILE;
+    print_line(caller, depth,
+               is_loop ? "for (;;) {" : format_string(ctx, "if (*%s) {", truth(caller, op)));
+    print_ops(caller, &op->regions[0], depth + 1);
+    if (is_loop) {
+        print_line(caller, depth + 1,
+                   format_string(ctx, "if (!*%s)", truth(caller, op->regions[0].last)));
+        print_line(caller, depth + 2, "break;");
+    } else if (op->regions[1].first != op->regions[1].last) {
+        print_line(caller, depth, "} else {");
+    }
+    print_ops(caller, &op->regions[1], depth + 1);
+    print_line(caller, depth, "}");
+}
+
+static bool is_statement(const Op *op)
+{
+    return loop_code(op) == LOOP_KERNEL || loop_code(op) == LOOP_CUSTOM || op->region_count;
+}
+
+static void print_op(Caller *caller, const Op *op, int depth)
+{
+    if (loop_code(op) == LOOP_KERNEL)
+        print_kernel_call(caller, op, depth);
+    else if (loop_code(op) == LOOP_CUSTOM)
+        print_custom_call(caller, op, depth);
+    else if (op->region_count)
+        print_control(caller, op, depth);
+}
+
+static void print_body(Text *out, Caller *caller)
+{
+    text_puts(out, caller->has_status ? "    int status = 0;\n" : "");
+    text_puts(out, text_string(&caller->text));
+    text_puts(out, caller->has_status ? "    return status;\n}\n" : "    return 0;\n}\n");
+    text_free(&caller->text);
+    map_clear(caller->code->ctx, &caller->used);
+}
+
+/* Moves some statements from `op` on into a function of their own, and gives the op after them. */
+static const Op *print_part(Caller *caller, const Op *op, int depth)
+{
+    Code *code = caller->code;
+    Context *ctx = code->ctx;
+    Caller part = {.code = code, .text = {.ctx = ctx}};
+    for (int count = 0; op && count < MAX_CALLS_IN_FUNCTION; op = op->next) {
+        count += is_statement(op);
+        print_op(&part, op, 1);
+    }
+    VEC(const char *) parameters = {0};
+    VEC(const char *) arguments = {0};
+    const bool uses[] = {true, part.uses_weights, part.uses_state};
+    const char *const names[] = {"workspace", "weights", "state"};
+    for (int i = 0; i < COUNT_OF(uses); i++) {
+        if (!uses[i])
+            continue;
+        VEC_PUSH(ctx, &parameters,
+                 format_string(ctx, "%svoid *%s", i == 1 ? "const " : "", names[i]));
+        VEC_PUSH(ctx, &arguments, names[i]);
+    }
+    for (int i = 0; i < part.ports.count; i++) {
+        const Port *port = part.ports.items[i];
+        const int index = (int)(port - code->interface->ports.items);
+        VEC_PUSH(ctx, &parameters, port_declaration(ctx, port));
+        VEC_PUSH(ctx, &arguments,
+                 reference(caller, code->interface->func->regions[0].arguments.items[index], NULL));
+    }
+    const char *name =
+        format_string(ctx, "%s_part_%d", code->interface->prefix, ++code->part_count);
+    c_list(code->functions, format_string(ctx, "static TOSA_NOINLINE int %s", name),
+           parameters.count, parameters.items);
+    text_puts(code->functions, part.uses_workspace ? "\n{\n" : "\n{\n    (void)workspace;\n");
+    print_body(code->functions, &part);
+    text_putc(code->functions, '\n');
+
+    caller->uses_workspace = caller->has_status = true;
+    caller->uses_weights |= part.uses_weights;
+    caller->uses_state |= part.uses_state;
+    c_indent(&caller->text, depth);
+    c_list(&caller->text, format_string(ctx, "status |= %s", name), arguments.count,
+           arguments.items);
+    text_puts(&caller->text, ";\n");
+    return op;
+}
+
+static void print_ops(Caller *caller, const Block *block, int depth)
+{
+    int count = 0;
+    FOR_EACH_OP (op, block)
+        count += is_statement(op);
+    for (const Op *op = block->first; op;) {
+        if (count > MAX_CALLS_IN_FUNCTION && is_statement(op)) {
+            op = print_part(caller, op, depth);
+        } else {
+            print_op(caller, op, depth);
+            op = op->next;
+        }
+    }
+}
+
+static void print_initial_value(Text *out, Code *code, const Op *variable, int number)
+{
+    const Attr *value = op_attr(variable, "initial_value");
+    const int64_t offset = op_int(variable, "offset");
+    const Type *type = op_attr(variable, "type")->type;
+    const char *name = format_string(code->ctx, "variable_%d", number);
+    if (!value || (dense_is_uniform(value) && dense_at(value, 0).i == 0)) {
+        text_printf(out, "    tosa_memset(STATE(char, %" PRId64 "), 0, %" PRId64 ");\n", offset,
+                    type_bytes(type));
+    } else if (dense_is_uniform(value)) {
+        const int size = elem_bytes(type->elem);
+        const Attr *one =
+            dense_with_type(code->ctx, value, type_tensor_1d(code->ctx, type->elem, 1));
+        text_printf(out,
+                    "    for (size_t at = 0; at < %" PRId64 "; at += %d)\n"
+                    "        tosa_memcpy(STATE(char, %" PRId64 ") + at, %s, %d);\n",
+                    type_bytes(type), size, offset,
+                    weights_reference(code->weights, one, name, false), size);
+    } else {
+        text_printf(out, "    tosa_memcpy(STATE(char, %" PRId64 "), %s, %" PRId64 ");\n", offset,
+                    weights_reference(code->weights, value, name, false), type_bytes(type));
+    }
+}
+
+static void print_reset(Text *out, Code *code)
+{
+    int number = 0;
+    text_printf(out, "void %s_reset(void *state)\n{\n", code->interface->prefix);
+    FOR_EACH_OP (op, &code->interface->module->regions[0])
+        if (loop_code(op) == LOOP_VARIABLE)
+            print_initial_value(out, code, op, ++number);
+    text_puts(out, "}\n\n");
+}
+
+KernelNeeds print_code(Text *out, const Interface *interface, Weights *weights)
+{
+    Code code = {
+        .ctx = interface->ctx, .interface = interface, .weights = weights, .functions = out};
+    Caller run = {.code = &code, .text = {.ctx = code.ctx}};
+    print_ops(&run, &interface->func->regions[0], 1);
+    if (interface->state_bytes)
+        print_reset(out, &code);
+    print_run_signature(out, interface);
+    text_puts(out, "\n{\n");
+    text_puts(out, run.uses_workspace ? "" : "    (void)workspace;\n");
+    text_puts(out, run.uses_state || !interface->state_bytes ? "" : "    (void)state;\n");
+    for (int i = 0; i < interface->ports.count && !interface->options->io_in_workspace; i++)
+        if (!map_get(&run.used, &interface->ports.items[i]))
+            text_printf(out, "    (void)%s;\n", interface->ports.items[i].name);
+    if (interface->options->weights_in_file)
+        text_printf(out,
+                    "    if (!tosa_weights_match(weights, %s_weights_header))\n        return "
+                    "TOSA2C_ERROR_WEIGHTS;\n",
+                    interface->prefix);
+    print_body(out, &run);
+    return code.needs;
+}

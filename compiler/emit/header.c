@@ -1,0 +1,105 @@
+#include "emit/header.h"
+
+#include <inttypes.h>
+
+#include "emit/c_text.h"
+#include "loops/buffer.h"
+
+static void define(Text *out, const char *stem, const char *name, int64_t value)
+{
+    text_printf(out, "#define %s_%s %" PRId64 "\n", stem, name, value);
+}
+
+static void print_port(Text *out, const Interface *interface, int index)
+{
+    const Port *port = &interface->ports.items[index];
+    const Type *type = port->type;
+    text_printf(out, "\n/* %s ", port->is_input ? "Input" : "Output");
+    c_comment_text(out, port->model_name ? port->model_name : port->name);
+    text_printf(out, ": %s, stored as %s. */\n", elem_name(type->elem), c_storage_type(type->elem));
+    define(out, port->macro, "BYTES", type_bytes(type));
+    define(out, port->macro, "COUNT", type_count(type));
+    define(out, port->macro, "RANK", type->rank);
+    text_printf(out, "#define %s_SHAPE {", port->macro);
+    for (int d = 0; d < type->rank; d++)
+        text_printf(out, "%s%" PRId64, d ? ", " : "", type->dims[d]);
+    text_puts(out, type->rank ? "}\n" : "1}\n");
+    if (interface->options->io_in_workspace)
+        define(out, port->macro, "OFFSET", op_ints(interface->func, "argument_offsets")[index]);
+}
+
+typedef struct {
+    Text *out;
+    const Interface *interface;
+    Map declared; /* by name, the first op that calls it */
+} Customs;
+
+static void declare_custom(Op *op, void *user)
+{
+    Customs *customs = user;
+    Context *ctx = customs->out->ctx;
+    const char *prefix = customs->interface->prefix;
+    if (loop_code(op) != LOOP_CUSTOM)
+        return;
+    const char *name = intern(ctx, custom_function_name(customs->interface, op));
+    const Op *first = map_get(&customs->declared, name);
+    if (first && (op_string(first, "operator_name") != op_string(op, "operator_name") ||
+                  op_string(first, "domain_name") != op_string(op, "domain_name")))
+        op_fatal(ctx, op, "would call %s(), as another custom operator does; rename one of them",
+                 name);
+    if (first)
+        return;
+    if (!customs->declared.entries)
+        text_printf(
+            customs->out,
+            "\n/* A tensor as a custom operator sees it; `type` is MLIR's name, such as \"i8\". "
+            "*/\n"
+            "typedef struct {\n    const char *type;\n    int rank;\n    const int32_t *shape;\n"
+            "    const void *input;\n    void *output;\n} %s_tensor;\n\n"
+            "/* You supply these. A result other than 0 makes %s_run() give TOSA2C_ERROR_CUSTOM. "
+            "*/\n",
+            prefix, prefix);
+    map_put(ctx, &customs->declared, name, op);
+    const char *const parameters[] = {format_string(ctx, "const %s_tensor *inputs", prefix),
+                                      "int input_count",
+                                      format_string(ctx, "const %s_tensor *outputs", prefix),
+                                      "int output_count",
+                                      "const char *attrs",
+                                      "size_t attrs_length"};
+    c_list(customs->out, format_string(ctx, "int %s", name), COUNT_OF(parameters), parameters);
+    text_puts(customs->out, ";\n");
+}
+
+void print_header(Text *out, const Interface *interface, int64_t weight_bytes)
+{
+    const char *macro = interface->macro_prefix;
+    const int64_t alignment = buffer_alignment(interface->options->target);
+    print_banner(out, interface);
+    text_printf(out, "#ifndef %s_MODEL_H\n#define %s_MODEL_H\n\n#include \"tosa2c_base.h\"\n\n",
+                macro, macro);
+    define(out, macro, "WORKSPACE_BYTES", interface->workspace_bytes);
+    define(out, macro, "WORKSPACE_ALIGN", alignment);
+    if (interface->state_bytes) {
+        define(out, macro, "STATE_BYTES", interface->state_bytes);
+        define(out, macro, "STATE_ALIGN", alignment);
+    }
+    define(out, macro, "WEIGHTS_BYTES", weight_bytes);
+    if (interface->options->weights_in_file)
+        define(out, macro, "WEIGHTS_ALIGN", alignment);
+    for (int i = 0; i < interface->ports.count; i++)
+        print_port(out, interface, i);
+
+    text_puts(out, "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
+    op_walk((Op *)interface->func, declare_custom, &(Customs){out, interface, {0}});
+    if (interface->state_bytes)
+        text_printf(
+            out,
+            "\n/* Gives the variables their initial values; call it before the first run. */\n"
+            "void %s_reset(void *state);\n",
+            interface->prefix);
+    text_puts(out, "\n/* Gives 0, or TOSA2C_ERROR_ bits. The workspace needs no initial value. No "
+                   "output may overlap\n"
+                   " * another argument. */\n");
+    print_run_signature(out, interface);
+    text_puts(out, ";\n\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n");
+}

@@ -1,0 +1,144 @@
+#include "emit/interface.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "emit/c_text.h"
+#include "ir/builtin.h"
+#include "loops/kernel.h"
+
+typedef struct {
+    Context *ctx;
+    Map taken;
+} Names;
+
+static bool take_name(Names *names, const char *name)
+{
+    name = intern(names->ctx, name);
+    const bool is_free = !map_get(&names->taken, name);
+    map_put(names->ctx, &names->taken, name, name);
+    return is_free;
+}
+
+static void take_kernel_name(Op *op, void *names)
+{
+    if (kernel_properties(op))
+        take_name(names, VEC_LAST(&kernel_properties(op)->functions).name);
+}
+
+static const char *parameter_name(const Interface *interface, Names *names, const char *wanted,
+                                  const char *plain)
+{
+    Context *ctx = names->ctx;
+    const char *name = c_identifier(ctx, wanted, plain);
+    const size_t prefix_length = strlen(interface->prefix);
+    if (c_is_reserved(name) ||
+        (strncmp(name, interface->prefix, prefix_length) == 0 && name[prefix_length] == '_'))
+        name = format_string(ctx, "%s_%s_", plain, name);
+    const char *stem = name;
+    for (int n = 2; !take_name(names, name); n++)
+        name = n == 2 && stem != plain ? format_string(ctx, "%s_%s", stem, plain)
+                                       : format_string(ctx, "%s_%d", stem, n);
+    return name;
+}
+
+static void add_ports(Interface *interface)
+{
+    Context *ctx = interface->ctx;
+    const Op *func = interface->func;
+    const char *const locals[] = {"workspace", "weights", "state", "status", "inputs", "outputs"};
+    Names names = {.ctx = ctx};
+    for (int i = 0; i < COUNT_OF(locals); i++)
+        take_name(&names, locals[i]);
+    op_walk((Op *)func, take_kernel_name, &names);
+    const int input_count = (int)op_int(func, "input_count");
+    for (int i = 0; i < func->regions[0].arguments.count; i++) {
+        const bool is_input = i < input_count;
+        const char *plain =
+            format_string(ctx, is_input ? "in%d" : "out%d", is_input ? i : i - input_count);
+        const char *model_name = func_argument_name(func, i);
+        const Port port = {
+            parameter_name(interface, &names, model_name, plain), model_name,
+            format_string(ctx, "%s_%s", interface->macro_prefix, c_upper_case(ctx, plain)),
+            func->regions[0].arguments.items[i]->type, is_input};
+        VEC_PUSH(ctx, &interface->ports, port);
+    }
+    map_clear(ctx, &names.taken);
+}
+
+/* The prefix also names the model's files, which share a folder with the runtime's. */
+static const char *model_prefix(Context *ctx, const char *name)
+{
+    const char *prefix = c_identifier(ctx, name, "model");
+    const char *upper = c_upper_case(ctx, prefix);
+    const bool clashes = strncmp(upper, "TOSA2C", 6) == 0 || strcmp(upper, "TOSA") == 0;
+    return clashes ? format_string(ctx, "model_%s", prefix) : prefix;
+}
+
+Interface interface_of(Context *ctx, const Op *module, const CodegenOptions *options)
+{
+    Interface interface = {.ctx = ctx, .options = options, .module = module};
+    FOR_EACH_OP (op, &module->regions[0]) {
+        if (builtin_code(op) != BUILTIN_FUNC)
+            continue;
+        if (interface.func || !op_attr(op, "workspace_bytes"))
+            op_fatal(ctx, op,
+                     "cannot be printed as C: the pipeline must leave one function, and end with "
+                     "plan-memory");
+        interface.func = op;
+    }
+    if (!interface.func)
+        diag_fatal(ctx, module->loc, "the module has no function to print as C");
+    interface.prefix = model_prefix(ctx, options->name);
+    interface.macro_prefix = c_upper_case(ctx, interface.prefix);
+    interface.workspace_bytes = op_int(interface.func, "workspace_bytes");
+    interface.state_bytes = op_int(module, "tosa2c.state_bytes");
+    add_ports(&interface);
+    return interface;
+}
+
+const char *port_declaration(Context *ctx, const Port *port)
+{
+    return format_string(ctx, "%s%s *%s", port->is_input ? "const " : "",
+                         c_storage_type(port->type->elem), port->name);
+}
+
+void print_run_signature(Text *out, const Interface *interface)
+{
+    Context *ctx = interface->ctx;
+    VEC(const char *) parameters = {0};
+    VEC_PUSH(ctx, &parameters, "void *workspace");
+    if (interface->options->weights_in_file)
+        VEC_PUSH(ctx, &parameters, "const void *weights");
+    if (interface->state_bytes)
+        VEC_PUSH(ctx, &parameters, "void *state");
+    for (int i = 0; i < interface->ports.count && !interface->options->io_in_workspace; i++)
+        VEC_PUSH(ctx, &parameters, port_declaration(ctx, &interface->ports.items[i]));
+    c_list(out, format_string(ctx, "int %s_run", interface->prefix), parameters.count,
+           parameters.items);
+}
+
+const char *custom_function_name(const Interface *interface, const Op *op)
+{
+    Context *ctx = interface->ctx;
+    return format_string(ctx, "%s_custom_%s_%s", interface->prefix,
+                         c_identifier(ctx, op_string(op, "domain_name"), "domain"),
+                         c_identifier(ctx, op_string(op, "operator_name"), "operator"));
+}
+
+void print_banner(Text *out, const Interface *interface)
+{
+    static const char *const goals[] = {"speed", "size"};
+    const CodegenOptions *options = interface->options;
+    const Source *source = interface->func->loc.source;
+    const char *name = source ? source->name : interface->prefix;
+    text_puts(out, "/* ");
+    c_comment_text(out, strrchr(name, '/') ? strrchr(name, '/') + 1 : name);
+    text_printf(out,
+                ", compiled by tosa2c " TOSA2C_VERSION
+                ". Do not edit.\n * --target=%s --threads=%d --optimize=%s --strategy=",
+                options->target->name, options->threads, goals[options->optimize]);
+    c_comment_text(out, options->strategy ? options->strategy : "auto");
+    text_printf(out, "\n * Workspace: %" PRId64 " bytes. State: %" PRId64 " bytes. */\n",
+                interface->workspace_bytes, interface->state_bytes);
+}

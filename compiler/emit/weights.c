@@ -1,0 +1,172 @@
+#include "emit/weights.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "emit/c_text.h"
+#include "loops/buffer.h"
+#include "loops/prim.h"
+#include "runtime/tosa2c_model.h"
+#include "support/integer.h"
+
+/* C compilers take minutes over megabytes of braces, and seconds over the same bytes as strings. A
+ * row stays below the length of string that C99 guarantees. */
+enum { MAX_BRACED_BYTES = 16 * 1024, ROW_BYTES = 4080, STRING_WIDTH = 4000, BRACE_WIDTH = 92 };
+
+enum { WEIGHT_FILE_VERSION = 1, FILE_ALIGNMENT = 64 };
+
+static bool is_braced(const Weights *weights, const Attr *elements)
+{
+    const int64_t most = weights->interface->options->target->is_microcontroller
+                             ? 16 * MAX_BRACED_BYTES
+                             : MAX_BRACED_BYTES;
+    return type_bytes(elements->type) <= most;
+}
+
+const char *weights_reference(Weights *weights, const Attr *elements, const char *name,
+                              bool may_be_in_file)
+{
+    Context *ctx = weights->interface->ctx;
+    const char *reference = may_be_in_file ? map_get(&weights->references, elements) : NULL;
+    if (reference)
+        return reference;
+    Weight weight = {.name = format_string(ctx, "%s_%s", weights->interface->prefix, name),
+                     .elements = elements,
+                     .is_in_file = may_be_in_file && weights->interface->options->weights_in_file};
+    const int64_t bytes = type_bytes(elements->type);
+    if (weight.is_in_file) {
+        weight.offset =
+            round_up(max64(weights->file_bytes, TOSA_WEIGHTS_HEADER_BYTES), FILE_ALIGNMENT);
+        weights->file_bytes = weight.offset + bytes;
+        reference = format_string(ctx, "WEIGHTS(%s, %" PRId64 ")",
+                                  c_storage_type(elements->type->elem), weight.offset);
+    } else {
+        const bool braced = is_braced(weights, elements);
+        weights->embedded_bytes += braced ? bytes : round_up(bytes, ROW_BYTES);
+        reference = braced ? weight.name : format_string(ctx, "%s.values", weight.name);
+    }
+    VEC_PUSH(ctx, &weights->items, weight);
+    if (may_be_in_file)
+        map_put(ctx, &weights->references, elements, reference);
+    return reference;
+}
+
+void print_weight_declarations(Text *out, const Weights *weights)
+{
+    for (int i = 0; i < weights->items.count; i++) {
+        const Weight *weight = &weights->items.items[i];
+        const Type *type = weight->elements->type;
+        const char *element = c_storage_type(type->elem);
+        if (weight->is_in_file)
+            continue;
+        if (is_braced(weights, weight->elements))
+            text_printf(out, "extern const %s %s[%" PRId64 "];\n", element, weight->name,
+                        type_count(type));
+        else
+            text_printf(out,
+                        "extern const union %s_data {\n    unsigned char rows[%" PRId64
+                        "][%d];\n    %s values[%" PRId64 "];\n} %s;\n",
+                        weight->name, ceil_div(type_bytes(type), ROW_BYTES), ROW_BYTES, element,
+                        type_count(type), weight->name);
+    }
+}
+
+static void print_element(Text *out, const Attr *elements, int64_t index)
+{
+    const Elem elem = elements->type->elem;
+    if (!c_small_float(elem)) {
+        c_literal(out, compute_type(elem), dense_at(elements, index));
+        return;
+    }
+    const Elem bits = elem_bytes(elem) == 1 ? ELEM_U8 : ELEM_U16;
+    text_printf(out, "0x%" PRIx64,
+                elem_load(bits, elements->data, elements->is_splat ? 0 : index).i);
+}
+
+static void print_braces(Text *out, const Attr *elements)
+{
+    size_t line_start = out->length;
+    for (int64_t i = 0; i < elements->count; i++) {
+        if (i == 0 || out->length - line_start > BRACE_WIDTH) {
+            line_start = out->length;
+            text_puts(out, "\n   ");
+        }
+        text_putc(out, ' ');
+        print_element(out, elements, i);
+        text_putc(out, ',');
+    }
+}
+
+static void copy_bytes(char *to, const Attr *elements, int64_t first, int64_t count)
+{
+    const char *bytes = elements->data;
+    const int size = elem_bytes(elements->type->elem);
+    if (!elements->is_splat)
+        memcpy(to, bytes + first, (size_t)count);
+    for (int64_t i = 0; elements->is_splat && i < count; i++)
+        to[i] = bytes[(first + i) % size];
+}
+
+static void print_rows(Text *out, const Attr *elements)
+{
+    const int64_t bytes = type_bytes(elements->type);
+    char row[ROW_BYTES];
+    for (int64_t first = 0; first < bytes; first += ROW_BYTES) {
+        const size_t length = (size_t)min64(ROW_BYTES, bytes - first);
+        copy_bytes(row, elements, first, (int64_t)length);
+        for (size_t done = 0; done < length;) {
+            text_putc(out, '\n');
+            done += c_string(out, row + done, length - done, STRING_WIDTH);
+        }
+        text_putc(out, ',');
+    }
+}
+
+void print_weight_definitions(Text *out, const Weights *weights)
+{
+    const int64_t alignment = buffer_alignment(weights->interface->options->target);
+    bool has_floats = false;
+    for (int i = 0; i < weights->items.count; i++)
+        has_floats |= elem_is_float(weights->items.items[i].elements->type->elem);
+    text_puts(out, has_floats ? "\n#include <math.h>\n" : "");
+    for (int i = 0; i < weights->items.count; i++) {
+        const Weight *weight = &weights->items.items[i];
+        const Attr *elements = weight->elements;
+        if (weight->is_in_file)
+            continue;
+        text_printf(out, "\nTOSA_ALIGNED(%" PRId64 ") const ", alignment);
+        if (is_braced(weights, elements)) {
+            text_printf(out, "%s %s[%" PRId64 "] = {", c_storage_type(elements->type->elem),
+                        weight->name, elements->count);
+            print_braces(out, elements);
+            text_puts(out, "\n};\n");
+        } else {
+            text_printf(out, "union %s_data %s = {{", weight->name, weight->name);
+            print_rows(out, elements);
+            text_puts(out, "\n}};\n");
+        }
+    }
+}
+
+void write_weight_file(Text *out, const Weights *weights, const Text *code)
+{
+    const uint64_t size = (uint64_t)max64(weights->file_bytes, TOSA_WEIGHTS_HEADER_BYTES);
+    char *file = memset(text_extend(out, size), 0, size);
+    for (int i = 0; i < weights->items.count; i++) {
+        const Weight *weight = &weights->items.items[i];
+        if (weight->is_in_file)
+            copy_bytes(file + weight->offset, weight->elements, 0,
+                       type_bytes(weight->elements->type));
+    }
+    const struct {
+        char name[8];
+        uint64_t version, size;
+        uint32_t hashes[2];
+    } header = {"TOSA2CW",
+                WEIGHT_FILE_VERSION,
+                size,
+                {hash_bytes(file, size), hash_bytes(code->bytes, code->length)}};
+    _Static_assert(sizeof header == TOSA_WEIGHTS_HEADER_BYTES,
+                   "the runtime compares the whole header");
+    memcpy(file, &header, sizeof header);
+}

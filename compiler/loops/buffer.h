@@ -1,0 +1,19 @@
+/* Buffers: where tensors lie once a function is bufferized.
+ *
+ * Such a function returns nothing. Its arguments are the model's inputs, as many as `input_count`
+ * says, and then its outputs; `signature` keeps the type that it had. loop.buffer gives every other
+ * buffer: in the workspace, or in the state if it has the `name` of a variable. Planning gives each
+ * an `offset` in bytes; with the arguments in the workspace, the function's `argument_offsets` has
+ * theirs. Constants stay constants. */
+#ifndef TOSA2C_LOOPS_BUFFER_H
+#define TOSA2C_LOOPS_BUFFER_H
+
+#include "loops/ops.h"
+#include "loops/target.h"
+
+Value *build_buffer(const Builder *b, const Type *tensor);
+
+/* Of the workspace and the state, of each buffer in them, and of each constant. */
+int64_t buffer_alignment(const Target *target);
+
+#endif

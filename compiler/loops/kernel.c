@@ -1,0 +1,32 @@
+#include "loops/kernel.h"
+
+int function_declare(Context *ctx, Function *function, Variable variable)
+{
+    VEC_PUSH(ctx, &function->variables, variable);
+    return function->variables.count - 1;
+}
+
+const Expr *variable_value(Context *ctx, const Function *function, int variable, Range range,
+                           int64_t version)
+{
+    const Variable *v = &function->variables.items[variable];
+    return expr_node(ctx, (Expr){.kind = EXPR_VARIABLE,
+                                 .type = v->depth ? ELEM_I32 : v->type,
+                                 .storage = v->depth ? v->type : ELEM_NONE,
+                                 .depth = v->depth,
+                                 .lanes = v->lanes,
+                                 .slot = variable,
+                                 .value = {.i = version},
+                                 .range = range});
+}
+
+Stmt *stmt_add(Context *ctx, StmtList *list, Stmt stmt, const Expr *first, const Expr *second)
+{
+    if (first)
+        VEC_PUSH(ctx, &stmt.values, first);
+    if (second)
+        VEC_PUSH(ctx, &stmt.values, second);
+    Stmt *added = COPY_ARRAY(ctx, Stmt, &stmt, 1);
+    VEC_PUSH(ctx, list, added);
+    return added;
+}

@@ -1,0 +1,72 @@
+/* Kernels: functions of a few kinds of statement, which a loop.kernel op calls on its operands. */
+#ifndef TOSA2C_LOOPS_KERNEL_H
+#define TOSA2C_LOOPS_KERNEL_H
+
+#include "loops/generic.h"
+
+typedef struct {
+    const char *name;
+    Elem type;       /* of what it points to, for a pointer or a dot's operand */
+    int lanes;       /* not 0 for a vector */
+    int depth;       /* of a dot's operand */
+    bool is_pointer; /* the `slot` of a load is the number of such a variable */
+    bool is_written; /* through it, for a pointer; else, after its declaration */
+} Variable;
+
+typedef enum {
+    STMT_LET,   /* declares `variable` as values[0], or as the pointer `address` */
+    STMT_SET,   /* `variable` = values[0] */
+    STMT_STORE, /* the values, one after another, at `address` */
+    STMT_COPY,  /* `count` elements from the load values[0] to `address` */
+    STMT_FILL,  /* `count` elements at `address` with the constant values[0], all of whose bytes
+                   agree */
+    STMT_FOR, /* `variable`, which is `axis` in affine functions, from values[0] up to values[1] */
+    STMT_PARALLEL, /* `variable` counts the bands, at most `count`, and the next variable is their
+                      number */
+    STMT_BLOCK,    /* runs if values[0] is true, or always without it */
+    STMT_CALL      /* of the kernel's function number `variable`; a load stands for its address */
+} StmtKind;
+
+typedef struct Stmt Stmt;
+typedef VEC(Stmt *) StmtList;
+
+struct Stmt {
+    StmtKind kind;
+    int variable;
+    int axis;
+    int64_t count;
+    const Expr *address; /* has the form of a load */
+    ExprList values;
+    StmtList body;
+};
+
+typedef struct {
+    const char *name;
+    const char *sources, *description; /* for the reader of the C; may be NULL */
+    Loc loc;
+    int parameter_count; /* the first variables; pointers come first */
+    VEC(Variable) variables;
+    StmtList body;
+    bool has_status;
+} Function;
+
+typedef struct {
+    int layer;               /* of the last generic in it */
+    VEC(Function) functions; /* the last takes the op's operands */
+} Kernel;
+
+static inline const Kernel *kernel_properties(const Op *op)
+{
+    return loop_code(op) == LOOP_KERNEL ? op->properties : NULL;
+}
+
+int function_declare(Context *ctx, Function *function, Variable variable);
+
+/* Reads of a variable with different versions are different expressions. */
+const Expr *variable_value(Context *ctx, const Function *function, int variable, Range range,
+                           int64_t version);
+
+/* Appends a statement with up to two values; either may be NULL. */
+Stmt *stmt_add(Context *ctx, StmtList *list, Stmt stmt, const Expr *first, const Expr *second);
+
+#endif

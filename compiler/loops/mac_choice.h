@@ -1,0 +1,24 @@
+/* Chooses the instruction for an integer contraction from the ranges of its operands. */
+#ifndef TOSA2C_LOOPS_MAC_CHOICE_H
+#define TOSA2C_LOOPS_MAC_CHOICE_H
+
+#include "loops/contraction.h"
+#include "loops/target.h"
+
+/* Integers up to this size are exact in f32. */
+enum { F32_EXACT = 1 << 24 };
+
+/* The contraction equals start + the sum of (a + shift) * b, all in i32. */
+typedef struct {
+    const MacRow *row; /* NULL for plain multiplies */
+    const Expr *a, *b;
+    int64_t shift;
+    const Expr *start;
+    Range range; /* of the whole */
+} MacChoice;
+
+/* `start` is what the sum begins with. False if the sum needs more than 32 bits. */
+bool choose_mac(const Builder *b, Generic *g, const Contraction *c, const Expr *start,
+                const Target *target, MacChoice *choice);
+
+#endif

@@ -1,0 +1,16 @@
+/* Packs blocks that live for a time into as few bytes as it can. */
+#ifndef TOSA2C_LOOPS_PLACEMENT_H
+#define TOSA2C_LOOPS_PLACEMENT_H
+
+#include "support/context.h"
+
+typedef struct {
+    int64_t bytes;
+    int first, last; /* both are times at which it is alive */
+    int64_t offset;  /* the answer */
+} Lifetime;
+
+/* Gives the bytes that all of them take. */
+int64_t place_lifetimes(Context *ctx, Lifetime *lifetimes, int count, int64_t alignment);
+
+#endif

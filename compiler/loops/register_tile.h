@@ -1,0 +1,33 @@
+/* The innermost, straight-line part of a nest: one piece for each scalar or vector of the tile. */
+#ifndef TOSA2C_LOOPS_REGISTER_TILE_H
+#define TOSA2C_LOOPS_REGISTER_TILE_H
+
+#include "loops/kernel.h"
+#include "loops/place.h"
+#include "loops/target.h"
+
+typedef struct {
+    Place place;
+    const Expr **accumulators;
+} Piece;
+
+typedef struct {
+    const Target *target;
+    Function *function;
+    int lane_axis; /* or NO_AXIS */
+    bool is_block; /* a piece is a copy of any length */
+    VEC(Piece) pieces;
+} RegisterTile;
+
+RegisterTile register_tile_start(const Generic *g, const Target *target, Function *function);
+
+/* Adds the lanes at a place, in several pieces where a border runs through them. */
+void register_tile_add(RegisterTile *tile, const Generic *body, const Place *place);
+
+void register_tile_init(RegisterTile *tile, const Generic *body, StmtList *out);
+
+/* `place` gives the reduction axes. */
+void register_tile_step(RegisterTile *tile, const Generic *body, const Place *place, StmtList *out);
+void register_tile_finish(RegisterTile *tile, const Generic *body, StmtList *out);
+
+#endif

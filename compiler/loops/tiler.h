@@ -1,0 +1,25 @@
+/* The one tiler. It knows a generic by its maps and body, and a target by its description. */
+#ifndef TOSA2C_LOOPS_TILER_H
+#define TOSA2C_LOOPS_TILER_H
+
+#include "loops/schedule.h"
+
+/* `rows` points of one axis by `vectors` vectors of another. */
+typedef struct {
+    int lane_axis, row_axis; /* or NO_AXIS */
+    int64_t lanes, vectors, rows;
+    bool unrolls_reduction;
+} Tile;
+
+Tile choose_tile(const Generic *g, const CodegenOptions *options);
+
+/* Orders the loops around a tile for the caches. The first axis of a group's member is its band. */
+Schedule schedule_around(const Generic *g, Tile tile, const Target *target);
+
+/* Marks the loop that threads share best; false if there is none. */
+bool schedule_mark_band(const Generic *g, Schedule *schedule);
+
+/* Roughly, in instructions. */
+int64_t estimate_work(const Generic *g, const Target *target);
+
+#endif

@@ -1,0 +1,25 @@
+/* Widens any body: what depends on the lane axis becomes a vector, and the rest stays scalar. */
+#ifndef TOSA2C_LOOPS_VECTORIZE_H
+#define TOSA2C_LOOPS_VECTORIZE_H
+
+#include "loops/place.h"
+#include "loops/target.h"
+
+typedef struct {
+    const Generic *g;
+    const Target *target;
+    const Place *place;
+    int lane_axis; /* NO_AXIS for scalar code. No guard may depend on it. */
+    const Expr *const *accumulators;
+} Widening;
+
+/* The expression as it stands in a kernel, at the widening's place. */
+const Expr *widen(const Widening *w, const Expr *expr);
+
+/* The same, as a vector even if all lanes agree. */
+const Expr *widen_fully(const Widening *w, const Expr *expr);
+
+/* Where a store writes, in the form of a load. */
+const Expr *widen_address(const Widening *w, const Store *store);
+
+#endif

@@ -1,0 +1,110 @@
+/* Runs a producer a few rows ahead of its readers, where its whole result would not stay in cache.
+ *
+ *     s = stage(x);  y = depthwise(s)      ->      for each row r:
+ *                                                      ring[(r + 2) % 3] = stage(x[r + 1])
+ *                                                      y[r] = depthwise(ring) */
+#include "loops/options.h"
+#include "loops/rows.h"
+#include "passes/registry.h"
+#include "support/integer.h"
+
+enum { MAX_MEMBERS = 8 };
+
+/* Each thread warms up anew, so the rows that it makes twice must be few among all. */
+enum { ROWS_PER_WARM_UP_STEP = 6 };
+
+/* A row shorter than this cannot fill a register tile. */
+enum { MIN_ROW_POINTS = 4 };
+
+static int64_t constant_bytes(const Op *op)
+{
+    int64_t bytes = 0;
+    for (int i = 0; i < op->operand_count; i++)
+        bytes += value_constant(op_operand(op, i)) ? type_bytes(op_operand_type(op, i)) : 0;
+    return bytes;
+}
+
+static bool reuses_within_row(const Op *op)
+{
+    const Generic *g = generic_properties(op);
+    if (!g->accumulators.count)
+        return true;
+    const Expr *step = g->accumulators.items[0].step;
+    const AxisSet others = generic_all_axes(g) & ~generic_reduction_axes(g) & ~AXIS_BIT(0);
+    for (int i = 1; i < step->arg_count; i++)
+        if (!(step->args[i]->axes & AXIS_BIT(0)) &&
+            generic_points(g, others & ~step->args[i]->axes) < MIN_ROW_POINTS)
+            return false;
+    return true;
+}
+
+/* A copy that is read with little arithmetic should stay in the first cache. */
+static int64_t bytes_worth_a_ring(const Target *target, const Op *producer)
+{
+    return generic_properties(producer)->accumulators.count ? target->l2_bytes / 4
+                                                            : target->l1_bytes / 2;
+}
+
+static bool pays(const Target *target, const Group *group, const Member *member)
+{
+    const Generic *last = generic_properties(group->items[0].op);
+    const int64_t rows = generic_properties(member->op)->axes.items[0].extent;
+    if (type_bytes(op_result(member->op)->type) <= bytes_worth_a_ring(target, member->op) ||
+        member->ring_rows >= rows)
+        return false;
+    if (target->is_microcontroller)
+        return !generic_properties(member->op)->accumulators.count && group->count == 1;
+    /* Every step reads all weights again. */
+    int64_t weight_bytes = constant_bytes(member->op);
+    for (int i = 0; i < group->count; i++)
+        weight_bytes += constant_bytes(group->items[i].op);
+    return weight_bytes <= target->l2_bytes / 4 && reuses_within_row(member->op) &&
+           reuses_within_row(group->items[0].op) &&
+           (group->count == 1 ||
+            warm_up_steps(&member->place) * ROWS_PER_WARM_UP_STEP <= last->axes.items[0].extent);
+}
+
+static void grow(Context *ctx, const Target *target, Group *group)
+{
+    for (int i = 0; i < group->count; i++) {
+        const Op *reader = group->items[i].op;
+        for (int slot = 0; slot < reader->operand_count; slot++) {
+            Op *producer = op_operand(reader, slot)->op;
+            Member member;
+            if (generic_properties(producer) && group->count < MAX_MEMBERS &&
+                type_bytes(op_result(producer)->type) > bytes_worth_a_ring(target, producer) &&
+                group_admits(ctx, group, producer, &member) && pays(target, group, &member))
+                VEC_PUSH(ctx, group, member);
+        }
+    }
+}
+
+static void group_block(const PassRun *run, Block *block)
+{
+    Group group = {0};
+    for (Op *op = block->last; op; op = op->previous) {
+        for (int r = 0; r < op->region_count; r++)
+            group_block(run, &op->regions[r]);
+        if (!group_start(run->ctx, op, &group))
+            continue;
+        grow(run->ctx, run->codegen->target, &group);
+        if (group.count > 1) {
+            Op *next = op->next;
+            group_commit(run->ctx, &group);
+            op = next->previous;
+        }
+    }
+}
+
+static void run(const PassRun *run)
+{
+    if (!run->codegen->no_fusion)
+        group_block(run, &run->root->regions[0]);
+}
+
+const Pass group_rows_pass = {
+    .name = "group-rows",
+    .summary = "Run producers and their readers together, row by row, through ring buffers",
+    .needs_lowered = FAMILY_TOSA,
+    .run = run,
+};

@@ -1,0 +1,65 @@
+/* Chooses each generic's loops, and splits its axes into them.
+ *
+ *     axes oh, ow, oc | kh, kw, ic
+ * ->  loops oh (band), ow by 6, oc by 16 | kh, k | ow unroll 6, oc unroll 2, oc lanes 8 */
+#include "loops/collapse.h"
+#include "loops/tiler.h"
+#include "passes/registry.h"
+
+/* Starting and joining threads costs about a tenth of this many instructions. */
+enum { WORK_WORTH_THREADS = 40000 };
+
+/* Computed stores may collide, and a status has no home that threads share. */
+static bool may_run_in_parallel(const Generic *g)
+{
+    for (int i = 0; i < g->stores.count; i++)
+        if (g->stores.items[i].scatter && g->stores.items[i].scatter->inputs)
+            return false;
+    return !(generic_flags(g) & EXPR_HAS_CHECK);
+}
+
+/* Of the op and the members that follow it. */
+static bool is_worth_threads(const Op *op, const CodegenOptions *options)
+{
+    int64_t work = 0;
+    for (; options->threads > 1; op = op->next) {
+        const Generic *g = generic_properties(op);
+        if (!may_run_in_parallel(g))
+            return false;
+        work += estimate_work(g, options->target);
+        if (!g->group.rate || g->group.is_last)
+            break;
+    }
+    return work >= WORK_WORTH_THREADS;
+}
+
+static void schedule(Op *op, void *user)
+{
+    const PassRun *run = user;
+    const CodegenOptions *options = run->codegen;
+    if (!generic_properties(op) || generic_properties(op)->is_scheduled)
+        return;
+    const Generic whole = generic_of(run->ctx, op);
+    Generic g = generic_collapse(&whole, whole.group.rate ? AXIS_BIT(0) : 0);
+    Schedule loops = schedule_around(&g, choose_tile(&g, options), options->target);
+    const Generic *previous = generic_properties(op->previous);
+    if (previous && previous->group.rate && !previous->group.is_last)
+        g.is_threaded = previous->is_threaded;
+    else
+        g.is_threaded =
+            is_worth_threads(op, options) && (g.group.rate || schedule_mark_band(&g, &loops));
+    const Generic tiled = schedule_apply(&g, &loops);
+    generic_replace(op, &tiled);
+}
+
+static void run(const PassRun *run)
+{
+    op_walk(run->root, schedule, (void *)run);
+}
+
+const Pass schedule_pass = {
+    .name = "schedule",
+    .summary = "Tile, order, vectorise and thread the loops of each generic",
+    .needs_lowered = FAMILY_TOSA,
+    .run = run,
+};

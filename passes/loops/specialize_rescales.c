@@ -1,0 +1,198 @@
+/* Replaces apply_scale_32 by a cheaper form that gives the same bits over the range of its value.
+ *
+ *     clamp(apply_scale_32(v, m[c], s[c]) + zp)
+ * ->  clamp(nearest(float(v) * scale[c] + offset[c]))        where that is proved for every channel
+ * ->  clamp((mul_q31(v, m[c]) + round[c]) >> right[c])       else */
+#include "loops/access.h"
+#include "loops/float_scale.h"
+#include "loops/options.h"
+#include "loops/table.h"
+#include "passes/registry.h"
+#include "runtime/tosa2c_float.h"
+
+typedef struct {
+    Builder b;
+    const Target *target;
+    Generic g;
+} Specializer;
+
+typedef struct {
+    const Expr *value, *multiplier, *shift;
+    bool double_round;
+    int64_t zero_point;
+    Range clamp;
+} Rescale;
+
+static const Expr *peel_constant(const Expr *expr, Prim prim, int64_t *constant)
+{
+    if (!expr_is_prim(expr, prim) || expr->args[1]->kind != EXPR_CONSTANT)
+        return expr;
+    *constant = expr->args[1]->value.i;
+    return expr->args[0];
+}
+
+static bool match(const Generic *g, const Expr *expr, Rescale *rescale)
+{
+    *rescale = (Rescale){.clamp = elem_range(ELEM_I32)};
+    if (expr->type != ELEM_I32)
+        return false;
+    expr = peel_constant(expr, PRIM_MIN, &rescale->clamp.high);
+    expr = peel_constant(expr, PRIM_MAX, &rescale->clamp.low);
+    expr = peel_constant(expr, PRIM_ADD, &rescale->zero_point);
+    rescale->double_round = expr_is_prim(expr, PRIM_SCALE_DOUBLE);
+    if (!rescale->double_round && !expr_is_prim(expr, PRIM_SCALE))
+        return false;
+    rescale->value = expr->args[0];
+    rescale->multiplier = expr->args[1];
+    rescale->shift = expr->args[2];
+    return expr_is_static(g, rescale->multiplier) && expr_is_static(g, rescale->shift);
+}
+
+/* Double rounding treats negative values apart, unless the clamp hides them all. */
+static bool sign_matters(const Rescale *rescale)
+{
+    return rescale->double_round && rescale->value->range.low < 0 &&
+           rescale->clamp.low < rescale->zero_point;
+}
+
+static const Expr *channel_table(Specializer *s, const char *role, Elem storage, AxisSet axes,
+                                 const void *data)
+{
+    Value *table = table_constant(&s->b, role, storage, generic_points(&s->g, axes), data);
+    return expr_load(&s->g, table, table_offset(&s->g, axes));
+}
+
+/* Portable C has no rounding conversion, but a sum whose last place is 1 rounds too. */
+static const Expr *clamp_and_round(Context *ctx, const Expr *value, Range results)
+{
+    const float anchor = 0x1.8p23F;
+    value = expr_with_int(ctx, PRIM_AT_MOST, expr_with_int(ctx, PRIM_AT_LEAST, value, results.low),
+                          results.high);
+    value = expr_unary(ctx, PRIM_TO_BITS,
+                       expr_binary(ctx, PRIM_ADD, value, expr_float(ctx, ELEM_F32, anchor)));
+    return expr_assume(ctx, expr_with_int(ctx, PRIM_SUB, value, tosa_to_bits_f32(anchor)), results);
+}
+
+static const Expr *float_form(Specializer *s, const Rescale *rescale, Range results)
+{
+    Context *ctx = s->g.ctx;
+    const AxisSet axes = rescale->multiplier->axes | rescale->shift->axes;
+    const int64_t count = generic_points(&s->g, axes);
+    if (s->target->is_microcontroller || results.high - results.low > MAX_FLOAT_SCALE_STEPS ||
+        __builtin_popcount(axes) > 2 || !range_contains((Range){INT16_MIN, UINT16_MAX}, results))
+        return NULL;
+    const int32_t *multipliers = table_evaluate(&s->g, rescale->multiplier, axes, ELEM_I32);
+    const int32_t *shifts = table_evaluate(&s->g, rescale->shift, axes, ELEM_I32);
+    float *scales = NEW_ARRAY(ctx, float, count);
+    float *offsets = NEW_ARRAY(ctx, float, count);
+    int32_t *flips = NEW_ARRAY(ctx, int32_t, count);
+    for (int64_t c = 0; c < count; c++) {
+        const IntegerScale exact = {multipliers[c],
+                                    shifts[c],
+                                    (int32_t)rescale->zero_point,
+                                    rescale->double_round,
+                                    rescale->value->range,
+                                    rescale->clamp,
+                                    !s->target->fuses_mac};
+        FloatScale found;
+        if (!find_float_scale(&exact, sign_matters(rescale), &found))
+            return NULL;
+        scales[c] = found.scale;
+        offsets[c] = found.offsets[0];
+        flips[c] = tosa_to_bits_f32(found.offsets[0]) ^ tosa_to_bits_f32(found.offsets[1]);
+    }
+    const Expr *offset = channel_table(s, "offset", ELEM_F32, axes, offsets);
+    if (sign_matters(rescale)) {
+        const Expr *flip =
+            expr_binary(ctx, PRIM_AND, expr_with_int(ctx, PRIM_SHR, rescale->value, 31),
+                        channel_table(s, "negative", ELEM_I32, axes, flips));
+        offset = expr_binary(ctx, PRIM_XOR, expr_unary(ctx, PRIM_TO_BITS, offset), flip);
+        offset = expr_unary(ctx, PRIM_FROM_BITS, offset);
+    }
+    const Expr *scaled =
+        expr_ternary(ctx, PRIM_MAC, offset, expr_convert(ctx, rescale->value, ELEM_F32),
+                     channel_table(s, "scale", ELEM_F32, axes, scales));
+    return s->target->stores_saturate ? expr_unary(ctx, PRIM_NEAREST, scaled)
+                                      : clamp_and_round(ctx, scaled, results);
+}
+
+/* With q = (v * m + 2^30) >> 31, a doubly rounded scale by a shift of 32 or more is
+ * (q - (v < 0) + 2^(shift - 32)) >> (shift - 31), and a smaller shift moves v left instead. */
+static const Expr *q31_form(Specializer *s, const Rescale *rescale)
+{
+    Context *ctx = s->g.ctx;
+    const Range limit = {1 - ((int64_t)1 << 30), ((int64_t)1 << 30) - 1};
+    if (rescale->multiplier->range.low < 0 ||
+        !range_contains((Range){2, rescale->double_round ? 62 : 31}, rescale->shift->range))
+        return NULL;
+    const Expr *excess = expr_with_int(ctx, PRIM_SUB, rescale->shift, 31);
+    const Expr *right = expr_with_int(ctx, PRIM_MAX, excess, 0);
+    const Expr *left = expr_with_int(ctx, PRIM_MAX, expr_with_int(ctx, PRIM_MUL, excess, -1), 0);
+    if (!range_contains(limit, expr_binary(ctx, PRIM_SHL, rescale->value, left)->range))
+        return NULL;
+    const Elem count_storage = s->target->lanes > 1 ? ELEM_I32 : ELEM_I8;
+    const Expr *value = expr_binary(ctx, PRIM_SHL, rescale->value,
+                                    table_load(&s->b, &s->g, "left", left, count_storage));
+    const Expr *q = expr_binary(ctx, PRIM_MUL_Q31, value, rescale->multiplier);
+    if (sign_matters(rescale)) {
+        const Expr *rounds_twice =
+            expr_with_int(ctx, PRIM_MUL, expr_with_int(ctx, PRIM_MIN, right, 1), -1);
+        q = expr_binary(
+            ctx, PRIM_ADD, q,
+            expr_binary(ctx, PRIM_AND, expr_with_int(ctx, PRIM_SHR, value, 31),
+                        table_load(&s->b, &s->g, "twice", rounds_twice, count_storage)));
+    }
+    const Expr *one = expr_int(ctx, ELEM_I32, 1);
+    const Expr *round = expr_with_int(ctx, PRIM_USHR, expr_binary(ctx, PRIM_SHL, one, right), 1);
+    const Expr *zero_point = expr_int(ctx, ELEM_I32, rescale->zero_point);
+    const Expr *with_zero_point =
+        expr_binary(ctx, PRIM_ADD, round, expr_binary(ctx, PRIM_SHL, zero_point, right));
+    if (range_contains(limit, with_zero_point->range)) {
+        round = with_zero_point;
+        zero_point = expr_int(ctx, ELEM_I32, 0);
+    }
+    q = expr_binary(ctx, PRIM_ADD, q, table_load(&s->b, &s->g, "rounding", round, ELEM_I32));
+    q = expr_binary(ctx, PRIM_SHR, q, table_load(&s->b, &s->g, "right", right, count_storage));
+    return expr_binary(ctx, PRIM_ADD, q, zero_point);
+}
+
+static const Expr *specialize(Rewriter *rewriter, const Expr *expr)
+{
+    Specializer *s = rewriter->user;
+    Context *ctx = s->g.ctx;
+    Rescale rescale;
+    if (!match(&s->g, expr, &rescale) || s->g.inputs.count > MAX_INPUTS - 8)
+        return NULL;
+    rescale.value = rewrite(rewriter, rescale.value);
+    const Expr *cheap = float_form(s, &rescale, expr->range);
+    if (!cheap)
+        cheap = q31_form(s, &rescale);
+    if (!cheap)
+        return NULL;
+    cheap = expr_with_int(ctx, PRIM_MAX, cheap, rescale.clamp.low);
+    return expr_assume(ctx, expr_with_int(ctx, PRIM_MIN, cheap, rescale.clamp.high), expr->range);
+}
+
+static void visit(Op *op, void *user)
+{
+    const PassRun *run = user;
+    const Generic *g = generic_properties(op);
+    if (!g || g->is_scheduled || !(generic_flags(g) & EXPR_HAS_SCALE))
+        return;
+    Specializer s = {builder_before(run->ctx, op), run->codegen->target, generic_of(run->ctx, op)};
+    generic_rewrite(&s.g, &(Rewriter){run->ctx, specialize, &s, 0});
+    generic_replace(op, &s.g);
+}
+
+static void run(const PassRun *run)
+{
+    op_walk(run->root, visit, (void *)run);
+    erase_dead_ops(run->root);
+}
+
+const Pass specialize_rescales_pass = {
+    .name = "specialize-rescales",
+    .summary = "Give each rescale the cheapest form that is exact over its range",
+    .needs_lowered = FAMILY_TOSA,
+    .run = run,
+};

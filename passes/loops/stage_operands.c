@@ -1,0 +1,333 @@
+/* Fits each contraction to one of the target's multiply-accumulate rows.
+ *
+ *     acc = 0;    acc += (pad(x)[oh + kh, ic] - zp) * w[oc, kh, ic];    out = acc + bias[oc]
+ * ->
+ *     s = pad(x) + 128 as ui8
+ *     acc = bias[oc] - (zp + 128) * sum(w[oc]);    acc = dot(acc, s[oh + kh, 4 k], w[oc, kh, 4 k])
+ *
+ * Zero points and the bias move into the initial value, and the weights bound the sum, which later
+ * justifies the cheap forms of a rescale. */
+#include "loops/access.h"
+#include "loops/collapse.h"
+#include "loops/contraction.h"
+#include "loops/mac_choice.h"
+#include "loops/options.h"
+#include "loops/staging.h"
+#include "loops/table.h"
+#include "passes/registry.h"
+#include "support/integer.h"
+
+typedef struct {
+    Builder b;
+    const Target *target;
+    Generic g;
+    Contraction c;
+} Fitting;
+
+typedef struct {
+    const Expr *from, *to;
+} Replacement;
+
+static const Expr *replace_node(Rewriter *rewriter, const Expr *expr)
+{
+    const Replacement *replacement = rewriter->user;
+    return expr == replacement->from ? replacement->to : NULL;
+}
+
+static void replace_in_finish(Generic *g, const Expr *from, const Expr *to)
+{
+    Rewriter rewriter = {g->ctx, replace_node, &(Replacement){from, to}, 0};
+    for (int i = 0; i < g->stores.count; i++)
+        g->stores.items[i].value = rewrite(&rewriter, g->stores.items[i].value);
+}
+
+/* The one node that uses the finished sum, if it adds a static value; else the sum itself. */
+static const Expr *biased_sum(const Fitting *f)
+{
+    const Expr *accumulator = f->c.accumulator;
+    const ExprList nodes = expr_nodes(f->g.ctx, f->g.stores.items[0].value);
+    for (int i = 0; f->g.stores.count == 1 && i < nodes.count; i++) {
+        const Expr *node = nodes.items[i];
+        if (expr_is_prim(node, PRIM_ADD) && node->args[0] == accumulator &&
+            accumulator->use_count == 1 && expr_is_static(&f->g, node->args[1]))
+            return node;
+    }
+    return accumulator;
+}
+
+static bool is_plain_load(const Expr *expr, Elem storage)
+{
+    return expr->kind == EXPR_LOAD && !expr->arg_count && expr->storage == storage;
+}
+
+static bool is_contiguous(const Expr *load, int axis)
+{
+    return axis < 0 || load->affine->scale[axis] == 1;
+}
+
+static const Expr *staged_load(Fitting *f, const Expr *operand, StagingPlan plan)
+{
+    const Staged staged = stage_operand(&f->b, &f->g, operand, plan);
+    return expr_load_like(&f->g, staged.tensor, staged.offset, NULL,
+                          &(Expr){.range = operand->range});
+}
+
+static bool is_reused(const Fitting *f, const Expr *operand)
+{
+    return generic_points(&f->g, ~operand->axes) > 1;
+}
+
+/* A depthwise operand is not worth a copy: peeled borders serve it as well. */
+static const Expr *ready_operand(Fitting *f, const Expr *operand, Elem storage, int inner_axis)
+{
+    if (operand->kind == EXPR_CONSTANT || (operand->flags & EXPR_HAS_CHECK) ||
+        (is_plain_load(operand, storage) && is_contiguous(operand, inner_axis)) ||
+        !is_reused(f, operand))
+        return operand;
+    return staged_load(f, operand, (StagingPlan){.storage = storage, .inner_axis = inner_axis});
+}
+
+static void ready_operands(Fitting *f, const Expr *accumulator, Elem a_storage, Elem b_storage)
+{
+    Context *ctx = f->g.ctx;
+    const int lane_axis = f->target->lanes > 1 ? f->c.lane_axis : -1;
+    const Expr *a = ready_operand(f, f->c.a, a_storage, f->c.a_varies_by_lane ? lane_axis : -1);
+    const Expr *b = f->c.b;
+    if (!f->c.b_is_static)
+        b = ready_operand(f, b, b_storage, lane_axis);
+    else if (!is_plain_load(b, b_storage))
+        b = table_load(&f->b, &f->g, "weights", b, b_storage);
+    f->g.accumulators.items[0].step =
+        expr_ternary(ctx, PRIM_MAC, accumulator, expr_convert(ctx, a, accumulator->type),
+                     expr_convert(ctx, b, accumulator->type));
+}
+
+/* Microcontrollers keep narrow weights narrow. */
+static Elem plain_storage(const Fitting *f, const Expr *operand)
+{
+    if (elem_is_float(operand->type))
+        return f->target->is_microcontroller && operand->kind == EXPR_LOAD ? operand->storage
+                                                                           : operand->type;
+    const Elem narrow[] = {ELEM_I8, ELEM_U8, ELEM_I16};
+    for (int i = 0; i < COUNT_OF(narrow); i++)
+        if (range_contains(elem_range(narrow[i]), operand->range))
+            return narrow[i];
+    return operand->type;
+}
+
+static void fit_float(Fitting *f)
+{
+    const Expr *sum = biased_sum(f);
+    if (sum != f->c.accumulator &&
+        f->g.accumulators.items[0].init == expr_int(f->g.ctx, sum->type, 0)) {
+        f->g.accumulators.items[0].init = sum->args[1];
+        replace_in_finish(&f->g, sum, f->c.accumulator);
+    }
+    ready_operands(f, f->c.accumulator, plain_storage(f, f->c.a), plain_storage(f, f->c.b));
+}
+
+/* Has the producer of a tensor store `value + shift` in another type, where only we read it. */
+static const Expr *retype_producer(Fitting *f, const Expr *load, int64_t shift, Elem storage)
+{
+    Context *ctx = f->g.ctx;
+    Value *tensor = f->g.inputs.items[load->slot];
+    const InputSet elsewhere = f->g.stores.items[0].value->inputs | f->c.b->inputs;
+    if (f->target->is_microcontroller || !value_has_one_use(tensor) ||
+        (elsewhere >> load->slot & 1) || f->g.results.items[0].destination == load->slot ||
+        !generic_only_store(generic_properties(tensor->op)))
+        return NULL;
+    Generic producer = generic_of(ctx, tensor->op);
+    Store *store = &producer.stores.items[0];
+    store->value =
+        expr_convert(ctx, expr_with_int(ctx, PRIM_ADD, store->value, shift), compute_type(storage));
+    producer.results.items[0].type = type_with_elem(ctx, tensor->type, storage);
+    const Builder b = builder_before(ctx, tensor->op);
+    return expr_load_like(&f->g, op_result(generic_emit(&b, &producer)), *load->affine, NULL,
+                          &(Expr){.range = range_add(load->range, (Range){shift, shift})});
+}
+
+/* operand + shift in the storage's compute type, with the arithmetic below any padding. */
+static const Expr *shifted(Fitting *f, const Expr *operand, int64_t shift, Elem storage)
+{
+    Context *ctx = f->g.ctx;
+    if (operand->kind == EXPR_WITHIN) {
+        const Expr *inside = shifted(f, operand->args[0], shift, storage);
+        return expr_within(&f->g, *operand->affine, operand->extent, inside,
+                           shifted(f, operand->args[1], shift, storage));
+    }
+    const Expr *retyped = NULL;
+    if (operand->kind == EXPR_LOAD && !operand->arg_count && (shift || operand->storage != storage))
+        retyped = retype_producer(f, operand, shift, storage);
+    return retyped ? retyped
+                   : expr_convert(ctx, expr_with_int(ctx, PRIM_ADD, operand, shift),
+                                  compute_type(storage));
+}
+
+static int fullest_reduction_axis(const Generic *g, int depth)
+{
+    int best = -1;
+    double best_share = 0;
+    for (int a = 0; a < g->axes.count; a++) {
+        const int64_t extent = g->axes.items[a].extent;
+        const double share = (double)extent / (double)round_up(extent, depth);
+        if (g->axes.items[a].is_reduction && share >= best_share) {
+            best = a;
+            best_share = share;
+        }
+    }
+    return best;
+}
+
+static Staged static_words(Fitting *f, const Expr *operand, StagingPlan plan)
+{
+    Generic words = generic_shell(&f->g);
+    Substitution s = {.from = &f->g, .to = &words};
+    for (int a = 0; a < f->g.axes.count; a++) {
+        Axis axis = f->g.axes.items[a];
+        axis.extent = a == plan.depth_axis ? ceil_div(axis.extent, plan.depth) : axis.extent;
+        VEC_PUSH(words.ctx, &words.axes, axis);
+        s.axes[a] = affine_axis(a);
+    }
+    const Affine tap = reduction_axis(&words, "tap", plan.depth);
+    s.axes[plan.depth_axis] = affine_add_scaled(tap, s.axes[plan.depth_axis], plan.depth);
+    const Expr *padded =
+        expr_within(&words, s.axes[plan.depth_axis], f->g.axes.items[plan.depth_axis].extent,
+                    substitute(&s, operand), expr_int(words.ctx, ELEM_I32, 0));
+    const AxisSet axes = operand->axes | affine_axes(&tap);
+    Staged staged = {table_constant(&f->b, "weights", plan.storage, generic_points(&words, axes),
+                                    table_evaluate(&words, padded, axes, plan.storage)),
+                     table_offset(&words, axes)};
+    staged.offset.scale[words.axes.count - 1] = 0;
+    return staged;
+}
+
+/* The depth axis now counts words, and the step is one dot. */
+static void install_dot(Fitting *f, const MacRow *row, int depth_axis, Staged a, Staged b)
+{
+    Context *ctx = f->g.ctx;
+    Generic g = generic_shell(&f->g);
+    Substitution s = {.from = &f->g, .to = &g};
+    for (int i = 0; i < f->g.axes.count; i++) {
+        Axis axis = f->g.axes.items[i];
+        axis.extent = i == depth_axis ? ceil_div(axis.extent, row->depth) : axis.extent;
+        s.axes[i] = generic_add_axis(&g, axis);
+    }
+    f->g.accumulators.items[0].step = f->c.accumulator;
+    substitute_body(&s);
+    const Expr word = {.depth = row->depth, .range = elem_range(ELEM_I32)};
+    const Expr *x = expr_load_like(&g, a.tensor, affine_compose(&a.offset, s.axes), NULL, &word);
+    const Expr *y = expr_load_like(&g, b.tensor, affine_compose(&b.offset, s.axes), NULL, &word);
+    g.accumulators.items[0].step = expr_ternary(ctx, PRIM_DOT, f->c.accumulator, x, y);
+    f->g = g;
+}
+
+/* Merges reduction axes, such as kw and a short ic, so that fewer words are part empty. */
+static void collapse_reductions(Fitting *f)
+{
+    Generic *g = &f->g;
+    g->accumulators.items[0].step =
+        expr_ternary(g->ctx, PRIM_MAC, f->c.accumulator, f->c.a, f->c.b);
+    *g = generic_collapse(g, ~generic_reduction_axes(g));
+    f->c.a = g->accumulators.items[0].step->args[1];
+    f->c.b = g->accumulators.items[0].step->args[2];
+}
+
+static void ready_words(Fitting *f, const MacRow *row)
+{
+    int axis = f->c.a_varies_by_lane ? -1 : contiguous_reduction_axis(&f->g, f->c.a);
+    if (axis >= 0) {
+        const int slack = f->g.axes.items[axis].extent % row->depth ? row->depth : 0;
+        if (slack || !is_plain_load(f->c.a, row->a))
+            f->c.a = staged_load(
+                f, f->c.a, (StagingPlan){.storage = row->a, .inner_axis = axis, .slack = slack});
+        collapse_reductions(f);
+        axis = contiguous_reduction_axis(&f->g, f->c.a);
+    }
+    StagingPlan plan = {.storage = row->a,
+                        .inner_axis = f->c.a_varies_by_lane ? f->c.lane_axis : -1,
+                        .depth = row->depth,
+                        .depth_axis = axis >= 0 ? axis : fullest_reduction_axis(&f->g, row->depth)};
+    Staged a;
+    if (axis >= 0) {
+        a = (Staged){f->g.inputs.items[f->c.a->slot], *f->c.a->affine};
+        a.offset.scale[axis] = row->depth;
+    } else {
+        a = stage_operand(&f->b, &f->g, f->c.a, plan);
+    }
+    plan.storage = row->b;
+    plan.inner_axis = f->c.lane_axis;
+    const Staged b = f->c.b_is_static ? static_words(f, f->c.b, plan)
+                                      : stage_operand(&f->b, &f->g, f->c.b, plan);
+    install_dot(f, row, plan.depth_axis, a, b);
+}
+
+static void fit_integer(Fitting *f)
+{
+    Context *ctx = f->g.ctx;
+    const Expr *sum = biased_sum(f);
+    const Expr *start = f->g.accumulators.items[0].init;
+    if (sum != f->c.accumulator)
+        start = expr_binary(ctx, PRIM_ADD, start, sum->args[1]);
+    MacChoice choice;
+    if (!choose_mac(&f->b, &f->g, &f->c, start, f->target, &choice))
+        return;
+    const MacRow *row = choice.row;
+
+    Expr accumulator = {
+        .kind = EXPR_ACCUMULATOR, .type = row ? row->sum : ELEM_I32, .range = choice.range};
+    f->c.accumulator = expr_node(ctx, accumulator);
+    const Expr *total = f->c.accumulator;
+    f->g.accumulators.items[0].init = choice.start;
+    if (elem_is_float(accumulator.type)) {
+        f->g.accumulators.items[0].init = expr_float(ctx, accumulator.type, 0);
+        total = expr_unary(ctx, PRIM_TRUNCATE, total);
+        total = expr_assume(ctx, total, (Range){-F32_EXACT, F32_EXACT});
+        total = expr_assume(ctx, expr_binary(ctx, PRIM_ADD, total, choice.start), choice.range);
+    }
+    replace_in_finish(&f->g, sum, expr_convert(ctx, total, sum->type));
+
+    const Elem a_storage = row ? row->a : plain_storage(f, choice.a);
+    f->c.b = choice.b;
+    f->c.a = shifted(f, choice.a, choice.shift, a_storage);
+    if (row && row->depth > 1) {
+        ready_words(f, row);
+        return;
+    }
+    const Elem b_storage = row ? row->b : plain_storage(f, choice.b);
+    f->c.b = expr_convert(ctx, choice.b, compute_type(b_storage));
+    ready_operands(f, f->c.accumulator, a_storage, b_storage);
+}
+
+static void fit(Op *op, void *user)
+{
+    const PassRun *run = user;
+    const Generic *stored = generic_properties(op);
+    if (!stored || stored->is_scheduled || stored->group.rate || !is_contraction(stored) ||
+        !expr_is_prim(stored->accumulators.items[0].step, PRIM_MAC))
+        return;
+    Fitting f = {.b = builder_before(run->ctx, op),
+                 .target = run->codegen->target,
+                 .g = generic_of(run->ctx, op)};
+    if (!match_contraction(&f.g, f.target->lanes, &f.c))
+        return;
+    if (elem_is_float(f.c.accumulator->type))
+        fit_float(&f);
+    else
+        fit_integer(&f);
+    generic_replace(op, &f.g);
+}
+
+static void run(const PassRun *run)
+{
+    if (run->codegen->no_packing || run->codegen->no_vectors)
+        return;
+    op_walk(run->root, fit, (void *)run);
+    erase_dead_ops(run->root);
+}
+
+const Pass stage_operands_pass = {
+    .name = "stage-operands",
+    .summary = "Fit contractions to the target's multiply-accumulate instructions",
+    .needs_lowered = FAMILY_TOSA,
+    .run = run,
+};

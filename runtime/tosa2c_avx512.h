@@ -1,0 +1,181 @@
+/* tosa2c runtime: x86-64 with AVX-512 and its VNNI instructions. */
+#ifndef TOSA2C_AVX512_H
+#define TOSA2C_AVX512_H
+
+#include "tosa2c_base.h"
+
+#define TOSA_LANES 16
+#define TOSA_STORES_SATURATE 1
+#define TOSA_MAC_ROUNDS_ONCE 1
+
+#if defined(TOSA2C_EMULATE)
+/* The plain twins serve. */
+#elif !TOSA_GNU_VECTORS ||                                                                         \
+    !(defined(__AVX512F__) && defined(__AVX512BW__) && defined(__AVX512DQ__) &&                    \
+      defined(__AVX512VL__) && defined(__AVX512VNNI__))
+#error                                                                                             \
+    "this model needs GCC or Clang with -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma; -DTOSA2C_EMULATE builds it anywhere, slowly"
+#else
+#include <immintrin.h>
+
+typedef __m512i tosa_x86_int;
+typedef __m512 tosa_x86_float;
+#define TOSA_X86(name) _mm512_##name
+#define TOSA_BLEND_ODD(even, odd) _mm512_mask_blend_epi32(0xAAAA, even, odd)
+
+#include "tosa2c_x86.h"
+
+#define TOSA_FIRST(n) ((__mmask16)((1U << (n)) - 1))
+
+#define tosa_vloadn_i8 tosa_vloadn_i8
+TOSA_INLINE tosa_vi32 tosa_vloadn_i8(const int8_t *from, int n)
+{
+    return tosa_x86_vi32(
+        _mm512_cvtepi8_epi32(n == 16 ? _mm_loadu_si128((const __m128i *)(const void *)from)
+                                     : _mm_maskz_loadu_epi8(TOSA_FIRST(n), from)));
+}
+
+#define tosa_vloadn_u8 tosa_vloadn_u8
+TOSA_INLINE tosa_vi32 tosa_vloadn_u8(const uint8_t *from, int n)
+{
+    return tosa_x86_vi32(
+        _mm512_cvtepu8_epi32(n == 16 ? _mm_loadu_si128((const __m128i *)(const void *)from)
+                                     : _mm_maskz_loadu_epi8(TOSA_FIRST(n), from)));
+}
+
+#define tosa_vloadn_i16 tosa_vloadn_i16
+TOSA_INLINE tosa_vi32 tosa_vloadn_i16(const int16_t *from, int n)
+{
+    return tosa_x86_vi32(
+        _mm512_cvtepi16_epi32(n == 16 ? _mm256_loadu_si256((const __m256i *)(const void *)from)
+                                      : _mm256_maskz_loadu_epi16(TOSA_FIRST(n), from)));
+}
+
+#define tosa_vloadn_u16 tosa_vloadn_u16
+TOSA_INLINE tosa_vi32 tosa_vloadn_u16(const uint16_t *from, int n)
+{
+    return tosa_x86_vi32(
+        _mm512_cvtepu16_epi32(n == 16 ? _mm256_loadu_si256((const __m256i *)(const void *)from)
+                                      : _mm256_maskz_loadu_epi16(TOSA_FIRST(n), from)));
+}
+
+#define tosa_vloadn_word tosa_vloadn_word
+TOSA_INLINE tosa_vi32 tosa_vloadn_word(const void *from, int n)
+{
+    return tosa_x86_vi32(n == 16 ? _mm512_loadu_si512(from)
+                                 : _mm512_maskz_loadu_epi32(TOSA_FIRST(n), from));
+}
+
+#define tosa_vstoren_word tosa_vstoren_word
+TOSA_INLINE void tosa_vstoren_word(void *to, tosa_vi32 words, int n)
+{
+    if (n == 16)
+        _mm512_storeu_si512(to, TOSA_I(words));
+    else if (n == 8)
+        _mm256_storeu_si256((__m256i *)to, _mm512_castsi512_si256(TOSA_I(words)));
+    else
+        _mm512_mask_storeu_epi32(to, TOSA_FIRST(n), TOSA_I(words));
+}
+
+#define tosa_vloadn_i32 tosa_vloadn_word
+#define tosa_vstoren_i32 tosa_vstoren_word
+
+#define tosa_vloadn_f32 tosa_vloadn_f32
+TOSA_INLINE tosa_vf32 tosa_vloadn_f32(const float *from, int n)
+{
+    return tosa_x86_vf32((__m512)TOSA_I(tosa_vloadn_word(from, n)));
+}
+
+#define tosa_vstoren_f32 tosa_vstoren_f32
+TOSA_INLINE void tosa_vstoren_f32(float *to, tosa_vf32 a, int n)
+{
+    tosa_vstoren_word(to, tosa_x86_vi32((__m512i)TOSA_F(a)), n);
+}
+
+TOSA_INLINE void tosa_avx512_store_bytes(void *to, __m128i bytes, int n)
+{
+    if (n == 16 || n == 8 || n == 4)
+        tosa_memcpy(to, &bytes, (size_t)n);
+    else
+        _mm_mask_storeu_epi8(to, TOSA_FIRST(n), bytes);
+}
+
+#define tosa_vstoren_i8 tosa_vstoren_i8
+TOSA_INLINE void tosa_vstoren_i8(int8_t *to, tosa_vi32 a, int n)
+{
+    tosa_avx512_store_bytes(to, _mm512_cvtsepi32_epi8(TOSA_I(a)), n);
+}
+
+#define tosa_vstoren_u8 tosa_vstoren_u8
+TOSA_INLINE void tosa_vstoren_u8(uint8_t *to, tosa_vi32 a, int n)
+{
+    tosa_avx512_store_bytes(
+        to, _mm512_cvtusepi32_epi8(_mm512_max_epi32(TOSA_I(a), _mm512_setzero_si512())), n);
+}
+
+#define tosa_vstoren_i16 tosa_vstoren_i16
+TOSA_INLINE void tosa_vstoren_i16(int16_t *to, tosa_vi32 a, int n)
+{
+    _mm256_mask_storeu_epi16(to, TOSA_FIRST(n), _mm512_cvtsepi32_epi16(TOSA_I(a)));
+}
+
+/* Packing works within each quarter of a register, so a permutation restores the order. */
+TOSA_INLINE __m512i tosa_avx512_in_order(__m512i bytes)
+{
+    return _mm512_permutexvar_epi32(
+        _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15), bytes);
+}
+
+#define tosa_vstore2_i8 tosa_vstore2_i8
+TOSA_INLINE void tosa_vstore2_i8(int8_t *to, tosa_vi32 a, tosa_vi32 b)
+{
+    const __m512i halves = _mm512_packs_epi32(TOSA_I(a), TOSA_I(b));
+    tosa_vstoren_word(to, tosa_x86_vi32(tosa_avx512_in_order(_mm512_packs_epi16(halves, halves))),
+                      8);
+}
+
+#define tosa_vstore4_i8 tosa_vstore4_i8
+TOSA_INLINE void tosa_vstore4_i8(int8_t *to, tosa_vi32 a, tosa_vi32 b, tosa_vi32 c, tosa_vi32 d)
+{
+    const __m512i bytes = _mm512_packs_epi16(_mm512_packs_epi32(TOSA_I(a), TOSA_I(b)),
+                                             _mm512_packs_epi32(TOSA_I(c), TOSA_I(d)));
+    _mm512_storeu_si512(to, tosa_avx512_in_order(bytes));
+}
+
+#define tosa_vstore2_u8 tosa_vstore2_u8
+TOSA_INLINE void tosa_vstore2_u8(uint8_t *to, tosa_vi32 a, tosa_vi32 b)
+{
+    const __m512i halves = _mm512_packs_epi32(TOSA_I(a), TOSA_I(b));
+    tosa_vstoren_word(to, tosa_x86_vi32(tosa_avx512_in_order(_mm512_packus_epi16(halves, halves))),
+                      8);
+}
+
+#define tosa_vstore4_u8 tosa_vstore4_u8
+TOSA_INLINE void tosa_vstore4_u8(uint8_t *to, tosa_vi32 a, tosa_vi32 b, tosa_vi32 c, tosa_vi32 d)
+{
+    const __m512i bytes = _mm512_packus_epi16(_mm512_packs_epi32(TOSA_I(a), TOSA_I(b)),
+                                              _mm512_packs_epi32(TOSA_I(c), TOSA_I(d)));
+    _mm512_storeu_si512(to, tosa_avx512_in_order(bytes));
+}
+
+#define tosa_vdot_u8_i8x4 tosa_vdot_u8_i8x4
+TOSA_INLINE tosa_vi32 tosa_vdot_u8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
+{
+    __m512i next = _mm512_dpbusd_epi32(TOSA_I(sum), TOSA_I(a), TOSA_I(b));
+    TOSA_PIN_VECTOR(next);
+    return tosa_x86_vi32(next);
+}
+
+#define tosa_vdot_i16_i16x2 tosa_vdot_i16_i16x2
+TOSA_INLINE tosa_vi32 tosa_vdot_i16_i16x2(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
+{
+    __m512i next = _mm512_dpwssd_epi32(TOSA_I(sum), TOSA_I(a), TOSA_I(b));
+    TOSA_PIN_VECTOR(next);
+    return tosa_x86_vi32(next);
+}
+
+#endif
+
+#include "tosa2c_words.h"
+
+#endif

@@ -1,0 +1,49 @@
+/* tosa2c runtime: vectors of TOSA_LANES 32-bit lanes, which the target's header defines.
+ *
+ * A vector is made of parts as wide as the build's own registers: GNU vector types where the
+ * compiler has them, else scalars. The same operators then serve both. */
+#ifndef TOSA2C_LANES_H
+#define TOSA2C_LANES_H
+
+#include "tosa2c_float.h"
+#include "tosa2c_integer.h"
+
+#if !TOSA_GNU_VECTORS
+#define TOSA_PART_LANES 1
+#elif defined(__AVX512F__) && TOSA_LANES >= 16
+#define TOSA_PART_LANES 16
+#elif defined(__AVX2__) && TOSA_LANES >= 8
+#define TOSA_PART_LANES 8
+#else
+#define TOSA_PART_LANES 4
+#endif
+#define TOSA_PARTS (TOSA_LANES / TOSA_PART_LANES)
+
+#if TOSA_GNU_VECTORS
+#define TOSA_PART_OF(type) TOSA_VECTOR_SIZE(TOSA_PART_LANES * sizeof(type)) type
+#define TOSA_LANE(vector, lane) ((vector).part[(lane) / TOSA_PART_LANES][(lane) % TOSA_PART_LANES])
+#define TOSA_MASK(comparison) (comparison)
+#define TOSA_CONVERT(part, type) TOSA_CONVERT_VECTOR(part, type)
+#else
+#define TOSA_PART_OF(type) type
+#define TOSA_LANE(vector, lane) ((vector).part[lane])
+#define TOSA_MASK(comparison) (-(comparison))
+#define TOSA_CONVERT(part, type) ((type)(part))
+#endif
+
+typedef TOSA_PART_OF(int32_t) tosa_part_i32;
+typedef TOSA_PART_OF(uint32_t) tosa_part_u32;
+typedef TOSA_PART_OF(float) tosa_part_f32;
+
+typedef struct {
+    tosa_part_i32 part[TOSA_PARTS];
+} tosa_vi32;
+
+typedef struct {
+    tosa_part_f32 part[TOSA_PARTS];
+} tosa_vf32;
+
+#define TOSA_EACH_PART(i) TOSA_UNROLL for (int i = 0; i < TOSA_PARTS; i++)
+#define TOSA_EACH_LANE(i) TOSA_UNROLL for (int i = 0; i < TOSA_LANES; i++)
+
+#endif

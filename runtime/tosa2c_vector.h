@@ -1,0 +1,306 @@
+/* tosa2c runtime: vector loads and stores, and with them the whole vector vocabulary.
+ *
+ * Narrow integers widen to 32-bit lanes as they load. loadn and storen touch only the first `n`
+ * lanes' elements; gather and scatter do the same at an offset for each lane. No pointer need be
+ * aligned beyond its type. A target's header may define a function first, and a macro of the same
+ * name. */
+#ifndef TOSA2C_VECTOR_H
+#define TOSA2C_VECTOR_H
+
+#include "tosa2c_vector_float.h"
+
+/* Whether narrowing stores saturate. Otherwise the values are known to fit. */
+#ifndef TOSA_STORES_SATURATE
+#define TOSA_STORES_SATURATE 0
+#endif
+
+typedef TOSA_PART_OF(int8_t) tosa_part_i8;
+typedef TOSA_PART_OF(uint8_t) tosa_part_u8;
+typedef TOSA_PART_OF(int16_t) tosa_part_i16;
+typedef TOSA_PART_OF(uint16_t) tosa_part_u16;
+
+TOSA_INLINE tosa_vi32 tosa_vsaturate(tosa_vi32 a, int32_t low, int32_t high)
+{
+    if (!TOSA_STORES_SATURATE)
+        return a;
+    return tosa_vmin_i32(tosa_vmax_i32(a, tosa_vsplat_i32(low)), tosa_vsplat_i32(high));
+}
+
+TOSA_INLINE tosa_vi32 tosa_vgather_i8(const int8_t *from, tosa_vi32 offsets, int n)
+{
+    tosa_vi32 result = tosa_vsplat_i32(0);
+    TOSA_EACH_LANE (i)
+        if (i < n)
+            TOSA_LANE(result, i) = from[TOSA_LANE(offsets, i)];
+    return result;
+}
+
+TOSA_INLINE void tosa_vscatter_i8(int8_t *to, int32_t step, tosa_vi32 a, int n)
+{
+    TOSA_EACH_LANE (i)
+        if (i < n)
+            to[i * step] = (int8_t)TOSA_LANE(a, i);
+}
+
+#ifndef tosa_vloadn_i8
+TOSA_INLINE tosa_vi32 tosa_vloadn_i8(const int8_t *from, int n)
+{
+    return tosa_vgather_i8(from, tosa_vramp(0, 1), n);
+}
+#endif
+
+#ifndef tosa_vstoren_i8
+TOSA_INLINE void tosa_vstoren_i8(int8_t *to, tosa_vi32 a, int n)
+{
+    a = tosa_vsaturate(a, INT8_MIN, INT8_MAX);
+    tosa_part_i8 narrow[TOSA_PARTS];
+    TOSA_EACH_PART (i)
+        narrow[i] = TOSA_CONVERT(TOSA_CONVERT(a.part[i], tosa_part_i16), tosa_part_i8);
+    tosa_memcpy(to, narrow, (size_t)n * sizeof *to);
+}
+#endif
+
+#define tosa_vload_i8(from) tosa_vloadn_i8(from, TOSA_LANES)
+#define tosa_vstore_i8(to, a) tosa_vstoren_i8(to, a, TOSA_LANES)
+
+#ifndef tosa_vstore2_i8
+TOSA_INLINE void tosa_vstore2_i8(int8_t *to, tosa_vi32 a, tosa_vi32 b)
+{
+    tosa_vstore_i8(to, a);
+    tosa_vstore_i8(to + TOSA_LANES, b);
+}
+#endif
+
+#ifndef tosa_vstore4_i8
+TOSA_INLINE void tosa_vstore4_i8(int8_t *to, tosa_vi32 a, tosa_vi32 b, tosa_vi32 c, tosa_vi32 d)
+{
+    tosa_vstore2_i8(to, a, b);
+    tosa_vstore2_i8(to + 2 * TOSA_LANES, c, d);
+}
+#endif
+
+TOSA_INLINE tosa_vi32 tosa_vgather_u8(const uint8_t *from, tosa_vi32 offsets, int n)
+{
+    tosa_vi32 result = tosa_vsplat_i32(0);
+    TOSA_EACH_LANE (i)
+        if (i < n)
+            TOSA_LANE(result, i) = from[TOSA_LANE(offsets, i)];
+    return result;
+}
+
+TOSA_INLINE void tosa_vscatter_u8(uint8_t *to, int32_t step, tosa_vi32 a, int n)
+{
+    TOSA_EACH_LANE (i)
+        if (i < n)
+            to[i * step] = (uint8_t)TOSA_LANE(a, i);
+}
+
+#ifndef tosa_vloadn_u8
+TOSA_INLINE tosa_vi32 tosa_vloadn_u8(const uint8_t *from, int n)
+{
+    return tosa_vgather_u8(from, tosa_vramp(0, 1), n);
+}
+#endif
+
+#ifndef tosa_vstoren_u8
+TOSA_INLINE void tosa_vstoren_u8(uint8_t *to, tosa_vi32 a, int n)
+{
+    a = tosa_vsaturate(a, 0, UINT8_MAX);
+    tosa_part_u8 narrow[TOSA_PARTS];
+    TOSA_EACH_PART (i)
+        narrow[i] = TOSA_CONVERT(TOSA_CONVERT(a.part[i], tosa_part_i16), tosa_part_u8);
+    tosa_memcpy(to, narrow, (size_t)n * sizeof *to);
+}
+#endif
+
+#define tosa_vload_u8(from) tosa_vloadn_u8(from, TOSA_LANES)
+#define tosa_vstore_u8(to, a) tosa_vstoren_u8(to, a, TOSA_LANES)
+
+#ifndef tosa_vstore2_u8
+TOSA_INLINE void tosa_vstore2_u8(uint8_t *to, tosa_vi32 a, tosa_vi32 b)
+{
+    tosa_vstore_u8(to, a);
+    tosa_vstore_u8(to + TOSA_LANES, b);
+}
+#endif
+
+#ifndef tosa_vstore4_u8
+TOSA_INLINE void tosa_vstore4_u8(uint8_t *to, tosa_vi32 a, tosa_vi32 b, tosa_vi32 c, tosa_vi32 d)
+{
+    tosa_vstore2_u8(to, a, b);
+    tosa_vstore2_u8(to + 2 * TOSA_LANES, c, d);
+}
+#endif
+
+TOSA_INLINE tosa_vi32 tosa_vgather_i16(const int16_t *from, tosa_vi32 offsets, int n)
+{
+    tosa_vi32 result = tosa_vsplat_i32(0);
+    TOSA_EACH_LANE (i)
+        if (i < n)
+            TOSA_LANE(result, i) = from[TOSA_LANE(offsets, i)];
+    return result;
+}
+
+TOSA_INLINE void tosa_vscatter_i16(int16_t *to, int32_t step, tosa_vi32 a, int n)
+{
+    TOSA_EACH_LANE (i)
+        if (i < n)
+            to[i * step] = (int16_t)TOSA_LANE(a, i);
+}
+
+#ifndef tosa_vloadn_i16
+TOSA_INLINE tosa_vi32 tosa_vloadn_i16(const int16_t *from, int n)
+{
+    return tosa_vgather_i16(from, tosa_vramp(0, 1), n);
+}
+#endif
+
+#ifndef tosa_vstoren_i16
+TOSA_INLINE void tosa_vstoren_i16(int16_t *to, tosa_vi32 a, int n)
+{
+    a = tosa_vsaturate(a, INT16_MIN, INT16_MAX);
+    tosa_part_i16 narrow[TOSA_PARTS];
+    TOSA_EACH_PART (i)
+        narrow[i] = TOSA_CONVERT(a.part[i], tosa_part_i16);
+    tosa_memcpy(to, narrow, (size_t)n * sizeof *to);
+}
+#endif
+
+#define tosa_vload_i16(from) tosa_vloadn_i16(from, TOSA_LANES)
+#define tosa_vstore_i16(to, a) tosa_vstoren_i16(to, a, TOSA_LANES)
+
+#ifndef tosa_vstore2_i16
+TOSA_INLINE void tosa_vstore2_i16(int16_t *to, tosa_vi32 a, tosa_vi32 b)
+{
+    tosa_vstore_i16(to, a);
+    tosa_vstore_i16(to + TOSA_LANES, b);
+}
+#endif
+
+TOSA_INLINE tosa_vi32 tosa_vgather_u16(const uint16_t *from, tosa_vi32 offsets, int n)
+{
+    tosa_vi32 result = tosa_vsplat_i32(0);
+    TOSA_EACH_LANE (i)
+        if (i < n)
+            TOSA_LANE(result, i) = from[TOSA_LANE(offsets, i)];
+    return result;
+}
+
+TOSA_INLINE void tosa_vscatter_u16(uint16_t *to, int32_t step, tosa_vi32 a, int n)
+{
+    TOSA_EACH_LANE (i)
+        if (i < n)
+            to[i * step] = (uint16_t)TOSA_LANE(a, i);
+}
+
+#ifndef tosa_vloadn_u16
+TOSA_INLINE tosa_vi32 tosa_vloadn_u16(const uint16_t *from, int n)
+{
+    return tosa_vgather_u16(from, tosa_vramp(0, 1), n);
+}
+#endif
+
+#ifndef tosa_vstoren_u16
+TOSA_INLINE void tosa_vstoren_u16(uint16_t *to, tosa_vi32 a, int n)
+{
+    tosa_part_u16 narrow[TOSA_PARTS];
+    TOSA_EACH_PART (i)
+        narrow[i] = TOSA_CONVERT(a.part[i], tosa_part_u16);
+    tosa_memcpy(to, narrow, (size_t)n * sizeof *to);
+}
+#endif
+
+#define tosa_vload_u16(from) tosa_vloadn_u16(from, TOSA_LANES)
+#define tosa_vstore_u16(to, a) tosa_vstoren_u16(to, a, TOSA_LANES)
+
+#ifndef tosa_vgather_i32
+TOSA_INLINE tosa_vi32 tosa_vgather_i32(const int32_t *from, tosa_vi32 offsets, int n)
+{
+    tosa_vi32 result = tosa_vsplat_i32(0);
+    TOSA_EACH_LANE (i)
+        if (i < n)
+            TOSA_LANE(result, i) = from[TOSA_LANE(offsets, i)];
+    return result;
+}
+#endif
+
+TOSA_INLINE void tosa_vscatter_i32(int32_t *to, int32_t step, tosa_vi32 a, int n)
+{
+    TOSA_EACH_LANE (i)
+        if (i < n)
+            to[i * step] = TOSA_LANE(a, i);
+}
+
+#ifndef tosa_vloadn_i32
+TOSA_INLINE tosa_vi32 tosa_vloadn_i32(const int32_t *from, int n)
+{
+    tosa_vi32 result = tosa_vsplat_i32(0);
+    if (n < TOSA_LANES)
+        return tosa_vgather_i32(from, tosa_vramp(0, 1), n);
+    TOSA_EACH_PART (i)
+        tosa_memcpy(&result.part[i], from + i * TOSA_PART_LANES, sizeof result.part[i]);
+    return result;
+}
+#endif
+
+#ifndef tosa_vstoren_i32
+TOSA_INLINE void tosa_vstoren_i32(int32_t *to, tosa_vi32 a, int n)
+{
+    if (n < TOSA_LANES) {
+        tosa_vscatter_i32(to, 1, a, n);
+        return;
+    }
+    TOSA_EACH_PART (i)
+        tosa_memcpy(to + i * TOSA_PART_LANES, &a.part[i], sizeof a.part[i]);
+}
+#endif
+
+#define tosa_vload_i32(from) tosa_vloadn_i32(from, TOSA_LANES)
+#define tosa_vstore_i32(to, a) tosa_vstoren_i32(to, a, TOSA_LANES)
+
+#ifndef tosa_vgather_f32
+TOSA_INLINE tosa_vf32 tosa_vgather_f32(const float *from, tosa_vi32 offsets, int n)
+{
+    tosa_vf32 result = tosa_vsplat_f32(0);
+    TOSA_EACH_LANE (i)
+        if (i < n)
+            TOSA_LANE(result, i) = from[TOSA_LANE(offsets, i)];
+    return result;
+}
+#endif
+
+TOSA_INLINE void tosa_vscatter_f32(float *to, int32_t step, tosa_vf32 a, int n)
+{
+    TOSA_EACH_LANE (i)
+        if (i < n)
+            to[i * step] = TOSA_LANE(a, i);
+}
+
+#ifndef tosa_vloadn_f32
+TOSA_INLINE tosa_vf32 tosa_vloadn_f32(const float *from, int n)
+{
+    tosa_vf32 result = tosa_vsplat_f32(0);
+    if (n < TOSA_LANES)
+        return tosa_vgather_f32(from, tosa_vramp(0, 1), n);
+    TOSA_EACH_PART (i)
+        tosa_memcpy(&result.part[i], from + i * TOSA_PART_LANES, sizeof result.part[i]);
+    return result;
+}
+#endif
+
+#ifndef tosa_vstoren_f32
+TOSA_INLINE void tosa_vstoren_f32(float *to, tosa_vf32 a, int n)
+{
+    if (n < TOSA_LANES) {
+        tosa_vscatter_f32(to, 1, a, n);
+        return;
+    }
+    TOSA_EACH_PART (i)
+        tosa_memcpy(to + i * TOSA_PART_LANES, &a.part[i], sizeof a.part[i]);
+}
+#endif
+
+#define tosa_vload_f32(from) tosa_vloadn_f32(from, TOSA_LANES)
+#define tosa_vstore_f32(to, a) tosa_vstoren_f32(to, a, TOSA_LANES)
+
+#endif

@@ -1,0 +1,355 @@
+/* tosa2c runtime: float arithmetic on vectors.
+ *
+ * A target's header may define a function first, and a macro of the same name; these are then its
+ * plain twins. */
+#ifndef TOSA2C_VECTOR_FLOAT_H
+#define TOSA2C_VECTOR_FLOAT_H
+
+#include "tosa2c_vector_integer.h"
+
+/* Unlike adding zero, subtracting it keeps a negative zero. */
+TOSA_INLINE tosa_vf32 tosa_vsplat_f32(float value)
+{
+    const tosa_part_f32 zero = {0};
+    tosa_vf32 result;
+    TOSA_EACH_PART (i)
+        result.part[i] = value - zero;
+    return result;
+}
+
+TOSA_INLINE tosa_vi32 tosa_vto_bits_f32(tosa_vf32 a)
+{
+    tosa_vi32 bits;
+    tosa_memcpy(&bits, &a, sizeof bits);
+    return bits;
+}
+
+TOSA_INLINE tosa_vf32 tosa_vfrom_bits_i32(tosa_vi32 bits)
+{
+    tosa_vf32 value;
+    tosa_memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+TOSA_INLINE tosa_vf32 tosa_vadd_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    TOSA_EACH_PART (i)
+        a.part[i] = a.part[i] + b.part[i];
+    return a;
+}
+
+TOSA_INLINE tosa_vf32 tosa_vsub_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    TOSA_EACH_PART (i)
+        a.part[i] = a.part[i] - b.part[i];
+    return a;
+}
+
+TOSA_INLINE tosa_vf32 tosa_vmul_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    TOSA_EACH_PART (i)
+        a.part[i] = a.part[i] * b.part[i];
+    return a;
+}
+
+TOSA_INLINE tosa_vf32 tosa_vdiv_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    TOSA_EACH_PART (i)
+        a.part[i] = a.part[i] / b.part[i];
+    return a;
+}
+
+#ifndef tosa_vmac_f32
+TOSA_INLINE tosa_vf32 tosa_vmac_f32(tosa_vf32 sum, tosa_vf32 a, tosa_vf32 b)
+{
+#if defined(TOSA_MAC_ROUNDS_ONCE)
+    for (int i = 0; i < TOSA_LANES; i++)
+        TOSA_LANE(sum, i) = tosa_mac_f32(TOSA_LANE(sum, i), TOSA_LANE(a, i), TOSA_LANE(b, i));
+#else
+    TOSA_EACH_PART (i)
+        sum.part[i] += a.part[i] * b.part[i];
+#endif
+    return sum;
+}
+#endif
+
+TOSA_INLINE tosa_vf32 tosa_vneg_f32(tosa_vf32 a)
+{
+    TOSA_EACH_PART (i)
+        a.part[i] = -a.part[i];
+    return a;
+}
+
+TOSA_INLINE tosa_vf32 tosa_vabs_f32(tosa_vf32 a)
+{
+    return tosa_vfrom_bits_i32(tosa_vand_i32(tosa_vto_bits_f32(a), tosa_vsplat_i32(INT32_MAX)));
+}
+
+TOSA_INLINE tosa_vi32 tosa_veq_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    tosa_vi32 result;
+    TOSA_EACH_PART (i)
+        result.part[i] = -TOSA_MASK(a.part[i] == b.part[i]);
+    return result;
+}
+
+TOSA_INLINE tosa_vi32 tosa_vlt_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    tosa_vi32 result;
+    TOSA_EACH_PART (i)
+        result.part[i] = -TOSA_MASK(a.part[i] < b.part[i]);
+    return result;
+}
+
+TOSA_INLINE tosa_vi32 tosa_vle_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    tosa_vi32 result;
+    TOSA_EACH_PART (i)
+        result.part[i] = -TOSA_MASK(a.part[i] <= b.part[i]);
+    return result;
+}
+
+TOSA_INLINE tosa_vf32 tosa_vselect_f32(tosa_vi32 truth, tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_vfrom_bits_i32(tosa_vselect_i32(truth, tosa_vto_bits_f32(a), tosa_vto_bits_f32(b)));
+}
+
+#ifndef tosa_vat_least_f32
+TOSA_INLINE tosa_vf32 tosa_vat_least_f32(tosa_vf32 a, tosa_vf32 bound)
+{
+    return tosa_vselect_f32(tosa_vlt_f32(a, bound), bound, a);
+}
+#endif
+
+#ifndef tosa_vat_most_f32
+TOSA_INLINE tosa_vf32 tosa_vat_most_f32(tosa_vf32 a, tosa_vf32 bound)
+{
+    return tosa_vselect_f32(tosa_vlt_f32(bound, a), bound, a);
+}
+#endif
+
+/* at_least and at_most keep `a` if either is a NaN. */
+TOSA_INLINE tosa_vf32 tosa_vmax_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_vselect_f32(tosa_veq_f32(b, b), tosa_vat_least_f32(a, b), b);
+}
+
+TOSA_INLINE tosa_vf32 tosa_vmin_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_vselect_f32(tosa_veq_f32(b, b), tosa_vat_most_f32(a, b), b);
+}
+
+TOSA_INLINE tosa_vf32 tosa_vmaxnum_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_vselect_f32(tosa_veq_f32(a, a), tosa_vat_least_f32(a, b), b);
+}
+
+TOSA_INLINE tosa_vf32 tosa_vminnum_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_vselect_f32(tosa_veq_f32(a, a), tosa_vat_most_f32(a, b), b);
+}
+
+TOSA_INLINE tosa_vf32 tosa_vto_f32_i32(tosa_vi32 a)
+{
+    tosa_vf32 result;
+    TOSA_EACH_PART (i)
+        result.part[i] = TOSA_CONVERT(a.part[i], tosa_part_f32);
+    return result;
+}
+
+TOSA_INLINE tosa_vi32 tosa_vtruncate_f32(tosa_vf32 a)
+{
+    tosa_vi32 result;
+    TOSA_EACH_PART (i)
+        result.part[i] = TOSA_CONVERT(a.part[i], tosa_part_i32);
+    return result;
+}
+
+/* A sum whose last place is 1 rounds to a whole number, as all floats from 2^23 are. */
+#ifndef tosa_vnearest_f32
+TOSA_INLINE tosa_vi32 tosa_vnearest_f32(tosa_vf32 a)
+{
+    const tosa_vf32 anchor = tosa_vsplat_f32(0x1p23F);
+    const tosa_vf32 size = tosa_vabs_f32(a);
+    const tosa_vi32 is_small = tosa_vlt_f32(size, anchor);
+    const tosa_vi32 small =
+        tosa_vsub_i32(tosa_vto_bits_f32(tosa_vadd_f32(size, anchor)), tosa_vto_bits_f32(anchor));
+    const tosa_vi32 sign = tosa_vshr_i32(tosa_vto_bits_f32(a), tosa_vsplat_i32(31));
+    const tosa_vf32 large =
+        tosa_vselect_f32(tosa_vlt_f32(size, tosa_vsplat_f32(0x1p31F)), a, anchor);
+    return tosa_vselect_i32(is_small, tosa_vsub_i32(tosa_vxor_i32(small, sign), sign),
+                            tosa_vtruncate_f32(large));
+}
+#endif
+
+TOSA_INLINE tosa_vi32 tosa_vto_i32_f32(tosa_vf32 a)
+{
+    const tosa_vi32 sign = tosa_vshr_i32(tosa_vto_bits_f32(a), tosa_vsplat_i32(31));
+    const tosa_vi32 extreme = tosa_vselect_i32(
+        tosa_veq_f32(a, a), tosa_vxor_i32(sign, tosa_vsplat_i32(INT32_MAX)), tosa_vsplat_i32(0));
+    return tosa_vselect_i32(tosa_vlt_f32(tosa_vabs_f32(a), tosa_vsplat_f32(0x1p31F)),
+                            tosa_vnearest_f32(a), extreme);
+}
+
+#ifndef tosa_vfloor_f32
+TOSA_INLINE tosa_vf32 tosa_vfloor_f32(tosa_vf32 a)
+{
+    TOSA_EACH_LANE (i)
+        TOSA_LANE(a, i) = floorf(TOSA_LANE(a, i));
+    return a;
+}
+#endif
+
+#ifndef tosa_vceil_f32
+TOSA_INLINE tosa_vf32 tosa_vceil_f32(tosa_vf32 a)
+{
+    TOSA_EACH_LANE (i)
+        TOSA_LANE(a, i) = ceilf(TOSA_LANE(a, i));
+    return a;
+}
+#endif
+
+#ifndef tosa_vsqrt_f32
+TOSA_INLINE tosa_vf32 tosa_vsqrt_f32(tosa_vf32 a)
+{
+    TOSA_EACH_LANE (i)
+        TOSA_LANE(a, i) = sqrtf(TOSA_LANE(a, i));
+    return a;
+}
+#endif
+
+TOSA_INLINE tosa_vf32 tosa_vexp_f32(tosa_vf32 a)
+{
+    TOSA_EACH_LANE (i)
+        TOSA_LANE(a, i) = expf(TOSA_LANE(a, i));
+    return a;
+}
+
+TOSA_INLINE tosa_vf32 tosa_vlog_f32(tosa_vf32 a)
+{
+    TOSA_EACH_LANE (i)
+        TOSA_LANE(a, i) = logf(TOSA_LANE(a, i));
+    return a;
+}
+
+TOSA_INLINE tosa_vf32 tosa_vtanh_f32(tosa_vf32 a)
+{
+    TOSA_EACH_LANE (i)
+        TOSA_LANE(a, i) = tanhf(TOSA_LANE(a, i));
+    return a;
+}
+
+TOSA_INLINE tosa_vf32 tosa_verf_f32(tosa_vf32 a)
+{
+    TOSA_EACH_LANE (i)
+        TOSA_LANE(a, i) = erff(TOSA_LANE(a, i));
+    return a;
+}
+
+TOSA_INLINE tosa_vf32 tosa_vsin_f32(tosa_vf32 a)
+{
+    TOSA_EACH_LANE (i)
+        TOSA_LANE(a, i) = sinf(TOSA_LANE(a, i));
+    return a;
+}
+
+TOSA_INLINE tosa_vf32 tosa_vcos_f32(tosa_vf32 a)
+{
+    TOSA_EACH_LANE (i)
+        TOSA_LANE(a, i) = cosf(TOSA_LANE(a, i));
+    return a;
+}
+
+TOSA_INLINE tosa_vf32 tosa_vpow_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    TOSA_EACH_LANE (i)
+        TOSA_LANE(a, i) = powf(TOSA_LANE(a, i), TOSA_LANE(b, i));
+    return a;
+}
+
+#ifndef tosa_vdecode_f16
+TOSA_INLINE tosa_vf32 tosa_vdecode_f16(tosa_vi32 bits)
+{
+    tosa_vf32 result = tosa_vsplat_f32(0);
+    for (int i = 0; i < TOSA_LANES; i++)
+        TOSA_LANE(result, i) = tosa_decode_f16((uint16_t)TOSA_LANE(bits, i));
+    return result;
+}
+#endif
+
+#ifndef tosa_vencode_f16
+TOSA_INLINE tosa_vi32 tosa_vencode_f16(tosa_vf32 a)
+{
+    tosa_vi32 bits = tosa_vsplat_i32(0);
+    for (int i = 0; i < TOSA_LANES; i++)
+        TOSA_LANE(bits, i) = tosa_encode_f16(TOSA_LANE(a, i));
+    return bits;
+}
+#endif
+
+TOSA_INLINE tosa_vf32 tosa_vround_f16(tosa_vf32 a)
+{
+    return tosa_vdecode_f16(tosa_vencode_f16(a));
+}
+
+TOSA_INLINE tosa_vf32 tosa_vdecode_bf16(tosa_vi32 bits)
+{
+    return tosa_vfrom_bits_i32(tosa_vshl_i32(bits, tosa_vsplat_i32(16)));
+}
+
+TOSA_INLINE tosa_vi32 tosa_vencode_bf16(tosa_vf32 a)
+{
+    tosa_vi32 bits = tosa_vsplat_i32(0);
+    for (int i = 0; i < TOSA_LANES; i++)
+        TOSA_LANE(bits, i) = tosa_encode_bf16(TOSA_LANE(a, i));
+    return bits;
+}
+
+TOSA_INLINE tosa_vf32 tosa_vround_bf16(tosa_vf32 a)
+{
+    return tosa_vdecode_bf16(tosa_vencode_bf16(a));
+}
+
+TOSA_INLINE tosa_vf32 tosa_vdecode_f8e4m3(tosa_vi32 bits)
+{
+    tosa_vf32 result = tosa_vsplat_f32(0);
+    for (int i = 0; i < TOSA_LANES; i++)
+        TOSA_LANE(result, i) = tosa_decode_f8e4m3((uint8_t)TOSA_LANE(bits, i));
+    return result;
+}
+
+TOSA_INLINE tosa_vi32 tosa_vencode_f8e4m3(tosa_vf32 a)
+{
+    tosa_vi32 bits = tosa_vsplat_i32(0);
+    for (int i = 0; i < TOSA_LANES; i++)
+        TOSA_LANE(bits, i) = tosa_encode_f8e4m3(TOSA_LANE(a, i));
+    return bits;
+}
+
+TOSA_INLINE tosa_vf32 tosa_vround_f8e4m3(tosa_vf32 a)
+{
+    return tosa_vdecode_f8e4m3(tosa_vencode_f8e4m3(a));
+}
+
+TOSA_INLINE tosa_vf32 tosa_vdecode_f8e5m2(tosa_vi32 bits)
+{
+    tosa_vf32 result = tosa_vsplat_f32(0);
+    for (int i = 0; i < TOSA_LANES; i++)
+        TOSA_LANE(result, i) = tosa_decode_f8e5m2((uint8_t)TOSA_LANE(bits, i));
+    return result;
+}
+
+TOSA_INLINE tosa_vi32 tosa_vencode_f8e5m2(tosa_vf32 a)
+{
+    tosa_vi32 bits = tosa_vsplat_i32(0);
+    for (int i = 0; i < TOSA_LANES; i++)
+        TOSA_LANE(bits, i) = tosa_encode_f8e5m2(TOSA_LANE(a, i));
+    return bits;
+}
+
+TOSA_INLINE tosa_vf32 tosa_vround_f8e5m2(tosa_vf32 a)
+{
+    return tosa_vdecode_f8e5m2(tosa_vencode_f8e5m2(a));
+}
+
+#endif

@@ -1,0 +1,95 @@
+/* tosa2c runtime: dot products of operands that hold several elements in each 32-bit lane.
+ *
+ * An operand's type is named by its elements as stored: u8x4 is four ui8. i8x2 widens to i16x2 as
+ * it loads. A target's header may define a function first, and a macro of the same name. */
+#ifndef TOSA2C_WORDS_H
+#define TOSA2C_WORDS_H
+
+#include "tosa2c_vector.h"
+
+typedef int32_t tosa_u8x4, tosa_i8x4, tosa_i16x2, tosa_i8x2;
+typedef tosa_vi32 tosa_vu8x4, tosa_vi8x4, tosa_vi16x2, tosa_vi8x2;
+
+TOSA_INLINE int32_t tosa_load_word(const void *from)
+{
+    int32_t word;
+    tosa_memcpy(&word, from, sizeof word);
+    return word;
+}
+
+TOSA_INLINE void tosa_store_word(void *to, int32_t word)
+{
+    tosa_memcpy(to, &word, sizeof word);
+}
+
+TOSA_INLINE int32_t tosa_load_i8x2(const int8_t *from)
+{
+    return (int32_t)((uint16_t)from[0] | (uint32_t)from[1] << 16);
+}
+
+#ifndef tosa_vloadn_word
+TOSA_INLINE tosa_vi32 tosa_vloadn_word(const void *from, int n)
+{
+    tosa_vi32 words = tosa_vsplat_i32(0);
+    tosa_memcpy(&words, from, (size_t)n * sizeof(int32_t));
+    return words;
+}
+#endif
+
+#ifndef tosa_vstoren_word
+TOSA_INLINE void tosa_vstoren_word(void *to, tosa_vi32 words, int n)
+{
+    tosa_memcpy(to, &words, (size_t)n * sizeof(int32_t));
+}
+#endif
+
+#ifndef tosa_vloadn_i8x2
+TOSA_INLINE tosa_vi32 tosa_vloadn_i8x2(const int8_t *from, int n)
+{
+    tosa_vi32 words = tosa_vsplat_i32(0);
+    for (int i = 0; i < n; i++)
+        TOSA_LANE(words, i) = tosa_load_i8x2(from + 2 * i);
+    return words;
+}
+#endif
+
+#define tosa_vload_word(from) tosa_vloadn_word(from, TOSA_LANES)
+#define tosa_vstore_word(to, words) tosa_vstoren_word(to, words, TOSA_LANES)
+#define tosa_vsplat_word(from) tosa_vsplat_i32(tosa_load_word(from))
+#define tosa_vload_i8x2(from) tosa_vloadn_i8x2(from, TOSA_LANES)
+#define tosa_vsplat_i8x2(from) tosa_vsplat_i32(tosa_load_i8x2(from))
+
+TOSA_INLINE int32_t tosa_dot_u8_i8x4(int32_t sum, int32_t a, int32_t b)
+{
+    for (int bit = 0; bit < 32; bit += 8)
+        sum = tosa_mac_i32(sum, (uint8_t)(a >> bit), (int8_t)(b >> bit));
+    return sum;
+}
+
+TOSA_INLINE int32_t tosa_dot_i16_i16x2(int32_t sum, int32_t a, int32_t b)
+{
+    return tosa_mac_i32(tosa_mac_i32(sum, (int16_t)a, (int16_t)b), a >> 16, b >> 16);
+}
+
+#ifndef tosa_vdot_u8_i8x4
+TOSA_INLINE tosa_vi32 tosa_vdot_u8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
+{
+    for (int i = 0; i < TOSA_LANES; i++)
+        TOSA_LANE(sum, i) = tosa_dot_u8_i8x4(TOSA_LANE(sum, i), TOSA_LANE(a, i), TOSA_LANE(b, i));
+    return sum;
+}
+#endif
+
+#ifndef tosa_vdot_i16_i16x2
+TOSA_INLINE tosa_vi32 tosa_vdot_i16_i16x2(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
+{
+    for (int i = 0; i < TOSA_LANES; i++)
+        TOSA_LANE(sum, i) = tosa_dot_i16_i16x2(TOSA_LANE(sum, i), TOSA_LANE(a, i), TOSA_LANE(b, i));
+    return sum;
+}
+#endif
+
+#define tosa_dot_i16_i8x2 tosa_dot_i16_i16x2
+#define tosa_vdot_i16_i8x2 tosa_vdot_i16_i16x2
+
+#endif

@@ -1,0 +1,136 @@
+/* tosa2c runtime: the functions that AVX2 and AVX-512 spell alike.
+ *
+ * The including header defines TOSA_X86(name) as the intrinsic of its width, and the register
+ * types. */
+#ifndef TOSA2C_X86_H
+#define TOSA2C_X86_H
+
+#include "tosa2c_lanes.h"
+
+#define TOSA_I(vector) ((tosa_x86_int)(vector).part[0])
+#define TOSA_F(vector) ((tosa_x86_float)(vector).part[0])
+
+TOSA_INLINE tosa_vi32 tosa_x86_vi32(tosa_x86_int value)
+{
+    const tosa_vi32 vector = {{(tosa_part_i32)value}};
+    return vector;
+}
+
+TOSA_INLINE tosa_vf32 tosa_x86_vf32(tosa_x86_float value)
+{
+    const tosa_vf32 vector = {{(tosa_part_f32)value}};
+    return vector;
+}
+
+#define tosa_vmin_i32 tosa_vmin_i32
+TOSA_INLINE tosa_vi32 tosa_vmin_i32(tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_x86_vi32(TOSA_X86(min_epi32)(TOSA_I(a), TOSA_I(b)));
+}
+
+#define tosa_vmax_i32 tosa_vmax_i32
+TOSA_INLINE tosa_vi32 tosa_vmax_i32(tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_x86_vi32(TOSA_X86(max_epi32)(TOSA_I(a), TOSA_I(b)));
+}
+
+#define tosa_vmac_f32 tosa_vmac_f32
+TOSA_INLINE tosa_vf32 tosa_vmac_f32(tosa_vf32 sum, tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_x86_vf32(TOSA_X86(fmadd_ps)(TOSA_F(a), TOSA_F(b), TOSA_F(sum)));
+}
+
+/* maxps and minps give their second operand if either is a NaN. */
+#define tosa_vat_least_f32 tosa_vat_least_f32
+TOSA_INLINE tosa_vf32 tosa_vat_least_f32(tosa_vf32 a, tosa_vf32 bound)
+{
+    return tosa_x86_vf32(TOSA_X86(max_ps)(TOSA_F(bound), TOSA_F(a)));
+}
+
+#define tosa_vat_most_f32 tosa_vat_most_f32
+TOSA_INLINE tosa_vf32 tosa_vat_most_f32(tosa_vf32 a, tosa_vf32 bound)
+{
+    return tosa_x86_vf32(TOSA_X86(min_ps)(TOSA_F(bound), TOSA_F(a)));
+}
+
+#define tosa_vnearest_f32 tosa_vnearest_f32
+TOSA_INLINE tosa_vi32 tosa_vnearest_f32(tosa_vf32 a)
+{
+    return tosa_x86_vi32(TOSA_X86(cvtps_epi32)(TOSA_F(a)));
+}
+
+#define tosa_vsqrt_f32 tosa_vsqrt_f32
+TOSA_INLINE tosa_vf32 tosa_vsqrt_f32(tosa_vf32 a)
+{
+    return tosa_x86_vf32(TOSA_X86(sqrt_ps)(TOSA_F(a)));
+}
+
+#define tosa_vfloor_f32 tosa_vfloor_f32
+TOSA_INLINE tosa_vf32 tosa_vfloor_f32(tosa_vf32 a)
+{
+    return tosa_x86_vf32(TOSA_X86(floor_ps)(TOSA_F(a)));
+}
+
+#define tosa_vceil_f32 tosa_vceil_f32
+TOSA_INLINE tosa_vf32 tosa_vceil_f32(tosa_vf32 a)
+{
+    return tosa_x86_vf32(TOSA_X86(ceil_ps)(TOSA_F(a)));
+}
+
+/* Products of 64 bits are made for the even lanes, then for the odd ones. */
+typedef TOSA_VECTOR_SIZE(TOSA_LANES * 4) uint64_t tosa_x86_pairs;
+#define TOSA_EVEN(vector) ((tosa_x86_pairs)(vector).part[0])
+#define TOSA_ODD(vector) (TOSA_EVEN(vector) >> 32)
+
+TOSA_INLINE tosa_x86_pairs tosa_x86_product(tosa_x86_pairs a, tosa_x86_pairs b)
+{
+    return (tosa_x86_pairs)TOSA_X86(mul_epi32)((tosa_x86_int)a, (tosa_x86_int)b);
+}
+
+#define tosa_vmul_q31 tosa_vmul_q31
+TOSA_INLINE tosa_vi32 tosa_vmul_q31(tosa_vi32 a, tosa_vi32 b)
+{
+    const tosa_x86_pairs even = (tosa_x86_product(TOSA_EVEN(a), TOSA_EVEN(b)) + 0x40000000) >> 31;
+    const tosa_x86_pairs odd = (tosa_x86_product(TOSA_ODD(a), TOSA_ODD(b)) + 0x40000000) << 1;
+    return tosa_x86_vi32(TOSA_BLEND_ODD((tosa_x86_int)even, (tosa_x86_int)odd));
+}
+
+/* A logical shift of the value made positive stands in for the arithmetic one that AVX2 lacks. */
+TOSA_INLINE tosa_x86_pairs tosa_x86_scale(tosa_x86_pairs a, tosa_x86_pairs multiplier,
+                                          tosa_x86_pairs shift, tosa_x86_pairs nudge)
+{
+    const tosa_x86_pairs zero = {0};
+    const tosa_x86_pairs top = zero + ((uint64_t)1 << 63);
+    shift &= 63;
+    const tosa_x86_pairs half = ((zero + 1) << shift) >> 1;
+    const tosa_x86_pairs sum =
+        tosa_x86_product(a, multiplier) + half + tosa_x86_product(nudge, zero + 0x40000000);
+    return ((sum ^ top) >> shift) - (top >> shift);
+}
+
+TOSA_INLINE tosa_vi32 tosa_x86_apply_scale(tosa_vi32 a, tosa_vi32 multiplier, tosa_vi32 shift,
+                                           tosa_vi32 nudge)
+{
+    const tosa_x86_pairs even =
+        tosa_x86_scale(TOSA_EVEN(a), TOSA_EVEN(multiplier), TOSA_EVEN(shift), TOSA_EVEN(nudge));
+    const tosa_x86_pairs odd =
+        tosa_x86_scale(TOSA_ODD(a), TOSA_ODD(multiplier), TOSA_ODD(shift), TOSA_ODD(nudge));
+    return tosa_x86_vi32(TOSA_BLEND_ODD((tosa_x86_int)even, (tosa_x86_int)(odd << 32)));
+}
+
+#define tosa_vapply_scale_32 tosa_vapply_scale_32
+TOSA_INLINE tosa_vi32 tosa_vapply_scale_32(tosa_vi32 a, tosa_vi32 multiplier, tosa_vi32 shift)
+{
+    const tosa_vi32 none = {{{0}}};
+    return tosa_x86_apply_scale(a, multiplier, shift, none);
+}
+
+#define tosa_vapply_scale_32_double tosa_vapply_scale_32_double
+TOSA_INLINE tosa_vi32 tosa_vapply_scale_32_double(tosa_vi32 a, tosa_vi32 multiplier,
+                                                  tosa_vi32 shift)
+{
+    const tosa_vi32 nudge = {{((a.part[0] >> 31) | 1) & (shift.part[0] > 31)}};
+    return tosa_x86_apply_scale(a, multiplier, shift, nudge);
+}
+
+#endif
