@@ -56,6 +56,8 @@ static bool starts_with(const Source *source, const char *magic, size_t length)
 static const char *mistaken_format(const Source *source)
 {
     const char *bytes = source->bytes;
+    if (source->length == 0)
+        return "the file is empty; did the export or the download fail?";
     if (has_file_identifier(source, "ET"))
         return "the file is an ExecuTorch program (.pte); give tosa2c the .tosa file that the Arm "
                "back end writes with dump_intermediate_artifacts_to()";

@@ -5,6 +5,7 @@
 
 #include "import/elements.h"
 #include "import/flatbuffer/table.h"
+#include "import/syntax.h"
 #include "ir/builtin.h"
 #include "support/file.h"
 #include "support/output.h"
@@ -88,10 +89,14 @@ static Source *run_converter(Context *ctx, Source *source)
     return converted;
 }
 
-/* The user never sees the converter's text, so an op is placed by its layer alone. */
-static void relocate(Op *op, void *source)
+/* The converter's text and its temporary paths mean nothing to the user, and differ from run to
+ * run, so an op is placed by its layer alone. */
+static void relocate(Op *op, void *user)
 {
-    op->loc = (Loc){.source = source, .origin = op->loc.origin};
+    const Reader *reader = user;
+    const char *layer = op->loc.origin ? op->loc.origin->layer : NULL;
+    op->loc = (Loc){.source = reader->source,
+                    .origin = layer ? origin_name(reader->ctx, layer, NULL) : NULL};
 }
 
 Op *read_tflite(Reader *reader)
@@ -107,8 +112,8 @@ Op *read_tflite(Reader *reader)
     converted->name = format_string(ctx, "%s (as TOSA)", reader->source->name);
     Reader text_reader = reader_create(ctx, converted);
     Op *module = read_text(&text_reader, 0, converted->length);
-    op_walk(module, relocate, reader->source);
-    relocate(module, reader->source);
+    op_walk(module, relocate, reader);
+    relocate(module, reader);
 
     /* The first function is the first subgraph. */
     Op *func = module->regions[0].first;

@@ -70,6 +70,7 @@ def test_the_path_does_not_tell_the_format(tosa2c, read, tmp_path):
 
 
 MISTAKEN = {
+    "is empty": b"",
     "Git LFS pointer": b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n",
     "ONNX": b"\x08\x08\x12\x07pytorch",
     "PyTorch": b"PK\x03\x04\x00\x00",
@@ -249,6 +250,12 @@ def test_tflite_diagnostics_name_the_layer(refusal, converter):
     message = refusal(TFLITE, **converter(f"output.write_bytes({model!r})"))
     assert message.startswith("<stdin>: error: 'tosa.add' op")
     assert "net/sum" in message
+
+
+def test_tflite_locations_hold_no_temporary_path(read, converter):
+    model = MODEL.replace(b"// in place", b'loc("net/abs"("/tmp/random/model.tflite":0:0))')
+    printed = read(TFLITE, "--mlir-print-debuginfo", **converter(f"output.write_bytes({model!r})"))
+    assert 'loc("net/abs")' in printed
 
 
 def test_a_failing_converter_is_quoted(refusal, converter):

@@ -2,6 +2,8 @@
 #ifndef TOSA2C_IMPORT_BYTECODE_BYTECODE_H
 #define TOSA2C_IMPORT_BYTECODE_BYTECODE_H
 
+#include <inttypes.h>
+
 #include "import/reader.h"
 
 /* What each version added. */
@@ -78,10 +80,20 @@ uint64_t read_varint(Cursor *c);
 int64_t read_signed_varint(Cursor *c);
 uint64_t read_flagged_varint(Cursor *c, bool *flag);
 int read_count(Cursor *c); /* of items that follow, and take at least a byte each */
-int check_index(const Cursor *c, uint64_t index, int count, const char *of_what);
-int read_index(Cursor *c, int count, const char *of_what);
 void skip_padding(Cursor *c, uint64_t alignment);
 Cursor read_section(Cursor *c, Section *id);
+
+static inline int check_index(const Cursor *c, uint64_t index, int count, const char *of_what)
+{
+    if (index >= (uint64_t)count)
+        cursor_fail(c, "there is no %s %" PRIu64 " among %d", of_what, index, count);
+    return (int)index;
+}
+
+static inline int read_index(Cursor *c, int count, const char *of_what)
+{
+    return check_index(c, read_varint(c), count, of_what);
+}
 
 /* tables.c */
 Bytecode read_tables(Reader *reader);

@@ -82,18 +82,6 @@ int read_count(Cursor *c)
     return (int)count;
 }
 
-int check_index(const Cursor *c, uint64_t index, int count, const char *of_what)
-{
-    if (index >= (uint64_t)count)
-        cursor_fail(c, "there is no %s %" PRIu64 " among %d", of_what, index, count);
-    return (int)index;
-}
-
-int read_index(Cursor *c, int count, const char *of_what)
-{
-    return check_index(c, read_varint(c), count, of_what);
-}
-
 void skip_padding(Cursor *c, uint64_t alignment)
 {
     if (alignment == 0 || (alignment & (alignment - 1)))

@@ -229,7 +229,7 @@ static const char *unescape(const Parser *p, const char *at, Text *out)
     }
     if (hex_digit(at[1]) < 0 || hex_digit(at[2]) < 0)
         fail_at(p, at, "unknown escape in a string; write a backslash as \\\\");
-    text_putc(out, (char)(hex_digit(at[1]) << 4 | hex_digit(at[2])));
+    text_putc(out, (char)(16 * hex_digit(at[1]) + hex_digit(at[2])));
     return at + 3;
 }
 
