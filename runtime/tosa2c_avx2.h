@@ -144,9 +144,7 @@ TOSA_INLINE void tosa_vstore4_u8(uint8_t *to, tosa_vi32 a, tosa_vi32 b, tosa_vi3
 #define tosa_vdot_i16_i16x2 tosa_vdot_i16_i16x2
 TOSA_INLINE tosa_vi32 tosa_vdot_i16_i16x2(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
 {
-    __m256i next = _mm256_add_epi32(TOSA_I(sum), _mm256_madd_epi16(TOSA_I(a), TOSA_I(b)));
-    TOSA_PIN_VECTOR(next);
-    return tosa_x86_vi32(next);
+    return tosa_x86_pinned(_mm256_add_epi32(TOSA_I(sum), _mm256_madd_epi16(TOSA_I(a), TOSA_I(b))));
 }
 
 #endif

@@ -161,17 +161,13 @@ TOSA_INLINE void tosa_vstore4_u8(uint8_t *to, tosa_vi32 a, tosa_vi32 b, tosa_vi3
 #define tosa_vdot_u8_i8x4 tosa_vdot_u8_i8x4
 TOSA_INLINE tosa_vi32 tosa_vdot_u8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
 {
-    __m512i next = _mm512_dpbusd_epi32(TOSA_I(sum), TOSA_I(a), TOSA_I(b));
-    TOSA_PIN_VECTOR(next);
-    return tosa_x86_vi32(next);
+    return tosa_x86_pinned(_mm512_dpbusd_epi32(TOSA_I(sum), TOSA_I(a), TOSA_I(b)));
 }
 
 #define tosa_vdot_i16_i16x2 tosa_vdot_i16_i16x2
 TOSA_INLINE tosa_vi32 tosa_vdot_i16_i16x2(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
 {
-    __m512i next = _mm512_dpwssd_epi32(TOSA_I(sum), TOSA_I(a), TOSA_I(b));
-    TOSA_PIN_VECTOR(next);
-    return tosa_x86_vi32(next);
+    return tosa_x86_pinned(_mm512_dpwssd_epi32(TOSA_I(sum), TOSA_I(a), TOSA_I(b)));
 }
 
 #endif

@@ -16,7 +16,11 @@
 #if defined(__GNUC__) && !defined(TOSA2C_PLAIN_C)
 #define TOSA_GNU 1
 #define TOSA_INLINE static inline __attribute__((always_inline, unused))
+#if defined(__clang__)
 #define TOSA_NOINLINE __attribute__((noinline))
+#else
+#define TOSA_NOINLINE __attribute__((noinline, noclone))
+#endif
 #define TOSA_ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define tosa_memcpy __builtin_memcpy
 #define tosa_memmove __builtin_memmove

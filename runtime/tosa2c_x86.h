@@ -16,6 +16,15 @@ TOSA_INLINE tosa_vi32 tosa_x86_vi32(tosa_x86_int value)
     return vector;
 }
 
+/* Pinned in its own type: GCC would keep a sum that changes type around a loop in two registers. */
+TOSA_INLINE tosa_vi32 tosa_x86_pinned(tosa_x86_int value)
+{
+    tosa_part_i32 sum = (tosa_part_i32)value;
+    TOSA_PIN_VECTOR(sum);
+    const tosa_vi32 vector = {{sum}};
+    return vector;
+}
+
 TOSA_INLINE tosa_vf32 tosa_x86_vf32(tosa_x86_float value)
 {
     const tosa_vf32 vector = {{(tosa_part_f32)value}};
