@@ -43,7 +43,7 @@ static void write_call(Text *out, const CompiledModel *model, const char *state)
 static void write_functions(Text *out, const CompiledModel *model)
 {
     const bool has_state = model->code.state_bytes > 0;
-    text_puts(out, "static void harness_reset(void *state)\n{\n");
+    text_puts(out, "static void harness_start_state(void *state)\n{\n");
     if (has_state)
         text_printf(out, "    %s_reset(state);\n}\n\n", model->code.prefix);
     else

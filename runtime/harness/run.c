@@ -74,7 +74,7 @@ int main(int argc, char **argv)
                                              : allocate(harness_bytes[i], 1);
 
     read_inputs(argv[1], tensors);
-    harness_reset(state);
+    harness_start_state(state);
     write_outputs(argv[2], harness_call(workspace, weights, state, tensors), tensors);
 
     for (int i = 0; i < HARNESS_TENSORS && !HARNESS_IO_IN_WORKSPACE; i++)
