@@ -1,6 +1,7 @@
 #include "emit/weights.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "emit/c_text.h"
@@ -15,12 +16,27 @@ enum { MAX_BRACED_BYTES = 16 * 1024, ROW_BYTES = 4080, STRING_WIDTH = 4000, BRAC
 
 enum { WEIGHT_FILE_VERSION = 1, FILE_ALIGNMENT = 64 };
 
+/* No literal keeps a NaN's bits, and not every C compiler takes NAN for a constant. */
+static bool has_nan_literal(const Attr *elements)
+{
+    const Elem elem = elements->type->elem;
+    for (int64_t i = 0; (elem == ELEM_F32 || elem == ELEM_F64) && i < elements->count; i++)
+        if (isnan(dense_at(elements, i).f))
+            return true;
+    return false;
+}
+
+static int64_t row_bytes(const Type *type)
+{
+    return min64(type_bytes(type), ROW_BYTES);
+}
+
 static bool is_braced(const Weights *weights, const Attr *elements)
 {
     const int64_t most = weights->interface->options->target->is_microcontroller
                              ? 16 * MAX_BRACED_BYTES
                              : MAX_BRACED_BYTES;
-    return type_bytes(elements->type) <= most;
+    return type_bytes(elements->type) <= most && !has_nan_literal(elements);
 }
 
 const char *weights_reference(Weights *weights, const Attr *elements, const char *name,
@@ -42,7 +58,7 @@ const char *weights_reference(Weights *weights, const Attr *elements, const char
                                   c_storage_type(elements->type->elem), weight.offset);
     } else {
         const bool braced = is_braced(weights, elements);
-        weights->embedded_bytes += braced ? bytes : round_up(bytes, ROW_BYTES);
+        weights->embedded_bytes += braced ? bytes : round_up(bytes, row_bytes(elements->type));
         reference = braced ? weight.name : format_string(ctx, "%s.values", weight.name);
     }
     VEC_PUSH(ctx, &weights->items, weight);
@@ -64,10 +80,10 @@ void print_weight_declarations(Text *out, const Weights *weights)
                         type_count(type));
         else
             text_printf(out,
-                        "extern const union %s_data {\n    unsigned char rows[%" PRId64
-                        "][%d];\n    %s values[%" PRId64 "];\n} %s;\n",
-                        weight->name, ceil_div(type_bytes(type), ROW_BYTES), ROW_BYTES, element,
-                        type_count(type), weight->name);
+                        "extern const union %s_data {\n    unsigned char rows[%" PRId64 "][%" PRId64
+                        "];\n    %s values[%" PRId64 "];\n} %s;\n",
+                        weight->name, ceil_div(type_bytes(type), ROW_BYTES), row_bytes(type),
+                        element, type_count(type), weight->name);
     }
 }
 

@@ -93,7 +93,8 @@ const Expr *expr_prim(Context *ctx, Prim prim, const Expr *const *args)
     if (elem_is_float(node.type))
         return expr_node(ctx, node);
     node.range = prim_range(prim, subject, ranges);
-    if (!fits(node.range, node.type)) {
+    /* An extreme cannot overflow, and its rules rely on a constant argument bounding its range. */
+    if (prim != PRIM_MIN && prim != PRIM_MAX && !fits(node.range, node.type)) {
         node.range = elem_range(node.type);
         node.flags = EXPR_WRAPS;
     }
