@@ -160,7 +160,7 @@ def test_a_dilated_transposed_convolution(tosa2c, tmp_path):
 
 
 ADD, ABS, CONST, COND_IF, DIM = 15, 32, 67, 70, 79
-INT8, FP16 = 3, 8
+BOOL, INT8, FP16 = 1, 3, 8
 
 
 def operator(code, inputs, outputs, attribute=None, tag=None):
@@ -171,11 +171,11 @@ def tensor(name, data=b"", dtype=INT8, length=2):
     return {0: name, 1: np.int32([length]), 2: np.uint32(dtype), 3: np.frombuffer(data, np.uint8)}
 
 
-def tosa(operators, *constants, version=(1, 0)):
+def tosa(operators, *constants, version=(1, 0), others=()):
     tensors = [tensor("x"), tensor("t"), tensor("y"), *constants]
     block = {0: "main", 1: operators, 2: tensors, 3: ["x"], 4: ["y"]}
     numbers = {field: np.int32(number) for field, number in enumerate(version)}
-    return flatbuffer(b"TOSA", {0: numbers, 1: [{0: "main", 1: [block]}]})
+    return flatbuffer(b"TOSA", {0: numbers, 1: [{0: "main", 1: [block, *others]}]})
 
 
 def test_a_flatbuffer_lists_operators_in_any_order(read):
@@ -188,6 +188,13 @@ def test_a_flatbuffer_lists_operators_in_any_order(read):
     assert "%0 = tosa.abs %arg0" in printed
     assert "dense<[5, -1]>" in printed
     assert 'tosa.add %0, %1 : (tensor<2xi8>, tensor<2xi8>) -> tensor<2xi8> loc("y")' in printed
+
+
+def test_a_block_of_a_flatbuffer_may_capture(read):
+    branch = {0: "branch", 1: [operator(ABS, ["x"], ["r"])], 2: [tensor("r")], 4: ["r"]}
+    choice = operator(COND_IF, ["go"], ["y"], {0: "branch", 1: "branch"})
+    printed = read(tosa([choice], tensor("go", b"\1", BOOL, 1), others=[branch]))
+    assert printed.count("tosa.abs %arg0") == 2
 
 
 BAD_FLATBUFFERS = {

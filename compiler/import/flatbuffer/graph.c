@@ -30,14 +30,15 @@ typedef struct {
     Map variables; /* the declared ones, by name */
 } Graph;
 
-typedef struct {
+typedef struct Scope {
     Graph *graph;
+    const struct Scope *outer;
     Table table;
     Map tensors;
     Builder b;
 } Scope;
 
-static void build_block(Graph *graph, Table table, Block *block, const OpDef *terminator);
+static void build_block(Graph *graph, const Scope *outer, Table table, Block *block);
 
 static Op *create(const Scope *scope, const OpDef *def, int operand_count, Value *const *operands,
                   int result_count, const Type *const *types)
@@ -90,10 +91,17 @@ static Tensor *named_tensor(const Scope *scope, Vector names, int index)
 {
     const char *name = vector_string(names, index);
     Tensor *tensor = map_get(&scope->tensors, name);
-    if (!tensor)
-        table_fail((Table){names.file, names.at}, "the block has no tensor named %s",
-                   quoted_name(scope->b.ctx, name));
-    return tensor;
+    if (tensor)
+        return tensor;
+    /* Early versions of Arm's serializer let a block capture what the blocks around it have made.
+     */
+    for (const Scope *outer = scope->outer; outer; outer = outer->outer) {
+        tensor = map_get(&outer->tensors, name);
+        if (tensor && (tensor->value || tensor->variable))
+            return tensor;
+    }
+    table_fail((Table){names.file, names.at}, "the block has no tensor named %s",
+               quoted_name(scope->b.ctx, name));
 }
 
 static Value *build_data(const Scope *scope, const Tensor *tensor)
@@ -143,15 +151,16 @@ static Value **read_tensors(const Scope *scope, Vector names)
 }
 
 /* The attribute table of control flow names the blocks, in the order of the op's regions. */
-static void build_regions(Graph *graph, Op *op, Table attribute)
+static void build_regions(const Scope *scope, Op *op, Table attribute)
 {
+    Graph *graph = scope->graph;
     op_add_regions(graph->ctx, op, tosa_ops[tosa_code(op)].region_count);
     for (int r = 0; r < op->region_count; r++) {
         const char *name = table_string(attribute, r);
         const Table *block = map_get(&graph->blocks, name);
         if (!block)
             table_fail(attribute, "there is no block named %s", quoted_name(graph->ctx, name));
-        build_block(graph, *block, &op->regions[r], &tosa_ops[TOSA_YIELD].def);
+        build_block(graph, scope, *block, &op->regions[r]);
     }
 }
 
@@ -163,7 +172,7 @@ static void build_operator(const Scope *scope, const Node *node, TosaCode code)
     Op *op = create(scope, &tosa_ops[code].def, node->inputs.count,
                     read_tensors(scope, node->inputs), node->outputs.count, types);
     schema_add_attrs(op, node->table);
-    build_regions(scope->graph, op, table_child(node->table, OPERATOR_ATTRIBUTE));
+    build_regions(scope, op, table_child(node->table, OPERATOR_ATTRIBUTE));
     for (int i = 0; i < op->result_count; i++)
         write_tensor(scope, named_tensor(scope, node->outputs, i), &op->results[i]);
 }
@@ -222,7 +231,7 @@ static void build_nodes(Scope *scope)
             continue;
         }
         const Tensor *input = named_tensor(scope, node->inputs, node->inputs_seen++);
-        if (input->variable || !input->producer || input->producer->is_built)
+        if (input->variable || input->value || !input->producer || input->producer->is_built)
             continue;
         if (input->producer->is_started)
             table_fail(node->table, "tensor %s depends on itself",
@@ -231,10 +240,13 @@ static void build_nodes(Scope *scope)
     }
 }
 
-static void build_block(Graph *graph, Table table, Block *block, const OpDef *terminator)
+static void build_block(Graph *graph, const Scope *outer, Table table, Block *block)
 {
     const Loc loc = table_loc(table);
-    Scope scope = {.graph = graph, .table = table, .b = builder_at_end(graph->ctx, block, loc)};
+    Scope scope = {.graph = graph,
+                   .outer = outer,
+                   .table = table,
+                   .b = builder_at_end(graph->ctx, block, loc)};
     reader_enter(graph->reader, loc);
     index_tensors(&scope, false);
     index_tensors(&scope, true);
@@ -246,6 +258,7 @@ static void build_block(Graph *graph, Table table, Block *block, const OpDef *te
     build_nodes(&scope);
     scope.b.loc = loc;
     const Vector outputs = table_vector(table, BLOCK_OUTPUTS, OFFSET_SIZE);
+    const OpDef *terminator = outer ? &tosa_ops[TOSA_YIELD].def : &builtin_ops[BUILTIN_RETURN];
     create(&scope, terminator, outputs.count, read_tensors(&scope, outputs), 0, NULL);
     map_clear(graph->ctx, &scope.tensors);
     reader_leave(graph->reader);
@@ -294,7 +307,7 @@ Op *read_tosa_flatbuffer(Reader *reader)
     const Builder b = builder_at_end(ctx, &module->regions[0], table_loc(entry));
     Op *func = graph.func = op_create(&b, &builtin_ops[BUILTIN_FUNC], 0, NULL, 0, NULL);
     op_add_regions(ctx, func, 1);
-    build_block(&graph, entry, &func->regions[0], &builtin_ops[BUILTIN_RETURN]);
+    build_block(&graph, NULL, entry, &func->regions[0]);
     func_update_type(ctx, func);
     op_set_attr(ctx, func, "sym_name", attr_string(ctx, "main"));
     op_set_attr(ctx, func, "arg_attrs",
