@@ -16,12 +16,12 @@ enum { MAX_BRACED_BYTES = 16 * 1024, ROW_BYTES = 4080, STRING_WIDTH = 4000, BRAC
 
 enum { WEIGHT_FILE_VERSION = 1, FILE_ALIGNMENT = 64 };
 
-/* No literal keeps a NaN's bits, and not every C compiler takes NAN for a constant. */
-static bool has_nan_literal(const Attr *elements)
+/* No literal keeps a NaN's bits, and tcc takes neither NAN nor INFINITY for a constant. */
+static bool lacks_literals(const Attr *elements)
 {
     const Elem elem = elements->type->elem;
     for (int64_t i = 0; (elem == ELEM_F32 || elem == ELEM_F64) && i < elements->count; i++)
-        if (isnan(dense_at(elements, i).f))
+        if (!isfinite(dense_at(elements, i).f))
             return true;
     return false;
 }
@@ -36,7 +36,7 @@ static bool is_braced(const Weights *weights, const Attr *elements)
     const int64_t most = weights->interface->options->target->is_microcontroller
                              ? 16 * MAX_BRACED_BYTES
                              : MAX_BRACED_BYTES;
-    return type_bytes(elements->type) <= most && !has_nan_literal(elements);
+    return type_bytes(elements->type) <= most && !lacks_literals(elements);
 }
 
 const char *weights_reference(Weights *weights, const Attr *elements, const char *name,
@@ -141,10 +141,6 @@ static void print_rows(Text *out, const Attr *elements)
 void print_weight_definitions(Text *out, const Weights *weights)
 {
     const int64_t alignment = buffer_alignment(weights->interface->options->target);
-    bool has_floats = false;
-    for (int i = 0; i < weights->items.count; i++)
-        has_floats |= elem_is_float(weights->items.items[i].elements->type->elem);
-    text_puts(out, has_floats ? "\n#include <math.h>\n" : "");
     for (int i = 0; i < weights->items.count; i++) {
         const Weight *weight = &weights->items.items[i];
         const Attr *elements = weight->elements;
