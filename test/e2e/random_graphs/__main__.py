@@ -14,6 +14,7 @@ from .layers import random_layers
 from .passes import random_order
 from .violations import random_violations
 
+MAX_FAILURES = 5
 GENERATORS = {"graphs": random_graph, "layers": random_layers, "violations": random_violations}
 
 
@@ -43,7 +44,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0, help="of the first program")
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument(
-        "--batch", type=int, default=25, help="programs that share a module and a C build"
+        "--batch", type=int, default=20, help="programs that share a module and a C build"
     )
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument(
@@ -67,6 +68,9 @@ def main() -> int:
             if report:
                 failed += 1
                 print(f"FAILED: {report}", flush=True)
+            if failed == MAX_FAILURES:
+                pool.shutdown(cancel_futures=True)
+                sys.exit(f"stopped after {failed} failures")
     print(f"{options.count} programs in {len(firsts)} batches; {failed} batches failed")
     return int(failed > 0)
 
