@@ -1,12 +1,13 @@
 /* Both forms are monotone, so they are equal if they agree on both sides of each step. */
 #include "loops/float_scale.h"
 
+#include <string.h>
+
 #include "runtime/tosa2c_float.h"
 #include "runtime/tosa2c_integer.h"
 #include "support/integer.h"
 
-/* How many neighbours of the true scale are tried. */
-enum { SCALE_CANDIDATES = 25 };
+enum { NEIGHBOURS_TRIED = 9, TRIMS_TRIED = 20000 };
 
 /* The float form must give at least `low` and at most `high` for `value`. */
 typedef struct {
@@ -58,71 +59,125 @@ static void find_probes(Probes *probes, const IntegerScale *exact, double scale,
     }
 }
 
-/* A tie goes to the even side, and a bound of n + 0.5 has it on the inside if the result is even.
- */
-static bool rounds_into(float sum, const Probe *probe)
+/* A tie goes to the even side. */
+static bool rounds_into(double value, const Probe *probe)
 {
-    if (sum != probe->low && sum != probe->high)
-        return sum > probe->low && sum < probe->high;
-    const float nearest = rintf(sum);
-    return nearest > probe->low && nearest < probe->high;
+    if (value == probe->low || value == probe->high)
+        value = rint(value);
+    return value > probe->low && value < probe->high;
 }
 
-static bool passes(const Probes *probes, float scale, float offset, bool may_round_twice)
+static bool satisfies(const Probe *probe, FloatScaleForm form, float scale, float offset,
+                      float trim)
 {
-    for (const Probe *probe = probes->items; probe < probes->items + probes->count; probe++) {
-        const float product = probe->value * scale;
-        if (!rounds_into(fmaf(probe->value, scale, offset), probe) ||
-            (may_round_twice && !rounds_into(product + offset, probe)))
+    const float product = probe->value * scale;
+    return rounds_into((double)fmaf(probe->value, scale, offset) * trim, probe) &&
+           (form != FLOAT_SCALE_ANYHOW || rounds_into(product + offset, probe));
+}
+
+/* A probe that fails moves to the front, where it rejects later candidates at once. */
+static bool passes(Probes *probes, FloatScaleForm form, float scale, float offset, float trim)
+{
+    for (int i = 0; i < probes->count; i++) {
+        const Probe probe = probes->items[i];
+        if (!satisfies(&probe, form, scale, offset, trim)) {
+            memmove(probes->items + 1, probes->items, (size_t)i * sizeof probe);
+            probes->items[0] = probe;
             return false;
+        }
     }
     return true;
 }
 
-static bool find_offset(const Probes *probes, const IntegerScale *exact, float scale, float *offset)
+/* The middle of the offsets that would serve in exact arithmetic; NaN if rounding could not bridge
+ * the lack of any. */
+static double ideal_offset(const Probes *probes, double scale, double estimate)
 {
-    /* Rounding the sum can rescue an offset that is this far outside the exact bounds. */
-    const double slack = 0x1p-16;
-    double low = exact->zero_point - 1.0;
-    double high = exact->zero_point + 1.0;
+    double low = estimate - 1;
+    double high = estimate + 1;
     for (const Probe *probe = probes->items; probe < probes->items + probes->count; probe++) {
-        const double product = (double)probe->value * scale;
+        const double product = probe->value * scale;
         low = probe->low - product > low ? probe->low - product : low;
         high = probe->high - product < high ? probe->high - product : high;
     }
-    const float middle = (float)((low + high) / 2);
-    const float candidates[] = {middle, nextafterf(middle, INFINITY),
-                                nextafterf(middle, -INFINITY)};
-    for (int i = 0; low <= high + slack && i < COUNT_OF(candidates); i++) {
-        *offset = candidates[i];
-        if (passes(probes, scale, *offset, exact->may_round_twice))
+    return low <= high + 0x1p-16 ? (low + high) / 2 : NAN;
+}
+
+static bool find_offset(Probes *probes, FloatScaleForm form, double ideal, FloatScale *found,
+                        int side)
+{
+    const int32_t nearest = tosa_to_bits_f32((float)(ideal / found->trim));
+    for (int i = 0; i < 3 && !isnan(ideal); i++) {
+        found->offsets[side] = tosa_from_bits_i32(tosa_add_i32(nearest, i == 2 ? -1 : i));
+        if (passes(probes, form, found->scale, found->offsets[side], found->trim))
             return true;
     }
     return false;
 }
 
-bool find_float_scale(const IntegerScale *exact, bool by_sign, FloatScale *found)
+static bool find_untrimmed(Probes *sides, int side_count, FloatScaleForm form, double scale,
+                           double zero_point, FloatScale *found)
+{
+    const int32_t nearest = tosa_to_bits_f32((float)scale);
+    found->trim = 1;
+    for (int i = 0; i < (scale > 0 ? NEIGHBOURS_TRIED : 1); i++) {
+        found->scale = tosa_from_bits_i32(nearest + (i % 2 ? (i + 1) / 2 : -i / 2));
+        int side = 0;
+        while (side < side_count &&
+               find_offset(&sides[side], form, ideal_offset(&sides[side], found->scale, zero_point),
+                           found, side))
+            side++;
+        if (side == side_count)
+            return true;
+    }
+    return false;
+}
+
+static bool find_trimmed(Probes *sides, int side_count, double scale, double zero_point,
+                         FloatScale *found)
+{
+    double ideals[2];
+    for (int side = 0; side < side_count; side++)
+        ideals[side] = ideal_offset(&sides[side], scale, zero_point);
+    for (int i = 0; i < TRIMS_TRIED; i++) {
+        const int32_t scattered = (int32_t)((uint32_t)i * 0x9E3779B9U >> 9);
+        found->trim = tosa_from_bits_i32(tosa_to_bits_f32(1) + scattered);
+        found->scale = (float)(scale / found->trim);
+        int side = 0;
+        while (side < side_count &&
+               find_offset(&sides[side], FLOAT_SCALE_TRIMMED, ideals[side], found, side))
+            side++;
+        if (side == side_count)
+            return true;
+    }
+    return false;
+}
+
+bool find_float_scale(const IntegerScale *exact, FloatScaleForm form, bool by_sign,
+                      FloatScale *found)
 {
     if (exact->multiplier < 0 || exact->shift < 2 || exact->shift > 62)
         return false;
     const double scale = ldexp(exact->multiplier, -exact->shift);
     const Range values = exact->values;
-    if (scale * (double)max64(-values.low, values.high) > 0x1p30 ||
+    const bool is_trimmed = form == FLOAT_SCALE_TRIMMED;
+    if (scale * (double)max64(-values.low, values.high) > (is_trimmed ? 0x1p21 : 0x1p30) ||
         abs64(exact->zero_point) > 1 << 20)
         return false;
+
+    IntegerScale centred = *exact;
+    const int64_t middle = is_trimmed ? range_middle(exact->results) : 0;
+    centred.zero_point -= (int32_t)middle;
+    centred.results = range_add(exact->results, (Range){-middle, -middle});
     Probes sides[2];
-    find_probes(&sides[0], exact, scale,
+    find_probes(&sides[0], &centred, scale,
                 (Range){by_sign ? max64(values.low, 0) : values.low, values.high});
-    find_probes(&sides[1], exact, scale,
-                by_sign ? (Range){values.low, min64(values.high, -1)} : (Range){1, 0});
-    const int32_t nearest = tosa_to_bits_f32((float)scale);
-    for (int i = 0; i < (scale > 0 ? SCALE_CANDIDATES : 1); i++) {
-        found->scale = tosa_from_bits_i32(nearest + (i % 2 ? (i + 1) / 2 : -i / 2));
-        if (!find_offset(&sides[0], exact, found->scale, &found->offsets[0]))
-            continue;
-        found->offsets[1] = found->offsets[0];
-        if (!by_sign || find_offset(&sides[1], exact, found->scale, &found->offsets[1]))
-            return true;
-    }
-    return false;
+    if (by_sign)
+        find_probes(&sides[1], &centred, scale, (Range){values.low, min64(values.high, -1)});
+    const int side_count = 1 + by_sign;
+    if (is_trimmed ? !find_trimmed(sides, side_count, scale, centred.zero_point, found)
+                   : !find_untrimmed(sides, side_count, form, scale, centred.zero_point, found))
+        return false;
+    found->offsets[1] = found->offsets[side_count - 1];
+    return true;
 }

@@ -10,6 +10,9 @@
 #include "passes/registry.h"
 #include "runtime/tosa2c_float.h"
 
+/* A proof takes some microseconds. */
+enum { MAX_PROVED_CHANNELS = 8192 };
+
 typedef struct {
     Builder b;
     const Target *target;
@@ -55,6 +58,39 @@ static bool sign_matters(const Rescale *rescale)
            rescale->clamp.low < rescale->zero_point;
 }
 
+/* A table for each field of FloatScale. `flips` turns one offset's bits into the other's. */
+typedef struct {
+    AxisSet axes;
+    float *scales, *offsets, *trims;
+    int32_t *flips;
+} Channels;
+
+static bool prove_channels(Specializer *s, const Rescale *rescale, Range results,
+                           FloatScaleForm form, Channels *channels)
+{
+    Context *ctx = s->g.ctx;
+    const AxisSet axes = rescale->multiplier->axes | rescale->shift->axes;
+    const int64_t count = generic_points(&s->g, axes);
+    const int32_t *multipliers = table_evaluate(&s->g, rescale->multiplier, axes, ELEM_I32);
+    const int32_t *shifts = table_evaluate(&s->g, rescale->shift, axes, ELEM_I32);
+    *channels = (Channels){axes, NEW_ARRAY(ctx, float, count), NEW_ARRAY(ctx, float, count),
+                           NEW_ARRAY(ctx, float, count), NEW_ARRAY(ctx, int32_t, count)};
+    for (int64_t c = 0; c < count; c++) {
+        const IntegerScale exact = {
+            multipliers[c],        shifts[c], (int32_t)rescale->zero_point, rescale->double_round,
+            rescale->value->range, results};
+        FloatScale found;
+        if (!find_float_scale(&exact, form, sign_matters(rescale), &found))
+            return false;
+        channels->scales[c] = found.scale;
+        channels->offsets[c] = found.offsets[0];
+        channels->trims[c] = found.trim;
+        channels->flips[c] =
+            tosa_to_bits_f32(found.offsets[0]) ^ tosa_to_bits_f32(found.offsets[1]);
+    }
+    return true;
+}
+
 static const Expr *channel_table(Specializer *s, const char *role, Elem storage, AxisSet axes,
                                  const void *data)
 {
@@ -62,58 +98,64 @@ static const Expr *channel_table(Specializer *s, const char *role, Elem storage,
     return expr_load(&s->g, table, table_offset(&s->g, axes));
 }
 
-/* Portable C has no rounding conversion, but a sum whose last place is 1 rounds too. */
-static const Expr *clamp_and_round(Context *ctx, const Expr *value, Range results)
-{
-    const float anchor = 0x1.8p23F;
-    value = expr_with_int(ctx, PRIM_AT_MOST, expr_with_int(ctx, PRIM_AT_LEAST, value, results.low),
-                          results.high);
-    value = expr_unary(ctx, PRIM_TO_BITS,
-                       expr_binary(ctx, PRIM_ADD, value, expr_float(ctx, ELEM_F32, anchor)));
-    return expr_assume(ctx, expr_with_int(ctx, PRIM_SUB, value, tosa_to_bits_f32(anchor)), results);
-}
-
-static const Expr *float_form(Specializer *s, const Rescale *rescale, Range results)
+static const Expr *scaled_value(Specializer *s, const Rescale *rescale, const Channels *channels)
 {
     Context *ctx = s->g.ctx;
-    const AxisSet axes = rescale->multiplier->axes | rescale->shift->axes;
-    const int64_t count = generic_points(&s->g, axes);
-    if (s->target->is_microcontroller || results.high - results.low > MAX_FLOAT_SCALE_STEPS ||
-        __builtin_popcount(axes) > 2 || !range_contains((Range){INT16_MIN, UINT16_MAX}, results))
-        return NULL;
-    const int32_t *multipliers = table_evaluate(&s->g, rescale->multiplier, axes, ELEM_I32);
-    const int32_t *shifts = table_evaluate(&s->g, rescale->shift, axes, ELEM_I32);
-    float *scales = NEW_ARRAY(ctx, float, count);
-    float *offsets = NEW_ARRAY(ctx, float, count);
-    int32_t *flips = NEW_ARRAY(ctx, int32_t, count);
-    for (int64_t c = 0; c < count; c++) {
-        const IntegerScale exact = {multipliers[c],
-                                    shifts[c],
-                                    (int32_t)rescale->zero_point,
-                                    rescale->double_round,
-                                    rescale->value->range,
-                                    rescale->clamp,
-                                    !s->target->fuses_mac};
-        FloatScale found;
-        if (!find_float_scale(&exact, sign_matters(rescale), &found))
-            return NULL;
-        scales[c] = found.scale;
-        offsets[c] = found.offsets[0];
-        flips[c] = tosa_to_bits_f32(found.offsets[0]) ^ tosa_to_bits_f32(found.offsets[1]);
-    }
-    const Expr *offset = channel_table(s, "offset", ELEM_F32, axes, offsets);
+    const Expr *offset = channel_table(s, "offset", ELEM_F32, channels->axes, channels->offsets);
     if (sign_matters(rescale)) {
         const Expr *flip =
             expr_binary(ctx, PRIM_AND, expr_with_int(ctx, PRIM_SHR, rescale->value, 31),
-                        channel_table(s, "negative", ELEM_I32, axes, flips));
+                        channel_table(s, "negative", ELEM_I32, channels->axes, channels->flips));
         offset = expr_binary(ctx, PRIM_XOR, expr_unary(ctx, PRIM_TO_BITS, offset), flip);
         offset = expr_unary(ctx, PRIM_FROM_BITS, offset);
     }
-    const Expr *scaled =
-        expr_ternary(ctx, PRIM_MAC, offset, expr_convert(ctx, rescale->value, ELEM_F32),
-                     channel_table(s, "scale", ELEM_F32, axes, scales));
-    return s->target->stores_saturate ? expr_unary(ctx, PRIM_NEAREST, scaled)
-                                      : clamp_and_round(ctx, scaled, results);
+    return expr_ternary(ctx, PRIM_MAC, offset, expr_convert(ctx, rescale->value, ELEM_F32),
+                        channel_table(s, "scale", ELEM_F32, channels->axes, channels->scales));
+}
+
+/* A sum with this has a last place of 1, so its low bits are the other term, rounded. */
+static const float anchor = 0x1.8p23F;
+
+static const Expr *low_bits(Context *ctx, const Expr *anchored, int64_t plus)
+{
+    return expr_with_int(ctx, PRIM_ADD, expr_unary(ctx, PRIM_TO_BITS, anchored),
+                         plus - tosa_to_bits_f32(anchor));
+}
+
+/* Portable C has no rounding conversion. */
+static const Expr *clamp_and_round(Context *ctx, const Expr *value, Range results)
+{
+    value = expr_with_int(ctx, PRIM_AT_LEAST, value, results.low);
+    value = expr_with_int(ctx, PRIM_AT_MOST, value, results.high);
+    value = expr_binary(ctx, PRIM_ADD, value, expr_float(ctx, ELEM_F32, anchor));
+    return expr_assume(ctx, low_bits(ctx, value, 0), results);
+}
+
+static const Expr *float_form(Specializer *s, const Rescale *rescale)
+{
+    Context *ctx = s->g.ctx;
+    const Range results = rescale->clamp;
+    const bool fuses = s->target->fuses_mac;
+    Channels channels;
+    if (s->target->is_microcontroller || results.low > results.high ||
+        results.high - results.low > MAX_FLOAT_SCALE_STEPS ||
+        !range_contains((Range){INT16_MIN, UINT16_MAX}, results) ||
+        generic_points(&s->g, rescale->multiplier->axes | rescale->shift->axes) >
+            MAX_PROVED_CHANNELS)
+        return NULL;
+    if (prove_channels(s, rescale, results, fuses ? FLOAT_SCALE_FUSED : FLOAT_SCALE_ANYHOW,
+                       &channels)) {
+        const Expr *scaled = scaled_value(s, rescale, &channels);
+        return s->target->stores_saturate ? expr_unary(ctx, PRIM_NEAREST, scaled)
+                                          : clamp_and_round(ctx, scaled, results);
+    }
+    if (!fuses || !prove_channels(s, rescale, results, FLOAT_SCALE_TRIMMED, &channels))
+        return NULL;
+    const Expr *scaled = scaled_value(s, rescale, &channels);
+    const Expr *trim = channel_table(s, "trim", ELEM_F32, channels.axes, channels.trims);
+    return low_bits(ctx,
+                    expr_ternary(ctx, PRIM_MAC, expr_float(ctx, ELEM_F32, anchor), scaled, trim),
+                    range_middle(results));
 }
 
 /* With q = (v * m + 2^30) >> 31, a doubly rounded scale by a shift of 32 or more is
@@ -164,8 +206,12 @@ static const Expr *specialize(Rewriter *rewriter, const Expr *expr)
     if (!match(&s->g, expr, &rescale) || s->g.inputs.count > MAX_INPUTS - 8)
         return NULL;
     rescale.value = rewrite(rewriter, rescale.value);
-    const Expr *cheap = float_form(s, &rescale, expr->range);
-    if (!cheap)
+    Rescale bounded = rescale;
+    bounded.clamp = expr->range;
+    const Expr *cheap = float_form(s, &bounded);
+    if (cheap)
+        rescale = bounded;
+    else
         cheap = q31_form(s, &rescale);
     if (!cheap)
         return NULL;
