@@ -56,6 +56,7 @@ static void lower(Pipeline *p)
 static void generate(Pipeline *p)
 {
     add(p, "fuse");
+    add(p, "apply-strategy");
     add(p, "stage-operands");
     add(p, "specialize-rescales");
     add(p, "group-rows");

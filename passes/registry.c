@@ -35,6 +35,7 @@ const Pass *const all_passes[] = {
 
     /* passes/loops */
     &fuse_pass,
+    &apply_strategy_pass,
     &stage_operands_pass,
     &specialize_rescales_pass,
     &group_rows_pass,

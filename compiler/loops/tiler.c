@@ -266,7 +266,10 @@ static void choose_slab(const Generic *g, const Tile *tile, const Target *target
         spans[a] = tile_span(tile, a);
     if (!reuse || step_bytes(g, tile, true) <= target->l1_bytes / 2)
         return;
-    const int64_t point_bytes = max64(step_bytes(g, tile, false) / generic_points(g, reuse), 1);
+    const int64_t point_bytes =
+        max64(step_bytes(g, tile, false) /
+                  generic_points(g, ~generic_reduction_axes(g) & ~AXIS_BIT(tile->lane_axis)),
+              1);
     int64_t room = target->l2_bytes / 2 / point_bytes;
     for (int a = g->axes.count - 1; a >= 0 && room > 1; a--) {
         if (!(reuse & AXIS_BIT(a)) || !may_tile(g, a))

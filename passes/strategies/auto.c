@@ -1,0 +1,29 @@
+/* Takes the strategy with the lowest estimate. */
+#include <math.h>
+
+#include "loops/contraction.h"
+#include "passes/strategies/strategy.h"
+
+static bool rewrite_by_cheapest(Context *ctx, Op *op, const CodegenOptions *options)
+{
+    /* The others buy speed with flash and RAM. */
+    if (options->target->is_microcontroller || options->optimize != OPTIMIZE_SPEED ||
+        !is_contraction(generic_properties(op)))
+        return false;
+    const Generic g = generic_of(ctx, op);
+    const Strategy *best = &direct_strategy;
+    double least = INFINITY;
+    for (const Strategy *const *strategy = strategies; *strategy; strategy++) {
+        const double cycles =
+            (*strategy)->estimate ? (*strategy)->estimate(&g, options->target) : INFINITY;
+        best = cycles < least ? *strategy : best;
+        least = fmin(least, cycles);
+    }
+    return best->rewrite && best->rewrite(ctx, op, options);
+}
+
+const Strategy auto_strategy = {
+    .name = "auto",
+    .summary = "A cost model chooses for each layer",
+    .rewrite = rewrite_by_cheapest,
+};
