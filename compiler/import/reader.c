@@ -6,6 +6,7 @@
 #include "import/syntax.h"
 #include "import/upgrade/upgrade.h"
 #include "ir/builtin.h"
+#include "loops/ops.h"
 #include "support/integer.h"
 #include "tosa/ops.h"
 
@@ -39,6 +40,8 @@ Reader reader_create(Context *ctx, Source *source)
         define_op(&reader, builtin_ops[code].name, &builtin_ops[code]);
     for (int code = TOSA_NONE + 1; code < TOSA_COUNT; code++)
         define_op(&reader, tosa_ops[code].def.name, &tosa_ops[code].def);
+    for (int code = LOOP_NONE + 1; code < LOOP_COUNT; code++)
+        define_op(&reader, loop_ops[code].name, &loop_ops[code]);
     for (const OpDef *def = retired_ops; def->name; def++)
         define_op(&reader, def->name, def);
     return reader;

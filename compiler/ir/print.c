@@ -15,9 +15,11 @@ typedef struct {
     int argument, result;
 } NextNames;
 
-/* As in MLIR, a region's names follow all those of the block around it, and siblings reuse them. */
-static void name_regions(const Op *op, NextNames outer)
+/* As in MLIR, a region's names follow all those of the block around it, and siblings reuse them.
+ * Gives the families of the ops that it met. */
+static unsigned name_regions(const Op *op, NextNames outer)
 {
+    unsigned families = op->def->family;
     for (int r = 0; r < op->region_count; r++) {
         const Block *block = &op->regions[r];
         NextNames next = op_has_trait(op, TRAIT_ISOLATED) ? (NextNames){0} : outer;
@@ -27,8 +29,9 @@ static void name_regions(const Op *op, NextNames outer)
             if (inner->result_count)
                 op_result(inner)->number = next.result++;
         FOR_EACH_OP (inner, block)
-            name_regions(inner, next);
+            families |= name_regions(inner, next);
     }
+    return families;
 }
 
 Text *printer_text(Printer *printer)
@@ -270,7 +273,9 @@ void print_op(Text *out, const Op *op, const PrintOptions *options)
     Printer printer = {.out = out, .options = options ? *options : (PrintOptions){0}};
     if (op->result_count)
         op_result(op)->number = 0;
-    name_regions(op, (NextNames){.result = op->result_count > 0});
+    const unsigned families = name_regions(op, (NextNames){.result = op->result_count > 0});
+    if (families & (FAMILY_GENERIC | FAMILY_BUFFER))
+        text_printf(out, LOOP_IR_ALIAS " = %d\n", LOOP_IR_VERSION);
     print_statement(&printer, op);
     text_putc(out, '\n');
 }

@@ -5,6 +5,10 @@
 #include "ir/op.h"
 #include "support/text.h"
 
+/* Text that holds ops of the loop IR opens with "#loop_ir = 1". */
+#define LOOP_IR_ALIAS "#loop_ir"
+enum { LOOP_IR_VERSION = 1 };
+
 typedef struct {
     bool generic_form; /* but an op with `properties` has only its custom form */
     bool locations;

@@ -165,7 +165,8 @@ static void verify_cast(Context *ctx, const Op *op)
 static void verify_extract(Context *ctx, const Op *op)
 {
     const Type *tensor = op->operand_count ? op_operand_type(op, 0) : NULL;
-    if (!tensor || tensor->kind != TYPE_TENSOR || tensor->rank == UNRANKED)
+    if (!tensor || (tensor->kind != TYPE_TENSOR && tensor->kind != TYPE_BUFFER) ||
+        tensor->rank == UNRANKED)
         op_error(ctx, op, "operand #0 must be a ranked tensor");
     else if (has_count(ctx, op, "indices", op->operand_count - 1, tensor->rank) && !tensor->quant &&
              tensor->elem != ELEM_NONE)

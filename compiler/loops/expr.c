@@ -68,37 +68,47 @@ static bool fits(Range range, Elem type)
            range_contains(elem_range(type), range);
 }
 
-const Expr *expr_prim(Context *ctx, Prim prim, const Expr *const *args)
+bool prim_accepts(Prim prim, const Expr *const *args)
+{
+    const Elem subject = args[prim_subject(prim)]->type;
+    for (int i = 0; i < prims[prim].arity; i++) {
+        const bool is_i32 = i < prim_subject(prim) || (i && prim == PRIM_SCALE_16);
+        if (args[i]->type != (is_i32 ? ELEM_I32 : subject))
+            return false;
+    }
+    return prims[prim].types & TYPE_BIT(subject);
+}
+
+Expr prim_node(Prim prim, const Expr *const *args)
 {
     const PrimInfo *info = &prims[prim];
     const Elem subject = args[prim_subject(prim)]->type;
-    INVARIANT(ctx, info->types & TYPE_BIT(subject));
-    const Expr *simpler = simplify_prim(ctx, prim, args);
-    if (simpler)
-        return simpler;
-
     Expr node = {.kind = EXPR_PRIM,
                  .prim = prim,
                  .type = info->result ? info->result : subject,
                  .arg_count = info->arity};
     Range ranges[MAX_ARGS] = {{0}};
     for (int i = 0; i < info->arity; i++) {
-        INVARIANT(
-            ctx, args[i]->type ==
-                     (i < prim_subject(prim) || (i && prim == PRIM_SCALE_16) ? ELEM_I32 : subject));
         node.args[i] = args[i];
         node.lanes |= args[i]->lanes != 0;
         ranges[i] = args[i]->range;
     }
     if (elem_is_float(node.type))
-        return expr_node(ctx, node);
+        return node;
     node.range = prim_range(prim, subject, ranges);
     /* An extreme cannot overflow, and its rules rely on a constant argument bounding its range. */
     if (prim != PRIM_MIN && prim != PRIM_MAX && !fits(node.range, node.type)) {
         node.range = elem_range(node.type);
         node.flags = EXPR_WRAPS;
     }
-    return expr_node(ctx, node);
+    return node;
+}
+
+const Expr *expr_prim(Context *ctx, Prim prim, const Expr *const *args)
+{
+    INVARIANT(ctx, prim_accepts(prim, args));
+    const Expr *simpler = simplify_prim(ctx, prim, args);
+    return simpler ? simpler : expr_node(ctx, prim_node(prim, args));
 }
 
 const Expr *expr_unary(Context *ctx, Prim prim, const Expr *a)

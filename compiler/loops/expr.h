@@ -94,6 +94,10 @@ static inline bool expr_is_int(const Expr *expr, int64_t value)
     return expr->kind == EXPR_CONSTANT && !elem_is_float(expr->type) && expr->value.i == value;
 }
 
+/* Whether the arguments' types suit the primitive, and the node that it then is, unsimplified. */
+bool prim_accepts(Prim prim, const Expr *const *args);
+Expr prim_node(Prim prim, const Expr *const *args);
+
 /* Interns a node as it stands; only its derived fields are filled in. */
 const Expr *expr_node(Context *ctx, Expr node);
 

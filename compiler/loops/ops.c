@@ -1,7 +1,14 @@
 #include "loops/ops.h"
 
+#include "loops/syntax.h"
+
 #define LOOP(op_code, op_name, op_family, op_traits)                                               \
-    [op_code] = {.name = op_name, .family = op_family, .code = op_code, .traits = op_traits}
+    [op_code] = {.name = op_name,                                                                  \
+                 .family = op_family,                                                              \
+                 .code = op_code,                                                                  \
+                 .traits = op_traits,                                                              \
+                 .verify = loop_verify,                                                            \
+                 .print = loop_print}
 
 const OpDef loop_ops[LOOP_COUNT] = {
     LOOP(LOOP_GENERIC, "loop.generic", FAMILY_GENERIC, TRAIT_PURE),

@@ -1,8 +1,10 @@
 /* The custom forms of TOSA's ops and of those around them, as any release prints them. Each
  * function starts after the op's name. */
+#include "import/text/loop_ir.h"
 #include "import/text/parser.h"
 #include "import/upgrade/upgrade.h"
 #include "ir/builtin.h"
+#include "ir/print.h"
 #include "tosa/ops.h"
 
 static void add_name(const Parser *p, OpState *state, const char *attribute, const char *name)
@@ -327,8 +329,30 @@ static void parse_builtin_form(Parser *p, OpState *state)
     }
 }
 
+/* Text that states no version is taken to be of this one. */
+static void parse_loop_form(Parser *p, OpState *state)
+{
+    const Alias *stated = map_get(&p->aliases, intern(p->ctx, LOOP_IR_ALIAS));
+    const Attr *version = stated ? stated->attr : NULL;
+    if (stated &&
+        (!version || version->kind != ATTR_SCALAR || version->scalar.i != LOOP_IR_VERSION))
+        fail_at(p, state->at,
+                "this tosa2c reads only '" LOOP_IR_ALIAS " = %d'; lower the TOSA model again",
+                LOOP_IR_VERSION);
+    if (state->def->code == LOOP_GENERIC)
+        parse_generic_op(p, state);
+    else if (state->def->code == LOOP_KERNEL)
+        parse_kernel_op(p, state);
+    else
+        parse_operator(p, state);
+}
+
 void parse_custom_form(Parser *p, OpState *state)
 {
+    if (state->def->family & (FAMILY_GENERIC | FAMILY_BUFFER)) {
+        parse_loop_form(p, state);
+        return;
+    }
     if (state->def->family == FAMILY_BUILTIN) {
         parse_builtin_form(p, state);
         return;

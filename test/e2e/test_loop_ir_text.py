@@ -1,0 +1,48 @@
+"""The text after each pass of `compile` holds all that the later passes need."""
+
+import re
+import subprocess
+
+import pytest
+from random_graphs.graphs import random_graph
+from random_graphs.layers import random_layers
+from random_graphs.values import module_text
+
+
+def run(*command, text):
+    done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr[:2000]
+    return done
+
+
+def passes_of_compile(tosa2c, text, flags):
+    dump = run(tosa2c, "opt", "--compile", "--dump-pass-pipeline", *flags, text=text).stderr
+    pipeline = next(line for line in dump.splitlines() if line.startswith("builtin.module("))
+    return re.findall(r"[(,] *([\w-]+(?:\{[^}]*\})?)(?=[,)])", pipeline)
+
+
+def c_code(tosa2c, folder, text, flags):
+    (folder / "model.mlir").write_text(text)
+    run(tosa2c, "compile", folder / "model.mlir", "-o", folder, *flags, text=None)
+    return re.sub(r"/\*.*?\*/", "", (folder / "model.c").read_text(), flags=re.DOTALL)
+
+
+def check_every_stage(tosa2c, folder, model, flags):
+    text = model
+    for step in passes_of_compile(tosa2c, model, flags):
+        text = run(tosa2c, "opt", f"--pass-pipeline={step}", *flags, text=text).stdout
+        assert run(tosa2c, "opt", text=text).stdout == text, step
+    assert "loop.kernel" in text
+    assert text == run(tosa2c, "opt", "--compile", *flags, text=model).stdout
+    from_text = c_code(tosa2c, folder, text, [*flags, "--pass-pipeline=symbol-dce"])
+    assert from_text == c_code(tosa2c, folder, model, flags)
+
+
+@pytest.mark.parametrize("flags", [["--threads=1"], ["--target=x86-64-avx2", "--threads=4"]])
+def test_graphs(tosa2c, tmp_path, flags):
+    check_every_stage(tosa2c, tmp_path, module_text([random_graph(n) for n in range(40)]), flags)
+
+
+@pytest.mark.parametrize("flags", [["--optimize=memory"], ["--target=x86-64-avx2"]])
+def test_layers(tosa2c, tmp_path, flags):
+    check_every_stage(tosa2c, tmp_path, module_text([random_layers(n) for n in range(8)]), flags)
