@@ -165,11 +165,15 @@ static void verify_cast(Context *ctx, const Op *op)
 static void verify_extract(Context *ctx, const Op *op)
 {
     const Type *tensor = op->operand_count ? op_operand_type(op, 0) : NULL;
+    /* Once bufferized, a condition is read from its buffer, whatever the rank of that. */
+    const bool reads_condition = op->operand_count == 1 && tensor->elem == ELEM_I1 &&
+                                 type_is_static(tensor) && type_count(tensor) == 1;
     if (!tensor || (tensor->kind != TYPE_TENSOR && tensor->kind != TYPE_BUFFER) ||
         tensor->rank == UNRANKED)
         op_error(ctx, op, "operand #0 must be a ranked tensor");
-    else if (has_count(ctx, op, "indices", op->operand_count - 1, tensor->rank) && !tensor->quant &&
-             tensor->elem != ELEM_NONE)
+    else if (has_count(ctx, op, "indices", op->operand_count - 1,
+                       reads_condition ? 0 : tensor->rank) &&
+             !tensor->quant && tensor->elem != ELEM_NONE)
         same_type(ctx, op, "result", 0, op_result(op)->type, "the tensor's element type",
                   type_scalar(ctx, tensor->elem));
 }

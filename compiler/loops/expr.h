@@ -51,11 +51,12 @@ struct Expr {
     Range range;
     const Expr *args[MAX_ARGS];
 
-    /* Derived from the above. */
-    InputSet inputs;
-    AxisSet axes;
+    /* Derived from the above, except for EXPR_WRAPS. What comes before `inputs` tells nodes apart.
+     */
     unsigned flags;
     int height;
+    InputSet inputs;
+    AxisSet axes;
 
     /* Scratch, valid while `stamp` is that of the running walk. */
     uint64_t stamp;
