@@ -119,7 +119,7 @@ def test_no_installed_file_points_into_the_sources(prefix, root):
 
 
 def test_the_tool_runs_the_example(prefix, tmp_path):
-    digits = prefix / "share/doc/tosa2c/examples/digits"
+    digits = prefix / "share/doc/tosa2c/docs/examples/digits"
     words = ["run", digits / "model.mlir", "--input", digits / "inputs/7.npy"]
     assert "127, -128, -128]" in call(prefix / "bin/tosa2c", *words, cwd=tmp_path)
 
@@ -131,7 +131,7 @@ def test_the_man_page_has_the_options(prefix):
 
 def test_pkg_config(prefix, tmp_path):
     (description,) = prefix.rglob("tosa2c.pc")
-    examples = prefix / "share/doc/tosa2c/examples"
+    examples = prefix / "share/doc/tosa2c/docs/examples"
     flags = call("pkg-config", "--cflags", "--libs", description).split()
     rpath = f"-Wl,-rpath,{description.parent.parent}"
     call("cc", examples / "library/main.c", *flags, rpath, "-o", tmp_path / "example")
@@ -140,7 +140,7 @@ def test_pkg_config(prefix, tmp_path):
 
 
 def test_find_package(prefix, tmp_path):
-    examples = prefix / "share/doc/tosa2c/examples"
+    examples = prefix / "share/doc/tosa2c/docs/examples"
     obtain = f"""
         find_package(tosa2c 0.1 REQUIRED)
         add_executable(example {examples}/library/main.c)
@@ -156,7 +156,7 @@ def test_find_package(prefix, tmp_path):
 def test_find_package_when_cross_compiling(prefix, digits, toolchain, tmp_path):
     app = App(tmp_path, digits)
     options = ["-GNinja", toolchain, f"-DCMAKE_PREFIX_PATH={prefix}"]
-    app.configure("find_package(tosa2c REQUIRED)", "TARGET cortex-m4", *options)
+    app.configure("find_package(tosa2c REQUIRED)", "TARGET generic", *options)
     app.check_for_cortex_m()
 
 
@@ -171,7 +171,7 @@ def test_fetch_content_when_cross_compiling(repository, digits, toolchain, tmp_p
     app = App(tmp_path, digits)
     quick = "-DTOSA2C_HOST_CMAKE_ARGS=-DCMAKE_BUILD_TYPE=None"
     app.configure(
-        FETCH.format(repository=repository), "TARGET cortex-m4", "-G", generator, toolchain, quick
+        FETCH.format(repository=repository), "TARGET generic", "-G", generator, toolchain, quick
     )
     app.check_for_cortex_m()
 
