@@ -16,6 +16,9 @@ enum { ROWS_PER_WARM_UP_STEP = 6 };
 /* A row shorter than this cannot fill a register tile. */
 enum { MIN_ROW_POINTS = 4 };
 
+/* The arithmetic behind which a cache line arrives from the second cache. */
+enum { INSTRUCTIONS_THAT_HIDE_A_LINE = 24 };
+
 static int64_t constant_bytes(const Op *op)
 {
     int64_t bytes = 0;
@@ -38,11 +41,15 @@ static bool reuses_within_row(const Op *op)
     return true;
 }
 
-/* A copy that is read with little arithmetic should stay in the first cache. */
+/* What is read with little arithmetic should stay in the first cache, the rest in the second. */
 static int64_t bytes_worth_a_ring(const Target *target, const Op *producer)
 {
-    return generic_properties(producer)->accumulators.count ? target->l2_bytes / 4
-                                                            : target->l1_bytes / 2;
+    const Value *result = op_result(producer);
+    const Generic *reader = generic_properties(result->uses->user);
+    const int64_t work =
+        reader ? generic_points(reader, generic_all_axes(reader)) / target->lanes : 0;
+    const bool is_light = work < type_bytes(result->type) * INSTRUCTIONS_THAT_HIDE_A_LINE / 64;
+    return is_light ? target->l1_bytes : target->l2_bytes / 4;
 }
 
 static bool pays(const Target *target, const Group *group, const Member *member)
@@ -58,7 +65,7 @@ static bool pays(const Target *target, const Group *group, const Member *member)
     int64_t weight_bytes = constant_bytes(member->op);
     for (int i = 0; i < group->count; i++)
         weight_bytes += constant_bytes(group->items[i].op);
-    return weight_bytes <= target->l2_bytes / 4 && reuses_within_row(member->op) &&
+    return weight_bytes <= target->l2_bytes * 5 / 8 && reuses_within_row(member->op) &&
            reuses_within_row(group->items[0].op) &&
            (group->count == 1 ||
             warm_up_steps(&member->place) * ROWS_PER_WARM_UP_STEP <= last->axes.items[0].extent);
