@@ -24,7 +24,7 @@ TOSA_INLINE void tosa_store_word(void *to, int32_t word)
 
 TOSA_INLINE int32_t tosa_load_i8x2(const int8_t *from)
 {
-    return (int32_t)((uint16_t)from[0] | (uint32_t)from[1] << 16);
+    return (int32_t)(((uint32_t)from[0] & 0xFFFF) | (uint32_t)from[1] << 16);
 }
 
 #ifndef tosa_vloadn_word
