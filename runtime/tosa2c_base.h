@@ -22,6 +22,8 @@
 #define TOSA_NOINLINE __attribute__((noinline, noclone))
 #endif
 #define TOSA_ALIGNED(bytes) __attribute__((aligned(bytes)))
+/* GCC schedules nothing across these. It would otherwise start all loads early, and spill. */
+#define TOSA_ASM_IN_ORDER __asm__ volatile
 #define tosa_memcpy __builtin_memcpy
 #define tosa_memmove __builtin_memmove
 #define tosa_memset __builtin_memset

@@ -2,9 +2,18 @@
 #ifndef TOSA2C_FLOAT_H
 #define TOSA2C_FLOAT_H
 
-#include <math.h>
-
 #include "tosa2c_base.h"
+
+#if __STDC_HOSTED__
+#include <math.h>
+#else
+/* A freestanding build need not have the header, and an integer model calls none of these. */
+float fabsf(float), floorf(float), ceilf(float), rintf(float), sqrtf(float), expf(float),
+    logf(float), tanhf(float), erff(float), sinf(float), cosf(float), powf(float, float),
+    fmaf(float, float, float);
+double fabs(double), floor(double), ceil(double), rint(double), sqrt(double), exp(double),
+    log(double), tanh(double), erf(double), sin(double), cos(double), pow(double, double);
+#endif
 
 TOSA_INLINE int32_t tosa_to_bits_f32(float value)
 {
@@ -186,7 +195,8 @@ TOSA_INLINE uint8_t tosa_encode_f8e4m3(float value)
 TOSA_INLINE float tosa_decode_f8e4m3(uint8_t bits)
 {
     const uint32_t fields = bits & 0x7FU;
-    const float magnitude = fields == 0x7F ? NAN : tosa_decode_magnitude(fields, 3, 7);
+    const float magnitude =
+        fields == 0x7F ? tosa_from_bits_i32(0x7FC00000) : tosa_decode_magnitude(fields, 3, 7);
     return bits >> 7 ? -magnitude : magnitude;
 }
 

@@ -163,10 +163,12 @@ TOSA_INLINE int32_t tosa_apply_scale_16(int64_t value, int32_t multiplier, int32
 
 /* The rounded product of Q31 numbers, the core of the cheap forms of apply_scale_32. Every target
  * gives the same for |value| < 2^30 and multiplier >= 0. */
+#ifndef tosa_mul_q31
 TOSA_INLINE int32_t tosa_mul_q31(int32_t value, int32_t multiplier)
 {
     return (int32_t)(((int64_t)tosa_add_i32(value, value) * multiplier + 0x80000000) >> 32);
 }
+#endif
 
 /* The two halves of reciprocal_scale(), for a count of at least 1. */
 TOSA_INLINE int32_t tosa_reciprocal_shift(int32_t count)
@@ -178,6 +180,18 @@ TOSA_INLINE int32_t tosa_reciprocal_multiplier(int32_t count)
 {
     return (int32_t)tosa_div_i64(tosa_shl_i64(0x40000001, tosa_reciprocal_shift(count) - 30),
                                  count);
+}
+
+TOSA_INLINE int32_t tosa_load_word(const void *from)
+{
+    int32_t word;
+    tosa_memcpy(&word, from, sizeof word);
+    return word;
+}
+
+TOSA_INLINE void tosa_store_word(void *to, int32_t word)
+{
+    tosa_memcpy(to, &word, sizeof word);
 }
 
 /* An index outside [0, extent) sets the status and reads as 0. */

@@ -10,17 +10,9 @@
 typedef int32_t tosa_u8x4, tosa_i8x4, tosa_i16x2, tosa_i8x2;
 typedef tosa_vi32 tosa_vu8x4, tosa_vi8x4, tosa_vi16x2, tosa_vi8x2;
 
-TOSA_INLINE int32_t tosa_load_word(const void *from)
-{
-    int32_t word;
-    tosa_memcpy(&word, from, sizeof word);
-    return word;
-}
-
-TOSA_INLINE void tosa_store_word(void *to, int32_t word)
-{
-    tosa_memcpy(to, &word, sizeof word);
-}
+#define tosa_load_u8x4 tosa_load_word
+#define tosa_load_i8x4 tosa_load_word
+#define tosa_load_i16x2 tosa_load_word
 
 TOSA_INLINE int32_t tosa_load_i8x2(const int8_t *from)
 {
@@ -66,6 +58,13 @@ TOSA_INLINE int32_t tosa_dot_u8_i8x4(int32_t sum, int32_t a, int32_t b)
     return sum;
 }
 
+TOSA_INLINE int32_t tosa_dot_i8_i8x4(int32_t sum, int32_t a, int32_t b)
+{
+    for (int bit = 0; bit < 32; bit += 8)
+        sum = tosa_mac_i32(sum, (int8_t)(a >> bit), (int8_t)(b >> bit));
+    return sum;
+}
+
 TOSA_INLINE int32_t tosa_dot_i16_i16x2(int32_t sum, int32_t a, int32_t b)
 {
     return tosa_mac_i32(tosa_mac_i32(sum, (int16_t)a, (int16_t)b), a >> 16, b >> 16);
@@ -76,6 +75,15 @@ TOSA_INLINE tosa_vi32 tosa_vdot_u8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
 {
     for (int i = 0; i < TOSA_LANES; i++)
         TOSA_LANE(sum, i) = tosa_dot_u8_i8x4(TOSA_LANE(sum, i), TOSA_LANE(a, i), TOSA_LANE(b, i));
+    return sum;
+}
+#endif
+
+#ifndef tosa_vdot_i8_i8x4
+TOSA_INLINE tosa_vi32 tosa_vdot_i8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
+{
+    for (int i = 0; i < TOSA_LANES; i++)
+        TOSA_LANE(sum, i) = tosa_dot_i8_i8x4(TOSA_LANE(sum, i), TOSA_LANE(a, i), TOSA_LANE(b, i));
     return sum;
 }
 #endif

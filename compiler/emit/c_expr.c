@@ -66,13 +66,16 @@ void c_address(CScope *scope, const Expr *access)
     }
 }
 
+static const char *operand_suffix(Context *ctx, const Expr *access)
+{
+    return format_string(ctx, "%sx%d", c_storage_suffix(access->storage), access->depth);
+}
+
 const char *c_access_suffix(Context *ctx, const Expr *access)
 {
     if (!access->depth)
         return c_storage_suffix(access->storage);
-    if (access->depth * elem_bytes(access->storage) == 4)
-        return "word";
-    return format_string(ctx, "%sx%d", c_storage_suffix(access->storage), access->depth);
+    return access->depth * elem_bytes(access->storage) == 4 ? "word" : operand_suffix(ctx, access);
 }
 
 static void print_ramp(CScope *scope, const Affine *first, int64_t step)
@@ -108,7 +111,6 @@ static void print_raw_load(CScope *scope, const Expr *load)
 {
     Text *out = scope->out;
     const bool is_gather = load->arg_count && load->args[0]->lanes;
-    const char *suffix = c_access_suffix(out->ctx, load);
     if (!load->lanes && !load->depth) {
         text_puts(out, load->storage == ELEM_U32 ? "(int64_t)" : "");
         c_element(scope, load);
@@ -120,7 +122,8 @@ static void print_raw_load(CScope *scope, const Expr *load)
                            : !load->extent ? "vsplat"
                            : is_partial    ? "vloadn"
                                            : "vload";
-        text_printf(out, "tosa_%s_%s(", verb, suffix);
+        text_printf(out, "tosa_%s_%s(", verb,
+                    load->lanes ? c_access_suffix(out->ctx, load) : operand_suffix(out->ctx, load));
         c_address(scope, load);
         if (is_partial)
             text_printf(out, ", %d", load->lanes);

@@ -17,6 +17,8 @@ static void print_list(Printing *p, const StmtList *list, int depth);
 
 static const char *value_type(Context *ctx, const Variable *variable)
 {
+    if (variable->is_spread)
+        return "tosa_vsums";
     if (variable->depth)
         return format_string(ctx, "tosa_%s%sx%d", variable->lanes ? "v" : "",
                              c_storage_suffix(variable->type), variable->depth);

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "support/embedded.h"
 #include "support/output.h"
 #include "support/text.h"
 
@@ -17,12 +18,49 @@ typedef struct {
 typedef struct {
     const char *target; /* NULL for this machine */
     Tool compiler;
-    Tool emulator; /* takes the program, then its arguments; none on this machine */
+    const char *flags; /* for whichever compiler builds the program */
+    Tool emulator;     /* none on this machine */
+    /* Of a board without an operating system: where its RAM starts, and its size. */
+    uint32_t ram, ram_bytes;
 } Toolchain;
+
+#define ARM_COMPILER                                                                               \
+    {                                                                                              \
+        "arm-none-eabi-gcc", "gcc-arm-none-eabi and libnewlib-arm-none-eabi"                       \
+    }
+
+/* The Cortex-M55's board also runs the Cortex-M4's code, and has room for any model. The shifts are
+ * those that harness/board.c expects. */
+#define AN547                                                                                      \
+    {"qemu-system-arm -M mps3-an547 -icount shift=7,align=off,sleep=off", "qemu-system-arm"},      \
+        0x60000000, 1 << 30
 
 /* Ends with this machine's, which serves every target that has no row. */
 static const Toolchain toolchains[] = {
-    {.compiler = {"cc", "gcc"}},
+    {"cortex-m0",
+     ARM_COMPILER,
+     "--specs=rdimon.specs",
+     {"qemu-system-arm -M microbit -global nrf51-soc.sram-size=268435456 "
+      "-icount shift=7,align=off,sleep=off",
+      "qemu-system-arm"},
+     0x20000000,
+     1 << 28},
+    {"cortex-m4", ARM_COMPILER, "-mfloat-abi=hard -mfpu=fpv4-sp-d16 --specs=rdimon.specs", AN547},
+    {"cortex-m55", ARM_COMPILER, "--specs=rdimon.specs", AN547},
+    {"rv32",
+     {"riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf and picolibc-riscv64-unknown-elf"},
+     "--specs=picolibc.specs --oslib=semihost",
+     {"qemu-system-riscv32 -M virt -bios none -m 1G -icount shift=0,align=off,sleep=off",
+      "qemu-system-misc"},
+     0x80000000,
+     1 << 29},
+#if !defined(__aarch64__)
+    {"aarch64",
+     {"aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu and libc6-dev-arm64-cross"},
+     "-march=armv8.2-a+dotprod",
+     .emulator = {"qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max", "qemu-user"}},
+#endif
+    {.compiler = {"cc", "gcc"}, .flags = ""},
 };
 
 static const Toolchain *toolchain_for(const Target *target)
@@ -31,6 +69,11 @@ static const Toolchain *toolchain_for(const Target *target)
     while (toolchain->target && strcmp(toolchain->target, target->name) != 0)
         toolchain++;
     return toolchain;
+}
+
+bool runs_on_board(const Target *target)
+{
+    return toolchain_for(target)->ram_bytes > 0;
 }
 
 static const char *compiler_command(const Toolchain *toolchain, const BuildOptions *options)
@@ -68,6 +111,27 @@ static void add_sources(const TempDir *dir, const Program *program, Command *com
     }
 }
 
+static const char *write_board_file(const TempDir *dir, const char *name)
+{
+    const EmbeddedFile *file = embedded_file(dir->ctx, format_string(dir->ctx, "harness/%s", name));
+    const char *path = temp_path(dir, format_string(dir->ctx, "harness-%s", name));
+    write_scratch_file(dir->ctx, path, file->bytes, file->length);
+    return path;
+}
+
+static void add_board(const TempDir *dir, const Toolchain *toolchain, Command *command)
+{
+    Context *ctx = dir->ctx;
+    write_board_file(dir, "board.h");
+    command_add(ctx, command, write_board_file(dir, "board.c"));
+    command_add_words(ctx, command, "-DHARNESS_ON_BOARD -nostartfiles -Wl,--gc-sections");
+    command_add(ctx, command,
+                format_string(ctx, "-Wl,--defsym=board_ram=%#x,--defsym=board_ram_bytes=%#x",
+                              toolchain->ram, toolchain->ram_bytes));
+    command_add(ctx, command, "-T");
+    command_add(ctx, command, write_board_file(dir, "board.ld"));
+}
+
 const char *program_build(const TempDir *dir, const Program *program)
 {
     Context *ctx = dir->ctx;
@@ -80,7 +144,10 @@ const char *program_build(const TempDir *dir, const Program *program)
     if (options->is_native)
         command_add(ctx, &command, "-march=native");
     command_add_words(ctx, &command, program->target->cflags);
-    if (program->uses_openmp)
+    command_add_words(ctx, &command, toolchain->flags);
+    if (toolchain->ram_bytes)
+        add_board(dir, toolchain, &command);
+    else if (program->uses_openmp)
         command_add(ctx, &command, "-fopenmp");
     command_add(ctx, &command, "-o");
     command_add(ctx, &command, path);
@@ -102,6 +169,32 @@ const char *program_build(const TempDir *dir, const Program *program)
     return path;
 }
 
+/* A board's program reads its arguments as lines. In QEMU's options, a comma is written twice. */
+static void add_board_options(Context *ctx, const Command *arguments, Command *command)
+{
+    Text option = {.ctx = ctx};
+    text_puts(&option, "enable=on,target=native,arg=harness");
+    for (int i = 0; i < arguments->count; i++) {
+        text_putc(&option, '\n');
+        for (const char *c = arguments->items[i]; *c; c++)
+            text_append(&option, *c == ',' ? ",," : c, *c == ',' ? 2 : 1);
+    }
+    command_add_words(ctx, command, "-nic none -display none -monitor none -serial none");
+    command_add(ctx, command, "-semihosting-config");
+    command_add(ctx, command, text_finish(&option));
+    command_add(ctx, command, "-kernel");
+}
+
+/* QEMU starts by warning of the board's unconnected devices. */
+static const char *without_emulator_warnings(const char *log)
+{
+    while (strncmp(log, "qemu-", strlen("qemu-")) == 0) {
+        log += strcspn(log, "\n");
+        log += *log != 0;
+    }
+    return log;
+}
+
 void program_run(const TempDir *dir, const Program *program, const char *path,
                  const Command *arguments)
 {
@@ -110,8 +203,11 @@ void program_run(const TempDir *dir, const Program *program, const char *path,
     Command command = {0};
     if (emulator->command)
         command_add_words(ctx, &command, emulator->command);
+    const bool is_on_board = runs_on_board(program->target);
+    if (is_on_board)
+        add_board_options(ctx, arguments, &command);
     command_add(ctx, &command, path);
-    for (int i = 0; i < arguments->count; i++)
+    for (int i = 0; !is_on_board && i < arguments->count; i++)
         command_add(ctx, &command, arguments->items[i]);
 
     const ProcessResult result = process_run(dir, &command);
@@ -124,6 +220,7 @@ void program_run(const TempDir *dir, const Program *program, const char *path,
                    program->target->name);
     if (!process_succeeded(&result))
         diag_fatal(ctx, NO_LOC, "the compiled model %s", process_failure(ctx, &result));
-    if (*result.log)
-        diag_warning(ctx, NO_LOC, "the compiled model printed:\n%s", result.log);
+    const char *log = without_emulator_warnings(result.log);
+    if (*log)
+        diag_warning(ctx, NO_LOC, "the compiled model printed:\n%s", log);
 }

@@ -20,6 +20,10 @@ typedef struct {
     VEC(EmittedFile) files; /* those that end in .c are compiled */
 } Program;
 
+/* Whether programs run on an emulated microcontroller. They are then built with HARNESS_ON_BOARD
+ * defined, and can count their instructions: see runtime/harness/board.h. */
+bool runs_on_board(const Target *target);
+
 /* Writes the files into the directory and returns the path of the program built from them. A
  * missing or failing compiler is a fatal error. */
 const char *program_build(const TempDir *dir, const Program *program);

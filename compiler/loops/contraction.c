@@ -68,6 +68,16 @@ bool match_contraction(const Generic *g, int lanes, Contraction *contraction)
     return true;
 }
 
+MacRow dot_row(const Generic *g, const Target *target)
+{
+    const Expr *step = is_contraction(g) ? g->accumulators.items[0].step : NULL;
+    for (const MacRow *row = target->rows; step && step->prim == PRIM_DOT && row->depth; row++)
+        if (row->a == step->args[1]->storage && row->b == step->args[2]->storage &&
+            row->depth == step->args[1]->depth)
+            return *row;
+    return (MacRow){0};
+}
+
 int contiguous_reduction_axis(const Generic *g, const Expr *operand)
 {
     const Expr *load = operand_only_load(g->ctx, operand);

@@ -3,6 +3,7 @@
 #define TOSA2C_LOOPS_CONTRACTION_H
 
 #include "loops/generic.h"
+#include "loops/target.h"
 
 typedef struct {
     /* `b` is the constant operand if there is one, and else the one that varies along the lanes. */
@@ -15,6 +16,9 @@ typedef struct {
 
 bool is_contraction(const Generic *g);
 bool match_contraction(const Generic *g, int lanes, Contraction *contraction);
+
+/* The row of the generic's dot; a row of zeros if it has none. */
+MacRow dot_row(const Generic *g, const Target *target);
 
 /* The reduction axis along which the operand's one load reads neighbours, or -1. */
 int contiguous_reduction_axis(const Generic *g, const Expr *operand);

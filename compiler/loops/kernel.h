@@ -9,6 +9,7 @@ typedef struct {
     Elem type;       /* of what it points to, for a pointer or a dot's operand */
     int lanes;       /* not 0 for a vector */
     int depth;       /* of a dot's operand */
+    bool is_spread;  /* a vector whose lanes lie in scalar registers */
     bool is_pointer; /* the `slot` of a load is the number of such a variable */
     bool is_written; /* through it, for a pointer; else, after its declaration */
 } Variable;

@@ -126,7 +126,8 @@ static const Expr *name_node(Rewriter *rewriter, const Expr *expr)
     if (!is_shared && value->height <= MAX_INLINE_HEIGHT)
         return value;
     const Variable temporary = {fresh_name(namer), value->depth ? value->storage : value->type,
-                                value->lanes != 0, .depth = value->depth};
+                                value->lanes != 0, .depth = value->depth,
+                                .is_spread = expr_is_prim(value, PRIM_SPREAD)};
     const int variable = function_declare(namer->ctx, namer->function, temporary);
     stmt_add(namer->ctx, namer->out, (Stmt){STMT_LET, .variable = variable}, value, NULL);
     return variable_value(namer->ctx, namer->function, variable, value->range, 0);

@@ -1,5 +1,6 @@
 #include "loops/register_tile.h"
 
+#include "loops/contraction.h"
 #include "loops/schedule.h"
 #include "loops/vectorize.h"
 #include "support/integer.h"
@@ -8,6 +9,7 @@
 RegisterTile register_tile_start(const Generic *g, const Target *target, Function *function)
 {
     RegisterTile tile = {.target = target, .function = function, .lane_axis = NO_AXIS};
+    tile.spreads_sums = dot_row(g, target).scalar_sums > 0;
     for (int a = 0; a < g->axes.count; a++) {
         if (g->axes.items[a].mark == MARK_LANE) {
             tile.lane_axis = a;
@@ -54,6 +56,17 @@ static Widening widening(const RegisterTile *tile, const Generic *body, const Pi
                       piece->accumulators};
 }
 
+static const Expr *move_lanes(Context *ctx, Prim prim, const Expr *sums)
+{
+    return expr_node(ctx, (Expr){.kind = EXPR_PRIM,
+                                 .prim = prim,
+                                 .type = sums->type,
+                                 .lanes = 1,
+                                 .range = sums->range,
+                                 .arg_count = 1,
+                                 .args = {sums}});
+}
+
 void register_tile_init(RegisterTile *tile, const Generic *body, StmtList *out)
 {
     Context *ctx = body->ctx;
@@ -65,7 +78,9 @@ void register_tile_init(RegisterTile *tile, const Generic *body, StmtList *out)
         for (int i = 0; i < count; i++) {
             const Expr *init = widen_fully(&w, body->accumulators.items[i].init);
             const Variable accumulator = {format_string(ctx, "acc%d", p * count + i), init->type,
-                                          init->lanes != 0, .is_written = true};
+                                          init->lanes != 0, .is_written = true,
+                                          .is_spread = init->lanes && tile->spreads_sums};
+            init = accumulator.is_spread ? move_lanes(ctx, PRIM_SPREAD, init) : init;
             const int variable = function_declare(ctx, tile->function, accumulator);
             stmt_add(ctx, out, (Stmt){STMT_LET, .variable = variable}, init, NULL);
             piece->accumulators[i] =
@@ -191,6 +206,8 @@ void register_tile_finish(RegisterTile *tile, const Generic *body, StmtList *out
     for (int p = 0; p < tile->pieces.count; p++) {
         const Piece *piece = &tile->pieces.items[p];
         const Widening w = widening(tile, body, piece);
+        if (tile->spreads_sums && piece->accumulators[0]->lanes)
+            piece->accumulators[0] = move_lanes(ctx, PRIM_JOIN, piece->accumulators[0]);
         for (int i = 0; i < body->stores.count; i++) {
             const Store *store = &body->stores.items[i];
             const Expr *address = widen_address(&w, store);

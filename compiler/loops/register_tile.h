@@ -14,8 +14,9 @@ typedef struct {
 typedef struct {
     const Target *target;
     Function *function;
-    int lane_axis; /* or NO_AXIS */
-    bool is_block; /* a piece is a copy of any length */
+    int lane_axis;     /* or NO_AXIS */
+    bool is_block;     /* a piece is a copy of any length */
+    bool spreads_sums; /* over scalar registers */
     VEC(Piece) pieces;
 } RegisterTile;
 

@@ -23,6 +23,25 @@ static const MacRow avx512_rows[] = {
     {0},
 };
 
+static const MacRow neon_rows[] = {
+    {.a = ELEM_I8, .b = ELEM_I8, .sum = ELEM_I32, .depth = 4, .per_lane = true},
+    {0},
+};
+
+static const MacRow no_rows[] = {{0}};
+
+static const MacRow dsp_rows[] = {
+    {.a = ELEM_I8, .b = ELEM_I8, .sum = ELEM_I32, .depth = 4, .parts = 2},
+    {0},
+};
+
+static const MacRow helium_rows[] = {
+    {.a = ELEM_I8, .b = ELEM_I8, .sum = ELEM_I32, .depth = 16, .scalar_sums = 8},
+    {.a = ELEM_I8, .b = ELEM_I8, .sum = ELEM_I32, .depth = 8, .scalar_sums = 8},
+    {.a = ELEM_I16, .b = ELEM_I8, .sum = ELEM_I32, .depth = 8, .scalar_sums = 8},
+    {0},
+};
+
 static const Target generic = {
     .name = "generic",
     .layer = "tosa2c_generic.h",
@@ -69,7 +88,79 @@ static const Target avx512 = {
     .rows = avx512_rows,
 };
 
-const Target *const targets[] = {&generic, &avx2, &avx512, NULL};
+static const Target aarch64 = {
+    .name = "aarch64",
+    .layer = "tosa2c_neon.h",
+    .cflags = "",
+    .lanes = 4,
+    .registers = 32,
+    .store_width = 4,
+    .stores_saturate = true,
+    .fuses_mac = true,
+    .macs_in_flight = 8,
+    .load_percent = 50,
+    .l1_bytes = 32 * KIB,
+    .l2_bytes = 256 * KIB,
+    .rows = neon_rows,
+};
+
+/* One instruction at a time, and no cache: every copy is kept as small as it can be. */
+#define MICROCONTROLLER                                                                            \
+    .store_width = 1, .macs_in_flight = 1, .load_percent = 100, .is_microcontroller = true
+
+static const Target scalar = {
+    .name = "scalar",
+    .layer = "tosa2c_scalar.h",
+    .cflags = "",
+    .lanes = 1,
+    .registers = 12,
+    .rows = no_rows,
+    MICROCONTROLLER,
+};
+
+static const Target cortex_m0 = {
+    .name = "cortex-m0",
+    .layer = "tosa2c_scalar.h",
+    .cflags = "-mcpu=cortex-m0 -mthumb",
+    .lanes = 1,
+    .registers = 8,
+    .rows = no_rows,
+    MICROCONTROLLER,
+};
+
+static const Target cortex_m4 = {
+    .name = "cortex-m4",
+    .alias = {"cortex-m7", "cortex-m33"},
+    .layer = "tosa2c_dsp.h",
+    .cflags = "-mcpu=cortex-m4 -mthumb",
+    .lanes = 1,
+    .registers = 12,
+    .rows = dsp_rows,
+    MICROCONTROLLER,
+};
+
+static const Target cortex_m55 = {
+    .name = "cortex-m55",
+    .layer = "tosa2c_helium.h",
+    .cflags = "-mcpu=cortex-m55 -mthumb -mfloat-abi=hard",
+    .lanes = 4,
+    .registers = 8,
+    .rows = helium_rows,
+    MICROCONTROLLER,
+};
+
+static const Target rv32 = {
+    .name = "rv32",
+    .layer = "tosa2c_scalar.h",
+    .cflags = "-march=rv32imac -mabi=ilp32",
+    .lanes = 1,
+    .registers = 24,
+    .rows = no_rows,
+    MICROCONTROLLER,
+};
+
+const Target *const targets[] = {&generic,   &avx2,      &avx512,     &aarch64, &scalar,
+                                 &cortex_m0, &cortex_m4, &cortex_m55, &rv32,    NULL};
 
 static const Target *native_target(void)
 {
@@ -79,6 +170,8 @@ static const Target *native_target(void)
         return &avx512;
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         return &avx2;
+#elif defined(__aarch64__)
+    return &aarch64;
 #endif
     return &generic;
 }

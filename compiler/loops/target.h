@@ -12,8 +12,11 @@ typedef struct {
     int depth;
     /* Whether `a` may differ from lane to lane, as in a depthwise convolution. */
     bool per_lane;
-    /* Whether the instruction sums a whole vector into one scalar, whatever the target's lanes. */
-    bool scalar;
+    /* If not 0, the instruction sums a whole vector into a scalar register, of which there are this
+     * many. A vector of sums then takes one instruction, and one of those, for each lane. */
+    int scalar_sums;
+    /* If not 0, an operand widens into this many registers, and each takes an instruction. */
+    int parts;
 } MacRow;
 
 typedef struct {

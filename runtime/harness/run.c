@@ -12,6 +12,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef HARNESS_ON_BOARD
+#include "harness-board.h"
+#endif
+
 /* Written for each model: everything here whose name starts with "harness". */
 #include "harness-model.h"
 

@@ -1,0 +1,77 @@
+/* tosa2c runtime: Arm's DSP extension, as in the Cortex-M4, M7 and M33.
+ *
+ * SMLAD multiplies two pairs of 16-bit halves. A word of four bytes widens into two such pairs: its
+ * even bytes, and its odd ones. */
+#ifndef TOSA2C_DSP_H
+#define TOSA2C_DSP_H
+
+#include "tosa2c_base.h"
+
+#if defined(TOSA2C_EMULATE)
+
+TOSA_INLINE int32_t tosa_even_bytes(int32_t word)
+{
+    return (int32_t)((uint16_t)(int8_t)word | (uint32_t)(int8_t)(word >> 16) << 16);
+}
+
+TOSA_INLINE int32_t tosa_odd_bytes(int32_t word)
+{
+    return tosa_even_bytes(word >> 8);
+}
+
+TOSA_INLINE int32_t tosa_mac_halves(int32_t sum, int32_t a, int32_t b)
+{
+    return (int32_t)((uint32_t)sum + (uint32_t)((int16_t)a * (int16_t)b) +
+                     (uint32_t)((a >> 16) * (b >> 16)));
+}
+
+#elif !TOSA_GNU || !defined(__ARM_FEATURE_SIMD32)
+#error "this model needs GCC or Clang with -mcpu=cortex-m4 -mthumb, or another core with the DSP \
+extension; -DTOSA2C_EMULATE builds it anywhere, slowly"
+#else
+
+TOSA_INLINE int32_t tosa_even_bytes(int32_t word)
+{
+    int32_t halves;
+    TOSA_ASM_IN_ORDER("sxtb16 %0, %1" : "=r"(halves) : "r"(word));
+    return halves;
+}
+
+TOSA_INLINE int32_t tosa_odd_bytes(int32_t word)
+{
+    int32_t halves;
+    TOSA_ASM_IN_ORDER("sxtb16 %0, %1, ror #8" : "=r"(halves) : "r"(word));
+    return halves;
+}
+
+TOSA_INLINE int32_t tosa_mac_halves(int32_t sum, int32_t a, int32_t b)
+{
+    TOSA_ASM_IN_ORDER("smlad %0, %1, %2, %0" : "+r"(sum) : "r"(a), "r"(b));
+    return sum;
+}
+
+#include "tosa2c_thumb.h"
+
+#endif
+
+#include "tosa2c_scalar.h"
+
+typedef struct {
+    int32_t even, odd;
+} tosa_i8x4;
+
+TOSA_INLINE tosa_i8x4 tosa_load_i8x4(const int8_t *from)
+{
+    const int32_t word = tosa_load_word(from);
+    tosa_i8x4 bytes;
+    bytes.odd = tosa_odd_bytes(word);
+    bytes.even = tosa_even_bytes(word);
+    return bytes;
+}
+
+TOSA_INLINE int32_t tosa_dot_i8_i8x4(int32_t sum, tosa_i8x4 a, tosa_i8x4 b)
+{
+    return tosa_mac_halves(tosa_mac_halves(sum, a.even, b.even), a.odd, b.odd);
+}
+
+#endif

@@ -1,0 +1,292 @@
+/* tosa2c runtime: Arm's Helium (MVE), as in the Cortex-M55.
+ *
+ * VMLADAVA sums the products of two whole registers into a scalar. So each lane of a dot has a
+ * register for an operand, here called a row, and a scalar for its sum. */
+#ifndef TOSA2C_HELIUM_H
+#define TOSA2C_HELIUM_H
+
+#include "tosa2c_base.h"
+
+#define TOSA_LANES 4
+
+#if defined(TOSA2C_EMULATE)
+
+typedef struct {
+    int16_t element[16];
+} tosa_row;
+
+TOSA_INLINE tosa_row tosa_widen_row(const int8_t *from, int n)
+{
+    tosa_row row = {{0}};
+    for (int i = 0; i < n; i++)
+        row.element[i] = from[i];
+    return row;
+}
+
+#define tosa_load_i8x16(from) tosa_widen_row(from, 16)
+#define tosa_load_i8x8(from) tosa_widen_row(from, 8)
+
+TOSA_INLINE tosa_row tosa_load_i16x8(const int16_t *from)
+{
+    tosa_row row = {{0}};
+    tosa_memcpy(row.element, from, 8 * sizeof *from);
+    return row;
+}
+
+TOSA_INLINE int32_t tosa_dot_i8_i8x16(int32_t sum, tosa_row a, tosa_row b)
+{
+    for (int i = 0; i < 16; i++)
+        sum = (int32_t)((uint32_t)sum + (uint32_t)(a.element[i] * b.element[i]));
+    return sum;
+}
+
+#define tosa_dot_i16_i8x8 tosa_dot_i8_i8x16
+
+#elif !TOSA_GNU_VECTORS || !defined(__ARM_FEATURE_MVE)
+#error "this model needs GCC or Clang with -mcpu=cortex-m55 -mthumb -mfloat-abi=hard; \
+-DTOSA2C_EMULATE builds it anywhere, slowly"
+#else
+#include <arm_mve.h>
+
+#include "tosa2c_thumb.h"
+/* After the header above, whose functions it would otherwise define. */
+#include "tosa2c_lanes.h"
+
+typedef int8x16_t tosa_row;
+
+TOSA_INLINE tosa_row tosa_load_i8x16(const int8_t *from)
+{
+    return vldrbq_s8(from);
+}
+
+TOSA_INLINE tosa_row tosa_load_i8x8(const int8_t *from)
+{
+    return (tosa_row)vldrbq_s16(from);
+}
+
+TOSA_INLINE tosa_row tosa_load_i16x8(const int16_t *from)
+{
+    return (tosa_row)vldrhq_s16(from);
+}
+
+TOSA_INLINE int32_t tosa_dot_i8_i8x16(int32_t sum, tosa_row a, tosa_row b)
+{
+    TOSA_ASM_IN_ORDER("vmladava.s8 %0, %q1, %q2" : "+Te"(sum) : "w"(a), "w"(b));
+    return sum;
+}
+
+TOSA_INLINE int32_t tosa_dot_i16_i8x8(int32_t sum, tosa_row a, tosa_row b)
+{
+    TOSA_ASM_IN_ORDER("vmladava.s16 %0, %q1, %q2" : "+Te"(sum) : "w"(a), "w"(b));
+    return sum;
+}
+
+#define TOSA_I(vector) ((int32x4_t)(vector).part[0])
+
+TOSA_INLINE tosa_vi32 tosa_helium_vi32(int32x4_t value)
+{
+    const tosa_vi32 vector = {{(tosa_part_i32)value}};
+    return vector;
+}
+
+/* Predicates an access on the first `n` lanes. */
+#define TOSA_FIRST(n) vctp32q((uint32_t)(n))
+
+#define tosa_vloadn_i8 tosa_vloadn_i8
+TOSA_INLINE tosa_vi32 tosa_vloadn_i8(const int8_t *from, int n)
+{
+    return tosa_helium_vi32(n == 4 ? vldrbq_s32(from) : vldrbq_z_s32(from, TOSA_FIRST(n)));
+}
+
+#define tosa_vloadn_u8 tosa_vloadn_u8
+TOSA_INLINE tosa_vi32 tosa_vloadn_u8(const uint8_t *from, int n)
+{
+    return tosa_helium_vi32(
+        (int32x4_t)(n == 4 ? vldrbq_u32(from) : vldrbq_z_u32(from, TOSA_FIRST(n))));
+}
+
+#define tosa_vloadn_i16 tosa_vloadn_i16
+TOSA_INLINE tosa_vi32 tosa_vloadn_i16(const int16_t *from, int n)
+{
+    return tosa_helium_vi32(n == 4 ? vldrhq_s32(from) : vldrhq_z_s32(from, TOSA_FIRST(n)));
+}
+
+#define tosa_vloadn_i32 tosa_vloadn_i32
+TOSA_INLINE tosa_vi32 tosa_vloadn_i32(const int32_t *from, int n)
+{
+    return tosa_helium_vi32(n == 4 ? vldrwq_s32(from) : vldrwq_z_s32(from, TOSA_FIRST(n)));
+}
+
+#define tosa_vstoren_i8 tosa_vstoren_i8
+TOSA_INLINE void tosa_vstoren_i8(int8_t *to, tosa_vi32 a, int n)
+{
+    if (n == 4)
+        vstrbq_s32(to, TOSA_I(a));
+    else
+        vstrbq_p_s32(to, TOSA_I(a), TOSA_FIRST(n));
+}
+
+#define tosa_vstoren_u8(to, a, n) tosa_vstoren_i8((int8_t *)(to), a, n)
+
+#define tosa_vstoren_i16 tosa_vstoren_i16
+TOSA_INLINE void tosa_vstoren_i16(int16_t *to, tosa_vi32 a, int n)
+{
+    if (n == 4)
+        vstrhq_s32(to, TOSA_I(a));
+    else
+        vstrhq_p_s32(to, TOSA_I(a), TOSA_FIRST(n));
+}
+
+#define tosa_vstoren_i32 tosa_vstoren_i32
+TOSA_INLINE void tosa_vstoren_i32(int32_t *to, tosa_vi32 a, int n)
+{
+    if (n == 4)
+        vstrwq_s32(to, TOSA_I(a));
+    else
+        vstrwq_p_s32(to, TOSA_I(a), TOSA_FIRST(n));
+}
+
+#define tosa_vmin_i32 tosa_vmin_i32
+TOSA_INLINE tosa_vi32 tosa_vmin_i32(tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_helium_vi32(vminq_s32(TOSA_I(a), TOSA_I(b)));
+}
+
+#define tosa_vmax_i32 tosa_vmax_i32
+TOSA_INLINE tosa_vi32 tosa_vmax_i32(tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_helium_vi32(vmaxq_s32(TOSA_I(a), TOSA_I(b)));
+}
+
+#define tosa_vmul_q31 tosa_vmul_q31
+TOSA_INLINE tosa_vi32 tosa_vmul_q31(tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_helium_vi32(vqrdmulhq_s32(TOSA_I(a), TOSA_I(b)));
+}
+
+#if __ARM_FEATURE_MVE & 2
+#define TOSA_F(vector) ((float32x4_t)(vector).part[0])
+
+TOSA_INLINE tosa_vf32 tosa_helium_vf32(float32x4_t value)
+{
+    const tosa_vf32 vector = {{(tosa_part_f32)value}};
+    return vector;
+}
+
+#define tosa_vloadn_f32 tosa_vloadn_f32
+TOSA_INLINE tosa_vf32 tosa_vloadn_f32(const float *from, int n)
+{
+    return tosa_helium_vf32(n == 4 ? vldrwq_f32(from) : vldrwq_z_f32(from, TOSA_FIRST(n)));
+}
+
+#define tosa_vstoren_f32 tosa_vstoren_f32
+TOSA_INLINE void tosa_vstoren_f32(float *to, tosa_vf32 a, int n)
+{
+    if (n == 4)
+        vstrwq_f32(to, TOSA_F(a));
+    else
+        vstrwq_p_f32(to, TOSA_F(a), TOSA_FIRST(n));
+}
+
+#define tosa_vmac_f32 tosa_vmac_f32
+TOSA_INLINE tosa_vf32 tosa_vmac_f32(tosa_vf32 sum, tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_helium_vf32(vfmaq_f32(TOSA_F(sum), TOSA_F(a), TOSA_F(b)));
+}
+
+#define tosa_vnearest_f32 tosa_vnearest_f32
+TOSA_INLINE tosa_vi32 tosa_vnearest_f32(tosa_vf32 a)
+{
+    return tosa_helium_vi32(vcvtnq_s32_f32(TOSA_F(a)));
+}
+#endif
+
+#endif
+
+#include "tosa2c_vector.h"
+
+/* Eight bytes widen as they load. */
+#define tosa_dot_i8_i8x8 tosa_dot_i16_i8x8
+
+typedef struct {
+    tosa_row lane[TOSA_LANES];
+} tosa_vrows;
+
+typedef struct {
+    int32_t lane[TOSA_LANES];
+} tosa_vsums;
+
+typedef tosa_row tosa_i8x16, tosa_i8x8, tosa_i16x8;
+typedef tosa_vrows tosa_vi8x16, tosa_vi8x8, tosa_vi16x8;
+
+TOSA_INLINE tosa_vsums tosa_vspread_i32(tosa_vi32 a)
+{
+    tosa_vsums sums;
+    TOSA_EACH_LANE (i)
+        sums.lane[i] = TOSA_LANE(a, i);
+    return sums;
+}
+
+TOSA_INLINE tosa_vi32 tosa_vjoin_i32(tosa_vsums sums)
+{
+    tosa_vi32 vector = tosa_vsplat_i32(sums.lane[0]);
+    TOSA_EACH_LANE (i)
+        if (i > 0)
+            TOSA_LANE(vector, i) = sums.lane[i];
+    return vector;
+}
+
+TOSA_INLINE tosa_vrows tosa_vsplat_row(tosa_row row)
+{
+    const tosa_vrows rows = {{row, row, row, row}};
+    return rows;
+}
+
+TOSA_INLINE tosa_vrows tosa_vloadn_i8x16(const int8_t *from, int n)
+{
+    tosa_vrows rows;
+    TOSA_EACH_LANE (i)
+        rows.lane[i] = i < n ? tosa_load_i8x16(from + 16 * i) : rows.lane[0];
+    return rows;
+}
+
+TOSA_INLINE tosa_vrows tosa_vloadn_i8x8(const int8_t *from, int n)
+{
+    tosa_vrows rows;
+    TOSA_EACH_LANE (i)
+        rows.lane[i] = i < n ? tosa_load_i8x8(from + 8 * i) : rows.lane[0];
+    return rows;
+}
+
+TOSA_INLINE tosa_vrows tosa_vloadn_i16x8(const int16_t *from, int n)
+{
+    tosa_vrows rows;
+    TOSA_EACH_LANE (i)
+        rows.lane[i] = i < n ? tosa_load_i16x8(from + 8 * i) : rows.lane[0];
+    return rows;
+}
+
+#define tosa_vload_i8x16(from) tosa_vloadn_i8x16(from, TOSA_LANES)
+#define tosa_vload_i8x8(from) tosa_vloadn_i8x8(from, TOSA_LANES)
+#define tosa_vload_i16x8(from) tosa_vloadn_i16x8(from, TOSA_LANES)
+#define tosa_vsplat_i8x16(from) tosa_vsplat_row(tosa_load_i8x16(from))
+#define tosa_vsplat_i8x8(from) tosa_vsplat_row(tosa_load_i8x8(from))
+#define tosa_vsplat_i16x8(from) tosa_vsplat_row(tosa_load_i16x8(from))
+
+TOSA_INLINE tosa_vsums tosa_vdot_i8_i8x16(tosa_vsums sums, tosa_vrows a, tosa_vrows b)
+{
+    TOSA_EACH_LANE (i)
+        sums.lane[i] = tosa_dot_i8_i8x16(sums.lane[i], a.lane[i], b.lane[i]);
+    return sums;
+}
+
+TOSA_INLINE tosa_vsums tosa_vdot_i16_i8x8(tosa_vsums sums, tosa_vrows a, tosa_vrows b)
+{
+    TOSA_EACH_LANE (i)
+        sums.lane[i] = tosa_dot_i16_i8x8(sums.lane[i], a.lane[i], b.lane[i]);
+    return sums;
+}
+
+#define tosa_vdot_i8_i8x8 tosa_vdot_i16_i8x8
+
+#endif

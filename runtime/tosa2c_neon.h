@@ -1,0 +1,184 @@
+/* tosa2c runtime: Arm64's NEON, with the dot product where the C compiler has it on. */
+#ifndef TOSA2C_NEON_H
+#define TOSA2C_NEON_H
+
+#include "tosa2c_base.h"
+
+#define TOSA_LANES 4
+#define TOSA_STORES_SATURATE 1
+#define TOSA_MAC_ROUNDS_ONCE 1
+
+#if defined(TOSA2C_EMULATE)
+/* The plain twins serve. */
+#elif !TOSA_GNU_VECTORS || !(defined(__aarch64__) && defined(__ARM_NEON))
+#error "this model needs GCC or Clang for aarch64; -DTOSA2C_EMULATE builds it anywhere, slowly"
+#else
+#include <arm_neon.h>
+
+#include "tosa2c_lanes.h"
+
+#define TOSA_I(vector) ((int32x4_t)(vector).part[0])
+#define TOSA_F(vector) ((float32x4_t)(vector).part[0])
+
+TOSA_INLINE tosa_vi32 tosa_neon_vi32(int32x4_t value)
+{
+    const tosa_vi32 vector = {{(tosa_part_i32)value}};
+    return vector;
+}
+
+TOSA_INLINE tosa_vf32 tosa_neon_vf32(float32x4_t value)
+{
+    const tosa_vf32 vector = {{(tosa_part_f32)value}};
+    return vector;
+}
+
+TOSA_INLINE uint8x8_t tosa_neon_load(const void *from, int bytes)
+{
+    uint64_t bits = 0;
+    tosa_memcpy(&bits, from, (size_t)bytes);
+    return vcreate_u8(bits);
+}
+
+TOSA_INLINE void tosa_neon_store(void *to, uint8x8_t value, int bytes)
+{
+    tosa_memcpy(to, &value, (size_t)bytes);
+}
+
+TOSA_INLINE int16x8_t tosa_neon_pack(tosa_vi32 a, tosa_vi32 b)
+{
+    return vqmovn_high_s32(vqmovn_s32(TOSA_I(a)), TOSA_I(b));
+}
+
+#define tosa_vloadn_i8 tosa_vloadn_i8
+TOSA_INLINE tosa_vi32 tosa_vloadn_i8(const int8_t *from, int n)
+{
+    return tosa_neon_vi32(vmovl_s16(vget_low_s16(vmovl_s8((int8x8_t)tosa_neon_load(from, n)))));
+}
+
+#define tosa_vloadn_u8 tosa_vloadn_u8
+TOSA_INLINE tosa_vi32 tosa_vloadn_u8(const uint8_t *from, int n)
+{
+    return tosa_neon_vi32((int32x4_t)vmovl_u16(vget_low_u16(vmovl_u8(tosa_neon_load(from, n)))));
+}
+
+#define tosa_vloadn_i16 tosa_vloadn_i16
+TOSA_INLINE tosa_vi32 tosa_vloadn_i16(const int16_t *from, int n)
+{
+    return tosa_neon_vi32(vmovl_s16((int16x4_t)tosa_neon_load(from, 2 * n)));
+}
+
+#define tosa_vstoren_i16 tosa_vstoren_i16
+TOSA_INLINE void tosa_vstoren_i16(int16_t *to, tosa_vi32 a, int n)
+{
+    tosa_neon_store(to, (uint8x8_t)vqmovn_s32(TOSA_I(a)), 2 * n);
+}
+
+#define tosa_vstore2_i16 tosa_vstore2_i16
+TOSA_INLINE void tosa_vstore2_i16(int16_t *to, tosa_vi32 a, tosa_vi32 b)
+{
+    vst1q_s16(to, tosa_neon_pack(a, b));
+}
+
+#define tosa_vstoren_i8 tosa_vstoren_i8
+TOSA_INLINE void tosa_vstoren_i8(int8_t *to, tosa_vi32 a, int n)
+{
+    tosa_neon_store(to, (uint8x8_t)vqmovn_s16(tosa_neon_pack(a, a)), n);
+}
+
+#define tosa_vstore2_i8 tosa_vstore2_i8
+TOSA_INLINE void tosa_vstore2_i8(int8_t *to, tosa_vi32 a, tosa_vi32 b)
+{
+    vst1_s8(to, vqmovn_s16(tosa_neon_pack(a, b)));
+}
+
+#define tosa_vstore4_i8 tosa_vstore4_i8
+TOSA_INLINE void tosa_vstore4_i8(int8_t *to, tosa_vi32 a, tosa_vi32 b, tosa_vi32 c, tosa_vi32 d)
+{
+    vst1q_s8(to, vqmovn_high_s16(vqmovn_s16(tosa_neon_pack(a, b)), tosa_neon_pack(c, d)));
+}
+
+#define tosa_vstoren_u8 tosa_vstoren_u8
+TOSA_INLINE void tosa_vstoren_u8(uint8_t *to, tosa_vi32 a, int n)
+{
+    tosa_neon_store(to, vqmovun_s16(tosa_neon_pack(a, a)), n);
+}
+
+#define tosa_vmin_i32 tosa_vmin_i32
+TOSA_INLINE tosa_vi32 tosa_vmin_i32(tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_neon_vi32(vminq_s32(TOSA_I(a), TOSA_I(b)));
+}
+
+#define tosa_vmax_i32 tosa_vmax_i32
+TOSA_INLINE tosa_vi32 tosa_vmax_i32(tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_neon_vi32(vmaxq_s32(TOSA_I(a), TOSA_I(b)));
+}
+
+#define tosa_vmul_q31 tosa_vmul_q31
+TOSA_INLINE tosa_vi32 tosa_vmul_q31(tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_neon_vi32(vqrdmulhq_s32(TOSA_I(a), TOSA_I(b)));
+}
+
+#define tosa_vdot_i8_i8x4 tosa_vdot_i8_i8x4
+TOSA_INLINE tosa_vi32 tosa_vdot_i8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
+{
+    const int8x16_t x = (int8x16_t)TOSA_I(a);
+    const int8x16_t y = (int8x16_t)TOSA_I(b);
+#if defined(__ARM_FEATURE_DOTPROD)
+    return tosa_neon_vi32(vdotq_s32(TOSA_I(sum), x, y));
+#else
+    const int32x4_t low = vpaddlq_s16(vmull_s8(vget_low_s8(x), vget_low_s8(y)));
+    const int32x4_t high = vpaddlq_s16(vmull_high_s8(x, y));
+    return tosa_neon_vi32((int32x4_t)((uint32x4_t)TOSA_I(sum) + (uint32x4_t)vpaddq_s32(low, high)));
+#endif
+}
+
+#define tosa_vmac_f32 tosa_vmac_f32
+TOSA_INLINE tosa_vf32 tosa_vmac_f32(tosa_vf32 sum, tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_neon_vf32(vfmaq_f32(TOSA_F(sum), TOSA_F(a), TOSA_F(b)));
+}
+
+#define tosa_vat_least_f32 tosa_vat_least_f32
+TOSA_INLINE tosa_vf32 tosa_vat_least_f32(tosa_vf32 a, tosa_vf32 bound)
+{
+    return tosa_neon_vf32(vmaxq_f32(TOSA_F(a), TOSA_F(bound)));
+}
+
+#define tosa_vat_most_f32 tosa_vat_most_f32
+TOSA_INLINE tosa_vf32 tosa_vat_most_f32(tosa_vf32 a, tosa_vf32 bound)
+{
+    return tosa_neon_vf32(vminq_f32(TOSA_F(a), TOSA_F(bound)));
+}
+
+#define tosa_vnearest_f32 tosa_vnearest_f32
+TOSA_INLINE tosa_vi32 tosa_vnearest_f32(tosa_vf32 a)
+{
+    return tosa_neon_vi32(vcvtnq_s32_f32(TOSA_F(a)));
+}
+
+#define tosa_vsqrt_f32 tosa_vsqrt_f32
+TOSA_INLINE tosa_vf32 tosa_vsqrt_f32(tosa_vf32 a)
+{
+    return tosa_neon_vf32(vsqrtq_f32(TOSA_F(a)));
+}
+
+#define tosa_vfloor_f32 tosa_vfloor_f32
+TOSA_INLINE tosa_vf32 tosa_vfloor_f32(tosa_vf32 a)
+{
+    return tosa_neon_vf32(vrndmq_f32(TOSA_F(a)));
+}
+
+#define tosa_vceil_f32 tosa_vceil_f32
+TOSA_INLINE tosa_vf32 tosa_vceil_f32(tosa_vf32 a)
+{
+    return tosa_neon_vf32(vrndpq_f32(TOSA_F(a)));
+}
+
+#endif
+
+#include "tosa2c_words.h"
+
+#endif
