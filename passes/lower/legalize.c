@@ -6,6 +6,7 @@
 #include "passes/lower/lowering.h"
 #include "support/integer.h"
 #include "support/text.h"
+#include "tosa/validate.h"
 
 void refuse_op(const Lowering *l, const char *format, ...)
 {
@@ -107,6 +108,9 @@ static void lower_op(Context *ctx, void *argument)
         check_type(&l, "operand", i, op_operand_type(op, i));
     for (int i = 0; i < op->result_count && tosa_code(op) != TOSA_CONST; i++)
         check_type(&l, "result", i, op->results[i].type);
+    const char *problem = tosa_op_problem(ctx, op);
+    if (problem)
+        refuse_op(&l, "%s", problem);
     (rule_for(op)->element ? lower_elementwise : rule_for(op)->lower)(&l);
     erase_unused_constants(op);
 }

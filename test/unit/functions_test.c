@@ -1,11 +1,10 @@
 /* Holds the functions that are written in primitives to the specification's error bounds. */
-#include <check.h>
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "passes/lower/functions.h"
 #include "runtime/tosa2c_float.h"
+#include "test/unit/suite.h"
 
 typedef struct {
     Prim prim; /* PRIM_COUNT for sigmoid */
@@ -153,15 +152,8 @@ int main(void)
 {
     const int programs = 2 * COUNT_OF(functions);
     TCase *tests = tcase_create("functions");
-    tcase_set_timeout(tests, 120);
     tcase_add_loop_test(tests, meets_the_bound_at_every_magnitude, 0, programs);
     tcase_add_loop_test(tests, meets_the_bound_where_it_bends, 0, programs);
     tcase_add_loop_test(tests, is_exact_at_special_values, 0, programs);
-    Suite *suite = suite_create("functions");
-    suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    const int failures = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failures ? EXIT_FAILURE : EXIT_SUCCESS;
+    return run_suite("functions", tests);
 }
