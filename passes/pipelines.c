@@ -57,6 +57,7 @@ static void generate(Pipeline *p)
 {
     add(p, "fuse");
     add(p, "apply-strategy");
+    add(p, "split-reductions");
     add(p, "stage-operands");
     add(p, "specialize-rescales");
     add(p, "group-rows");

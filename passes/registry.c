@@ -36,6 +36,7 @@ const Pass *const all_passes[] = {
     /* passes/loops */
     &fuse_pass,
     &apply_strategy_pass,
+    &split_reductions_pass,
     &stage_operands_pass,
     &specialize_rescales_pass,
     &group_rows_pass,

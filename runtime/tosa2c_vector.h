@@ -7,7 +7,7 @@
 #ifndef TOSA2C_VECTOR_H
 #define TOSA2C_VECTOR_H
 
-#include "tosa2c_vector_float.h"
+#include "tosa2c_vector_double.h"
 
 /* Whether narrowing stores saturate. Otherwise the values are known to fit. */
 #ifndef TOSA_STORES_SATURATE

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "loops/contraction.h"
+#include "loops/vectorize.h"
 #include "support/integer.h"
 
 enum {
@@ -42,10 +43,9 @@ static Body body_of(const Generic *g, const CodegenOptions *options)
 static double vector_cost(const Body *body, const Expr *node, int axis, int64_t lanes)
 {
     const bool varies = (node->axes & AXIS_BIT(axis)) || (node->flags & EXPR_HAS_ACCUMULATOR);
-    const bool is_wide = elem_bits(node->type) == 64;
     if (!varies)
         return node->kind != EXPR_CONSTANT;
-    if (is_wide || expr_is_prim(node, PRIM_CHECK_INDEX))
+    if (!has_vector_form(node))
         return INFINITY;
     if (node->kind == EXPR_WITHIN && node->affine->scale[axis])
         return affine_axes(node->affine) == AXIS_BIT(axis) ? 1 : INFINITY;
@@ -55,7 +55,7 @@ static double vector_cost(const Body *body, const Expr *node, int axis, int64_t 
                                                node->args[0]->flags & EXPR_HAS_ACCUMULATOR);
     if (!is_gather && node->affine->scale[axis] == max64(node->depth, 1))
         return 1;
-    return node->depth ? INFINITY : (double)lanes;
+    return node->depth || node->type == ELEM_F64 ? INFINITY : (double)lanes;
 }
 
 static double cost_per_point(const Body *body, int axis, int64_t lanes)
@@ -69,7 +69,8 @@ static double cost_per_point(const Body *body, int axis, int64_t lanes)
     for (int i = 0; i < g->stores.count; i++) {
         const Store *store = &g->stores.items[i];
         const bool is_contiguous = store->offset->scale[axis] == max64(store->depth, 1);
-        if (elem_bits(store->value->type) == 64 || (store->depth && !is_contiguous) ||
+        if (store->value->type == ELEM_I64 ||
+            ((store->depth || store->value->type == ELEM_F64) && !is_contiguous) ||
             (store->scatter && store->scatter->axes & AXIS_BIT(axis)))
             return INFINITY;
         cost += is_contiguous ? 1 : 2 * (double)lanes;
@@ -162,7 +163,9 @@ static bool fits_registers(const Body *body, const Tile *tile)
 {
     const Target *target = body->options->target;
     const int64_t registers = tile->lanes == target->lanes ? target->registers : SCALAR_REGISTERS;
-    const int64_t accumulators = tile->rows * tile->vectors * body->g->accumulators.count;
+    const bool is_double = tile->lanes > 1 && body->g->accumulators.items[0].init->type == ELEM_F64;
+    const int64_t accumulators =
+        tile->rows * tile->vectors * body->g->accumulators.count * (is_double ? 2 : 1);
     const int64_t held = tile->rows > 1 ? tile->vectors : 0;
     return accumulators + held + SPARE_REGISTERS <= registers &&
            accumulators * body->finish.count <= MAX_FINISH_NODES &&

@@ -9,6 +9,23 @@ typedef struct {
 
 static const Expr *widen_under(const Widening *w, const Expr *guard, const Expr *expr);
 
+bool has_vector_form(const Expr *node)
+{
+    if (node->kind != EXPR_PRIM)
+        return node->type != ELEM_I64;
+    const Elem subject = node->args[prim_subject(node->prim)]->type;
+    if (node->type != ELEM_F64 && subject != ELEM_F64)
+        return node->type != ELEM_I64 && subject != ELEM_I64 && node->prim != PRIM_CHECK_INDEX;
+    switch (node->prim) {
+    case PRIM_ADD:
+    case PRIM_SUB:
+    case PRIM_MUL:
+    case PRIM_MAC:
+    case PRIM_TO_F32: return true;
+    default: return node->prim == PRIM_TO_F64 && subject == ELEM_F32;
+    }
+}
+
 static const Expr *splat(const Widening *w, const Expr *scalar)
 {
     Context *ctx = w->g->ctx;

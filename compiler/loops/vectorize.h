@@ -13,6 +13,10 @@ typedef struct {
     const Expr *const *accumulators;
 } Widening;
 
+/* Whether the runtime has the node's operation for vectors. Of the 64-bit ones it has only f64's
+ * sums and products, whose loads and stores must be contiguous. */
+bool has_vector_form(const Expr *node);
+
 /* The expression as it stands in a kernel, at the widening's place. */
 const Expr *widen(const Widening *w, const Expr *expr);
 

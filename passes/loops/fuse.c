@@ -42,6 +42,11 @@ static ProducerKind kind_of(const Generic *producer)
 {
     if (producer->accumulators.count)
         return REDUCES;
+    /* Widening a float again costs less than loading twice the bytes. */
+    const Expr *value = producer->stores.items[0].value;
+    if (expr_is_prim(value, PRIM_TO_F64) && value->args[0]->type == ELEM_F32 &&
+        !(value->args[0]->flags & EXPR_HAS_ARITHMETIC))
+        return MOVES;
     return generic_flags(producer) & EXPR_HAS_ARITHMETIC ? COMPUTES : MOVES;
 }
 
