@@ -63,17 +63,30 @@ static const void *unpack(Context *ctx, Elem elem, int bits, int64_t count, cons
     return data;
 }
 
-const Attr *elements_from_bytes(Context *ctx, Loc loc, const Type *type, Packing packing,
+const Attr *splat_from_bytes(Context *ctx, const Type *type, const void *element)
+{
+    Attr *splat = COPY_ARRAY(ctx, Attr, attr_dense(ctx, type, element), 1);
+    splat->is_splat = true;
+    return splat;
+}
+
+const Attr *elements_from_bytes(Reader *reader, Loc loc, const Type *type, Packing packing,
                                 const void *bytes, size_t length)
 {
+    Context *ctx = reader->ctx;
     const Elem elem = type->elem;
     const int64_t count = type_count(type);
     const int64_t given = (int64_t)length;
     const int bits = stored_bits(elem, packing, count, given);
     const int64_t needed = packed_bytes(count, bits);
     const bool is_padded = packing == PACKING_FLATBUFFER || (bits == 1 && given == count);
-    if (given == needed || (is_padded && given > needed))
-        return attr_dense(ctx, type, unpack(ctx, elem, bits, count, bytes));
+    if (given == needed || (is_padded && given > needed)) {
+        const void *data = unpack(ctx, elem, bits, count, bytes);
+        /* Many constants may name one resource. */
+        if (data != bytes && packing == PACKING_RESOURCE)
+            reader_expand(reader, loc, (Expansion){.bytes = given});
+        return attr_dense(ctx, type, data);
+    }
 
     const bool may_be_splat = packing == PACKING_DENSE || packing == PACKING_DENSE_BITS;
     if (!may_be_splat || given != packed_bytes(1, bits) ||
@@ -82,8 +95,5 @@ const Attr *elements_from_bytes(Context *ctx, Loc loc, const Type *type, Packing
                    "the constant holds %zu bytes, but its %" PRId64 " elements of type %s take "
                    "%" PRId64,
                    length, count, elem_name(elem), needed);
-    Attr *splat =
-        COPY_ARRAY(ctx, Attr, attr_dense(ctx, type, unpack(ctx, elem, bits, 1, bytes)), 1);
-    splat->is_splat = true;
-    return splat;
+    return splat_from_bytes(ctx, type, unpack(ctx, elem, bits, 1, bytes));
 }

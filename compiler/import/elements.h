@@ -2,8 +2,7 @@
 #ifndef TOSA2C_IMPORT_ELEMENTS_H
 #define TOSA2C_IMPORT_ELEMENTS_H
 
-#include "ir/attr.h"
-#include "support/diagnostic.h"
+#include "import/reader.h"
 
 /* In all of them an i48 takes six bytes. */
 typedef enum {
@@ -17,8 +16,11 @@ typedef enum {
 void check_constant_type(Context *ctx, Loc loc, const Type *type);
 
 /* The attribute may keep `bytes`. The type's elements are of a known type. */
-const Attr *elements_from_bytes(Context *ctx, Loc loc, const Type *type, Packing packing,
+const Attr *elements_from_bytes(Reader *reader, Loc loc, const Type *type, Packing packing,
                                 const void *bytes, size_t length);
+
+/* Keeps `element`, whose bits stay as they are, even those of a NaN. */
+const Attr *splat_from_bytes(Context *ctx, const Type *type, const void *element);
 
 /* The value whose representation is the low bits of `bits`. */
 Scalar scalar_from_bits(Elem elem, uint64_t bits);

@@ -31,9 +31,6 @@ typedef enum {
     CODE_FILE_RANGE_LOC = 22
 } AttrCode;
 
-/* What an entry's own bytes count for at each use; a large constant is never copied. */
-enum { MAX_COUNTED_BYTES = 64 };
-
 /* Stands for a binary encoding that tosa2c has no use for. */
 static const Attr *unread(const Bytecode *file)
 {
@@ -106,7 +103,7 @@ static const Attr *decode_elements(Bytecode *file, Cursor *c, Packing packing)
             : read_blob(c);
     if (!data.reader)
         return attr_dense(file->ctx, type, NULL);
-    return elements_from_bytes(file->ctx, cursor_loc(&data), type, packing, cursor_bytes(&data),
+    return elements_from_bytes(file->reader, cursor_loc(&data), type, packing, cursor_bytes(&data),
                                data.end - data.at);
 }
 
@@ -204,13 +201,14 @@ static const Entry *use_entry(Bytecode *file, const Cursor *c, uint64_t index, b
     const EntryList *list = is_type ? &file->types : &file->attrs;
     Entry *entry = &list->items[check_index(c, index, list->count, is_type ? "type" : "attribute")];
     if (!entry->attr && !entry->origin && !entry->type) {
-        const size_t size = entry->bytes.end - entry->bytes.at;
         const Expansion begun = expansion_begin(file->reader);
         reader_enter(file->reader, cursor_loc(&entry->bytes));
         decode_entry(file, entry, is_type);
         reader_leave(file->reader);
-        entry->expansion =
-            expansion_end(file->reader, begun, size < MAX_COUNTED_BYTES ? size : MAX_COUNTED_BYTES);
+        /* The uses of a constant share its elements. */
+        const bool is_dense = entry->attr && entry->attr->kind == ATTR_DENSE;
+        const size_t size = is_dense ? 0 : entry->bytes.end - entry->bytes.at;
+        entry->expansion = expansion_end(file->reader, begun, size);
     }
     if (!entry->origin)
         reader_expand(file->reader, cursor_loc(c), entry->expansion);

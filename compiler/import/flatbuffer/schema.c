@@ -108,8 +108,8 @@ const Attr *schema_data(Table table, const Type *type, bool is_shape_table)
     if (type->elem == ELEM_F16 && length > DATA_ALIGNMENT &&
         length / sizeof(float) >= (uint64_t)type_count(type))
         refuse_early_draft(table, "a tensor of f16 holds the data of one of f32");
-    return elements_from_bytes(ctx, table_loc(table), type, PACKING_FLATBUFFER, bytes,
-                               (size_t)length);
+    return elements_from_bytes(table.file->reader, table_loc(table), type, PACKING_FLATBUFFER,
+                               bytes, (size_t)length);
 }
 
 static bool takes_input_count(const TosaOp *entry, int count)

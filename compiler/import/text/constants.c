@@ -146,7 +146,7 @@ static const Attr *parse_elements(Parser *p, const Type *type, size_t length)
     const int64_t count = type_count(type);
     if (*p->at == '"') {
         const Span bytes = hex_string_bytes(p, skip_string(p), 0);
-        return elements_from_bytes(p->ctx, loc, type,
+        return elements_from_bytes(p->reader, loc, type,
                                    p->booleans_in_bits ? PACKING_DENSE_BITS : PACKING_DENSE,
                                    bytes.bytes, bytes.length);
     }
@@ -154,10 +154,7 @@ static const Attr *parse_elements(Parser *p, const Type *type, size_t length)
         return attr_dense(p->ctx, type, NEW(p->ctx, int64_t));
     if (*p->at != '[') {
         const uint64_t bits = parse_element_bits(p, type->elem);
-        Attr *splat = COPY_ARRAY(
-            p->ctx, Attr, attr_dense(p->ctx, type, COPY_ARRAY(p->ctx, uint64_t, &bits, 1)), 1);
-        splat->is_splat = true;
-        return splat;
+        return splat_from_bytes(p->ctx, type, COPY_ARRAY(p->ctx, uint64_t, &bits, 1));
     }
     char *data = arena_alloc(p->ctx, (uint64_t)count < length ? (size_t)count : length,
                              (size_t)elem_bytes(type->elem));
@@ -252,7 +249,7 @@ void resolve_resources(Parser *p)
         const Pending *use = &p->pending_resources.items[i];
         const Span *bytes = map_get(&p->resources, use->name);
         if (bytes)
-            *use->attr = *elements_from_bytes(p->ctx, loc_at(p, use->at), use->attr->type,
+            *use->attr = *elements_from_bytes(p->reader, loc_at(p, use->at), use->attr->type,
                                               PACKING_RESOURCE, bytes->bytes, bytes->length);
     }
 }
