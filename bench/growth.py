@@ -82,7 +82,7 @@ FAMILIES: dict[str, tuple[Callable[[int], Iterator[str]], int, str]] = {
     "wide": (wide, 100_000, "ops"),
     "functions": (functions, 100_000, "functions"),
     "layers": (lambda count: dense_layers(count, 16), 5_000, "layers"),
-    "weights": (lambda megabytes: dense_layers(megabytes, 1024), 100, "MiB"),
+    "weights": (lambda megabytes: dense_layers(megabytes, 1024), 20, "MiB"),
 }
 
 
