@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "support/containers.h"
+#include "support/integer.h"
 
 static const Attr *create(Context *ctx, Attr attr)
 {
@@ -142,7 +143,30 @@ bool dense_is_uniform(const Attr *dense)
         return false;
     const size_t size = (size_t)elem_bytes(dense->type->elem);
     const char *bytes = dense->data;
-    return dense->is_splat || memcmp(bytes, bytes + size, (size_t)(dense->count - 1) * size) == 0;
+    if (!dense->is_splat && dense->uniformity.of != dense) {
+        Attr *cache = (Attr *)dense;
+        cache->uniformity.of = dense;
+        cache->uniformity.holds =
+            memcmp(bytes, bytes + size, (size_t)(dense->count - 1) * size) == 0;
+    }
+    return dense->is_splat || dense->uniformity.holds;
+}
+
+void dense_bounds(const Attr *dense, int64_t *least, int64_t *greatest)
+{
+    Attr *cache = (Attr *)dense;
+    if (dense->bounds.of != dense) {
+        cache->bounds.of = dense;
+        cache->bounds.least = INT64_MAX;
+        cache->bounds.greatest = INT64_MIN;
+        for (int64_t i = 0; i < (dense->is_splat ? 1 : dense->count); i++) {
+            const int64_t value = elem_load(dense->type->elem, dense->data, i).i;
+            cache->bounds.least = min64(cache->bounds.least, value);
+            cache->bounds.greatest = max64(cache->bounds.greatest, value);
+        }
+    }
+    *least = dense->bounds.least;
+    *greatest = dense->bounds.greatest;
 }
 
 const Attr *dict_get(const Attr *dict, const char *name)

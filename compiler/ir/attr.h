@@ -39,6 +39,16 @@ struct Attr {
         const NamedAttr *entries;
         const void *data; /* NULL if the file left the elements out */
     };
+    /* What scans of `data` have found, so that a constant with many uses is scanned once. Each
+     * holds if its `of` is this very attribute, and so not in a copy. */
+    struct {
+        const Attr *of;
+        bool holds;
+    } uniformity;
+    struct {
+        const Attr *of;
+        int64_t least, greatest;
+    } bounds;
 };
 
 const Attr *attr_unit(Context *ctx);
@@ -66,6 +76,9 @@ Scalar dense_at(const Attr *dense, int64_t index);
 
 /* Whether all elements have the same bits, be it stored as a splat or not. */
 bool dense_is_uniform(const Attr *dense);
+
+/* Of integers. */
+void dense_bounds(const Attr *dense, int64_t *least, int64_t *greatest);
 
 const Attr *dict_get(const Attr *dict, const char *name); /* NULL if either is absent */
 

@@ -64,11 +64,8 @@ static Range element_range(const Value *tensor)
         return (Range){0};
     if (!constant)
         return elem_range(elem);
-    Range range = {INT64_MAX, INT64_MIN};
-    for (int64_t i = 0; i < constant->count; i++) {
-        const int64_t value = dense_at(constant, i).i;
-        range = (Range){min64(range.low, value), max64(range.high, value)};
-    }
+    Range range;
+    dense_bounds(constant, &range.low, &range.high);
     return range;
 }
 
