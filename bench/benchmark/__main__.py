@@ -40,7 +40,7 @@ def argument_parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("patterns", nargs="*", default=["*"], metavar="MODEL", help="a name, or one like '*_int8'")
     add("--models", type=Path, action="append", metavar="DIR", help="take the cases below DIR")
-    add("--pretrained", action="store_true", help=f"add {', '.join(PRETRAINED)} (needs 10 GB)")
+    add("--pretrained", action="store_true", help=f"add {', '.join(PRETRAINED)} (installs 6 GB)")
     add("--sides", type=side_list, default="tosa2c,litert,onnxruntime", help=",".join(SIDES))
     add("--threads", type=thread_counts, default="1", help="one count, or several like 1,2")
     add("--seconds", type=float, default=3, help="how long to time each model")
@@ -97,7 +97,7 @@ def main() -> int:
     if not (cases := select_cases(args)):
         parser.error(f"no such model; the built-in ones are {', '.join(SEEDED)}")
     if "iree" in args.sides:
-        python_with("peers", ["requirements-iree.txt"])
+        python_with("peers", BENCH / "requirements-iree.txt")
     setup = describe_setup(args)
     peaks = measure_peaks(setup["cpu"])
     print(*(f"{key}: {value}" for key, value in setup.items()), sep="\n")

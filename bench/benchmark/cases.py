@@ -9,9 +9,8 @@ source.tflite, source.onnx   the same network for the peers; either may be missi
 import json
 import math
 import re
-import subprocess
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +18,7 @@ from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from tosa_converter_for_tflite import TosaConverterOutputFormat, tflite_flatbuffer_to_tosa_mlir
 
 from .architectures import ARCHITECTURES, EMPTY
-from .environment import BENCH, CACHE, fresh_folder, python_with
+from .environment import exported, pretrained
 from .network import Array, Network
 
 SEEDED = [f"{name}_{kind}" for kind in ("int8", "f32") for name in ARCHITECTURES]
@@ -96,16 +95,9 @@ def export_seeded(name: str, folder: Path) -> None:
 
 def built_in(name: str) -> Case:
     """Return a case of SEEDED or PRETRAINED, exporting it on first use."""
-    folder = CACHE / "models" / name
-    if not folder.exists():
-        draft = fresh_folder(folder.with_suffix(".draft"))
-        if name in PRETRAINED:
-            python = python_with("pretrained", ["requirements-pretrained.txt"])
-            subprocess.run([python, BENCH / "pretrained.py", name, draft], check=True)
-        else:
-            export_seeded(name, draft)
-        draft.rename(folder)
-    return Case(folder)
+    if name in PRETRAINED:
+        return Case(pretrained(name))
+    return Case(exported(name, partial(export_seeded, name)))
 
 
 def cases_below(folder: Path) -> list[Case]:

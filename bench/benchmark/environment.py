@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import venv
+from collections.abc import Callable
 from pathlib import Path
 
 BENCH = Path(__file__).resolve().parent.parent
@@ -17,16 +18,33 @@ def fresh_folder(folder: Path) -> Path:
     return folder
 
 
-def python_with(name: str, requirement_files: list[str]) -> Path:
+def python_with(name: str, requirements: Path) -> Path:
     """Return the interpreter of the named virtual environment, once it has these packages."""
     folder = CACHE / f"venv-{name}"
     python = folder / "bin" / "python"
     if not python.exists():
         venv.create(folder, with_pip=True, symlinks=True)
-    for file in requirement_files:
-        wanted, installed = (BENCH / file).read_text(), folder / file
-        if not installed.exists() or installed.read_text() != wanted:
-            print(f"installing into {folder}:", *wanted.split(), file=sys.stderr)
-            subprocess.run([python, "-m", "pip", "install", "-qr", BENCH / file], check=True)
-            installed.write_text(wanted)
+    wanted, installed = requirements.read_text(), folder / requirements.name
+    if not installed.exists() or installed.read_text() != wanted:
+        print(f"installing into {folder}:", *wanted.split(), file=sys.stderr)
+        subprocess.run([python, "-m", "pip", "install", "-qr", requirements], check=True)
+        installed.write_text(wanted)
     return python
+
+
+def exported(name: str, export: Callable[[Path], object]) -> Path:
+    """Return the folder of a model, which `export` fills on first use."""
+    folder = CACHE / "models" / name
+    if not folder.exists():
+        draft = fresh_folder(folder.with_suffix(".draft"))
+        export(draft)
+        draft.rename(folder)
+    return folder
+
+
+def pretrained(name: str) -> Path:
+    def export(folder: Path) -> None:
+        python = python_with("pretrained", BENCH / "requirements-pretrained.txt")
+        subprocess.run([python, BENCH / "pretrained.py", name, folder], check=True)
+
+    return exported(name, export)

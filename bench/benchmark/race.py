@@ -4,6 +4,7 @@ Each side lives in a process of its own that is stopped outside its turn, so tha
 spinning thread pool cannot slow the next.
 """
 
+import hashlib
 import math
 import multiprocessing
 import os
@@ -20,15 +21,15 @@ import numpy as np
 from .cases import Case, built_in
 from .environment import CACHE, fresh_folder
 from .network import Array
-from .sides import SIDES, Settings
+from .sides import SIDES, Settings, call
 
 BURST_SECONDS = 0.001
 TURN_SECONDS = 0.03
 MINIMUM_TURNS = 5
-# Limits on a peer's root-mean-square error. In int8 the peers round differently in every layer,
+# Limits on the root-mean-square error. In int8 the peers round differently in every layer,
 # and a final softmax magnifies that.
-PEER_F32_ERROR = 1e-3  # of the standard deviation of the expected values
-PEER_INT8_ERROR = 16  # steps
+F32_ERROR = 1e-3  # of the standard deviation of the expected values
+INT8_ERROR = 16  # steps
 
 
 @dataclass
@@ -66,17 +67,29 @@ def take_turn(run: Callable[[], object], threads: int) -> float:
     return min((burst(calls) for _ in range(bursts)), default=estimate)
 
 
-def disagreement(side: str, case: Case, outputs: list[Array]) -> str | None:
+def interpret(case: Case, settings: Settings) -> list[Array]:
+    """Return what tosa2c's reference interpreter computes, which is kept for later runs."""
+    files = [case.model, *(case.folder / f"in{i}.npy" for i in range(len(case.inputs)))]
+    digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    folder = CACHE / "interpreted" / digest
+    if not (folder / "out0.npy").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        inputs = [f"--input={file}" for file in files[1:]]
+        call(settings.tool, "run", "--interpret", case.model, *inputs, "--output-dir", folder)
+    return [np.load(folder / f"out{index}.npy") for index in range(len(case.expected))]
+
+
+def disagreement(side: str, case: Case, settings: Settings, outputs: list[Array]) -> str | None:
+    """Hold every side near the expected values, and tosa2c to the case's own tolerance."""
     atol, rtol = case.tolerance
-    for output, expected in zip(outputs, case.expected, strict=True):
-        got, want = output.astype(float).ravel(), expected.astype(float).ravel()
-        if side == "tosa2c":
-            agrees = np.allclose(got, want, rtol, atol)
-        else:
-            limit = PEER_INT8_ERROR if case.kind == "int8" else PEER_F32_ERROR * want.std()
-            agrees = bool(np.sqrt(np.mean((got - want) ** 2)) <= limit)
-        if not agrees:
-            return f"wrong result: off by up to {np.abs(got - want).max():g}"
+    # LiteRT's reference kernels round a fully connected layer otherwise than its TOSA does.
+    exact = interpret(case, settings) if (side, case.kind) == ("tosa2c", "int8") else case.expected
+    for output, expected, reference in zip(outputs, case.expected, exact, strict=True):
+        got, want, strict = (x.astype(float).ravel() for x in (output, expected, reference))
+        limit = INT8_ERROR if case.kind == "int8" else F32_ERROR * want.std()
+        near = np.sqrt(np.mean((got - want) ** 2)) <= limit
+        if not near or (side == "tosa2c" and not np.allclose(got, strict, rtol, atol)):
+            return f"wrong result: off by up to {np.abs(got - (strict if near else want)).max():g}"
     return None
 
 
@@ -98,7 +111,7 @@ def serve(pipe: Connection, side: str, case: Case, settings: Settings) -> None:
         loaded = SIDES[side](case, settings, folder)
         for _ in range(2):  # A runtime that overwrites its input would time something else.
             loaded.run()
-        pipe.send(Timing([], overhead, disagreement(side, case, loaded.outputs())))
+        pipe.send(Timing([], overhead, disagreement(side, case, settings, loaded.outputs())))
     except Exception as error:  # Each peer has exceptions of its own, and all are reported alike.
         pipe.send(Timing(failure=str(error).strip()[:1000]))
         return
