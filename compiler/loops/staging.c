@@ -79,21 +79,26 @@ static Affine source_strides(const ExprList *nodes)
 }
 
 /* Innermost first, in the source's order but for the axis that must be innermost. */
-static Dimensions find_dimensions(const Generic *g, const Expr *operand, int inner_axis)
+static Dimensions find_dimensions(const Generic *g, const Expr *operand, StagingPlan plan)
 {
+    const int inner_axis = plan.inner_axis;
+    const AxisSet depth = plan.depth ? AXIS_BIT(plan.depth_axis) : 0;
+    const bool is_ragged = depth && g->axes.items[plan.depth_axis].extent % plan.depth;
+    const AxisSet apart = is_ragged && plan.ends_in_zeros ? depth : 0;
     const ExprList nodes = expr_nodes(g->ctx, operand);
     const Affine strides = source_strides(&nodes);
     int order[MAX_AXES];
     int count = axes_by_scale(&strides, order);
     for (int a = 0; a < g->axes.count; a++)
-        if ((operand->axes & AXIS_BIT(a)) && !strides.scale[a])
+        if (((operand->axes | depth) & AXIS_BIT(a)) && !strides.scale[a])
             order[count++] = a;
 
     Dimensions dims = {0};
     for (int i = 0; i < count; i++) {
         const int axis = order[i];
         int d = dims.count - 1;
-        while (d >= 0 && !join(g, &nodes, &dims.items[d], axis, strides.scale[axis]))
+        while (d >= 0 && (apart & (AXIS_BIT(axis) | affine_axes(&dims.items[d].index)) ||
+                          !join(g, &nodes, &dims.items[d], axis, strides.scale[axis])))
             d--;
         if (d < 0)
             dims.items[dims.count++] =
@@ -190,7 +195,7 @@ static const char *dimension_name(const Generic *g, const Dimension *dim)
 Staged stage_operand(const Builder *b, const Generic *g, const Expr *operand, StagingPlan plan)
 {
     Context *ctx = g->ctx;
-    const Dimensions dims = find_dimensions(g, operand, plan.inner_axis);
+    const Dimensions dims = find_dimensions(g, operand, plan);
     Generic copy = generic_start(ctx, "stage", format_string(ctx, "operand of %s", g->sources));
     copy.layer = g->layer;
 

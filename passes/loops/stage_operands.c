@@ -256,6 +256,7 @@ static void ready_words(Fitting *f, const MacRow *row)
     }
     plan.storage = row->b;
     plan.inner_axis = f->c.lane_axis;
+    plan.ends_in_zeros = true;
     const Staged b = f->c.b_is_static ? static_words(f, f->c.b, plan)
                                       : stage_operand(&f->b, &f->g, f->c.b, plan);
     install_dot(f, row, plan.depth_axis, a, b);
