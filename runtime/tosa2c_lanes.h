@@ -43,7 +43,24 @@ typedef struct {
     tosa_part_f32 part[TOSA_PARTS];
 } tosa_vf32;
 
-#define TOSA_EACH_PART(i) TOSA_UNROLL for (int i = 0; i < TOSA_PARTS; i++)
+/* Runs a statement with `i` as each part's number. Kernels inline thousands of these, and as loops
+ * they would take GCC minutes to unroll. */
+#if TOSA_PARTS == 1
+#define TOSA_EACH_PART(statement) TOSA_AT_PART(0, statement)
+#elif TOSA_PARTS == 2
+#define TOSA_EACH_PART(statement)                                                                  \
+    TOSA_AT_PART(0, statement);                                                                    \
+    TOSA_AT_PART(1, statement)
+#else
+#define TOSA_EACH_PART(statement)                                                                  \
+    for (int i = 0; i < TOSA_PARTS; i++)                                                           \
+    statement
+#endif
+#define TOSA_AT_PART(number, statement)                                                            \
+    do {                                                                                           \
+        const int i = (number);                                                                    \
+        statement;                                                                                 \
+    } while (0)
 #define TOSA_EACH_LANE(i) TOSA_UNROLL for (int i = 0; i < TOSA_LANES; i++)
 
 #endif

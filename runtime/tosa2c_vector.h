@@ -45,7 +45,13 @@ TOSA_INLINE void tosa_vscatter_i8(int8_t *to, int32_t step, tosa_vi32 a, int n)
 #ifndef tosa_vloadn_i8
 TOSA_INLINE tosa_vi32 tosa_vloadn_i8(const int8_t *from, int n)
 {
-    return tosa_vgather_i8(from, tosa_vramp(0, 1), n);
+    tosa_part_i8 narrow[TOSA_PARTS];
+    tosa_vi32 result;
+    tosa_memset(narrow, 0, sizeof narrow);
+    tosa_memcpy(narrow, from, (size_t)n * sizeof *from);
+    TOSA_EACH_PART(result.part[i] =
+                       TOSA_CONVERT(TOSA_CONVERT(narrow[i], tosa_part_i16), tosa_part_i32));
+    return result;
 }
 #endif
 
@@ -54,8 +60,7 @@ TOSA_INLINE void tosa_vstoren_i8(int8_t *to, tosa_vi32 a, int n)
 {
     a = tosa_vsaturate(a, INT8_MIN, INT8_MAX);
     tosa_part_i8 narrow[TOSA_PARTS];
-    TOSA_EACH_PART (i)
-        narrow[i] = TOSA_CONVERT(TOSA_CONVERT(a.part[i], tosa_part_i16), tosa_part_i8);
+    TOSA_EACH_PART(narrow[i] = TOSA_CONVERT(TOSA_CONVERT(a.part[i], tosa_part_i16), tosa_part_i8));
     tosa_memcpy(to, narrow, (size_t)n * sizeof *to);
 }
 #endif
@@ -98,7 +103,13 @@ TOSA_INLINE void tosa_vscatter_u8(uint8_t *to, int32_t step, tosa_vi32 a, int n)
 #ifndef tosa_vloadn_u8
 TOSA_INLINE tosa_vi32 tosa_vloadn_u8(const uint8_t *from, int n)
 {
-    return tosa_vgather_u8(from, tosa_vramp(0, 1), n);
+    tosa_part_u8 narrow[TOSA_PARTS];
+    tosa_vi32 result;
+    tosa_memset(narrow, 0, sizeof narrow);
+    tosa_memcpy(narrow, from, (size_t)n * sizeof *from);
+    TOSA_EACH_PART(result.part[i] =
+                       TOSA_CONVERT(TOSA_CONVERT(narrow[i], tosa_part_i16), tosa_part_i32));
+    return result;
 }
 #endif
 
@@ -107,8 +118,7 @@ TOSA_INLINE void tosa_vstoren_u8(uint8_t *to, tosa_vi32 a, int n)
 {
     a = tosa_vsaturate(a, 0, UINT8_MAX);
     tosa_part_u8 narrow[TOSA_PARTS];
-    TOSA_EACH_PART (i)
-        narrow[i] = TOSA_CONVERT(TOSA_CONVERT(a.part[i], tosa_part_i16), tosa_part_u8);
+    TOSA_EACH_PART(narrow[i] = TOSA_CONVERT(TOSA_CONVERT(a.part[i], tosa_part_i16), tosa_part_u8));
     tosa_memcpy(to, narrow, (size_t)n * sizeof *to);
 }
 #endif
@@ -151,7 +161,12 @@ TOSA_INLINE void tosa_vscatter_i16(int16_t *to, int32_t step, tosa_vi32 a, int n
 #ifndef tosa_vloadn_i16
 TOSA_INLINE tosa_vi32 tosa_vloadn_i16(const int16_t *from, int n)
 {
-    return tosa_vgather_i16(from, tosa_vramp(0, 1), n);
+    tosa_part_i16 narrow[TOSA_PARTS];
+    tosa_vi32 result;
+    tosa_memset(narrow, 0, sizeof narrow);
+    tosa_memcpy(narrow, from, (size_t)n * sizeof *from);
+    TOSA_EACH_PART(result.part[i] = TOSA_CONVERT(narrow[i], tosa_part_i32));
+    return result;
 }
 #endif
 
@@ -160,8 +175,7 @@ TOSA_INLINE void tosa_vstoren_i16(int16_t *to, tosa_vi32 a, int n)
 {
     a = tosa_vsaturate(a, INT16_MIN, INT16_MAX);
     tosa_part_i16 narrow[TOSA_PARTS];
-    TOSA_EACH_PART (i)
-        narrow[i] = TOSA_CONVERT(a.part[i], tosa_part_i16);
+    TOSA_EACH_PART(narrow[i] = TOSA_CONVERT(a.part[i], tosa_part_i16));
     tosa_memcpy(to, narrow, (size_t)n * sizeof *to);
 }
 #endif
@@ -196,7 +210,12 @@ TOSA_INLINE void tosa_vscatter_u16(uint16_t *to, int32_t step, tosa_vi32 a, int 
 #ifndef tosa_vloadn_u16
 TOSA_INLINE tosa_vi32 tosa_vloadn_u16(const uint16_t *from, int n)
 {
-    return tosa_vgather_u16(from, tosa_vramp(0, 1), n);
+    tosa_part_u16 narrow[TOSA_PARTS];
+    tosa_vi32 result;
+    tosa_memset(narrow, 0, sizeof narrow);
+    tosa_memcpy(narrow, from, (size_t)n * sizeof *from);
+    TOSA_EACH_PART(result.part[i] = TOSA_CONVERT(narrow[i], tosa_part_i32));
+    return result;
 }
 #endif
 
@@ -204,8 +223,7 @@ TOSA_INLINE tosa_vi32 tosa_vloadn_u16(const uint16_t *from, int n)
 TOSA_INLINE void tosa_vstoren_u16(uint16_t *to, tosa_vi32 a, int n)
 {
     tosa_part_u16 narrow[TOSA_PARTS];
-    TOSA_EACH_PART (i)
-        narrow[i] = TOSA_CONVERT(a.part[i], tosa_part_u16);
+    TOSA_EACH_PART(narrow[i] = TOSA_CONVERT(a.part[i], tosa_part_u16));
     tosa_memcpy(to, narrow, (size_t)n * sizeof *to);
 }
 #endif
@@ -235,10 +253,7 @@ TOSA_INLINE void tosa_vscatter_i32(int32_t *to, int32_t step, tosa_vi32 a, int n
 TOSA_INLINE tosa_vi32 tosa_vloadn_i32(const int32_t *from, int n)
 {
     tosa_vi32 result = tosa_vsplat_i32(0);
-    if (n < TOSA_LANES)
-        return tosa_vgather_i32(from, tosa_vramp(0, 1), n);
-    TOSA_EACH_PART (i)
-        tosa_memcpy(&result.part[i], from + i * TOSA_PART_LANES, sizeof result.part[i]);
+    tosa_memcpy(&result, from, (size_t)n * sizeof *from);
     return result;
 }
 #endif
@@ -246,17 +261,26 @@ TOSA_INLINE tosa_vi32 tosa_vloadn_i32(const int32_t *from, int n)
 #ifndef tosa_vstoren_i32
 TOSA_INLINE void tosa_vstoren_i32(int32_t *to, tosa_vi32 a, int n)
 {
-    if (n < TOSA_LANES) {
-        tosa_vscatter_i32(to, 1, a, n);
-        return;
-    }
-    TOSA_EACH_PART (i)
-        tosa_memcpy(to + i * TOSA_PART_LANES, &a.part[i], sizeof a.part[i]);
+    tosa_memcpy(to, &a, (size_t)n * sizeof *to);
 }
 #endif
 
+#if defined(tosa_vloadn_i32)
 #define tosa_vload_i32(from) tosa_vloadn_i32(from, TOSA_LANES)
 #define tosa_vstore_i32(to, a) tosa_vstoren_i32(to, a, TOSA_LANES)
+#else
+TOSA_INLINE tosa_vi32 tosa_vload_i32(const int32_t *from)
+{
+    tosa_vi32 result;
+    TOSA_EACH_PART(tosa_memcpy(&result.part[i], from + i * TOSA_PART_LANES, sizeof result.part[i]));
+    return result;
+}
+
+TOSA_INLINE void tosa_vstore_i32(int32_t *to, tosa_vi32 a)
+{
+    TOSA_EACH_PART(tosa_memcpy(to + i * TOSA_PART_LANES, &a.part[i], sizeof a.part[i]));
+}
+#endif
 
 #ifndef tosa_vgather_f32
 TOSA_INLINE tosa_vf32 tosa_vgather_f32(const float *from, tosa_vi32 offsets, int n)
@@ -280,10 +304,7 @@ TOSA_INLINE void tosa_vscatter_f32(float *to, int32_t step, tosa_vf32 a, int n)
 TOSA_INLINE tosa_vf32 tosa_vloadn_f32(const float *from, int n)
 {
     tosa_vf32 result = tosa_vsplat_f32(0);
-    if (n < TOSA_LANES)
-        return tosa_vgather_f32(from, tosa_vramp(0, 1), n);
-    TOSA_EACH_PART (i)
-        tosa_memcpy(&result.part[i], from + i * TOSA_PART_LANES, sizeof result.part[i]);
+    tosa_memcpy(&result, from, (size_t)n * sizeof *from);
     return result;
 }
 #endif
@@ -291,16 +312,25 @@ TOSA_INLINE tosa_vf32 tosa_vloadn_f32(const float *from, int n)
 #ifndef tosa_vstoren_f32
 TOSA_INLINE void tosa_vstoren_f32(float *to, tosa_vf32 a, int n)
 {
-    if (n < TOSA_LANES) {
-        tosa_vscatter_f32(to, 1, a, n);
-        return;
-    }
-    TOSA_EACH_PART (i)
-        tosa_memcpy(to + i * TOSA_PART_LANES, &a.part[i], sizeof a.part[i]);
+    tosa_memcpy(to, &a, (size_t)n * sizeof *to);
 }
 #endif
 
+#if defined(tosa_vloadn_f32)
 #define tosa_vload_f32(from) tosa_vloadn_f32(from, TOSA_LANES)
 #define tosa_vstore_f32(to, a) tosa_vstoren_f32(to, a, TOSA_LANES)
+#else
+TOSA_INLINE tosa_vf32 tosa_vload_f32(const float *from)
+{
+    tosa_vf32 result;
+    TOSA_EACH_PART(tosa_memcpy(&result.part[i], from + i * TOSA_PART_LANES, sizeof result.part[i]));
+    return result;
+}
+
+TOSA_INLINE void tosa_vstore_f32(float *to, tosa_vf32 a)
+{
+    TOSA_EACH_PART(tosa_memcpy(to + i * TOSA_PART_LANES, &a.part[i], sizeof a.part[i]));
+}
+#endif
 
 #endif

@@ -12,8 +12,7 @@ TOSA_INLINE tosa_vf32 tosa_vsplat_f32(float value)
 {
     const tosa_part_f32 zero = {0};
     tosa_vf32 result;
-    TOSA_EACH_PART (i)
-        result.part[i] = value - zero;
+    TOSA_EACH_PART(result.part[i] = value - zero);
     return result;
 }
 
@@ -33,29 +32,25 @@ TOSA_INLINE tosa_vf32 tosa_vfrom_bits_i32(tosa_vi32 bits)
 
 TOSA_INLINE tosa_vf32 tosa_vadd_f32(tosa_vf32 a, tosa_vf32 b)
 {
-    TOSA_EACH_PART (i)
-        a.part[i] = a.part[i] + b.part[i];
+    TOSA_EACH_PART(a.part[i] = a.part[i] + b.part[i]);
     return a;
 }
 
 TOSA_INLINE tosa_vf32 tosa_vsub_f32(tosa_vf32 a, tosa_vf32 b)
 {
-    TOSA_EACH_PART (i)
-        a.part[i] = a.part[i] - b.part[i];
+    TOSA_EACH_PART(a.part[i] = a.part[i] - b.part[i]);
     return a;
 }
 
 TOSA_INLINE tosa_vf32 tosa_vmul_f32(tosa_vf32 a, tosa_vf32 b)
 {
-    TOSA_EACH_PART (i)
-        a.part[i] = a.part[i] * b.part[i];
+    TOSA_EACH_PART(a.part[i] = a.part[i] * b.part[i]);
     return a;
 }
 
 TOSA_INLINE tosa_vf32 tosa_vdiv_f32(tosa_vf32 a, tosa_vf32 b)
 {
-    TOSA_EACH_PART (i)
-        a.part[i] = a.part[i] / b.part[i];
+    TOSA_EACH_PART(a.part[i] = a.part[i] / b.part[i]);
     return a;
 }
 
@@ -66,8 +61,7 @@ TOSA_INLINE tosa_vf32 tosa_vmac_f32(tosa_vf32 sum, tosa_vf32 a, tosa_vf32 b)
     for (int i = 0; i < TOSA_LANES; i++)
         TOSA_LANE(sum, i) = tosa_mac_f32(TOSA_LANE(sum, i), TOSA_LANE(a, i), TOSA_LANE(b, i));
 #else
-    TOSA_EACH_PART (i)
-        sum.part[i] += a.part[i] * b.part[i];
+    TOSA_EACH_PART(sum.part[i] += a.part[i] * b.part[i]);
 #endif
     return sum;
 }
@@ -75,8 +69,7 @@ TOSA_INLINE tosa_vf32 tosa_vmac_f32(tosa_vf32 sum, tosa_vf32 a, tosa_vf32 b)
 
 TOSA_INLINE tosa_vf32 tosa_vneg_f32(tosa_vf32 a)
 {
-    TOSA_EACH_PART (i)
-        a.part[i] = -a.part[i];
+    TOSA_EACH_PART(a.part[i] = -a.part[i]);
     return a;
 }
 
@@ -88,24 +81,21 @@ TOSA_INLINE tosa_vf32 tosa_vabs_f32(tosa_vf32 a)
 TOSA_INLINE tosa_vi32 tosa_veq_f32(tosa_vf32 a, tosa_vf32 b)
 {
     tosa_vi32 result;
-    TOSA_EACH_PART (i)
-        result.part[i] = -TOSA_MASK(a.part[i] == b.part[i]);
+    TOSA_EACH_PART(result.part[i] = -TOSA_MASK(a.part[i] == b.part[i]));
     return result;
 }
 
 TOSA_INLINE tosa_vi32 tosa_vlt_f32(tosa_vf32 a, tosa_vf32 b)
 {
     tosa_vi32 result;
-    TOSA_EACH_PART (i)
-        result.part[i] = -TOSA_MASK(a.part[i] < b.part[i]);
+    TOSA_EACH_PART(result.part[i] = -TOSA_MASK(a.part[i] < b.part[i]));
     return result;
 }
 
 TOSA_INLINE tosa_vi32 tosa_vle_f32(tosa_vf32 a, tosa_vf32 b)
 {
     tosa_vi32 result;
-    TOSA_EACH_PART (i)
-        result.part[i] = -TOSA_MASK(a.part[i] <= b.part[i]);
+    TOSA_EACH_PART(result.part[i] = -TOSA_MASK(a.part[i] <= b.part[i]));
     return result;
 }
 
@@ -152,16 +142,14 @@ TOSA_INLINE tosa_vf32 tosa_vminnum_f32(tosa_vf32 a, tosa_vf32 b)
 TOSA_INLINE tosa_vf32 tosa_vto_f32_i32(tosa_vi32 a)
 {
     tosa_vf32 result;
-    TOSA_EACH_PART (i)
-        result.part[i] = TOSA_CONVERT(a.part[i], tosa_part_f32);
+    TOSA_EACH_PART(result.part[i] = TOSA_CONVERT(a.part[i], tosa_part_f32));
     return result;
 }
 
 TOSA_INLINE tosa_vi32 tosa_vtruncate_f32(tosa_vf32 a)
 {
     tosa_vi32 result;
-    TOSA_EACH_PART (i)
-        result.part[i] = TOSA_CONVERT(a.part[i], tosa_part_i32);
+    TOSA_EACH_PART(result.part[i] = TOSA_CONVERT(a.part[i], tosa_part_i32));
     return result;
 }
 

@@ -11,29 +11,28 @@ TOSA_INLINE tosa_vi32 tosa_vsplat_i32(int32_t value)
 {
     const tosa_part_i32 zero = {0};
     tosa_vi32 result;
-    TOSA_EACH_PART (i)
-        result.part[i] = zero + value;
+    TOSA_EACH_PART(result.part[i] = zero + value);
     return result;
 }
 
 TOSA_INLINE tosa_vi32 tosa_vadd_i32(tosa_vi32 a, tosa_vi32 b)
 {
-    TOSA_EACH_PART (i)
-        a.part[i] = (tosa_part_i32)((tosa_part_u32)a.part[i] + (tosa_part_u32)b.part[i]);
+    TOSA_EACH_PART(a.part[i] =
+                       (tosa_part_i32)((tosa_part_u32)a.part[i] + (tosa_part_u32)b.part[i]));
     return a;
 }
 
 TOSA_INLINE tosa_vi32 tosa_vsub_i32(tosa_vi32 a, tosa_vi32 b)
 {
-    TOSA_EACH_PART (i)
-        a.part[i] = (tosa_part_i32)((tosa_part_u32)a.part[i] - (tosa_part_u32)b.part[i]);
+    TOSA_EACH_PART(a.part[i] =
+                       (tosa_part_i32)((tosa_part_u32)a.part[i] - (tosa_part_u32)b.part[i]));
     return a;
 }
 
 TOSA_INLINE tosa_vi32 tosa_vmul_i32(tosa_vi32 a, tosa_vi32 b)
 {
-    TOSA_EACH_PART (i)
-        a.part[i] = (tosa_part_i32)((tosa_part_u32)a.part[i] * (tosa_part_u32)b.part[i]);
+    TOSA_EACH_PART(a.part[i] =
+                       (tosa_part_i32)((tosa_part_u32)a.part[i] * (tosa_part_u32)b.part[i]));
     return a;
 }
 
@@ -55,73 +54,63 @@ TOSA_INLINE tosa_vi32 tosa_vramp(int32_t first, int32_t step)
 
 TOSA_INLINE tosa_vi32 tosa_vand_i32(tosa_vi32 a, tosa_vi32 b)
 {
-    TOSA_EACH_PART (i)
-        a.part[i] = a.part[i] & b.part[i];
+    TOSA_EACH_PART(a.part[i] = a.part[i] & b.part[i]);
     return a;
 }
 
 TOSA_INLINE tosa_vi32 tosa_vor_i32(tosa_vi32 a, tosa_vi32 b)
 {
-    TOSA_EACH_PART (i)
-        a.part[i] = a.part[i] | b.part[i];
+    TOSA_EACH_PART(a.part[i] = a.part[i] | b.part[i]);
     return a;
 }
 
 TOSA_INLINE tosa_vi32 tosa_vxor_i32(tosa_vi32 a, tosa_vi32 b)
 {
-    TOSA_EACH_PART (i)
-        a.part[i] = a.part[i] ^ b.part[i];
+    TOSA_EACH_PART(a.part[i] = a.part[i] ^ b.part[i]);
     return a;
 }
 
 TOSA_INLINE tosa_vi32 tosa_vshl_i32(tosa_vi32 a, tosa_vi32 count)
 {
-    TOSA_EACH_PART (i)
-        a.part[i] =
-            (tosa_part_i32)((tosa_part_u32)a.part[i] << (tosa_part_u32)(count.part[i] & 31));
+    TOSA_EACH_PART(a.part[i] = (tosa_part_i32)((tosa_part_u32)a.part[i]
+                                               << (tosa_part_u32)(count.part[i] & 31)));
     return a;
 }
 
 TOSA_INLINE tosa_vi32 tosa_vshr_i32(tosa_vi32 a, tosa_vi32 count)
 {
-    TOSA_EACH_PART (i)
-        a.part[i] = a.part[i] >> (count.part[i] & 31);
+    TOSA_EACH_PART(a.part[i] = a.part[i] >> (count.part[i] & 31));
     return a;
 }
 
 TOSA_INLINE tosa_vi32 tosa_vushr_i32(tosa_vi32 a, tosa_vi32 count)
 {
-    TOSA_EACH_PART (i)
-        a.part[i] =
-            (tosa_part_i32)((tosa_part_u32)a.part[i] >> (tosa_part_u32)(count.part[i] & 31));
+    TOSA_EACH_PART(a.part[i] = (tosa_part_i32)((tosa_part_u32)a.part[i] >>
+                                               (tosa_part_u32)(count.part[i] & 31)));
     return a;
 }
 
 TOSA_INLINE tosa_vi32 tosa_veq_i32(tosa_vi32 a, tosa_vi32 b)
 {
-    TOSA_EACH_PART (i)
-        a.part[i] = -TOSA_MASK(a.part[i] == b.part[i]);
+    TOSA_EACH_PART(a.part[i] = -TOSA_MASK(a.part[i] == b.part[i]));
     return a;
 }
 
 TOSA_INLINE tosa_vi32 tosa_vlt_i32(tosa_vi32 a, tosa_vi32 b)
 {
-    TOSA_EACH_PART (i)
-        a.part[i] = -TOSA_MASK(a.part[i] < b.part[i]);
+    TOSA_EACH_PART(a.part[i] = -TOSA_MASK(a.part[i] < b.part[i]));
     return a;
 }
 
 TOSA_INLINE tosa_vi32 tosa_vle_i32(tosa_vi32 a, tosa_vi32 b)
 {
-    TOSA_EACH_PART (i)
-        a.part[i] = -TOSA_MASK(a.part[i] <= b.part[i]);
+    TOSA_EACH_PART(a.part[i] = -TOSA_MASK(a.part[i] <= b.part[i]));
     return a;
 }
 
 TOSA_INLINE tosa_vi32 tosa_vselect_i32(tosa_vi32 truth, tosa_vi32 a, tosa_vi32 b)
 {
-    TOSA_EACH_PART (i)
-        a.part[i] = (a.part[i] & -truth.part[i]) | (b.part[i] & ~-truth.part[i]);
+    TOSA_EACH_PART(a.part[i] = (a.part[i] & -truth.part[i]) | (b.part[i] & ~-truth.part[i]));
     return a;
 }
 

@@ -8,7 +8,7 @@
 
 typedef struct {
     CScope scope;
-    const Kernel *kernel;
+    const char **names; /* by which the kernel's functions are called */
     KernelNeeds *needs;
     bool may_overlap;
 } Printing;
@@ -125,7 +125,7 @@ static void print_call(Printing *p, const Stmt *stmt)
         arguments[i] = text_finish(&argument);
     }
     p->scope.out = out;
-    c_list(out, p->kernel->functions.items[stmt->variable].name, stmt->values.count, arguments);
+    c_list(out, p->names[stmt->variable], stmt->values.count, arguments);
 }
 
 static void print_simple(Printing *p, const Stmt *stmt)
@@ -205,7 +205,7 @@ static void print_list(Printing *p, const StmtList *list, int depth)
         print_stmt(p, list->items[i], depth);
 }
 
-static void print_comment(Text *out, const Function *function)
+static void print_comment(Text *out, const Function *function, const char *twin)
 {
     const Loc loc = function->loc;
     text_puts(out, "/* ");
@@ -221,10 +221,27 @@ static void print_comment(Text *out, const Function *function)
     }
     text_puts(out, "\n * ");
     c_comment_text(out, function->description);
-    text_puts(out, " */\n");
+    if (twin)
+        text_printf(out, "\n * %s() would be the same as %s(), which serves for both.",
+                    function->name, twin);
+    text_puts(out, twin ? " */\n\n" : " */\n");
 }
 
-static void print_function(Printing *p, Text *out, const Function *function)
+static void print_definition(const Printing *p, Text *out, const char *const *parameters,
+                             const Text *body)
+{
+    const Function *function = p->scope.function;
+    text_printf(out, "static TOSA_NOINLINE %s\n", function->has_status ? "int" : "void");
+    c_list(out, function->name, function->parameter_count, parameters);
+    text_puts(out, function->has_status ? "\n{\n    int status = 0;\n" : "\n{\n");
+    for (int i = 0; i < function->parameter_count; i++)
+        if (!p->scope.is_used[i])
+            text_printf(out, "    (void)%s;\n", function->variables.items[i].name);
+    text_append(out, body->bytes, body->length);
+    text_puts(out, function->has_status ? "    return status;\n}\n\n" : "}\n\n");
+}
+
+static const char *print_function(Printing *p, Text *out, const Function *function)
 {
     Context *ctx = out->ctx;
     Text body = {.ctx = ctx};
@@ -240,25 +257,33 @@ static void print_function(Printing *p, Text *out, const Function *function)
         parameters[i] = declaration(
             ctx, &parameter, parameter.is_pointer && !p->may_overlap ? "TOSA_RESTRICT " : "");
     }
+    Text whole = {.ctx = ctx};
+    c_list(&whole, "", function->parameter_count, parameters);
+    text_append(&whole, body.bytes, body.length);
+    const void *key = intern_bytes(ctx, whole.bytes, whole.length);
+    const char *name = map_get(&p->needs->printed, key);
+    text_free(&whole);
     if (function->sources)
-        print_comment(out, function);
-    text_printf(out, "static TOSA_NOINLINE %s\n", function->has_status ? "int" : "void");
-    c_list(out, function->name, function->parameter_count, parameters);
-    text_puts(out, function->has_status ? "\n{\n    int status = 0;\n" : "\n{\n");
-    for (int i = 0; i < function->parameter_count; i++)
-        if (!p->scope.is_used[i])
-            text_printf(out, "    (void)%s;\n", function->variables.items[i].name);
-    text_append(out, body.bytes, body.length);
-    text_puts(out, function->has_status ? "    return status;\n}\n\n" : "}\n\n");
+        print_comment(out, function, name);
+    if (!name) {
+        name = function->name;
+        map_put(ctx, &p->needs->printed, key, name);
+        print_definition(p, out, parameters, &body);
+    }
     text_free(&body);
+    return name;
 }
 
-void c_kernel(Text *out, const Kernel *kernel, const Target *target, bool may_overlap,
-              KernelNeeds *needs)
+const char *c_kernel(Text *out, const Kernel *kernel, const Target *target, bool may_overlap,
+                     KernelNeeds *needs)
 {
-    Printing p = {
-        .scope = {.target = target}, .kernel = kernel, .needs = needs, .may_overlap = may_overlap};
-    for (int i = 0; i < kernel->functions.count; i++)
-        print_function(&p, out, &kernel->functions.items[i]);
+    const int count = kernel->functions.count;
+    Printing p = {.scope = {.target = target},
+                  .names = NEW_ARRAY(out->ctx, const char *, count),
+                  .needs = needs,
+                  .may_overlap = may_overlap};
+    for (int i = 0; i < count; i++)
+        p.names[i] = print_function(&p, out, &kernel->functions.items[i]);
     needs->uses_floats |= p.scope.uses_floats;
+    return p.names[count - 1];
 }

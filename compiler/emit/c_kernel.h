@@ -8,10 +8,12 @@
 
 typedef struct {
     bool uses_floats, uses_threads;
+    Map printed; /* from the interned text of a function to its name */
 } KernelNeeds;
 
-/* `may_overlap` says that the buffers written share bytes with those read. Adds to `needs`. */
-void c_kernel(Text *out, const Kernel *kernel, const Target *target, bool may_overlap,
-              KernelNeeds *needs);
+/* `may_overlap` says that the buffers written share bytes with those read. Adds to `needs`. Gives
+ * the name to call, which is that of an earlier function if the two would be the same. */
+const char *c_kernel(Text *out, const Kernel *kernel, const Target *target, bool may_overlap,
+                     KernelNeeds *needs);
 
 #endif

@@ -85,12 +85,12 @@ static void print_kernel_call(Caller *caller, const Op *op, int depth)
         for (int k = 0; k < i; k++)
             may_overlap |= share_bytes(code->interface, op_operand(op, i), op_operand(op, k));
     }
-    c_kernel(code->functions, kernel_properties(op), code->interface->options->target, may_overlap,
-             &code->needs);
+    const char *callee = c_kernel(code->functions, kernel_properties(op),
+                                  code->interface->options->target, may_overlap, &code->needs);
     c_indent(&caller->text, depth);
     caller->has_status |= entry->has_status;
     text_puts(&caller->text, entry->has_status ? "status |= " : "");
-    c_list(&caller->text, entry->name, op->operand_count, arguments);
+    c_list(&caller->text, callee, op->operand_count, arguments);
     text_puts(&caller->text, ";\n");
 }
 

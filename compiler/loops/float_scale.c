@@ -71,8 +71,10 @@ static bool satisfies(const Probe *probe, FloatScaleForm form, float scale, floa
                       float trim)
 {
     const float product = probe->value * scale;
-    return rounds_into((double)fmaf(probe->value, scale, offset) * trim, probe) &&
-           (form != FLOAT_SCALE_ANYHOW || rounds_into(product + offset, probe));
+    const float sums[] = {fmaf(probe->value, scale, offset), product + offset};
+    if (form == FLOAT_SCALE_FUSED || form == FLOAT_SCALE_TRIMMED)
+        return rounds_into((double)sums[0] * trim, probe);
+    return rounds_into(sums[0] * trim, probe) && rounds_into(sums[1] * trim, probe);
 }
 
 /* A probe that fails moves to the front, where it rejects later candidates at once. */
@@ -133,8 +135,8 @@ static bool find_untrimmed(Probes *sides, int side_count, FloatScaleForm form, d
     return false;
 }
 
-static bool find_trimmed(Probes *sides, int side_count, double scale, double zero_point,
-                         FloatScale *found)
+static bool find_trimmed(Probes *sides, int side_count, FloatScaleForm form, double scale,
+                         double zero_point, FloatScale *found)
 {
     double ideals[2];
     for (int side = 0; side < side_count; side++)
@@ -144,8 +146,7 @@ static bool find_trimmed(Probes *sides, int side_count, double scale, double zer
         found->trim = tosa_from_bits_i32(tosa_to_bits_f32(1) + scattered);
         found->scale = (float)(scale / found->trim);
         int side = 0;
-        while (side < side_count &&
-               find_offset(&sides[side], FLOAT_SCALE_TRIMMED, ideals[side], found, side))
+        while (side < side_count && find_offset(&sides[side], form, ideals[side], found, side))
             side++;
         if (side == side_count)
             return true;
@@ -160,7 +161,7 @@ bool find_float_scale(const IntegerScale *exact, FloatScaleForm form, bool by_si
         return false;
     const double scale = ldexp(exact->multiplier, -exact->shift);
     const Range values = exact->values;
-    const bool is_trimmed = form == FLOAT_SCALE_TRIMMED;
+    const bool is_trimmed = form >= FLOAT_SCALE_TRIMMED;
     if (scale * (double)max64(-values.low, values.high) > (is_trimmed ? 0x1p21 : 0x1p30) ||
         abs64(exact->zero_point) > 1 << 20)
         return false;
@@ -175,7 +176,7 @@ bool find_float_scale(const IntegerScale *exact, FloatScaleForm form, bool by_si
     if (by_sign)
         find_probes(&sides[1], &centred, scale, (Range){values.low, min64(values.high, -1)});
     const int side_count = 1 + by_sign;
-    if (is_trimmed ? !find_trimmed(sides, side_count, scale, centred.zero_point, found)
+    if (is_trimmed ? !find_trimmed(sides, side_count, form, scale, centred.zero_point, found)
                    : !find_untrimmed(sides, side_count, form, scale, centred.zero_point, found))
         return false;
     found->offsets[1] = found->offsets[side_count - 1];

@@ -20,7 +20,8 @@ typedef enum {
     FLOAT_SCALE_ANYHOW, /* the same, whether or not the product is rounded before the sum */
     /* clamp(nearest(x * trim) + middle of the results), the product being exact. A second factor
      * gives the slope more bits and many more ways to round, so this form nearly always exists. */
-    FLOAT_SCALE_TRIMMED
+    FLOAT_SCALE_TRIMMED,
+    FLOAT_SCALE_TRIMMED_ANYHOW /* the same for either x, with x * trim rounded to f32 first */
 } FloatScaleForm;
 
 typedef struct {

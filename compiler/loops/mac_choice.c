@@ -123,6 +123,7 @@ bool choose_mac(const Builder *b, Generic *g, const Contraction *c, const Expr *
         choice->a = choice->a->args[0];
     }
     choose_row(g, c, &filters, target, choice);
+    choice->largest_sum = saturating_mul(magnitude(choice->a->range), filters.largest_absolute_sum);
 
     choice->start = expr_convert(ctx, start, ELEM_I32);
     if (zero_point + choice->shift) {

@@ -14,7 +14,8 @@ typedef struct {
     const Expr *a, *b;
     int64_t shift;
     const Expr *start;
-    Range range; /* of the whole */
+    int64_t largest_sum; /* in size, of any of the products */
+    Range range;         /* of the whole */
 } MacChoice;
 
 /* `start` is what the sum begins with. False if the sum needs more than 32 bits. */

@@ -166,10 +166,13 @@ static bool fits_registers(const Body *body, const Tile *tile)
     const bool is_double = tile->lanes > 1 && body->g->accumulators.items[0].init->type == ELEM_F64;
     const int64_t accumulators =
         tile->rows * tile->vectors * body->g->accumulators.count * (is_double ? 2 : 1);
+    /* Peeled borders repeat the tile nine times. */
+    const bool has_borders = generic_flags(body->g) & EXPR_HAS_WITHIN;
+    const int64_t most_unrolled = MAX_UNROLLED_MACS / (has_borders ? 2 : 1);
     const int64_t held = tile->rows > 1 ? tile->vectors : 0;
     return accumulators + held + SPARE_REGISTERS <= registers &&
            accumulators * body->finish.count <= MAX_FINISH_NODES &&
-           (!tile->unrolls_reduction || accumulators * body->steps <= MAX_UNROLLED_MACS);
+           (!tile->unrolls_reduction || accumulators * body->steps <= most_unrolled);
 }
 
 static Tile choose_reduction_tile(const Body *body, Tile tile)

@@ -123,12 +123,12 @@ static const Expr *low_bits(Context *ctx, const Expr *anchored, int64_t plus)
 }
 
 /* Portable C has no rounding conversion. */
-static const Expr *clamp_and_round(Context *ctx, const Expr *value, Range results)
+static const Expr *clamp_and_round(Context *ctx, const Expr *value, int64_t plus, Range results)
 {
-    value = expr_with_int(ctx, PRIM_AT_LEAST, value, results.low);
-    value = expr_with_int(ctx, PRIM_AT_MOST, value, results.high);
+    value = expr_with_int(ctx, PRIM_AT_LEAST, value, results.low - plus);
+    value = expr_with_int(ctx, PRIM_AT_MOST, value, results.high - plus);
     value = expr_binary(ctx, PRIM_ADD, value, expr_float(ctx, ELEM_F32, anchor));
-    return expr_assume(ctx, low_bits(ctx, value, 0), results);
+    return expr_assume(ctx, low_bits(ctx, value, plus), results);
 }
 
 static const Expr *float_form(Specializer *s, const Rescale *rescale)
@@ -147,12 +147,16 @@ static const Expr *float_form(Specializer *s, const Rescale *rescale)
                        &channels)) {
         const Expr *scaled = scaled_value(s, rescale, &channels);
         return s->target->stores_saturate ? expr_unary(ctx, PRIM_NEAREST, scaled)
-                                          : clamp_and_round(ctx, scaled, results);
+                                          : clamp_and_round(ctx, scaled, 0, results);
     }
-    if (!fuses || !prove_channels(s, rescale, results, FLOAT_SCALE_TRIMMED, &channels))
+    if (!prove_channels(s, rescale, results,
+                        fuses ? FLOAT_SCALE_TRIMMED : FLOAT_SCALE_TRIMMED_ANYHOW, &channels))
         return NULL;
     const Expr *scaled = scaled_value(s, rescale, &channels);
     const Expr *trim = channel_table(s, "trim", ELEM_F32, channels.axes, channels.trims);
+    if (!fuses)
+        return clamp_and_round(ctx, expr_binary(ctx, PRIM_MUL, scaled, trim), range_middle(results),
+                               results);
     return low_bits(ctx,
                     expr_ternary(ctx, PRIM_MAC, expr_float(ctx, ELEM_F32, anchor), scaled, trim),
                     range_middle(results));

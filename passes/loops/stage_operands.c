@@ -262,6 +262,24 @@ static void ready_words(Fitting *f, const MacRow *row)
     install_dot(f, row, plan.depth_axis, a, b);
 }
 
+/* Gives the finished sum as an integer. The start joins it in f32 too, if that stays exact. */
+static const Expr *sum_in_floats(Fitting *f, const MacChoice *choice)
+{
+    Context *ctx = f->g.ctx;
+    const Range products = {-choice->largest_sum, choice->largest_sum};
+    const Expr *total = expr_unary(ctx, PRIM_TRUNCATE, f->c.accumulator);
+    const Expr **init = &f->g.accumulators.items[0].init;
+    if (expr_is_static(&f->g, choice->start) &&
+        range_contains((Range){-F32_EXACT, F32_EXACT}, range_add(products, choice->start->range))) {
+        *init =
+            table_load(&f->b, &f->g, "bias", expr_convert(ctx, choice->start, ELEM_F32), ELEM_F32);
+    } else {
+        *init = expr_float(ctx, ELEM_F32, 0);
+        total = expr_binary(ctx, PRIM_ADD, expr_assume(ctx, total, products), choice->start);
+    }
+    return expr_assume(ctx, total, choice->range);
+}
+
 static void fit_integer(Fitting *f)
 {
     Context *ctx = f->g.ctx;
@@ -279,12 +297,8 @@ static void fit_integer(Fitting *f)
     f->c.accumulator = expr_node(ctx, accumulator);
     const Expr *total = f->c.accumulator;
     f->g.accumulators.items[0].init = choice.start;
-    if (elem_is_float(accumulator.type)) {
-        f->g.accumulators.items[0].init = expr_float(ctx, accumulator.type, 0);
-        total = expr_unary(ctx, PRIM_TRUNCATE, total);
-        total = expr_assume(ctx, total, (Range){-F32_EXACT, F32_EXACT});
-        total = expr_assume(ctx, expr_binary(ctx, PRIM_ADD, total, choice.start), choice.range);
-    }
+    if (elem_is_float(accumulator.type))
+        total = sum_in_floats(f, &choice);
     replace_in_finish(&f->g, sum, expr_convert(ctx, total, sum->type));
 
     const Elem a_storage = row ? row->a : plain_storage(f, choice.a);
