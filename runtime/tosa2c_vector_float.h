@@ -182,7 +182,7 @@ TOSA_INLINE tosa_vi32 tosa_vto_i32_f32(tosa_vf32 a)
 #ifndef tosa_vfloor_f32
 TOSA_INLINE tosa_vf32 tosa_vfloor_f32(tosa_vf32 a)
 {
-    TOSA_EACH_LANE (i)
+    for (int i = 0; i < TOSA_LANES; i++)
         TOSA_LANE(a, i) = floorf(TOSA_LANE(a, i));
     return a;
 }
@@ -191,7 +191,7 @@ TOSA_INLINE tosa_vf32 tosa_vfloor_f32(tosa_vf32 a)
 #ifndef tosa_vceil_f32
 TOSA_INLINE tosa_vf32 tosa_vceil_f32(tosa_vf32 a)
 {
-    TOSA_EACH_LANE (i)
+    for (int i = 0; i < TOSA_LANES; i++)
         TOSA_LANE(a, i) = ceilf(TOSA_LANE(a, i));
     return a;
 }
@@ -200,7 +200,7 @@ TOSA_INLINE tosa_vf32 tosa_vceil_f32(tosa_vf32 a)
 #ifndef tosa_vsqrt_f32
 TOSA_INLINE tosa_vf32 tosa_vsqrt_f32(tosa_vf32 a)
 {
-    TOSA_EACH_LANE (i)
+    for (int i = 0; i < TOSA_LANES; i++)
         TOSA_LANE(a, i) = sqrtf(TOSA_LANE(a, i));
     return a;
 }
@@ -208,49 +208,49 @@ TOSA_INLINE tosa_vf32 tosa_vsqrt_f32(tosa_vf32 a)
 
 TOSA_INLINE tosa_vf32 tosa_vexp_f32(tosa_vf32 a)
 {
-    TOSA_EACH_LANE (i)
+    for (int i = 0; i < TOSA_LANES; i++)
         TOSA_LANE(a, i) = expf(TOSA_LANE(a, i));
     return a;
 }
 
 TOSA_INLINE tosa_vf32 tosa_vlog_f32(tosa_vf32 a)
 {
-    TOSA_EACH_LANE (i)
+    for (int i = 0; i < TOSA_LANES; i++)
         TOSA_LANE(a, i) = logf(TOSA_LANE(a, i));
     return a;
 }
 
 TOSA_INLINE tosa_vf32 tosa_vtanh_f32(tosa_vf32 a)
 {
-    TOSA_EACH_LANE (i)
+    for (int i = 0; i < TOSA_LANES; i++)
         TOSA_LANE(a, i) = tanhf(TOSA_LANE(a, i));
     return a;
 }
 
 TOSA_INLINE tosa_vf32 tosa_verf_f32(tosa_vf32 a)
 {
-    TOSA_EACH_LANE (i)
+    for (int i = 0; i < TOSA_LANES; i++)
         TOSA_LANE(a, i) = erff(TOSA_LANE(a, i));
     return a;
 }
 
 TOSA_INLINE tosa_vf32 tosa_vsin_f32(tosa_vf32 a)
 {
-    TOSA_EACH_LANE (i)
+    for (int i = 0; i < TOSA_LANES; i++)
         TOSA_LANE(a, i) = sinf(TOSA_LANE(a, i));
     return a;
 }
 
 TOSA_INLINE tosa_vf32 tosa_vcos_f32(tosa_vf32 a)
 {
-    TOSA_EACH_LANE (i)
+    for (int i = 0; i < TOSA_LANES; i++)
         TOSA_LANE(a, i) = cosf(TOSA_LANE(a, i));
     return a;
 }
 
 TOSA_INLINE tosa_vf32 tosa_vpow_f32(tosa_vf32 a, tosa_vf32 b)
 {
-    TOSA_EACH_LANE (i)
+    for (int i = 0; i < TOSA_LANES; i++)
         TOSA_LANE(a, i) = powf(TOSA_LANE(a, i), TOSA_LANE(b, i));
     return a;
 }

@@ -135,7 +135,7 @@ TOSA_INLINE tosa_vi32 tosa_vabs_i32(tosa_vi32 a)
 
 TOSA_INLINE tosa_vi32 tosa_vdiv_i32(tosa_vi32 a, tosa_vi32 b)
 {
-    TOSA_EACH_LANE (i)
+    for (int i = 0; i < TOSA_LANES; i++)
         TOSA_LANE(a, i) = tosa_div_i32(TOSA_LANE(a, i), TOSA_LANE(b, i));
     return a;
 }
@@ -147,7 +147,7 @@ TOSA_INLINE tosa_vi32 tosa_vrem_i32(tosa_vi32 a, tosa_vi32 b)
 
 TOSA_INLINE tosa_vi32 tosa_vclz_i32(tosa_vi32 a)
 {
-    TOSA_EACH_LANE (i)
+    for (int i = 0; i < TOSA_LANES; i++)
         TOSA_LANE(a, i) = tosa_clz_i32(TOSA_LANE(a, i));
     return a;
 }
@@ -164,7 +164,7 @@ TOSA_INLINE tosa_vi32 tosa_vmul_q31(tosa_vi32 a, tosa_vi32 b)
 #ifndef tosa_vapply_scale_32
 TOSA_INLINE tosa_vi32 tosa_vapply_scale_32(tosa_vi32 a, tosa_vi32 multiplier, tosa_vi32 shift)
 {
-    TOSA_EACH_LANE (i)
+    for (int i = 0; i < TOSA_LANES; i++)
         TOSA_LANE(a, i) =
             tosa_apply_scale_32(TOSA_LANE(a, i), TOSA_LANE(multiplier, i), TOSA_LANE(shift, i));
     return a;
@@ -175,7 +175,7 @@ TOSA_INLINE tosa_vi32 tosa_vapply_scale_32(tosa_vi32 a, tosa_vi32 multiplier, to
 TOSA_INLINE tosa_vi32 tosa_vapply_scale_32_double(tosa_vi32 a, tosa_vi32 multiplier,
                                                   tosa_vi32 shift)
 {
-    TOSA_EACH_LANE (i)
+    for (int i = 0; i < TOSA_LANES; i++)
         TOSA_LANE(a, i) = tosa_apply_scale_32_double(TOSA_LANE(a, i), TOSA_LANE(multiplier, i),
                                                      TOSA_LANE(shift, i));
     return a;

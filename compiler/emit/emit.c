@@ -73,11 +73,14 @@ static void add_weight_sources(EmittedModel *model, const Interface *interface,
     text_puts(&declarations, "\n#endif\n");
     add_file(ctx, model, "_weights.h", &declarations);
 
-    Text definitions = {.ctx = ctx};
-    print_banner(&definitions, interface);
-    text_printf(&definitions, "#include \"%s_weights.h\"\n", interface->prefix);
-    print_weight_definitions(&definitions, weights);
-    add_file(ctx, model, "_weights.c", &definitions);
+    for (int file = 1, next = 0; file == 1 || next < weights->items.count; file++) {
+        Text definitions = {.ctx = ctx};
+        print_banner(&definitions, interface);
+        text_printf(&definitions, "#include \"%s_weights.h\"\n", interface->prefix);
+        next = print_weight_definitions(&definitions, weights, next);
+        add_file(ctx, model, file == 1 ? "_weights.c" : format_string(ctx, "_weights_%d.c", file),
+                 &definitions);
+    }
 }
 
 EmittedModel emit_model(Context *ctx, const Op *module, const CodegenOptions *options)

@@ -14,6 +14,9 @@
  * row stays below the length of string that C99 guarantees. */
 enum { MAX_BRACED_BYTES = 16 * 1024, ROW_BYTES = 4080, STRING_WIDTH = 4000, BRACE_WIDTH = 92 };
 
+/* A C compiler takes about five bytes of memory for each byte of a source file. */
+enum { SOURCE_FILE_BYTES = 96 << 20 };
+
 enum { WEIGHT_FILE_VERSION = 1, FILE_ALIGNMENT = 64 };
 
 /* No literal keeps a NaN's bits, and tcc takes neither NAN nor INFINITY for a constant. */
@@ -138,11 +141,12 @@ static void print_rows(Text *out, const Attr *elements)
     }
 }
 
-void print_weight_definitions(Text *out, const Weights *weights)
+int print_weight_definitions(Text *out, const Weights *weights, int first)
 {
     const int64_t alignment = buffer_alignment(weights->interface->options->target);
-    for (int i = 0; i < weights->items.count; i++) {
-        const Weight *weight = &weights->items.items[i];
+    int next = first;
+    while (next < weights->items.count && out->length < SOURCE_FILE_BYTES) {
+        const Weight *weight = &weights->items.items[next++];
         const Attr *elements = weight->elements;
         if (weight->is_in_file)
             continue;
@@ -158,6 +162,7 @@ void print_weight_definitions(Text *out, const Weights *weights)
             text_puts(out, "\n}};\n");
         }
     }
+    return next;
 }
 
 void write_weight_file(Text *out, const Weights *weights, const Text *code)

@@ -24,7 +24,9 @@ const char *weights_reference(Weights *weights, const Attr *elements, const char
                               bool may_be_in_file);
 
 void print_weight_declarations(Text *out, const Weights *weights);
-void print_weight_definitions(Text *out, const Weights *weights);
+
+/* Prints as many from `first` on as suit one file, and gives the number of the next. */
+int print_weight_definitions(Text *out, const Weights *weights, int first);
 
 /* `code` goes into the hash, so that the file fits no other compile. */
 void write_weight_file(Text *out, const Weights *weights, const Text *code);

@@ -6,7 +6,7 @@
 #include "support/text.h"
 
 /* The deepest nesting of calls that still reads well on a line or two. */
-enum { MAX_INLINE_HEIGHT = 3 };
+enum { MAX_INLINE_HEIGHT = 2 };
 
 typedef struct {
     const Expr *first; /* access */
@@ -89,8 +89,7 @@ static const Expr *through_pointer(Rewriter *rewriter, const Expr *access)
     if (!find_run(namer, access)->variable) {
         const Expr *address = with_named_args(rewriter, access);
         Variable pointer = namer->function->variables.items[access->slot];
-        pointer.name = format_string(ctx, "%c%d", pointer.name[0] == 't' ? 'p' : pointer.name[0],
-                                     namer->next_pointer++);
+        pointer.name = format_string(ctx, "%s_at%d", pointer.name, namer->next_pointer++);
         Run *run = find_run(namer, access);
         *run = (Run){access, run->count, function_declare(ctx, namer->function, pointer)};
         stmt_add(ctx, namer->out, (Stmt){STMT_LET, run->variable, .address = address}, NULL, NULL);
@@ -145,6 +144,9 @@ static void count_uses(Namer *namer, Stmt *const *stmts, int count)
     namer->runs.count = 0;
     for (int i = 0; i < count; i++) {
         for (int v = 0; v < stmts[i]->values.count; v++)
+            expr_collect(namer->ctx, stmts[i]->values.items[v], stamp, &nodes);
+        /* Counted twice, the values of a wide store get a line each. */
+        for (int v = 0; stmts[i]->values.count > 1 && v < stmts[i]->values.count; v++)
             expr_collect(namer->ctx, stmts[i]->values.items[v], stamp, &nodes);
         const Expr *address = stmts[i]->address;
         /* Stores that will share a pointer compute its offset once. */

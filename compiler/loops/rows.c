@@ -128,6 +128,16 @@ bool group_admits(Context *ctx, const Group *group, Op *producer, Member *member
     return true;
 }
 
+void group_set_step(Context *ctx, Group *group, int64_t rows)
+{
+    const int count = group->count;
+    group->items[0].place.rate = rows;
+    for (group->count = 1; group->count < count; group->count++) {
+        Member *member = &group->items[group->count];
+        INVARIANT(ctx, group_admits(ctx, group, member->op, member));
+    }
+}
+
 int64_t warm_up_steps(const Membership *place)
 {
     return max64(ceil_div(place->lead - place->trail, place->rate), 0);

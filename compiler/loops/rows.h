@@ -21,6 +21,9 @@ bool group_start(Context *ctx, Op *last, Group *group);
 /* Whether a producer, all of whose readers are members, can make its rows as they need them. */
 bool group_admits(Context *ctx, const Group *group, Op *producer, Member *member);
 
+/* Has the last member make this many rows in each step; the rings grow to suit. */
+void group_set_step(Context *ctx, Group *group, int64_t rows);
+
 /* Steps that a thread spends filling the rings before the last member starts. */
 int64_t warm_up_steps(const Membership *place);
 

@@ -197,7 +197,7 @@ static void run_in_steps(const Generator *gen, Driver *driver, StmtList *out)
 
 static Driver build_driver(const Generator *gen, const Generic *last)
 {
-    const int64_t extent = band_extent(last);
+    const int64_t extent = ceil_div(band_extent(last), max64(last->group.rate, 1));
     Driver driver = {.ctx = gen->ctx,
                      .first = expr_int(gen->ctx, ELEM_I32, 0),
                      .last = expr_int(gen->ctx, ELEM_I32, extent)};

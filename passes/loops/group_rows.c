@@ -8,7 +8,7 @@
 #include "passes/registry.h"
 #include "support/integer.h"
 
-enum { MAX_MEMBERS = 8 };
+enum { MAX_MEMBERS = 8, MIN_STEPS = 6 };
 
 /* Each thread warms up anew, so the rows that it makes twice must be few among all. */
 enum { ROWS_PER_WARM_UP_STEP = 6 };
@@ -86,6 +86,20 @@ static void grow(Context *ctx, const Target *target, Group *group)
     }
 }
 
+/* Short rows go several to a step, so that entering the kernels stays a small part of the work. */
+static void lengthen_steps(Context *ctx, const Target *target, Group *group)
+{
+    const int64_t rows = generic_properties(group->items[0].op)->axes.items[0].extent;
+    int64_t step_bytes = 0;
+    for (int i = 1; i < group->count; i++) {
+        const Op *op = group->items[i].op;
+        step_bytes += type_bytes(op_result(op)->type) / rows;
+    }
+    const int64_t step = min64(target->l1_bytes / 4 / max64(step_bytes, 1), rows / MIN_STEPS);
+    if (step > 1)
+        group_set_step(ctx, group, step);
+}
+
 static void group_block(const PassRun *run, Block *block)
 {
     Group group = {0};
@@ -97,6 +111,7 @@ static void group_block(const PassRun *run, Block *block)
         grow(run->ctx, run->codegen->target, &group);
         if (group.count > 1) {
             Op *next = op->next;
+            lengthen_steps(run->ctx, run->codegen->target, &group);
             group_commit(run->ctx, &group);
             op = next->previous;
         }

@@ -72,17 +72,20 @@ static const Expr *staged_load(Fitting *f, const Expr *operand, StagingPlan plan
                           &(Expr){.range = operand->range});
 }
 
-static bool is_reused(const Fitting *f, const Expr *operand)
+/* Peeled borders serve a depthwise operand as well as a copy does, but each repeats the finish,
+ * which is long where it rescales. */
+static bool is_worth_a_copy(const Fitting *f, const Expr *operand)
 {
-    return generic_points(&f->g, ~operand->axes) > 1;
+    return generic_points(&f->g, ~operand->axes) > 1 ||
+           (!f->target->is_microcontroller && (operand->flags & EXPR_HAS_WITHIN) &&
+            (generic_flags(&f->g) & EXPR_HAS_SCALE));
 }
 
-/* A depthwise operand is not worth a copy: peeled borders serve it as well. */
 static const Expr *ready_operand(Fitting *f, const Expr *operand, Elem storage, int inner_axis)
 {
     if (operand->kind == EXPR_CONSTANT || (operand->flags & EXPR_HAS_CHECK) ||
         (is_plain_load(operand, storage) && is_contiguous(operand, inner_axis)) ||
-        !is_reused(f, operand))
+        !is_worth_a_copy(f, operand))
         return operand;
     return staged_load(f, operand, (StagingPlan){.storage = storage, .inner_axis = inner_axis});
 }
