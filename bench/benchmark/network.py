@@ -6,14 +6,14 @@ neither die nor explode, and gives the ranges for quantization.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from numpy.typing import NDArray
 
-Array = NDArray[Any]
+Array: TypeAlias = NDArray[Any]
 Op = schema.BuiltinOperator
 LINEAR = schema.ActivationFunctionType.NONE
 RELU = schema.ActivationFunctionType.RELU

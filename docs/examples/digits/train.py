@@ -12,6 +12,7 @@ Learning Repository, CC BY 4.0), as scikit-learn ships it: 1,797 images of 8x8 p
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import keras
 import numpy as np
@@ -22,7 +23,7 @@ from sklearn.datasets import load_digits
 HERE = Path(__file__).parent
 HELD_OUT = 297
 SAMPLE_DIGITS = (2, 4, 7)
-Array = NDArray[np.generic]
+Array: TypeAlias = NDArray[Any]
 
 
 def train(images: Array, labels: Array) -> keras.Model:
