@@ -35,6 +35,7 @@ static void prepare(Pipeline *p, const PassRun *given)
 
 static void simplify(Pipeline *p)
 {
+    add(p, "prepare-strategy");
     add(p, "canonicalize");
     add(p, "tosa-reduce-transposes");
     add(p, "tosa-layerwise-constant-fold");

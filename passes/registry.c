@@ -35,6 +35,7 @@ const Pass *const all_passes[] = {
 
     /* passes/loops */
     &fuse_pass,
+    &prepare_strategy_pass,
     &apply_strategy_pass,
     &split_reductions_pass,
     &stage_operands_pass,

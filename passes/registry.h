@@ -38,6 +38,7 @@ extern const Pass tosa_lower_effects_pass;
 
 /* passes/loops */
 extern const Pass fuse_pass;
+extern const Pass prepare_strategy_pass;
 extern const Pass apply_strategy_pass;
 extern const Pass split_reductions_pass;
 extern const Pass stage_operands_pass;

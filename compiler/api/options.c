@@ -4,8 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "loops/plan.h"
 #include "passes/entry/entry.h"
 #include "passes/option.h"
+#include "passes/strategies/strategy.h"
+#include "support/file.h"
 #include "support/integer.h"
 #include "support/spelling.h"
 #include "tosa/environment.h"
@@ -38,6 +41,11 @@ static void check_not_blank(Context *ctx, const char *value)
 {
     if (!value[strspn(value, " \t\n")])
         diag_fatal(ctx, NO_LOC, "a name must not be empty");
+}
+
+static void check_strategy(Context *ctx, const char *value)
+{
+    strategy_or_error(ctx, NO_LOC, value);
 }
 
 static void check_shapes(Context *ctx, const char *value)
@@ -94,6 +102,8 @@ static const Option table[] = {
     {{"optimize", "GOAL", "speed (default), memory or size", CODE},
      OPTION_WORD, .choices = optimize_names},
     {{"strategy", "NAME", "How layers are lowered: auto (default), naive...", CODE},
+     OPTION_WORD, .check = check_strategy},
+    {{"schedule", "FILE", "Strategies and loops for single layers, as 'tune' writes them", CODE},
      OPTION_WORD, .check = check_not_blank},
     {{"io", "PLACE", "Inputs and outputs: pointers (default) or workspace", CODE},
      OPTION_WORD, .choices = io_names},
@@ -240,6 +250,17 @@ static int thread_count(const tosa2c_options *options, const Target *target,
     return (int)min64(max64(sysconf(_SC_NPROCESSORS_ONLN), 1), MAX_THREADS);
 }
 
+static void follow_schedule(Context *ctx, CodegenOptions *codegen, const char *path)
+{
+    const Plan *plan = plan_parse(ctx, source_read(ctx, path));
+    if (plan->target && target_named(plan->target) != codegen->target)
+        diag_fatal(ctx, plan->target_loc, "this schedule was made for --target=%s, not for %s",
+                   plan->target, codegen->target->name);
+    if (plan->strategy)
+        codegen->strategy = strategy_or_error(ctx, plan->strategy_loc, plan->strategy)->name;
+    codegen->plan = plan;
+}
+
 CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *options,
                                Destination destination)
 {
@@ -260,6 +281,10 @@ CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *
     for (Optimize goal = 0; optimize_names[goal]; goal++)
         if (option_is(options, "optimize", optimize_names[goal]))
             codegen.optimize = goal;
+    if (option_value(options, "schedule"))
+        follow_schedule(model->context->ctx, &codegen, option_value(options, "schedule"));
+    if (model_strategy(&codegen)->configure)
+        model_strategy(&codegen)->configure(&codegen);
     return codegen;
 }
 

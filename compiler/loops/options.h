@@ -12,6 +12,8 @@ typedef struct CodegenOptions {
     int threads;
     Optimize optimize;
     const char *strategy;
+    const struct Plan *plan; /* choices for single layers; or NULL */
+    struct Plan *record;     /* receives every choice that is made; or NULL */
     bool io_in_workspace;
     bool weights_in_file;
     bool no_fusion, no_packing, no_vectors;

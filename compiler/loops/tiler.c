@@ -100,6 +100,12 @@ static int choose_lane_axis(const Body *body, int64_t lanes)
     return best;
 }
 
+bool axis_takes_lanes(const Generic *g, int axis, const CodegenOptions *options)
+{
+    const Body body = body_of(g, options);
+    return may_tile(g, axis) && isfinite(cost_per_point(&body, axis, options->target->lanes));
+}
+
 static int innermost_tilable(const Generic *g)
 {
     for (int a = g->axes.count - 1; a >= 0; a--)

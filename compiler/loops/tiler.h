@@ -13,6 +13,8 @@ typedef struct {
 
 Tile choose_tile(const Generic *g, const CodegenOptions *options);
 
+bool axis_takes_lanes(const Generic *g, int axis, const CodegenOptions *options);
+
 /* Orders the loops around a tile for the caches. The first axis of a group's member is its band. */
 Schedule schedule_around(const Generic *g, Tile tile, const Target *target);
 

@@ -1,21 +1,87 @@
-/* Lets the chosen strategy rewrite each layer before it is scheduled. */
+/* Lets the chosen strategy rewrite each layer before it is scheduled. A plan may choose another for
+ * any layer, and a layer that its strategy does not suit takes the cheapest. */
+#include <string.h>
+
+#include "loops/contraction.h"
+#include "loops/plan.h"
 #include "passes/registry.h"
 #include "passes/strategies/strategy.h"
 
+typedef struct {
+    Context *ctx;
+    const CodegenOptions *options;
+    int layer_count;
+} Sweep;
+
+static const Strategy *planned_strategy(const Sweep *sweep, const Generic *g)
+{
+    const LayerPlan *planned = plan_layer(sweep->options->plan, g->layer);
+    if (!planned)
+        return model_strategy(sweep->options);
+    if (strcmp(planned->name, g->name) != 0 || strcmp(planned->shape, layer_shape(g)) != 0)
+        diag_fatal(sweep->ctx, planned->loc,
+                   "this schedule was made for another model or other options: layer %d is %s %s",
+                   g->layer, g->name, layer_shape(g));
+    const Strategy *strategy = strategy_or_error(sweep->ctx, planned->loc, planned->strategy);
+    if (is_for_whole_models(strategy) && strategy != model_strategy(sweep->options))
+        diag_fatal(sweep->ctx, planned->loc,
+                   "'%s' suits only a whole model: write 'strategy %s' above", strategy->name,
+                   strategy->name);
+    return strategy;
+}
+
+static bool apply(const Sweep *sweep, const Strategy *strategy, Op *op)
+{
+    return !strategy->rewrite || strategy->rewrite(sweep->ctx, op, sweep->options);
+}
+
 static void visit(Op *op, void *user)
 {
-    const PassRun *run = user;
+    Sweep *sweep = user;
+    if (!generic_properties(op) || generic_properties(op)->is_scheduled ||
+        generic_properties(op)->group.rate)
+        return;
     const Generic *g = generic_properties(op);
-    const Strategy *strategy =
-        strategy_named(run->codegen->strategy ? run->codegen->strategy : "auto");
-    if (g && !g->is_scheduled && !g->group.rate && strategy && strategy->rewrite)
-        strategy->rewrite(run->ctx, op, run->codegen);
+    LayerPlan done = {.number = g->layer, .name = g->name, .loc = op->loc};
+    sweep->layer_count++;
+
+    const Strategy *strategy = planned_strategy(sweep, g);
+    done.took_default = !apply(sweep, strategy, op);
+    if (done.took_default || strategy == &auto_strategy) {
+        strategy = cheapest_strategy(sweep->ctx, op, sweep->options);
+        strategy = apply(sweep, strategy, op) ? strategy : &direct_strategy;
+    }
+    if (sweep->options->record && g->layer) {
+        done.shape = layer_shape(g);
+        done.strategy = strategy->name;
+        done.macs = is_contraction(g) ? generic_points(g, generic_all_axes(g)) : 0;
+        VEC_PUSH(sweep->ctx, &sweep->options->record->layers, done);
+    }
+}
+
+static void check_layer_count(const Sweep *sweep, const Plan *plan)
+{
+    const char *message = "this schedule was made for another model or other options: there are";
+    if (plan->layer_count && plan->layer_count != sweep->layer_count)
+        diag_fatal(sweep->ctx, plan->count_loc, "%s %d layers", message, sweep->layer_count);
+    if (plan->layers.count && VEC_LAST(&plan->layers).number > sweep->layer_count)
+        diag_fatal(sweep->ctx, VEC_LAST(&plan->layers).loc, "%s only %d layers", message,
+                   sweep->layer_count);
 }
 
 static void run(const PassRun *run)
 {
-    op_walk(run->root, visit, (void *)run);
+    const CodegenOptions *options = run->codegen;
+    Sweep sweep = {.ctx = run->ctx, .options = options};
+    op_walk(run->root, visit, &sweep);
     erase_dead_ops(run->root);
+    if (options->plan)
+        check_layer_count(&sweep, options->plan);
+    if (options->record) {
+        options->record->target = options->target->name;
+        options->record->strategy = model_strategy(options)->name;
+        options->record->layer_count = sweep.layer_count;
+    }
 }
 
 const Pass apply_strategy_pass = {

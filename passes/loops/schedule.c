@@ -3,6 +3,8 @@
  *     axes oh, ow, oc | kh, kw, ic
  * ->  loops oh (band), ow by 6, oc by 16 | kh, k | ow unroll 6, oc unroll 2, oc lanes 8 */
 #include "loops/collapse.h"
+#include "loops/loop_text.h"
+#include "loops/plan.h"
 #include "loops/tiler.h"
 #include "passes/registry.h"
 
@@ -33,15 +35,47 @@ static bool is_worth_threads(const Op *op, const CodegenOptions *options)
     return work >= WORK_WORTH_THREADS;
 }
 
+typedef struct {
+    const PassRun *run;
+    int *nests_seen; /* of each layer that the plan lists */
+} Sweep;
+
+static Schedule choose_loops(const Sweep *sweep, const Generic *g)
+{
+    const CodegenOptions *options = sweep->run->codegen;
+    const LayerPlan *layer = plan_layer(options->plan, g->layer);
+    const int number = layer ? ++sweep->nests_seen[layer - options->plan->layers.items] : 0;
+    for (int i = 0; layer && i < layer->nests.count; i++)
+        if (layer->nests.items[i].number == number)
+            return loops_from_text(g, layer->nests.items[i].loops, layer->nests.items[i].loc,
+                                   options);
+    return schedule_around(g, choose_tile(g, options), options->target);
+}
+
+static void record_loops(Plan *record, const Op *op, const Generic *g, const Schedule *loops)
+{
+    LayerPlan *layer = plan_layer(record, g->layer);
+    if (!layer)
+        return;
+    const NestPlan nest = {.number = layer->nests.count + 1,
+                           .loops = loops_to_text(g, loops),
+                           .generic = COPY_ARRAY(g->ctx, Generic, g, 1)};
+    VEC_PUSH(g->ctx, &layer->nests, nest);
+    if (g->group.rate && !g->group.is_last)
+        layer->shares_kernel |= generic_properties(op->next)->layer != g->layer;
+}
+
 static void schedule(Op *op, void *user)
 {
-    const PassRun *run = user;
+    const Sweep *sweep = user;
+    const PassRun *run = sweep->run;
     const CodegenOptions *options = run->codegen;
     if (!generic_properties(op) || generic_properties(op)->is_scheduled)
         return;
     const Generic whole = generic_of(run->ctx, op);
     Generic g = generic_collapse(&whole, whole.group.rate ? AXIS_BIT(0) : 0);
-    Schedule loops = schedule_around(&g, choose_tile(&g, options), options->target);
+    Schedule loops = choose_loops(sweep, &g);
+    record_loops(options->record, op, &g, &loops);
     const Generic *previous = generic_properties(op->previous);
     if (previous && previous->group.rate && !previous->group.is_last)
         g.is_threaded = previous->is_threaded;
@@ -54,7 +88,16 @@ static void schedule(Op *op, void *user)
 
 static void run(const PassRun *run)
 {
-    op_walk(run->root, schedule, (void *)run);
+    const Plan *plan = run->codegen->plan;
+    Sweep sweep = {run, NEW_ARRAY(run->ctx, int, plan ? plan->layers.count : 0)};
+    op_walk(run->root, schedule, &sweep);
+    for (int i = 0; plan && i < plan->layers.count; i++) {
+        const LayerPlan *layer = &plan->layers.items[i];
+        if (layer->nests.count && VEC_LAST(&layer->nests).number > sweep.nests_seen[i])
+            diag_error(run->ctx, VEC_LAST(&layer->nests).loc,
+                       "under '%s', layer %d has only %d nests", layer->strategy, layer->number,
+                       sweep.nests_seen[i]);
+    }
 }
 
 const Pass schedule_pass = {

@@ -4,12 +4,12 @@
 #include "loops/contraction.h"
 #include "passes/strategies/strategy.h"
 
-static bool rewrite_by_cheapest(Context *ctx, Op *op, const CodegenOptions *options)
+const Strategy *cheapest_strategy(Context *ctx, const Op *op, const CodegenOptions *options)
 {
     /* The others buy speed with flash and RAM. */
     if (options->target->is_microcontroller || options->optimize != OPTIMIZE_SPEED ||
         !is_contraction(generic_properties(op)))
-        return false;
+        return &direct_strategy;
     const Generic g = generic_of(ctx, op);
     const Strategy *best = &direct_strategy;
     double least = INFINITY;
@@ -19,11 +19,10 @@ static bool rewrite_by_cheapest(Context *ctx, Op *op, const CodegenOptions *opti
         best = cycles < least ? *strategy : best;
         least = fmin(least, cycles);
     }
-    return best->rewrite && best->rewrite(ctx, op, options);
+    return best;
 }
 
 const Strategy auto_strategy = {
     .name = "auto",
     .summary = "A cost model chooses for each layer",
-    .rewrite = rewrite_by_cheapest,
 };

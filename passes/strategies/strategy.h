@@ -5,6 +5,7 @@
 
 #include "loops/generic.h"
 #include "loops/options.h"
+#include "passes/pass.h"
 
 typedef struct {
     const char *name;
@@ -14,14 +15,28 @@ typedef struct {
     /* The cycles that the layer would take, or infinity. `auto` tries only strategies that have it.
      */
     double (*estimate)(const Generic *g, const Target *target);
+
+    /* A strategy with one of these is for whole models, not for single layers. */
+    void (*configure)(CodegenOptions *options);
+    const Pass *tosa_pass; /* runs on the entry function before it is lowered */
 } Strategy;
 
-extern const Strategy auto_strategy, direct_strategy;
+extern const Strategy auto_strategy, naive_strategy, direct_strategy;
+extern const Strategy im2col_strategy, decomposed_strategy;
 extern const Strategy winograd_strategy, winograd2_strategy, winograd4_strategy;
 
 /* Ends with NULL. */
 extern const Strategy *const strategies[];
-const Strategy *strategy_named(const char *name); /* NULL if unknown */
+const Strategy *strategy_or_error(Context *ctx, Loc loc, const char *name);
+const Strategy *model_strategy(const CodegenOptions *options);
+
+/* What `auto` takes for a fused generic. */
+const Strategy *cheapest_strategy(Context *ctx, const Op *op, const CodegenOptions *options);
+
+static inline bool is_for_whole_models(const Strategy *strategy)
+{
+    return strategy->configure || strategy->tosa_pass;
+}
 
 /* For estimates: a contraction of `macs` products over constants of `weight_bytes`. */
 double contraction_cycles(double macs, double weight_bytes, const Target *target);

@@ -1,0 +1,56 @@
+/* A plan names a strategy for some layers, and the loops of some of their nests. As a file:
+ *
+ *     tosa2c-schedule 1
+ *     target x86-64-avx2
+ *     strategy auto
+ *     layers 12
+ *
+ *     layer 1 conv2d 8x8x16x3x3xi8 direct
+ *       nest 2 oh, ow by 4, oc by 16, kh, k, ow unroll, oc by 8 unroll, oc lanes
+ *
+ * A layer is a generic after fusion. Its nests are the generics that later passes make of it, in
+ * the order in which they run. */
+#ifndef TOSA2C_LOOPS_PLAN_H
+#define TOSA2C_LOOPS_PLAN_H
+
+#include "loops/generic.h"
+#include "support/text.h"
+
+typedef struct {
+    int number;        /* from 1 */
+    const char *loops; /* as loops/loop_text.h writes them */
+    Loc loc;
+    const Generic *generic; /* before scheduling; only in a record */
+} NestPlan;
+
+typedef struct {
+    int number;
+    const char *name, *shape, *strategy;
+    Loc loc; /* in a record, that of the layer's op */
+    VEC(NestPlan) nests;
+
+    /* Only in a record: */
+    int64_t macs;
+    bool took_default;  /* the strategy that was asked for does not apply */
+    bool shares_kernel; /* it runs row by row with the next layer */
+} LayerPlan;
+
+/* Either what the user asks for, or a record of what the passes did. */
+typedef struct Plan {
+    const char *target, *strategy; /* or NULL */
+    int layer_count;               /* of the model; 0 if not stated */
+    Loc target_loc, strategy_loc, count_loc;
+    VEC(LayerPlan) layers; /* in the order of their numbers */
+} Plan;
+
+/* NULL if there is no plan, or it does not list the layer. */
+LayerPlan *plan_layer(const Plan *plan, int number);
+
+/* "8x8x16x3x3xi8": the extents of the axes, and the result's type. */
+const char *layer_shape(const Generic *g);
+
+/* A fault is a fatal error at its line. The passes check what the lines say. */
+Plan *plan_parse(Context *ctx, Source *source);
+void plan_print(Text *out, const Plan *plan);
+
+#endif
