@@ -160,7 +160,9 @@ static bool try_fusion(Generic consumer, int slot, const Generic *producer, Gene
             return f.load;
         if (!f.hint.inner || consumer.axes.count >= MAX_AXES / 2)
             return false;
+        Value *const tensor = consumer.inputs.items[slot];
         consumer = generic_split_axis(&consumer, f.hint.axis, f.hint.inner);
+        slot = generic_input(&consumer, tensor); /* a copy numbers its inputs afresh */
     }
 }
 

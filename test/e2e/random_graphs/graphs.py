@@ -110,13 +110,7 @@ def while_loop(b: Builder) -> None:
         return
     initial = some_values(b, exact_and_finite, 2)
     if b.chance(0.5):  # two of one type, which the body may swap or alias
-        initial.append(
-            b.within(
-                b.shaped(initial[0].elem, initial[0].shape, exact_and_finite),
-                initial[0].facts.lo,
-                initial[0].facts.hi,
-            )
-        )
+        initial.append(b.shaped(initial[0].elem, initial[0].shape, exact_and_finite))
     carried = [invariant(value) for value in initial]
     counter = b.fresh("i32", b.random.choice(((), (1,))), bounds=(0, 4), argument_chance=0.7)
     carried.append(replace(counter, facts=Facts(0, 4)))
