@@ -57,16 +57,19 @@ static void lower(Pipeline *p)
 static void generate(Pipeline *p)
 {
     add(p, "fuse");
+    add(p, "order-for-memory");
     add(p, "apply-strategy");
     add(p, "split-reductions");
     add(p, "stage-operands");
     add(p, "specialize-rescales");
     add(p, "group-rows");
+    add(p, "group-for-memory");
     add(p, "schedule");
     add(p, "pack-weights");
     add(p, "bufferize");
     add(p, "generate-loops");
     add(p, "plan-memory");
+    add(p, "verify-plan");
 }
 
 static void compile(Pipeline *p, const PassRun *given)

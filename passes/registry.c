@@ -36,16 +36,19 @@ const Pass *const all_passes[] = {
     /* passes/loops */
     &fuse_pass,
     &prepare_strategy_pass,
+    &order_for_memory_pass,
     &apply_strategy_pass,
     &split_reductions_pass,
     &stage_operands_pass,
     &specialize_rescales_pass,
     &group_rows_pass,
+    &group_for_memory_pass,
     &schedule_pass,
     &pack_weights_pass,
     &bufferize_pass,
     &generate_loops_pass,
     &plan_memory_pass,
+    &verify_plan_pass,
 
     NULL,
 };

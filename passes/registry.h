@@ -39,16 +39,19 @@ extern const Pass tosa_lower_effects_pass;
 /* passes/loops */
 extern const Pass fuse_pass;
 extern const Pass prepare_strategy_pass;
+extern const Pass order_for_memory_pass;
 extern const Pass apply_strategy_pass;
 extern const Pass split_reductions_pass;
 extern const Pass stage_operands_pass;
 extern const Pass specialize_rescales_pass;
 extern const Pass group_rows_pass;
+extern const Pass group_for_memory_pass;
 extern const Pass schedule_pass;
 extern const Pass pack_weights_pass;
 extern const Pass bufferize_pass;
 extern const Pass generate_loops_pass;
 extern const Pass plan_memory_pass;
+extern const Pass verify_plan_pass;
 
 /* Ends with NULL. */
 extern const Pass *const all_passes[];

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "api/ram_search.h"
 #include "ir/builtin.h"
 #include "passes/entry/entry.h"
 #include "support/output.h"
@@ -65,6 +66,18 @@ Op *prepare_entry(const tosa2c_model *model, const tosa2c_options *options,
     return entry_function(pipeline.ctx, run_on_copy(&pipeline, model, options, &codegen), NULL);
 }
 
+typedef struct {
+    const Pipeline *pipeline;
+    const tosa2c_model *model;
+    const tosa2c_options *options;
+} Compilation;
+
+static Op *make_plan(const CodegenOptions *codegen, void *user)
+{
+    const Compilation *compilation = user;
+    return run_on_copy(compilation->pipeline, compilation->model, compilation->options, codegen);
+}
+
 CompiledModel compile_model(const tosa2c_model *model, const tosa2c_options *options,
                             const CodegenOptions *codegen, const Attr *const *inputs)
 {
@@ -74,9 +87,10 @@ CompiledModel compile_model(const tosa2c_model *model, const tosa2c_options *opt
         pipeline_append(&pipeline, option_value(options, "pass-pipeline"));
     else
         append_with_environment(&pipeline, "compile", options);
-    const Op *module = run_on_copy(&pipeline, model, options, codegen);
+    CodegenOptions chosen = *codegen;
+    const Op *module = search_plans(&chosen, make_plan, &(Compilation){&pipeline, model, options});
     return (CompiledModel){
-        .code = emit_model(ctx, module, codegen),
+        .code = emit_model(ctx, module, &chosen),
         .options = *codegen,
         .signature = op_attr(entry_function(ctx, module, NULL), "signature")->type,
     };

@@ -1,5 +1,6 @@
 #include "api/options.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -35,6 +36,26 @@ static void check_threads(Context *ctx, const char *value)
     const long long count = strtoll(value, NULL, 10);
     if (count < 1 || count > MAX_THREADS)
         diag_fatal(ctx, NO_LOC, "option 'threads' takes 1 to %d, not %s", MAX_THREADS, value);
+}
+
+/* 0 if the text is no size. */
+static int64_t parse_size(const char *text)
+{
+    char *unit;
+    const long long count = strtoll(text, &unit, 10);
+    const char *const units = "KMG";
+    const char *known = *unit ? strchr(units, toupper((unsigned char)*unit)) : NULL;
+    if (count <= 0 || (*unit && (!known || unit[1])))
+        return 0;
+    return saturating_mul(count, known ? (int64_t)1 << 10 * (known - units + 1) : 1);
+}
+
+static void check_size(Context *ctx, const char *value)
+{
+    if (!parse_size(value))
+        diag_fatal(ctx, NO_LOC,
+                   "option 'max-ram' takes a number of bytes such as 20000, 64K or 2M, not '%s'",
+                   value);
 }
 
 static void check_not_blank(Context *ctx, const char *value)
@@ -101,6 +122,8 @@ static const Option table[] = {
      OPTION_INT, .check = check_threads},
     {{"optimize", "GOAL", "speed (default), memory or size", CODE},
      OPTION_WORD, .choices = optimize_names},
+    {{"max-ram", "BYTES", "The most workspace and state, such as 64K; takes the fastest plan that fits", CODE},
+     OPTION_WORD, .check = check_size},
     {{"strategy", "NAME", "How layers are lowered: auto (default), naive...", CODE},
      OPTION_WORD, .check = check_strategy},
     {{"schedule", "FILE", "Strategies and loops for single layers, as 'tune' writes them", CODE},
@@ -271,6 +294,7 @@ CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *
         .target = target,
         .threads = thread_count(options, target, destination),
         .strategy = option_or(options, "strategy", "auto"),
+        .max_ram = parse_size(option_or(options, "max-ram", "0")),
         .io_in_workspace = option_is(options, "io", "workspace"),
         .weights_in_file = option_is(options, "weights", "file"),
         .no_fusion = option_is_on(options, "no-fusion"),

@@ -4,6 +4,7 @@
 
 #include "emit/c_text.h"
 #include "ir/builtin.h"
+#include "loops/buffer.h"
 
 /* C compilers slow down more than linearly in a function's length. */
 enum { MAX_CALLS_IN_FUNCTION = 200 };
@@ -28,17 +29,6 @@ typedef struct {
 
 static void print_ops(Caller *caller, const Block *block, int depth);
 
-static bool workspace_offset(const Interface *interface, const Value *buffer, int64_t *offset)
-{
-    if (!buffer->op && interface->options->io_in_workspace)
-        *offset = op_ints(interface->func, "argument_offsets")[buffer->index];
-    else if (loop_code(buffer->op) == LOOP_BUFFER && !op_attr(buffer->op, "name"))
-        *offset = op_int(buffer->op, "offset");
-    else
-        return false;
-    return true;
-}
-
 static const char *reference(Caller *caller, const Value *buffer, const char *constant_name)
 {
     Code *code = caller->code;
@@ -48,7 +38,7 @@ static const char *reference(Caller *caller, const Value *buffer, const char *co
         caller->uses_weights |= code->interface->options->weights_in_file;
         return weights_reference(code->weights, value_constant(buffer), constant_name, true);
     }
-    if (workspace_offset(code->interface, buffer, &offset)) {
+    if (workspace_offset(code->interface->func, buffer, &offset)) {
         caller->uses_workspace = true;
         return format_string(code->ctx, "BUFFER(%s, %" PRId64 ")", type, offset);
     }
@@ -68,8 +58,9 @@ static bool share_bytes(const Interface *interface, const Value *a, const Value 
 {
     int64_t at_a;
     int64_t at_b;
-    return workspace_offset(interface, a, &at_a) && workspace_offset(interface, b, &at_b) &&
-           at_a < at_b + type_bytes(b->type) && at_b < at_a + type_bytes(a->type);
+    return workspace_offset(interface->func, a, &at_a) &&
+           workspace_offset(interface->func, b, &at_b) && at_a < at_b + type_bytes(b->type) &&
+           at_b < at_a + type_bytes(a->type);
 }
 
 static void print_kernel_call(Caller *caller, const Op *op, int depth)

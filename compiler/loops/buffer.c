@@ -13,3 +13,14 @@ int64_t buffer_alignment(const Target *target)
 {
     return max64((int64_t)target->lanes * 4, target->is_microcontroller ? 8 : 16);
 }
+
+bool workspace_offset(const Op *func, const Value *buffer, int64_t *offset)
+{
+    if (!buffer->op && op_attr(func, "argument_offsets"))
+        *offset = op_ints(func, "argument_offsets")[buffer->index];
+    else if (loop_code(buffer->op) == LOOP_BUFFER && !op_attr(buffer->op, "name"))
+        *offset = op_int(buffer->op, "offset");
+    else
+        return false;
+    return true;
+}

@@ -13,6 +13,9 @@
 
 Value *build_buffer(const Builder *b, const Type *tensor);
 
+/* False if the buffer lies elsewhere. The function has been planned. */
+bool workspace_offset(const Op *func, const Value *buffer, int64_t *offset);
+
 /* Of the workspace and the state, of each buffer in them, and of each constant. */
 int64_t buffer_alignment(const Target *target);
 

@@ -14,6 +14,11 @@ typedef struct CodegenOptions {
     const char *strategy;
     const struct Plan *plan; /* choices for single layers; or NULL */
     struct Plan *record;     /* receives every choice that is made; or NULL */
+    int64_t max_ram;         /* for the workspace and the state together; 0 for no limit */
+    /* With OPTIMIZE_MEMORY: the peak that is low enough, and whether to group all that stays below
+     * it. */
+    int64_t ram_goal;
+    bool groups_eagerly;
     bool io_in_workspace;
     bool weights_in_file;
     bool no_fusion, no_packing, no_vectors;

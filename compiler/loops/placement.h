@@ -4,10 +4,13 @@
 
 #include "support/context.h"
 
-typedef struct {
+typedef struct Lifetime {
     int64_t bytes;
     int first, last; /* both are times at which it is alive */
-    int64_t offset;  /* the answer */
+    /* It may share bytes with this one if it starts at least `distance` before it. */
+    const struct Lifetime *over;
+    int64_t distance;
+    int64_t offset; /* the answer */
 } Lifetime;
 
 /* Gives the bytes that all of them take. */

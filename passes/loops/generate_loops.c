@@ -8,6 +8,7 @@
 #include "loops/access.h"
 #include "loops/naming.h"
 #include "loops/nest.h"
+#include "loops/overlap.h"
 #include "loops/rows.h"
 #include "loops/schedule.h"
 #include "passes/registry.h"
@@ -212,6 +213,31 @@ static Driver build_driver(const Generator *gen, const Generic *last)
     return driver;
 }
 
+static void permit_overlaps(const Generator *gen, Op *kernel)
+{
+    const Op *writer = VEC_LAST(&gen->members);
+    const Value *output =
+        op_operand(writer, generic_properties(writer)->results.items[0].destination);
+    int output_number = 0;
+    while (op_operand(kernel, output_number) != output)
+        output_number++;
+    VEC(int64_t) fields = {0};
+    for (int i = 0; i < kernel->operand_count; i++) {
+        const Value *input = op_operand(kernel, i);
+        int64_t distance;
+        if (input == output || value_constant(input) || is_ring(gen, input) ||
+            !overlap_distance(gen->ctx, gen->members.items, gen->members.count, input, &distance) ||
+            distance >= type_bytes(output->type))
+            continue;
+        VEC_PUSH(gen->ctx, &fields, output_number);
+        VEC_PUSH(gen->ctx, &fields, i);
+        VEC_PUSH(gen->ctx, &fields, distance);
+    }
+    if (fields.count)
+        op_set_attr(gen->ctx, kernel, "overlaps",
+                    attr_ints(gen->ctx, ELEM_I64, fields.count, fields.items));
+}
+
 static void generate_kernel(Generator *gen)
 {
     Context *ctx = gen->ctx;
@@ -241,6 +267,8 @@ static void generate_kernel(Generator *gen)
         VEC_PUSH(ctx, &kernel->functions, driver.function);
         op_set_operands(ctx, op, driver.buffers.count, driver.buffers.items);
     }
+    if (gen->options->optimize == OPTIMIZE_MEMORY)
+        permit_overlaps(gen, op);
     while (gen->members.count)
         op_erase(VEC_POP(&gen->members));
 }

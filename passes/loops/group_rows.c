@@ -120,7 +120,7 @@ static void group_block(const PassRun *run, Block *block)
 
 static void run(const PassRun *run)
 {
-    if (!run->codegen->no_fusion)
+    if (!run->codegen->no_fusion && run->codegen->optimize != OPTIMIZE_MEMORY)
         group_block(run, &run->root->regions[0]);
 }
 

@@ -1,8 +1,11 @@
 /* Places every buffer in the workspace or the state. Buffers that are never alive together may
- * share bytes. The planner sees only sizes and lifetimes. */
+ * share bytes. The planner sees only sizes, lifetimes, and how far a kernel lets its output lie
+ * over an input. */
 #include "ir/builtin.h"
+#include "ir/print.h"
 #include "loops/buffer.h"
 #include "loops/options.h"
+#include "loops/overlap.h"
 #include "loops/placement.h"
 #include "passes/registry.h"
 #include "support/integer.h"
@@ -56,6 +59,57 @@ static void note_uses(Op *op, void *user)
     }
 }
 
+static Lifetime *lifetime_of(const Liveness *live, const Op *op, int64_t operand)
+{
+    const int number =
+        operand >= 0 && operand < op->operand_count ? op_operand(op, (int)operand)->number : -1;
+    return number >= 0 ? &live->lifetimes.items[number] : NULL;
+}
+
+/* Of the inputs that die in a kernel, the largest gives its place to the output. */
+static void note_overlaps(Op *op, void *user)
+{
+    for (int i = 0; i < overlap_count(op); i++) {
+        const Overlap overlap = overlap_at(op, i);
+        Lifetime *output = lifetime_of(user, op, overlap.output);
+        const Lifetime *input = lifetime_of(user, op, overlap.input);
+        if (output && input && output->first == op->number && input->last == op->number &&
+            (!output->over || input->bytes > output->over->bytes)) {
+            output->over = input;
+            output->distance = overlap.distance;
+        }
+    }
+}
+
+static int64_t bytes_alive(const Liveness *live, int time)
+{
+    int64_t bytes = 0;
+    for (const Lifetime *l = live->lifetimes.items;
+         l < live->lifetimes.items + live->lifetimes.count; l++)
+        bytes += l->first <= time && time <= l->last ? l->bytes : 0;
+    return bytes;
+}
+
+static void explain_peak(const Liveness *live)
+{
+    const int most_times_tried = 4000;
+    int peak_time = 0;
+    int64_t peak = 0;
+    for (int i = 0; i < live->lifetimes.count && i < most_times_tried; i++) {
+        const int64_t bytes = bytes_alive(live, live->lifetimes.items[i].first);
+        peak_time = bytes > peak ? live->lifetimes.items[i].first : peak_time;
+        peak = max64(peak, bytes);
+    }
+    for (int i = 0; i < live->buffers.count; i++) {
+        const Value *buffer = live->buffers.items[i];
+        const Lifetime *lifetime = &live->lifetimes.items[i];
+        if (lifetime->first <= peak_time && peak_time <= lifetime->last)
+            diag_note(live->ctx, buffer->op ? buffer->op->loc : buffer->block->parent->loc,
+                      "alive at the peak: %s, %lld bytes", type_string(live->ctx, buffer->type),
+                      (long long)lifetime->bytes);
+    }
+}
+
 static void set_size(Context *ctx, Op *op, const char *name, int64_t bytes)
 {
     op_set_attr(ctx, op, name, attr_int(ctx, ELEM_I64, bytes));
@@ -80,12 +134,20 @@ static void plan_workspace(Context *ctx, Op *func, const CodegenOptions *options
         VEC_LAST(&live.lifetimes).last = is_input ? 0 : live.time;
     }
     op_walk(func, note_uses, &live);
+    op_walk(func, note_overlaps, &live);
 
     const int64_t bytes = place_lifetimes(ctx, live.lifetimes.items, live.lifetimes.count,
                                           buffer_alignment(options->target));
     if (bytes > size_limit(options->target))
         op_fatal(ctx, func, "needs a workspace of %lld bytes; the limit on this target is %lld",
                  (long long)bytes, (long long)size_limit(options->target));
+    const int64_t ram = bytes + op_int(op_parent(func), "tosa2c.state_bytes");
+    if (options->max_ram && ram > options->max_ram) {
+        op_error(ctx, func, "does not fit --max-ram=%lld: the smallest plan found takes %lld bytes",
+                 (long long)options->max_ram, (long long)ram);
+        explain_peak(&live);
+        context_escape(ctx);
+    }
     set_size(ctx, func, "workspace_bytes", bytes);
     int64_t *argument_offsets = NEW_ARRAY(ctx, int64_t, body->arguments.count);
     for (int i = 0; i < live.buffers.count; i++) {

@@ -24,7 +24,7 @@ static bool may_run_in_parallel(const Generic *g)
 static bool is_worth_threads(const Op *op, const CodegenOptions *options)
 {
     int64_t work = 0;
-    for (; options->threads > 1; op = op->next) {
+    for (; options->threads > 1 && options->optimize != OPTIMIZE_MEMORY; op = op->next) {
         const Generic *g = generic_properties(op);
         if (!may_run_in_parallel(g))
             return false;

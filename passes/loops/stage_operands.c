@@ -20,6 +20,7 @@
 typedef struct {
     Builder b;
     const Target *target;
+    bool may_widen_tensors;
     Generic g;
     Contraction c;
 } Fitting;
@@ -135,8 +136,8 @@ static const Expr *retype_producer(Fitting *f, const Expr *load, int64_t shift, 
     Context *ctx = f->g.ctx;
     Value *tensor = f->g.inputs.items[load->slot];
     const InputSet elsewhere = f->g.stores.items[0].value->inputs | f->c.b->inputs;
-    if (f->target->is_microcontroller || !value_has_one_use(tensor) ||
-        (elsewhere >> load->slot & 1) || f->g.results.items[0].destination == load->slot ||
+    if (!f->may_widen_tensors || !value_has_one_use(tensor) || (elsewhere >> load->slot & 1) ||
+        f->g.results.items[0].destination == load->slot ||
         !generic_only_store(generic_properties(tensor->op)))
         return NULL;
     Generic producer = generic_of(ctx, tensor->op);
@@ -325,6 +326,8 @@ static void fit(Op *op, void *user)
         return;
     Fitting f = {.b = builder_before(run->ctx, op),
                  .target = run->codegen->target,
+                 .may_widen_tensors = !run->codegen->target->is_microcontroller &&
+                                      run->codegen->optimize != OPTIMIZE_MEMORY,
                  .g = generic_of(run->ctx, op)};
     if (!match_contraction(&f.g, f.target->lanes, &f.c))
         return;

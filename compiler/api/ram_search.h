@@ -1,0 +1,15 @@
+/* Tries several plans for --optimize=memory and --max-ram. */
+#ifndef TOSA2C_API_RAM_SEARCH_H
+#define TOSA2C_API_RAM_SEARCH_H
+
+#include "ir/op.h"
+#include "loops/options.h"
+
+/* Compiles a fresh copy of the model up to its memory plan. */
+typedef Op *PlanMaker(const CodegenOptions *options, void *user);
+
+/* Gives the module of the fastest plan that fits `options->max_ram`, or with --optimize=memory of
+ * the smallest, and sets `options` to those that made it. */
+Op *search_plans(CodegenOptions *options, PlanMaker *make, void *user);
+
+#endif
