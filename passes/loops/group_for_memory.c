@@ -185,7 +185,11 @@ static void group_block(const PassRun *run, Block *block)
     list_steps(&program, block);
     for (int last = 0; last < program.steps.count; last++)
         price_groups(&program, last);
-    cut_within(&program, max64(lowest_peak(&program), run->codegen->ram_goal));
+    /* Each overlap moves the tensors down a little, which the estimate leaves out; fewer and longer
+     * groups may then do better although they look a little worse. */
+    const int64_t peak = lowest_peak(&program);
+    cut_within(&program,
+               max64(peak + (run->codegen->groups_eagerly ? peak / 8 : 0), run->codegen->ram_goal));
     for (int last = program.steps.count - 1; last >= 0; last -= program.steps.items[last].length) {
         const Group group = gather(&program, last, program.steps.items[last].length);
         if (group.count > 1)
