@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ir/builtin.h"
+#include "ir/print.h"
 #include "support/text.h"
 
 const char *const profile_names[] = {"pro_int", "pro_fp", "none", NULL};
@@ -64,8 +65,11 @@ const char *target_env_parse(Context *ctx, TargetEnv *env, const char *profiles,
     return NULL;
 }
 
-static const char *word(const Attr *attr)
+/* "none" and "bf16" read as types. */
+static const char *word(Context *ctx, const Attr *attr)
 {
+    if (attr && attr->kind == ATTR_TYPE)
+        return type_string(ctx, attr->type);
     const bool is_word =
         attr && (attr->kind == ATTR_STRING || attr->kind == ATTR_ENUM || attr->kind == ATTR_OPAQUE);
     return is_word ? attr->string : "?";
@@ -74,10 +78,10 @@ static const char *word(const Attr *attr)
 static const char *word_list(Context *ctx, const Attr *array)
 {
     if (!array || array->kind != ATTR_ARRAY)
-        return word(array);
+        return word(ctx, array);
     Text list = {.ctx = ctx};
     for (int64_t i = 0; i < array->count; i++) {
-        const char *name = word(array->items[i]);
+        const char *name = word(ctx, array->items[i]);
         if (name_index(draft_extension_names, name, strlen(name)) < 0)
             text_printf(&list, "%s,", name);
     }
@@ -95,7 +99,7 @@ bool target_env_attached(Context *ctx, const Op *op, TargetEnv *env)
         op_fatal(ctx, op, "attribute '%s' must be a #%s<...>", attr_name, attr_name);
     const char *problem = target_env_parse(ctx, env, word_list(ctx, dict_get(attr, "profiles")),
                                            word_list(ctx, dict_get(attr, "extensions")),
-                                           word(dict_get(attr, "level")));
+                                           word(ctx, dict_get(attr, "level")));
     if (problem)
         op_fatal(ctx, op, "attribute '%s' has an %s", attr_name, problem);
     return true;
@@ -136,12 +140,4 @@ const char *name_set_string(Context *ctx, const char *const *names, unsigned set
         if (set >> i & 1)
             text_printf(&text, "%s%s", text.length ? separator : "", names[i]);
     return text.length ? text_finish(&text) : "none";
-}
-
-const char *target_env_string(Context *ctx, const TargetEnv *env)
-{
-    return format_string(ctx, "profiles %s; extensions %s; level %s",
-                         name_set_string(ctx, profile_names, env->profiles, ", "),
-                         name_set_string(ctx, extension_names, env->extensions, ", "),
-                         level_names[env->level]);
 }

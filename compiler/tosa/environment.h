@@ -49,7 +49,4 @@ void target_env_attach(Context *ctx, Op *module, const TargetEnv *env);
 const char *name_set_string(Context *ctx, const char *const *names, unsigned set,
                             const char *separator);
 
-/* As "profiles pro_int; extensions int16, variable; level 8k". */
-const char *target_env_string(Context *ctx, const TargetEnv *env);
-
 #endif

@@ -83,7 +83,8 @@ static Value *crop(const Builder *b, Value *input, const int64_t *dims)
                       sizes);
 }
 
-bool repair_stride_remainder(Context *ctx, Op *op)
+/* A window whose stride leaves a remainder: shrinks the trailing pad, then crops the input. */
+static bool repair_stride_remainder(Context *ctx, Op *op)
 {
     if (!tosa_code(op) || !op_attr(op, "stride"))
         return false;
@@ -160,7 +161,8 @@ static void close_region(Context *ctx, Block *region, const UseList *captures,
     map_clear(ctx, &inner);
 }
 
-bool repair_captures(Context *ctx, Op *op)
+/* Regions that use outer values: passes those as operands, and copies constants inside. */
+static bool repair_captures(Context *ctx, Op *op)
 {
     const TosaCode code = tosa_code(op);
     if ((code != TOSA_COND_IF && code != TOSA_WHILE_LOOP) || !is_well_formed(ctx, op))
@@ -201,7 +203,8 @@ static Value *cast(const Builder *b, Value *value, Elem elem)
     return TOSA_BUILD(b, TOSA_CAST, type_with_elem(b->ctx, value->type, elem), value);
 }
 
-bool repair_narrow_mul(Context *ctx, Op *op)
+/* An integer mul into less than i32, or with a shift on narrow operands: multiplies in i32. */
+static bool repair_narrow_mul(Context *ctx, Op *op)
 {
     if (tosa_code(op) != TOSA_MUL || op->operand_count != 3 || op->result_count != 1)
         return false;
@@ -227,7 +230,8 @@ bool repair_narrow_mul(Context *ctx, Op *op)
     return true;
 }
 
-bool repair_scalar_operands(Context *ctx, Op *op)
+/* A pad_const, zero point, shift or multiplier of rank 0. */
+static bool repair_scalar_operands(Context *ctx, Op *op)
 {
     const OperandSpec *specs = tosa_ops[tosa_code(op)].operands;
     const Builder b = builder_before(ctx, op);
@@ -262,7 +266,8 @@ static bool close_extents(Context *ctx, Op *op, int operand, int64_t open)
     return true;
 }
 
-bool repair_reshape_extent(Context *ctx, Op *op)
+/* A reshape whose unknown extent is written as INT64_MIN. */
+static bool repair_reshape_extent(Context *ctx, Op *op)
 {
     return tosa_code(op) == TOSA_RESHAPE && op->operand_count == 2 && op->result_count == 1 &&
            close_extents(ctx, op, 1, DYNAMIC);

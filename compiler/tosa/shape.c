@@ -13,23 +13,6 @@ const Type *tosa_inferred_type(Context *ctx, const Op *op)
     return type_with_dims(ctx, declared, tosa_code(op) && !c.malformed ? c.rank : UNRANKED, c.dims);
 }
 
-bool tosa_refine_results(Context *ctx, Op *op)
-{
-    bool changed = false;
-    for (int i = 0; i < op->result_count && tosa_code(op); i++) {
-        Value *result = &op->results[i];
-        if (type_is_static(result->type))
-            continue;
-        const Type *inferred = tosa_inferred_type(ctx, op);
-        if (!type_dims_compatible(result->type, inferred))
-            continue;
-        const Type *refined = type_meet(ctx, result->type, inferred);
-        changed |= refined != result->type;
-        result->type = refined;
-    }
-    return changed;
-}
-
 const Type *type_meet(Context *ctx, const Type *a, const Type *b)
 {
     if (b->rank == UNRANKED || type_is_static(a))

@@ -10,9 +10,6 @@
  * reports, and the op need not have been verified. */
 const Type *tosa_inferred_type(Context *ctx, const Op *op);
 
-/* Gives the op's results what inference knows and their types leave open; true if one changed. */
-bool tosa_refine_results(Context *ctx, Op *op);
-
 /* What either of two compatible types knows about the shape, with the element type of `a`. */
 const Type *type_meet(Context *ctx, const Type *a, const Type *b);
 

@@ -76,6 +76,22 @@ static const TypeRow *nearest_row(const Check *c, const TosaOp *entry)
     return nearest;
 }
 
+/* In the TOSA 1.1 draft, whose rows MLIR knows. */
+static bool has_int64_row(const Check *c)
+{
+    const Elem in = c->elems[SLOT_IN];
+    const Elem out = c->elems[SLOT_OUT];
+    switch (tosa_code(c->op)) {
+    case TOSA_MATMUL:
+    case TOSA_RESCALE:
+    case TOSA_RESIZE: return false;
+    case TOSA_CAST:
+        return (in == ELEM_I32 && out == ELEM_I64) || (in == ELEM_I64 && out == ELEM_I32);
+    case TOSA_MUL: return in == ELEM_I64;
+    default: return !c->elems[SLOT_WEIGHT] && find_row(c, true);
+    }
+}
+
 /* MLIR's allow-invalid-op-datatype-combinations alone takes types of any kind. */
 static void check_rowless_types(Check *c)
 {
@@ -85,12 +101,10 @@ static void check_rowless_types(Check *c)
         compiles || !(c->allowances & ALLOW_DEPARTURES) ? ALLOW_ANY_TYPES : ALWAYS;
     if (c->allowances & unless)
         return;
-    const TypeRow *narrower = find_row(c, true);
-    if (narrower)
+    if (has_int64_row(c))
         forbid(c, ALLOW_OUTSIDE_TARGET,
-               "illegal: requires [int64] but not enabled in target: TOSA 1.0 has no i64; use "
-               "(%s), or the pass tosa-narrow-i64-to-i32",
-               elems_string(c, narrower->elems));
+               "illegal: requires [int64] but not enabled in target: TOSA 1.0 has no i64; the pass "
+               "tosa-narrow-i64-to-i32 removes it");
     else
         forbid(c, ALWAYS,
                "illegal: operation operand/result data types did not align with any profile or "
@@ -293,8 +307,6 @@ static void validate_below(Validator *v, const Op *root)
         FOR_EACH_OP (op, &root->regions[r]) {
             const TosaCode code = tosa_code(op);
             Check c = {.ctx = v->ctx, .op = op, .env = v->env, .allowances = v->allowances};
-            if (op->def->family == FAMILY_FOREIGN)
-                forbid(&c, ALLOW_FOREIGN, "is not an operator of TOSA 1.0");
             if (code)
                 validate_op(&c);
             if (code && !c.malformed && !(v->allowances & ALLOW_UNALIGNED))

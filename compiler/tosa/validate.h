@@ -10,10 +10,9 @@ typedef enum {
     ALLOW_UNALIGNED = 1 << 1,      /* what MLIR refuses only with strict-op-spec-alignment */
     ALLOW_DEPARTURES = 1 << 2,     /* every broken rule that leaves an op's meaning clear */
     ALLOW_OUTSIDE_TARGET = 1 << 3, /* rows of a profile or extension that the target lacks */
-    ALLOW_FOREIGN = 1 << 4,        /* ops of dialects that tosa2c does not know */
     VALIDATE_STRICT = 0,
     /* What passes this can be interpreted and lowered, once its shapes are static. */
-    VALIDATE_LENIENT = ALLOW_ANY_TYPES | ALLOW_UNALIGNED | ALLOW_DEPARTURES | ALLOW_FOREIGN
+    VALIDATE_LENIENT = ALLOW_ANY_TYPES | ALLOW_UNALIGNED | ALLOW_DEPARTURES
 } Allowance;
 
 /* Reports every violation below `root`, the verifier's included; true if there is none. `root` is a

@@ -10,8 +10,7 @@ static unsigned allowances(const PassRun *run)
 {
     if (pass_flag(run, "allow-departures"))
         return VALIDATE_LENIENT;
-    return ALLOW_FOREIGN |
-           (pass_flag(run, "strict-op-spec-alignment") ? 0
+    return (pass_flag(run, "strict-op-spec-alignment") ? 0
                                                        : ALLOW_UNALIGNED | ALLOW_OUTSIDE_TARGET) |
            (pass_flag(run, "allow-invalid-op-datatype-combinations") ? ALLOW_ANY_TYPES : 0);
 }

@@ -122,6 +122,9 @@ static void upgrade_out_pad(Context *ctx, Op *op)
 bool upgrade_transpose_conv2d(Context *ctx, Op *op)
 {
     const bool is_old = upgrade_convolution(ctx, op);
+    /* With zero points as operands the pads are exact, and out_shape only repeats the type. */
+    if (!is_old)
+        op_remove_attr(op, "out_shape");
     if (op->operand_count != 5 || !op_attr(op, "out_shape"))
         return is_old;
     if (op_attr(op, "dilation")) {

@@ -25,7 +25,7 @@ static void check_rank_is_kept(Check *c, const char *message)
 {
     const int rank = operand_type(c, 0)->rank;
     if (rank != UNRANKED && declared_type(c) && declared_type(c)->rank != rank)
-        refuse(c, "%s (the input has rank %d, the output %d)", message, rank,
+        refuse(c, "%s, but got inputRank: %d, outputRank: %d", message, rank,
                declared_type(c)->rank);
 }
 
@@ -287,7 +287,9 @@ void tile_rule(Check *c)
     if (input_rank_is_not(c, extent(c, 1, 0)))
         refuse(c, "expect 'multiples' to have rank %d but got %" PRId64 ".",
                operand_type(c, 0)->rank, extent(c, 1, 0));
-    check_rank_is_kept(c, "expect same input and output tensor rank.");
+    if (declared_type(c) && input_rank_is_not(c, declared_type(c)->rank))
+        refuse(c, "expect same input and output tensor rank. Got '%s' and '%s'",
+               operand_string(c, 0), result_string(c));
     c->loose_result = true;
     int64_t multiples[MAX_SHAPE_LENGTH];
     if (!give_rank(c, extent(c, 1, 0)) || !shape_operand(c, 1, multiples))

@@ -60,9 +60,9 @@ static void check_unique_indices(Check *c, const Attr *indices)
 void scatter_rule(Check *c)
 {
     check_indices(c);
-    const int64_t batch = shared_extent(c, "N", 0, 0, 1, 0);
-    shared_extent(c, "N", 1, 0, 2, 0);
-    shared_extent(c, "N", 0, 0, 2, 0);
+    shared_extent(c, "N", 0, 0, 1, 0);
+    int64_t batch = shared_extent(c, "N", 1, 0, 2, 0);
+    batch = max64(batch, shared_extent(c, "N", 0, 0, 2, 0));
     const int64_t updates = shared_extent(c, "W", 1, 1, 2, 1);
     const int64_t places = extent(c, 0, 1);
     give_gathered_shape(c, (int64_t[]){batch, places, shared_extent(c, "C", 0, 2, 2, 2)});

@@ -212,20 +212,6 @@ static void check_value(Signature *s, const char *role, int index, const Operand
     fill_slot(s, spec, type);
 }
 
-static void check_shape_source(Check *c, int operand)
-{
-    const Op *source = op_operand(c->op, operand)->op;
-    if (tosa_code(source) == TOSA_CONST_SHAPE)
-        return;
-    if (source && source->def->family == FAMILY_FOREIGN)
-        forbid(c, ALWAYS, "shape operand %s must come from tosa.const_shape in TOSA 1.0",
-               operand_name(c, operand));
-    else
-        refuse(c,
-               "shape operand is not compile time resolvable: %s must come from tosa.const_shape",
-               operand_name(c, operand));
-}
-
 static void check_operands(Signature *s, const TosaOp *entry, bool constants)
 {
     Check *c = s->c;
@@ -234,8 +220,11 @@ static void check_operands(Signature *s, const TosaOp *entry, bool constants)
         if ((spec->kind == OPERAND_CONSTANT) != constants)
             continue;
         check_value(s, "operand", i, spec, operand_type(c, i));
-        if (spec->kind == OPERAND_SHAPE)
-            check_shape_source(c, i);
+        if (spec->kind == OPERAND_SHAPE && tosa_code(op_operand(c->op, i)->op) != TOSA_CONST_SHAPE)
+            refuse(
+                c,
+                "shape operand is not compile time resolvable: %s must come from tosa.const_shape",
+                spec->name);
     }
 }
 

@@ -107,8 +107,11 @@ static void check_accumulator(Check *c)
             return;
         expected = input == ELEM_F16 ? "f16/f32" : elem_name(row->elems[SLOT_ACC]);
     }
-    if (!expected)
+    const bool same_kind = elem_is_float(acc->elem) == elem_is_float(input);
+    if (!expected && (same_kind || !input))
         return;
+    if (!expected)
+        expected = elem_is_float(input) ? "a float" : "i32";
     const bool is_integer_pool = tosa_code(c->op) == TOSA_AVG_POOL2D && !elem_is_float(input);
     const bool is_fp8 = elem_is_float(input) && elem_bits(input) == 8;
     const char *message =
@@ -117,10 +120,10 @@ static void check_accumulator(Check *c)
                       : is_fp8        ? "f8"
                                       : elem_name(input),
                       expected, elem_name(acc->elem));
-    if (elem_is_float(acc->elem) != elem_is_float(input))
-        refuse(c, "%s", message);
-    else
+    if (same_kind)
         doubt(c, ALLOW_DEPARTURES, "%s", message);
+    else
+        refuse(c, "%s", message);
 }
 
 void pool_rule(Check *c)
