@@ -119,6 +119,19 @@ TOSA_INLINE void tosa_vstoren_i16(int16_t *to, tosa_vi32 a, int n)
     _mm256_mask_storeu_epi16(to, TOSA_FIRST(n), _mm512_cvtsepi32_epi16(TOSA_I(a)));
 }
 
+#define tosa_vdecode_f16 tosa_vdecode_f16
+TOSA_INLINE tosa_vf32 tosa_vdecode_f16(tosa_vi32 bits)
+{
+    return tosa_x86_vf32(_mm512_cvtph_ps(_mm512_cvtepi32_epi16(TOSA_I(bits))));
+}
+
+#define tosa_vencode_f16 tosa_vencode_f16
+TOSA_INLINE tosa_vi32 tosa_vencode_f16(tosa_vf32 a)
+{
+    const __m256i bits = _mm512_maskz_cvtps_ph(0xFFFF, TOSA_F(a), _MM_FROUND_TO_NEAREST_INT);
+    return tosa_x86_vi32(_mm512_cvtepu16_epi32(bits));
+}
+
 /* Packing works within each quarter of a register, so a permutation restores the order. */
 TOSA_INLINE __m512i tosa_avx512_in_order(__m512i bytes)
 {

@@ -8,6 +8,7 @@
 #define TOSA2C_VECTOR_H
 
 #include "tosa2c_vector_double.h"
+#include "tosa2c_vector_narrow.h"
 
 /* Whether narrowing stores saturate. Otherwise the values are known to fit. */
 #ifndef TOSA_STORES_SATURATE
