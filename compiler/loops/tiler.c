@@ -15,6 +15,7 @@ enum {
     MAX_UNROLLED_STEPS = 9,
     MAX_UNROLLED_MACS = 80,
     MAX_FINISH_NODES = 800,
+    TRANSPOSED_SPAN = 64,
     MIN_BLOCK_BYTES = 16
 };
 
@@ -55,7 +56,8 @@ static double vector_cost(const Body *body, const Expr *node, int axis, int64_t 
                                                node->args[0]->flags & EXPR_HAS_ACCUMULATOR);
     if (!is_gather && node->affine->scale[axis] == max64(node->depth, 1))
         return 1;
-    return node->depth || node->type == ELEM_F64 ? INFINITY : (double)lanes;
+    /* A computed offset must first leave its lane. */
+    return node->depth || node->type == ELEM_F64 ? INFINITY : (double)lanes * (is_gather ? 3 : 1);
 }
 
 static double cost_per_point(const Body *body, int axis, int64_t lanes)
@@ -292,11 +294,32 @@ static void choose_slab(const Generic *g, const Tile *tile, const Target *target
     }
 }
 
+/* In a transposition, the axis along which the elements that the lanes gather lie side by side. Its
+ * loop goes innermost, so that each cache line is used up once it is fetched. */
+static int transposed_axis(const Generic *g, const Tile *tile)
+{
+    if (g->accumulators.count || tile->lane_axis == NO_AXIS)
+        return NO_AXIS;
+    const ExprList nodes = generic_nodes(g);
+    for (int i = 0; i < nodes.count; i++) {
+        const Expr *load = nodes.items[i];
+        if (load->kind != EXPR_LOAD || load->affine->scale[tile->lane_axis] <= 1)
+            continue;
+        for (int a = 0; a < g->axes.count; a++)
+            if (load->affine->scale[a] == 1 && may_tile(g, a))
+                return a;
+    }
+    return NO_AXIS;
+}
+
 Schedule schedule_around(const Generic *g, Tile tile, const Target *target)
 {
     Schedule schedule = {0};
     int64_t spans[MAX_AXES];
     choose_slab(g, &tile, target, spans);
+    const int transposed = transposed_axis(g, &tile);
+    if (transposed != NO_AXIS)
+        spans[transposed] = min64(g->axes.items[transposed].extent, TRANSPOSED_SPAN);
     for (int a = 0; a < g->axes.count; a++)
         if (!g->axes.items[a].is_reduction && a != tile.lane_axis)
             schedule_add(&schedule, a, spans[a], may_tile(g, a) ? MARK_SERIAL : MARK_BAND);
