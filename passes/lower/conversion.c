@@ -102,8 +102,6 @@ const Expr *lower_rescale(Lowering *l, const Expr *const *x)
     const Elem to = l->type->elem;
     const bool from_unsigned = op_int(l->op, "input_unsigned") || elem_is_unsigned(from);
     const bool to_unsigned = op_int(l->op, "output_unsigned") || elem_is_unsigned(to);
-    if (elem_is_float(from) || elem_is_float(to))
-        refuse_op(l, "it has no meaning for floats");
 
     const Expr *value = expr_binary(ctx, PRIM_SUB, extend(ctx, x[0], from, from_unsigned),
                                     extend(ctx, x[3], from, from_unsigned));

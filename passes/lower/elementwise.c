@@ -1,6 +1,4 @@
 /* Activation functions, and the elementwise unary, binary, ternary and comparison operators. */
-#include <inttypes.h>
-
 #include "passes/lower/functions.h"
 #include "passes/lower/lowering.h"
 
@@ -17,9 +15,6 @@ static const Expr *load_broadcast(Lowering *l, Value *tensor, const Affine *inde
     int64_t stride = 1;
     for (int d = l->type->rank - 1; d >= 0; d--) {
         const int64_t extent = aligned_extent(tensor->type, l->type, d);
-        if (extent > 1 && extent != l->type->dims[d])
-            refuse_op(l, "an extent of %" PRId64 " does not broadcast to %" PRId64, extent,
-                      l->type->dims[d]);
         if (extent > 1)
             offset = affine_add_scaled(offset, index[d], stride);
         stride *= extent;
@@ -42,16 +37,9 @@ void lower_elementwise(Lowering *l)
     finish_op(l, index, lowering_rules[tosa_code(l->op)].element(l, x));
 }
 
-static void check_takes(const Lowering *l, Prim prim)
-{
-    if (!(prims[prim].types & TYPE_BIT(compute_type(input_elem(l)))))
-        refuse_op(l, "it has no meaning for %s", elem_name(input_elem(l)));
-}
-
 const Expr *lower_primitive(Lowering *l, const Expr *const *x)
 {
     const Prim prim = with_nan_mode(l, rule_prim(l));
-    check_takes(l, prim);
     return expr_binary(l->ctx, prim, x[0], x[prims[prim].arity - 1]);
 }
 
@@ -82,13 +70,11 @@ const Expr *lower_clamp(Lowering *l, const Expr *const *x)
 const Expr *lower_not(Lowering *l, const Expr *const *x)
 {
     const Elem elem = input_elem(l);
-    check_takes(l, PRIM_XOR);
     return expr_with_int(l->ctx, PRIM_XOR, x[0], elem_min(elem) == 0 ? elem_max(elem) : -1);
 }
 
 const Expr *lower_clz(Lowering *l, const Expr *const *x)
 {
-    check_takes(l, PRIM_CLZ);
     const Expr *zeros = expr_unary(l->ctx, PRIM_CLZ, as_unsigned(l->ctx, x[0], input_elem(l)));
     return expr_with_int(l->ctx, PRIM_SUB, zeros, elem_bits(x[0]->type) - elem_bits(input_elem(l)));
 }
@@ -96,7 +82,6 @@ const Expr *lower_clz(Lowering *l, const Expr *const *x)
 const Expr *lower_arithmetic_right_shift(Lowering *l, const Expr *const *x)
 {
     Context *ctx = l->ctx;
-    check_takes(l, PRIM_SHR);
     const Expr *shifted = expr_binary(ctx, PRIM_SHR, x[0], x[1]);
     if (!op_int(l->op, "round"))
         return shifted;
@@ -107,7 +92,6 @@ const Expr *lower_arithmetic_right_shift(Lowering *l, const Expr *const *x)
 
 const Expr *lower_logical_right_shift(Lowering *l, const Expr *const *x)
 {
-    check_takes(l, PRIM_USHR);
     return expr_binary(l->ctx, PRIM_USHR, as_unsigned(l->ctx, x[0], input_elem(l)), x[1]);
 }
 
@@ -124,6 +108,17 @@ const Expr *lower_mul(Lowering *l, const Expr *const *x)
     return expr_ternary(ctx, PRIM_SCALE, a, b, expr_convert(ctx, x[2], ELEM_I32));
 }
 
+/* The squares and cubes of norms and of GELU are products, which vectorise. */
+const Expr *lower_pow(Lowering *l, const Expr *const *x)
+{
+    const Expr *square = expr_binary(l->ctx, PRIM_MUL, x[0], x[0]);
+    if (x[1] == expr_int(l->ctx, x[1]->type, 2))
+        return square;
+    if (x[1] == expr_int(l->ctx, x[1]->type, 3))
+        return expr_binary(l->ctx, PRIM_MUL, square, x[0]);
+    return expr_binary(l->ctx, PRIM_POW, x[0], x[1]);
+}
+
 const Expr *lower_negate(Lowering *l, const Expr *const *x)
 {
     Context *ctx = l->ctx;
@@ -137,26 +132,22 @@ const Expr *lower_negate(Lowering *l, const Expr *const *x)
 
 const Expr *lower_reciprocal(Lowering *l, const Expr *const *x)
 {
-    check_takes(l, PRIM_NEG);
     return expr_binary(l->ctx, PRIM_DIV, expr_float(l->ctx, x[0]->type, 1), x[0]);
 }
 
 const Expr *lower_rsqrt(Lowering *l, const Expr *const *x)
 {
-    check_takes(l, PRIM_SQRT);
     const Expr *root = expr_unary(l->ctx, PRIM_SQRT, x[0]);
     return lower_reciprocal(l, &root);
 }
 
 const Expr *lower_function(Lowering *l, const Expr *const *x)
 {
-    check_takes(l, rule_prim(l));
     return expand_function(l->ctx, rule_prim(l), x[0]);
 }
 
 const Expr *lower_sigmoid(Lowering *l, const Expr *const *x)
 {
-    check_takes(l, PRIM_EXP);
     return expand_sigmoid(l->ctx, x[0]);
 }
 
@@ -171,14 +162,7 @@ const Expr *lower_table(Lowering *l, const Expr *const *x)
 {
     Context *ctx = l->ctx;
     const Elem elem = input_elem(l);
-    const bool interpolates = elem_bits(elem) > 8;
-    const int64_t needed = interpolates ? 513 : 1 << elem_bits(elem);
-    const int64_t length = type_count(op_operand_type(l->op, 1));
-    check_takes(l, PRIM_SHR);
-    if (length < needed)
-        refuse_op(l, "its table has %" PRId64 " entries, and %s needs %" PRId64, length,
-                  elem_name(elem), needed);
-    if (!interpolates)
+    if (elem_bits(elem) <= 8)
         return table_entry(l, -elem_min(elem), x[0]);
 
     const Expr *value = expr_convert(ctx, clamp_to_type(ctx, x[0], ELEM_I16), ELEM_I32);

@@ -2,7 +2,6 @@
  *
  * Before a stage, a line of length n holds `count` interleaved transforms of `size` frequencies,
  * count * size = n. The stage joins transforms k and k + count / 2 into one of twice the size. */
-#include <inttypes.h>
 #include <math.h>
 
 #include "ir/builtin.h"
@@ -99,10 +98,6 @@ static Signal transform(Lowering *l, Signal signal, int dimension)
                .size = 1,
                .inner = dimension == 1 ? dims[2] : 1,
                .sign = op_int(l->op, "inverse") ? 1 : -1};
-    if (!elem_is_float(l->type->elem))
-        refuse_op(l, "it has no meaning for %s", elem_name(l->type->elem));
-    if (s.count & (s.count - 1))
-        refuse_op(l, "its length of %" PRId64 " is not a power of two", s.count);
     while (s.count > 1) {
         const Stage next = {s.count / 2, s.size * 2, s.inner, s.sign};
         signal = butterflies(l, signal, &s, &next);

@@ -114,7 +114,7 @@ static inline Elem input_elem(const Lowering *l)
 /* elementwise.c */
 LowerOp lower_elementwise;
 LowerElement lower_primitive, lower_comparison, lower_select, lower_clamp, lower_not, lower_clz,
-    lower_arithmetic_right_shift, lower_logical_right_shift, lower_mul, lower_negate,
+    lower_arithmetic_right_shift, lower_logical_right_shift, lower_mul, lower_pow, lower_negate,
     lower_reciprocal, lower_rsqrt, lower_function, lower_sigmoid, lower_table;
 
 /* conversion.c */

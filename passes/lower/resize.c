@@ -143,8 +143,6 @@ static void resize_bilinear(Lowering *l, Scale *s)
 void lower_resize(Lowering *l)
 {
     Scale scales[2] = {scale_of(l, 0), scale_of(l, 1)};
-    if (scales[0].numerator <= 0 || scales[1].numerator <= 0)
-        refuse_op(l, "its scale is not positive");
     if (op_string_is(l->op, "mode", "BILINEAR"))
         resize_bilinear(l, scales);
     else

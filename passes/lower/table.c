@@ -37,7 +37,7 @@ const Rule lowering_rules[TOSA_COUNT] = {
     [TOSA_MAXIMUM] = {SHARE_GENERIC, .element = lower_primitive, .prim = PRIM_MAX},
     [TOSA_MINIMUM] = {SHARE_GENERIC, .element = lower_primitive, .prim = PRIM_MIN},
     [TOSA_MUL] = {SHARE_GENERIC, .element = lower_mul},
-    [TOSA_POW] = {SHARE_GENERIC, .element = lower_primitive, .prim = PRIM_POW},
+    [TOSA_POW] = {SHARE_GENERIC, .element = lower_pow},
     [TOSA_SUB] = {SHARE_GENERIC, .element = lower_primitive, .prim = PRIM_SUB},
     [TOSA_TABLE] = {SHARE_GENERIC, .element = lower_table},
 

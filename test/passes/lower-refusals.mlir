@@ -40,3 +40,19 @@ func.func @too_many_loops(%x: !cube) -> (!cube, !cube) {
 
 // expected-error@+1 {{'tosa.variable': dimension 0 of the variable has no fixed, positive size}}
 tosa.variable @state : tensor<?xf32>
+
+// -----
+
+func.func @integer_exp(%x: tensor<4xi32>) -> tensor<4xi32> {
+  // expected-error@+1 {{failed to legalize operation 'tosa.exp'}}
+  %0 = tosa.exp %x : (tensor<4xi32>) -> tensor<4xi32>
+  return %0 : tensor<4xi32>
+}
+
+// -----
+
+func.func @short_table(%x: tensor<4xi8>, %table: tensor<255xi8>) -> tensor<4xi8> {
+  // expected-error@+1 {{255}}
+  %0 = tosa.table %x, %table : (tensor<4xi8>, tensor<255xi8>) -> tensor<4xi8>
+  return %0 : tensor<4xi8>
+}
