@@ -14,6 +14,7 @@
 #include "loops/options.h"
 #include "loops/staging.h"
 #include "loops/table.h"
+#include "loops/wide_sum.h"
 #include "passes/registry.h"
 #include "support/integer.h"
 
@@ -284,7 +285,8 @@ static const Expr *sum_in_floats(Fitting *f, const MacChoice *choice)
     return expr_assume(ctx, total, choice->range);
 }
 
-static void fit_integer(Fitting *f)
+/* False, with nothing changed, if the sum needs more than 32 bits. */
+static bool fit_integer(Fitting *f)
 {
     Context *ctx = f->g.ctx;
     const Expr *sum = biased_sum(f);
@@ -293,7 +295,7 @@ static void fit_integer(Fitting *f)
         start = expr_binary(ctx, PRIM_ADD, start, sum->args[1]);
     MacChoice choice;
     if (!choose_mac(&f->b, &f->g, &f->c, start, f->target, &choice))
-        return;
+        return false;
     const MacRow *row = choice.row;
 
     Expr accumulator = {
@@ -310,11 +312,12 @@ static void fit_integer(Fitting *f)
     f->c.a = shifted(f, choice.a, choice.shift, a_storage);
     if (row && row->depth > 1) {
         ready_words(f, row);
-        return;
+        return true;
     }
     const Elem b_storage = row ? row->b : plain_storage(f, choice.b);
     f->c.b = expr_convert(ctx, choice.b, compute_type(b_storage));
     ready_operands(f, f->c.accumulator, a_storage, b_storage);
+    return true;
 }
 
 static void fit(Op *op, void *user)
@@ -331,11 +334,14 @@ static void fit(Op *op, void *user)
                  .g = generic_of(run->ctx, op)};
     if (!match_contraction(&f.g, f.target->lanes, &f.c))
         return;
+    Op *parts = NULL;
     if (elem_is_float(f.c.accumulator->type))
         fit_float(&f);
-    else
-        fit_integer(&f);
+    else if (!fit_integer(&f) && !f.target->is_microcontroller)
+        parts = split_wide_sum(&f.b, &f.g);
     generic_replace(op, &f.g);
+    if (parts)
+        fit(parts, user);
 }
 
 static void run(const PassRun *run)

@@ -23,13 +23,13 @@ i8, i16, i32, i64, f32 = np.int8, np.int16, np.int32, np.int64, np.float32
 class Constant:
     """An operand that is a tosa.const or, if it is a list, a tosa.const_shape."""
 
-    def __init__(self, values):
+    def __init__(self, values, element=None):
         if isinstance(values, list):
             self.type = f"!tosa.shape<{len(values)}>"
             attribute = f"dense<{values}> : tensor<{len(values)}xindex>"
             self.text = f"tosa.const_shape {{values = {attribute}}} : () -> {self.type}"
         else:
-            self.type = type_of(values)
+            self.type = type_of(values, element)
             attribute = f"dense<{values.tolist()}> : {self.type}"
             self.text = f'"tosa.const"() <{{values = {attribute}}}> : () -> {self.type}'
 
@@ -101,6 +101,7 @@ def noise(shape, dtype):
         ("cast", [f32([np.nan, np.inf, -1e30, 2.5])], i32([0, HIGHEST, LOWEST, 2])),
         ("cast", [f32([np.nan, 300, -300, -0.5])], i8([0, 127, -128, 0])),
         ("pow", [f32([-2, -2, 0]), f32([3, 0.5, 0])], f32([-8, np.nan, 1])),
+        ("pow", [f32([-2, 0.5, -np.inf]), Constant(f32([3]))], f32([-8, 0.125, -np.inf])),
         (
             "scatter",
             [i8([[[1], [2]]]), i32([[1, 1]]), i8([[[3], [4]]])],
@@ -163,6 +164,25 @@ def test_transposed_convolution(check, dtype, kernel, stride, pad):
         want,
         attributes=f"acc_type = {ELEMENTS[want.dtype.name]}, "
         f"stride = array<i64: {str(stride)[1:-1]}>, out_pad = array<i64: {str(pad)[1:-1]}>",
+    )
+
+
+@pytest.mark.parametrize(("kernel", "channels"), [(3, 200), (1, 1031), (1, 40)])
+def test_sums_past_32_bits(check, kernel, channels):
+    x = np.full((1, kernel + 1, kernel + 2, channels), -32768, i16)
+    x[..., ::7] = noise(x[..., ::7].shape, i16)
+    weight = np.minimum(noise((9, kernel, kernel, channels), i8), -120) - i8(
+        np.arange(channels) % 9
+    )
+    bias = noise(9, i64) << 33
+    windows = np.lib.stride_tricks.sliding_window_view(i64(x), (kernel, kernel), (1, 2))
+    check(
+        "conv2d",
+        [x, Constant(weight), Constant(bias, "i48"), Constant(i16([0])), Constant(i8([0]))],
+        np.einsum("nhwcyx,oyxc->nhwo", windows, i64(weight)) + bias,
+        attributes="acc_type = i48, stride = array<i64: 1, 1>, dilation = array<i64: 1, 1>, "
+        "pad = array<i64: 0, 0, 0, 0>",
+        element="i48",
     )
 
 
