@@ -7,8 +7,8 @@
  *       parallel n in 2
  *       reduction k in 8
  *       init acc0 = 0.000000e+00 : f32
- *       step acc0 = mac(acc0, in0[8 * m + k], in1[n + 2 * k])
- *       store out0[2 * m + n] = acc0
+ *       step acc0 = mac(acc0, in0[0, m, k], in1[0, k, n])
+ *       store out0[0, m, n] = acc0
  *     } */
 #include <string.h>
 
@@ -23,16 +23,17 @@ typedef struct {
 } GenericPrinter;
 
 /* Prints a `let` for each node below that needs one, and gives the height of what is left. */
-static int print_lets(GenericPrinter *p, const Expr *expr, bool is_root)
+static int print_lets(GenericPrinter *p, const Expr *expr, bool stays_inline)
 {
     if (!expr || !expr->arg_count || expr->use_count < 0)
         return 0;
     int height = 0;
     for (int i = 0; i < expr->arg_count; i++) {
-        const int below = print_lets(p, expr->args[i], false);
+        const int below = print_lets(
+            p, expr->args[i], expr->kind == EXPR_WITHIN && expr->args[i]->kind == EXPR_WITHIN);
         height = below > height ? below : height;
     }
-    if (expr->use_count == 1 && (is_root || height + 1 < MAX_INLINE_HEIGHT))
+    if (expr->use_count == 1 && (stays_inline || height + 1 < MAX_INLINE_HEIGHT))
         return height + 1;
     print_newline(p->body.printer);
     print_numbered(p->body.out, "let t", p->name_count);
@@ -57,7 +58,8 @@ static void print_store(GenericPrinter *p, const Store *store)
     print_lets(p, store->value, true);
     print_newline(p->body.printer);
     print_numbered(p->body.out, "store out", store->result);
-    print_offset(&p->body, store->offset, store->scatter);
+    print_offset(&p->body, p->body.body.generic->results.items[store->result].type, store->offset,
+                 store->scatter);
     print_fields(p->body.out, store_fields, store, &(Store){0});
     text_puts(p->body.out, " = ");
     print_expr(&p->body, store->value);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "loops/access.h"
+
 static const char *string_field(const Field *field, const void *record)
 {
     return *(const char *const *)(const void *)((const char *)record + field->offset);
@@ -99,9 +101,29 @@ static void print_affine(const BodyPrinter *p, const Affine *affine, bool is_fir
         print_term(p->out, affine->constant, NULL, is_first);
 }
 
-void print_offset(const BodyPrinter *p, const Affine *affine, const Expr *more)
+static bool print_indices(const BodyPrinter *p, const Type *type, const Affine *offset)
+{
+    Layout layout = {.rank = type->rank};
+    Affine index[MAX_AXES];
+    if (type->rank < 2 || type->rank > MAX_AXES || !type_is_static(type) || !type_count(type) ||
+        type_count(type) > MAX_TEXT_NUMBER)
+        return false;
+    for (int d = 0; d < type->rank; d++)
+        layout.extents[d] = type->dims[type->rank - 1 - d];
+    if (!delinearize(p->body.generic, offset, p->guards, &layout, index, NULL))
+        return false;
+    for (int d = type->rank - 1; d >= 0; d--) {
+        print_affine(p, &index[d], true);
+        text_puts(p->out, d ? ", " : "]");
+    }
+    return true;
+}
+
+void print_offset(const BodyPrinter *p, const Type *type, const Affine *affine, const Expr *more)
 {
     text_putc(p->out, '[');
+    if (type && !more && print_indices(p, type, affine))
+        return;
     if (more) {
         text_putc(p->out, '(');
         print_expr(p, more);
@@ -119,6 +141,13 @@ static bool is_divisor(const Expr *expr, int index)
     return index == 1 && (expr_is_prim(expr, PRIM_DIV) || expr_is_prim(expr, PRIM_SHR));
 }
 
+static void print_guarded(BodyPrinter p, const Expr *within)
+{
+    const Border guard = {within, p.guards};
+    p.guards = &guard;
+    print_expr(&p, within->args[0]);
+}
+
 static void print_call(const BodyPrinter *p, const char *name, const Expr *expr)
 {
     text_puts(p->out, name);
@@ -131,7 +160,10 @@ static void print_call(const BodyPrinter *p, const char *name, const Expr *expr)
     }
     for (int i = 0; i < expr->arg_count; i++) {
         text_puts(p->out, i || expr->affine ? ", " : "");
-        print_node(p, expr->args[i], p->body.generic || is_divisor(expr, i));
+        if (expr->kind == EXPR_WITHIN && i == 0 && affine_axes(expr->affine))
+            print_guarded(*p, expr);
+        else
+            print_node(p, expr->args[i], p->body.generic || is_divisor(expr, i));
     }
     text_putc(p->out, ')');
 }
@@ -152,7 +184,8 @@ static void print_structure(const BodyPrinter *p, const Expr *expr)
             text_puts(p->out, function->variables.items[expr->slot].name);
         else
             print_numbered(p->out, "in", expr->slot);
-        print_offset(p, expr->affine, expr->args[0]);
+        print_offset(p, function ? NULL : p->body.generic->inputs.items[expr->slot]->type,
+                     expr->affine, expr->args[0]);
         break;
     case EXPR_ACCUMULATOR: print_numbered(p->out, "acc", expr->slot); break;
     case EXPR_VARIABLE: text_puts(p->out, function->variables.items[expr->slot].name); break;

@@ -10,6 +10,7 @@ typedef struct {
     Text *out;
     Body body;
     const char *axis_names[MAX_AXES];
+    const Border *guards;
 } BodyPrinter;
 
 /* The members in which `record` differs from `implied`, if any. */
@@ -18,8 +19,9 @@ void print_fields(Text *out, const Field *fields, const void *record, const void
 /* A generic's names are a prefix and a number, as in0, t3 and acc1 are. */
 void print_numbered(Text *out, const char *prefix, int number);
 
-/* "[affine + (more)]"; `more` may be NULL. */
-void print_offset(const BodyPrinter *p, const Affine *affine, const Expr *more);
+/* An index for each dimension of `type` where the offset has that form, else "[(more) + affine]".
+ * `type` and `more` may be NULL. */
+void print_offset(const BodyPrinter *p, const Type *type, const Affine *affine, const Expr *more);
 
 /* In a generic, a node whose use_count is negative is printed as the name t(-1 - use_count). */
 void print_expr(const BodyPrinter *p, const Expr *expr);

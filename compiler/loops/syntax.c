@@ -64,6 +64,7 @@ const Field variable_fields[] = {
     PLAIN("type", ELEM, Variable, type),
     NUMBER("lanes", INT, Variable, lanes, 0, INT32_MAX),
     NUMBER("depth", INT, Variable, depth, 0, 16),
+    PLAIN("spread", BOOL, Variable, is_spread),
     PLAIN("pointer", BOOL, Variable, is_pointer),
     PLAIN("written", BOOL, Variable, is_written),
     {0},

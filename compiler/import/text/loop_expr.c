@@ -4,6 +4,7 @@
 #include "import/elements.h"
 #include "import/syntax.h"
 #include "import/text/loop_ir.h"
+#include "support/integer.h"
 
 /* Passes walk expressions by recursion. */
 enum { MAX_HEIGHT = 2000 };
@@ -48,6 +49,8 @@ static Range parse_range(Parser *p)
     range.low = parse_integer(p);
     expect(p, ",");
     range.high = parse_integer(p);
+    if (range.high < range.low)
+        fail_at(p, p->at, "the range is empty");
     expect(p, "]");
     return range;
 }
@@ -155,7 +158,31 @@ static const Affine *parse_affine(const BodyParser *b, bool is_first)
     return affine_intern(p->ctx, &affine);
 }
 
-const Affine *parse_offset(BodyParser *b, const Expr **more)
+static int64_t append_digit(const Parser *p, int64_t outer, int64_t extent, int64_t index)
+{
+    const int64_t whole = saturating_add(saturating_mul(outer, extent), index);
+    if (whole < -MAX_TEXT_NUMBER || whole > MAX_TEXT_NUMBER)
+        fail_at(p, p->at, "the offset is above the limit of 2^48");
+    return whole;
+}
+
+/* The indices after the first. */
+static const Affine *parse_inner_indices(const BodyParser *b, const Type *type, Affine offset)
+{
+    Parser *p = b->p;
+    for (int d = 1; d < type->rank; d++) {
+        expect(p, ",");
+        const Affine *index = parse_affine(b, true);
+        offset.constant = append_digit(p, offset.constant, type->dims[d], index->constant);
+        for (int a = 0; a < b->axis_count; a++)
+            offset.scale[a] = append_digit(p, offset.scale[a], type->dims[d], index->scale[a]);
+    }
+    return affine_intern(p->ctx, &offset);
+}
+
+/* offset ::= `[` (affine,+ | `(` expr `)` affine) `]`; one affine alone counts row-major elements
+ */
+const Affine *parse_offset(BodyParser *b, const Type *type, const Expr **more)
 {
     expect(b->p, "[");
     *more = NULL;
@@ -164,6 +191,8 @@ const Affine *parse_offset(BodyParser *b, const Expr **more)
         expect(b->p, ")");
     }
     const Affine *affine = parse_affine(b, !*more);
+    if (type && !*more && *b->p->at == ',')
+        affine = parse_inner_indices(b, type, *affine);
     expect(b->p, "]");
     return affine;
 }
@@ -247,7 +276,8 @@ static Expr parse_named(BodyParser *b, const char *at, Meaning meaning)
     if (*b->p->at != '[')
         fail_at(b->p, at, "a tensor or a pointer needs an offset, as in 'name[0]'");
     Expr load = {.kind = EXPR_LOAD, .slot = meaning.slot};
-    load.affine = parse_offset(b, &load.args[0]);
+    load.affine = parse_offset(
+        b, function ? NULL : b->body.generic->inputs.items[meaning.slot]->type, &load.args[0]);
     load.arg_count = load.args[0] != NULL;
     return load;
 }

@@ -121,7 +121,7 @@ static void parse_step(BodyParser *b, const Generic *g)
 static void parse_store(BodyParser *b, Generic *g)
 {
     Store store = {.result = parse_numbered(b->p, "out", g->results.count)};
-    store.offset = parse_offset(b, &store.scatter);
+    store.offset = parse_offset(b, g->results.items[store.result].type, &store.scatter);
     accept_fields(b->p, store_fields, &store);
     expect(b->p, "=");
     store.value = parse_typed_expr(b, compute_type(g->results.items[store.result].type->elem));
