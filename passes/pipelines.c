@@ -64,7 +64,7 @@ static void generate(Pipeline *p)
     add(p, "specialize-rescales");
     add(p, "group-rows");
     add(p, "group-for-memory");
-    add(p, "schedule");
+    add(p, "schedule-loops");
     add(p, "pack-weights");
     add(p, "bufferize");
     add(p, "generate-loops");

@@ -101,7 +101,7 @@ static void run(const PassRun *run)
 }
 
 const Pass schedule_pass = {
-    .name = "schedule",
+    .name = "schedule-loops",
     .summary = "Tile, order, vectorise and thread the loops of each generic",
     .needs_lowered = FAMILY_TOSA,
     .run = run,

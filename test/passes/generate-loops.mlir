@@ -32,7 +32,7 @@ func.func @border(%x: !b, %y: !b) {
 // -----
 
 func.func @too_early() -> tensor<i32> {
-  // expected-error@+1 {{run --schedule and --bufferize first}}
+  // expected-error@+1 {{run --schedule-loops and --bufferize first}}
   %0 = loop.generic fill ins() outs(out0 : tensor<i32>) {
     store out0[0] = 1
   }

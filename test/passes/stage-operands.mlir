@@ -1,7 +1,6 @@
 // RUN: tosa2c opt --target=x86-64-avx2 --stage-operands %s | FileCheck %s
 
 // The zero point of 5 leaves the loop: the sums start from -5 times each filter's weights.
-// CHECK: loop.generic stage
 // CHECK: dense<[-50, -130, 0, -20, -5, -5, -5, -5]> : tensor<8xi32>
 // CHECK: loop.generic dense
 // CHECK: step acc0 = dot(

@@ -1,5 +1,5 @@
-// RUN: tosa2c opt --target=x86-64-avx2 --threads=4 --schedule %s | FileCheck %s
-// RUN: tosa2c opt --target=x86-64-avx2 --threads=1 --no-vectors --schedule %s \
+// RUN: tosa2c opt --target=x86-64-avx2 --threads=4 --schedule-loops %s | FileCheck %s
+// RUN: tosa2c opt --target=x86-64-avx2 --threads=1 --no-vectors --schedule-loops %s \
 // RUN:   | FileCheck %s --check-prefix=PLAIN --implicit-check-not=threaded --implicit-check-not='mark = lane'
 
 // CHECK: loop.generic matmul<{{.*}}scheduled, threaded
