@@ -321,7 +321,7 @@ static void run(const PassRun *run)
                      "can only take and return static tensors of fewer than 2^31 elements");
         argument->type = type_with_kind(ctx, argument->type, TYPE_BUFFER);
     }
-    bufferize_into(&z, body, body->arguments.items + input_count);
+    bufferize_into(&z, body, body->arguments.count ? body->arguments.items + input_count : NULL);
     while (z.replaced.count)
         op_erase(VEC_POP(&z.replaced));
     erase_dead_ops(func);
