@@ -1,10 +1,10 @@
 #include "passes/manager.h"
 
 #include <string.h>
-#include <time.h>
 
 #include "ir/builtin.h"
 #include "ir/verify.h"
+#include "support/clock.h"
 #include "support/process.h"
 
 typedef struct {
@@ -142,13 +142,6 @@ static void run_step(const Manager *m, const Step *step, Op *module)
     }
 }
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static void report_times(const Manager *m, const Pipeline *pipeline, const double *seconds,
                          double total)
 {
@@ -175,9 +168,9 @@ void pipeline_run(const Pipeline *pipeline, Op *module, const ManagerOptions *op
     double *seconds = NEW_ARRAY(m.ctx, double, pipeline->steps.count);
     double total = 0;
     for (int i = 0; i < pipeline->steps.count; i++) {
-        const double start = now();
+        const double start = seconds_now();
         run_step(&m, &pipeline->steps.items[i], module);
-        seconds[i] = now() - start;
+        seconds[i] = seconds_now() - start;
         total += seconds[i];
     }
     if (options->timing)

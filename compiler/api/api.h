@@ -20,6 +20,8 @@ struct tosa2c_context {
     void *handler_user;
     tosa2c_trace_handler *trace;
     void *trace_user;
+    tosa2c_progress_handler *progress;
+    void *progress_user;
 };
 
 struct tosa2c_model {

@@ -3,9 +3,18 @@
 #include <inttypes.h>
 
 #include "api/ram_search.h"
+#include "api/tensor.h"
 #include "ir/builtin.h"
 #include "passes/entry/entry.h"
 #include "support/output.h"
+
+const Attr **checked_inputs(const tosa2c_model *model, const tosa2c_options *options, size_t count,
+                            const tosa2c_tensor *const *tensors)
+{
+    Context *ctx = model->context->ctx;
+    const Op *entry = entry_function(ctx, model_module(model), option_value(options, "entry"));
+    return inputs_for(ctx, entry, count, tensors);
+}
 
 /* The user's own bindings come first, so that one that disagrees with an input is an error. */
 static void bind_to_inputs(Pipeline *pipeline, const tosa2c_model *model,

@@ -5,6 +5,10 @@
 #include "api/options.h"
 #include "execute/harness.h"
 
+/* The tensors as dense attributes that suit the entry's arguments; else a fatal error. */
+const Attr **checked_inputs(const tosa2c_model *model, const tosa2c_options *options, size_t count,
+                            const tosa2c_tensor *const *tensors);
+
 /* Both work on a copy of the module. `inputs` is NULL, or gives the shape of each argument. */
 
 /* The entry function as valid TOSA with static shapes, after the user's passes if there are any. */

@@ -82,6 +82,13 @@ void tosa2c_set_trace_handler(tosa2c_context *context, tosa2c_trace_handler *han
     context->trace_user = user;
 }
 
+void tosa2c_set_progress_handler(tosa2c_context *context, tosa2c_progress_handler *handler,
+                                 void *user)
+{
+    context->progress = handler;
+    context->progress_user = user;
+}
+
 bool tosa2c_interrupt(tosa2c_context *context)
 {
     return request_interrupt(context->ctx);

@@ -14,7 +14,7 @@
 #include "support/spelling.h"
 #include "tosa/environment.h"
 
-enum { MAX_THREADS = 1024, DEFAULT_THREADS = 8 };
+enum { MAX_THREADS = 1024, DEFAULT_THREADS = 8, MAX_ROUNDS = 10000 };
 
 static void check_target(Context *ctx, const char *value)
 {
@@ -69,6 +69,32 @@ static void check_strategy(Context *ctx, const char *value)
     strategy_or_error(ctx, NO_LOC, value);
 }
 
+double parse_duration(Context *ctx, const char *text)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}};
+    char *unit = NULL;
+    const double count = strtod(text, &unit);
+    for (int i = 0; i < COUNT_OF(units) && unit != text && count >= 0 && count < 1e9; i++)
+        if (strcmp(unit, units[i].name) == 0)
+            return count * units[i].seconds;
+    diag_fatal(ctx, NO_LOC, "expected a time such as 90s, 5m or 1h, not '%s'", text);
+}
+
+static void check_duration(Context *ctx, const char *value)
+{
+    parse_duration(ctx, value);
+}
+
+static void check_rounds(Context *ctx, const char *value)
+{
+    const long long count = strtoll(value, NULL, 10);
+    if (count < 1 || count > MAX_ROUNDS)
+        diag_fatal(ctx, NO_LOC, "option 'rounds' takes 1 to %d, not %s", MAX_ROUNDS, value);
+}
+
 static void check_shapes(Context *ctx, const char *value)
 {
     parse_shape_bindings(ctx, value);
@@ -104,11 +130,19 @@ typedef struct {
 #define ENTRY TOSA2C_GROUP_ENTRY
 #define CODE TOSA2C_GROUP_CODE
 #define RUN TOSA2C_GROUP_RUN
+#define BENCH TOSA2C_GROUP_BENCH
+#define TUNE TOSA2C_GROUP_TUNE
 #define PASSES TOSA2C_GROUP_PASSES
 #define PRINT TOSA2C_GROUP_PRINT
 
 /* clang-format off */
 static const Option table[] = {
+    {{"layers", NULL, "Measure each layer too", BENCH}, .kind = OPTION_FLAG},
+    {{"rounds", "N", "How many turns each contestant gets (default: 7)", BENCH},
+     OPTION_INT, .check = check_rounds},
+    {{"budget", "TIME", "How long to search (default: 60s); 0 writes the untuned schedule", TUNE},
+     OPTION_WORD, .check = check_duration},
+
     {{"entry", "FUNC", "The function to compile (default: main, or the only public one)", ENTRY},
      OPTION_WORD, .check = check_not_blank},
     {{"shape", "ARG=1x49x10", "Bind an argument's unknown extents, by index or name", ENTRY},
@@ -216,6 +250,14 @@ tosa2c_status tosa2c_options_create(tosa2c_context *context, tosa2c_options **op
     if (setjmp(*api_enter(context->ctx, &call)) == 0)
         *options =
             COPY_ARRAY(context->ctx, tosa2c_options, &(tosa2c_options){.ctx = context->ctx}, 1);
+    return api_leave(&call);
+}
+
+tosa2c_status tosa2c_options_copy(const tosa2c_options *options, tosa2c_options **copy)
+{
+    ApiCall call;
+    if (setjmp(*api_enter(options->ctx, &call)) == 0)
+        *copy = COPY_ARRAY(options->ctx, tosa2c_options, options, 1);
     return api_leave(&call);
 }
 

@@ -10,6 +10,9 @@
 const char *option_value(const tosa2c_options *options, const char *name); /* NULL if not set */
 bool option_is_on(const tosa2c_options *options, const char *name);
 
+/* In seconds, from such as "90s" or "5m"; else a fatal error. */
+double parse_duration(Context *ctx, const char *text);
+
 /* What a target and a thread count that were not given default to. */
 typedef enum { FOR_ANY_MACHINE, FOR_THIS_MACHINE } Destination;
 

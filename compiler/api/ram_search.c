@@ -1,6 +1,7 @@
 #include "api/ram_search.h"
 
 #include "ir/builtin.h"
+#include "loops/plan.h"
 
 static int64_t ram_bytes(const Op *module)
 {
@@ -33,6 +34,8 @@ Op *search_plans(CodegenOptions *options, PlanMaker *make, void *user)
     const int first_smallest = COUNT_OF(plans) - 2;
     CodegenOptions tried = *options;
     Op *best = NULL;
+    Plan record = {0};
+    tried.record = options->record ? &record : NULL;
     tried.max_ram = 0;
     for (int i = wants_smallest ? first_smallest : 0; i < COUNT_OF(plans); i++) {
         tried.optimize = plans[i].optimize;
@@ -41,7 +44,11 @@ Op *search_plans(CodegenOptions *options, PlanMaker *make, void *user)
         Op *module = make(&tried, user);
         if (!best || ram_bytes(module) < ram_bytes(best)) {
             best = module;
+            Plan *kept = options->record;
             *options = tried;
+            options->record = kept;
+            if (kept)
+                *kept = record;
         }
         if (!wants_smallest && ram_bytes(best) <= limit)
             break;

@@ -3,16 +3,7 @@
 #include "api/tensor.h"
 #include "execute/execute.h"
 #include "ir/builtin.h"
-#include "passes/entry/entry.h"
 #include "tosa/interpret.h"
-
-static const Attr **checked_inputs(const tosa2c_model *model, const tosa2c_options *options,
-                                   size_t count, const tosa2c_tensor *const *tensors)
-{
-    Context *ctx = model->context->ctx;
-    const Op *entry = entry_function(ctx, model_module(model), option_value(options, "entry"));
-    return inputs_for(ctx, entry, count, tensors);
-}
 
 /* Only the first, since the later ones often follow from it. */
 static void warn_of_violation(const Op *op, const Attr *const *results, const char *violation,

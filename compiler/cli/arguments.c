@@ -37,6 +37,15 @@ static void add_flag(Table *table, const Flag *flag)
                  flag->value_name ? ":" : "");
 }
 
+/* A subcommand's own flag stands in for an option of the same name. */
+static bool takes_option(const Subcommand *command, const tosa2c_option_info *option)
+{
+    for (const Flag *flag = command->flags; flag->name; flag++)
+        if (strcmp(flag->name, option->name) == 0)
+            return false;
+    return option->group & command->option_groups;
+}
+
 static tosa2c_status fill_table(Table *table, const Subcommand *command, tosa2c_context *context)
 {
     add_flag(table, &help_flag);
@@ -44,7 +53,7 @@ static tosa2c_status fill_table(Table *table, const Subcommand *command, tosa2c_
         add_flag(table, flag);
     const tosa2c_option_info *option = NULL;
     for (size_t i = 0; (option = tosa2c_option_at(i)); i++)
-        if (option->group & command->option_groups)
+        if (takes_option(command, option))
             add_entry(table, option->name,
                       option->value_name ? required_argument : optional_argument);
     table->first_pass = table->count;
@@ -211,7 +220,7 @@ void print_help(const Subcommand *command)
     unsigned group = 0;
     const tosa2c_option_info *option = NULL;
     for (size_t i = 0; (option = tosa2c_option_at(i)); i++) {
-        if (!(option->group & command->option_groups))
+        if (!takes_option(command, option))
             continue;
         if (option->group != group)
             putchar('\n');

@@ -47,6 +47,7 @@ enum {
 };
 
 extern const Subcommand compile_command, run_command, validate_command, opt_command;
+extern const Subcommand bench_command, tune_command;
 
 /* Fills the invocation from the words after the subcommand's name, which is argv[0]. */
 tosa2c_status parse_arguments(const Subcommand *command, int argc, char **argv,
@@ -56,6 +57,17 @@ void print_help(const Subcommand *command);
 /* The last value given, else `absent`. */
 const char *flag_value(const Invocation *invocation, const char *name, const char *absent);
 bool flag_given(const Invocation *invocation, const char *name);
+
+/* MODEL and the files of the flag "input". Until job_finish(), a terminal shows progress. */
+typedef struct {
+    tosa2c_model *model;
+    const tosa2c_tensor **inputs;
+    size_t input_count;
+    bool shows_progress;
+} Job;
+
+tosa2c_status job_load(const Invocation *invocation, Job *job);
+void job_finish(Job *job);
 
 const char *severity_name(tosa2c_severity severity);
 void print_diagnostic(const tosa2c_diagnostic *diagnostic);

@@ -1,6 +1,5 @@
 /* tosa2c run */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/cli.h"
@@ -19,32 +18,15 @@ static void print_result(size_t index, const tosa2c_tensor *tensor)
     puts(tensor->count > SHOWN_ELEMENTS ? ", ...]" : "]");
 }
 
-static tosa2c_status run_on_inputs(const Invocation *invocation, const tosa2c_model *model,
-                                   const tosa2c_results **results)
-{
-    const tosa2c_tensor **inputs =
-        or_die(calloc((size_t)invocation->given_count + 1, sizeof(tosa2c_tensor *)));
-    size_t count = 0;
-    tosa2c_status status = TOSA2C_OK;
-    for (int i = 0; !status && i < invocation->given_count; i++)
-        if (strcmp(invocation->given[i].flag->name, "input") == 0)
-            status = tosa2c_tensor_load(invocation->context, invocation->given[i].value,
-                                        &inputs[count++]);
-    if (!status)
-        status = flag_given(invocation, "interpret")
-                     ? tosa2c_interpret(model, invocation->options, count, inputs, results)
-                     : tosa2c_run(model, invocation->options, count, inputs, results);
-    free(inputs);
-    return status;
-}
-
 static tosa2c_status run(Invocation *invocation)
 {
-    tosa2c_model *model = NULL;
+    Job job = {0};
     const tosa2c_results *results = NULL;
-    tosa2c_status status = tosa2c_load_file(invocation->context, invocation->model_path, &model);
+    tosa2c_status status = job_load(invocation, &job);
     if (!status)
-        status = run_on_inputs(invocation, model, &results);
+        status = (flag_given(invocation, "interpret") ? tosa2c_interpret : tosa2c_run)(
+            job.model, invocation->options, job.input_count, job.inputs, &results);
+    job_finish(&job);
     if (!status)
         status = tosa2c_results_write(invocation->context, results,
                                       flag_value(invocation, "output-dir", "."));

@@ -28,6 +28,13 @@ static void add_runtime_file(Context *ctx, EmittedModel *model, const char *name
     }
 }
 
+static void print_default_hook(Text *out, const Interface *interface, const char *name,
+                               const char *parameters)
+{
+    text_printf(out, "#ifndef %s_%s\n#define %s_%s(%s) (void)0\n#endif\n", interface->macro_prefix,
+                name, interface->macro_prefix, name, parameters);
+}
+
 static void print_preamble(Text *out, const Interface *interface, const Text *weight_file)
 {
     print_banner(out, interface);
@@ -40,6 +47,8 @@ static void print_preamble(Text *out, const Interface *interface, const Text *we
                 "#error \"this folder holds the runtime of another tosa2c; compile all its models "
                 "with one\"\n#endif\n\n",
                 TOSA2C_RUNTIME_VERSION);
+    print_default_hook(out, interface, "BEFORE_LAYER", "layer");
+    print_default_hook(out, interface, "AFTER_LAYER", "layer, output, bytes");
     if (interface->workspace_bytes)
         text_puts(
             out, "#define BUFFER(type, offset) ((type *)(void *)((char *)workspace + (offset)))\n");

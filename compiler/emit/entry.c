@@ -78,11 +78,25 @@ static void print_kernel_call(Caller *caller, const Op *op, int depth)
     }
     const char *callee = c_kernel(code->functions, kernel_properties(op),
                                   code->interface->options->target, may_overlap, &code->needs);
+    const int layer = kernel_properties(op)->layer;
+    const char *hook = code->interface->macro_prefix;
     c_indent(&caller->text, depth);
+    if (layer) {
+        text_printf(&caller->text, "%s_BEFORE_LAYER(%d);\n", hook, layer);
+        c_indent(&caller->text, depth);
+    }
     caller->has_status |= entry->has_status;
     text_puts(&caller->text, entry->has_status ? "status |= " : "");
     c_list(&caller->text, callee, op->operand_count, arguments);
     text_puts(&caller->text, ";\n");
+    int output = op->operand_count - 1;
+    while (output > 0 && !entry->variables.items[output].is_written)
+        output--;
+    if (layer) {
+        c_indent(&caller->text, depth);
+        text_printf(&caller->text, "%s_AFTER_LAYER(%d, %s, %" PRId64 ");\n", hook, layer,
+                    arguments[output], type_bytes(op_operand_type(op, output)));
+    }
 }
 
 static void print_tensor_list(Caller *caller, const Op *op, bool is_input, int depth)

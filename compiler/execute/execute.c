@@ -2,25 +2,35 @@
 
 #include <string.h>
 
+#include "loops/plan.h"
 #include "runtime/tosa2c_base.h"
 #include "support/embedded.h"
 #include "support/file.h"
 #include "support/output.h"
 #include "support/text.h"
 
-static Program program_for(Context *ctx, const CompiledModel *model, const BuildOptions *options)
+static void add_harness_file(Context *ctx, Program *program, const char *name)
 {
-    Program program = {
-        .target = model->options.target,
-        .options = options,
-        .uses_openmp = model->code.has_parallel_loops,
-    };
-    for (int i = 0; i < model->code.files.count; i++)
-        VEC_PUSH(ctx, &program.files, model->code.files.items[i]);
-    const EmbeddedFile *harness = embedded_file(ctx, "harness/run.c");
-    VEC_PUSH(ctx, &program.files, (EmittedFile){"harness-run.c", harness->bytes, harness->length});
-    VEC_PUSH(ctx, &program.files, harness_header(ctx, model));
-    return program;
+    const EmbeddedFile *file = embedded_file(ctx, format_string(ctx, "harness/%s", name));
+    VEC_PUSH(ctx, &program->files,
+             (EmittedFile){format_string(ctx, "harness-%s", name), file->bytes, file->length});
+}
+
+static void gather_files(Runner *runner, const CompiledModel *model)
+{
+    Context *ctx = runner->folder.ctx;
+    Program *program = &runner->program;
+    const char *header = format_string(ctx, "%s.h", model->code.prefix);
+    for (int i = 0; i < model->code.files.count; i++) {
+        const EmittedFile file = model->code.files.items[i];
+        const bool needs_hooks = runner->layer_count && strcmp(file.name, header) == 0;
+        VEC_PUSH(ctx, &program->files, needs_hooks ? header_with_hooks(ctx, model, file) : file);
+    }
+    add_harness_file(ctx, program, "run.c");
+    if (runner->measure)
+        add_harness_file(ctx, program, "measure.h");
+    VEC_PUSH(ctx, &program->files,
+             harness_header(ctx, model, runner->measure ? runner->layer_count : NOT_MEASURED));
 }
 
 static void write_inputs(Context *ctx, const char *path, int count, const Attr *const *inputs)
@@ -49,47 +59,84 @@ typedef struct {
     size_t offset;
 } Reader;
 
-static void *take(Reader *reader, size_t bytes)
+static const char *take(Reader *reader, size_t bytes)
 {
     if (bytes > reader->file->length - reader->offset)
         diag_fatal(reader->ctx, NO_LOC, "the compiled model ended before it wrote its results");
     reader->offset += bytes;
-    return arena_copy(reader->ctx, reader->file->bytes + reader->offset - bytes, bytes, 1);
+    return reader->file->bytes + reader->offset - bytes;
 }
 
-static void read_outputs(Context *ctx, const char *path, const Type *signature,
-                         const Attr **outputs)
+static void read_outputs(Runner *runner, const Attr **outputs)
 {
-    Reader reader = {ctx, source_read(ctx, path), 0};
-    const int32_t *status = take(&reader, sizeof *status);
-    if (*status)
-        diag_fatal(ctx, NO_LOC, "the model returned error %d: %s", (int)*status,
-                   status_meaning(*status));
-    for (int i = 0; i < signature->result_count; i++) {
-        const Type *type = signature->results[i];
-        outputs[i] = attr_dense(ctx, type, take(&reader, (size_t)type_bytes(type)));
+    Context *ctx = runner->folder.ctx;
+    Reader reader = {ctx, source_read(ctx, temp_path(&runner->folder, "outputs.bin")), 0};
+    int32_t status = 0;
+    memcpy(&status, take(&reader, sizeof status), sizeof status);
+    if (status)
+        diag_fatal(ctx, NO_LOC, "the model returned error %d: %s", (int)status,
+                   status_meaning(status));
+    for (int i = 0; i < runner->signature->result_count; i++) {
+        const Type *type = runner->signature->results[i];
+        const size_t bytes = (size_t)type_bytes(type);
+        const char *data = take(&reader, bytes);
+        if (outputs)
+            outputs[i] = attr_dense(ctx, type, arena_copy(ctx, data, bytes, 1));
+    }
+    while (runner->measure && (!runner->samples.count || reader.offset < reader.file->length)) {
+        for (int i = 0; i <= runner->layer_count; i++) {
+            double cost = 0;
+            memcpy(&cost, take(&reader, sizeof cost), sizeof cost);
+            VEC_PUSH(ctx, &runner->samples, cost);
+        }
     }
     heap_free(ctx, reader.file->storage);
+}
+
+Runner runner_build(const TempDir *dir, const CompiledModel *model, const BuildOptions *options,
+                    const Attr *const *inputs, Measure measure)
+{
+    Context *ctx = dir->ctx;
+    Runner runner = {
+        .folder = temp_dir_inside(dir),
+        .program = {model->options.target, COPY_ARRAY(ctx, BuildOptions, options, 1),
+                    .uses_openmp = model->code.has_parallel_loops},
+        .signature = model->signature,
+        .measure = measure,
+        .layer_count = measure == MEASURE_LAYERS ? model->options.record->layer_count : 0,
+    };
+    gather_files(&runner, model);
+    runner.path = program_build(&runner.folder, &runner.program);
+    runner.program.files.count = 0;
+
+    const char *inputs_path = temp_path(&runner.folder, "inputs.bin");
+    write_inputs(ctx, inputs_path, model->signature->input_count, inputs);
+    command_add(ctx, &runner.arguments, inputs_path);
+    command_add(ctx, &runner.arguments, temp_path(&runner.folder, "outputs.bin"));
+    if (model->options.weights_in_file)
+        command_add(
+            ctx, &runner.arguments,
+            temp_path(&runner.folder, format_string(ctx, "%s.weights", model->code.prefix)));
+    return runner;
+}
+
+void runner_run(Runner *runner, const Attr **outputs)
+{
+    program_run(&runner->folder, &runner->program, runner->path, &runner->arguments);
+    read_outputs(runner, outputs);
+}
+
+int runner_sample_count(const Runner *runner)
+{
+    return runner->samples.count / (1 + runner->layer_count);
 }
 
 void execute_model(Context *ctx, const CompiledModel *model, const BuildOptions *options,
                    const Attr *const *inputs, const Attr **outputs)
 {
-    const Program program = program_for(ctx, model, options);
     TempDir dir;
     temp_dir_push(ctx, &dir, NULL);
-    const char *path = program_build(&dir, &program);
-
-    const char *inputs_path = temp_path(&dir, "inputs.bin");
-    const char *outputs_path = temp_path(&dir, "outputs.bin");
-    Command arguments = {0};
-    command_add(ctx, &arguments, inputs_path);
-    command_add(ctx, &arguments, outputs_path);
-    if (model->options.weights_in_file)
-        command_add(ctx, &arguments,
-                    temp_path(&dir, format_string(ctx, "%s.weights", model->code.prefix)));
-    write_inputs(ctx, inputs_path, model->signature->input_count, inputs);
-    program_run(&dir, &program, path, &arguments);
-    read_outputs(ctx, outputs_path, model->signature, outputs);
+    Runner runner = runner_build(&dir, model, options, inputs, MEASURE_NOTHING);
+    runner_run(&runner, outputs);
     cleanup_pop(ctx);
 }

@@ -55,7 +55,7 @@ static void write_functions(Text *out, const CompiledModel *model)
     text_puts(out, "}\n");
 }
 
-EmittedFile harness_header(Context *ctx, const CompiledModel *model)
+EmittedFile harness_header(Context *ctx, const CompiledModel *model, int measured_layers)
 {
     const char *macro = upper_case(ctx, model->code.prefix);
     const Type *signature = model->signature;
@@ -69,7 +69,22 @@ EmittedFile harness_header(Context *ctx, const CompiledModel *model)
     text_printf(&out, "static const size_t harness_alignment = %s_WORKSPACE_ALIGN;\n", macro);
     text_printf(&out, "static const size_t harness_state_bytes = %" PRId64 ";\n",
                 model->code.state_bytes);
+    if (measured_layers != NOT_MEASURED)
+        text_printf(&out, "#define HARNESS_LAYERS %d\n", measured_layers);
     write_tables(&out, model, macro);
     write_functions(&out, model);
     return (EmittedFile){"harness-model.h", out.bytes, out.length};
+}
+
+EmittedFile header_with_hooks(Context *ctx, const CompiledModel *model, EmittedFile header)
+{
+    const char *macro = upper_case(ctx, model->code.prefix);
+    Text out = {.ctx = ctx};
+    text_printf(&out,
+                "void harness_enter_layer(void);\nvoid harness_leave_layer(int layer);\n"
+                "#define %s_BEFORE_LAYER(layer) harness_enter_layer()\n"
+                "#define %s_AFTER_LAYER(layer, output, bytes) harness_leave_layer(layer)\n\n",
+                macro, macro);
+    text_append(&out, header.bytes, header.length);
+    return (EmittedFile){header.name, out.bytes, out.length};
 }

@@ -11,6 +11,10 @@ typedef struct {
 } CompiledModel;
 
 /* The header that a harness includes. No model's file can have its name. */
-EmittedFile harness_header(Context *ctx, const CompiledModel *model);
+EmittedFile harness_header(Context *ctx, const CompiledModel *model, int measured_layers);
+enum { NOT_MEASURED = -1 };
+
+/* The model's own header, after hooks that let a harness time its layers. */
+EmittedFile header_with_hooks(Context *ctx, const CompiledModel *model, EmittedFile header);
 
 #endif

@@ -224,3 +224,14 @@ void program_run(const TempDir *dir, const Program *program, const char *path,
     if (*log)
         diag_warning(ctx, NO_LOC, "the compiled model printed:\n%s", log);
 }
+
+const char *compiler_version(const TempDir *dir, const Target *target, const BuildOptions *options)
+{
+    Command command = {0};
+    command_add_words(dir->ctx, &command, compiler_command(toolchain_for(target), options));
+    command_add(dir->ctx, &command, "--version");
+    const ProcessResult result = process_run(dir, &command);
+    return process_succeeded(&result)
+               ? intern_bytes(dir->ctx, result.log, strcspn(result.log, "\n"))
+               : command.items[0];
+}

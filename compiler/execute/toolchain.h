@@ -28,6 +28,9 @@ bool runs_on_board(const Target *target);
  * missing or failing compiler is a fatal error. */
 const char *program_build(const TempDir *dir, const Program *program);
 
+/* The first line of what the C compiler says of itself. */
+const char *compiler_version(const TempDir *dir, const Target *target, const BuildOptions *options);
+
 /* Any end but a status of 0 is a fatal error. */
 void program_run(const TempDir *dir, const Program *program, const char *path,
                  const Command *arguments);

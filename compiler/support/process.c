@@ -66,6 +66,15 @@ void temp_dir_push(Context *ctx, TempDir *dir, const char *parent)
     cleanup_push(ctx, &dir->cleanup);
 }
 
+TempDir temp_dir_inside(const TempDir *dir)
+{
+    Text path = {.ctx = dir->ctx};
+    text_printf(&path, "%s/XXXXXX", dir->path);
+    if (!mkdtemp(path.bytes))
+        diag_fatal(dir->ctx, NO_LOC, "cannot write in '%s': %s", dir->path, strerror(errno));
+    return (TempDir){.ctx = dir->ctx, .path = path.bytes};
+}
+
 const char *temp_path(const TempDir *dir, const char *name)
 {
     return format_string(dir->ctx, "%s/%s", dir->path, name);

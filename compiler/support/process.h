@@ -19,6 +19,7 @@ typedef struct {
 /* Makes a directory in `parent`, or in $TMPDIR if that is NULL, and pushes the cleanup that removes
  * it with all that it holds. The caller ends with cleanup_pop(). */
 void temp_dir_push(Context *ctx, TempDir *dir, const char *parent);
+TempDir temp_dir_inside(const TempDir *dir); /* goes when `dir` does */
 const char *temp_path(const TempDir *dir, const char *name);
 
 typedef VEC(const char *) Command;

@@ -55,6 +55,7 @@ typedef struct tosa2c_diagnostic {
 /* Handlers must not call the library with the context that calls them. */
 typedef void tosa2c_diagnostic_handler(const tosa2c_diagnostic *diagnostic, void *user);
 typedef void tosa2c_trace_handler(const char *text, size_t length, void *user);
+typedef void tosa2c_progress_handler(double done, const char *activity, void *user);
 
 /* Returns NULL when out of memory. The handler may be NULL. */
 TOSA2C_API tosa2c_context *tosa2c_context_create(tosa2c_diagnostic_handler *handler, void *user);
@@ -63,6 +64,10 @@ TOSA2C_API void tosa2c_context_destroy(tosa2c_context *context);
 /* Receives the dumps and timing that options such as "mlir-print-ir-after" ask for. */
 TOSA2C_API void tosa2c_set_trace_handler(tosa2c_context *context, tosa2c_trace_handler *handler,
                                          void *user);
+
+/* Told from time to time how far a long call has come, from 0 to 1. */
+TOSA2C_API void tosa2c_set_progress_handler(tosa2c_context *context,
+                                            tosa2c_progress_handler *handler, void *user);
 
 /* Safe in a signal handler. If a call on the context holds temporary files or a child process, asks
  * it to remove them and return TOSA2C_INTERRUPTED, and returns true. If it returns false, the
@@ -79,7 +84,9 @@ typedef enum tosa2c_option_group {
     TOSA2C_GROUP_CODE = 1 << 2,
     TOSA2C_GROUP_RUN = 1 << 3,
     TOSA2C_GROUP_PASSES = 1 << 4,
-    TOSA2C_GROUP_PRINT = 1 << 5
+    TOSA2C_GROUP_PRINT = 1 << 5,
+    TOSA2C_GROUP_BENCH = 1 << 6,
+    TOSA2C_GROUP_TUNE = 1 << 7
 } tosa2c_option_group;
 
 typedef struct tosa2c_option_info {
@@ -93,6 +100,7 @@ typedef struct tosa2c_option_info {
 TOSA2C_API const tosa2c_option_info *tosa2c_option_at(size_t index);
 
 TOSA2C_API tosa2c_status tosa2c_options_create(tosa2c_context *context, tosa2c_options **options);
+TOSA2C_API tosa2c_status tosa2c_options_copy(const tosa2c_options *options, tosa2c_options **copy);
 
 /* The value is copied, and is NULL to turn a switch on. A second value replaces the first, except
  * that "shape", "pass-pipeline" and lists with commas accumulate. */
@@ -244,6 +252,52 @@ TOSA2C_API tosa2c_status tosa2c_run(const tosa2c_model *model, const tosa2c_opti
 /* Writes out0.npy, out1.npy... in the way of tosa2c_code_write(). */
 TOSA2C_API tosa2c_status tosa2c_results_write(tosa2c_context *context,
                                               const tosa2c_results *results, const char *directory);
+
+/* Measuring and tuning. With no inputs, both take seeded random ones. */
+
+typedef struct tosa2c_layer_measurement {
+    int number;       /* from 1, as in the generated code and in schedules */
+    const char *name; /* such as "conv2d" */
+    int line;         /* in the model; 0 if unknown */
+    size_t offset;    /* likewise, in bytes */
+    const char *strategy;
+    bool took_default;   /* the strategy that was asked for does not apply to this layer */
+    bool runs_with_next; /* row by row, so its cost is counted under that layer */
+    int64_t macs, code_bytes;
+    const double *samples; /* as many as the whole model's */
+} tosa2c_layer_measurement;
+
+typedef struct tosa2c_measurement {
+    const char *target, *strategy;
+    int threads;
+    const char *compiler;     /* its version */
+    bool is_right;            /* its results agree with the interpreter's */
+    bool counts_instructions; /* on an emulated microcontroller; else samples are in seconds */
+    int64_t macs, workspace_bytes, weight_bytes, code_bytes;
+    size_t sample_count;
+    const double *samples; /* each the cost of one call */
+    size_t layer_count;    /* 0 without the option "layers" */
+    const tosa2c_layer_measurement *const *layers;
+} tosa2c_measurement;
+
+/* Builds the model under each of `count` sets of options, which must agree on the entry and its
+ * shapes, and measures the programs in turns. Gives one measurement for each set. */
+TOSA2C_API tosa2c_status tosa2c_bench(const tosa2c_model *model, size_t count,
+                                      const tosa2c_options *const *options, size_t input_count,
+                                      const tosa2c_tensor *const *inputs,
+                                      const tosa2c_measurement *const **measurements);
+
+typedef struct tosa2c_tuning {
+    double speed_up; /* over the schedule that the search started from */
+    int candidates;  /* programs that were built */
+    int rejected;    /* candidates that did not build, or gave wrong results */
+} tosa2c_tuning;
+
+/* Searches for as long as the option "budget" says. The file at `path` holds the best schedule so
+ * far at every moment; the option "schedule" replays it. */
+TOSA2C_API tosa2c_status tosa2c_tune(const tosa2c_model *model, const tosa2c_options *options,
+                                     size_t input_count, const tosa2c_tensor *const *inputs,
+                                     const char *path, const tosa2c_tuning **tuning);
 
 #ifdef __cplusplus
 }

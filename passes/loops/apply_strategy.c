@@ -73,6 +73,8 @@ static void run(const PassRun *run)
 {
     const CodegenOptions *options = run->codegen;
     Sweep sweep = {.ctx = run->ctx, .options = options};
+    if (options->record)
+        *options->record = (Plan){0};
     op_walk(run->root, visit, &sweep);
     erase_dead_ops(run->root);
     if (options->plan)

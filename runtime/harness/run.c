@@ -67,24 +67,36 @@ static void write_outputs(const char *path, int32_t status, void *const *tensors
     require(fclose(file) == 0, path);
 }
 
+typedef struct {
+    void *workspace, *state, *weights;
+    void *tensors[HARNESS_TENSORS + 1];
+} Buffers;
+
+#ifdef HARNESS_LAYERS
+#include "harness-measure.h"
+#endif
+
 int main(int argc, char **argv)
 {
-    static void *tensors[HARNESS_TENSORS + 1];
-    void *workspace = allocate(harness_workspace_bytes, harness_alignment);
-    void *state = allocate(harness_state_bytes, harness_alignment);
-    void *weights = argc > 3 ? read_weights(argv[3]) : NULL;
+    static Buffers b;
+    b.workspace = allocate(harness_workspace_bytes, harness_alignment);
+    b.state = allocate(harness_state_bytes, harness_alignment);
+    b.weights = argc > 3 ? read_weights(argv[3]) : NULL;
     for (int i = 0; i < HARNESS_TENSORS; i++)
-        tensors[i] = HARNESS_IO_IN_WORKSPACE ? (char *)workspace + harness_offsets[i]
-                                             : allocate(harness_bytes[i], 1);
+        b.tensors[i] = HARNESS_IO_IN_WORKSPACE ? (char *)b.workspace + harness_offsets[i]
+                                               : allocate(harness_bytes[i], 1);
 
-    read_inputs(argv[1], tensors);
-    harness_start_state(state);
-    write_outputs(argv[2], harness_call(workspace, weights, state, tensors), tensors);
+    read_inputs(argv[1], b.tensors);
+    harness_start_state(b.state);
+    write_outputs(argv[2], harness_call(b.workspace, b.weights, b.state, b.tensors), b.tensors);
+#ifdef HARNESS_LAYERS
+    append_samples(argv[1], argv[2], &b);
+#endif
 
     for (int i = 0; i < HARNESS_TENSORS && !HARNESS_IO_IN_WORKSPACE; i++)
-        free(tensors[i]);
-    free(weights);
-    free(state);
-    free(workspace);
+        free(b.tensors[i]);
+    free(b.weights);
+    free(b.state);
+    free(b.workspace);
     return EXIT_SUCCESS;
 }

@@ -1,0 +1,135 @@
+/* Builds a model in several ways, checks each, and measures them in turns. */
+#include <stdlib.h>
+
+#include "api/trial.h"
+#include "execute/code_size.h"
+#include "loops/plan.h"
+
+enum { DEFAULT_ROUNDS = 7 };
+
+typedef struct {
+    Runner runner;
+    Plan record;
+    const int64_t *code_bytes;
+    tosa2c_measurement measurement;
+} Contestant;
+
+static void enter(Contestant *contestant, const tosa2c_model *model, const tosa2c_options *options,
+                  const Trial *trial, const TempDir *dir)
+{
+    CodegenOptions codegen = codegen_options(model, options, FOR_THIS_MACHINE);
+    codegen.record = &contestant->record;
+    const CompiledModel compiled = compile_model(model, options, &codegen, trial->inputs);
+    const BuildOptions build = build_options(options);
+    Runner *runner = &contestant->runner;
+    *runner = runner_build(dir, &compiled, &build, trial->inputs,
+                           option_is_on(options, "layers") ? MEASURE_LAYERS : MEASURE_CALLS);
+    contestant->code_bytes =
+        code_sizes(dir->ctx, runner->path, compiled.code.prefix, runner->layer_count);
+    contestant->measurement = (tosa2c_measurement){
+        .target = codegen.target->name,
+        .strategy = codegen.strategy,
+        .threads = codegen.threads,
+        .compiler = compiler_version(&runner->folder, codegen.target, &build),
+        .is_right = trial_passes(trial, runner),
+        .counts_instructions = runs_on_board(codegen.target),
+        .workspace_bytes = compiled.code.workspace_bytes,
+        .weight_bytes = compiled.code.weight_bytes,
+        .code_bytes = contestant->code_bytes[0],
+    };
+    /* Those were not taken in turns. */
+    if (!contestant->measurement.counts_instructions)
+        runner->samples.count = 0;
+}
+
+static const double *sample_column(const Runner *runner, int column)
+{
+    double *samples = NEW_ARRAY(runner->folder.ctx, double, runner_sample_count(runner));
+    for (int i = 0; i < runner_sample_count(runner); i++)
+        samples[i] = runner->samples.items[i * (1 + runner->layer_count) + column];
+    return samples;
+}
+
+static const tosa2c_layer_measurement *describe_layer(Context *ctx, const Contestant *contestant,
+                                                      const LayerPlan *layer)
+{
+    const tosa2c_layer_measurement described = {
+        .number = layer->number,
+        .name = layer->name,
+        .line = loc_line(ctx, layer->loc),
+        .offset = layer->loc.offset,
+        .strategy = layer->strategy,
+        .took_default = layer->took_default,
+        .runs_with_next = layer->shares_kernel,
+        .macs = layer->macs,
+        .code_bytes = contestant->code_bytes[layer->number],
+        .samples = sample_column(&contestant->runner, layer->number),
+    };
+    return COPY_ARRAY(ctx, tosa2c_layer_measurement, &described, 1);
+}
+
+static const tosa2c_measurement *describe(Context *ctx, Contestant *contestant)
+{
+    tosa2c_measurement *measurement = &contestant->measurement;
+    const Plan *record = &contestant->record;
+    const tosa2c_layer_measurement **layers =
+        NEW_ARRAY(ctx, const tosa2c_layer_measurement *, record->layers.count);
+    for (int i = 0; i < record->layers.count; i++) {
+        measurement->macs += record->layers.items[i].macs;
+        if (contestant->runner.layer_count)
+            layers[measurement->layer_count++] =
+                describe_layer(ctx, contestant, &record->layers.items[i]);
+    }
+    measurement->layers = layers;
+    measurement->sample_count = (size_t)runner_sample_count(&contestant->runner);
+    measurement->samples = sample_column(&contestant->runner, 0);
+    return measurement;
+}
+
+static const tosa2c_measurement *const *bench(const tosa2c_model *model, int count,
+                                              const tosa2c_options *const *options,
+                                              const Trial *trial)
+{
+    Context *ctx = model->context->ctx;
+    Contestant *contestants = NEW_ARRAY(ctx, Contestant, count);
+    const char *given_rounds = option_value(options[0], "rounds");
+    const long rounds = given_rounds ? strtol(given_rounds, NULL, 10) : DEFAULT_ROUNDS;
+    const double building_share = 0.8;
+    TempDir dir;
+    temp_dir_push(ctx, &dir, NULL);
+    for (int i = 0; i < count; i++) {
+        report_progress(model->context, building_share * i / count, "building");
+        enter(&contestants[i], model, options[i], trial, &dir);
+    }
+    for (long round = 0; round < rounds; round++) {
+        report_progress(model->context,
+                        building_share + (1 - building_share) * (double)round / (double)rounds,
+                        "timing");
+        for (int i = 0; i < count; i++) {
+            Contestant *next = &contestants[(i + round) % count];
+            if (!next->measurement.counts_instructions)
+                runner_run(&next->runner, NULL);
+        }
+    }
+    cleanup_pop(ctx);
+
+    const tosa2c_measurement **measurements = NEW_ARRAY(ctx, const tosa2c_measurement *, count);
+    for (int i = 0; i < count; i++)
+        measurements[i] = describe(ctx, &contestants[i]);
+    return measurements;
+}
+
+tosa2c_status tosa2c_bench(const tosa2c_model *model, size_t count,
+                           const tosa2c_options *const *options, size_t input_count,
+                           const tosa2c_tensor *const *inputs,
+                           const tosa2c_measurement *const **measurements)
+{
+    ApiCall call;
+    if (setjmp(*api_enter(model->context->ctx, &call)) == 0) {
+        if (count < 1 || count > INT32_MAX)
+            diag_fatal(call.ctx, NO_LOC, "there must be at least one set of options to measure");
+        const Trial trial = trial_prepare(model, options[0], input_count, inputs);
+        *measurements = bench(model, (int)count, options, &trial);
+    }
+    return api_leave(&call);
+}

@@ -1,0 +1,357 @@
+/* Searches for a better plan: first a strategy for each layer, then the loops of each nest.
+ *
+ * Building is what costs, so each candidate program changes every layer at once and the layers are
+ * timed one by one. It runs in turns with a baseline, whose times cancel the machine's drift. */
+#include <math.h>
+#include <string.h>
+
+#include "api/trial.h"
+#include "import/import.h"
+#include "ir/builtin.h"
+#include "loops/loop_text.h"
+#include "loops/plan.h"
+#include "loops/variation.h"
+#include "passes/strategies/strategy.h"
+#include "support/clock.h"
+#include "support/file.h"
+#include "support/random.h"
+
+enum { TURNS = 2, FINAL_TURNS = 8 };
+static const double gain_beyond_noise = 0.97;
+static const double default_budget_seconds = 60;
+
+typedef struct {
+    const tosa2c_model *model;
+    const tosa2c_options *options;
+    const char *path;
+    Context *ctx;
+    Trial trial;
+    Text prepared; /* the model, for each candidate to read afresh */
+    CodegenOptions codegen;
+    BuildOptions build;
+    double start, budget;
+    double seconds_per_candidate;
+    uint64_t random;
+
+    Runner baseline;
+    Plan *baseline_plan, *best;
+    double *best_share; /* of the baseline's time, for each layer */
+    tosa2c_tuning summary;
+} Search;
+
+static Plan *plan_copy(Context *ctx, const Plan *plan)
+{
+    Plan *copy = COPY_ARRAY(ctx, Plan, plan, 1);
+    copy->layers.items = COPY_ARRAY(ctx, LayerPlan, plan->layers.items, plan->layers.count);
+    copy->layers.capacity = plan->layers.count;
+    for (int i = 0; i < plan->layers.count; i++) {
+        LayerPlan *layer = &copy->layers.items[i];
+        layer->nests.items = COPY_ARRAY(ctx, NestPlan, layer->nests.items, layer->nests.count);
+        layer->nests.capacity = layer->nests.count;
+    }
+    return copy;
+}
+
+static void save(const Search *search, const Plan *plan)
+{
+    Text text = {.ctx = search->ctx};
+    plan_print(&text, plan);
+    output_file(search->ctx, search->path, text.bytes, text.length);
+    text_free(&text);
+}
+
+static Plan *without_loops(Context *ctx, const Plan *plan)
+{
+    Plan *copy = plan_copy(ctx, plan);
+    for (int i = 0; i < copy->layers.count; i++)
+        copy->layers.items[i].nests.count = 0;
+    return copy;
+}
+
+static CompiledModel compile_with_record(const Search *search, const Plan *plan)
+{
+    CodegenOptions codegen = search->codegen;
+    codegen.plan = plan;
+    codegen.record = NEW(search->ctx, Plan);
+    return compile_model(search->model, search->options, &codegen, search->trial.inputs);
+}
+
+static void set_baseline(Search *search, const CompiledModel *compiled, const TempDir *dir)
+{
+    const double begun = seconds_now();
+    search->baseline =
+        runner_build(dir, compiled, &search->build, search->trial.inputs, MEASURE_LAYERS);
+    if (!trial_passes(&search->trial, &search->baseline))
+        diag_fatal(search->ctx, NO_LOC,
+                   "the compiled model and the interpreter disagree before any tuning");
+    search->seconds_per_candidate = seconds_now() - begun;
+    search->baseline_plan = compiled->options.record;
+    search->best = plan_copy(search->ctx, search->baseline_plan);
+    for (int i = 0; i < search->best->layers.count; i++)
+        search->best_share[i] = 1;
+}
+
+typedef struct {
+    Search *search;
+    Plan *plan;
+    const TempDir *dir;
+    bool needs_other_strategy; /* than the baseline's, in some layer, to be worth building */
+    Runner runner;
+    bool is_built;
+} Candidate;
+
+static void compile_and_build(Context *own, void *argument)
+{
+    Candidate *candidate = argument;
+    const Search *search = candidate->search;
+    tosa2c_context context = {.ctx = own};
+    Source *source = source_from_bytes(own, search->model->name, search->prepared.bytes,
+                                       search->prepared.length);
+    const tosa2c_model model = {&context, search->model->name, import_module(own, source)};
+    CodegenOptions codegen = search->codegen;
+    codegen.plan = candidate->plan;
+    codegen.record = NEW(own, Plan);
+    CompiledModel compiled = compile_model(&model, search->options, &codegen, NULL);
+
+    bool is_new = !candidate->needs_other_strategy;
+    for (int i = 0; i < codegen.record->layers.count; i++) {
+        LayerPlan *layer = &candidate->plan->layers.items[i];
+        layer->strategy = codegen.record->layers.items[i].strategy;
+        layer->shares_kernel = codegen.record->layers.items[i].shares_kernel;
+        is_new |= strcmp(layer->strategy, search->baseline_plan->layers.items[i].strategy) != 0;
+    }
+    compiled.signature = func_type(search->trial.entry);
+    if (is_new)
+        candidate->runner = runner_build(candidate->dir, &compiled, &search->build,
+                                         search->trial.inputs, MEASURE_LAYERS);
+    candidate->is_built = is_new;
+}
+
+static void destroy_context(void *ctx)
+{
+    context_destroy(ctx);
+}
+
+/* In a context of its own, so that a long search does not grow. */
+static void build_candidate(Candidate *candidate)
+{
+    Context *ctx = candidate->search->ctx;
+    Context *own = context_create(NULL, NULL);
+    if (!own)
+        context_out_of_memory(ctx);
+    Cleanup cleanup = {.run = destroy_context, .resource = own};
+    cleanup_push(ctx, &cleanup);
+    candidate->search->summary.rejected += !context_guard(own, compile_and_build, candidate);
+    if (own->out_of_memory)
+        context_out_of_memory(ctx);
+    cleanup_pop(ctx);
+}
+
+/* Other work on the machine only ever adds time. Layer 0 stands for the whole call. */
+static double least_cost(const Runner *runner, int first_layer, int last_layer)
+{
+    double sum = 0;
+    for (int layer = first_layer; layer <= last_layer; layer++) {
+        double least = INFINITY;
+        for (int i = 0; i < runner_sample_count(runner); i++)
+            least = fmin(least, runner->samples.items[i * (1 + runner->layer_count) + layer]);
+        sum += least;
+    }
+    return sum;
+}
+
+static bool race(Search *search, Runner *baseline, Runner *candidate, int turns)
+{
+    if (!trial_passes(&search->trial, candidate)) {
+        search->summary.rejected++;
+        return false;
+    }
+    /* Counts of instructions never vary. */
+    if (runs_on_board(search->codegen.target))
+        return true;
+    baseline->samples.count = candidate->samples.count = 0;
+    for (int turn = 0; turn < turns; turn++) {
+        runner_run(baseline, NULL);
+        runner_run(candidate, NULL);
+    }
+    return true;
+}
+
+static bool same_choices(const LayerPlan *a, const LayerPlan *b)
+{
+    bool same = strcmp(a->strategy, b->strategy) == 0;
+    for (int i = 0; same && i < a->nests.count && i < b->nests.count; i++)
+        same = strcmp(a->nests.items[i].loops, b->nests.items[i].loops) == 0;
+    return same;
+}
+
+/* Layers that share a kernel in either program are timed, and so judged, together. */
+static void keep_gains(Search *search, const Candidate *candidate)
+{
+    const LayerPlan *tried = candidate->plan->layers.items;
+    const LayerPlan *base = search->baseline_plan->layers.items;
+    bool is_new = false;
+    for (int first = 0, last = 0; last < search->best->layers.count; last++) {
+        is_new |= !same_choices(&tried[last], &base[last]);
+        if (tried[last].shares_kernel || base[last].shares_kernel)
+            continue;
+        const double share = least_cost(&candidate->runner, first + 1, last + 1) /
+                             least_cost(&search->baseline, first + 1, last + 1);
+        const bool gains = is_new && share < gain_beyond_noise * search->best_share[last];
+        for (; first <= last; first++) {
+            search->best->layers.items[first] =
+                gains ? tried[first] : search->best->layers.items[first];
+            search->best_share[first] = gains ? share : search->best_share[first];
+        }
+        is_new = false;
+    }
+}
+
+static void try_candidate(Search *search, Plan *plan, bool varies_strategies)
+{
+    const double begun = seconds_now();
+    report_progress(search->model->context, (begun - search->start) / search->budget,
+                    varies_strategies ? "trying strategies" : "trying loops");
+    TempDir dir;
+    temp_dir_push(search->ctx, &dir, NULL);
+    Candidate candidate = {search, plan, &dir, .needs_other_strategy = varies_strategies};
+    build_candidate(&candidate);
+    search->summary.candidates += candidate.is_built;
+    if (candidate.is_built && race(search, &search->baseline, &candidate.runner, TURNS)) {
+        keep_gains(search, &candidate);
+        save(search, varies_strategies ? without_loops(search->ctx, search->best) : search->best);
+        search->seconds_per_candidate = seconds_now() - begun;
+    }
+    cleanup_pop(search->ctx);
+}
+
+/* The last check takes about as long as a candidate. */
+static bool has_time(const Search *search)
+{
+    return seconds_now() + 2 * search->seconds_per_candidate < search->start + search->budget;
+}
+
+static void search_strategies(Search *search, const TempDir *dir)
+{
+    for (const Strategy *const *strategy = strategies; *strategy && has_time(search); strategy++) {
+        if (is_for_whole_models(*strategy))
+            continue;
+        Plan *plan = without_loops(search->ctx, search->baseline_plan);
+        for (int i = 0; i < plan->layers.count; i++)
+            plan->layers.items[i].strategy = (*strategy)->name;
+        try_candidate(search, plan, true);
+    }
+    for (int i = 0; i < search->best->layers.count; i++) {
+        if (search->best_share[i] < 1) {
+            const CompiledModel compiled =
+                compile_with_record(search, without_loops(search->ctx, search->best));
+            set_baseline(search, &compiled, dir);
+            return;
+        }
+    }
+}
+
+/* Changes one nest; the more work it does, the likelier. */
+static void vary_layer(Search *search, LayerPlan *layer)
+{
+    NestPlan *chosen = NULL;
+    int64_t total = 0;
+    for (int i = 0; i < layer->nests.count; i++) {
+        const Generic *g = layer->nests.items[i].generic;
+        const int64_t work = (int64_t)sqrt((double)generic_points(g, generic_all_axes(g))) + 1;
+        total += work;
+        chosen = random_below(&search->random, total) < work ? &layer->nests.items[i] : chosen;
+    }
+    Schedule schedule;
+    if (chosen && vary_schedule(chosen->generic, &search->codegen, &search->random, &schedule))
+        chosen->loops = loops_to_text(chosen->generic, &schedule);
+}
+
+static void search_loops(Search *search)
+{
+    while (has_time(search) && search->best->layers.count) {
+        Plan *plan = plan_copy(search->ctx, search->best);
+        for (int i = 0; i < plan->layers.count; i++) {
+            /* In a shared kernel, one change would hide behind another. */
+            const bool shares = plan->layers.items[i].shares_kernel ||
+                                (i && plan->layers.items[i - 1].shares_kernel);
+            if (!shares || random_below(&search->random, 2))
+                vary_layer(search, &plan->layers.items[i]);
+        }
+        try_candidate(search, plan, false);
+    }
+}
+
+/* The gains were seen in different programs; the plan stays only if it is right and faster whole.
+ */
+static void confirm(Search *search, Runner *first, const Plan *first_plan, const TempDir *dir)
+{
+    report_progress(search->model->context, 1, "checking the best");
+    const CompiledModel compiled = compile_with_record(search, search->best);
+    Runner best =
+        runner_build(dir, &compiled, &search->build, search->trial.inputs, MEASURE_LAYERS);
+    if (race(search, first, &best, FINAL_TURNS))
+        search->summary.speed_up = fmax(least_cost(first, 0, 0) / least_cost(&best, 0, 0), 1);
+    save(search, search->summary.speed_up > 1 ? compiled.options.record : first_plan);
+}
+
+static void run_search(Search *search, const CompiledModel *first)
+{
+    print_op(&search->prepared, op_parent(search->trial.entry), &(PrintOptions){0});
+    search->best_share = NEW_ARRAY(search->ctx, double, first->options.record->layers.count);
+    TempDir dir;
+    temp_dir_push(search->ctx, &dir, NULL);
+    report_progress(search->model->context, 0, "building");
+    set_baseline(search, first, &dir);
+    Runner first_runner = search->baseline;
+    first_runner.samples.items =
+        COPY_ARRAY(search->ctx, double, first_runner.samples.items, first_runner.samples.capacity);
+    search_strategies(search, &dir);
+    search_loops(search);
+    if (search->summary.candidates)
+        confirm(search, &first_runner, first->options.record, &dir);
+    cleanup_pop(search->ctx);
+    text_free(&search->prepared);
+}
+
+static const tosa2c_tuning *tune(const tosa2c_model *model, const tosa2c_options *options,
+                                 size_t input_count, const tosa2c_tensor *const *inputs,
+                                 const char *path)
+{
+    Context *ctx = model->context->ctx;
+    const char *budget = option_value(options, "budget");
+    Search search = {
+        .model = model,
+        .options = options,
+        .path = path,
+        .ctx = ctx,
+        .prepared = {.ctx = ctx},
+        .codegen = codegen_options(model, options, FOR_THIS_MACHINE),
+        .build = build_options(options),
+        .start = seconds_now(),
+        .budget = budget ? parse_duration(ctx, budget) : default_budget_seconds,
+        .summary = {.speed_up = 1},
+    };
+    if (search.codegen.optimize == OPTIMIZE_MEMORY || search.codegen.max_ram)
+        diag_fatal(ctx, NO_LOC,
+                   "tuning seeks speed alone; leave out --optimize=memory and --max-ram");
+    if (search.budget > 0)
+        search.trial = trial_prepare(model, options, input_count, inputs);
+    else if (input_count)
+        search.trial.inputs = checked_inputs(model, options, input_count, inputs);
+    const CompiledModel first = compile_with_record(&search, search.codegen.plan);
+    save(&search, first.options.record);
+    if (search.budget > 0)
+        run_search(&search, &first);
+    return COPY_ARRAY(ctx, tosa2c_tuning, &search.summary, 1);
+}
+
+tosa2c_status tosa2c_tune(const tosa2c_model *model, const tosa2c_options *options,
+                          size_t input_count, const tosa2c_tensor *const *inputs, const char *path,
+                          const tosa2c_tuning **tuning)
+{
+    ApiCall call;
+    if (setjmp(*api_enter(model->context->ctx, &call)) == 0)
+        *tuning = tune(model, options, input_count, inputs, path);
+    return api_leave(&call);
+}
