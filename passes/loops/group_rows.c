@@ -49,7 +49,7 @@ static int64_t bytes_worth_a_ring(const Target *target, const Op *producer)
     const int64_t work =
         reader ? generic_points(reader, generic_all_axes(reader)) / target->lanes : 0;
     const bool is_light = work < type_bytes(result->type) * INSTRUCTIONS_THAT_HIDE_A_LINE / 64;
-    return is_light ? target->l1_bytes : target->l2_bytes / 4;
+    return is_light ? target->l1_bytes : target->l2_bytes / 3;
 }
 
 static bool pays(const Target *target, const Group *group, const Member *member)
@@ -86,6 +86,31 @@ static void grow(Context *ctx, const Target *target, Group *group)
     }
 }
 
+static int64_t variable_bytes(const Op *op)
+{
+    int64_t bytes = 0;
+    for (int i = 0; i < op->operand_count; i++)
+        bytes += type_bytes(op_operand_type(op, i));
+    return bytes - constant_bytes(op);
+}
+
+/* A group that ran into a limit starts where the least data enters it, as that is stored whole. */
+static void start_at_a_bottleneck(Group *group)
+{
+    int64_t entering = 0;
+    int64_t least = INT64_MAX;
+    int count = group->count;
+    for (int i = 1; i < group->count; i++) {
+        const Op *op = group->items[i].op;
+        entering += variable_bytes(op);
+        FOR_EACH_USE (use, op_result(op))
+            entering -= type_bytes(use->value->type);
+        count = entering <= least ? i + 1 : count;
+        least = min64(least, entering);
+    }
+    group->count = count;
+}
+
 /* Short rows go several to a step, so that entering the kernels stays a small part of the work. */
 static void lengthen_steps(Context *ctx, const Target *target, Group *group)
 {
@@ -109,6 +134,7 @@ static void group_block(const PassRun *run, Block *block)
         if (!group_start(run->ctx, op, &group))
             continue;
         grow(run->ctx, run->codegen->target, &group);
+        start_at_a_bottleneck(&group);
         if (group.count > 1) {
             Op *next = op->next;
             lengthen_steps(run->ctx, run->codegen->target, &group);
