@@ -5,13 +5,14 @@
  * ->  clamp((mul_q31(v, m[c]) + round[c]) >> right[c])       else */
 #include "loops/access.h"
 #include "loops/float_scale.h"
+#include "loops/float_sum.h"
 #include "loops/options.h"
 #include "loops/table.h"
 #include "passes/registry.h"
 #include "runtime/tosa2c_float.h"
 
-/* A proof takes some microseconds. */
-enum { MAX_PROVED_CHANNELS = 8192 };
+/* A proof takes some microseconds for a channel, and some milliseconds for an addition. */
+enum { MAX_PROVED_CHANNELS = 8192, SUMS_WORTH_A_PROOF = 1024 };
 
 typedef struct {
     Builder b;
@@ -202,6 +203,25 @@ static const Expr *q31_form(Specializer *s, const Rescale *rescale)
     return expr_binary(ctx, PRIM_ADD, q, zero_point);
 }
 
+/* A quantized addition rescales both terms and their sum. */
+static const Expr *float_sum_form(Rewriter *rewriter, const Expr *expr)
+{
+    const Specializer *s = rewriter->user;
+    Context *ctx = s->g.ctx;
+    FloatSum sum;
+    if (s->target->is_microcontroller ||
+        generic_points(&s->g, ~generic_reduction_axes(&s->g)) < SUMS_WORTH_A_PROOF ||
+        !find_float_sum(ctx, expr, s->target->fuses_mac, &sum))
+        return NULL;
+    const Expr *total = expr_float(ctx, ELEM_F32, sum.offset);
+    for (int t = 0; t < COUNT_OF(sum.terms); t++)
+        total = expr_ternary(ctx, PRIM_MAC, total,
+                             expr_convert(ctx, rewrite(rewriter, sum.terms[t]), ELEM_F32),
+                             expr_float(ctx, ELEM_F32, sum.scales[t]));
+    return s->target->stores_saturate ? expr_unary(ctx, PRIM_NEAREST, total)
+                                      : clamp_and_round(ctx, total, 0, expr->range);
+}
+
 static const Expr *specialize(Rewriter *rewriter, const Expr *expr)
 {
     Specializer *s = rewriter->user;
@@ -209,10 +229,12 @@ static const Expr *specialize(Rewriter *rewriter, const Expr *expr)
     Rescale rescale;
     if (!match(&s->g, expr, &rescale) || s->g.inputs.count > MAX_INPUTS - 8)
         return NULL;
-    rescale.value = rewrite(rewriter, rescale.value);
+    const Expr *cheap = float_sum_form(rewriter, expr);
+    if (!cheap)
+        rescale.value = rewrite(rewriter, rescale.value);
     Rescale bounded = rescale;
     bounded.clamp = expr->range;
-    const Expr *cheap = float_form(s, &bounded);
+    cheap = cheap ? cheap : float_form(s, &bounded);
     if (cheap)
         rescale = bounded;
     else
