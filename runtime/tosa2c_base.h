@@ -22,8 +22,12 @@
 #define TOSA_NOINLINE __attribute__((noinline, noclone))
 #endif
 #define TOSA_ALIGNED(bytes) __attribute__((aligned(bytes)))
+#define TOSA_UNALIGNED __attribute__((aligned(1), may_alias))
 /* GCC schedules nothing across these. It would otherwise start all loads early, and spill. */
 #define TOSA_ASM_IN_ORDER __asm__ volatile
+/* Hides a scalar's value from the optimiser, which then computes it where the source does. */
+#define TOSA_PIN(value) TOSA_ASM_IN_ORDER("" : "+r"(value))
+#define TOSA_IS_KNOWN __builtin_constant_p
 #define tosa_memcpy __builtin_memcpy
 #define tosa_memmove __builtin_memmove
 #define tosa_memset __builtin_memset
@@ -33,6 +37,7 @@
 #define TOSA_INLINE static inline
 #define TOSA_NOINLINE
 #define TOSA_ALIGNED(bytes)
+#define TOSA_PIN(value) (void)0
 #define tosa_memcpy memcpy
 #define tosa_memmove memmove
 #define tosa_memset memset

@@ -9,6 +9,8 @@
 
 #if defined(TOSA2C_EMULATE)
 
+#define tosa_fetch_word tosa_load_word
+
 TOSA_INLINE int32_t tosa_even_bytes(int32_t word)
 {
     return (int32_t)((uint16_t)(int8_t)word | (uint32_t)(int8_t)(word >> 16) << 16);
@@ -50,6 +52,13 @@ TOSA_INLINE int32_t tosa_mac_halves(int32_t sum, int32_t a, int32_t b)
     return sum;
 }
 
+/* Volatile, since GCC would keep a word for a later step or tile, on the stack. */
+TOSA_INLINE int32_t tosa_fetch_word(const void *from)
+{
+    typedef TOSA_UNALIGNED int32_t unaligned_word;
+    return *(const volatile unaligned_word *)from;
+}
+
 #include "tosa2c_thumb.h"
 
 #endif
@@ -62,7 +71,7 @@ typedef struct {
 
 TOSA_INLINE tosa_i8x4 tosa_load_i8x4(const int8_t *from)
 {
-    const int32_t word = tosa_load_word(from);
+    const int32_t word = tosa_fetch_word(from);
     tosa_i8x4 bytes;
     bytes.odd = tosa_odd_bytes(word);
     bytes.even = tosa_even_bytes(word);

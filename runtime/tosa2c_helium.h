@@ -8,12 +8,21 @@
 #include "tosa2c_base.h"
 
 #define TOSA_LANES 4
+#define TOSA_STORES_SATURATE 1
+
+typedef struct {
+    int32_t lane[TOSA_LANES];
+} tosa_vsums;
 
 #if defined(TOSA2C_EMULATE)
 
 typedef struct {
     int16_t element[16];
 } tosa_row;
+
+typedef struct {
+    tosa_row lane[TOSA_LANES];
+} tosa_vrows;
 
 TOSA_INLINE tosa_row tosa_widen_row(const int8_t *from, int n)
 {
@@ -54,6 +63,10 @@ TOSA_INLINE int32_t tosa_dot_i8_i8x16(int32_t sum, tosa_row a, tosa_row b)
 
 typedef int8x16_t tosa_row;
 
+typedef struct {
+    tosa_row lane[TOSA_LANES];
+} tosa_vrows;
+
 TOSA_INLINE tosa_row tosa_load_i8x16(const int8_t *from)
 {
     return vldrbq_s8(from);
@@ -71,14 +84,47 @@ TOSA_INLINE tosa_row tosa_load_i16x8(const int16_t *from)
 
 TOSA_INLINE int32_t tosa_dot_i8_i8x16(int32_t sum, tosa_row a, tosa_row b)
 {
-    TOSA_ASM_IN_ORDER("vmladava.s8 %0, %q1, %q2" : "+Te"(sum) : "w"(a), "w"(b));
+    if (TOSA_IS_KNOWN(sum) && sum == 0)
+        TOSA_ASM_IN_ORDER("vmladav.s8 %0, %q1, %q2" : "=Te"(sum) : "w"(a), "w"(b));
+    else
+        TOSA_ASM_IN_ORDER("vmladava.s8 %0, %q1, %q2" : "+Te"(sum) : "w"(a), "w"(b));
     return sum;
 }
 
 TOSA_INLINE int32_t tosa_dot_i16_i8x8(int32_t sum, tosa_row a, tosa_row b)
 {
-    TOSA_ASM_IN_ORDER("vmladava.s16 %0, %q1, %q2" : "+Te"(sum) : "w"(a), "w"(b));
+    if (TOSA_IS_KNOWN(sum) && sum == 0)
+        TOSA_ASM_IN_ORDER("vmladav.s16 %0, %q1, %q2" : "=Te"(sum) : "w"(a), "w"(b));
+    else
+        TOSA_ASM_IN_ORDER("vmladava.s16 %0, %q1, %q2" : "+Te"(sum) : "w"(a), "w"(b));
     return sum;
+}
+
+/* Left to itself, GCC spends an instruction on each row's address, and loads the other operand
+ * early, onto the stack. */
+TOSA_INLINE tosa_vrows tosa_vload_i8x16(const int8_t *from)
+{
+    tosa_row a, b, c, d;
+    TOSA_ASM_IN_ORDER("vldrb.8 %q0, [%4]\n\tvldrb.8 %q1, [%4, #16]\n\t"
+                      "vldrb.8 %q2, [%4, #32]\n\tvldrb.8 %q3, [%4, #48]"
+                      : "=w"(a), "=w"(b), "=w"(c), "=w"(d)
+                      : "r"(from)
+                      : "memory");
+    const tosa_vrows rows = {{a, b, c, d}};
+    return rows;
+}
+
+/* A widening load takes its address from a low register. */
+TOSA_INLINE tosa_vrows tosa_vload_i8x8(const int8_t *from)
+{
+    tosa_row a, b, c, d;
+    TOSA_ASM_IN_ORDER("vldrb.s16 %q0, [%4]\n\tvldrb.s16 %q1, [%4, #8]\n\t"
+                      "vldrb.s16 %q2, [%4, #16]\n\tvldrb.s16 %q3, [%4, #24]"
+                      : "=w"(a), "=w"(b), "=w"(c), "=w"(d)
+                      : "l"(from)
+                      : "memory");
+    const tosa_vrows rows = {{a, b, c, d}};
+    return rows;
 }
 
 #define TOSA_I(vector) ((int32x4_t)(vector).part[0])
@@ -87,6 +133,16 @@ TOSA_INLINE tosa_vi32 tosa_helium_vi32(int32x4_t value)
 {
     const tosa_vi32 vector = {{(tosa_part_i32)value}};
     return vector;
+}
+
+#define tosa_vjoin_i32 tosa_vjoin_i32
+TOSA_INLINE tosa_vi32 tosa_vjoin_i32(tosa_vsums sums)
+{
+    int32x4_t lanes;
+    TOSA_ASM_IN_ORDER("vmov %q0[2], %q0[0], %1, %3\n\tvmov %q0[3], %q0[1], %2, %4"
+                      : "=w"(lanes)
+                      : "r"(sums.lane[0]), "r"(sums.lane[1]), "r"(sums.lane[2]), "r"(sums.lane[3]));
+    return tosa_helium_vi32(lanes);
 }
 
 /* Predicates an access on the first `n` lanes. */
@@ -117,24 +173,52 @@ TOSA_INLINE tosa_vi32 tosa_vloadn_i32(const int32_t *from, int n)
     return tosa_helium_vi32(n == 4 ? vldrwq_s32(from) : vldrwq_z_s32(from, TOSA_FIRST(n)));
 }
 
+/* These saturate each lane in place; a store then keeps its low bits. */
+#define TOSA_NARROW(instruction, lanes) __asm__(instruction " %q0, %q0" : "+w"(lanes))
+
+TOSA_INLINE void tosa_helium_store_bytes(int8_t *to, int32x4_t lanes, int n)
+{
+    if (n == 4)
+        vstrbq_s32(to, lanes);
+    else
+        vstrbq_p_s32(to, lanes, TOSA_FIRST(n));
+}
+
 #define tosa_vstoren_i8 tosa_vstoren_i8
 TOSA_INLINE void tosa_vstoren_i8(int8_t *to, tosa_vi32 a, int n)
 {
-    if (n == 4)
-        vstrbq_s32(to, TOSA_I(a));
-    else
-        vstrbq_p_s32(to, TOSA_I(a), TOSA_FIRST(n));
+    int32x4_t lanes = TOSA_I(a);
+    TOSA_NARROW("vqmovnb.s32", lanes);
+    TOSA_NARROW("vqmovnb.s16", lanes);
+    tosa_helium_store_bytes(to, lanes, n);
 }
 
-#define tosa_vstoren_u8(to, a, n) tosa_vstoren_i8((int8_t *)(to), a, n)
+#define tosa_vstoren_u8 tosa_vstoren_u8
+TOSA_INLINE void tosa_vstoren_u8(uint8_t *to, tosa_vi32 a, int n)
+{
+    int32x4_t lanes = TOSA_I(a);
+    TOSA_NARROW("vqmovnb.s32", lanes);
+    TOSA_NARROW("vqmovunb.s16", lanes);
+    tosa_helium_store_bytes((int8_t *)to, lanes, n);
+}
 
 #define tosa_vstoren_i16 tosa_vstoren_i16
 TOSA_INLINE void tosa_vstoren_i16(int16_t *to, tosa_vi32 a, int n)
 {
+    int32x4_t lanes = TOSA_I(a);
+    TOSA_NARROW("vqmovnb.s32", lanes);
     if (n == 4)
-        vstrhq_s32(to, TOSA_I(a));
+        vstrhq_s32(to, lanes);
     else
-        vstrhq_p_s32(to, TOSA_I(a), TOSA_FIRST(n));
+        vstrhq_p_s32(to, lanes, TOSA_FIRST(n));
+}
+
+#define tosa_vmac_i32 tosa_vmac_i32
+TOSA_INLINE tosa_vi32 tosa_vmac_i32(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
+{
+    int32x4_t lanes = vaddq_s32(TOSA_I(sum), vmulq_s32(TOSA_I(a), TOSA_I(b)));
+    TOSA_ASM_IN_ORDER("" : "+w"(lanes));
+    return tosa_helium_vi32(lanes);
 }
 
 #define tosa_vstoren_i32 tosa_vstoren_i32
@@ -208,14 +292,6 @@ TOSA_INLINE tosa_vi32 tosa_vnearest_f32(tosa_vf32 a)
 /* Eight bytes widen as they load. */
 #define tosa_dot_i8_i8x8 tosa_dot_i16_i8x8
 
-typedef struct {
-    tosa_row lane[TOSA_LANES];
-} tosa_vrows;
-
-typedef struct {
-    int32_t lane[TOSA_LANES];
-} tosa_vsums;
-
 typedef tosa_row tosa_i8x16, tosa_i8x8, tosa_i16x8;
 typedef tosa_vrows tosa_vi8x16, tosa_vi8x8, tosa_vi16x8;
 
@@ -227,14 +303,15 @@ TOSA_INLINE tosa_vsums tosa_vspread_i32(tosa_vi32 a)
     return sums;
 }
 
+#ifndef tosa_vjoin_i32
 TOSA_INLINE tosa_vi32 tosa_vjoin_i32(tosa_vsums sums)
 {
-    tosa_vi32 vector = tosa_vsplat_i32(sums.lane[0]);
+    tosa_vi32 vector = tosa_vsplat_i32(0);
     TOSA_EACH_LANE (i)
-        if (i > 0)
-            TOSA_LANE(vector, i) = sums.lane[i];
+        TOSA_LANE(vector, i) = sums.lane[i];
     return vector;
 }
+#endif
 
 TOSA_INLINE tosa_vrows tosa_vsplat_row(tosa_row row)
 {
@@ -258,17 +335,11 @@ TOSA_INLINE tosa_vrows tosa_vloadn_i8x8(const int8_t *from, int n)
     return rows;
 }
 
-TOSA_INLINE tosa_vrows tosa_vloadn_i16x8(const int16_t *from, int n)
-{
-    tosa_vrows rows;
-    TOSA_EACH_LANE (i)
-        rows.lane[i] = i < n ? tosa_load_i16x8(from + 8 * i) : rows.lane[0];
-    return rows;
-}
-
+#if defined(TOSA2C_EMULATE)
 #define tosa_vload_i8x16(from) tosa_vloadn_i8x16(from, TOSA_LANES)
 #define tosa_vload_i8x8(from) tosa_vloadn_i8x8(from, TOSA_LANES)
-#define tosa_vload_i16x8(from) tosa_vloadn_i16x8(from, TOSA_LANES)
+#endif
+
 #define tosa_vsplat_i8x16(from) tosa_vsplat_row(tosa_load_i8x16(from))
 #define tosa_vsplat_i8x8(from) tosa_vsplat_row(tosa_load_i8x8(from))
 #define tosa_vsplat_i16x8(from) tosa_vsplat_row(tosa_load_i16x8(from))

@@ -7,6 +7,11 @@
 
 #include "tosa2c_base.h"
 
+/* A target whose sums are scalars defines this as TOSA_PIN. */
+#ifndef TOSA_KEEP_ORDER
+#define TOSA_KEEP_ORDER(sum)
+#endif
+
 TOSA_INLINE int32_t tosa_add_i32(int32_t a, int32_t b)
 {
     return (int32_t)((uint32_t)a + (uint32_t)b);
@@ -24,7 +29,9 @@ TOSA_INLINE int32_t tosa_mul_i32(int32_t a, int32_t b)
 
 TOSA_INLINE int32_t tosa_mac_i32(int32_t sum, int32_t a, int32_t b)
 {
-    return tosa_add_i32(sum, tosa_mul_i32(a, b));
+    sum = tosa_add_i32(sum, tosa_mul_i32(a, b));
+    TOSA_KEEP_ORDER(sum);
+    return sum;
 }
 
 TOSA_INLINE int32_t tosa_div_i32(int32_t a, int32_t b)
@@ -48,6 +55,13 @@ TOSA_INLINE int32_t tosa_max_i32(int32_t a, int32_t b)
 {
     return a > b ? a : b;
 }
+
+#ifndef tosa_clamp_i32
+TOSA_INLINE int32_t tosa_clamp_i32(int32_t a, int32_t low, int32_t high)
+{
+    return tosa_min_i32(tosa_max_i32(a, low), high);
+}
+#endif
 
 TOSA_INLINE int32_t tosa_shl_i32(int32_t a, int32_t count)
 {

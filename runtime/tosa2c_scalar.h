@@ -2,6 +2,8 @@
 #ifndef TOSA2C_SCALAR_H
 #define TOSA2C_SCALAR_H
 
+#define TOSA_KEEP_ORDER TOSA_PIN
+
 #include "tosa2c_float.h"
 #include "tosa2c_integer.h"
 

@@ -86,3 +86,13 @@ int contiguous_reduction_axis(const Generic *g, const Expr *operand)
             return a;
     return -1;
 }
+
+int64_t contiguous_reduction_run(const Generic *g, const Expr *operand)
+{
+    const Expr *load = operand_only_load(g->ctx, operand);
+    int64_t run = 1;
+    for (int a = g->axes.count - 1; load && a >= 0; a--)
+        if (g->axes.items[a].is_reduction && load->affine->scale[a] == run)
+            run *= g->axes.items[a].extent;
+    return run;
+}

@@ -23,4 +23,7 @@ MacRow dot_row(const Generic *g, const Target *target);
 /* The reduction axis along which the operand's one load reads neighbours, or -1. */
 int contiguous_reduction_axis(const Generic *g, const Expr *operand);
 
+/* How many neighbours that load reads, along that axis and those that continue it. */
+int64_t contiguous_reduction_run(const Generic *g, const Expr *operand);
+
 #endif

@@ -81,11 +81,20 @@ static bool suits_shape(const Generic *g, const Contraction *c, const MacRow *ro
            (c->b_is_static || fills_a_word(row->b, row->depth));
 }
 
+/* Rows come best first, unless a later one does as well with fewer bytes of weights. */
+static bool saves_weights(const Generic *g, const MacChoice *choice, const MacRow *row)
+{
+    const MacRow *best = choice->row;
+    if (row->a == best->a && row->b == best->b)
+        return contiguous_reduction_run(g, choice->a) <= row->depth;
+    return generic_points(g, ~choice->b->axes) < REUSE_THAT_PAYS &&
+           elem_bytes(row->b) < elem_bytes(best->b);
+}
+
 static void choose_row(const Generic *g, const Contraction *c, const Filters *filters,
                        const Target *target, MacChoice *choice)
 {
     const Range a = choice->a->range;
-    const bool is_reused = generic_points(g, ~choice->b->axes) >= REUSE_THAT_PAYS;
     for (const MacRow *row = target->rows; row->depth; row++) {
         const int64_t shift = holds(row->a, a) || !filters->sums ? 0 : elem_min(row->a) - a.low;
         if (!holds(row->a, range_add(a, (Range){shift, shift})) ||
@@ -94,7 +103,7 @@ static void choose_row(const Generic *g, const Contraction *c, const Filters *fi
         if (elem_is_float(row->sum) &&
             saturating_mul(magnitude(a), filters->largest_absolute_sum) > F32_EXACT)
             continue;
-        if (!choice->row || (!is_reused && elem_bytes(row->b) < elem_bytes(choice->row->b))) {
+        if (!choice->row || saves_weights(g, choice, row)) {
             choice->row = row;
             choice->shift = shift;
         }

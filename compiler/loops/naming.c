@@ -115,6 +115,14 @@ static bool is_trivial(const Expr *expr)
            (expr->kind == EXPR_INDEX && !expr->lanes);
 }
 
+static bool is_spread(const Namer *namer, const Expr *value)
+{
+    if (expr_is_prim(value, PRIM_DOT))
+        return is_spread(namer, value->args[0]);
+    return value->kind == EXPR_VARIABLE ? namer->function->variables.items[value->slot].is_spread
+                                        : expr_is_prim(value, PRIM_SPREAD);
+}
+
 static const Expr *name_node(Rewriter *rewriter, const Expr *expr)
 {
     Namer *namer = rewriter->user;
@@ -126,7 +134,7 @@ static const Expr *name_node(Rewriter *rewriter, const Expr *expr)
         return value;
     const Variable temporary = {fresh_name(namer), value->depth ? value->storage : value->type,
                                 value->lanes != 0, .depth = value->depth,
-                                .is_spread = expr_is_prim(value, PRIM_SPREAD)};
+                                .is_spread = is_spread(namer, value)};
     const int variable = function_declare(namer->ctx, namer->function, temporary);
     stmt_add(namer->ctx, namer->out, (Stmt){STMT_LET, .variable = variable}, value, NULL);
     return variable_value(namer->ctx, namer->function, variable, value->range, 0);

@@ -68,6 +68,7 @@ const PrimInfo prims[PRIM_COUNT] = {
     [PRIM_TO_BITS] = {"to_bits", 1, F32, .result = ELEM_I32},
     [PRIM_FROM_BITS] = {"from_bits", 1, I32, .result = ELEM_F32},
     [PRIM_DOT] = {"dot", 3, .types = I32},
+    [PRIM_CLAMP] = {"clamp", 3, .types = I32},
     [PRIM_SPREAD] = {"spread", 1, .types = I32},
     [PRIM_JOIN] = {"join", 1, .types = I32},
 };

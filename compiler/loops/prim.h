@@ -70,7 +70,10 @@ typedef enum {
 
     /* A target's multiply-accumulate row: (sum, a, b), where a and b hold several elements. */
     PRIM_DOT,
-    PRIM_SPREAD, /* only in kernels: moves a vector's lanes into scalar registers, and back */
+
+    /* Only in kernels. */
+    PRIM_CLAMP,  /* (value, low, high) of a scalar, between constants */
+    PRIM_SPREAD, /* moves a vector's lanes into scalar registers, and back */
     PRIM_JOIN,
     PRIM_COUNT
 } Prim;

@@ -51,9 +51,12 @@ static int64_t piece_lanes(const RegisterTile *tile, const Piece *piece)
 
 static Widening widening(const RegisterTile *tile, const Generic *body, const Piece *piece)
 {
-    return (Widening){body, tile->target, &piece->place,
+    return (Widening){body,
+                      tile->target,
+                      &piece->place,
                       piece_lanes(tile, piece) > 1 ? tile->lane_axis : NO_AXIS,
-                      piece->accumulators};
+                      piece->accumulators,
+                      tile->version};
 }
 
 static const Expr *move_lanes(Context *ctx, Prim prim, const Expr *sums)
@@ -116,6 +119,8 @@ static void step_piece(RegisterTile *tile, const Generic *body, Piece *piece, St
 
 void register_tile_step(RegisterTile *tile, const Generic *body, const Place *place, StmtList *out)
 {
+    /* A long unrolled reduction has no register to keep an operand in until a later step. */
+    tile->version += tile->target->unrolled_cost > 0;
     for (int p = 0; p < tile->pieces.count; p++) {
         Piece piece = tile->pieces.items[p];
         for (int a = 0; a < body->axes.count; a++)

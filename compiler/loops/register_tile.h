@@ -17,6 +17,7 @@ typedef struct {
     int lane_axis;     /* or NO_AXIS */
     bool is_block;     /* a piece is a copy of any length */
     bool spreads_sums; /* over scalar registers */
+    int64_t version;   /* of the step's operands */
     VEC(Piece) pieces;
 } RegisterTile;
 

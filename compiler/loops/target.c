@@ -106,7 +106,8 @@ static const Target aarch64 = {
 
 /* One instruction at a time, and no cache: every copy is kept as small as it can be. */
 #define MICROCONTROLLER                                                                            \
-    .store_width = 1, .macs_in_flight = 1, .load_percent = 100, .is_microcontroller = true
+    .store_width = 1, .macs_in_flight = 1, .load_percent = 100, .unrolled_cost = 340,              \
+    .is_microcontroller = true
 
 static const Target scalar = {
     .name = "scalar",
@@ -145,6 +146,7 @@ static const Target cortex_m55 = {
     .cflags = "-mcpu=cortex-m55 -mthumb -mfloat-abi=hard",
     .lanes = 4,
     .registers = 8,
+    .stores_saturate = true,
     .rows = helium_rows,
     MICROCONTROLLER,
 };

@@ -31,6 +31,8 @@ typedef struct {
     bool fuses_mac;     /* whether an f32 multiply-add is sure to round once */
     int macs_in_flight; /* independent accumulators that keep the multipliers busy */
     int load_percent;   /* the cost of a load, as a share of a multiply-accumulate's */
+    /* Where nothing hides a loop's own instructions: how many a reduction may be unrolled into. */
+    int unrolled_cost;
     int64_t l1_bytes, l2_bytes;
     bool is_microcontroller;
     const MacRow *rows; /* best first; ends with depth 0 */

@@ -16,7 +16,8 @@ enum {
     MAX_UNROLLED_MACS = 80,
     MAX_FINISH_NODES = 800,
     TRANSPOSED_SPAN = 64,
-    MIN_BLOCK_BYTES = 16
+    MIN_BLOCK_BYTES = 16,
+    LOOP_INSTRUCTIONS = 6
 };
 
 typedef struct {
@@ -24,11 +25,13 @@ typedef struct {
     const CodegenOptions *options;
     ExprList step, finish;
     int64_t steps;
+    MacRow row;
 } Body;
 
 static Body body_of(const Generic *g, const CodegenOptions *options)
 {
     Body body = {.g = g, .options = options, .steps = generic_points(g, generic_reduction_axes(g))};
+    body.row = dot_row(g, options->target);
     uint64_t stamp = context_stamp(g->ctx);
     for (int i = 0; i < g->accumulators.count; i++)
         expr_collect(g->ctx, g->accumulators.items[i].step, stamp, &body.step);
@@ -54,6 +57,8 @@ static double vector_cost(const Body *body, const Expr *node, int axis, int64_t 
         return 1;
     const bool is_gather = node->arg_count && (node->args[0]->axes & AXIS_BIT(axis) ||
                                                node->args[0]->flags & EXPR_HAS_ACCUMULATOR);
+    if (node->depth && body->row.scalar_sums)
+        return INFINITY;
     if (!is_gather && node->affine->scale[axis] == max64(node->depth, 1))
         return 1;
     /* A computed offset must first leave its lane. */
@@ -121,6 +126,11 @@ static int64_t extent_of(const Generic *g, int axis)
     return axis == NO_AXIS ? 1 : g->axes.items[axis].extent;
 }
 
+static int last_axis(AxisSet axes)
+{
+    return 31 - __builtin_clz(axes);
+}
+
 static int64_t copies(const Expr *node, int axis, int64_t count)
 {
     return axis != NO_AXIS && node->axes & AXIS_BIT(axis) ? count : 1;
@@ -132,18 +142,41 @@ static bool packs_stores(const Generic *g, const Target *target, const Tile *til
            elem_bytes(g->results.items[0].type->elem) < 4;
 }
 
-static double tile_cost(const Body *body, const Tile *tile, int64_t rows, int64_t vectors)
+/* Whether a load's rows meet the same elements again in a later step, as under a window. */
+static bool slides(const Body *body, const Tile *tile, const Expr *load)
+{
+    const Generic *g = body->g;
+    for (int a = 0; tile->unrolls_reduction && tile->row_axis != NO_AXIS && a < g->axes.count; a++)
+        if (g->axes.items[a].is_reduction && load->affine->scale[a] && !load->arg_count &&
+            load->affine->scale[a] == load->affine->scale[tile->row_axis])
+            return true;
+    return false;
+}
+
+/* In multiply-accumulates. */
+static double step_cost(const Body *body, const Tile *tile, int64_t rows, int64_t vectors)
 {
     const Target *target = body->options->target;
-    if (!rows || !vectors)
-        return 0;
+    const int64_t parts = max64(body->row.parts, 1);
+    vectors *= body->row.scalar_sums ? tile->lanes : 1;
     int64_t loads = 0;
     for (int i = 0; i < body->step.count; i++)
         if (body->step.items[i]->kind == EXPR_LOAD)
             loads += copies(body->step.items[i], tile->row_axis, rows) *
                      copies(body->step.items[i], tile->lane_axis, vectors);
-    const double step = (double)max64(rows * vectors, target->macs_in_flight) +
-                        (double)(loads * target->load_percent) / 100 + !tile->unrolls_reduction;
+    return (double)max64(rows * vectors * parts, target->macs_in_flight) +
+           (double)(loads * target->load_percent) / 100 + (double)(loads * body->row.parts);
+}
+
+static double tile_cost(const Body *body, const Tile *tile, int64_t rows, int64_t vectors)
+{
+    const Target *target = body->options->target;
+    if (!rows || !vectors)
+        return 0;
+    const double looping = target->unrolled_cost ? LOOP_INSTRUCTIONS : 1;
+    const double step =
+        step_cost(body, tile, rows, vectors) +
+        (tile->unrolls_reduction ? 0 : looping / (double)max64(tile->unrolled_steps, 1));
     const int64_t stores =
         packs_stores(body->g, target, tile) ? ceil_div(vectors, target->store_width) : 0;
     const double entering = 8;
@@ -167,6 +200,34 @@ static double total_cost(const Body *body, const Tile *tile)
     return cost / (double)rows;
 }
 
+/* Where a loop's own instructions count, unrolls as much of the reduction as the target likes. */
+static void choose_unrolling(const Body *body, Tile *tile)
+{
+    const int64_t budget = body->options->target->unrolled_cost;
+    if (!budget || body->options->optimize == OPTIMIZE_SIZE)
+        return;
+    const int64_t most =
+        (int64_t)((double)budget / step_cost(body, tile, tile->rows, tile->vectors));
+    const AxisSet reductions = generic_reduction_axes(body->g);
+    const int64_t extent = reductions ? extent_of(body->g, last_axis(reductions)) : 1;
+    int64_t divisor = max64(min64(most, extent), 1);
+    while (extent % divisor)
+        divisor--;
+    tile->unrolls_reduction = body->steps <= most;
+    tile->unrolled_steps = divisor * 4 > min64(most, extent) ? divisor : most / 2;
+}
+
+/* Besides the sums, a step holds each vector's operand while the rows pass. */
+static int64_t held_registers(const Body *body, const Tile *tile)
+{
+    int64_t held = tile->rows > 1 ? tile->vectors : 0;
+    for (int i = 0; body->options->target->unrolled_cost && i < body->step.count; i++)
+        if (body->step.items[i]->kind == EXPR_LOAD && !body->row.depth &&
+            slides(body, tile, body->step.items[i]))
+            return held + (tile->rows - 1) * tile->vectors;
+    return held * max64(body->row.parts, 1);
+}
+
 static bool fits_registers(const Body *body, const Tile *tile)
 {
     const Target *target = body->options->target;
@@ -174,11 +235,13 @@ static bool fits_registers(const Body *body, const Tile *tile)
     const bool is_double = tile->lanes > 1 && body->g->accumulators.items[0].init->type == ELEM_F64;
     const int64_t accumulators =
         tile->rows * tile->vectors * body->g->accumulators.count * (is_double ? 2 : 1);
+    if (body->row.scalar_sums)
+        return accumulators * tile->lanes <= body->row.scalar_sums;
     /* Peeled borders repeat the tile nine times. */
     const bool has_borders = generic_flags(body->g) & EXPR_HAS_WITHIN;
-    const int64_t most_unrolled = MAX_UNROLLED_MACS / (has_borders ? 2 : 1);
-    const int64_t held = tile->rows > 1 ? tile->vectors : 0;
-    return accumulators + held + SPARE_REGISTERS <= registers &&
+    const int64_t most_unrolled =
+        target->unrolled_cost ? target->unrolled_cost : MAX_UNROLLED_MACS / (has_borders ? 2 : 1);
+    return accumulators + held_registers(body, tile) + SPARE_REGISTERS <= registers &&
            accumulators * body->finish.count <= MAX_FINISH_NODES &&
            (!tile->unrolls_reduction || accumulators * body->steps <= most_unrolled);
 }
@@ -187,6 +250,7 @@ static Tile choose_reduction_tile(const Body *body, Tile tile)
 {
     const Generic *g = body->g;
     const int64_t vectors = ceil_div(extent_of(g, tile.lane_axis), tile.lanes);
+    choose_unrolling(body, &tile);
     Tile best = tile;
     double best_cost = total_cost(body, &best);
     for (int axis = g->axes.count - 1; axis >= NO_AXIS; axis--) {
@@ -196,8 +260,10 @@ static Tile choose_reduction_tile(const Body *body, Tile tile)
         for (tile.rows = 1; tile.rows <= min64(extent_of(g, axis), MAX_TILE_ROWS); tile.rows++) {
             const int64_t most =
                 min64(vectors, tile.rows > 1 ? MAX_TILE_VECTORS : MAX_LONE_VECTORS);
-            for (tile.vectors = 1; tile.vectors <= most && fits_registers(body, &tile);
-                 tile.vectors++) {
+            for (tile.vectors = 1; tile.vectors <= most; tile.vectors++) {
+                choose_unrolling(body, &tile);
+                if (!fits_registers(body, &tile))
+                    break;
                 const double cost = total_cost(body, &tile);
                 if (cost < best_cost) {
                     best = tile;
@@ -312,6 +378,20 @@ static int transposed_axis(const Generic *g, const Tile *tile)
     return NO_AXIS;
 }
 
+static void add_reductions(Schedule *schedule, const Generic *g, const Tile *tile)
+{
+    for (int a = 0; a < g->axes.count; a++) {
+        if (!g->axes.items[a].is_reduction)
+            continue;
+        const bool is_split = !tile->unrolls_reduction && tile->unrolled_steps > 1 &&
+                              a == last_axis(generic_reduction_axes(g));
+        if (is_split)
+            schedule_add(schedule, a, tile->unrolled_steps, MARK_SERIAL);
+        schedule_add(schedule, a, 1,
+                     tile->unrolls_reduction || is_split ? MARK_UNROLL : MARK_SERIAL);
+    }
+}
+
 Schedule schedule_around(const Generic *g, Tile tile, const Target *target)
 {
     Schedule schedule = {0};
@@ -328,9 +408,7 @@ Schedule schedule_around(const Generic *g, Tile tile, const Target *target)
     for (int a = 0; a < g->axes.count; a++)
         if (spans[a] > tile_span(&tile, a))
             schedule_add(&schedule, a, tile_span(&tile, a), MARK_SERIAL);
-    for (int a = 0; a < g->axes.count; a++)
-        if (g->axes.items[a].is_reduction)
-            schedule_add(&schedule, a, 1, tile.unrolls_reduction ? MARK_UNROLL : MARK_SERIAL);
+    add_reductions(&schedule, g, &tile);
     if (tile.row_axis != NO_AXIS)
         schedule_add(&schedule, tile.row_axis, 1, MARK_UNROLL);
     if (tile.lane_axis != NO_AXIS) {

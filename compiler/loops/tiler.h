@@ -9,6 +9,7 @@ typedef struct {
     int lane_axis, row_axis; /* or NO_AXIS */
     int64_t lanes, vectors, rows;
     bool unrolls_reduction;
+    int64_t unrolled_steps; /* if not 0, of the innermost reduction, which stays a loop */
 } Tile;
 
 Tile choose_tile(const Generic *g, const CodegenOptions *options);

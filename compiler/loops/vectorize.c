@@ -99,6 +99,7 @@ static const Expr *widen_load(Rewriter *rewriter, const Scope *scope, const Expr
     Expr node = *expr;
     node.args[0] = rewrite(rewriter, expr->args[0]);
     node = across_lanes(w, node);
+    node.value.i = node.depth ? w->version : 0;
     if (node.lanes && may_fill_vector(w, &node))
         node.lanes = w->target->lanes;
     const Expr *load = expr_node(ctx, node);
@@ -141,6 +142,22 @@ static const Expr *widen_within(Rewriter *rewriter, const Scope *scope, const Ex
     return when(w, truth, inside, outside);
 }
 
+/* Some processors saturate a scalar in one instruction, which C compilers seldom find. */
+static Expr as_clamp(Expr node)
+{
+    const Expr *inner = node.args[0];
+    if (node.lanes || node.type != ELEM_I32 || node.prim != PRIM_MIN ||
+        node.args[1]->kind != EXPR_CONSTANT || !expr_is_prim(inner, PRIM_MAX) ||
+        inner->args[1]->kind != EXPR_CONSTANT)
+        return node;
+    return (Expr){.kind = EXPR_PRIM,
+                  .prim = PRIM_CLAMP,
+                  .type = node.type,
+                  .range = node.range,
+                  .arg_count = 3,
+                  .args = {inner->args[0], inner->args[1], node.args[1]}};
+}
+
 static const Expr *widen_prim(Rewriter *rewriter, const Widening *w, const Expr *expr)
 {
     Expr node = *expr;
@@ -150,7 +167,7 @@ static const Expr *widen_prim(Rewriter *rewriter, const Widening *w, const Expr 
     }
     for (int i = 0; node.lanes && i < node.arg_count; i++)
         node.args[i] = splat(w, node.args[i]);
-    return expr_node(w->g->ctx, node);
+    return expr_node(w->g->ctx, as_clamp(node));
 }
 
 static const Expr *widen_node(Rewriter *rewriter, const Expr *expr)

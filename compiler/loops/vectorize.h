@@ -11,6 +11,8 @@ typedef struct {
     const Place *place;
     int lane_axis; /* NO_AXIS for scalar code. No guard may depend on it. */
     const Expr *const *accumulators;
+    /* A dot's operands are shared only among equal versions. */
+    int64_t version;
 } Widening;
 
 /* Whether the runtime has the node's operation for vectors. Of the 64-bit ones it has only f64's

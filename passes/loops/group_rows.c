@@ -16,6 +16,9 @@ enum { ROWS_PER_WARM_UP_STEP = 6 };
 /* A row shorter than this cannot fill a register tile. */
 enum { MIN_ROW_POINTS = 4 };
 
+/* On a microcontroller, a ring for a copy of this size saves too little to pay for its indexing. */
+enum { SMALL_COPY_BYTES = 1536 };
+
 /* The arithmetic behind which a cache line arrives from the second cache. */
 enum { INSTRUCTIONS_THAT_HIDE_A_LINE = 24 };
 
@@ -60,7 +63,8 @@ static bool pays(const Target *target, const Group *group, const Member *member)
         member->ring_rows >= rows)
         return false;
     if (target->is_microcontroller)
-        return !generic_properties(member->op)->accumulators.count && group->count == 1;
+        return !generic_properties(member->op)->accumulators.count && group->count == 1 &&
+               type_bytes(op_result(member->op)->type) > SMALL_COPY_BYTES;
     /* Every step reads all weights again. */
     int64_t weight_bytes = constant_bytes(member->op);
     for (int i = 0; i < group->count; i++)

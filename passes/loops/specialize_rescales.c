@@ -177,17 +177,15 @@ static const Expr *q31_form(Specializer *s, const Rescale *rescale)
     const Expr *left = expr_with_int(ctx, PRIM_MAX, expr_with_int(ctx, PRIM_MUL, excess, -1), 0);
     if (!range_contains(limit, expr_binary(ctx, PRIM_SHL, rescale->value, left)->range))
         return NULL;
-    const Elem count_storage = s->target->lanes > 1 ? ELEM_I32 : ELEM_I8;
     const Expr *value = expr_binary(ctx, PRIM_SHL, rescale->value,
-                                    table_load(&s->b, &s->g, "left", left, count_storage));
+                                    table_load(&s->b, &s->g, "left", left, ELEM_I32));
     const Expr *q = expr_binary(ctx, PRIM_MUL_Q31, value, rescale->multiplier);
     if (sign_matters(rescale)) {
         const Expr *rounds_twice =
             expr_with_int(ctx, PRIM_MUL, expr_with_int(ctx, PRIM_MIN, right, 1), -1);
-        q = expr_binary(
-            ctx, PRIM_ADD, q,
-            expr_binary(ctx, PRIM_AND, expr_with_int(ctx, PRIM_SHR, value, 31),
-                        table_load(&s->b, &s->g, "twice", rounds_twice, count_storage)));
+        q = expr_binary(ctx, PRIM_ADD, q,
+                        expr_binary(ctx, PRIM_AND, expr_with_int(ctx, PRIM_SHR, value, 31),
+                                    table_load(&s->b, &s->g, "twice", rounds_twice, ELEM_I32)));
     }
     const Expr *one = expr_int(ctx, ELEM_I32, 1);
     const Expr *round = expr_with_int(ctx, PRIM_USHR, expr_binary(ctx, PRIM_SHL, one, right), 1);
@@ -199,7 +197,7 @@ static const Expr *q31_form(Specializer *s, const Rescale *rescale)
         zero_point = expr_int(ctx, ELEM_I32, 0);
     }
     q = expr_binary(ctx, PRIM_ADD, q, table_load(&s->b, &s->g, "rounding", round, ELEM_I32));
-    q = expr_binary(ctx, PRIM_SHR, q, table_load(&s->b, &s->g, "right", right, count_storage));
+    q = expr_binary(ctx, PRIM_SHR, q, table_load(&s->b, &s->g, "right", right, ELEM_I32));
     return expr_binary(ctx, PRIM_ADD, q, zero_point);
 }
 

@@ -285,6 +285,18 @@ static const Expr *sum_in_floats(Fitting *f, const MacChoice *choice)
     return expr_assume(ctx, total, choice->range);
 }
 
+/* The start joins sums in scalar registers more cheaply at the end, as a vector. */
+static const Expr *sum_in_scalars(Fitting *f, const MacChoice *choice)
+{
+    Context *ctx = f->g.ctx;
+    Expr accumulator = {.kind = EXPR_ACCUMULATOR, .type = ELEM_I32, .range = elem_range(ELEM_I32)};
+    if (choice->largest_sum <= INT32_MAX)
+        accumulator.range = (Range){-choice->largest_sum, choice->largest_sum};
+    f->c.accumulator = expr_node(ctx, accumulator);
+    f->g.accumulators.items[0].init = expr_int(ctx, ELEM_I32, 0);
+    return expr_binary(ctx, PRIM_ADD, f->c.accumulator, choice->start);
+}
+
 /* False, with nothing changed, if the sum needs more than 32 bits. */
 static bool fit_integer(Fitting *f)
 {
@@ -305,6 +317,8 @@ static bool fit_integer(Fitting *f)
     f->g.accumulators.items[0].init = choice.start;
     if (elem_is_float(accumulator.type))
         total = sum_in_floats(f, &choice);
+    else if (row && row->scalar_sums)
+        total = sum_in_scalars(f, &choice);
     replace_in_finish(&f->g, sum, expr_convert(ctx, total, sum->type));
 
     const Elem a_storage = row ? row->a : plain_storage(f, choice.a);
