@@ -22,8 +22,19 @@ typedef struct {
     VEC(Run) runs;
 } Namer;
 
+static bool is_numbered(const char *name, const char *stem)
+{
+    if (strncmp(name, stem, strlen(stem)) != 0)
+        return false;
+    const char *number = name + strlen(stem);
+    return *number && !number[strspn(number, "0123456789")];
+}
+
+/* Temporaries and accumulators are numbered later, without a look at the other names. */
 static bool is_taken(const Function *function, const char *name)
 {
+    if (is_numbered(name, "t") || is_numbered(name, "acc"))
+        return true;
     for (int i = 0; i < function->variables.count; i++)
         if (function->variables.items[i].name &&
             strcmp(function->variables.items[i].name, name) == 0)

@@ -48,7 +48,7 @@ static bool reuses_within_row(const Op *op)
 static int64_t bytes_worth_a_ring(const Target *target, const Op *producer)
 {
     const Value *result = op_result(producer);
-    const Generic *reader = generic_properties(result->uses->user);
+    const Generic *reader = result->uses ? generic_properties(result->uses->user) : NULL;
     const int64_t work =
         reader ? generic_points(reader, generic_all_axes(reader)) / target->lanes : 0;
     const bool is_light = work < type_bytes(result->type) * INSTRUCTIONS_THAT_HIDE_A_LINE / 64;

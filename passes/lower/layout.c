@@ -110,7 +110,7 @@ void lower_tile(Lowering *l)
                type->dims[d] == l->type->dims[d];
              d++)
             extent *= type->dims[d];
-        const Affine copy = numbered_axis(l, 't', first, copies);
+        const Affine copy = numbered_axis(l, 'r', first, copies);
         const Affine element = numbered_axis(l, 'd', first, extent);
         out = affine_add_scaled(element, affine_add_scaled(copy, out, copies), extent);
         in = affine_add_scaled(element, in, extent);

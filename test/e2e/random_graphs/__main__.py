@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from .graphs import random_graph
-from .harness import Check, Harness, compiled, transformed
+from .harness import Check, Harness, compiled, silent, transformed
 from .layers import random_layers
 from .passes import random_order
 from .violations import random_violations
@@ -24,6 +24,8 @@ def chosen_check(options: argparse.Namespace, seed: int) -> Check:
             random_order(seed) if options.passes == "random" else options.passes.split(","),
             options.peer,
         )
+    if options.silent:
+        return silent(options.flags, options.silent)
     if options.same_bits:
         return compiled(options.flags, [*options.flags, options.same_bits])
     return compiled(options.flags)
@@ -55,6 +57,12 @@ def main() -> int:
     )
     parser.add_argument(
         "--same-bits", metavar="FLAG", help="a flag that must change no bit, such as --threads=1"
+    )
+    parser.add_argument(
+        "--silent",
+        action="append",
+        metavar="COMPILER",
+        help="check instead that this has no warning",
     )
     parser.add_argument("--passes", help="check these passes instead: NAME,NAME or 'random'")
     parser.add_argument("--peer", help="with --passes, an mlir-opt that must accept the result")

@@ -14,6 +14,7 @@ from .elements import storage
 from .values import Program, Value, module_text
 
 TIMEOUT_SECONDS = 600
+WARNINGS = ("-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic")
 SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all"
 
 
@@ -109,6 +110,19 @@ def compiled(*flag_sets: Sequence[str]) -> Check:
         case.expect(first, want)
         for flags in flag_sets[1:]:
             case.expect(case.run(flags), first, same_bits=True)
+
+    return check
+
+
+def silent(flags: Sequence[str], compilers: Sequence[str]) -> Check:
+    """No compiler, each given as a command with its own flags, warns of the generated code."""
+
+    def check(case: Case) -> None:
+        call([case.tool, "compile", "model.mlir", "-o", "c", *flags], case.folder)
+        for compiler in compilers:
+            call(
+                [*compiler.split(), *WARNINGS, "-c", *(case.folder / "c").glob("*.c")], case.folder
+            )
 
     return check
 
