@@ -16,6 +16,7 @@ enum {
     MAX_UNROLLED_MACS = 80,
     MAX_FINISH_NODES = 800,
     TRANSPOSED_SPAN = 64,
+    MACS_FOR_A_FAR_VECTOR = 5, /* the time that one takes to come from the second cache */
     MIN_BLOCK_BYTES = 16,
     LOOP_INSTRUCTIONS = 6
 };
@@ -164,7 +165,11 @@ static double step_cost(const Body *body, const Tile *tile, int64_t rows, int64_
         if (body->step.items[i]->kind == EXPR_LOAD)
             loads += copies(body->step.items[i], tile->row_axis, rows) *
                      copies(body->step.items[i], tile->lane_axis, vectors);
-    return (double)max64(rows * vectors * parts, target->macs_in_flight) +
+    const int64_t panel_bytes = vectors * tile->lanes * (int64_t)sizeof(int32_t) * body->steps;
+    const bool is_far = !target->is_microcontroller && panel_bytes > target->l1_bytes * 3 / 4;
+    const int64_t waiting =
+        max64(target->macs_in_flight, is_far ? vectors * MACS_FOR_A_FAR_VECTOR : 0);
+    return (double)max64(rows * vectors * parts, waiting) +
            (double)(loads * target->load_percent) / 100 + (double)(loads * body->row.parts);
 }
 
