@@ -249,6 +249,7 @@ static const char *print_function(Printing *p, Text *out, const Function *functi
     p->scope.function = function;
     p->scope.is_used = NEW_ARRAY(ctx, bool, function->variables.count);
     print_list(p, &function->body, 1);
+    p->scope.out = NULL;
 
     const char **parameters = NEW_ARRAY(ctx, const char *, function->parameter_count);
     for (int i = 0; i < function->parameter_count; i++) {

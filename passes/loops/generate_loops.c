@@ -280,7 +280,8 @@ static void visit(Op *op, void *user)
     if (!g)
         return;
     if (op->result_count || !g->is_scheduled)
-        op_fatal(gen->ctx, op, "is not ready for loops: run --schedule-loops and --bufferize first");
+        op_fatal(gen->ctx, op,
+                 "is not ready for loops: run --schedule-loops and --bufferize first");
     VEC_PUSH(gen->ctx, &gen->members, op);
     if (!g->group.rate || g->group.is_last)
         generate_kernel(gen);

@@ -79,7 +79,7 @@ static void along_both_sides(Context *ctx, Transform *transform, int from, int t
                              WinogradTile tile)
 {
     for (int x = 0; x < from; x++) {
-        const Expr *column[WINOGRAD_MAX_SPAN];
+        const Expr *column[WINOGRAD_MAX_SPAN] = {0};
         for (int y = 0; y < from; y++)
             column[y] = tile[y][x];
         transform(ctx, column);
