@@ -1,6 +1,7 @@
 #include "loops/mac_choice.h"
 
 #include "loops/access.h"
+#include "loops/nibbles.h"
 #include "loops/table.h"
 #include "support/integer.h"
 
@@ -131,7 +132,9 @@ bool choose_mac(const Builder *b, Generic *g, const Contraction *c, const Expr *
         zero_point = -choice->a->args[1]->value.i;
         choice->a = choice->a->args[0];
     }
-    choose_row(g, c, &filters, target, choice);
+    choice->packs_nibbles = target->is_microcontroller && is_nibble_weights(g, choice->b);
+    if (!choice->packs_nibbles)
+        choose_row(g, c, &filters, target, choice);
     choice->largest_sum = saturating_mul(magnitude(choice->a->range), filters.largest_absolute_sum);
 
     choice->start = expr_convert(ctx, start, ELEM_I32);

@@ -11,6 +11,7 @@
 #include "loops/collapse.h"
 #include "loops/contraction.h"
 #include "loops/mac_choice.h"
+#include "loops/nibbles.h"
 #include "loops/options.h"
 #include "loops/staging.h"
 #include "loops/table.h"
@@ -100,6 +101,8 @@ static void ready_operands(Fitting *f, const Expr *accumulator, Elem a_storage, 
     const Expr *b = f->c.b;
     if (!f->c.b_is_static)
         b = ready_operand(f, b, b_storage, lane_axis);
+    else if (b_storage == ELEM_I4)
+        b = nibble_load(&f->b, &f->g, b, lane_axis);
     else if (!is_plain_load(b, b_storage))
         b = table_load(&f->b, &f->g, "weights", b, b_storage);
     f->g.accumulators.items[0].step =
@@ -328,7 +331,9 @@ static bool fit_integer(Fitting *f)
         ready_words(f, row);
         return true;
     }
-    const Elem b_storage = row ? row->b : plain_storage(f, choice.b);
+    const Elem b_storage = row                    ? row->b
+                           : choice.packs_nibbles ? ELEM_I4
+                                                  : plain_storage(f, choice.b);
     f->c.b = expr_convert(ctx, choice.b, compute_type(b_storage));
     ready_operands(f, f->c.accumulator, a_storage, b_storage);
     return true;
