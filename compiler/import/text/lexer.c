@@ -189,6 +189,19 @@ const char *parse_word(Parser *p)
     return take(p, length);
 }
 
+int64_t value_number(const Parser *p, const char *name, size_t length)
+{
+    int64_t number = 0;
+    if (name[0] != '%' || length > 8 || (name[1] == '0' && length > 2))
+        return -1;
+    for (size_t i = 1; i < length; i++) {
+        if (!is_digit(name[i]))
+            return -1;
+        number = 10 * number + name[i] - '0';
+    }
+    return number < numbered_value_limit(p) ? number : -1;
+}
+
 const char *parse_sigil_name(Parser *p, char sigil)
 {
     size_t length = *p->at == sigil;
@@ -197,7 +210,11 @@ const char *parse_sigil_name(Parser *p, char sigil)
         length++;
     if (length < 2)
         fail_expecting(p, format_string(p->ctx, "a name that starts with '%c'", sigil));
-    return take(p, length);
+    if (value_number(p, p->at, length) < 0)
+        return take(p, length);
+    const char *name = memcpy(arena_alloc(p->ctx, length + 1, 1), p->at, length);
+    advance_to(p, p->at + length);
+    return name;
 }
 
 Span skip_string(Parser *p)

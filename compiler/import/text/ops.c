@@ -19,9 +19,29 @@ typedef struct Binding {
 
 typedef VEC(Binding *) BindingList;
 
+static Binding *binding_of(const Parser *p, const char *name)
+{
+    const int64_t number = value_number(p, name, strlen(name));
+    if (number < 0)
+        return map_get(&p->bindings, name);
+    return p->numbered_bindings ? p->numbered_bindings[number] : NULL;
+}
+
+static void set_binding(Parser *p, const char *name, Binding *binding)
+{
+    const int64_t number = value_number(p, name, strlen(name));
+    if (number < 0) {
+        map_put(p->ctx, &p->bindings, name, binding);
+        return;
+    }
+    if (!p->numbered_bindings)
+        p->numbered_bindings = NEW_ARRAY(p->ctx, Binding *, numbered_value_limit(p));
+    p->numbered_bindings[number] = binding;
+}
+
 static const Binding *visible_binding(const Parser *p, const char *name)
 {
-    const Binding *binding = map_get(&p->bindings, name);
+    const Binding *binding = binding_of(p, name);
     return binding && binding->position >= p->first_visible ? binding : NULL;
 }
 
@@ -32,8 +52,8 @@ static void bind(Parser *p, Binding *binding)
         fail_at(p, binding->at, "%s is already defined on line %d",
                 quoted_name(p->ctx, binding->name), loc_line(p->ctx, loc_at(p, earlier->at)));
     binding->position = p->scope.count;
-    binding->shadowed = map_get(&p->bindings, binding->name);
-    map_put(p->ctx, &p->bindings, binding->name, binding);
+    binding->shadowed = binding_of(p, binding->name);
+    set_binding(p, binding->name, binding);
     VEC_PUSH(p->ctx, &p->scope, binding);
 }
 
@@ -166,7 +186,7 @@ Block *parse_region(Parser *p, OpState *state, const ArgumentList *arguments)
     reader_leave(p->reader);
     while (p->scope.count > outer_count) {
         const Binding *binding = VEC_POP(&p->scope);
-        map_put(p->ctx, &p->bindings, binding->name, binding->shadowed);
+        set_binding(p, binding->name, binding->shadowed);
     }
     p->first_visible = outer_first_visible;
     return block;

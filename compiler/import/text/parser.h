@@ -38,7 +38,8 @@ typedef struct {
     Map quant_types;         /* by interned text */
     Map resources;           /* Spans of decoded bytes, by interned name */
     VEC(Pending) pending_locations, pending_resources;
-    Map bindings; /* by interned value name */
+    Map bindings;                       /* by interned value name */
+    struct Binding **numbered_bindings; /* by value_number() */
     VEC(struct Binding *) scope;
     int first_visible;     /* in `scope` */
     bool booleans_in_bits; /* LLVM 13 and 14 fill a packed i1 constant up to a byte an element */
@@ -71,6 +72,16 @@ Span parse_string(Parser *p);                        /* unescaped and interned *
 Span skip_string(Parser *p);                         /* what is between the quotes, as written */
 void skip_brackets(Parser *p);                       /* from an opening bracket past its partner */
 const char *text_since(const Parser *p, const char *start); /* interned, on one line */
+
+/* Most values are named %0, %1... Such names index an array, which is much faster than two large
+ * hash tables, and are not interned. Any other name, or too large a number, gives -1. */
+int64_t value_number(const Parser *p, const char *name, size_t length);
+
+static inline int64_t numbered_value_limit(const Parser *p)
+{
+    const int64_t likely_most = (p->end - p->begin) / 32;
+    return likely_most < MAX_OPS ? likely_most : MAX_OPS;
+}
 
 typedef struct {
     const char *at;
