@@ -121,7 +121,7 @@ def silent(flags: Sequence[str], compilers: Sequence[str]) -> Check:
         call([case.tool, "compile", "model.mlir", "-o", "c", *flags], case.folder)
         for compiler in compilers:
             call(
-                [*compiler.split(), *WARNINGS, "-c", *(case.folder / "c").glob("*.c")], case.folder
+                [*compiler.split(), *WARNINGS, "-c", "c/model.c"], case.folder
             )
 
     return check
