@@ -3,6 +3,7 @@
  *     s = stage(x);  y = depthwise(s)      ->      for each row r:
  *                                                      ring[(r + 2) % 3] = stage(x[r + 1])
  *                                                      y[r] = depthwise(ring) */
+#include "loops/contraction.h"
 #include "loops/options.h"
 #include "loops/rows.h"
 #include "passes/registry.h"
@@ -55,12 +56,31 @@ static int64_t bytes_worth_a_ring(const Target *target, const Op *producer)
     return is_light ? target->l1_bytes : target->l2_bytes / 3;
 }
 
+/* The maximum or sum of each row, as in softmax and layer norm, is small. But large tensors lie on
+ * both sides of it, and each of their rows is then fetched only once. */
+static bool links_large_rows(const Target *target, const Group *group, const Op *producer)
+{
+    const Generic *reader = generic_properties(op_result(producer)->uses->user);
+    const Generic *g = generic_properties(producer);
+    const Op *last = group->items[0].op;
+    return reader && !is_contraction(reader) && !is_contraction(g) &&
+           !(generic_flags(reader) & EXPR_HAS_WITHIN) && g->axes.count && last->result_count == 1 &&
+           g->axes.items[0].extent == generic_properties(last)->axes.items[0].extent &&
+           type_bytes(op_result(last)->type) > target->l1_bytes;
+}
+
+static bool is_worth_a_ring(const Target *target, const Group *group, const Op *producer)
+{
+    return op_result(producer)->uses &&
+           (type_bytes(op_result(producer)->type) > bytes_worth_a_ring(target, producer) ||
+            links_large_rows(target, group, producer));
+}
+
 static bool pays(const Target *target, const Group *group, const Member *member)
 {
     const Generic *last = generic_properties(group->items[0].op);
     const int64_t rows = generic_properties(member->op)->axes.items[0].extent;
-    if (type_bytes(op_result(member->op)->type) <= bytes_worth_a_ring(target, member->op) ||
-        member->ring_rows >= rows)
+    if (member->ring_rows >= rows)
         return false;
     if (target->is_microcontroller)
         return !generic_properties(member->op)->accumulators.count && group->count == 1 &&
@@ -83,7 +103,7 @@ static void grow(Context *ctx, const Target *target, Group *group)
             Op *producer = op_operand(reader, slot)->op;
             Member member;
             if (generic_properties(producer) && group->count < MAX_MEMBERS &&
-                type_bytes(op_result(producer)->type) > bytes_worth_a_ring(target, producer) &&
+                is_worth_a_ring(target, group, producer) &&
                 group_admits(ctx, group, producer, &member) && pays(target, group, &member))
                 VEC_PUSH(ctx, group, member);
         }
