@@ -63,8 +63,8 @@ static bool links_large_rows(const Target *target, const Group *group, const Op 
     const Generic *reader = generic_properties(op_result(producer)->uses->user);
     const Generic *g = generic_properties(producer);
     const Op *last = group->items[0].op;
-    return reader && !is_contraction(reader) && !is_contraction(g) &&
-           !(generic_flags(reader) & EXPR_HAS_WITHIN) && g->axes.count && last->result_count == 1 &&
+    return reader && !is_contraction(reader) && !is_contraction(g) && g->axes.count &&
+           last->result_count == 1 &&
            g->axes.items[0].extent == generic_properties(last)->axes.items[0].extent &&
            type_bytes(op_result(last)->type) > target->l1_bytes;
 }
