@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char network[] =
     "!image = tensor<1x6x6x4xf32>\n"
@@ -36,6 +37,19 @@ bool succeeded(tosa2c_status status)
         abort();
     error_reported = false;
     return status == TOSA2C_OK;
+}
+
+const char *as_file(const char *bytes, size_t size)
+{
+    static FILE *file;
+    static char path[32];
+    if (!file)
+        file = tmpfile();
+    if (!file || ftruncate(fileno(file), 0) != 0 ||
+        pwrite(fileno(file), bytes, size, 0) != (ssize_t)size)
+        abort();
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(file));
+    return path;
 }
 
 tosa2c_model *load_with_option(tosa2c_context *context, const char *option, const char *bytes,

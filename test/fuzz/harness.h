@@ -10,6 +10,10 @@ void fuzz(tosa2c_context *context, const char *bytes, size_t size);
 
 bool succeeded(tosa2c_status status);
 
+/* The path of a temporary file with these bytes, for what the library reads by path only. It lasts
+ * until the next call. */
+const char *as_file(const char *bytes, size_t size);
+
 /* Loads a small network with convolutions, and sets the option to the bytes. NULL if refused. */
 tosa2c_model *load_with_option(tosa2c_context *context, const char *option, const char *bytes,
                                size_t size, tosa2c_options **options);
