@@ -40,3 +40,18 @@ target_link_options(allocation_test PRIVATE
 add_executable(library_example EXCLUDE_FROM_ALL ../docs/examples/library/main.c)
 target_link_libraries(library_example PRIVATE tosa2c_options tosa2c::shared)
 add_dependencies(tests library_example)
+
+# The tool with the manual's example strategy added to its list, as the manual says. This list is
+# linked before the layers, so theirs is not.
+set(strategy_list ${PROJECT_SOURCE_DIR}/passes/strategies/strategy.c)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${strategy_list})
+file(READ ${strategy_list} text)
+set(start "const Strategy *const strategies[] = {")
+string(REPLACE "${start}" "extern const Strategy late_finish_strategy;\n${start} &late_finish_strategy,"
+  text "${text}")
+file(CONFIGURE OUTPUT strategy_list.c CONTENT "@text@" @ONLY)
+add_executable(tosa2c_with_example EXCLUDE_FROM_ALL ${cli_sources}
+  ../docs/examples/strategy/late_finish.c strategy_list.c)
+target_include_directories(tosa2c_with_example SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
+target_link_libraries(tosa2c_with_example PRIVATE ${layers} ${JANSSON_LIBRARY})
+add_dependencies(tests tosa2c_with_example)

@@ -36,8 +36,8 @@ static const char *order_fault(const Generic *g, const Schedule *schedule)
     for (int i = 0; i < schedule->count; i++) {
         const Loop *loop = &schedule->loops[i];
         const bool sums = g->axes.items[loop->axis].is_reduction;
-        if (sums && (loop->axis <= last_reduction || loop->mark == MARK_LANE))
-            return "each reduction axis has one loop, in their own order and not in lanes";
+        if (sums && (loop->axis < last_reduction || loop->mark == MARK_LANE))
+            return "the loops of reductions keep the order of their axes, and are not in lanes";
         const unsigned place = loop->mark == MARK_LANE     ? LANES
                                : loop->mark == MARK_UNROLL ? (sums ? UNROLLED_REDUCTION : UNROLLED)
                                                            : (sums ? REDUCTION : OUTER);

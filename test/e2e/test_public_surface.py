@@ -9,11 +9,13 @@ FUNCTIONS = """
     version context_create context_destroy set_trace_handler interrupt option_at options_create
     options_set file_read file_write load_file load_memory print validate query_needs list_passes
     run_passes compile code_write tensor_create tensor_load tensor_at interpret run results_write
+    set_progress_handler options_copy bench tune
 """
 
 ENVIRONMENT = "profile extension level"
 CODE = """
     entry shape name target threads optimize strategy io weights no-fusion no-packing no-vectors
+    keep-zero-filters schedule
     pass-pipeline verify-each dump-pass-pipeline mlir-timing mlir-print-ir-before
     mlir-print-ir-after mlir-print-ir-before-all mlir-print-ir-after-all mlir-print-ir-after-change
     mlir-print-op-generic mlir-print-debuginfo mlir-elide-elementsattrs-if-larger
@@ -21,6 +23,8 @@ CODE = """
 FLAGS = {
     "compile": f"output-dir list-outputs format {CODE} {ENVIRONMENT}",
     "run": f"input output-dir interpret cc cflags keep {CODE} {ENVIRONMENT}",
+    "bench": f"input format layers rounds cc cflags keep {CODE} {ENVIRONMENT}",
+    "tune": f"input output budget cc cflags {CODE} {ENVIRONMENT}",
     "validate": f"format {ENVIRONMENT}",
     "opt": f"output list-passes split-input-file verify-diagnostics {CODE}",
 }

@@ -156,7 +156,7 @@ def test_find_package(prefix, tmp_path):
 def test_find_package_when_cross_compiling(prefix, digits, toolchain, tmp_path):
     app = App(tmp_path, digits)
     options = ["-GNinja", toolchain, f"-DCMAKE_PREFIX_PATH={prefix}"]
-    app.configure("find_package(tosa2c REQUIRED)", "TARGET generic", *options)
+    app.configure("find_package(tosa2c REQUIRED)", "TARGET cortex-m4", *options)
     app.check_for_cortex_m()
 
 
@@ -171,7 +171,7 @@ def test_fetch_content_when_cross_compiling(repository, digits, toolchain, tmp_p
     app = App(tmp_path, digits)
     quick = "-DTOSA2C_HOST_CMAKE_ARGS=-DCMAKE_BUILD_TYPE=None"
     app.configure(
-        FETCH.format(repository=repository), "TARGET generic", "-G", generator, toolchain, quick
+        FETCH.format(repository=repository), "TARGET cortex-m4", "-G", generator, toolchain, quick
     )
     app.check_for_cortex_m()
 
