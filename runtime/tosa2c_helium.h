@@ -283,7 +283,59 @@ TOSA_INLINE tosa_vi32 tosa_vnearest_f32(tosa_vf32 a)
 {
     return tosa_helium_vi32(vcvtnq_s32_f32(TOSA_F(a)));
 }
+
+#define tosa_vat_least_f32 tosa_vat_least_f32
+TOSA_INLINE tosa_vf32 tosa_vat_least_f32(tosa_vf32 a, tosa_vf32 bound)
+{
+    return tosa_helium_vf32(
+        vpselq_f32(TOSA_F(bound), TOSA_F(a), vcmpgtq_f32(TOSA_F(bound), TOSA_F(a))));
+}
+
+#define tosa_vat_most_f32 tosa_vat_most_f32
+TOSA_INLINE tosa_vf32 tosa_vat_most_f32(tosa_vf32 a, tosa_vf32 bound)
+{
+    return tosa_helium_vf32(
+        vpselq_f32(TOSA_F(bound), TOSA_F(a), vcmpgtq_f32(TOSA_F(a), TOSA_F(bound))));
+}
 #endif
+
+/* GCC 12 compares only the first lane of GNU vectors of floats. These compare integers instead,
+ * which also keeps subnormals apart from zero. */
+#define TOSA_COMPARES_FLOATS
+
+TOSA_INLINE tosa_part_i32 tosa_helium_size(tosa_vf32 a)
+{
+    return (tosa_part_i32)a.part[0] & INT32_MAX;
+}
+
+TOSA_INLINE tosa_part_i32 tosa_helium_rank(tosa_vf32 a)
+{
+    const tosa_part_i32 sign = (tosa_part_i32)a.part[0] >> 31;
+    return (tosa_helium_size(a) ^ sign) - sign;
+}
+
+TOSA_INLINE tosa_vi32 tosa_helium_unless_nan(tosa_part_i32 mask, tosa_vf32 a, tosa_vf32 b)
+{
+    const int32_t least_nan = 0x7F800001;
+    const tosa_part_i32 neither =
+        (tosa_helium_size(a) - least_nan) & (tosa_helium_size(b) - least_nan);
+    return tosa_helium_vi32((int32x4_t)(mask & -(neither >> 31)));
+}
+
+TOSA_INLINE tosa_vi32 tosa_veq_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_helium_unless_nan(tosa_helium_rank(a) == tosa_helium_rank(b), a, b);
+}
+
+TOSA_INLINE tosa_vi32 tosa_vlt_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_helium_unless_nan(tosa_helium_rank(a) < tosa_helium_rank(b), a, b);
+}
+
+TOSA_INLINE tosa_vi32 tosa_vle_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_helium_unless_nan(tosa_helium_rank(a) <= tosa_helium_rank(b), a, b);
+}
 
 #endif
 

@@ -78,6 +78,7 @@ TOSA_INLINE tosa_vf32 tosa_vabs_f32(tosa_vf32 a)
     return tosa_vfrom_bits_i32(tosa_vand_i32(tosa_vto_bits_f32(a), tosa_vsplat_i32(INT32_MAX)));
 }
 
+#ifndef TOSA_COMPARES_FLOATS
 TOSA_INLINE tosa_vi32 tosa_veq_f32(tosa_vf32 a, tosa_vf32 b)
 {
     tosa_vi32 result;
@@ -98,6 +99,7 @@ TOSA_INLINE tosa_vi32 tosa_vle_f32(tosa_vf32 a, tosa_vf32 b)
     TOSA_EACH_PART(result.part[i] = -TOSA_MASK(a.part[i] <= b.part[i]));
     return result;
 }
+#endif
 
 TOSA_INLINE tosa_vf32 tosa_vselect_f32(tosa_vi32 truth, tosa_vf32 a, tosa_vf32 b)
 {
