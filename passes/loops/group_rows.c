@@ -124,15 +124,20 @@ static void start_at_a_bottleneck(Group *group)
     int64_t entering = 0;
     int64_t least = INT64_MAX;
     int count = group->count;
+    bool has_layers = false;
     for (int i = 1; i < group->count; i++) {
         const Op *op = group->items[i].op;
+        has_layers |= is_contraction(generic_properties(op));
         entering += variable_bytes(op);
         FOR_EACH_USE (use, op_result(op))
             entering -= type_bytes(use->value->type);
         count = entering <= least ? i + 1 : count;
         least = min64(least, entering);
     }
-    group->count = count;
+    /* The members of a softmax or a norm all read one tensor, so cutting them short saves nothing.
+     */
+    if (has_layers || !generic_properties(group->items[group->count - 1].op)->accumulators.count)
+        group->count = count;
 }
 
 /* Short rows go several to a step, so that entering the kernels stays a small part of the work. */

@@ -71,3 +71,4 @@ def test_rows_are_fused(tosa2c, tmp_path, body, reference, target):
     subprocess.run([tosa2c, "compile", *options, "-o", "."], cwd=tmp_path, check=True)
     workspace = re.search(r"_WORKSPACE_BYTES (\d+)", (tmp_path / "model.h").read_text())
     assert int(workspace[1]) < x.nbytes / 4
+    assert (tmp_path / "model.c").read_text().count("#pragma omp parallel") <= 1
