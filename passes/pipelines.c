@@ -60,6 +60,7 @@ static void generate(Pipeline *p)
     add(p, "order-for-memory");
     add(p, "apply-strategy");
     add(p, "split-reductions");
+    add(p, "fill-lanes");
     add(p, "stage-operands");
     add(p, "specialize-rescales");
     add(p, "group-rows");

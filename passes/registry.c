@@ -39,6 +39,7 @@ const Pass *const all_passes[] = {
     &order_for_memory_pass,
     &apply_strategy_pass,
     &split_reductions_pass,
+    &fill_lanes_pass,
     &stage_operands_pass,
     &specialize_rescales_pass,
     &group_rows_pass,

@@ -16,10 +16,11 @@
 #if defined(__GNUC__) && !defined(TOSA2C_PLAIN_C)
 #define TOSA_GNU 1
 #define TOSA_INLINE static inline __attribute__((always_inline, unused))
-#if defined(__clang__)
+#if defined(__clang__) || __GNUC__ < 12
 #define TOSA_NOINLINE __attribute__((noinline))
 #else
-#define TOSA_NOINLINE __attribute__((noinline, noclone))
+/* Predictive commoning would carry a window's inputs from step to step through scalar registers. */
+#define TOSA_NOINLINE __attribute__((noinline, noclone, optimize("no-predictive-commoning")))
 #endif
 #define TOSA_ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define TOSA_UNALIGNED __attribute__((aligned(1), may_alias))

@@ -44,7 +44,8 @@ static bool add_scaled(Linear *linear, const Expr *expr, double scale)
         linear->offset += scale * (double)expr->value.i;
         return true;
     }
-    if (has_few_values(expr)) {
+    /* Above the last rescale, the sum itself may have few values. */
+    if (has_few_values(expr) && fabs(scale) != 1) {
         const int term = linear->terms[0] && linear->terms[0] != expr;
         if (linear->terms[term] && linear->terms[term] != expr)
             return false;

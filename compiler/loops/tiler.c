@@ -349,7 +349,7 @@ static void choose_slab(const Generic *g, const Tile *tile, const Target *target
     const AxisSet reuse = panel_reuse(g, tile);
     for (int a = 0; a < g->axes.count; a++)
         spans[a] = tile_span(tile, a);
-    if (!reuse || step_bytes(g, tile, true) <= target->l1_bytes / 2)
+    if (!reuse || tile->lane_axis == NO_AXIS || step_bytes(g, tile, true) <= target->l1_bytes / 2)
         return;
     const int64_t point_bytes =
         max64(step_bytes(g, tile, false) /

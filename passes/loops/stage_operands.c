@@ -351,8 +351,10 @@ static void fit(Op *op, void *user)
                  .may_widen_tensors = !run->codegen->target->is_microcontroller &&
                                       run->codegen->optimize != OPTIMIZE_MEMORY,
                  .g = generic_of(run->ctx, op)};
-    if (!match_contraction(&f.g, f.target->lanes, &f.c))
+    Contraction contraction;
+    if (!match_contraction(&f.g, f.target->lanes, &contraction))
         return;
+    f.c = contraction;
     Op *parts = NULL;
     if (elem_is_float(f.c.accumulator->type))
         fit_float(&f);

@@ -30,22 +30,23 @@ class Network:
         names, kinds = (", ".join(column) for column in zip(*operands, strict=True))
         return self.op(f"tosa.{name} {names} {{{attrs}}} : ({kinds}) -> {result}")
 
-    def rescale(self, name, shape, source, result, shift):
-        multipliers = self.random.integers(1 << 30, 1 << 31, shape[-1])
+    def rescale(self, name, shape, source, result, shift, per_channel=True):
+        multipliers = self.random.integers(1 << 30, 1 << 31, shape[-1] if per_channel else 1)
         operands = [
             (name, tensor(shape, source)),
             self.constant(multipliers, "i32"),
-            self.constant([shift] * shape[-1], "i8"),
+            self.constant([shift] * len(multipliers), "i8"),
             self.constant([0], source),
             self.constant([-3 if result == "i8" else 0], result),
         ]
         attrs = (
-            "input_unsigned = false, output_unsigned = false, per_channel = true, "
+            "input_unsigned = false, output_unsigned = false, "
+            f"per_channel = {str(per_channel).lower()}, "
             "rounding_mode = DOUBLE_ROUND, scale32 = true"
         )
         return self.apply("rescale", operands, attrs, tensor(shape, result)), shape
 
-    def conv(self, source, channels, kernel=3, depthwise=False):
+    def conv(self, source, channels, kernel=3, depthwise=False, stride=1):
         name, shape = source
         taps = (kernel, kernel, channels, 1) if depthwise else (channels, kernel, kernel, shape[-1])
         operands = [
@@ -58,17 +59,17 @@ class Network:
         pads = ", ".join([str(kernel // 2)] * 4)
         attrs = (
             f"acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: {pads}>, "
-            "stride = array<i64: 1, 1>"
+            f"stride = array<i64: {stride}, {stride}>"
         )
-        result = (*shape[:-1], channels)
+        result = (shape[0], *((extent - 1) // stride + 1 for extent in shape[1:3]), channels)
         op = "depthwise_conv2d" if depthwise else "conv2d"
         sums = self.apply(op, operands, attrs, tensor(result, "i32"))
         return self.rescale(sums, result, "i32", "i8", 40)
 
-    def add(self, a, b):
+    def add(self, a, b, per_channel=True):
         kind = tensor(a[1], "i32")
-        wide = [(self.rescale(*side, "i8", "i32", 24)[0], kind) for side in (a, b)]
-        return self.rescale(self.apply("add", wide, "", kind), a[1], "i32", "i8", 38)
+        wide = [(self.rescale(*side, "i8", "i32", 12, per_channel)[0], kind) for side in (a, b)]
+        return self.rescale(self.apply("add", wide, "", kind), a[1], "i32", "i8", 50, per_channel)
 
     def save(self, folder, result):
         """Writes model.mlir and an input, x.npy."""
