@@ -5,8 +5,9 @@
 #include "loops/table.h"
 #include "support/integer.h"
 
-/* Weights that are read fewer times than this cost more to fetch than to widen. */
-enum { REUSE_THAT_PAYS = 4 };
+/* Weights that are read fewer times than this cost more to fetch than to widen, and so do those
+ * too large for any cache. */
+enum { REUSE_THAT_PAYS = 4, MOST_WIDENED_BYTES = 2 << 20 };
 
 /* What is known of the weights of each output. */
 typedef struct {
@@ -88,7 +89,10 @@ static bool saves_weights(const Generic *g, const MacChoice *choice, const MacRo
     const MacRow *best = choice->row;
     if (row->a == best->a && row->b == best->b)
         return contiguous_reduction_run(g, choice->a) <= row->depth;
-    return generic_points(g, ~choice->b->axes) < REUSE_THAT_PAYS &&
+    const int64_t widened_bytes =
+        saturating_mul(generic_points(g, choice->b->axes), elem_bytes(best->b));
+    return (generic_points(g, ~choice->b->axes) < REUSE_THAT_PAYS ||
+            widened_bytes > MOST_WIDENED_BYTES) &&
            elem_bytes(row->b) < elem_bytes(best->b);
 }
 
