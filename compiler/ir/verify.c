@@ -7,7 +7,7 @@
 typedef struct {
     Context *ctx;
     unsigned skipped_families;
-    const Op *module; /* that holds the op being verified, or NULL */
+    const Op *module; /* NULL in a function alone, whose calls then go unchecked */
     Map symbols;      /* of the module; filled at the first call */
     int scope;        /* the number of each value that is visible from here */
 } Verifier;
@@ -312,7 +312,7 @@ static void verify_op(Verifier *v, Op *op)
 static bool verify_root(Context *ctx, Op *root, unsigned skipped_families)
 {
     const int errors_before = ctx->error_count;
-    Verifier v = {ctx, skipped_families, .module = op_parent(root), .scope = new_scope(ctx)};
+    Verifier v = {ctx, skipped_families, .scope = new_scope(ctx)};
     verify_op(&v, root);
     map_clear(ctx, &v.symbols);
     return ctx->error_count == errors_before;

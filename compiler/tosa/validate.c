@@ -289,7 +289,7 @@ static void check_variable_use(Check *c, const Map *variables)
 static void check_isolation(Check *c)
 {
     static const char *const names[2][2] = {{"then", "else"}, {"cond", "body"}};
-    for (int r = 0; r < c->op->region_count; r++) {
+    for (int r = 0; r < 2; r++) {
         const UseList captures = region_captures(c->ctx, &c->op->regions[r]);
         if (captures.count)
             forbid(c, ALLOW_UNALIGNED,
@@ -309,7 +309,7 @@ static void validate_below(Validator *v, const Op *root)
             Check c = {.ctx = v->ctx, .op = op, .env = v->env, .allowances = v->allowances};
             if (code)
                 validate_op(&c);
-            if (code && !c.malformed && !(v->allowances & ALLOW_UNALIGNED))
+            if (code && op->region_count && !c.malformed && !(v->allowances & ALLOW_UNALIGNED))
                 check_isolation(&c);
             if (code >= TOSA_VARIABLE && code <= TOSA_VARIABLE_READ && !c.malformed && v->module)
                 check_variable_use(&c, &v->variables);

@@ -50,31 +50,33 @@ void custom_rule(Check *c)
 typedef struct {
     const char *name;
     int count;
-    const Use *operands;
-    const Value *results;
-    Value *const *arguments;
+    enum { OPERANDS, RESULTS, ARGUMENTS } of;
+    const Op *op;
+    int at; /* the first operand, or the region */
 } TypeList;
 
 static const Type *list_type(const TypeList *list, int i)
 {
-    if (list->operands)
-        return list->operands[i].value->type;
-    return list->results ? list->results[i].type : list->arguments[i]->type;
+    switch (list->of) {
+    case OPERANDS: return op_operand_type(list->op, list->at + i);
+    case RESULTS: return list->op->results[i].type;
+    default: return list->op->regions[list->at].arguments.items[i]->type;
+    }
 }
 
 static TypeList operand_list(const char *name, const Op *op, int first)
 {
-    return (TypeList){name, op->operand_count - first, .operands = op->operands + first};
+    return (TypeList){name, op->operand_count - first, OPERANDS, op, first};
 }
 
-static TypeList argument_list(const char *name, const Block *block)
+static TypeList argument_list(const char *name, const Op *op, int region)
 {
-    return (TypeList){name, block->arguments.count, .arguments = block->arguments.items};
+    return (TypeList){name, op->regions[region].arguments.count, ARGUMENTS, op, region};
 }
 
 static TypeList output_list(const Op *op)
 {
-    return (TypeList){"'output_list'", op->result_count, .results = op->results};
+    return (TypeList){"'output_list'", op->result_count, RESULTS, op, 0};
 }
 
 static void match_lists(Check *c, TypeList a, TypeList b)
@@ -125,8 +127,8 @@ void cond_if_rule(Check *c)
     const TypeList inputs = operand_list("'input_list'", op, 1);
     if (!regions_yield(c))
         return;
-    match_lists(c, argument_list("'then_graph' arguments", &op->regions[0]), inputs);
-    match_lists(c, argument_list("'else_graph' arguments", &op->regions[1]), inputs);
+    match_lists(c, argument_list("'then_graph' arguments", op, 0), inputs);
+    match_lists(c, argument_list("'else_graph' arguments", op, 1), inputs);
     match_lists(c, operand_list("'then_graph' results", op->regions[0].last, 0), output_list(op));
     match_lists(c, operand_list("'else_graph' results", op->regions[1].last, 0), output_list(op));
     check_condition(c, "'condition'", operand_type(c, 0));
@@ -140,8 +142,8 @@ void while_loop_rule(Check *c)
     if (!regions_yield(c))
         return;
     match_lists(c, inputs, output_list(op));
-    match_lists(c, argument_list("'cond_graph' arguments", &op->regions[0]), inputs);
-    match_lists(c, argument_list("'body_graph' arguments", &op->regions[1]), inputs);
+    match_lists(c, argument_list("'cond_graph' arguments", op, 0), inputs);
+    match_lists(c, argument_list("'body_graph' arguments", op, 1), inputs);
     match_lists(c, operand_list("'body_graph' results", op->regions[1].last, 0), inputs);
     const Op *test = op->regions[0].last;
     if (test->operand_count == 1)

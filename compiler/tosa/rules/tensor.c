@@ -276,6 +276,9 @@ static void check_transform(Check *c)
 {
     if (!elem_is_float(c->elems[SLOT_IN]) && c->elems[SLOT_IN])
         refuse(c, "requires a floating point type, got '%s'", elem_name(c->elems[SLOT_IN]));
+    else if (elem_bits(c->elems[SLOT_IN]) < 32 && c->allowances & ALLOW_DEPARTURES)
+        forbid(c, ALWAYS, "has no defined accuracy in %s; cast to f32 around it",
+               elem_name(c->elems[SLOT_IN]));
     for (int d = 1; d < 3; d++) {
         const int64_t length = c->dims[d];
         if (length != DYNAMIC && (length < 1 || length & (length - 1)))
