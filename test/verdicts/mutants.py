@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 ELEMS = ["i1", "i4", "i8", "i16", "i32", "i48", "i64", "ui8"]
 ELEMS += ["f8E4M3FN", "f8E5M2", "f16", "bf16", "f32", "f64"]
 SHAPE = "shape"
+UNUSUAL_EXTENTS: list[int | str] = [0, "?"]
 
 Dims = tuple[int | str, ...] | None
 AttrValue = int | str | tuple[int, ...]
@@ -225,9 +226,9 @@ def other_tensors(tensor: Tensor) -> Iterator[Tensor]:
     yield from (replace(tensor, dims=other) for other in [(), dims[1:], (1, *dims)])
     yield Tensor(tensor.elem, None)
     for d, extent in enumerate(dims):
-        for other in [1, int(extent) + 1]:
+        for other in (1, int(extent) + 1):
             yield replace(tensor, dims=(*dims[:d], other, *dims[d + 1 :]))
-        yield from (Tensor(tensor.elem, (*dims[:d], o, *dims[d + 1 :])) for o in [0, "?"])
+        yield from (Tensor(tensor.elem, (*dims[:d], o, *dims[d + 1 :])) for o in UNUSUAL_EXTENTS)
     if tensor.values:
         yield replace(tensor, values=None)
         yield from (replace(tensor, values=(v,)) for v in other_numbers(tensor.values[0]))
