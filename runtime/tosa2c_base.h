@@ -17,10 +17,11 @@
 #define TOSA_GNU 1
 #define TOSA_INLINE static inline __attribute__((always_inline, unused))
 #if defined(__clang__) || __GNUC__ < 12
-#define TOSA_NOINLINE __attribute__((noinline))
+#define TOSA_NOINLINE TOSA_CODE __attribute__((noinline))
 #else
 /* Predictive commoning would carry a window's inputs from step to step through scalar registers. */
-#define TOSA_NOINLINE __attribute__((noinline, noclone, optimize("no-predictive-commoning")))
+#define TOSA_NOINLINE                                                                              \
+    TOSA_CODE __attribute__((noinline, noclone, optimize("no-predictive-commoning")))
 #endif
 #define TOSA_ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define TOSA_UNALIGNED __attribute__((aligned(1), may_alias))
@@ -42,6 +43,22 @@
 #define tosa_memcpy memcpy
 #define tosa_memmove memmove
 #define tosa_memset memset
+#endif
+
+/* The user's -D flags say where a linker script finds the kernels and the weights. */
+#if TOSA_GNU && defined(TOSA2C_CODE_SECTION)
+#define TOSA_CODE __attribute__((section(TOSA2C_CODE_SECTION)))
+#else
+#define TOSA_CODE
+#endif
+#ifndef TOSA2C_WEIGHTS_ALIGN
+#define TOSA2C_WEIGHTS_ALIGN 1
+#endif
+#if TOSA_GNU && defined(TOSA2C_WEIGHTS_SECTION)
+#define TOSA_WEIGHTS                                                                               \
+    TOSA_ALIGNED(TOSA2C_WEIGHTS_ALIGN) __attribute__((section(TOSA2C_WEIGHTS_SECTION)))
+#else
+#define TOSA_WEIGHTS TOSA_ALIGNED(TOSA2C_WEIGHTS_ALIGN)
 #endif
 
 #if TOSA_GNU && (defined(__clang__) || __GNUC__ >= 9)

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "emit/quantization.h"
 #include "loops/plan.h"
 #include "passes/entry/entry.h"
 #include "passes/option.h"
@@ -100,6 +101,11 @@ static void check_shapes(Context *ctx, const char *value)
     parse_shape_bindings(ctx, value);
 }
 
+static void check_quants(Context *ctx, const char *value)
+{
+    parse_port_quants(ctx, value);
+}
+
 static void check_pipeline(Context *ctx, const char *value)
 {
     pipeline_append(&(Pipeline){.ctx = ctx}, value);
@@ -166,6 +172,8 @@ static const Option table[] = {
      OPTION_WORD, .choices = io_names},
     {{"weights", "PLACE", "embed (default), or file for NAME.weights", CODE},
      OPTION_WORD, .choices = weights_names},
+    {{"quant", "in0=SCALE,ZP", "Put an input's or output's quantisation in the header", CODE},
+     OPTION_LIST, .check = check_quants},
     {{"no-fusion", NULL, "Keep each op in loops of its own", CODE}, .kind = OPTION_FLAG},
     {{"no-packing", NULL, "Keep weights in the model's order", CODE}, .kind = OPTION_FLAG},
     {{"no-vectors", NULL, "Write scalar loops only", CODE}, .kind = OPTION_FLAG},
@@ -339,6 +347,7 @@ CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *
         .max_ram = parse_size(option_or(options, "max-ram", "0")),
         .io_in_workspace = option_is(options, "io", "workspace"),
         .weights_in_file = option_is(options, "weights", "file"),
+        .quant = option_value(options, "quant"),
         .no_fusion = option_is_on(options, "no-fusion"),
         .no_packing = option_is_on(options, "no-packing"),
         .no_vectors = option_is_on(options, "no-vectors"),

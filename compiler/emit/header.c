@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "emit/c_text.h"
+#include "emit/quantization.h"
 #include "loops/buffer.h"
 
 static void define(Text *out, const char *stem, const char *name, int64_t value)
@@ -88,6 +89,7 @@ void print_header(Text *out, const Interface *interface, int64_t weight_bytes)
         define(out, macro, "WEIGHTS_ALIGN", alignment);
     for (int i = 0; i < interface->ports.count; i++)
         print_port(out, interface, i);
+    print_quantization(out, interface);
 
     text_puts(out, "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
     op_walk((Op *)interface->func, declare_custom, &(Customs){out, interface, {0}});

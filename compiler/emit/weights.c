@@ -150,7 +150,7 @@ int print_weight_definitions(Text *out, const Weights *weights, int first)
         const Attr *elements = weight->elements;
         if (weight->is_in_file)
             continue;
-        text_printf(out, "\nTOSA_ALIGNED(%" PRId64 ") const ", alignment);
+        text_printf(out, "\nTOSA_ALIGNED(%" PRId64 ") TOSA_WEIGHTS const ", alignment);
         if (is_braced(weights, elements)) {
             text_printf(out, "%s %s[%" PRId64 "] = {", c_storage_type(elements->type->elem),
                         weight->name, elements->count);

@@ -12,6 +12,7 @@ typedef struct CodegenOptions {
     int threads;
     Optimize optimize;
     const char *strategy;
+    const char *quant;       /* the ports' scales and zero points, as --quant gives them; or NULL */
     const struct Plan *plan; /* choices for single layers; or NULL */
     struct Plan *record;     /* receives every choice that is made; or NULL */
     int64_t max_ram;         /* for the workspace and the state together; 0 for no limit */

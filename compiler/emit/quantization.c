@@ -1,0 +1,125 @@
+#include "emit/quantization.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "emit/c_text.h"
+
+/* A float holds every value of a type this narrow, and every half between them. */
+enum { MAX_QUANTIZED_BITS = 16 };
+
+/* Gives the end of the item, or NULL if it is malformed. */
+static const char *parse_item(Context *ctx, const char *text, PortQuant *quant)
+{
+    const size_t length = strcspn(text, "=");
+    if (!length || !text[length])
+        return NULL;
+    char *end = NULL;
+    quant->port = intern_bytes(ctx, text, length);
+    quant->scale = strtod(text + length + 1, &end);
+    if (*end != ',' || !(quant->scale >= FLT_MIN && quant->scale <= FLT_MAX))
+        return NULL;
+    const char *digits = end + 1;
+    quant->zero_point = strtoll(digits, &end, 10);
+    return end != digits && (!*end || *end == ',') ? end : NULL;
+}
+
+PortQuants parse_port_quants(Context *ctx, const char *text)
+{
+    PortQuants quants = {0};
+    do {
+        PortQuant quant = {0};
+        const char *end = parse_item(ctx, text, &quant);
+        if (!end)
+            diag_fatal(ctx, NO_LOC,
+                       "--quant takes an input or output, a positive scale and a zero point, as in "
+                       "in0=0.5847,83, not '%s'",
+                       text);
+        VEC_PUSH(ctx, &quants, quant);
+        text = end;
+    } while (*text++);
+    return quants;
+}
+
+static const char *plain_name(const Interface *interface, int index)
+{
+    const int inputs = (int)op_int(interface->func, "input_count");
+    return index < inputs ? format_string(interface->ctx, "in%d", index)
+                          : format_string(interface->ctx, "out%d", index - inputs);
+}
+
+static int find_port(const Interface *interface, const char *name)
+{
+    for (int i = 0; i < interface->ports.count; i++) {
+        const char *own = interface->ports.items[i].model_name;
+        if (strcmp(name, plain_name(interface, i)) == 0 || (own && strcmp(name, own) == 0))
+            return i;
+    }
+    diag_fatal(interface->ctx, NO_LOC,
+               "--quant: the model has no input or output '%s'; they are named in0, in1... and "
+               "out0, out1...",
+               name);
+}
+
+static bool can_hold(Elem elem, const PortQuant *quant)
+{
+    return !elem_is_float(elem) && elem != ELEM_I1 && elem_bits(elem) <= MAX_QUANTIZED_BITS &&
+           quant->zero_point >= elem_min(elem) && quant->zero_point <= elem_max(elem) &&
+           quant->scale >= FLT_MIN && quant->scale <= FLT_MAX;
+}
+
+static void print_port(Text *out, const Interface *interface, int index, const PortQuant *quant)
+{
+    const Port *port = &interface->ports.items[index];
+    const Elem elem = port->type->elem;
+    const char *type = c_storage_type(elem);
+    const char *macro = port->macro;
+    const char *stem =
+        format_string(out->ctx, "%s_%s", interface->prefix, plain_name(interface, index));
+    text_printf(out, "\n#define %s_SCALE %.8ef\n#define %s_ZERO_POINT (%" PRId64 ")\n", macro,
+                (double)(float)quant->scale, macro, quant->zero_point);
+    text_printf(
+        out,
+        "\n/* Rounds halves away from zero and saturates; NaN gives the least value. */\n"
+        "TOSA_INLINE %s %s_quantize(float real)\n{\n"
+        "    const float steps = real / %s_SCALE;\n"
+        "    if (!(steps > (float)(%" PRId64 " - %s_ZERO_POINT)))\n        return %" PRId64 ";\n"
+        "    if (steps >= (float)(%" PRId64 " - %s_ZERO_POINT))\n        return %" PRId64 ";\n"
+        "    const int32_t halves = (int32_t)(2.0f * steps);\n"
+        "    return (%s)(halves / 2 + halves %% 2 + %s_ZERO_POINT);\n}\n",
+        type, stem, macro, elem_min(elem), macro, elem_min(elem), elem_max(elem), macro,
+        elem_max(elem), type, macro);
+    text_printf(out,
+                "\nTOSA_INLINE float %s_dequantize(%s value)\n{\n"
+                "    return (float)((int32_t)value - %s_ZERO_POINT) * %s_SCALE;\n}\n",
+                stem, type, macro, macro);
+}
+
+void print_quantization(Text *out, const Interface *interface)
+{
+    Context *ctx = interface->ctx;
+    PortQuant *known = NEW_ARRAY(ctx, PortQuant, interface->ports.count);
+    for (int i = 0; i < interface->ports.count; i++) {
+        const Quant *quant = interface->ports.items[i].type->quant;
+        if (quant && !quant->per_axis)
+            known[i] = (PortQuant){NULL, quant->scale, quant->zero_point};
+    }
+    const char *text = interface->options->quant;
+    const PortQuants given = text ? parse_port_quants(ctx, text) : (PortQuants){0};
+    for (int i = 0; i < given.count; i++) {
+        const PortQuant *quant = &given.items[i];
+        const int index = find_port(interface, quant->port);
+        const Elem elem = interface->ports.items[index].type->elem;
+        if (!can_hold(elem, quant))
+            diag_fatal(ctx, NO_LOC,
+                       "--quant: %s is %s, but must be an integer of at most %d bits that holds "
+                       "the zero point %" PRId64,
+                       quant->port, elem_name(elem), MAX_QUANTIZED_BITS, quant->zero_point);
+        known[index] = *quant;
+    }
+    for (int i = 0; i < interface->ports.count; i++)
+        if (can_hold(interface->ports.items[i].type->elem, &known[i]))
+            print_port(out, interface, i, &known[i]);
+}

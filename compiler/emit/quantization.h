@@ -1,0 +1,22 @@
+/* The scales and zero points of a model's inputs and outputs. */
+#ifndef TOSA2C_EMIT_QUANTIZATION_H
+#define TOSA2C_EMIT_QUANTIZATION_H
+
+#include "emit/interface.h"
+
+typedef struct {
+    const char *port; /* "in0", "out1", or the model's own name for one */
+    double scale;
+    int64_t zero_point;
+} PortQuant;
+
+typedef VEC(PortQuant) PortQuants;
+
+/* Reads "in0=0.5847,83,out0=0.0039,-128". A fault in it is fatal. */
+PortQuants parse_port_quants(Context *ctx, const char *text);
+
+/* Macros, and functions that quantise and dequantise, for each port whose scale is known from the
+ * options or from its type. */
+void print_quantization(Text *out, const Interface *interface);
+
+#endif

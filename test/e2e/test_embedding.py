@@ -1,0 +1,79 @@
+"""Quantisation helpers, section macros, and `run --expect`."""
+
+import subprocess
+
+import numpy as np
+import pytest
+
+QUANT = "tensor<4x!quant.uniform<i8:f32, 0.5:-3>>"
+MODEL = f"""
+func.func @main(%q: {QUANT}, %x: tensor<4xi8>) -> tensor<4xi8> {{
+  %c = "tosa.const"() <{{values = dense<[1, 2, 4, 8]> : tensor<4xi8>}}> : () -> tensor<4xi8>
+  %0 = tosa.bitwise_or %x, %c : (tensor<4xi8>, tensor<4xi8>) -> tensor<4xi8>
+  return %0 : tensor<4xi8>
+}}
+"""
+APP = r"""
+#include <stdio.h>
+#include "m.h"
+int main(void)
+{
+    const float reals[] = {0.0f, 0.24f, 0.25f, -0.25f, -0.74f, 64.9f, 1e30f, -1e30f};
+    for (int i = 0; i < 8; i++)
+        printf("%d ", m_in0_quantize(reals[i]));
+    printf("%g\n", (double)m_out0_dequantize(127));
+    return 0;
+}
+"""
+
+
+@pytest.fixture
+def call(tmp_path):
+    (tmp_path / "m.mlir").write_text(MODEL)
+    return lambda *command: subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+
+def test_helpers_and_sections(tosa2c, tmp_path, call):
+    assert call(tosa2c, "compile", "m.mlir", "--quant", "out0=0.25,-128").returncode == 0
+    assert "M_IN1_SCALE" not in (tmp_path / "m.h").read_text()
+    (tmp_path / "app.c").write_text(APP)
+    places = ['-DTOSA2C_WEIGHTS_SECTION=".qspi"', '-DTOSA2C_CODE_SECTION=".itcm"']
+    flags = ["-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror", *places]
+    built = call("cc", *flags, "-DTOSA2C_WEIGHTS_ALIGN=256", *tmp_path.glob("*.c"), "-o", "app")
+    assert built.returncode == 0, built.stderr
+    assert call(tmp_path / "app").stdout == "-3 -3 -2 -4 -4 127 127 -128 63.75\n"
+    sections = {
+        line.split()[1]: line
+        for line in call("objdump", "-h", "app").stdout.splitlines()
+        if "2**" in line
+    }
+    assert ".itcm" in sections and sections[".qspi"].endswith("2**8")
+
+
+@pytest.mark.parametrize(
+    ("quant", "status"), [("in0=0,1", 2), ("in0=1", 2), ("in7=1,0", 1), ("in1=1,200", 1)]
+)
+def test_bad_quant(tosa2c, tmp_path, call, quant, status):
+    done = call(tosa2c, "compile", "m.mlir", "--quant", quant)
+    assert done.returncode == status and "--quant" in done.stderr
+    assert not (tmp_path / "m.h").exists()
+
+
+def test_expect(tosa2c, tmp_path, call):
+    for name, values in {
+        "x": [0] * 4,
+        "y": [1, 2, 4, 8],
+        "near": [1, 2, 5, 8],
+        "short": [1],
+    }.items():
+        np.save(tmp_path / f"{name}.npy", np.array(values, "i1"))
+    run = [tosa2c, "run", "m.mlir", "--interpret", "-i", "x.npy", "-i", "x.npy", "--expect"]
+    assert call(*run, "y.npy").returncode == 0
+    assert call(*run, "near.npy", "--atol=1").returncode == 0
+    assert call(*run, "near.npy", "--atol=x").returncode == 2
+    assert call(*run, "short.npy").returncode == 1
+    done = call(*run, "near.npy")
+    assert (
+        done.returncode == 1
+        and "1 of 4 elements differ from near.npy; [2] is 4, not 5" in done.stderr
+    )
