@@ -1,0 +1,107 @@
+#!/usr/bin/env python3
+"""Compare instructions, RAM and flash on Cortex-M with those of TensorFlow Lite Micro and CMSIS-NN.
+
+    bench/firmware.py kws=KWS.mlir vww=VWW.mlir resnet8=RESNET.mlir ad=AD.mlir
+
+The models are MLPerf Tiny's int8 ones, converted to TOSA. firmware-baseline.json has the other
+side's figures and how they were measured. Needs the packages of test/firmware/packages.txt.
+"""
+
+import argparse
+import json
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+from statistics import geometric_mean
+from typing import NamedTuple
+
+BASELINE = json.loads((Path(__file__).parent / "firmware-baseline.json").read_text())["targets"]
+CORES = {
+    "cortex-m4": "-mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16",
+    "cortex-m55": "-mcpu=cortex-m55 -mthumb -mfloat-abi=hard",
+}
+# The flags of tosa2c, and the C compiler's level.
+BUILDS: dict[str, tuple[list[str], str]] = {
+    "default": ([], "-O2"),
+    "keep-zero-filters": (["--keep-zero-filters"], "-O2"),
+    "memory": (["--optimize=memory"], "-O2"),
+    "Os": ([], "-Os"),
+}
+
+
+class Figures(NamedTuple):
+    instructions: int
+    ram: int
+    flash: int
+    stack: int
+
+
+def deepest_stack(graph: str) -> int:
+    """Read GCC's call graph. The C library's functions have no frame in it."""
+    frames = dict(re.findall(r'node: { title: "([^"]+)" label: "[^"]*\\n(\d+) bytes', graph))
+    calls = re.findall(r'edge: { sourcename: "([^"]+)" targetname: "([^"]+)"', graph)
+
+    def depth(function: str) -> int:
+        below = (depth(callee) for caller, callee in calls if caller == function)
+        return int(frames.get(function, 0)) + max(below, default=0)
+
+    return max(map(depth, frames))
+
+
+def link(folder: Path, target: str, level: str) -> tuple[int, int]:
+    """Return the flash and the stack of the model alone, with what it takes from the libraries."""
+    sources = sorted(path.name for path in folder.glob("*.c"))
+    flags = [*CORES[target].split(), level, "-fcallgraph-info=su", "-nostartfiles", "-e", "m_run"]
+    subprocess.run(["arm-none-eabi-gcc", *flags, *sources, "-o", "m.elf"], cwd=folder, check=True)
+    sizes = subprocess.check_output(["arm-none-eabi-size", folder / "m.elf"], text=True)
+    text, data = map(int, sizes.splitlines()[1].split()[:2])
+    return text + data, deepest_stack("".join(path.read_text() for path in folder.glob("*.ci")))
+
+
+def measure(tool: Path, model: str, target: str, build: str) -> Figures:
+    """The tool fails if a result differs from its interpreter's."""
+    flags, level = BUILDS[build]
+    common = [model, f"--target={target}", "--io=workspace", "--name=m", *flags]
+    bench = ["bench", *common, "--strategy=auto", f"--cflags={level}", "--format=json"]
+    (result,) = json.loads(subprocess.check_output([tool, *bench]))["results"]
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.check_output([tool, "compile", *common, "-o", folder])
+        flash, stack = link(Path(folder), target, level)
+    return Figures(round(result["median"]), result["workspace_bytes"], flash, stack)
+
+
+def print_table(target: str, build: str, figures: dict[str, Figures]) -> None:
+    print(f"\n| {target}, {build} | {' | '.join(figures)} | Geometric mean |")
+    print("|---|" + "--:|" * (len(figures) + 1))
+    for key, title in (("instructions", "Instructions"), ("ram", "RAM"), ("flash", "Flash")):
+        ours = [getattr(own, key) for own in figures.values()]
+        shares = [n / BASELINE[target][name][key] for n, name in zip(ours, figures, strict=True)]
+        cells = (f"{n:,} ({share:.2f})" for n, share in zip(ours, shares, strict=True))
+        print(f"| {title} | {' | '.join(cells)} | {geometric_mean(shares):.2f} |")
+    print(f"| Stack | {' | '.join(str(own.stack) for own in figures.values())} | |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--tool", type=Path, default=Path("build/tosa2c"))
+    parser.add_argument("--target", action="append", choices=CORES)
+    parser.add_argument("--build", action="append", choices=BUILDS)
+    parser.add_argument("models", nargs="+", metavar="NAME=MODEL")
+    options = parser.parse_args()
+    models = {name: path for name, _, path in (word.partition("=") for word in options.models)}
+    if not all(path and name in BASELINE["cortex-m4"] for name, path in models.items()):
+        parser.error(f"give NAME=MODEL, where NAME is one of {', '.join(BASELINE['cortex-m4'])}")
+    for target in options.target or CORES:
+        for build in options.build or BUILDS:
+            figures = {
+                name: measure(options.tool.resolve(), path, target, build)
+                for name, path in models.items()
+            }
+            print_table(target, build, figures)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,159 @@
+"""A quick slice on every target that is cross-built, and on the smallest C compiler."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from models import Network, save_residual_block, tensor
+from random_graphs.graphs import random_graph
+from random_graphs.harness import Harness, compiled
+from random_graphs.layers import random_layers
+
+COMPILERS = {
+    "cortex-m0": "arm-none-eabi-gcc -mcpu=cortex-m0 -mthumb",
+    "cortex-m4": "arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb",
+    "cortex-m55": "arm-none-eabi-gcc -mcpu=cortex-m55 -mthumb -mfloat-abi=hard",
+    "rv32": "riscv64-unknown-elf-gcc -march=rv32imac -mabi=ilp32",
+    "aarch64": "aarch64-linux-gnu-gcc",
+}
+STRICT = ["-std=c99", "-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror"]
+SOFT_FLOAT = re.compile(r"__aeabi_(c?[fd]|u?[il]2[fd])|__\w+[sd]f\d?\b|__fix")
+
+MEMORY_FUNCTIONS = """
+#include <stddef.h>
+void *memcpy(void *to, const void *from, size_t n) { (void)from, (void)n; return to; }
+void *memmove(void *to, const void *from, size_t n) { (void)from, (void)n; return to; }
+void *memset(void *to, int byte, size_t n) { (void)byte, (void)n; return to; }
+"""
+
+
+def save_ragged_network(folder):
+    """No channel count fills a vector or a word, and no row a tile."""
+    net = Network((1, 7, 5, 3))
+    stem = net.conv(net.input, 19)
+    branch = net.conv(net.conv(net.conv(stem, 19, depthwise=True), 7, kernel=1), 19, kernel=1)
+    net.save(folder, net.conv(net.add(stem, branch), 5))
+
+
+def agrees_with_the_interpreter(cli, folder, *flags, **keywords):
+    run = ["run", "model.mlir", "--input=x.npy"]
+    cli(*run, "--output-dir=want", "--interpret")
+    done = cli(*run, "--output-dir=got", *flags, **keywords)
+    want = np.load(folder / "want/out0.npy")
+    assert len(np.unique(want)) > 1
+    return not done.stderr and np.array_equal(np.load(folder / "got/out0.npy"), want)
+
+
+@pytest.mark.parametrize("target", ["scalar", *COMPILERS])
+def test_random_programs_agree_with_the_interpreter(tosa2c, tmp_path, target):
+    programs = [*map(random_graph, range(6)), *map(random_layers, range(6, 8))]
+    report = Harness(tosa2c, compiled([f"--target={target}"])).report(programs, tmp_path)
+    assert not report
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        *([f"--target={target}"] for target in COMPILERS),
+        ["--target=cortex-m7", "--cflags=-mcpu=cortex-m7 -Os", "--optimize=size"],
+        ["--target=cortex-m33", "--cflags=-mcpu=cortex-m33 -mfpu=fpv5-sp-d16", "--weights=file"],
+        ["--target=cortex-m4", "--cflags=-DTOSA2C_EMULATE"],
+        ["--target=cortex-m55", "--cflags=-DTOSA2C_EMULATE"],
+        ["--target=cortex-m55", "--cflags=-Os", "--optimize=memory", "--io=workspace"],
+        ["--target=aarch64", "--cflags=-DTOSA2C_EMULATE"],
+        ["--target=aarch64", "--cflags=-march=armv8-a"],
+        ["--target=scalar", "--cc=tcc"],
+        ["--target=generic", "--cc=tcc", "--threads=1"],
+    ],
+    ids=" ".join,
+)
+def test_ragged_layers_are_exact(cli, tmp_path, flags):
+    save_ragged_network(tmp_path)
+    assert agrees_with_the_interpreter(cli, tmp_path, *flags)
+
+
+def test_a_board_finds_files_whose_names_need_quoting(cli, tmp_path):
+    save_ragged_network(tmp_path)
+    folder = tmp_path / "a,  b"
+    folder.mkdir()
+    environment = os.environ | {"TMPDIR": str(folder)}
+    assert agrees_with_the_interpreter(cli, tmp_path, "--target=cortex-m0", env=environment)
+
+
+@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m55"])
+@pytest.mark.parametrize("taps", [(5, 3, 3, 6), (7, 3, 3, 5)], ids=["even", "odd"])
+def test_int4_weights_take_half_a_byte(cli, tmp_path, target, taps):
+    net = Network((1, 6, 6, taps[-1]))
+    kind = tensor(taps, "i4")
+    values = net.random.integers(-8, 8, taps).tolist()
+    constant = '"tosa.const"() <{{values = dense<{0}> : {1}}}> : () -> {1}'.format
+    operands = [
+        (net.input[0], tensor(net.input[1], "i8")),
+        (net.op(constant(values, kind)), kind),
+        net.constant([7] * taps[0], "i32"),
+        net.constant([-3], "i8"),
+        (net.op(constant(0, "tensor<1xi4>")), "tensor<1xi4>"),
+    ]
+    attrs = (
+        "acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 1, 1, 1, 1>, "
+        "stride = array<i64: 1, 1>"
+    )
+    shape = (1, 6, 6, taps[0])
+    sums = net.apply("conv2d", operands, attrs, tensor(shape, "i32"))
+    net.save(tmp_path, net.rescale(sums, shape, "i32", "i8", 36))
+    assert agrees_with_the_interpreter(cli, tmp_path, f"--target={target}", "--keep=c")
+    sizes = re.findall(r"int8_t \w+\[(\d+)\]", (tmp_path / "c/model_weights.h").read_text())
+    assert sum(map(int, sizes)) == np.prod(taps[:-1]) * ((taps[-1] + 1) // 2)
+
+
+@pytest.mark.parametrize("target", ["cortex-m0", "cortex-m4", "cortex-m55", "rv32"])
+def test_an_integer_model_needs_no_library_and_no_floats(cli, tmp_path, target):
+    save_ragged_network(tmp_path)
+    cli("compile", "model.mlir", f"--target={target}", "-o", "out")
+    (tmp_path / "out/memory.c").write_text(MEMORY_FUNCTIONS)
+    link = ["-O2", "-ffreestanding", "-nostdlib", "-e", "model_run", *tmp_path.glob("out/*.c")]
+    subprocess.run([*COMPILERS[target].split(), *STRICT, *link, "-lgcc"], cwd=tmp_path, check=True)
+    assert not SOFT_FLOAT.search(subprocess.check_output(["nm", tmp_path / "a.out"], text=True))
+
+
+@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m55"])
+def test_code_for_another_core_names_its_flags(cli, tmp_path, target):
+    save_ragged_network(tmp_path)
+    cli("compile", "model.mlir", f"--target={target}", "-o", "out")
+    check = [*COMPILERS["cortex-m0"].split(), *STRICT, "-fsyntax-only", "out/model.c"]
+    refused = subprocess.run(check, cwd=tmp_path, capture_output=True, text=True)
+    assert refused.returncode != 0
+    assert f"-mcpu={target}" in refused.stderr
+    subprocess.run([*check, "-DTOSA2C_EMULATE"], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize(
+    ("flags", "package"),
+    [
+        (["--target=cortex-m4"], "gcc-arm-none-eabi"),
+        (["--target=rv32"], "gcc-riscv64-unknown-elf"),
+        (["--target=cortex-m0", f"--cc={shutil.which('arm-none-eabi-gcc')}"], "qemu-system-arm"),
+    ],
+)
+def test_a_missing_tool_names_its_package(cli, tmp_path, flags, package):
+    save_ragged_network(tmp_path)
+    run = ["run", "model.mlir", "--input=x.npy", *flags]
+    done = cli(*run, status=1, env={"PATH": str(tmp_path)})
+    assert done.stderr.count("error:") == 1
+    assert f"install the package {package}" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("target", "most"), [("cortex-m0", 12), ("rv32", 5), ("cortex-m4", 2.3), ("cortex-m55", 0.6)]
+)
+def test_instructions_for_each_mac(cli, tmp_path, target, most):
+    """Counts are exact, so unlike times they can be tested."""
+    save_residual_block(tmp_path)
+    done = cli("bench", "model.mlir", f"--target={target}", "--strategy=auto", "--format=json")
+    (result,) = json.loads(done.stdout)["results"]
+    assert result["right"]
+    assert 1 / 16 < result["median"] / result["macs"] < most
