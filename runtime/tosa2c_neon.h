@@ -141,16 +141,17 @@ TOSA_INLINE tosa_vf32 tosa_vmac_f32(tosa_vf32 sum, tosa_vf32 a, tosa_vf32 b)
     return tosa_neon_vf32(vfmaq_f32(TOSA_F(sum), TOSA_F(a), TOSA_F(b)));
 }
 
+/* Unlike FMAX and FMIN, these keep `a` if either is a NaN. */
 #define tosa_vat_least_f32 tosa_vat_least_f32
 TOSA_INLINE tosa_vf32 tosa_vat_least_f32(tosa_vf32 a, tosa_vf32 bound)
 {
-    return tosa_neon_vf32(vmaxq_f32(TOSA_F(a), TOSA_F(bound)));
+    return tosa_neon_vf32(vbslq_f32(vcgtq_f32(TOSA_F(bound), TOSA_F(a)), TOSA_F(bound), TOSA_F(a)));
 }
 
 #define tosa_vat_most_f32 tosa_vat_most_f32
 TOSA_INLINE tosa_vf32 tosa_vat_most_f32(tosa_vf32 a, tosa_vf32 bound)
 {
-    return tosa_neon_vf32(vminq_f32(TOSA_F(a), TOSA_F(bound)));
+    return tosa_neon_vf32(vbslq_f32(vcltq_f32(TOSA_F(bound), TOSA_F(a)), TOSA_F(bound), TOSA_F(a)));
 }
 
 #define tosa_vnearest_f32 tosa_vnearest_f32
