@@ -101,6 +101,7 @@ CompiledModel compile_model(const tosa2c_model *model, const tosa2c_options *opt
     return (CompiledModel){
         .code = emit_model(ctx, module, &chosen),
         .options = *codegen,
+        .module = module,
         .signature = op_attr(entry_function(ctx, module, NULL), "signature")->type,
     };
 }

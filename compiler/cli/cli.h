@@ -47,7 +47,7 @@ enum {
 };
 
 extern const Subcommand compile_command, run_command, validate_command, opt_command;
-extern const Subcommand bench_command, tune_command;
+extern const Subcommand bench_command, tune_command, report_command;
 
 /* Fills the invocation from the words after the subcommand's name, which is argv[0]. */
 tosa2c_status parse_arguments(const Subcommand *command, int argc, char **argv,
@@ -68,6 +68,9 @@ typedef struct {
 
 tosa2c_status job_load(const Invocation *invocation, Job *job);
 void job_finish(Job *job);
+
+/* To standard output, so that it stays text in a page. */
+void print_html_text(const char *text);
 
 const char *severity_name(tosa2c_severity severity);
 void print_diagnostic(const tosa2c_diagnostic *diagnostic);

@@ -7,8 +7,8 @@
 #include "support/spelling.h"
 
 static const Subcommand *const commands[] = {
-    &compile_command, &run_command, &validate_command, &opt_command, &bench_command,
-    &tune_command,    NULL,
+    &compile_command, &run_command,    &validate_command, &opt_command,
+    &bench_command,   &report_command, &tune_command,     NULL,
 };
 
 /* For the signal handler. */

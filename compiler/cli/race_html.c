@@ -17,7 +17,7 @@ static const char style[] =
     "rect { fill: #3b7dd8 } line { stroke: currentColor; stroke-width: 2 }\n"
     "small { display: block; opacity: .7 }\n";
 
-static void print_escaped(const char *text)
+void print_html_text(const char *text)
 {
     for (; *text; text++) {
         if (*text == '<' || *text == '>' || *text == '&' || *text == '"')
@@ -61,7 +61,7 @@ static void print_summary(const Race *race)
         const Contestant *contestant = &race->contestants[i];
         const Figures *figures = &contestant->figures;
         fputs("<tr><td class=name>", stdout);
-        print_escaped(contestant->name);
+        print_html_text(contestant->name);
         printf("%s<td>%d", contestant->measured->is_right ? "" : " <b class=wrong>wrong result</b>",
                contestant->measured->threads);
         print_figures(race, figures);
@@ -80,7 +80,7 @@ static void print_layers(const Race *race, const Contestant *contestant)
     for (size_t i = 0; i < measured->layer_count; i++)
         most = fmax(most, contestant->layers[i].high);
     fputs("<h2>", stdout);
-    print_escaped(contestant->name);
+    print_html_text(contestant->name);
     printf(", threads %d</h2>\n", measured->threads);
     print_headings(race, "<th class=name>Layer<th>Line<th class=name>Strategy",
                    "<th>Code<th class=name>Cost (longer is slower)");
@@ -103,11 +103,11 @@ void race_print_html(const Race *race)
            "<meta name=viewport content='width=device-width'>\n"
            "<title>tosa2c bench</title>\n<style>\n%s</style>\n<h1>",
            style);
-    print_escaped(race->model);
+    print_html_text(race->model);
     printf("</h1>\n<p>For %s, by ", first->target);
-    print_escaped(first->compiler);
+    print_html_text(first->compiler);
     fputs(", on ", stdout);
-    print_escaped(race->processor);
+    print_html_text(race->processor);
     puts(". Sizes are in bytes. The line on a bar spans the middle half of the samples.</p>");
     print_summary(race);
     for (size_t i = 0; i < race->count && first->layer_count; i++)

@@ -8,6 +8,7 @@ typedef struct {
     EmittedModel code;
     CodegenOptions options;
     const Type *signature; /* of the entry function, in static tensors */
+    const Op *module;      /* with its memory planned */
 } CompiledModel;
 
 /* The header that a harness includes. No model's file can have its name. */

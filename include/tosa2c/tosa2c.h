@@ -209,6 +209,36 @@ TOSA2C_API tosa2c_status tosa2c_compile(const tosa2c_model *model, const tosa2c_
 TOSA2C_API tosa2c_status tosa2c_code_write(tosa2c_context *context, const tosa2c_code *code,
                                            const char *directory);
 
+typedef struct tosa2c_layer {
+    int number;             /* from 1, as in the generated code and in schedules */
+    const char *name;       /* such as "conv2d" */
+    const char *model_name; /* the framework's name for it, or NULL */
+    int line;               /* in the model; 0 if unknown */
+    const char *shape, *strategy, *schedule;
+    bool runs_with_next; /* row by row, so its weights are counted under that layer */
+    int64_t macs, weight_bytes, live_bytes;
+} tosa2c_layer;
+
+/* A part of the workspace, and the layers during which it is in use. */
+typedef struct tosa2c_buffer {
+    int64_t offset, bytes;
+    int first_layer, last_layer;
+} tosa2c_buffer;
+
+typedef struct tosa2c_report {
+    const char *target;
+    int64_t macs, workspace_bytes, state_bytes, weight_bytes;
+    size_t layer_count;
+    const tosa2c_layer *const *layers;
+    size_t buffer_count;
+    const tosa2c_buffer *const *buffers;
+} tosa2c_report;
+
+/* Describes what tosa2c_compile() makes with the same options. */
+TOSA2C_API tosa2c_status tosa2c_make_report(const tosa2c_model *model,
+                                            const tosa2c_options *options,
+                                            const tosa2c_report **made);
+
 /* Running */
 
 /* Elements lie in row-major order as in generated code: i1 and i4 take one byte, i48 takes eight,

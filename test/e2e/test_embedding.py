@@ -1,5 +1,6 @@
-"""Quantisation helpers, section macros, and `run --expect`."""
+"""Quantisation helpers, section macros, `run --expect` and `report`."""
 
+import json
 import subprocess
 
 import numpy as np
@@ -77,3 +78,26 @@ def test_expect(tosa2c, tmp_path, call):
         done.returncode == 1
         and "1 of 4 elements differ from near.npy; [2] is 4, not 5" in done.stderr
     )
+
+
+@pytest.mark.parametrize("goal", ["speed", "memory"])
+def test_report_agrees_with_compile(tosa2c, root, call, goal):
+    flags = [root / "docs/examples/digits/model.mlir", f"--optimize={goal}", "--format=json"]
+    report = json.loads(call(tosa2c, "report", *flags).stdout)
+    sizes = json.loads(call(tosa2c, "compile", *flags).stdout)
+    assert all(report[key] == sizes[key] for key in ("workspace_bytes", "weight_bytes"))
+    layers = report["layers"]
+    assert [layer["number"] for layer in layers] == list(range(1, len(layers) + 1))
+    assert sum(layer["macs"] for layer in layers) == report["macs"] > 0
+    assert max(layer["live_bytes"] for layer in layers) > report["workspace_bytes"] / 2
+    assert all(b["offset"] + b["bytes"] <= report["workspace_bytes"] for b in report["buffers"])
+
+
+def test_report_keeps_names_as_text(tosa2c, tmp_path, call):
+    named = MODEL.replace(
+        "tensor<4xi8>) -> tensor<4xi8>\n  return",
+        'tensor<4xi8>) -> tensor<4xi8> loc("<b>")\n  return',
+    )
+    (tmp_path / "m.mlir").write_text(named)
+    page = call(tosa2c, "report", "m.mlir", "--format=html").stdout
+    assert "&#60;b&#62;" in page and "<b>" not in page
