@@ -1,6 +1,7 @@
 """Quantisation helpers, section macros, `run --expect` and `report`."""
 
 import json
+import shutil
 import subprocess
 
 import numpy as np
@@ -101,3 +102,12 @@ def test_report_keeps_names_as_text(tosa2c, tmp_path, call):
     (tmp_path / "m.mlir").write_text(named)
     page = call(tosa2c, "report", "m.mlir", "--format=html").stdout
     assert "&#60;b&#62;" in page and "<b>" not in page
+
+
+@pytest.mark.skipif(
+    not (shutil.which("arm-none-eabi-gcc") and shutil.which("qemu-system-arm")),
+    reason="needs Arm's compiler and QEMU",
+)
+def test_bare_metal_example(tosa2c, root, call):
+    done = call("timeout", "120", root / "docs/examples/bare-metal/run", tosa2c, "out")
+    assert done.returncode == 0 and "This is a 7." in done.stdout + done.stderr, done.stderr
