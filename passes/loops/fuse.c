@@ -79,6 +79,12 @@ static bool reads_each_once(const Fusion *f, const Substitution *s, const Expr *
     return !s->guards && generic_points(g, axes) == type_count(f->producer->results.items[0].type);
 }
 
+/* A guard holds back only loads, so an index would be made of no data and then be checked. */
+static bool would_check_padding(const Fusion *f, const Substitution *s)
+{
+    return s->guards && (generic_flags(f->producer) & EXPR_HAS_CHECK);
+}
+
 static bool keeps_vectors(const Fusion *f, const Generic *g, const Affine *innermost)
 {
     for (int a = 0; a < g->axes.count; a++) {
@@ -116,7 +122,7 @@ static const Expr *inline_load(Substitution *s, const Expr *load)
         return NULL;
     Affine index[MAX_AXES];
     f->failed =
-        load->arg_count || load->depth ||
+        load->arg_count || load->depth || would_check_padding(f, s) ||
         (f->kind != MOVES && ((f->load && f->load != load) || !reads_each_once(f, s, load))) ||
         !delinearize(s->from, load->affine, s->guards, &f->layout, index, &f->hint) ||
         (f->kind == REDUCES && f->layout.rank && !keeps_vectors(f, s->from, &index[0]));
