@@ -128,7 +128,8 @@ const char *custom_function_name(const Interface *interface, const Op *op)
 
 void print_banner(Text *out, const Interface *interface)
 {
-    static const char *const goals[] = {"speed", "size"};
+    static const char *const goals[] = {
+        [OPTIMIZE_SPEED] = "speed", [OPTIMIZE_MEMORY] = "memory", [OPTIMIZE_SIZE] = "size"};
     const CodegenOptions *options = interface->options;
     const Source *source = interface->func->loc.source;
     const char *name = source ? source->name : interface->prefix;

@@ -142,3 +142,10 @@ def test_the_same_model_gives_the_same_bytes(cli, tmp_path):
     cli("compile", tmp_path / "model.mlir", "-o", "second")
     for path in (tmp_path / "first").iterdir():
         assert path.read_bytes() == (tmp_path / "second" / path.name).read_bytes()
+
+
+@pytest.mark.parametrize("goal", ["speed", "memory", "size"])
+def test_the_banner_names_the_goal(cli, tmp_path, goal):
+    save_residual_block(tmp_path)
+    cli("compile", "model.mlir", f"--optimize={goal}")
+    assert f" --optimize={goal} " in (tmp_path / "model.h").read_text()
