@@ -69,6 +69,11 @@ static void print_preamble(Text *out, const Interface *interface, const Text *we
     text_putc(out, '\n');
 }
 
+const char *weight_source_ending(Context *ctx, int number)
+{
+    return number == 1 ? "_weights.c" : format_string(ctx, "_weights_%d.c", number);
+}
+
 static void add_weight_sources(EmittedModel *model, const Interface *interface,
                                const Weights *weights)
 {
@@ -87,8 +92,7 @@ static void add_weight_sources(EmittedModel *model, const Interface *interface,
         print_banner(&definitions, interface);
         text_printf(&definitions, "#include \"%s_weights.h\"\n", interface->prefix);
         next = print_weight_definitions(&definitions, weights, next);
-        add_file(ctx, model, file == 1 ? "_weights.c" : format_string(ctx, "_weights_%d.c", file),
-                 &definitions);
+        add_file(ctx, model, weight_source_ending(ctx, file), &definitions);
     }
 }
 

@@ -19,4 +19,7 @@ typedef struct {
 /* The module holds one function, whose memory has been planned. */
 EmittedModel emit_model(Context *ctx, const Op *module, const CodegenOptions *options);
 
+/* What follows the prefix in the name of a C file of weights; they are numbered from 1. */
+const char *weight_source_ending(Context *ctx, int number);
+
 #endif

@@ -149,3 +149,12 @@ def test_the_banner_names_the_goal(cli, tmp_path, goal):
     save_residual_block(tmp_path)
     cli("compile", "model.mlir", f"--optimize={goal}")
     assert f" --optimize={goal} " in (tmp_path / "model.h").read_text()
+
+
+def test_weight_sources_of_a_larger_compile_are_removed(cli, tmp_path):
+    save_residual_block(tmp_path)
+    for name in ("model_weights_2.c", "model_weights_3.c", "other_weights_2.c"):
+        (tmp_path / name).touch()
+    cli("compile", "model.mlir")
+    left = {path.name for path in tmp_path.glob("*_weights*.c")}
+    assert left == {"model_weights.c", "other_weights_2.c"}
