@@ -146,6 +146,8 @@ const Subcommand opt_command = {
             {"list-passes", 0, NULL, "List the passes and pipelines, with their options", NULL},
             {"split-input-file", 0, NULL, "Take the parts between '// -----' one by one", NULL},
             {"verify-diagnostics", 0, NULL, "Check the 'expected-error' comments", NULL},
+            {"allow-unregistered-dialect", 0, NULL, "Accepted as in MLIR; no effect", NULL},
+            {"mlir-disable-threading", 0, NULL, "Accepted as in MLIR; no effect", NULL},
             {0},
         },
     .option_groups =

@@ -26,7 +26,8 @@ FLAGS = {
     "bench": f"input format layers rounds cc cflags keep {CODE} {ENVIRONMENT}",
     "tune": f"input output budget cc cflags {CODE} {ENVIRONMENT}",
     "validate": f"format {ENVIRONMENT}",
-    "opt": f"output list-passes split-input-file verify-diagnostics {CODE}",
+    "opt": f"""output list-passes split-input-file verify-diagnostics allow-unregistered-dialect
+        mlir-disable-threading {CODE}""",
 }
 
 
