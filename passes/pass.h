@@ -53,6 +53,5 @@ struct Pass {
 
 const char *pass_option(const PassRun *run, const char *name); /* NULL if not given */
 bool pass_flag(const PassRun *run, const char *name);
-int64_t pass_int(const PassRun *run, const char *name, int64_t absent);
 
 #endif

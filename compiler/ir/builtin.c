@@ -1,7 +1,5 @@
 #include "ir/builtin.h"
 
-#include <string.h>
-
 #include "ir/print.h"
 
 #define BUILTIN(op_code, op_name, op_traits)                                                       \
@@ -44,14 +42,6 @@ static const char *symbol_name(const Op *op)
 {
     const Attr *name = op_attr(op, "sym_name");
     return name && name->kind == ATTR_STRING ? name->string : NULL;
-}
-
-Op *module_lookup(const Op *module, const char *name)
-{
-    FOR_EACH_OP (op, &module->regions[0])
-        if (symbol_name(op) && strcmp(symbol_name(op), name) == 0)
-            return op;
-    return NULL;
 }
 
 Map module_symbols(Context *ctx, const Op *module)
@@ -103,9 +93,4 @@ static const char *signature_name(const Attr *dicts, int index)
 const char *func_argument_name(const Op *func, int index)
 {
     return signature_name(op_attr(func, "arg_attrs"), index);
-}
-
-const char *func_result_name(const Op *func, int index)
-{
-    return signature_name(op_attr(func, "res_attrs"), index);
 }

@@ -30,9 +30,6 @@ static inline BuiltinCode builtin_code(const Op *op)
 Op *module_create(Context *ctx, Loc loc);
 Value *build_constant(const Builder *b, const Attr *dense);
 
-/* The op directly in the module whose sym_name is `name`, or NULL. Linear in the module's size. */
-Op *module_lookup(const Op *module, const char *name);
-
 /* Maps each interned sym_name in the module to its op. */
 Map module_symbols(Context *ctx, const Op *module);
 
@@ -40,7 +37,6 @@ const Type *func_type(const Op *func);
 
 /* The model's own name for an argument or a result, or NULL. */
 const char *func_argument_name(const Op *func, int index);
-const char *func_result_name(const Op *func, int index);
 
 /* Sets function_type from the body's arguments and returned values. */
 void func_update_type(Context *ctx, Op *func);

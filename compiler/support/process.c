@@ -102,14 +102,6 @@ void command_add_words(Context *ctx, Command *command, const char *words)
     }
 }
 
-const char *command_string(Context *ctx, const Command *command)
-{
-    Text text = {.ctx = ctx};
-    for (int i = 0; i < command->count; i++)
-        text_printf(&text, "%s%s", i ? " " : "", command->items[i]);
-    return text_finish(&text);
-}
-
 /* A compiler that is killed cannot remove its own temporary files, so they go where ours do. */
 static const char **child_environment(const TempDir *dir)
 {

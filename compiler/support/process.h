@@ -28,7 +28,6 @@ void command_add(Context *ctx, Command *command, const char *word);
 
 /* Splits at spaces, outside single and double quotes, as in $CC or a list of flags. */
 void command_add_words(Context *ctx, Command *command, const char *words);
-const char *command_string(Context *ctx, const Command *command); /* for messages */
 
 typedef struct {
     int start_error; /* an errno value if the program could not be started, such as ENOENT */

@@ -1,7 +1,5 @@
 #include "tosa/ops.h"
 
-#include <string.h>
-
 #include "tosa/print.h"
 #include "tosa/rules/rules.h"
 
@@ -331,13 +329,3 @@ const TosaOp tosa_ops[TOSA_COUNT] = {
     OP(VARIABLE_READ, "variable_read", EFFECTS, 1, .attrs = {&variable_name}, STATE),
 };
 // clang-format on
-
-const TosaOp *tosa_op_named(const char *name, size_t length)
-{
-    for (TosaCode code = TOSA_NONE + 1; code < TOSA_COUNT; code++) {
-        const char *candidate = tosa_ops[code].def.name;
-        if (strlen(candidate) == length && memcmp(candidate, name, length) == 0)
-            return &tosa_ops[code];
-    }
-    return NULL;
-}

@@ -161,7 +161,4 @@ static inline TosaCode tosa_code(const Op *op)
     return op && op->def->family == FAMILY_TOSA ? (TosaCode)op->def->code : TOSA_NONE;
 }
 
-/* The entry for a name such as "tosa.add", or NULL. */
-const TosaOp *tosa_op_named(const char *name, size_t length);
-
 #endif

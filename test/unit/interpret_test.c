@@ -40,7 +40,8 @@ static void load_guarded(Context *context, void *argument)
     Program *p = argument;
     const Op *module =
         import_module(context, source_from_bytes(context, "test", p->text, strlen(p->text)));
-    p->main = module_lookup(module, "main");
+    const Map symbols = module_symbols(context, module);
+    p->main = map_get(&symbols, intern(context, "main"));
     p->interpreter = interpreter_create(context, module);
 }
 

@@ -114,12 +114,6 @@ static Meaning meaning_of(const BodyParser *b, const char *at, const char *name)
     return *meaning;
 }
 
-Meaning parse_known_name(BodyParser *b)
-{
-    const char *at = b->p->at;
-    return meaning_of(b, at, parse_word(b->p));
-}
-
 void add_axis_name(BodyParser *b, const char *at, const char *name)
 {
     if (b->axis_count == MAX_AXES)

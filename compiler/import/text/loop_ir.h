@@ -25,7 +25,6 @@ const char *parse_c_name(Parser *p); /* one that the C may use as it stands */
 Elem parse_elem(Parser *p);
 int64_t parse_size(Parser *p, int64_t least);
 void define_name(BodyParser *b, const char *at, const char *name, Meaning meaning);
-Meaning parse_known_name(BodyParser *b);
 void add_axis_name(BodyParser *b, const char *at, const char *name);
 const Affine *parse_offset(BodyParser *b, const Type *type /* or NULL */, const Expr **more);
 const Expr *parse_expr(BodyParser *b);
