@@ -55,7 +55,7 @@ void lower_pad(Lowering *l)
     for (int64_t d = 0; d < rank; d++)
         keys[d] = dense_at(padding, 2 * d).i || type->dims[d] != l->type->dims[d] ? d : -1;
     Affine out[MAX_RANK];
-    Affine in[MAX_RANK];
+    Affine in[MAX_RANK] = {{0}};
     dimension_axes(l, l->type, keys, out);
     for (int64_t d = 0; d < rank; d++)
         in[d] = affine_add_scaled(out[d], affine_constant(dense_at(padding, 2 * d).i), -1);
