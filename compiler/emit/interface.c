@@ -66,12 +66,17 @@ static void add_ports(Interface *interface)
     map_clear(ctx, &names.taken);
 }
 
-/* The prefix also names the model's files, which share a folder with the runtime's. */
+/* The prefix also names the model's files, which share a folder with the runtime's and, on an
+ * include path, would hide the system's. */
 static const char *model_prefix(Context *ctx, const char *name)
 {
+    static const char taken[] =
+        " TOSA ASSERT ENDIAN ERRNO FEATURES FLOAT IMMINTRIN LIMITS MATH OMP SIGNAL "
+        "STDARG STDBOOL STDDEF STDINT STDIO STDLIB STRING STRINGS TIME UNISTD ";
     const char *prefix = c_identifier(ctx, name, "model");
     const char *upper = c_upper_case(ctx, prefix);
-    const bool clashes = strncmp(upper, "TOSA2C", 6) == 0 || strcmp(upper, "TOSA") == 0;
+    const bool clashes =
+        strncmp(upper, "TOSA2C", 6) == 0 || strstr(taken, format_string(ctx, " %s ", upper));
     return clashes ? format_string(ctx, "model_%s", prefix) : prefix;
 }
 

@@ -158,3 +158,13 @@ def test_weight_sources_of_a_larger_compile_are_removed(cli, tmp_path):
     cli("compile", "model.mlir")
     left = {path.name for path in tmp_path.glob("*_weights*.c")}
     assert left == {"model_weights.c", "other_weights_2.c"}
+
+
+def test_a_models_header_hides_none_of_the_systems(cli, tmp_path):
+    cli("compile", "-", "--name=math", "-o", "out", input=ADD_TABLE.replace("LAST", "4"))
+    program = """#include "model_math.h"
+        int main(void) {
+            int32_t x[4] = {0}, y[4];
+            return model_math_run(NULL, x, y) || printf("%d", y[3]) < 0;
+        }"""
+    assert output_of(tmp_path, program) == "4"

@@ -120,9 +120,7 @@ def silent(flags: Sequence[str], compilers: Sequence[str]) -> Check:
     def check(case: Case) -> None:
         call([case.tool, "compile", "model.mlir", "-o", "c", *flags], case.folder)
         for compiler in compilers:
-            call(
-                [*compiler.split(), *WARNINGS, "-c", "c/model.c"], case.folder
-            )
+            call([*compiler.split(), *WARNINGS, "-c", "c/model.c"], case.folder)
 
     return check
 
