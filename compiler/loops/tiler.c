@@ -356,7 +356,7 @@ static void choose_slab(const Generic *g, const Tile *tile, const Target *target
                   generic_points(g, ~generic_reduction_axes(g) & ~AXIS_BIT(tile->lane_axis)),
               1);
     int64_t room = target->l2_bytes / 2 / point_bytes;
-    for (int a = g->axes.count - 1; a >= 0 && room > 1; a--) {
+    for (int a = last_axis(reuse); a >= 0 && room > 1; a--) {
         if (!(reuse & AXIS_BIT(a)) || !may_tile(g, a))
             continue;
         const int64_t extent = g->axes.items[a].extent;
