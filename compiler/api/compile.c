@@ -89,6 +89,27 @@ static Op *make_plan(const CodegenOptions *codegen, void *user)
     return run_on_copy(compilation->pipeline, compilation->model, compilation->options, codegen);
 }
 
+/* What bufferize recorded. A model that was read in that state may have lost or changed it. */
+static const Type *tensor_signature(Context *ctx, const Op *entry)
+{
+    const Attr *recorded = op_attr(entry, "signature");
+    const Type *type = recorded && recorded->kind == ATTR_TYPE ? recorded->type : NULL;
+    const Type *buffers = func_type(entry);
+    bool matches = type && type->kind == TYPE_FUNCTION &&
+                   type->input_count == op_int(entry, "input_count") &&
+                   type->input_count + type->result_count == buffers->input_count;
+    for (int i = 0; matches && i < buffers->input_count; i++) {
+        const Type *tensor =
+            i < type->input_count ? type->inputs[i] : type->results[i - type->input_count];
+        matches = tensor->kind == TYPE_TENSOR && type_is_static(tensor) &&
+                  type_bytes(tensor) == type_bytes(buffers->inputs[i]);
+    }
+    if (!matches)
+        op_fatal(ctx, entry,
+                 "needs a 'signature' that matches its buffers, as bufferize writes it");
+    return type;
+}
+
 CompiledModel compile_model(const tosa2c_model *model, const tosa2c_options *options,
                             const CodegenOptions *codegen, const Attr *const *inputs)
 {
@@ -104,7 +125,7 @@ CompiledModel compile_model(const tosa2c_model *model, const tosa2c_options *opt
         .code = emit_model(ctx, module, &chosen),
         .options = *codegen,
         .module = module,
-        .signature = op_attr(entry_function(ctx, module, NULL), "signature")->type,
+        .signature = tensor_signature(ctx, entry_function(ctx, module, NULL)),
     };
 }
 
