@@ -97,15 +97,30 @@ static void print_port(Text *out, const Interface *interface, int index, const P
                 stem, type, macro, macro);
 }
 
+static bool is_scalar(const Attr *attr, Elem elem)
+{
+    return attr && attr->kind == ATTR_SCALAR && attr->type->elem == elem;
+}
+
+/* From the attributes that a .tflite gives the port, else from its type; else the scale is 0. */
+static PortQuant model_quant(const Interface *interface, int index)
+{
+    const Attr *dicts = op_attr(interface->func, "arg_attrs");
+    const Attr *scale = dicts ? dict_get(dicts->items[index], "tosa2c.scale") : NULL;
+    const Attr *zero_point = dicts ? dict_get(dicts->items[index], "tosa2c.zero_point") : NULL;
+    if (is_scalar(scale, ELEM_F64) && is_scalar(zero_point, ELEM_I64))
+        return (PortQuant){NULL, scale->scalar.f, zero_point->scalar.i};
+    const Quant *quant = interface->ports.items[index].type->quant;
+    return quant && !quant->per_axis ? (PortQuant){NULL, quant->scale, quant->zero_point}
+                                     : (PortQuant){0};
+}
+
 void print_quantization(Text *out, const Interface *interface)
 {
     Context *ctx = interface->ctx;
     PortQuant *known = NEW_ARRAY(ctx, PortQuant, interface->ports.count);
-    for (int i = 0; i < interface->ports.count; i++) {
-        const Quant *quant = interface->ports.items[i].type->quant;
-        if (quant && !quant->per_axis)
-            known[i] = (PortQuant){NULL, quant->scale, quant->zero_point};
-    }
+    for (int i = 0; i < interface->ports.count; i++)
+        known[i] = model_quant(interface, i);
     const char *text = interface->options->quant;
     const PortQuants given = text ? parse_port_quants(ctx, text) : (PortQuants){0};
     for (int i = 0; i < given.count; i++) {
