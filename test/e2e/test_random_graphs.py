@@ -1,0 +1,108 @@
+"""A slice of the random programs; docs/conformance.md has the commands for long runs."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from random_graphs.graphs import random_graph
+from random_graphs.harness import (
+    SANITIZERS,
+    Case,
+    Harness,
+    MismatchError,
+    call,
+    compiled,
+    silent,
+    transformed,
+)
+from random_graphs.layers import random_layers
+from random_graphs.passes import TOSA_PASSES, random_order
+from random_graphs.values import module_text
+from random_graphs.violations import random_violations
+
+HAS_AVX2 = " avx2" in Path("/proc/cpuinfo").read_text()
+TARGETS = [
+    "generic",
+    pytest.param("x86-64-avx2", marks=pytest.mark.skipif(not HAS_AVX2, reason="needs AVX2")),
+]
+
+
+def graphs(first, count, **options):
+    return [random_graph(seed, **options) for seed in range(first, first + count)]
+
+
+@pytest.fixture
+def expect(tosa2c, tmp_path):
+    def run(check, programs):
+        report = Harness(tosa2c, check).report(programs, tmp_path)
+        assert not report, report
+
+    return run
+
+
+def test_the_generator_writes_every_op(root):
+    table = set(re.findall(r'OP\(\w+, "(\w+)"', (root / "compiler/tosa/ops.c").read_text()))
+    written = set(re.findall(r"tosa\.(\w+)", module_text(graphs(0, 1500))))
+    assert table - written == {"custom"}
+
+
+def test_strict_graphs_are_valid(tosa2c, tmp_path):
+    Case(tosa2c, tmp_path, graphs(0, 300, strict=True))
+    call([tosa2c, "validate", "model.mlir"], tmp_path)
+
+
+def test_the_comparison_notices_a_small_change(tosa2c, tmp_path):
+    case = Case(tosa2c, tmp_path, [random_layers(seed) for seed in range(6)])
+    want = case.interpret()
+    case.expect(want, want)
+    for i, result in enumerate(want):
+        step = 1 if result.dtype.kind == "i" else np.abs(result).max() / 8 + 0.01
+        with pytest.raises(MismatchError):
+            case.expect([*want[:i], (result + step).astype(result.dtype), *want[i + 1 :]], want)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_graphs_agree_with_the_interpreter(expect, target):
+    first = 0 if target == "generic" else 1000
+    expect(compiled([f"--target={target}", "--cflags=-O0"]), graphs(first, 20))
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_layers_agree_under_sanitizers(expect, target):
+    first = 0 if target == "generic" else 1000
+    programs = [random_layers(seed) for seed in range(first, first + 3)]
+    expect(compiled([f"--target={target}", f"--cflags=-O0 {SANITIZERS}"]), programs)
+
+
+def test_broken_requires_give_the_documented_values(expect):
+    programs = [random_violations(seed) for seed in range(12)]
+    expect(compiled(["--target=generic", f"--cflags=-O0 {SANITIZERS}"]), programs)
+
+
+def test_the_code_is_silent(expect):
+    expect(silent([], ["cc -std=c99 -fsyntax-only"]), graphs(6000, 50))
+
+
+def test_threads_change_no_bit(expect, tmp_path):
+    flags = ["--threads=2", "--cflags=-O0", f"--keep={tmp_path / 'c'}"]
+    expect(
+        compiled(flags, ["--threads=1", "--cflags=-O0"]), [random_layers(2010), random_layers(2017)]
+    )
+    assert "omp parallel" in (tmp_path / "c/model.c").read_text()
+
+
+@pytest.mark.parametrize("name", TOSA_PASSES)
+def test_a_pass_keeps_the_results(expect, name):
+    expect(transformed([name]), graphs(3000, 100))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_passes_keep_the_results_in_any_order(expect, seed):
+    expect(transformed(random_order(seed)), graphs(4000 + 100 * seed, 100))
+
+
+def test_structured_control_flow_keeps_the_results(expect):
+    """A condition of rank 1 would bring in an op of the loop IR."""
+    programs = [p for p in graphs(5000, 200) if "tensor<1xi1>" not in module_text([p])]
+    expect(transformed(["tosa-to-scf"]), programs)
