@@ -77,6 +77,7 @@ static void compile(Pipeline *p, const PassRun *given)
 {
     prepare(p, given);
     simplify(p);
+    add(p, "note-checksums");
     lower(p);
     generate(p);
 }

@@ -34,6 +34,7 @@ const Pass *const all_passes[] = {
     &tosa_lower_effects_pass,
 
     /* passes/loops */
+    &note_checksums_pass,
     &fuse_pass,
     &prepare_strategy_pass,
     &order_for_memory_pass,

@@ -37,6 +37,7 @@ extern const Pass tosa_to_linalg_pass;
 extern const Pass tosa_lower_effects_pass;
 
 /* passes/loops */
+extern const Pass note_checksums_pass;
 extern const Pass fuse_pass;
 extern const Pass prepare_strategy_pass;
 extern const Pass order_for_memory_pass;

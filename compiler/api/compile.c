@@ -69,6 +69,9 @@ static Op *run_on_copy(const Pipeline *pipeline, const tosa2c_model *model,
 Op *prepare_entry(const tosa2c_model *model, const tosa2c_options *options,
                   const Attr *const *inputs)
 {
+    if (option_value(options, "dump-layers"))
+        diag_fatal(model->context->ctx, NO_LOC,
+                   "--dump-layers is for 'run' alone, without --interpret");
     Pipeline pipeline = start_pipeline(model, options, inputs);
     append_with_environment(&pipeline, "prepare", options);
     if (option_value(options, "pass-pipeline"))
@@ -81,12 +84,50 @@ typedef struct {
     const Pipeline *pipeline;
     const tosa2c_model *model;
     const tosa2c_options *options;
+    const CodegenOptions *codegen;
+    Op *module; /* the latest plan */
 } Compilation;
 
+typedef struct {
+    DiagnosticHandler *handler;
+    void *user;
+    bool has_failed;
+} Muffler;
+
+static void pass_on_failure(const Diagnostic *diagnostic, void *user)
+{
+    Muffler *muffler = user;
+    muffler->has_failed |= diagnostic->severity == SEVERITY_ERROR;
+    if (muffler->has_failed && muffler->handler)
+        muffler->handler(diagnostic, muffler->user);
+}
+
+static void run_compilation(Context *ctx, void *user)
+{
+    Compilation *c = user;
+    (void)ctx;
+    c->module = run_on_copy(c->pipeline, c->model, c->options, c->codegen);
+}
+
+/* The first plan has given the model's notes and warnings, so later ones report only failure. */
 static Op *make_plan(const CodegenOptions *codegen, void *user)
 {
-    const Compilation *compilation = user;
-    return run_on_copy(compilation->pipeline, compilation->model, compilation->options, codegen);
+    Compilation *compilation = user;
+    Context *ctx = compilation->pipeline->ctx;
+    /* Not on the stack: running out of memory leaves it in place, passing everything on. */
+    Muffler *muffler = NEW(ctx, Muffler);
+    *muffler = (Muffler){ctx->handler, ctx->handler_user, false};
+    if (compilation->module) {
+        ctx->handler = pass_on_failure;
+        ctx->handler_user = muffler;
+    }
+    compilation->codegen = codegen;
+    const bool succeeded = context_guard(ctx, run_compilation, compilation);
+    ctx->handler = muffler->handler;
+    ctx->handler_user = muffler->user;
+    if (!succeeded)
+        context_escape(ctx);
+    return compilation->module;
 }
 
 /* What bufferize recorded. A model that was read in that state may have lost or changed it. */
@@ -120,7 +161,8 @@ CompiledModel compile_model(const tosa2c_model *model, const tosa2c_options *opt
     else
         append_with_environment(&pipeline, "compile", options);
     CodegenOptions chosen = *codegen;
-    const Op *module = search_plans(&chosen, make_plan, &(Compilation){&pipeline, model, options});
+    const Op *module =
+        search_plans(&chosen, make_plan, &(Compilation){&pipeline, model, .options = options});
     return (CompiledModel){
         .code = emit_model(ctx, module, &chosen),
         .options = *codegen,

@@ -47,7 +47,8 @@ static const tosa2c_results *run(const tosa2c_model *model, const tosa2c_options
                                  const Attr *const *inputs)
 {
     Context *ctx = model->context->ctx;
-    const CodegenOptions codegen = codegen_options(model, options, FOR_THIS_MACHINE);
+    CodegenOptions codegen = codegen_options(model, options, FOR_THIS_MACHINE);
+    codegen.dump_layers = option_value(options, "dump-layers");
     const CompiledModel compiled = compile_model(model, options, &codegen, inputs);
     const BuildOptions build = build_options(options);
     const Attr **outputs = NEW_ARRAY(ctx, const Attr *, compiled.signature->result_count);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "emit/c_text.h"
+#include "emit/self_test.h"
 #include "ir/builtin.h"
 #include "loops/buffer.h"
 
@@ -15,7 +16,7 @@ typedef struct {
     Weights *weights;
     Text *functions; /* those that the one being printed calls */
     KernelNeeds needs;
-    int part_count, custom_count;
+    int part_count, custom_count, check_count;
 } Code;
 
 /* A function that calls kernels. */
@@ -24,7 +25,7 @@ typedef struct {
     Text text;
     Map used; /* the ports below */
     VEC(const Port *) ports;
-    bool uses_workspace, uses_state, uses_weights, has_status;
+    bool uses_workspace, uses_state, uses_weights, has_status, has_checks;
 } Caller;
 
 static void print_ops(Caller *caller, const Block *block, int depth);
@@ -63,6 +64,18 @@ static bool share_bytes(const Interface *interface, const Value *a, const Value 
            at_b < at_a + type_bytes(a->type);
 }
 
+static void print_check(Caller *caller, const Op *op, const char *output, int depth)
+{
+    const Kernel *kernel = kernel_properties(op);
+    c_indent(&caller->text, depth);
+    text_printf(&caller->text,
+                "tosa_check_layer(wrong_layer, %d, %s, %" PRId64 ", 0x%08" PRIx64 "U);\n",
+                kernel->layer, output, type_bytes(op_operand_type(op, kernel_output(op))),
+                kernel->checksum);
+    caller->has_checks = true;
+    caller->code->check_count++;
+}
+
 static void print_kernel_call(Caller *caller, const Op *op, int depth)
 {
     Code *code = caller->code;
@@ -89,9 +102,9 @@ static void print_kernel_call(Caller *caller, const Op *op, int depth)
     text_puts(&caller->text, entry->has_status ? "status |= " : "");
     c_list(&caller->text, callee, op->operand_count, arguments);
     text_puts(&caller->text, ";\n");
-    int output = op->operand_count - 1;
-    while (output > 0 && !entry->variables.items[output].is_written)
-        output--;
+    const int output = kernel_output(op);
+    if (code->interface->options->self_test && layer && kernel_properties(op)->checksum)
+        print_check(caller, op, arguments[output], depth);
     if (layer) {
         c_indent(&caller->text, depth);
         text_printf(&caller->text, "%s_AFTER_LAYER(%d, %s, %" PRId64 ");\n", hook, layer,
@@ -229,6 +242,10 @@ static const Op *print_part(Caller *caller, const Op *op, int depth)
                  format_string(ctx, "%svoid *%s", i == 1 ? "const " : "", names[i]));
         VEC_PUSH(ctx, &arguments, names[i]);
     }
+    if (part.has_checks) {
+        VEC_PUSH(ctx, &parameters, "int *wrong_layer");
+        VEC_PUSH(ctx, &arguments, "wrong_layer");
+    }
     for (int i = 0; i < part.ports.count; i++) {
         const Port *port = part.ports.items[i];
         const int index = (int)(port - code->interface->ports.items);
@@ -311,7 +328,12 @@ KernelNeeds print_code(Text *out, const Interface *interface, Weights *weights)
     print_ops(&run, &interface->func->regions[0], 1);
     if (interface->state_bytes)
         print_reset(out, &code);
-    print_run_signature(out, interface);
+    const bool self_test = interface->options->self_test;
+    if (self_test && !code.check_count)
+        diag_fatal(code.ctx, NO_LOC,
+                   "--self-test has no layer to check: it leaves out floats, integers that come "
+                   "from floats, and layers inside control flow");
+    (self_test ? print_layers_signature : print_run_signature)(out, interface);
     text_puts(out, "\n{\n");
     text_puts(out, run.uses_workspace ? "" : "    (void)workspace;\n");
     text_puts(out, run.uses_state || !interface->state_bytes ? "" : "    (void)state;\n");
@@ -324,5 +346,7 @@ KernelNeeds print_code(Text *out, const Interface *interface, Weights *weights)
                     "TOSA2C_ERROR_WEIGHTS;\n",
                     interface->prefix);
     print_body(out, &run);
+    if (self_test)
+        print_self_test(out, interface);
     return code.needs;
 }

@@ -4,6 +4,7 @@
 
 #include "emit/c_text.h"
 #include "emit/quantization.h"
+#include "emit/self_test.h"
 #include "loops/buffer.h"
 
 static void define(Text *out, const char *stem, const char *name, int64_t value)
@@ -103,5 +104,8 @@ void print_header(Text *out, const Interface *interface, int64_t weight_bytes)
                    "output may overlap\n"
                    " * another argument. */\n");
     print_run_signature(out, interface);
-    text_puts(out, ";\n\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n");
+    text_puts(out, ";\n");
+    if (interface->options->self_test)
+        print_self_test_declaration(out, interface);
+    text_puts(out, "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n");
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "execute/layer_dump.h"
 #include "loops/plan.h"
 #include "runtime/tosa2c_base.h"
 #include "support/embedded.h"
@@ -23,7 +24,8 @@ static void gather_files(Runner *runner, const CompiledModel *model)
     const char *header = format_string(ctx, "%s.h", model->code.prefix);
     for (int i = 0; i < model->code.files.count; i++) {
         const EmittedFile file = model->code.files.items[i];
-        const bool needs_hooks = runner->layer_count && strcmp(file.name, header) == 0;
+        const bool needs_hooks =
+            (runner->layer_count || model->options.dump_layers) && strcmp(file.name, header) == 0;
         VEC_PUSH(ctx, &program->files, needs_hooks ? header_with_hooks(ctx, model, file) : file);
     }
     add_harness_file(ctx, program, "run.c");
@@ -138,5 +140,8 @@ void execute_model(Context *ctx, const CompiledModel *model, const BuildOptions 
     temp_dir_push(ctx, &dir, NULL);
     Runner runner = runner_build(&dir, model, options, inputs, MEASURE_NOTHING);
     runner_run(&runner, outputs);
+    if (model->options.dump_layers)
+        write_layer_dump(ctx, model->module, temp_path(&runner.folder, "outputs.bin.layers"),
+                         model->options.dump_layers);
     cleanup_pop(ctx);
 }

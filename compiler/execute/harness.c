@@ -71,6 +71,8 @@ EmittedFile harness_header(Context *ctx, const CompiledModel *model, int measure
                 model->code.state_bytes);
     if (measured_layers != NOT_MEASURED)
         text_printf(&out, "#define HARNESS_LAYERS %d\n", measured_layers);
+    if (model->options.dump_layers)
+        text_puts(&out, "#define HARNESS_DUMPS_LAYERS\n");
     write_tables(&out, model, macro);
     write_functions(&out, model);
     return (EmittedFile){"harness-model.h", out.bytes, out.length};
@@ -80,11 +82,18 @@ EmittedFile header_with_hooks(Context *ctx, const CompiledModel *model, EmittedF
 {
     const char *macro = upper_case(ctx, model->code.prefix);
     Text out = {.ctx = ctx};
-    text_printf(&out,
-                "void harness_enter_layer(void);\nvoid harness_leave_layer(int layer);\n"
-                "#define %s_BEFORE_LAYER(layer) harness_enter_layer()\n"
-                "#define %s_AFTER_LAYER(layer, output, bytes) harness_leave_layer(layer)\n\n",
-                macro, macro);
+    if (model->options.dump_layers)
+        text_printf(&out,
+                    "#include <stddef.h>\n"
+                    "void harness_dump_layer(int layer, const void *output, size_t bytes);\n"
+                    "#define %s_AFTER_LAYER harness_dump_layer\n\n",
+                    macro);
+    else
+        text_printf(&out,
+                    "void harness_enter_layer(void);\nvoid harness_leave_layer(int layer);\n"
+                    "#define %s_BEFORE_LAYER(layer) harness_enter_layer()\n"
+                    "#define %s_AFTER_LAYER(layer, output, bytes) harness_leave_layer(layer)\n\n",
+                    macro, macro);
     text_append(&out, header.bytes, header.length);
     return (EmittedFile){header.name, out.bytes, out.length};
 }

@@ -15,7 +15,7 @@ typedef struct {
 EmittedFile harness_header(Context *ctx, const CompiledModel *model, int measured_layers);
 enum { NOT_MEASURED = -1 };
 
-/* The model's own header, after hooks that let a harness time its layers. */
+/* The model's own header, after hooks that let a harness time or dump its layers. */
 EmittedFile header_with_hooks(Context *ctx, const CompiledModel *model, EmittedFile header);
 
 #endif

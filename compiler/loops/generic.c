@@ -289,6 +289,7 @@ static InputSet used_inputs(const Generic *g)
 Generic generic_rebuilt(const Generic *g)
 {
     Generic tidy = generic_shell(g);
+    tidy.checksum = g->checksum;
     Substitution s = {.from = g, .to = &tidy};
     substitution_keep_axes(&s);
     substitute_body(&s);
@@ -338,7 +339,9 @@ Generic generic_of(Context *ctx, const Op *op)
 Op *generic_replace(Op *op, const Generic *g)
 {
     const Builder b = builder_before(g->ctx, op);
-    Op *replacement = generic_emit(&b, g);
+    Generic same_value = *g;
+    same_value.checksum = generic_properties(op) ? generic_properties(op)->checksum : 0;
+    Op *replacement = generic_emit(&b, &same_value);
     op_replace(op, op_result_values(g->ctx, replacement));
     return replacement;
 }

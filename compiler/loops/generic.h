@@ -67,6 +67,9 @@ typedef struct {
     const char *name;    /* for the kernel, such as "conv2d" */
     const char *sources; /* the ops that it stands for, such as "tosa.conv2d + tosa.rescale" */
     int layer;           /* numbers the model's layers from 1 once they are fused; else 0 */
+    /* Of its result under --self-test, or 0. It belongs to the value: generic_replace() hands it
+     * on, and a shell, which may compute something else, has none. */
+    int64_t checksum;
     bool is_scheduled;
     bool is_threaded;
     bool needs_direct_sum; /* TOSA's local_bound: no fast convolution */

@@ -30,3 +30,12 @@ Stmt *stmt_add(Context *ctx, StmtList *list, Stmt stmt, const Expr *first, const
     VEC_PUSH(ctx, list, added);
     return added;
 }
+
+int kernel_output(const Op *op)
+{
+    const Function *entry = &VEC_LAST(&kernel_properties(op)->functions);
+    int output = op->operand_count - 1;
+    while (output > 0 && !entry->variables.items[output].is_written)
+        output--;
+    return output;
+}

@@ -53,6 +53,7 @@ typedef struct {
 
 typedef struct {
     int layer;               /* of the last generic in it */
+    int64_t checksum;        /* likewise */
     VEC(Function) functions; /* the last takes the op's operands */
 } Kernel;
 
@@ -60,6 +61,9 @@ static inline const Kernel *kernel_properties(const Op *op)
 {
     return loop_code(op) == LOOP_KERNEL ? op->properties : NULL;
 }
+
+/* Which operand of a loop.kernel op holds its result. */
+int kernel_output(const Op *op);
 
 int function_declare(Context *ctx, Function *function, Variable variable);
 

@@ -24,6 +24,8 @@ typedef struct CodegenOptions {
     bool weights_in_file;
     bool no_fusion, no_packing, no_vectors;
     bool keep_zero_filters;
+    bool self_test;
+    const char *dump_layers; /* the directory for each layer's output; or NULL */
 } CodegenOptions;
 
 #endif

@@ -66,6 +66,7 @@ static const Expr *read_rows(Substitution *s, const Expr *load)
 static Generic through_window(const Generic *reader, Window *window)
 {
     Generic rewritten = generic_shell(reader);
+    rewritten.checksum = reader->checksum;
     Substitution s = {.from = reader, .to = &rewritten, .replace_load = read_rows, .user = window};
     substitution_keep_axes(&s);
     substitute_body(&s);

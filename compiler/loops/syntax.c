@@ -14,6 +14,7 @@ static const char *const marks[] = {"serial", "band", "unroll", "lane", NULL};
 const Field generic_fields[] = {
     PLAIN("sources", STRING, Generic, sources),
     NUMBER("layer", INT, Generic, layer, 0, INT32_MAX),
+    NUMBER("checksum", INT64, Generic, checksum, 0, UINT32_MAX),
     PLAIN("scheduled", BOOL, Generic, is_scheduled),
     PLAIN("threaded", BOOL, Generic, is_threaded),
     PLAIN("direct_sum", BOOL, Generic, needs_direct_sum),
@@ -50,6 +51,7 @@ const Field expr_fields[] = {
 
 const Field kernel_fields[] = {
     NUMBER("layer", INT, Kernel, layer, 0, INT32_MAX),
+    NUMBER("checksum", INT64, Kernel, checksum, 0, UINT32_MAX),
     {0},
 };
 

@@ -246,6 +246,7 @@ static void generate_kernel(Generator *gen)
     const bool is_driven = band_extent(last) > 0;
     Kernel *kernel = NEW(ctx, Kernel);
     kernel->layer = last->layer;
+    kernel->checksum = last->checksum;
     for (int m = 0; m < gen->members.count; m++) {
         const Generic g = generic_of(ctx, gen->members.items[m]);
         Function function = build_nest(&g, gen->options);

@@ -200,7 +200,7 @@ static void group_block(const PassRun *run, Block *block)
 
 static void run(const PassRun *run)
 {
-    if (run->codegen->optimize == OPTIMIZE_MEMORY)
+    if (run->codegen->optimize == OPTIMIZE_MEMORY && !run->codegen->dump_layers)
         group_block(run, &run->root->regions[0]);
 }
 

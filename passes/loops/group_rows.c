@@ -175,7 +175,8 @@ static void group_block(const PassRun *run, Block *block)
 
 static void run(const PassRun *run)
 {
-    if (!run->codegen->no_fusion && run->codegen->optimize != OPTIMIZE_MEMORY)
+    if (!run->codegen->no_fusion && run->codegen->optimize != OPTIMIZE_MEMORY &&
+        !run->codegen->dump_layers)
         group_block(run, &run->root->regions[0]);
 }
 

@@ -349,7 +349,8 @@ static void fit(Op *op, void *user)
     Fitting f = {.b = builder_before(run->ctx, op),
                  .target = run->codegen->target,
                  .may_widen_tensors = !run->codegen->target->is_microcontroller &&
-                                      run->codegen->optimize != OPTIMIZE_MEMORY,
+                                      run->codegen->optimize != OPTIMIZE_MEMORY &&
+                                      !run->codegen->self_test && !run->codegen->dump_layers,
                  .g = generic_of(run->ctx, op)};
     Contraction contraction;
     if (!match_contraction(&f.g, f.target->lanes, &contraction))

@@ -72,6 +72,13 @@ Op *emit_generic(Lowering *l)
 
 void replace_with(Lowering *l, Value *value)
 {
+    Op *source = view_source(value)->op;
+    if (op_attr(l->op, "tosa2c.checksum") && generic_properties(source) &&
+        source->result_count == 1) {
+        Generic *g = COPY_ARRAY(l->ctx, Generic, source->properties, 1);
+        g->checksum = (uint32_t)op_int(l->op, "tosa2c.checksum");
+        source->properties = g;
+    }
     op_replace(l->op, &value);
 }
 

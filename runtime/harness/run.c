@@ -76,6 +76,28 @@ typedef struct {
 #include "harness-measure.h"
 #endif
 
+#ifdef HARNESS_DUMPS_LAYERS
+/* OUTPUTS.layers receives, after each kernel, two uint64_t, its layer and a size, then its output.
+ */
+static FILE *layer_record;
+
+void harness_dump_layer(int layer, const void *output, size_t bytes)
+{
+    const uint64_t head[] = {(uint64_t)layer, bytes};
+    require(fwrite(head, sizeof head, 1, layer_record) == 1 &&
+                fwrite(output, 1, bytes, layer_record) == bytes && fflush(layer_record) == 0,
+            "saving a layer");
+}
+
+static void open_layer_record(const char *outputs_path)
+{
+    static char path[4096];
+    snprintf(path, sizeof path, "%s.layers", outputs_path);
+    layer_record = fopen(path, "wb");
+    require(layer_record != NULL, path);
+}
+#endif
+
 int main(int argc, char **argv)
 {
     static Buffers b;
@@ -87,6 +109,9 @@ int main(int argc, char **argv)
                                                : allocate(harness_bytes[i], 1);
 
     read_inputs(argv[1], b.tensors);
+#ifdef HARNESS_DUMPS_LAYERS
+    open_layer_record(argv[2]);
+#endif
     harness_start_state(b.state);
     write_outputs(argv[2], harness_call(b.workspace, b.weights, b.state, b.tensors), b.tensors);
 #ifdef HARNESS_LAYERS

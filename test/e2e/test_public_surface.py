@@ -15,14 +15,14 @@ FUNCTIONS = """
 ENVIRONMENT = "profile extension level"
 CODE = """
     entry shape name target threads optimize strategy io weights no-fusion no-packing no-vectors
-    keep-zero-filters schedule
+    keep-zero-filters schedule self-test
     pass-pipeline verify-each dump-pass-pipeline mlir-timing mlir-print-ir-before
     mlir-print-ir-after mlir-print-ir-before-all mlir-print-ir-after-all mlir-print-ir-after-change
     mlir-print-op-generic mlir-print-debuginfo mlir-elide-elementsattrs-if-larger
 """
 FLAGS = {
     "compile": f"output-dir list-outputs format {CODE} {ENVIRONMENT}",
-    "run": f"input output-dir interpret cc cflags keep {CODE} {ENVIRONMENT}",
+    "run": f"input output-dir interpret cc cflags keep dump-layers {CODE} {ENVIRONMENT}",
     "bench": f"input format layers rounds cc cflags keep {CODE} {ENVIRONMENT}",
     "tune": f"input output budget cc cflags {CODE} {ENVIRONMENT}",
     "validate": f"format {ENVIRONMENT}",
