@@ -9,7 +9,7 @@ enum { JSON_FORMAT_VERSION = 1 };
 static void print_totals(const tosa2c_report *report)
 {
     printf("For %s: %" PRId64 " MACs; RAM %" PRId64 " bytes (workspace %" PRId64 ", state %" PRId64
-           "); weights %" PRId64 " bytes\n",
+           "); flash %" PRId64 " bytes of weights, plus the code\n",
            report->target, report->macs, report->workspace_bytes + report->state_bytes,
            report->workspace_bytes, report->state_bytes, report->weight_bytes);
 }
