@@ -1,0 +1,20 @@
+"""Arm's tests for a few operators. docs/conformance.md has the command for all of them."""
+
+import pytest
+from arm_suite import find_tests, generate, judge
+
+OPERATORS = ("avg_pool2d", "cast", "exp", "rescale", "while_loop")
+
+
+@pytest.fixture(scope="module")
+def arm_tests(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("arm") / "tests"
+    generate(folder, OPERATORS, ("controlflow", "doubleround"))
+    return find_tests(folder)
+
+
+@pytest.mark.parametrize("flag", ["--interpret", "--target=native"])
+def test_arm_agrees(tosa2c, arm_tests, flag):
+    verdicts = {test.name: judge(tosa2c, test, [flag]) for test in arm_tests}
+    assert {kind for kind, _ in verdicts.values()} == {"valid", "invalid"}
+    assert {name: fault for name, (_, fault) in verdicts.items() if fault} == {}
