@@ -70,8 +70,7 @@ def test_graphs_agree_with_the_interpreter(expect, target):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_layers_agree_under_sanitizers(expect, target):
-    first = 0 if target == "generic" else 1000
-    programs = [random_layers(seed) for seed in range(first, first + 3)]
+    programs = [random_layers(seed) for seed in range(1000, 1003)]
     expect(compiled([f"--target={target}", f"--cflags=-O0 {SANITIZERS}"]), programs)
 
 
