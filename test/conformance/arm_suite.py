@@ -10,6 +10,7 @@ from __future__ import annotations
 import argparse
 import json
 import math
+import os
 import subprocess
 import sys
 import tempfile
@@ -69,8 +70,10 @@ def generate(
     folder: Path, operators: Sequence[str] = (), extensions: Sequence[str] = EXTENSIONS
 ) -> None:
     folder.mkdir(parents=True)
+    # The generator looks on the path for the programs that were installed beside it.
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     command = [
-        str(Path(sys.executable).with_name("tosa_verif_conformance_generator")),
+        "tosa_verif_conformance_generator",
         "--tosa-version=1.0.2",
         "--output-type=binary",
     ]

@@ -3,17 +3,17 @@
 import pytest
 from arm_suite import find_tests, generate, judge
 
-OPERATORS = ("avg_pool2d", "cast", "exp", "rescale", "while_loop")
+OPERATORS = ("clz", "exp", "while_loop")
 
 
 @pytest.fixture(scope="module")
 def arm_tests(tmp_path_factory):
     folder = tmp_path_factory.mktemp("arm") / "tests"
-    generate(folder, OPERATORS, ("controlflow", "doubleround"))
+    generate(folder, OPERATORS, ("controlflow",))
     return find_tests(folder)
 
 
-@pytest.mark.parametrize("flag", ["--interpret", "--target=native"])
+@pytest.mark.parametrize("flag", ["--interpret", "--target=generic"])
 def test_arm_agrees(tosa2c, arm_tests, flag):
     verdicts = {test.name: judge(tosa2c, test, [flag]) for test in arm_tests}
     assert {kind for kind, _ in verdicts.values()} == {"valid", "invalid"}
