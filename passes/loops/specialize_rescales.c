@@ -163,6 +163,12 @@ static const Expr *float_form(Specializer *s, const Rescale *rescale)
                     range_middle(results));
 }
 
+/* An expression's own range would not do: constants fold, and wrap as they do. */
+static Range shifted_left(const Expr *value, const Expr *count)
+{
+    return prim_range(PRIM_SHL, ELEM_I32, (Range[]){value->range, count->range});
+}
+
 /* With q = (v * m + 2^30) >> 31, a doubly rounded scale by a shift of 32 or more is
  * (q - (v < 0) + 2^(shift - 32)) >> (shift - 31), and a smaller shift moves v left instead. */
 static const Expr *q31_form(Specializer *s, const Rescale *rescale)
@@ -175,7 +181,7 @@ static const Expr *q31_form(Specializer *s, const Rescale *rescale)
     const Expr *excess = expr_with_int(ctx, PRIM_SUB, rescale->shift, 31);
     const Expr *right = expr_with_int(ctx, PRIM_MAX, excess, 0);
     const Expr *left = expr_with_int(ctx, PRIM_MAX, expr_with_int(ctx, PRIM_MUL, excess, -1), 0);
-    if (!range_contains(limit, expr_binary(ctx, PRIM_SHL, rescale->value, left)->range))
+    if (!range_contains(limit, shifted_left(rescale->value, left)))
         return NULL;
     const Expr *value = expr_binary(ctx, PRIM_SHL, rescale->value,
                                     table_load(&s->b, &s->g, "left", left, ELEM_I32));
@@ -190,10 +196,8 @@ static const Expr *q31_form(Specializer *s, const Rescale *rescale)
     const Expr *one = expr_int(ctx, ELEM_I32, 1);
     const Expr *round = expr_with_int(ctx, PRIM_USHR, expr_binary(ctx, PRIM_SHL, one, right), 1);
     const Expr *zero_point = expr_int(ctx, ELEM_I32, rescale->zero_point);
-    const Expr *with_zero_point =
-        expr_binary(ctx, PRIM_ADD, round, expr_binary(ctx, PRIM_SHL, zero_point, right));
-    if (range_contains(limit, with_zero_point->range)) {
-        round = with_zero_point;
+    if (range_contains(limit, range_add(round->range, shifted_left(zero_point, right)))) {
+        round = expr_binary(ctx, PRIM_ADD, round, expr_binary(ctx, PRIM_SHL, zero_point, right));
         zero_point = expr_int(ctx, ELEM_I32, 0);
     }
     q = expr_binary(ctx, PRIM_ADD, q, table_load(&s->b, &s->g, "rounding", round, ELEM_I32));

@@ -17,7 +17,7 @@ static void draw(const int8_t *pixels)
 
 int main(void)
 {
-    int8_t pixels[DIGITS_IN0_COUNT]; /* -128 is paper, 127 is ink */
+    int8_t pixels[DIGITS_IN0_COUNT];  /* -128 is paper, 127 is ink */
     int8_t scores[DIGITS_OUT0_COUNT]; /* a probability is (score + 128) / 256 */
 
     for (int i = 0; i < DIGITS_IN0_COUNT; i++) {
