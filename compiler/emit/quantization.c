@@ -99,7 +99,7 @@ static void print_port(Text *out, const Interface *interface, int index, const P
 
 static bool is_scalar(const Attr *attr, Elem elem)
 {
-    return attr && attr->kind == ATTR_SCALAR && attr->type->elem == elem;
+    return attr->kind == ATTR_SCALAR && attr->type->elem == elem;
 }
 
 /* From the attributes that a .tflite gives the port, else from its type; else the scale is 0. */
@@ -108,7 +108,7 @@ static PortQuant model_quant(const Interface *interface, int index)
     const Attr *dicts = op_attr(interface->func, "arg_attrs");
     const Attr *scale = dicts ? dict_get(dicts->items[index], "tosa2c.scale") : NULL;
     const Attr *zero_point = dicts ? dict_get(dicts->items[index], "tosa2c.zero_point") : NULL;
-    if (is_scalar(scale, ELEM_F64) && is_scalar(zero_point, ELEM_I64))
+    if (scale && zero_point && is_scalar(scale, ELEM_F64) && is_scalar(zero_point, ELEM_I64))
         return (PortQuant){NULL, scale->scalar.f, zero_point->scalar.i};
     const Quant *quant = interface->ports.items[index].type->quant;
     return quant && !quant->per_axis ? (PortQuant){NULL, quant->scale, quant->zero_point}

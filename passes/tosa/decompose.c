@@ -235,6 +235,7 @@ static Value *convolve_strided(const Builder *b, const Op *op, const Axis axes[2
                 4);
         all = append(b, all, row, 3);
     }
+    INVARIANT(b->ctx, all != NULL);
     return tosa_reshape(
         b, tosa_transpose(b, all, DIMS(0, 1, 3, 2, 4, 5)), 4,
         DIMS(all->type->dims[0], y->q_count * y->stride, x->q_count * x->stride, w[0]));

@@ -1,5 +1,6 @@
 /* Reads an 8x8 image from standard input, draws it, and says which digit it shows. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "digits.h"
 
@@ -15,13 +16,24 @@ static void draw(const int8_t *pixels)
     }
 }
 
+static int read_pixel(int8_t *pixel)
+{
+    char word[16];
+    char *end;
+    if (scanf("%15s", word) != 1)
+        return 0;
+    const long value = strtol(word, &end, 10);
+    *pixel = (int8_t)value;
+    return !*end && value >= INT8_MIN && value <= INT8_MAX;
+}
+
 int main(void)
 {
     int8_t pixels[DIGITS_IN0_COUNT];  /* -128 is paper, 127 is ink */
     int8_t scores[DIGITS_OUT0_COUNT]; /* a probability is (score + 128) / 256 */
 
     for (int i = 0; i < DIGITS_IN0_COUNT; i++) {
-        if (scanf("%hhd", &pixels[i]) != 1) {
+        if (!read_pixel(&pixels[i])) {
             fprintf(stderr, "expected %d pixels on standard input\n", DIGITS_IN0_COUNT);
             return 1;
         }
