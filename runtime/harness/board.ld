@@ -11,7 +11,8 @@ SECTIONS
     .ARM.exidx : { *(.ARM.exidx*) }
 
     /* QEMU is slow to write to a page that holds code. */
-    .data ALIGN(4096) : { *(.data .data.* .sdata .sdata.*) }
+    .data ALIGN(4096) : { *(.data .data.* .sdata .sdata.*) . = ALIGN(16); }
+    /* Thread data, such as errno, starts right here even if .tdata is empty and left out. */
     .tdata : ALIGN(16) { board_thread_data = .; *(.tdata .tdata.*) }
     .tbss : { *(.tbss .tbss.*) }
     .bss ADDR(.tbss) + SIZEOF(.tbss) + 16 & ~15 : { *(.sbss .sbss.* .bss .bss.* COMMON) }

@@ -157,3 +157,14 @@ def test_instructions_for_each_mac(cli, tmp_path, target, most):
     (result,) = json.loads(done.stdout)["results"]
     assert result["right"]
     assert 1 / 16 < result["median"] / result["macs"] < most
+
+
+def test_libm_may_set_errno_on_a_board(cli, tmp_path):
+    (tmp_path / "cos.mlir").write_text("""
+        func.func @main(%arg0: tensor<f32>) -> tensor<f32> {
+          %0 = tosa.cos %arg0 : (tensor<f32>) -> tensor<f32>
+          return %0 : tensor<f32>
+        }""")
+    np.save(tmp_path / "x.npy", np.float32(np.inf))
+    cli("run", "cos.mlir", "--input=x.npy", "--output-dir=got", "--target=rv32")
+    assert np.isnan(np.load(tmp_path / "got/out0.npy"))
