@@ -62,8 +62,8 @@ TOSA_INLINE tosa_vi32 tosa_vloadn_u16(const uint16_t *from, int n)
 #define tosa_vloadn_word tosa_vloadn_word
 TOSA_INLINE tosa_vi32 tosa_vloadn_word(const void *from, int n)
 {
-    return tosa_x86_vi32(n == 16 ? _mm512_loadu_si512(from)
-                                 : _mm512_maskz_loadu_epi32(TOSA_FIRST(n), from));
+    return tosa_x86_pinned(n == 16 ? _mm512_loadu_si512(from)
+                                   : _mm512_maskz_loadu_epi32(TOSA_FIRST(n), from));
 }
 
 #define tosa_vstoren_word tosa_vstoren_word

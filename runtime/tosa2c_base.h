@@ -19,9 +19,14 @@
 #if defined(__clang__) || __GNUC__ < 12
 #define TOSA_NOINLINE TOSA_CODE __attribute__((noinline))
 #else
-/* Predictive commoning would carry a window's inputs from step to step through scalar registers. */
-#define TOSA_NOINLINE                                                                              \
-    TOSA_CODE __attribute__((noinline, noclone, optimize("no-predictive-commoning")))
+/* Predictive commoning would carry a window's inputs from step to step through scalar registers.
+ * Unless each loop gets its registers apart, an x86 tile spills for what the outer loops hold. */
+#if defined(__x86_64__)
+#define TOSA_TUNING optimize("no-predictive-commoning", "ira-region=all")
+#else
+#define TOSA_TUNING optimize("no-predictive-commoning")
+#endif
+#define TOSA_NOINLINE TOSA_CODE __attribute__((noinline, noclone, TOSA_TUNING))
 #endif
 #define TOSA_ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define TOSA_UNALIGNED __attribute__((aligned(1), may_alias))
@@ -66,11 +71,17 @@
 #define TOSA_VECTOR_SIZE(bytes) __attribute__((vector_size(bytes)))
 #define TOSA_CONVERT_VECTOR __builtin_convertvector
 #define TOSA_UNROLL _Pragma("GCC unroll 16")
-/* Keeps an x86 sum in its register, where GCC would otherwise reassociate or copy it. */
-#define TOSA_PIN_VECTOR(value) __asm__("" : "+v"(value))
 #else
 #define TOSA_GNU_VECTORS 0
 #define TOSA_UNROLL
+#endif
+
+/* Keeps an x86 vector in a register. GCC would otherwise reassociate or copy a sum, and load an
+ * operand again for each row of a tile. */
+#if TOSA_GNU_VECTORS && defined(__SSE2__)
+#define TOSA_PIN_VECTOR(value) __asm__("" : "+v"(value))
+#else
+#define TOSA_PIN_VECTOR(value) (void)0
 #endif
 
 #if defined(__cplusplus)

@@ -274,6 +274,7 @@ TOSA_INLINE tosa_vi32 tosa_vload_i32(const int32_t *from)
 {
     tosa_vi32 result;
     TOSA_EACH_PART(tosa_memcpy(&result.part[i], from + i * TOSA_PART_LANES, sizeof result.part[i]));
+    TOSA_EACH_PART(TOSA_PIN_VECTOR(result.part[i]));
     return result;
 }
 
@@ -325,6 +326,7 @@ TOSA_INLINE tosa_vf32 tosa_vload_f32(const float *from)
 {
     tosa_vf32 result;
     TOSA_EACH_PART(tosa_memcpy(&result.part[i], from + i * TOSA_PART_LANES, sizeof result.part[i]));
+    TOSA_EACH_PART(TOSA_PIN_VECTOR(result.part[i]));
     return result;
 }
 

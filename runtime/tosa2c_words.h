@@ -24,6 +24,7 @@ TOSA_INLINE tosa_vi32 tosa_vloadn_word(const void *from, int n)
 {
     tosa_vi32 words = tosa_vsplat_i32(0);
     tosa_memcpy(&words, from, (size_t)n * sizeof(int32_t));
+    TOSA_EACH_PART(TOSA_PIN_VECTOR(words.part[i]));
     return words;
 }
 #endif

@@ -56,6 +56,11 @@ static Filters measure_filters(const Generic *g, const Expr *a, const Expr *b, b
     return filters;
 }
 
+Range products_range(const Generic *g, const Contraction *c)
+{
+    return measure_filters(g, c->a, c->b, c->b_is_static).range;
+}
+
 static bool holds(Elem storage, Range range)
 {
     return elem_is_float(storage) || range_contains(elem_range(storage), range);

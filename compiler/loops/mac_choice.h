@@ -19,6 +19,9 @@ typedef struct {
     Range range;         /* of the whole */
 } MacChoice;
 
+/* Of the sum of an i32 contraction's products, from its weights where they are static. */
+Range products_range(const Generic *g, const Contraction *c);
+
 /* `start` is what the sum begins with. False if the sum needs more than 32 bits. */
 bool choose_mac(const Builder *b, Generic *g, const Contraction *c, const Expr *start,
                 const Target *target, MacChoice *choice);

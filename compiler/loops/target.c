@@ -8,12 +8,24 @@ enum { KIB = 1024 };
 static const MacRow portable_rows[] = {
     {.a = ELEM_F32, .b = ELEM_F32, .sum = ELEM_F32, .depth = 1, .per_lane = true},
     {.a = ELEM_F32, .b = ELEM_I8, .sum = ELEM_F32, .depth = 1, .per_lane = true},
+    {.a = ELEM_I32, .b = ELEM_I32, .sum = ELEM_I32, .depth = 1, .per_lane = true},
+    {.a = ELEM_I32, .b = ELEM_I8, .sum = ELEM_I32, .depth = 1, .per_lane = true},
     {0},
 };
 
 static const MacRow avx2_rows[] = {
-    {.a = ELEM_I16, .b = ELEM_I16, .sum = ELEM_I32, .depth = 2, .per_lane = true},
-    {.a = ELEM_I16, .b = ELEM_I8, .sum = ELEM_I32, .depth = 2, .per_lane = true},
+    {.a = ELEM_I16,
+     .b = ELEM_I16,
+     .sum = ELEM_I32,
+     .depth = 2,
+     .per_lane = true,
+     .adds_apart = true},
+    {.a = ELEM_I16,
+     .b = ELEM_I8,
+     .sum = ELEM_I32,
+     .depth = 2,
+     .per_lane = true,
+     .adds_apart = true},
     {0},
 };
 

@@ -12,6 +12,7 @@ typedef struct {
     int depth;
     /* Whether `a` may differ from lane to lane, as in a depthwise convolution. */
     bool per_lane;
+    bool adds_apart; /* whether a second instruction adds the products to the sum */
     /* If not 0, the instruction sums a whole vector into a scalar register, of which there are this
      * many. A vector of sums then takes one instruction, and one of those, for each lane. */
     int scalar_sums;

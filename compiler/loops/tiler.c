@@ -17,6 +17,7 @@ enum {
     MAX_FINISH_NODES = 800,
     TRANSPOSED_SPAN = 64,
     MACS_FOR_A_FAR_VECTOR = 5, /* the time that one takes to come from the second cache */
+    ADDITIONS_IN_FLIGHT = 4,
     MIN_BLOCK_BYTES = 16,
     LOOP_INSTRUCTIONS = 6
 };
@@ -154,6 +155,16 @@ static bool slides(const Body *body, const Tile *tile, const Expr *load)
     return false;
 }
 
+/* An integer sum that takes an addition of its own is soon ready for the next. */
+static int64_t steps_in_flight(const Body *body)
+{
+    const int64_t macs = body->options->target->macs_in_flight;
+    const bool is_integer = !elem_is_float(body->g->accumulators.items[0].init->type);
+    return is_integer && (!body->row.depth || body->row.adds_apart)
+               ? min64(macs, ADDITIONS_IN_FLIGHT)
+               : macs;
+}
+
 /* In multiply-accumulates. */
 static double step_cost(const Body *body, const Tile *tile, int64_t rows, int64_t vectors)
 {
@@ -167,8 +178,9 @@ static double step_cost(const Body *body, const Tile *tile, int64_t rows, int64_
                      copies(body->step.items[i], tile->lane_axis, vectors);
     const int64_t panel_bytes = vectors * tile->lanes * (int64_t)sizeof(int32_t) * body->steps;
     const bool is_far = !target->is_microcontroller && panel_bytes > target->l1_bytes * 3 / 4;
-    const int64_t waiting =
-        max64(target->macs_in_flight, is_far ? vectors * MACS_FOR_A_FAR_VECTOR : 0);
+    const int64_t fetching =
+        max64(target->is_microcontroller ? 0 : loads, is_far ? vectors * MACS_FOR_A_FAR_VECTOR : 0);
+    const int64_t waiting = max64(steps_in_flight(body), fetching);
     return (double)max64(rows * vectors * parts, waiting) +
            (double)(loads * target->load_percent) / 100 + (double)(loads * body->row.parts);
 }

@@ -134,6 +134,12 @@ static void fit_float(Fitting *f)
     ready_operands(f, f->c.accumulator, plain_storage(f, f->c.a), plain_storage(f, f->c.b));
 }
 
+static bool makes_one_fresh_result(const Generic *g)
+{
+    return g && !g->is_scheduled && !g->group.rate && g->results.count == 1 &&
+           g->results.items[0].destination == NO_DESTINATION && !g->stores.items[0].depth;
+}
+
 /* Has the producer of a tensor store `value + shift` in another type, where only we read it. */
 static const Expr *retype_producer(Fitting *f, const Expr *load, int64_t shift, Elem storage)
 {
@@ -142,12 +148,14 @@ static const Expr *retype_producer(Fitting *f, const Expr *load, int64_t shift, 
     const InputSet elsewhere = f->g.stores.items[0].value->inputs | f->c.b->inputs;
     if (!f->may_widen_tensors || !value_has_one_use(tensor) || (elsewhere >> load->slot & 1) ||
         f->g.results.items[0].destination == load->slot ||
-        !generic_only_store(generic_properties(tensor->op)))
+        !makes_one_fresh_result(generic_properties(tensor->op)))
         return NULL;
     Generic producer = generic_of(ctx, tensor->op);
-    Store *store = &producer.stores.items[0];
-    store->value =
-        expr_convert(ctx, expr_with_int(ctx, PRIM_ADD, store->value, shift), compute_type(storage));
+    for (int i = 0; i < producer.stores.count; i++) {
+        const Expr **value = &producer.stores.items[i].value;
+        *value =
+            expr_convert(ctx, expr_with_int(ctx, PRIM_ADD, *value, shift), compute_type(storage));
+    }
     producer.results.items[0].type = type_with_elem(ctx, tensor->type, storage);
     const Builder b = builder_before(ctx, tensor->op);
     return expr_load_like(&f->g, op_result(generic_emit(&b, &producer)), *load->affine, NULL,

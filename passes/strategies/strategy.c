@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "loops/mac_choice.h"
 #include "passes/option.h"
 
 const Strategy *const strategies[] = {
@@ -31,6 +32,28 @@ const Strategy *model_strategy(const CodegenOptions *options)
 {
     const Strategy *strategy = options->strategy ? strategy_named(options->strategy) : NULL;
     return strategy ? strategy : &auto_strategy;
+}
+
+static bool spans(Elem storage, Range range)
+{
+    return range.high - range.low <= elem_max(storage) - elem_min(storage);
+}
+
+MacRate mac_rate(const Target *target, Elem sum, Range input, Range weight)
+{
+    /* So that a few hundred typical products still sum exactly in f32. */
+    const int64_t largest_float_product = F32_EXACT / 8;
+    const MacRate floats = {1, sizeof(float)};
+    const MacRate plain_integers = {0.75, sizeof(int32_t)};
+    if (elem_is_float(sum))
+        return floats;
+    for (const MacRow *row = target->rows; row->depth && sum == ELEM_I32; row++) {
+        if (elem_is_float(row->sum) && range_mul(input, weight).high <= largest_float_product)
+            return floats;
+        if (row->depth > 1 && spans(row->a, input) && spans(row->b, weight))
+            return (MacRate){row->depth, elem_bytes(row->b)};
+    }
+    return plain_integers;
 }
 
 /* Weights beyond the second cache stream in at a few bytes a cycle, partly behind the arithmetic.

@@ -38,7 +38,15 @@ static inline bool is_for_whole_models(const Strategy *strategy)
     return strategy->configure || strategy->tosa_pass;
 }
 
-/* For estimates: a contraction of `macs` products over constants of `weight_bytes`. */
+/* For estimates: how many products a lane makes in the time of one in f32, and the size of a packed
+ * weight. The ranges are those of integer factors. */
+typedef struct {
+    double products, weight_bytes;
+} MacRate;
+
+MacRate mac_rate(const Target *target, Elem sum, Range input, Range weight);
+
+/* The cycles of a contraction of `macs` f32 products over constants of `weight_bytes`. */
 double contraction_cycles(double macs, double weight_bytes, const Target *target);
 
 #endif

@@ -6,13 +6,30 @@
 
 enum { WINOGRAD_TAPS = 3, WINOGRAD_MAX_SPAN = 6 };
 
+typedef struct {
+    Elem type;           /* f32 or i32 */
+    int size, span;      /* a tile's outputs and inputs along a side */
+    double inner, outer; /* the points are 0, +-inner, for size 4 also +-outer, and infinity */
+    /* Along each side, the sums come out `gain` times too large. The filter at infinity lacks a
+     * factor of that, `late_gain`, which the output transform makes up for. */
+    double gain, late_gain;
+    /* How many times larger than their source a transformed input and filter may be. */
+    int input_growth, filter_growth;
+} WinogradForm;
+
+const WinogradForm *winograd_form(Elem type, int size);
+
 typedef const Expr *WinogradTile[WINOGRAD_MAX_SPAN][WINOGRAD_MAX_SPAN];
 
-/* Both work in place on size + 2 values a side; the output's then has `size`. */
-void winograd_input(Context *ctx, int size, WinogradTile tile);
-void winograd_output(Context *ctx, int size, WinogradTile tile);
+/* Both work in place on `span` values a side; the output's then has `size`. */
+void winograd_input(Context *ctx, const WinogradForm *form, WinogradTile tile);
+void winograd_output(Context *ctx, const WinogradForm *form, WinogradTile tile);
 
-/* From 9 row-major values to (size + 2)^2; both lie `stride` apart. */
-void winograd_filter(int size, const float *filter, float *transformed, int64_t stride);
+/* Takes the gain out of a value of the output. Integers must lie in winograd_exact_sums(). */
+const Expr *winograd_sum(Context *ctx, const WinogradForm *form, const Expr *output);
+Range winograd_exact_sums(const WinogradForm *form);
+
+/* From 9 row-major values to span^2. */
+void winograd_filter(const WinogradForm *form, const double *filter, double *transformed);
 
 #endif

@@ -1,0 +1,334 @@
+/* F(m, 3) for convolutions with 3x3 windows and unit strides, as three generics:
+ *
+ *     v[tile, point, ic] = the input tile, transformed
+ *     p[tile, point, oc] = sum_ic v[tile, point, ic] * u[point, oc, ic]
+ *     y[tile's outputs, oc] = finish(p, transformed back)
+ *
+ * u is made at compile time. A tile of m x m outputs then costs (m + 2)^2 products instead of
+ * 9 m^2. In f32, TOSA allows this where local_bound is false. In integers it changes no bit. */
+#include "passes/strategies/winograd_layer.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "loops/mac_choice.h"
+#include "loops/staging.h"
+#include "loops/table.h"
+#include "support/integer.h"
+
+/* The axes of a generic that runs over tiles. */
+typedef struct {
+    Affine original[MAX_AXES]; /* the convolution's batch and output axes, at the tile's corner */
+    Affine number;
+    int64_t count;
+} Tiles;
+
+static int sliding_partner(const Generic *g, const Contraction *c, int tap)
+{
+    const ExprList nodes = expr_nodes(g->ctx, c->a);
+    for (int a = 0; a < g->axes.count; a++) {
+        bool slides = !g->axes.items[a].is_reduction && (c->a->axes & ~c->b->axes & AXIS_BIT(a));
+        for (int i = 0; slides && i < nodes.count; i++)
+            slides = !nodes.items[i]->affine ||
+                     nodes.items[i]->affine->scale[a] == nodes.items[i]->affine->scale[tap];
+        if (slides)
+            return a;
+    }
+    return NO_AXIS;
+}
+
+static int64_t extent_of(const WinogradLayer *layer, int axis)
+{
+    return layer->g->axes.items[axis].extent;
+}
+
+static int64_t tiles_along(const WinogradLayer *layer, int d)
+{
+    return ceil_div(extent_of(layer, layer->outputs[d]), layer->form->size);
+}
+
+static int64_t point_count(const WinogradLayer *layer)
+{
+    return (int64_t)layer->form->span * layer->form->span;
+}
+
+static bool find_axes(WinogradLayer *layer)
+{
+    const Generic *g = layer->g;
+    const Contraction *c = &layer->c;
+    const AxisSet reductions = generic_reduction_axes(g);
+    if (__builtin_popcount(reductions) != 3 || c->a_varies_by_lane || c->lane_axis == NO_AXIS ||
+        c->b->axes != (reductions | AXIS_BIT(c->lane_axis)) || (reductions & ~c->a->axes))
+        return false;
+    layer->oc = c->lane_axis;
+    layer->ic = __builtin_ctz(reductions) + 2;
+    layer->batch = generic_all_axes(g) & ~c->b->axes;
+    for (int d = 0; d < 2; d++) {
+        layer->taps[d] = layer->ic - 2 + d;
+        layer->outputs[d] = sliding_partner(g, c, layer->taps[d]);
+        if (extent_of(layer, layer->taps[d]) != WINOGRAD_TAPS || layer->outputs[d] == NO_AXIS)
+            return false;
+        layer->batch &= ~AXIS_BIT(layer->outputs[d]);
+    }
+    return layer->outputs[0] != layer->outputs[1];
+}
+
+static Range grown(Range range, int growth)
+{
+    return range_mul(range, (Range){-growth, growth});
+}
+
+/* Transformed integers are kept in 16 bits. */
+static bool stays_exact(WinogradLayer *layer)
+{
+    if (layer->form->type == ELEM_F32)
+        return !layer->g->needs_direct_sum;
+    layer->inputs = grown(layer->c.a->range, layer->form->input_growth);
+    layer->filters = grown(layer->c.b->range, layer->form->filter_growth);
+    if (!range_contains(elem_range(ELEM_I16), range_union(layer->inputs, layer->filters)))
+        return false;
+    layer->sums = products_range(layer->g, &layer->c);
+    return range_contains(winograd_exact_sums(layer->form), layer->sums);
+}
+
+bool winograd_match(const Generic *g, const Target *target, int size, WinogradLayer *layer)
+{
+    *layer = (WinogradLayer){.g = g};
+    if (g->stores.count != 1 || g->stores.items[0].scatter || (generic_flags(g) & EXPR_HAS_CHECK) ||
+        !match_contraction(g, target->lanes, &layer->c) || !layer->c.b_is_static ||
+        elem_bits(layer->c.accumulator->type) != 32 || !find_axes(layer))
+        return false;
+    layer->form = winograd_form(layer->c.accumulator->type, size);
+    layer->tile_count =
+        generic_points(g, layer->batch) * tiles_along(layer, 0) * tiles_along(layer, 1);
+    const int64_t channels[] = {extent_of(layer, layer->ic), extent_of(layer, layer->oc)};
+    const int64_t rows = max64(layer->tile_count, min64(channels[0], channels[1]));
+    return saturating_mul(rows * point_count(layer), max64(channels[0], channels[1])) <=
+               INT32_MAX / 2 &&
+           stays_exact(layer);
+}
+
+static Elem factor_storage(const WinogradLayer *layer)
+{
+    return layer->form->type == ELEM_F32 ? ELEM_F32 : ELEM_I16;
+}
+
+static Generic start_part(const WinogradLayer *layer, const char *name, Tiles *tiles)
+{
+    static const char *const tile_names[] = {"th", "tw"};
+    Generic part = generic_start(layer->g->ctx, name, layer->g->sources);
+    part.layer = layer->g->layer;
+    *tiles = (Tiles){.count = layer->tile_count};
+    for (int a = 0; a < layer->g->axes.count; a++) {
+        if (layer->batch & AXIS_BIT(a)) {
+            tiles->original[a] = generic_add_axis(&part, layer->g->axes.items[a]);
+            tiles->number =
+                affine_add_scaled(tiles->original[a], tiles->number, extent_of(layer, a));
+        }
+    }
+    for (int d = 0; d < 2; d++) {
+        const Affine tile = parallel_axis(&part, tile_names[d], tiles_along(layer, d));
+        tiles->original[layer->outputs[d]] = affine_times(tile, layer->form->size);
+        tiles->number = affine_add_scaled(tile, tiles->number, tiles_along(layer, d));
+    }
+    return part;
+}
+
+static const Type *transformed_type(const WinogradLayer *layer, Elem elem, int channel_axis)
+{
+    const int64_t dims[] = {layer->tile_count, point_count(layer), extent_of(layer, channel_axis)};
+    return type_tensor(layer->g->ctx, elem, 3, dims);
+}
+
+static Affine transformed_offset(const Type *type, const Tiles *tiles, Affine point, Affine channel)
+{
+    return affine_offset(type, (Affine[]){tiles->number, point, channel});
+}
+
+/* The convolution's axes, with the outputs rounded up to whole tiles. */
+static Generic whole_tiles(const WinogradLayer *layer)
+{
+    Generic whole = generic_shell(layer->g);
+    for (int a = 0; a < layer->g->axes.count; a++)
+        generic_add_axis(&whole, layer->g->axes.items[a]);
+    for (int d = 0; d < 2; d++)
+        whole.axes.items[layer->outputs[d]].extent = tiles_along(layer, d) * layer->form->size;
+    return whole;
+}
+
+static Staged padded_input(const Builder *b, const WinogradLayer *layer)
+{
+    Generic whole = whole_tiles(layer);
+    whole.inputs = layer->g->inputs;
+    const Expr *input = layer->c.a;
+    for (int d = 0; d < 2; d++)
+        input = expr_within(&whole,
+                            affine_add(affine_axis(layer->outputs[d]), affine_axis(layer->taps[d])),
+                            extent_of(layer, layer->outputs[d]) + WINOGRAD_TAPS - 1, input,
+                            expr_int(whole.ctx, input->type, 0));
+    return stage_operand(b, &whole, input,
+                         (StagingPlan){.storage = input->type, .inner_axis = layer->ic});
+}
+
+static Value *transform_input(const Builder *b, const WinogradLayer *layer)
+{
+    const Staged input = padded_input(b, layer);
+    Tiles tiles;
+    Generic g = start_part(layer, "winograd_in", &tiles);
+    const Affine ic = tiles.original[layer->ic] =
+        parallel_axis(&g, "ic", extent_of(layer, layer->ic));
+    const Affine corner = affine_compose(&input.offset, tiles.original);
+    WinogradTile tile;
+    for (int y = 0; y < layer->form->span; y++)
+        for (int x = 0; x < layer->form->span; x++)
+            tile[y][x] =
+                expr_load_like(&g, input.tensor,
+                               affine_plus(corner, y * input.offset.scale[layer->outputs[0]] +
+                                                       x * input.offset.scale[layer->outputs[1]]),
+                               NULL, &(Expr){.range = layer->c.a->range});
+    winograd_input(g.ctx, layer->form, tile);
+    const Type *type = transformed_type(layer, factor_storage(layer), layer->ic);
+    const int result = generic_result(&g, type);
+    for (int point = 0; point < point_count(layer); point++)
+        generic_store(&g, result, transformed_offset(type, &tiles, affine_constant(point), ic),
+                      tile[point / layer->form->span][point % layer->form->span]);
+    return op_result(generic_emit(b, &g));
+}
+
+/* As [oc][point][ic]; NULL if a weight is not finite. */
+static Value *transform_weights(const Builder *b, const WinogradLayer *layer)
+{
+    const Elem type = layer->form->type;
+    const Elem storage = factor_storage(layer);
+    const int64_t channels = extent_of(layer, layer->ic);
+    const int64_t filters = extent_of(layer, layer->oc) * channels;
+    const int64_t count = filters * point_count(layer);
+    void *weights = table_evaluate(layer->g, layer->c.b, layer->c.b->axes, type);
+    void *transformed = arena_alloc(b->ctx, (size_t)count, (size_t)elem_bytes(storage));
+    bool is_finite = true;
+    for (int64_t filter = 0; filter < filters; filter++) {
+        const int64_t ic = filter % channels;
+        double taps[WINOGRAD_TAPS * WINOGRAD_TAPS];
+        double points[WINOGRAD_MAX_SPAN * WINOGRAD_MAX_SPAN];
+        for (int i = 0; i < COUNT_OF(taps); i++) {
+            const Scalar tap =
+                elem_load(type, weights, (filter - ic) * COUNT_OF(taps) + i * channels + ic);
+            taps[i] = type == ELEM_F32 ? tap.f : (double)tap.i;
+            is_finite &= isfinite(taps[i]) != 0;
+        }
+        winograd_filter(layer->form, taps, points);
+        for (int i = 0; i < point_count(layer); i++)
+            elem_store(storage, transformed, (filter - ic) * point_count(layer) + i * channels + ic,
+                       type == ELEM_F32 ? (Scalar){.f = points[i]}
+                                        : (Scalar){.i = (int64_t)points[i]});
+    }
+    heap_free(b->ctx, weights);
+    return is_finite ? table_constant(b, "weights", storage, count, transformed) : NULL;
+}
+
+static Value *multiply(const Builder *b, const WinogradLayer *layer, Value *input, Value *weights)
+{
+    Context *ctx = layer->g->ctx;
+    Tiles tiles;
+    Generic g = start_part(layer, "winograd", &tiles);
+    const Affine point = parallel_axis(&g, "point", point_count(layer));
+    const Affine oc = parallel_axis(&g, "oc", extent_of(layer, layer->oc));
+    const Affine ic = reduction_axis(&g, "ic", extent_of(layer, layer->ic));
+    const Expr *v = expr_load_like(&g, input, transformed_offset(input->type, &tiles, point, ic),
+                                   NULL, &(Expr){.range = layer->inputs});
+    const Expr *u = expr_load(&g, weights, affine_offset(input->type, (Affine[]){oc, point, ic}));
+    const Expr *sum = generic_accumulator(&g, expr_int(ctx, v->type, 0));
+    generic_step(&g, sum, expr_ternary(ctx, PRIM_MAC, sum, v, u));
+    const Type *type = transformed_type(layer, sum->type, layer->oc);
+    generic_store(&g, generic_result(&g, type), transformed_offset(type, &tiles, point, oc), sum);
+    return op_result(generic_emit(b, &g));
+}
+
+static const Expr *replace_sum(Rewriter *rewriter, const Expr *expr)
+{
+    return expr->kind == EXPR_ACCUMULATOR ? rewriter->user : NULL;
+}
+
+/* Has `s->to` do what the convolution did with a finished sum of products. */
+static void finish(const WinogradLayer *layer, Substitution *s, const Expr *output)
+{
+    Context *ctx = s->to->ctx;
+    const Expr *sum = winograd_sum(ctx, layer->form, output);
+    if (sum->type == ELEM_I32)
+        sum = expr_assume(ctx, sum, layer->sums);
+    const Store *store = &s->from->stores.items[0];
+    const Expr *init = substitute(s, s->from->accumulators.items[0].init);
+    if (init != expr_int(ctx, sum->type, 0))
+        sum = expr_binary(ctx, PRIM_ADD, sum, init);
+    if (!s->to->results.count) {
+        const Result *result = &s->from->results.items[0];
+        if (result->destination == NO_DESTINATION)
+            generic_result(s->to, result->type);
+        else
+            generic_update(s->to, s->from->inputs.items[result->destination]);
+    }
+    const Expr *value = substitute(s, store->value);
+    generic_store(s->to, 0, affine_compose(store->offset, s->axes),
+                  rewrite(&(Rewriter){ctx, replace_sum, (void *)sum, 0}, value));
+}
+
+/* The whole tiles go to a tensor, from which a fourth generic finishes. */
+static Generic finish_apart(const Builder *b, const WinogradLayer *layer, const Generic *transform,
+                            const Affine *offset)
+{
+    Value *sums = op_result(generic_emit(b, transform));
+    Generic g = generic_shell(layer->g);
+    Substitution s = {.from = layer->g, .to = &g};
+    for (int a = 0; a < layer->taps[0]; a++)
+        s.axes[a] = generic_add_axis(&g, layer->g->axes.items[a]);
+    finish(layer, &s, expr_load(&g, sums, affine_compose(offset, s.axes)));
+    return g;
+}
+
+static Generic transform_output(const Builder *b, const WinogradLayer *layer, Value *products)
+{
+    Tiles tiles;
+    Generic g = start_part(layer, "winograd_out", &tiles);
+    const Affine oc = tiles.original[layer->oc] =
+        parallel_axis(&g, "oc", extent_of(layer, layer->oc));
+    WinogradTile tile;
+    for (int point = 0; point < point_count(layer); point++)
+        tile[point / layer->form->span][point % layer->form->span] = expr_load(
+            &g, products, transformed_offset(products->type, &tiles, affine_constant(point), oc));
+    winograd_output(g.ctx, layer->form, tile);
+
+    const Generic whole = whole_tiles(layer);
+    const AxisSet parallel = AXIS_BIT(layer->taps[0]) - 1;
+    const Affine padded_offset = table_offset(&whole, parallel);
+    /* Tiles may overhang the result, and a rescale is too long to repeat for each output. */
+    const bool finishes_apart =
+        generic_points(&whole, parallel) > generic_points(layer->g, parallel) ||
+        (generic_flags(layer->g) & EXPR_HAS_SCALE);
+    if (finishes_apart)
+        generic_result(&g,
+                       type_tensor_1d(g.ctx, layer->form->type, generic_points(&whole, parallel)));
+    for (int output = 0; output < layer->form->size * layer->form->size; output++) {
+        const int at[] = {output / layer->form->size, output % layer->form->size};
+        Substitution s = {.from = layer->g, .to = &g};
+        memcpy(s.axes, tiles.original, sizeof s.axes);
+        for (int d = 0; d < 2; d++)
+            s.axes[layer->outputs[d]].constant += at[d];
+        if (finishes_apart)
+            generic_store(&g, 0, affine_compose(&padded_offset, s.axes), tile[at[0]][at[1]]);
+        else
+            finish(layer, &s, tile[at[0]][at[1]]);
+    }
+    return finishes_apart ? finish_apart(b, layer, &g, &padded_offset) : g;
+}
+
+bool winograd_replace(Op *op, const WinogradLayer *layer)
+{
+    const Builder b = builder_before(layer->g->ctx, op);
+    Value *weights = transform_weights(&b, layer);
+    if (!weights)
+        return false;
+    Value *products = multiply(&b, layer, transform_input(&b, layer), weights);
+    const Generic output = transform_output(&b, layer, products);
+    generic_replace(op, &output);
+    return true;
+}

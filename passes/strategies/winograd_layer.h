@@ -1,0 +1,26 @@
+/* Rewrites one convolution by Winograd's method. */
+#ifndef TOSA2C_PASSES_STRATEGIES_WINOGRAD_LAYER_H
+#define TOSA2C_PASSES_STRATEGIES_WINOGRAD_LAYER_H
+
+#include "loops/contraction.h"
+#include "passes/strategies/winograd_transforms.h"
+
+typedef struct {
+    const Generic *g;
+    const WinogradForm *form;
+    Contraction c;
+    int outputs[2], taps[2]; /* axes: oh and ow, kh and kw */
+    int ic, oc;
+    AxisSet batch;
+    int64_t tile_count;
+    Range inputs, filters; /* of an integer layer, once transformed */
+    Range sums;            /* of its products, as the direct form has them */
+} WinogradLayer;
+
+/* False unless the generic is a 3x3 convolution with unit strides that this size suits. */
+bool winograd_match(const Generic *g, const Target *target, int size, WinogradLayer *layer);
+
+/* False, with nothing changed, if a weight is not finite: the transform would spread it. */
+bool winograd_replace(Op *op, const WinogradLayer *layer);
+
+#endif
