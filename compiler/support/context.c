@@ -6,6 +6,23 @@
 
 #include "support/diagnostic.h"
 
+/* Under AddressSanitizer, poisoned gaps part the arena's blocks, so that it sees their overruns. */
+#if defined __SANITIZE_ADDRESS__
+#define HAS_ASAN
+#elif defined __has_feature
+#if __has_feature(address_sanitizer)
+#define HAS_ASAN
+#endif
+#endif
+#ifdef HAS_ASAN
+#include <sanitizer/asan_interface.h>
+enum { ARENA_GAP_BYTES = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, bytes) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(memory, bytes) ((void)0)
+enum { ARENA_GAP_BYTES = 0 };
+#endif
+
 enum { ARENA_CHUNK_BYTES = 64 * 1024, ARENA_ALIGNMENT = alignof(int64_t) };
 
 typedef struct Allocation {
@@ -154,16 +171,19 @@ void heap_free(Context *ctx, void *memory)
 
 void *arena_alloc(Context *ctx, size_t count, size_t size)
 {
-    const size_t bytes =
-        (checked_bytes(ctx, count, size) + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    const size_t bytes = checked_bytes(ctx, count, size);
     if (bytes > ARENA_CHUNK_BYTES / 8)
         return heap_alloc(ctx, bytes, 1);
-    if (!ctx->arena_next || bytes > (size_t)(ctx->arena_end - ctx->arena_next)) {
+    const size_t taken =
+        (bytes + ARENA_GAP_BYTES + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    if (!ctx->arena_next || taken > (size_t)(ctx->arena_end - ctx->arena_next)) {
         ctx->arena_next = heap_alloc(ctx, ARENA_CHUNK_BYTES, 1);
         ctx->arena_end = ctx->arena_next + ARENA_CHUNK_BYTES;
+        ASAN_POISON_MEMORY_REGION(ctx->arena_next, ARENA_CHUNK_BYTES);
     }
     void *memory = ctx->arena_next;
-    ctx->arena_next += bytes;
+    ctx->arena_next += taken;
+    ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
     return memory;
 }
 

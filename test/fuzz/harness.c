@@ -1,8 +1,10 @@
+#define _GNU_SOURCE /* NOLINT: for memfd_create() */
 #include "test/fuzz/harness.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static const char network[] =
@@ -41,14 +43,13 @@ bool succeeded(tosa2c_status status)
 
 const char *as_file(const char *bytes, size_t size)
 {
-    static FILE *file;
+    static int file = -1;
     static char path[32];
-    if (!file)
-        file = tmpfile();
-    if (!file || ftruncate(fileno(file), 0) != 0 ||
-        pwrite(fileno(file), bytes, size, 0) != (ssize_t)size)
+    if (file < 0)
+        file = memfd_create("input", 0);
+    if (ftruncate(file, 0) != 0 || pwrite(file, bytes, size, 0) != (ssize_t)size)
         abort();
-    snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(file));
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     return path;
 }
 
