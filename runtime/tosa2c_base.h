@@ -66,6 +66,18 @@
 #define TOSA_WEIGHTS TOSA_ALIGNED(TOSA2C_WEIGHTS_ALIGN)
 #endif
 
+/* Large weights are strings. C takes them in rows without a terminator; C++ takes one long one. */
+#if defined(__cplusplus)
+#define TOSA_ROWS(count, bytes) unsigned char rows[(size_t)(count) * (bytes) + 1]
+#define TOSA_NEXT_ROW
+#elif TOSA_GNU && (__GNUC__ >= 15 || (defined(__clang__) && __clang_major__ >= 21))
+#define TOSA_ROWS(count, bytes) unsigned char rows[count][bytes] __attribute__((nonstring))
+#define TOSA_NEXT_ROW ,
+#else
+#define TOSA_ROWS(count, bytes) unsigned char rows[count][bytes]
+#define TOSA_NEXT_ROW ,
+#endif
+
 #if TOSA_GNU && (defined(__clang__) || __GNUC__ >= 9)
 #define TOSA_GNU_VECTORS 1
 #define TOSA_VECTOR_SIZE(bytes) __attribute__((vector_size(bytes)))

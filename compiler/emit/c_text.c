@@ -92,30 +92,6 @@ const char *c_identifier(Context *ctx, const char *text, const char *fallback)
     return name.length ? text_finish(&name) : fallback;
 }
 
-/* Words without a small letter, such as EOF and INT8_MAX, may be anybody's macro. */
-bool c_is_reserved(const char *identifier)
-{
-    static const char words[] =
-        " alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char class "
-        "co_await co_return co_yield compl complex concept const const_cast consteval constexpr "
-        "constinit continue decltype default delete do double dynamic_cast else enum errno "
-        "explicit "
-        "export extern false float for friend goto i386 if imaginary inline int linux long "
-        "math_errhandling mutable namespace new noexcept noreturn not not_eq nullptr offsetof "
-        "operator "
-        "or or_eq private protected public register reinterpret_cast requires restrict return "
-        "short "
-        "signed sizeof static static_assert static_cast stderr stdin stdout struct switch template "
-        "this thread_local throw true try typedef typeid typename typeof typeof_unqual union unix "
-        "unsigned using virtual void volatile while xor xor_eq ";
-    char word[MAX_IDENTIFIER * 2];
-    const size_t length = strlen(identifier);
-    snprintf(word, sizeof word, " %s ", identifier);
-    return strstr(words, word) || !strpbrk(identifier, "abcdefghijklmnopqrstuvwxyz") ||
-           strncmp(identifier, "tosa_", 5) == 0 ||
-           (length > 2 && strcmp(identifier + length - 2, "_t") == 0);
-}
-
 const char *c_upper_case(Context *ctx, const char *identifier)
 {
     char *upper = COPY_ARRAY(ctx, char, identifier, strlen(identifier) + 1);

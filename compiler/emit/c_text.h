@@ -17,9 +17,6 @@ void c_literal(Text *out, Elem type, Scalar value); /* of a compute type; exact 
 /* Letters, digits and single underscores, starting with a letter; `fallback` if nothing is left. */
 const char *c_identifier(Context *ctx, const char *text, const char *fallback);
 
-/* Whether C, C++, their usual headers or the runtime give the identifier a meaning. */
-bool c_is_reserved(const char *identifier);
-
 const char *c_upper_case(Context *ctx, const char *identifier);
 void c_comment_text(Text *out, const char *text);
 

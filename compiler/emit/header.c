@@ -6,6 +6,7 @@
 #include "emit/quantization.h"
 #include "emit/self_test.h"
 #include "loops/buffer.h"
+#include "support/integer.h"
 
 static void define(Text *out, const char *stem, const char *name, int64_t value)
 {
@@ -72,6 +73,19 @@ static void declare_custom(Op *op, void *user)
     text_puts(customs->out, ";\n");
 }
 
+/* Portable code may be built for a smaller machine than tosa2c allowed for. */
+static void print_address_check(Text *out, const Interface *interface)
+{
+    int64_t largest = max64(interface->workspace_bytes, interface->state_bytes);
+    for (int i = 0; i < interface->ports.count; i++)
+        largest = max64(largest, type_bytes(interface->ports.items[i].type));
+    if (largest > INT32_MAX)
+        text_printf(out,
+                    "#if PTRDIFF_MAX < %" PRId64 "\n"
+                    "#error \"this model needs 64-bit addresses\"\n#endif\n\n",
+                    largest);
+}
+
 void print_header(Text *out, const Interface *interface, int64_t weight_bytes)
 {
     const char *macro = interface->macro_prefix;
@@ -79,6 +93,7 @@ void print_header(Text *out, const Interface *interface, int64_t weight_bytes)
     print_banner(out, interface);
     text_printf(out, "#ifndef %s_MODEL_H\n#define %s_MODEL_H\n\n#include \"tosa2c_base.h\"\n\n",
                 macro, macro);
+    print_address_check(out, interface);
     define(out, macro, "WORKSPACE_BYTES", interface->workspace_bytes);
     define(out, macro, "WORKSPACE_ALIGN", alignment);
     if (interface->state_bytes) {

@@ -5,65 +5,35 @@
 
 #include "emit/c_text.h"
 #include "ir/builtin.h"
-#include "loops/kernel.h"
+#include "loops/buffer.h"
 
-typedef struct {
-    Context *ctx;
-    Map taken;
-} Names;
-
-static bool take_name(Names *names, const char *name)
-{
-    name = intern(names->ctx, name);
-    const bool is_free = !map_get(&names->taken, name);
-    map_put(names->ctx, &names->taken, name, name);
-    return is_free;
-}
-
-static void take_kernel_name(Op *op, void *names)
-{
-    if (kernel_properties(op))
-        take_name(names, VEC_LAST(&kernel_properties(op)->functions).name);
-}
-
-static const char *parameter_name(const Interface *interface, Names *names, const char *wanted,
-                                  const char *plain)
-{
-    Context *ctx = names->ctx;
-    const char *name = c_identifier(ctx, wanted, plain);
-    const size_t prefix_length = strlen(interface->prefix);
-    if (c_is_reserved(name) ||
-        (strncmp(name, interface->prefix, prefix_length) == 0 && name[prefix_length] == '_'))
-        name = format_string(ctx, "%s_%s_", plain, name);
-    const char *stem = name;
-    for (int n = 2; !take_name(names, name); n++)
-        name = n == 2 && stem != plain ? format_string(ctx, "%s_%s", stem, plain)
-                                       : format_string(ctx, "%s_%d", stem, n);
-    return name;
-}
-
+/* A parameter's name starts with its place, as in in0_image. Whatever the model calls it, it then
+ * differs from every other, from the keywords and from any platform's macros. */
 static void add_ports(Interface *interface)
 {
     Context *ctx = interface->ctx;
     const Op *func = interface->func;
-    const char *const locals[] = {"workspace", "weights", "state", "status", "inputs", "outputs"};
-    Names names = {.ctx = ctx};
-    for (int i = 0; i < COUNT_OF(locals); i++)
-        take_name(&names, locals[i]);
-    op_walk((Op *)func, take_kernel_name, &names);
     const int input_count = (int)op_int(func, "input_count");
     for (int i = 0; i < func->regions[0].arguments.count; i++) {
-        const bool is_input = i < input_count;
-        const char *plain =
-            format_string(ctx, is_input ? "in%d" : "out%d", is_input ? i : i - input_count);
-        const char *model_name = func_argument_name(func, i);
-        const Port port = {
-            parameter_name(interface, &names, model_name, plain), model_name,
-            format_string(ctx, "%s_%s", interface->macro_prefix, c_upper_case(ctx, plain)),
-            func->regions[0].arguments.items[i]->type, is_input};
+        Port port = {.model_name = func_argument_name(func, i),
+                     .type = func->regions[0].arguments.items[i]->type,
+                     .is_input = i < input_count};
+        port.place = port.is_input ? format_string(ctx, "in%d", i)
+                                   : format_string(ctx, "out%d", i - input_count);
+        port.name = c_identifier(
+            ctx, format_string(ctx, "%s_%s", port.place, port.model_name ? port.model_name : ""),
+            port.place);
+        port.macro =
+            format_string(ctx, "%s_%s", interface->macro_prefix, c_upper_case(ctx, port.place));
         VEC_PUSH(ctx, &interface->ports, port);
     }
-    map_clear(ctx, &names.taken);
+}
+
+static bool starts_like_a_port(const char *upper)
+{
+    const char *number =
+        upper + (strncmp(upper, "IN", 2) == 0 ? 2 : 0) + (strncmp(upper, "OUT", 3) == 0 ? 3 : 0);
+    return number != upper && *number >= '0' && *number <= '9';
 }
 
 /* The prefix also names the model's files, which share a folder with the runtime's and, on an
@@ -75,8 +45,8 @@ static const char *model_prefix(Context *ctx, const char *name)
         "STDARG STDBOOL STDDEF STDINT STDIO STDLIB STRING STRINGS TIME UNISTD ";
     const char *prefix = c_identifier(ctx, name, "model");
     const char *upper = c_upper_case(ctx, prefix);
-    const bool clashes =
-        strncmp(upper, "TOSA2C", 6) == 0 || strstr(taken, format_string(ctx, " %s ", upper));
+    const bool clashes = strncmp(upper, "TOSA2C", 6) == 0 || starts_like_a_port(upper) ||
+                         strstr(taken, format_string(ctx, " %s ", upper));
     return clashes ? format_string(ctx, "model_%s", prefix) : prefix;
 }
 
@@ -94,6 +64,9 @@ Interface interface_of(Context *ctx, const Op *module, const CodegenOptions *opt
     }
     if (!interface.func)
         diag_fatal(ctx, module->loc, "the module has no function to print as C");
+    require_bufferized(ctx, interface.func);
+    if (options->io_in_workspace != !!op_attr(interface.func, "argument_offsets"))
+        op_fatal(ctx, interface.func, "was planned for another value of --io");
     interface.prefix = model_prefix(ctx, options->name);
     interface.macro_prefix = c_upper_case(ctx, interface.prefix);
     interface.workspace_bytes = op_int(interface.func, "workspace_bytes");

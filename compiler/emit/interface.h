@@ -7,6 +7,7 @@
 #include "support/text.h"
 
 typedef struct {
+    const char *place;      /* "in0" */
     const char *name;       /* of the C parameter */
     const char *model_name; /* or NULL */
     const char *macro;      /* "KWS_IN0" */

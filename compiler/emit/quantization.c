@@ -43,18 +43,11 @@ PortQuants parse_port_quants(Context *ctx, const char *text)
     return quants;
 }
 
-static const char *plain_name(const Interface *interface, int index)
-{
-    const int inputs = (int)op_int(interface->func, "input_count");
-    return index < inputs ? format_string(interface->ctx, "in%d", index)
-                          : format_string(interface->ctx, "out%d", index - inputs);
-}
-
 static int find_port(const Interface *interface, const char *name)
 {
     for (int i = 0; i < interface->ports.count; i++) {
         const char *own = interface->ports.items[i].model_name;
-        if (strcmp(name, plain_name(interface, i)) == 0 || (own && strcmp(name, own) == 0))
+        if (strcmp(name, interface->ports.items[i].place) == 0 || (own && strcmp(name, own) == 0))
             return i;
     }
     diag_fatal(interface->ctx, NO_LOC,
@@ -76,8 +69,7 @@ static void print_port(Text *out, const Interface *interface, int index, const P
     const Elem elem = port->type->elem;
     const char *type = c_storage_type(elem);
     const char *macro = port->macro;
-    const char *stem =
-        format_string(out->ctx, "%s_%s", interface->prefix, plain_name(interface, index));
+    const char *stem = format_string(out->ctx, "%s_%s", interface->prefix, port->place);
     text_printf(out, "\n#define %s_SCALE %.8ef\n#define %s_ZERO_POINT (%" PRId64 ")\n", macro,
                 (double)(float)quant->scale, macro, quant->zero_point);
     text_printf(

@@ -82,10 +82,11 @@ static void print_known_ports(Text *out, const Interface *interface)
     const int64_t *offsets = lay_out_ports(interface);
     for (int i = 0; i < interface->ports.count; i++) {
         const Port *port = &interface->ports.items[i];
+        const char *type = c_storage_type(port->type->elem);
         const KnownInput known = known_input(port->type->elem);
         if (port->is_input || !interface->options->io_in_workspace)
-            text_printf(out, "    void *%s = (char *)workspace + %" PRId64 ";\n", port->name,
-                        offsets[i]);
+            text_printf(out, "    %s *%s = (%s *)(void *)((char *)workspace + %" PRId64 ");\n",
+                        type, port->name, type, offsets[i]);
         if (port->is_input)
             text_printf(out, "    tosa_known_input(%s, %" PRId64 ", %d, 0x%x, %d);\n", port->name,
                         type_bytes(port->type), known.stride, known.mask, i);

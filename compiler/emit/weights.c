@@ -83,8 +83,8 @@ void print_weight_declarations(Text *out, const Weights *weights)
                         type_count(type));
         else
             text_printf(out,
-                        "extern const union %s_data {\n    unsigned char rows[%" PRId64 "][%" PRId64
-                        "];\n    %s values[%" PRId64 "];\n} %s;\n",
+                        "extern const union %s_data {\n    TOSA_ROWS(%" PRId64 ", %" PRId64
+                        ");\n    %s values[%" PRId64 "];\n} %s;\n",
                         weight->name, ceil_div(type_bytes(type), ROW_BYTES), row_bytes(type),
                         element, type_count(type), weight->name);
     }
@@ -133,11 +133,11 @@ static void print_rows(Text *out, const Attr *elements)
     for (int64_t first = 0; first < bytes; first += ROW_BYTES) {
         const size_t length = (size_t)min64(ROW_BYTES, bytes - first);
         copy_bytes(row, elements, first, (int64_t)length);
+        text_puts(out, first ? " TOSA_NEXT_ROW" : "");
         for (size_t done = 0; done < length;) {
             text_putc(out, '\n');
             done += c_string(out, row + done, length - done, STRING_WIDTH);
         }
-        text_putc(out, ',');
     }
 }
 
