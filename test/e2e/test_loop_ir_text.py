@@ -1,7 +1,6 @@
 """The text after each pass of `compile` holds all that the later passes need."""
 
 import re
-import shlex
 import subprocess
 
 import pytest
@@ -47,13 +46,3 @@ def test_graphs(tosa2c, tmp_path, flags):
 @pytest.mark.parametrize("flags", [["--optimize=memory"], ["--target=x86-64-avx2"]])
 def test_layers(tosa2c, tmp_path, flags):
     check_every_stage(tosa2c, tmp_path, module_text([random_layers(n) for n in range(8)]), flags)
-
-
-@pytest.mark.parametrize("page", ["walkthrough.md", "loop-ir.md", "passes.md"])
-def test_the_commands_of_the_manual_run(tosa2c, root, tmp_path, page):
-    (tmp_path / "docs").symlink_to(root / "docs")
-    (tmp_path / "model.mlir").symlink_to(root / "docs/examples/walkthrough/tiny.mlir")
-    commands = re.findall(r"^tosa2c (.*)", (root / "docs" / page).read_text(), re.MULTILINE)
-    assert commands
-    for command in commands:
-        subprocess.run([tosa2c, *shlex.split(command)], cwd=tmp_path, check=True)

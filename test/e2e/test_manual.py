@@ -1,0 +1,100 @@
+"""Every command in the manual is run here, or by the suite that this file names for it."""
+
+import re
+import shutil
+
+import numpy as np
+import pytest
+from manual import PAGES, blocks, examples, follow
+
+PAGES_OF_SUITES = {
+    "docs/firmware.md": "firmware",
+    **dict.fromkeys(["docs/tflite.md", "docs/pytorch.md", "docs/executorch.md"], "exporters"),
+}
+# These are themselves the tests and the benchmarks, or the build that test/run makes.
+SUITES = re.compile(r"test/|bench/|docs/examples/run|cmake |sudo apt-get ")
+SHORTER = {
+    "--budget=60s": "--budget=1s",
+    "tosa2c bench": "tosa2c bench --rounds=1 --target=scalar --cflags=-O0",
+    "--count 20000": "",
+    "--kind layers --batch 5": "",
+    "--cc=tcc": "--cflags=-O0",
+    "-m random_graphs": "-m random_graphs --count 1 --tool build/tosa2c",
+}
+MAIN = """int main(void)
+{
+    static int8_t features[KWS_IN0_COUNT], scores[KWS_OUT0_COUNT];
+    return classify(features, scores);
+}
+"""
+MODEL = """!in = tensor<1x3x4x1xi8>
+!filter = tensor<1x3x3x1xi8>
+!sums = tensor<1x1x2x1xi32>
+func.func @main(%x: !in) -> tensor<1x1x2x1xi8> {
+  %w = tosa.const values(dense<2> : !filter) : () -> !filter
+  %b = tosa.const values(dense<1> : tensor<1xi32>) : () -> tensor<1xi32>
+  %z = tosa.const values(dense<0> : tensor<1xi8>) : () -> tensor<1xi8>
+  %0 = tosa.conv2d %x, %w, %b, %z, %z pad([0, 0, 0, 0]) stride([1, 1]) dilation([1, 1])
+    acc_type(i32) : (!in, !filter, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>) -> !sums
+  %1 = tosa.cast %0 : (!sums) -> tensor<1x1x2x1xi8>
+  return %1 : tensor<1x1x2x1xi8>
+}"""
+CLAMP = """// Needs an extension.
+func.func @main(%x: tensor<2xi16>) -> tensor<2xi16> {
+    %0 = tosa.clamp %x {min_val = 0 : i16, max_val = 6 : i16} : (tensor<2xi16>) -> tensor<2xi16>
+    return %0 : tensor<2xi16>
+}"""
+
+
+def commands_of(page, build):
+    for command, shown in examples(page):
+        needs = re.search(r"mlir-opt-22|clang", command)
+        if SUITES.match(command) or (needs and not shutil.which(needs[0])):
+            continue
+        for long, short in SHORTER.items():
+            command = command.replace(long, short)
+        if "late-finish" in command:
+            command = command.replace("tosa2c", str(build / "test/tosa2c_with_example"), 1)
+        yield command.replace("python3 ", "PYTHONPATH=$E2E /usr/bin/python3 "), shown
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if p not in PAGES_OF_SUITES and any(examples(p))]
+)
+def test_the_commands_run(root, build, tmp_path, monkeypatch, page):
+    monkeypatch.setenv("E2E", str(root / "test/e2e"))
+    (tmp_path / "model.mlir").write_text(MODEL)
+    np.save(tmp_path / "x.npy", np.ones((1, 3, 4, 1), np.int8))
+    shutil.copy(root / "test/import/Inputs/llvm17.mlirbc", tmp_path / "old.mlirbc")
+    (tmp_path / "app.c").write_text(blocks("README.md", "c")[0] + MAIN)
+    if page == "docs/validation.md":
+        (tmp_path / "model.mlir").write_text(CLAMP)
+    follow(commands_of(page, build), tmp_path, build)
+
+
+@pytest.mark.parametrize(("page", "suite"), PAGES_OF_SUITES.items())
+def test_a_suite_runs_the_other_pages(root, page, suite):
+    assert any(f'"{page}"' in path.read_text() for path in root.glob(f"test/{suite}/test_*.py"))
+
+
+def test_the_packages_to_install_are_those_that_the_scripts_install(root):
+    (command,) = (c for c, _ in examples("docs/install.md") if c.startswith("sudo apt-get"))
+    packages = command.removeprefix("sudo apt-get install ")
+    assert f"BUILD_PACKAGES=({packages})" in (root / "compiler/install/set-up.sh").read_text()
+
+
+def anchors(path):
+    headings = re.findall(r"(?m)^#+ (.*)", path.read_text())
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(root, page):
+    for name, anchor in re.findall(r"\]\(([^):#]*)(?:#([^)]*))?\)", (root / page).read_text()):
+        target = (root / page).parent / name if name else root / page
+        assert target.exists() and (not anchor or anchor in anchors(target)), f"{name}#{anchor}"
+
+
+def test_the_readme_lists_every_page(root):
+    readme = (root / "README.md").read_text()
+    assert [page for page in PAGES[1:] if f"({page})" not in readme] == []
