@@ -7,7 +7,7 @@
 #include "support/text.h"
 
 /* MAX_NESTING counts regions, attributes, types and locations together. */
-enum { MAX_NESTING = 400, MAX_OPS = 1 << 20 };
+enum { MAX_NESTING = 400 };
 
 typedef struct {
     Context *ctx;

@@ -5,6 +5,9 @@
 #include "ir/attr.h"
 #include "support/diagnostic.h"
 
+/* In a file, and in a function once its calls are inlined. */
+enum { MAX_OPS = 500000 };
+
 typedef struct Op Op;
 typedef struct Block Block;
 typedef struct Value Value;

@@ -86,6 +86,16 @@ static void verify_symbols(Context *ctx, const Op *module)
     map_clear(ctx, &symbols);
 }
 
+static void verify_port_attrs(Context *ctx, const Op *func, const char *name, int count)
+{
+    const Attr *dicts = op_attr(func, name);
+    bool is_right = !dicts || (dicts->kind == ATTR_ARRAY && dicts->count == count);
+    for (int i = 0; dicts && is_right && i < count; i++)
+        is_right = dicts->items[i]->kind == ATTR_DICT;
+    if (!is_right)
+        op_error(ctx, func, "expects '%s' to be an array of %d dictionaries", name, count);
+}
+
 static void verify_func(Context *ctx, const Op *func)
 {
     const Type *type = signature(func);
@@ -95,6 +105,10 @@ static void verify_func(Context *ctx, const Op *func)
         op_error(ctx, func, "requires attribute 'function_type' to be a function type");
     if (op_parent(func) && builtin_code(op_parent(func)) != BUILTIN_MODULE)
         op_error(ctx, func, "must be directly inside a module");
+    if (type) {
+        verify_port_attrs(ctx, func, "arg_attrs", type->input_count);
+        verify_port_attrs(ctx, func, "res_attrs", type->result_count);
+    }
     if (!type || (!body->first && !body->arguments.count))
         return;
     if (has_count(ctx, func, "block arguments", body->arguments.count, type->input_count))

@@ -13,6 +13,9 @@
 
 Value *build_buffer(const Builder *b, const Type *tensor);
 
+/* Refuses a function that is not as said above; its text may have been written by hand. */
+void require_bufferized(Context *ctx, const Op *func);
+
 /* False if the buffer lies elsewhere. The function has been planned. */
 bool workspace_offset(const Op *func, const Value *buffer, int64_t *offset);
 

@@ -37,7 +37,8 @@ void *vec_grow(Context *ctx, void *items, int count, int *capacity, size_t item_
         return items;
     if (count > INT_MAX / 2)
         context_out_of_memory(ctx);
-    const int larger = count < 2 ? 4 : 2 * count;
+    /* Most arrays stay short, and the arena takes nothing back. */
+    const int larger = count ? 2 * count : item_size > sizeof(void *) ? 1 : 4;
     void *grown = arena_alloc(ctx, (size_t)larger, item_size);
     *capacity = larger;
     return count ? memcpy(grown, items, (size_t)count * item_size) : grown;

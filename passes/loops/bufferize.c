@@ -307,8 +307,10 @@ static void run(const PassRun *run)
     Block *body = &func->regions[0];
     Bufferizer z = {.ctx = ctx, .options = run->codegen};
     const int input_count = body->arguments.count;
-    if (op_attr(func, "input_count"))
+    if (op_attr(func, "input_count")) {
+        require_bufferized(ctx, func);
         return;
+    }
     op_set_attr(ctx, func, "signature", op_attr(func, "function_type"));
     erase_dead_ops(func);
     for (int i = 0; i < body->last->operand_count; i++)
@@ -318,7 +320,8 @@ static void run(const PassRun *run)
         if (argument->type->kind != TYPE_TENSOR || !type_is_static(argument->type) ||
             type_count(argument->type) > INT32_MAX)
             op_fatal(ctx, func,
-                     "can only take and return static tensors of fewer than 2^31 elements");
+                     "can only take and return static tensors within the limit of %d elements",
+                     INT32_MAX);
         argument->type = type_with_kind(ctx, argument->type, TYPE_BUFFER);
     }
     bufferize_into(&z, body, body->arguments.count ? body->arguments.items + input_count : NULL);

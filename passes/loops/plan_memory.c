@@ -124,10 +124,14 @@ static void plan_workspace(Context *ctx, Op *func, const CodegenOptions *options
 {
     Liveness live = {.ctx = ctx};
     const Block *body = &func->regions[0];
+    require_bufferized(ctx, func);
     op_walk(func, number_op, &live);
     for (int i = 0; i < body->arguments.count; i++) {
         const bool is_input = i < op_int(func, "input_count");
         body->arguments.items[i]->number = -1;
+        if (type_bytes(body->arguments.items[i]->type) > size_limit(options->target))
+            op_fatal(ctx, func, "has an input or output past this target's limit of %lld bytes",
+                     (long long)size_limit(options->target));
         if (!options->io_in_workspace)
             continue;
         track(&live, body->arguments.items[i], is_input ? 0 : live.time);

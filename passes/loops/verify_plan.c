@@ -125,9 +125,10 @@ static void run(const PassRun *run)
 {
     Workspace w = {.ctx = run->ctx, .func = run->root};
     const Block *body = &run->root->regions[0];
-    const int input_count = (int)op_int(run->root, "input_count");
     if (!op_attr(run->root, "workspace_bytes"))
         op_fatal(run->ctx, run->root, "has no memory plan: run --plan-memory first");
+    require_bufferized(run->ctx, run->root);
+    const int input_count = (int)op_int(run->root, "input_count");
     Tenant tenant;
     for (int i = 0; i < input_count; i++)
         if (locate(&w, body->arguments.items[i], &tenant))

@@ -9,7 +9,7 @@
 #include "passes/registry.h"
 #include "support/integer.h"
 
-enum { MAX_INLINED_OPS = 1 << 20, MAX_INLINED_NESTING = 128 };
+enum { MAX_INLINED_NESTING = 128 };
 
 typedef struct Function Function;
 
@@ -103,10 +103,10 @@ static void check_limits(const Inliner *inliner)
         if (!stays(function))
             continue;
         added = saturating_add(added, function->size - function->own_size);
-        if (added > MAX_INLINED_OPS)
+        if (added > MAX_OPS)
             op_fatal(inliner->ctx, function->op,
                      "cannot be inlined into: its calls would add more than the limit of %d ops",
-                     MAX_INLINED_OPS);
+                     MAX_OPS);
         if (function->size > function->own_size && function->nesting > MAX_INLINED_NESTING)
             op_fatal(inliner->ctx, function->op,
                      "cannot be inlined into: regions would nest deeper than the limit of %d",

@@ -1,5 +1,6 @@
 """A full disk, a folder that cannot be written and Ctrl-C leave nothing behind or half-written."""
 
+import ctypes
 import os
 import resource
 import signal
@@ -48,6 +49,27 @@ def test_a_place_that_cannot_be_written(cli, digits, tmp_path, folder):
     before = contents(tmp_path)
     assert "error: " in cli("compile", digits / "model.mlir", "-o", folder, status=1).stderr
     assert contents(tmp_path) == before
+
+
+def obey_permissions():
+    """Even as root. For any other user the call fails, and is not needed."""
+    pr_capbset_drop, cap_dac_override = 24, 1
+    ctypes.CDLL(None).prctl(pr_capbset_drop, cap_dac_override, 0, 0, 0)
+
+
+@pytest.mark.parametrize("words", ["compile -o out", "compile -o out/new", "opt -o out/model.c"])
+def test_a_read_only_folder_keeps_its_files(cli, digits, tmp_path, words):
+    cli("compile", digits / "model.mlir", "-o", "out", "--io=workspace")
+    before = contents(tmp_path)
+    (tmp_path / "out").chmod(0o555)
+    done = cli(*words.split(), digits / "model.mlir", status=1, preexec_fn=obey_permissions)
+    assert "Permission denied" in done.stderr and contents(tmp_path) == before
+
+
+def test_a_full_disk_stops_a_run_cleanly(cli, digits, tmp_path):
+    words = ["run", digits / "model.mlir", "-i", digits / "inputs/7.npy"]
+    done = cli(*words, status=1, preexec_fn=small_disk, env=os.environ | {"TMPDIR": str(tmp_path)})
+    assert "cannot write" in done.stderr and not contents(tmp_path)
 
 
 def wait_until(condition):

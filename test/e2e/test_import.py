@@ -113,7 +113,7 @@ PAST_LIMITS = {
     "doubling-aliases": (with_attribute("#a100", doubling(1, "[{0}, {0}]")), "limit of 1000 times"),
     "rank": (with_attribute(f"tensor<{'1x' * 33}i8>"), "rank 33 is above the limit of 32"),
     "size": (with_attribute("tensor<4294967296x4294967296xi8>"), "size is above the limit"),
-    "ops": (b"return\n" * (2**20 + 1), "more ops than the limit of 1048576"),
+    "ops": (b"return\n" * 500_001, "more ops than the limit of 500000"),
 }
 
 

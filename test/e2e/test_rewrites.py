@@ -275,7 +275,7 @@ def test_a_long_chain_of_calls_is_inlined(tosa2c):
 def test_a_doubling_tree_of_calls_is_refused(tosa2c):
     done = inline(tosa2c, call_tree(100, 2))
     assert done.returncode == 1
-    assert "more than the limit of 1048576 ops" in done.stderr
+    assert "more than the limit of 500000 ops" in done.stderr
 
 
 def test_the_manual_lists_every_pass(tosa2c, root):

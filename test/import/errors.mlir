@@ -138,3 +138,8 @@ func.func @main(%x: tensor<2xi8>) {
   // expected-error @+1 {{from before TOSA 1.0, which needs the attribute 'size'}}
   %0 = tosa.slice %x {start = array<i64: 0>} : (tensor<2xi8>) -> tensor<1xi8>
 }
+
+// -----
+
+// expected-error@+1 {{expects 'arg_attrs' to be an array of 1 dictionaries}}
+"func.func"() <{arg_attrs = "name", function_type = (tensor<i8>) -> (), sym_name = "f"}> ({}) : () -> ()
