@@ -30,8 +30,9 @@ Op *search_plans(CodegenOptions *options, PlanMaker *make, void *user)
         {OPTIMIZE_MEMORY, limit - limit / 8, false},
         {OPTIMIZE_MEMORY, 0, false},
         {OPTIMIZE_MEMORY, 0, true},
+        {OPTIMIZE_SPEED, 0, false}, /* the estimates can mislead; never do worse than this */
     };
-    const int first_smallest = COUNT_OF(plans) - 2;
+    const int first_smallest = COUNT_OF(plans) - 3;
     CodegenOptions tried = *options;
     Op *best = NULL;
     Plan record = {0};
@@ -39,6 +40,7 @@ Op *search_plans(CodegenOptions *options, PlanMaker *make, void *user)
     tried.max_ram = 0;
     for (int i = wants_smallest ? first_smallest : 0; i < COUNT_OF(plans); i++) {
         tried.optimize = plans[i].optimize;
+        tried.threads = plans[i].optimize == OPTIMIZE_SPEED && i ? 1 : options->threads;
         tried.ram_goal = plans[i].goal;
         tried.groups_eagerly = plans[i].groups_eagerly;
         Op *module = make(&tried, user);

@@ -11,11 +11,18 @@ from pathlib import Path
 from .graphs import random_graph
 from .harness import Check, Harness, compiled, silent, transformed
 from .layers import random_layers
+from .networks import random_network
 from .passes import random_order
+from .plans import under_each_plan
 from .violations import random_violations
 
 MAX_FAILURES = 5
-GENERATORS = {"graphs": random_graph, "layers": random_layers, "violations": random_violations}
+GENERATORS = {
+    "graphs": random_graph,
+    "layers": random_layers,
+    "networks": random_network,
+    "violations": random_violations,
+}
 
 
 def chosen_check(options: argparse.Namespace, seed: int) -> Check:
@@ -26,6 +33,8 @@ def chosen_check(options: argparse.Namespace, seed: int) -> Check:
         )
     if options.silent:
         return silent(options.flags, options.silent)
+    if options.plans:
+        return under_each_plan(options.flags)
     if options.same_bits:
         return compiled(options.flags, [*options.flags, options.same_bits])
     return compiled(options.flags)
@@ -57,6 +66,9 @@ def main() -> int:
     )
     parser.add_argument(
         "--same-bits", metavar="FLAG", help="a flag that must change no bit, such as --threads=1"
+    )
+    parser.add_argument(
+        "--plans", action="store_true", help="under each --optimize, and under tight --max-ram"
     )
     parser.add_argument(
         "--silent",

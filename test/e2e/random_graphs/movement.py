@@ -41,8 +41,8 @@ def concat(b: Builder) -> None:
     )
 
 
-def pad(b: Builder) -> None:
-    x = source(b, max_size=MAX_ELEMENTS // 3)
+def pad(b: Builder, x: Value | None = None) -> Value:
+    x = x or source(b, max_size=MAX_ELEMENTS // 3)
     padding = [0] * (2 * x.rank)
     for _ in range(b.random.randint(0, 4)):
         padding[b.random.randrange(len(padding))] = b.random.randint(1, 2)
@@ -52,7 +52,7 @@ def pad(b: Builder) -> None:
         else b.fresh(x.elem, (1,), anything, argument_chance=0.1)
     )
     shape = [extent + padding[2 * d] + padding[2 * d + 1] for d, extent in enumerate(x.shape)]
-    b.op("pad", [x, b.shape(padding), fill], x.elem, shape, union([x.facts, fill.facts]))
+    return b.op("pad", [x, b.shape(padding), fill], x.elem, shape, union([x.facts, fill.facts]))
 
 
 def reshape(b: Builder) -> None:
@@ -69,16 +69,16 @@ def reshape(b: Builder) -> None:
     b.reshape(x, tuple(shape))
 
 
-def reverse(b: Builder) -> None:
-    x = source(b)
-    b.op("reverse", [x], x.elem, x.shape, x.facts, axis=f"{b.random.randrange(x.rank)} : i32")
+def reverse(b: Builder, x: Value | None = None) -> Value:
+    x = x or source(b)
+    return b.op("reverse", [x], x.elem, x.shape, x.facts, axis=f"{b.random.randrange(x.rank)} : i32")
 
 
-def slice_(b: Builder) -> None:
-    x = source(b)
+def slice_(b: Builder, x: Value | None = None) -> Value:
+    x = x or source(b)
     size = [b.random.randint(1, extent) if b.chance(0.5) else extent for extent in x.shape]
     start = [b.random.randint(0, extent - kept) for extent, kept in zip(x.shape, size, strict=True)]
-    b.op("slice", [x, b.shape(start), b.shape(size)], x.elem, size, x.facts)
+    return b.op("slice", [x, b.shape(start), b.shape(size)], x.elem, size, x.facts)
 
 
 def tile(b: Builder) -> None:

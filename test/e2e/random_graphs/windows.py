@@ -77,6 +77,17 @@ def sliding_window(b: Builder, extents: Sequence[int], *, is_pool: bool) -> Wind
     return window
 
 
+def size_keeping_window(b: Builder, extents: Sequence[int]) -> Window:
+    window = Window([], [1, 1], [], [], list(extents))
+    for _ in extents:
+        window.kernel.append(b.random.choice((1, 1, 2, 3, 3, 3, 5)))
+        window.dilation.append(b.random.choice((1, 1, 1, 2)))
+        margin = (window.kernel[-1] - 1) * window.dilation[-1]
+        before = b.random.choice((margin // 2, margin // 2, 0, margin))
+        window.pad += [before, margin - before]
+    return window
+
+
 def transposed_window(b: Builder, extents: Sequence[int]) -> Window:
     window = Window([], [], [], [], [])
     for extent in extents:
@@ -120,7 +131,11 @@ def dot_facts(elem: str, terms: int, factors: Sequence[tuple[Value, Value]], bia
 
 
 def convolution(
-    b: Builder, op: str | None = None, x: Value | None = None, channels: int = 0
+    b: Builder,
+    op: str | None = None,
+    x: Value | None = None,
+    channels: int = 0,
+    window: Window | None = None,
 ) -> Value:
     op = op or b.random.choices(CONVOLUTIONS, (4, 3, 2, 1))[0]
     rank = 5 if op == "conv3d" else 4
@@ -129,7 +144,7 @@ def convolution(
     if is_float(elem):
         x = b.within(x, -6, 6)
     extents = x.shape[1:-1]
-    w = (
+    w = window or (
         transposed_window(b, extents)
         if op == "transpose_conv2d"
         else sliding_window(b, extents, is_pool=False)
@@ -292,9 +307,9 @@ def argmax(b: Builder) -> None:
     )
 
 
-def resize(b: Builder) -> None:
+def resize(b: Builder, x: Value | None = None) -> Value:
     is_bilinear = b.chance(0.5)
-    x = b.operand(b.elem(("i8", "i16", *FLOATS)), plain, 4, 4, max_size=500)
+    x = x or b.operand(b.elem(("i8", "i16", *FLOATS)), plain, 4, 4, max_size=500)
     scale, offset, border, output = [], [], [], []
     for extent in x.shape[1:3]:
         numerator = b.random.choice((1, 2, 2, 3, 4, 5, 12))
@@ -321,7 +336,7 @@ def resize(b: Builder) -> None:
         gain = scale[0] * scale[2]
         elem, facts = "i32" if elem == "i8" else "i48", Facts(facts.lo * gain, facts.hi * gain)
     mode = f"#tosa.resize_mode<{'BILINEAR' if is_bilinear else 'NEAREST_NEIGHBOR'}>"
-    b.op(
+    return b.op(
         "resize",
         [x, b.shape(scale), b.shape(offset), b.shape(border)],
         elem,

@@ -1,0 +1,49 @@
+"""Checks every memory plan that a user can ask for."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+
+from .harness import Case, Check, MismatchError, call
+
+GOALS = ("speed", "memory", "size")
+RUN_FLAGS = ("--cc=", "--cflags=")
+
+
+def plan(case: Case, flags: Sequence[str]) -> tuple[int, str]:
+    """The RAM that the code needs, and the code without its banner."""
+    words = ["compile", "model.mlir", "-o", "c", "--format=json", *flags]
+    sizes = json.loads(call([case.tool, *words], case.folder))
+    code = (case.folder / "c/model.c").read_text().partition("*/")[2]
+    return sizes["workspace_bytes"] + sizes["state_bytes"], code
+
+
+def distinct_plans(case: Case, flags: Sequence[str]) -> Iterator[str]:
+    """Of each goal, of just the smallest plan's RAM, and of limits between that and the default's:
+    the flags that give new code."""
+    plans = {f"--optimize={goal}": plan(case, [*flags, f"--optimize={goal}"]) for goal in GOALS}
+    least, most = plans["--optimize=memory"][0], plans["--optimize=speed"][0]
+    if least > most:
+        raise MismatchError(f"--optimize=memory takes {least} bytes, and the default {most}")
+    for limit in sorted({least, (3 * least + most) // 4, (least + 3 * most) // 4} - {0}):
+        flag = f"--max-ram={limit}"
+        plans[flag] = plan(case, [*flags, flag])
+        if plans[flag][0] > limit:
+            raise MismatchError(f"{flag} takes {plans[flag][0]} bytes")
+    yield from {code: flag for flag, (_, code) in plans.items()}.values()
+
+
+def under_each_plan(flags: Sequence[str]) -> Check:
+    """Compiled code agrees with the interpreter. The flags must name a target."""
+    compile_flags = [flag for flag in flags if not flag.startswith(RUN_FLAGS)]
+
+    def check(case: Case) -> None:
+        want = case.interpret()
+        for flag in distinct_plans(case, compile_flags):
+            try:
+                case.expect(case.run([*flags, flag]), want)
+            except MismatchError as error:
+                raise MismatchError(f"with {flag}: {error}") from error
+
+    return check
