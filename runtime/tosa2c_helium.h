@@ -1,7 +1,10 @@
 /* tosa2c runtime: Arm's Helium (MVE), as in the Cortex-M55.
  *
  * VMLADAVA sums the products of two whole registers into a scalar. So each lane of a dot has a
- * register for an operand, here called a row, and a scalar for its sum. */
+ * register for an operand, here called a row, and a scalar for its sum.
+ *
+ * A row of ui8 holds int4 weights, two to a byte with the first in the high nibble. Each counts as
+ * 16 times itself. */
 #ifndef TOSA2C_HELIUM_H
 #define TOSA2C_HELIUM_H
 
@@ -39,6 +42,14 @@ TOSA_INLINE tosa_row tosa_load_i16x8(const int16_t *from)
 {
     tosa_row row = {{0}};
     tosa_memcpy(row.element, from, 8 * sizeof *from);
+    return row;
+}
+
+TOSA_INLINE tosa_row tosa_load_u8x8(const uint8_t *from)
+{
+    tosa_row row;
+    for (int i = 0; i < 16; i++)
+        row.element[i] = (int8_t)(from[i / 2] << i % 2 * 4 & 0xF0);
     return row;
 }
 
@@ -80,6 +91,13 @@ TOSA_INLINE tosa_row tosa_load_i8x8(const int8_t *from)
 TOSA_INLINE tosa_row tosa_load_i16x8(const int16_t *from)
 {
     return (tosa_row)vldrhq_s16(from);
+}
+
+TOSA_INLINE tosa_row tosa_load_u8x8(const uint8_t *from)
+{
+    tosa_row row = (tosa_row)vldrbq_u16(from);
+    TOSA_ASM_IN_ORDER("vsli.16 %q0, %q0, #12\n\tvbic.i16 %q0, #15" : "+w"(row));
+    return row;
 }
 
 TOSA_INLINE int32_t tosa_dot_i8_i8x16(int32_t sum, tosa_row a, tosa_row b)
@@ -128,12 +146,25 @@ TOSA_INLINE tosa_vrows tosa_vload_i8x8(const int8_t *from)
 }
 
 #define TOSA_I(vector) ((int32x4_t)(vector).part[0])
+#define TOSA_U(vector) ((uint32x4_t)(vector).part[0])
 
 TOSA_INLINE tosa_vi32 tosa_helium_vi32(int32x4_t value)
 {
     const tosa_vi32 vector = {{(tosa_part_i32)value}};
     return vector;
 }
+
+/* For what may be a step of a reduction. GCC would do all the loads of an unrolled one first. */
+TOSA_INLINE tosa_vi32 tosa_helium_step_i32(int32x4_t value)
+{
+    TOSA_ASM_IN_ORDER("" : "+w"(value));
+    return tosa_helium_vi32(value);
+}
+
+/* Many instructions can take a scalar register for all lanes, which GCC 12 does not see. */
+#define TOSA_IS_SPLAT(bits) (TOSA_IS_KNOWN(TOSA_UNEVENNESS(bits)) && !TOSA_UNEVENNESS(bits))
+#define TOSA_UNEVENNESS(bits)                                                                      \
+    (((bits)[0] ^ (bits)[1]) | ((bits)[0] ^ (bits)[2]) | ((bits)[0] ^ (bits)[3]))
 
 #define tosa_vjoin_i32 tosa_vjoin_i32
 TOSA_INLINE tosa_vi32 tosa_vjoin_i32(tosa_vsums sums)
@@ -171,6 +202,22 @@ TOSA_INLINE tosa_vi32 tosa_vloadn_i16(const int16_t *from, int n)
 TOSA_INLINE tosa_vi32 tosa_vloadn_i32(const int32_t *from, int n)
 {
     return tosa_helium_vi32(n == 4 ? vldrwq_s32(from) : vldrwq_z_s32(from, TOSA_FIRST(n)));
+}
+
+#define tosa_vgather_i8 tosa_vgather_i8
+TOSA_INLINE tosa_vi32 tosa_vgather_i8(const int8_t *from, tosa_vi32 offsets, int n)
+{
+    return tosa_helium_vi32(n == 4
+                                ? vldrbq_gather_offset_s32(from, TOSA_U(offsets))
+                                : vldrbq_gather_offset_z_s32(from, TOSA_U(offsets), TOSA_FIRST(n)));
+}
+
+#define tosa_vgather_i16 tosa_vgather_i16
+TOSA_INLINE tosa_vi32 tosa_vgather_i16(const int16_t *from, tosa_vi32 offsets, int n)
+{
+    return tosa_helium_vi32(
+        n == 4 ? vldrhq_gather_shifted_offset_s32(from, TOSA_U(offsets))
+               : vldrhq_gather_shifted_offset_z_s32(from, TOSA_U(offsets), TOSA_FIRST(n)));
 }
 
 /* These saturate each lane in place; a store then keeps its low bits. */
@@ -213,12 +260,18 @@ TOSA_INLINE void tosa_vstoren_i16(int16_t *to, tosa_vi32 a, int n)
         vstrhq_p_s32(to, lanes, TOSA_FIRST(n));
 }
 
+#define tosa_vadd_i32 tosa_vadd_i32
+TOSA_INLINE tosa_vi32 tosa_vadd_i32(tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_helium_step_i32((int32x4_t)(TOSA_U(a) + TOSA_U(b)));
+}
+
 #define tosa_vmac_i32 tosa_vmac_i32
 TOSA_INLINE tosa_vi32 tosa_vmac_i32(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
 {
-    int32x4_t lanes = vaddq_s32(TOSA_I(sum), vmulq_s32(TOSA_I(a), TOSA_I(b)));
-    TOSA_ASM_IN_ORDER("" : "+w"(lanes));
-    return tosa_helium_vi32(lanes);
+    if (TOSA_IS_SPLAT(a.part[0]))
+        return tosa_helium_step_i32(vmlaq_n_s32(TOSA_I(sum), TOSA_I(b), a.part[0][0]));
+    return tosa_helium_step_i32(vaddq_s32(TOSA_I(sum), vmulq_s32(TOSA_I(a), TOSA_I(b))));
 }
 
 #define tosa_vstoren_i32 tosa_vstoren_i32
@@ -233,19 +286,47 @@ TOSA_INLINE void tosa_vstoren_i32(int32_t *to, tosa_vi32 a, int n)
 #define tosa_vmin_i32 tosa_vmin_i32
 TOSA_INLINE tosa_vi32 tosa_vmin_i32(tosa_vi32 a, tosa_vi32 b)
 {
-    return tosa_helium_vi32(vminq_s32(TOSA_I(a), TOSA_I(b)));
+    return tosa_helium_step_i32(vminq_s32(TOSA_I(a), TOSA_I(b)));
 }
 
 #define tosa_vmax_i32 tosa_vmax_i32
 TOSA_INLINE tosa_vi32 tosa_vmax_i32(tosa_vi32 a, tosa_vi32 b)
 {
-    return tosa_helium_vi32(vmaxq_s32(TOSA_I(a), TOSA_I(b)));
+    return tosa_helium_step_i32(vmaxq_s32(TOSA_I(a), TOSA_I(b)));
 }
 
 #define tosa_vmul_q31 tosa_vmul_q31
 TOSA_INLINE tosa_vi32 tosa_vmul_q31(tosa_vi32 a, tosa_vi32 b)
 {
     return tosa_helium_vi32(vqrdmulhq_s32(TOSA_I(a), TOSA_I(b)));
+}
+
+/* tosa_round_shift() of a number in two halves. The shift of whichever half holds the first bit to
+ * be dropped does the rounding. */
+TOSA_INLINE tosa_vi32 tosa_helium_round_shift(int32x4_t high, uint32x4_t low, tosa_vi32 shift)
+{
+    const int32x4_t count = -(TOSA_I(shift) & 63);
+    return tosa_helium_vi32(
+        vaddq_s32(vrshlq_s32(high, count + 32), (int32x4_t)vrshlq_u32(low, count)));
+}
+
+#define tosa_vapply_scale_32 tosa_vapply_scale_32
+TOSA_INLINE tosa_vi32 tosa_vapply_scale_32(tosa_vi32 a, tosa_vi32 multiplier, tosa_vi32 shift)
+{
+    return tosa_helium_round_shift(vmulhq_s32(TOSA_I(a), TOSA_I(multiplier)),
+                                   TOSA_U(a) * TOSA_U(multiplier), shift);
+}
+
+#define tosa_vapply_scale_32_double tosa_vapply_scale_32_double
+TOSA_INLINE tosa_vi32 tosa_vapply_scale_32_double(tosa_vi32 a, tosa_vi32 multiplier,
+                                                  tosa_vi32 shift)
+{
+    /* In units of 2^30. */
+    const int32x4_t nudge = (TOSA_I(a) >> 31 | 1) & (31 - TOSA_I(shift)) >> 31;
+    const uint32x4_t low = TOSA_U(a) * TOSA_U(multiplier);
+    const int32x4_t carry = ((int32x4_t)(low >> 30) + nudge) >> 2;
+    return tosa_helium_round_shift(vmulhq_s32(TOSA_I(a), TOSA_I(multiplier)) + carry,
+                                   low + ((uint32x4_t)nudge << 30), shift);
 }
 
 #if __ARM_FEATURE_MVE & 2
@@ -272,10 +353,31 @@ TOSA_INLINE void tosa_vstoren_f32(float *to, tosa_vf32 a, int n)
         vstrwq_p_f32(to, TOSA_F(a), TOSA_FIRST(n));
 }
 
+TOSA_INLINE tosa_vf32 tosa_helium_step_f32(float32x4_t value)
+{
+    TOSA_ASM_IN_ORDER("" : "+w"(value));
+    return tosa_helium_vf32(value);
+}
+
+#define tosa_vadd_f32 tosa_vadd_f32
+TOSA_INLINE tosa_vf32 tosa_vadd_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_helium_step_f32(vaddq_f32(TOSA_F(a), TOSA_F(b)));
+}
+
 #define tosa_vmac_f32 tosa_vmac_f32
 TOSA_INLINE tosa_vf32 tosa_vmac_f32(tosa_vf32 sum, tosa_vf32 a, tosa_vf32 b)
 {
-    return tosa_helium_vf32(vfmaq_f32(TOSA_F(sum), TOSA_F(a), TOSA_F(b)));
+    const tosa_part_i32 bits = (tosa_part_i32)a.part[0];
+    if (TOSA_IS_SPLAT(bits))
+        return tosa_helium_step_f32(vfmaq_n_f32(TOSA_F(sum), TOSA_F(b), a.part[0][0]));
+    return tosa_helium_step_f32(vfmaq_f32(TOSA_F(sum), TOSA_F(a), TOSA_F(b)));
+}
+
+#define tosa_vto_f32_i32 tosa_vto_f32_i32
+TOSA_INLINE tosa_vf32 tosa_vto_f32_i32(tosa_vi32 a)
+{
+    return tosa_helium_vf32(vcvtq_f32_s32(TOSA_I(a)));
 }
 
 #define tosa_vnearest_f32 tosa_vnearest_f32
@@ -296,6 +398,24 @@ TOSA_INLINE tosa_vf32 tosa_vat_most_f32(tosa_vf32 a, tosa_vf32 bound)
 {
     return tosa_helium_vf32(
         vpselq_f32(TOSA_F(bound), TOSA_F(a), vcmpgtq_f32(TOSA_F(a), TOSA_F(bound))));
+}
+
+TOSA_INLINE tosa_vf32 tosa_helium_pass_on_nan(tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_helium_step_f32(
+        vpselq_f32(TOSA_F(a), TOSA_F(b), vcmpeqq_f32(TOSA_F(b), TOSA_F(b))));
+}
+
+#define tosa_vmax_f32 tosa_vmax_f32
+TOSA_INLINE tosa_vf32 tosa_vmax_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_helium_pass_on_nan(tosa_vat_least_f32(a, b), b);
+}
+
+#define tosa_vmin_f32 tosa_vmin_f32
+TOSA_INLINE tosa_vf32 tosa_vmin_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_helium_pass_on_nan(tosa_vat_most_f32(a, b), b);
 }
 #endif
 
@@ -343,9 +463,10 @@ TOSA_INLINE tosa_vi32 tosa_vle_f32(tosa_vf32 a, tosa_vf32 b)
 
 /* Eight bytes widen as they load. */
 #define tosa_dot_i8_i8x8 tosa_dot_i16_i8x8
+#define tosa_dot_i8_u8x8 tosa_dot_i8_i8x16
 
-typedef tosa_row tosa_i8x16, tosa_i8x8, tosa_i16x8;
-typedef tosa_vrows tosa_vi8x16, tosa_vi8x8, tosa_vi16x8;
+typedef tosa_row tosa_i8x16, tosa_i8x8, tosa_u8x8, tosa_i16x8;
+typedef tosa_vrows tosa_vi8x16, tosa_vi8x8, tosa_vu8x8, tosa_vi16x8;
 
 TOSA_INLINE tosa_vsums tosa_vspread_i32(tosa_vi32 a)
 {
@@ -387,6 +508,16 @@ TOSA_INLINE tosa_vrows tosa_vloadn_i8x8(const int8_t *from, int n)
     return rows;
 }
 
+TOSA_INLINE tosa_vrows tosa_vloadn_u8x8(const uint8_t *from, int n)
+{
+    tosa_vrows rows;
+    TOSA_EACH_LANE (i)
+        rows.lane[i] = i < n ? tosa_load_u8x8(from + 8 * i) : rows.lane[0];
+    return rows;
+}
+
+#define tosa_vload_u8x8(from) tosa_vloadn_u8x8(from, TOSA_LANES)
+
 #if defined(TOSA2C_EMULATE)
 #define tosa_vload_i8x16(from) tosa_vloadn_i8x16(from, TOSA_LANES)
 #define tosa_vload_i8x8(from) tosa_vloadn_i8x8(from, TOSA_LANES)
@@ -394,6 +525,7 @@ TOSA_INLINE tosa_vrows tosa_vloadn_i8x8(const int8_t *from, int n)
 
 #define tosa_vsplat_i8x16(from) tosa_vsplat_row(tosa_load_i8x16(from))
 #define tosa_vsplat_i8x8(from) tosa_vsplat_row(tosa_load_i8x8(from))
+#define tosa_vsplat_u8x8(from) tosa_vsplat_row(tosa_load_u8x8(from))
 #define tosa_vsplat_i16x8(from) tosa_vsplat_row(tosa_load_i16x8(from))
 
 TOSA_INLINE tosa_vsums tosa_vdot_i8_i8x16(tosa_vsums sums, tosa_vrows a, tosa_vrows b)
@@ -411,5 +543,6 @@ TOSA_INLINE tosa_vsums tosa_vdot_i16_i8x8(tosa_vsums sums, tosa_vrows a, tosa_vr
 }
 
 #define tosa_vdot_i8_i8x8 tosa_vdot_i16_i8x8
+#define tosa_vdot_i8_u8x8 tosa_vdot_i8_i8x16
 
 #endif

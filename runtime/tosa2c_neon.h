@@ -121,6 +121,32 @@ TOSA_INLINE tosa_vi32 tosa_vmul_q31(tosa_vi32 a, tosa_vi32 b)
     return tosa_neon_vi32(vqrdmulhq_s32(TOSA_I(a), TOSA_I(b)));
 }
 
+/* value * multiplier + nudge, with tosa_round_shift() applied. */
+TOSA_INLINE tosa_vi32 tosa_neon_scale(tosa_vi32 a, tosa_vi32 multiplier, tosa_vi32 shift,
+                                      int32x4_t nudge)
+{
+    const int32x4_t count = -(TOSA_I(shift) & 63);
+    const int64x2_t low = vmlal_s32(vmovl_s32(vget_low_s32(nudge)), vget_low_s32(TOSA_I(a)),
+                                    vget_low_s32(TOSA_I(multiplier)));
+    const int64x2_t high = vmlal_high_s32(vmovl_high_s32(nudge), TOSA_I(a), TOSA_I(multiplier));
+    return tosa_neon_vi32(vuzp1q_s32((int32x4_t)vrshlq_s64(low, vmovl_s32(vget_low_s32(count))),
+                                     (int32x4_t)vrshlq_s64(high, vmovl_high_s32(count))));
+}
+
+#define tosa_vapply_scale_32 tosa_vapply_scale_32
+TOSA_INLINE tosa_vi32 tosa_vapply_scale_32(tosa_vi32 a, tosa_vi32 multiplier, tosa_vi32 shift)
+{
+    return tosa_neon_scale(a, multiplier, shift, vdupq_n_s32(0));
+}
+
+#define tosa_vapply_scale_32_double tosa_vapply_scale_32_double
+TOSA_INLINE tosa_vi32 tosa_vapply_scale_32_double(tosa_vi32 a, tosa_vi32 multiplier,
+                                                  tosa_vi32 shift)
+{
+    const int32x4_t nudge = (TOSA_I(a) & INT32_MIN) | 0x40000000;
+    return tosa_neon_scale(a, multiplier, shift, nudge & (TOSA_I(shift) > 31));
+}
+
 #define tosa_vdot_i8_i8x4 tosa_vdot_i8_i8x4
 TOSA_INLINE tosa_vi32 tosa_vdot_i8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
 {

@@ -27,6 +27,7 @@ TOSA_INLINE tosa_vi32 tosa_vsaturate(tosa_vi32 a, int32_t low, int32_t high)
     return tosa_vmin_i32(tosa_vmax_i32(a, tosa_vsplat_i32(low)), tosa_vsplat_i32(high));
 }
 
+#ifndef tosa_vgather_i8
 TOSA_INLINE tosa_vi32 tosa_vgather_i8(const int8_t *from, tosa_vi32 offsets, int n)
 {
     tosa_vi32 result = tosa_vsplat_i32(0);
@@ -35,6 +36,7 @@ TOSA_INLINE tosa_vi32 tosa_vgather_i8(const int8_t *from, tosa_vi32 offsets, int
             TOSA_LANE(result, i) = from[TOSA_LANE(offsets, i)];
     return result;
 }
+#endif
 
 TOSA_INLINE void tosa_vscatter_i8(int8_t *to, int32_t step, tosa_vi32 a, int n)
 {
@@ -143,6 +145,7 @@ TOSA_INLINE void tosa_vstore4_u8(uint8_t *to, tosa_vi32 a, tosa_vi32 b, tosa_vi3
 }
 #endif
 
+#ifndef tosa_vgather_i16
 TOSA_INLINE tosa_vi32 tosa_vgather_i16(const int16_t *from, tosa_vi32 offsets, int n)
 {
     tosa_vi32 result = tosa_vsplat_i32(0);
@@ -151,6 +154,7 @@ TOSA_INLINE tosa_vi32 tosa_vgather_i16(const int16_t *from, tosa_vi32 offsets, i
             TOSA_LANE(result, i) = from[TOSA_LANE(offsets, i)];
     return result;
 }
+#endif
 
 TOSA_INLINE void tosa_vscatter_i16(int16_t *to, int32_t step, tosa_vi32 a, int n)
 {

@@ -30,11 +30,13 @@ TOSA_INLINE tosa_vf32 tosa_vfrom_bits_i32(tosa_vi32 bits)
     return value;
 }
 
+#ifndef tosa_vadd_f32
 TOSA_INLINE tosa_vf32 tosa_vadd_f32(tosa_vf32 a, tosa_vf32 b)
 {
     TOSA_EACH_PART(a.part[i] = a.part[i] + b.part[i]);
     return a;
 }
+#endif
 
 TOSA_INLINE tosa_vf32 tosa_vsub_f32(tosa_vf32 a, tosa_vf32 b)
 {
@@ -121,15 +123,19 @@ TOSA_INLINE tosa_vf32 tosa_vat_most_f32(tosa_vf32 a, tosa_vf32 bound)
 #endif
 
 /* at_least and at_most keep `a` if either is a NaN. */
+#ifndef tosa_vmax_f32
 TOSA_INLINE tosa_vf32 tosa_vmax_f32(tosa_vf32 a, tosa_vf32 b)
 {
     return tosa_vselect_f32(tosa_veq_f32(b, b), tosa_vat_least_f32(a, b), b);
 }
+#endif
 
+#ifndef tosa_vmin_f32
 TOSA_INLINE tosa_vf32 tosa_vmin_f32(tosa_vf32 a, tosa_vf32 b)
 {
     return tosa_vselect_f32(tosa_veq_f32(b, b), tosa_vat_most_f32(a, b), b);
 }
+#endif
 
 TOSA_INLINE tosa_vf32 tosa_vmaxnum_f32(tosa_vf32 a, tosa_vf32 b)
 {
@@ -141,12 +147,14 @@ TOSA_INLINE tosa_vf32 tosa_vminnum_f32(tosa_vf32 a, tosa_vf32 b)
     return tosa_vselect_f32(tosa_veq_f32(a, a), tosa_vat_most_f32(a, b), b);
 }
 
+#ifndef tosa_vto_f32_i32
 TOSA_INLINE tosa_vf32 tosa_vto_f32_i32(tosa_vi32 a)
 {
     tosa_vf32 result;
     TOSA_EACH_PART(result.part[i] = TOSA_CONVERT(a.part[i], tosa_part_f32));
     return result;
 }
+#endif
 
 TOSA_INLINE tosa_vi32 tosa_vtruncate_f32(tosa_vf32 a)
 {

@@ -15,12 +15,14 @@ TOSA_INLINE tosa_vi32 tosa_vsplat_i32(int32_t value)
     return result;
 }
 
+#ifndef tosa_vadd_i32
 TOSA_INLINE tosa_vi32 tosa_vadd_i32(tosa_vi32 a, tosa_vi32 b)
 {
     TOSA_EACH_PART(a.part[i] =
                        (tosa_part_i32)((tosa_part_u32)a.part[i] + (tosa_part_u32)b.part[i]));
     return a;
 }
+#endif
 
 TOSA_INLINE tosa_vi32 tosa_vsub_i32(tosa_vi32 a, tosa_vi32 b)
 {

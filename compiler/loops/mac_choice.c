@@ -17,11 +17,16 @@ typedef struct {
     Range range; /* of a filter's products with the other operand, summed */
 } Filters;
 
+/* Converts below any padding, so that nothing of 64 bits is left. */
 static const Expr *as_i32(Context *ctx, const Expr *operand)
 {
-    return range_contains(elem_range(ELEM_I32), operand->range)
-               ? expr_convert(ctx, operand, ELEM_I32)
-               : NULL;
+    if (operand->kind != EXPR_WITHIN)
+        return expr_convert(ctx, operand, ELEM_I32);
+    Expr padded = *operand;
+    padded.type = ELEM_I32;
+    for (int i = 0; i < padded.arg_count; i++)
+        padded.args[i] = as_i32(ctx, operand->args[i]);
+    return expr_node(ctx, padded);
 }
 
 static int64_t magnitude(Range range)
@@ -101,6 +106,18 @@ static bool saves_weights(const Generic *g, const MacChoice *choice, const MacRo
            elem_bytes(row->b) < elem_bytes(best->b);
 }
 
+/* int4 weights are not worth a row whose words they would leave a third empty. */
+static bool holds_weights(const Generic *g, const Filters *filters, const MacRow *row,
+                          const MacChoice *choice)
+{
+    if (!choice->packs_nibbles || !row->nibble_run)
+        return !choice->packs_nibbles && !row->nibble_run && holds(row->b, choice->b->range);
+    const int64_t run = contiguous_reduction_run(g, choice->a);
+    return 2 * round_up(run, row->depth) <= 3 * run &&
+           saturating_mul(magnitude(elem_range(row->a)), filters->largest_absolute_sum) <=
+               INT32_MAX >> NIBBLE_BITS;
+}
+
 static void choose_row(const Generic *g, const Contraction *c, const Filters *filters,
                        const Target *target, MacChoice *choice)
 {
@@ -108,7 +125,7 @@ static void choose_row(const Generic *g, const Contraction *c, const Filters *fi
     for (const MacRow *row = target->rows; row->depth; row++) {
         const int64_t shift = holds(row->a, a) || !filters->sums ? 0 : elem_min(row->a) - a.low;
         if (!holds(row->a, range_add(a, (Range){shift, shift})) ||
-            !holds(row->b, choice->b->range) || !suits_shape(g, c, row, choice))
+            !holds_weights(g, filters, row, choice) || !suits_shape(g, c, row, choice))
             continue;
         if (elem_is_float(row->sum) &&
             saturating_mul(magnitude(a), filters->largest_absolute_sum) > F32_EXACT)
@@ -124,9 +141,9 @@ bool choose_mac(const Builder *b, Generic *g, const Contraction *c, const Expr *
                 const Target *target, MacChoice *choice)
 {
     Context *ctx = g->ctx;
-    *choice = (MacChoice){.a = as_i32(ctx, c->a), .b = as_i32(ctx, c->b)};
-    if (!choice->a || !choice->b)
+    if (!range_contains(elem_range(ELEM_I32), range_union(c->a->range, c->b->range)))
         return false;
+    *choice = (MacChoice){.a = as_i32(ctx, c->a), .b = as_i32(ctx, c->b)};
     const Filters filters = measure_filters(g, choice->a, choice->b, c->b_is_static);
     choice->range = range_add(filters.range, start->range);
     if (!range_contains(elem_range(ELEM_I32), choice->range)) {
@@ -142,8 +159,7 @@ bool choose_mac(const Builder *b, Generic *g, const Contraction *c, const Expr *
         choice->a = choice->a->args[0];
     }
     choice->packs_nibbles = target->is_microcontroller && is_nibble_weights(g, choice->b);
-    if (!choice->packs_nibbles)
-        choose_row(g, c, &filters, target, choice);
+    choose_row(g, c, &filters, target, choice);
     choice->largest_sum = saturating_mul(magnitude(choice->a->range), filters.largest_absolute_sum);
 
     choice->start = expr_convert(ctx, start, ELEM_I32);

@@ -11,7 +11,7 @@ enum { F32_EXACT = 1 << 24 };
 /* The contraction equals start + the sum of (a + shift) * b, all in i32. */
 typedef struct {
     const MacRow *row;  /* NULL for plain multiplies */
-    bool packs_nibbles; /* of `b`, for plain multiplies */
+    bool packs_nibbles; /* of `b` */
     const Expr *a, *b;
     int64_t shift;
     const Expr *start;

@@ -77,3 +77,12 @@ const Expr *nibble_load(const Builder *b, Generic *g, const Expr *weights, int i
     return expr_within(g, affine_axis(axis), half, low,
                        expr_within(g, affine_plus(affine_axis(axis), -half), half, high, zero));
 }
+
+void pair_nibbles(void *weights, int64_t count, int run)
+{
+    uint8_t *bytes = weights;
+    for (int64_t to = 0; to < count / 2; to++) {
+        const int64_t high = to + to / run * run;
+        bytes[to] = (uint8_t)(bytes[high] << NIBBLE_BITS | (bytes[high + run] & 15));
+    }
+}

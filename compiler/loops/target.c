@@ -44,6 +44,8 @@ static const MacRow no_rows[] = {{0}};
 
 static const MacRow dsp_rows[] = {
     {.a = ELEM_I8, .b = ELEM_I8, .sum = ELEM_I32, .depth = 4, .parts = 2},
+    {.a = ELEM_I16, .b = ELEM_I8, .sum = ELEM_I32, .depth = 4, .parts = 2},
+    {.a = ELEM_I8, .b = ELEM_U8, .sum = ELEM_I32, .depth = 4, .parts = 2, .nibble_run = 2},
     {0},
 };
 
@@ -51,6 +53,7 @@ static const MacRow helium_rows[] = {
     {.a = ELEM_I8, .b = ELEM_I8, .sum = ELEM_I32, .depth = 16, .scalar_sums = 8},
     {.a = ELEM_I8, .b = ELEM_I8, .sum = ELEM_I32, .depth = 8, .scalar_sums = 8},
     {.a = ELEM_I16, .b = ELEM_I8, .sum = ELEM_I32, .depth = 8, .scalar_sums = 8},
+    {.a = ELEM_I8, .b = ELEM_U8, .sum = ELEM_I32, .depth = 16, .scalar_sums = 8, .nibble_run = 1},
     {0},
 };
 

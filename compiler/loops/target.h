@@ -18,6 +18,9 @@ typedef struct {
     int scalar_sums;
     /* If not 0, an operand widens into this many registers, and each takes an instruction. */
     int parts;
+    /* If not 0, `b` holds int4 weights, two to a byte, and each counts as 16 times itself. Runs of
+     * this many take turns between the high nibbles of some bytes and their low ones. */
+    int nibble_run;
 } MacRow;
 
 typedef struct {

@@ -83,7 +83,8 @@ static bool pays(const Target *target, const Group *group, const Member *member)
     if (member->ring_rows >= rows)
         return false;
     if (target->is_microcontroller)
-        return !generic_properties(member->op)->accumulators.count && group->count == 1 &&
+        return (generic_properties(member->op)->layer == last->layer ||
+                (!generic_properties(member->op)->accumulators.count && group->count == 1)) &&
                type_bytes(op_result(member->op)->type) > SMALL_COPY_BYTES;
     /* Every step reads all weights again. */
     int64_t weight_bytes = constant_bytes(member->op);

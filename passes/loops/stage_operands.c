@@ -194,7 +194,7 @@ static int fullest_reduction_axis(const Generic *g, int depth)
     return best;
 }
 
-static Staged static_words(Fitting *f, const Expr *operand, StagingPlan plan)
+static Staged static_words(Fitting *f, const Expr *operand, StagingPlan plan, int nibble_run)
 {
     Generic words = generic_shell(&f->g);
     Substitution s = {.from = &f->g, .to = &words};
@@ -210,10 +210,17 @@ static Staged static_words(Fitting *f, const Expr *operand, StagingPlan plan)
         expr_within(&words, s.axes[plan.depth_axis], f->g.axes.items[plan.depth_axis].extent,
                     substitute(&s, operand), expr_int(words.ctx, ELEM_I32, 0));
     const AxisSet axes = operand->axes | affine_axes(&tap);
-    Staged staged = {table_constant(&f->b, "weights", plan.storage, generic_points(&words, axes),
-                                    table_evaluate(&words, padded, axes, plan.storage)),
-                     table_offset(&words, axes)};
+    int64_t count = generic_points(&words, axes);
+    void *table = table_evaluate(&words, padded, axes, plan.storage);
+    Staged staged = {.offset = table_offset(&words, axes)};
     staged.offset.scale[words.axes.count - 1] = 0;
+    if (nibble_run) {
+        pair_nibbles(table, count, nibble_run);
+        count /= 2;
+        for (int a = 0; a < words.axes.count; a++)
+            staged.offset.scale[a] /= 2;
+    }
+    staged.tensor = table_constant(&f->b, "weights", plan.storage, count, table);
     return staged;
 }
 
@@ -230,8 +237,9 @@ static void install_dot(Fitting *f, const MacRow *row, int depth_axis, Staged a,
     }
     f->g.accumulators.items[0].step = f->c.accumulator;
     substitute_body(&s);
-    const Expr word = {.depth = row->depth, .range = elem_range(ELEM_I32)};
+    Expr word = {.depth = row->depth, .range = elem_range(ELEM_I32)};
     const Expr *x = expr_load_like(&g, a.tensor, affine_compose(&a.offset, s.axes), NULL, &word);
+    word.depth /= row->nibble_run ? 2 : 1;
     const Expr *y = expr_load_like(&g, b.tensor, affine_compose(&b.offset, s.axes), NULL, &word);
     g.accumulators.items[0].step = expr_ternary(ctx, PRIM_DOT, f->c.accumulator, x, y);
     f->g = g;
@@ -273,7 +281,7 @@ static void ready_words(Fitting *f, const MacRow *row)
     plan.storage = row->b;
     plan.inner_axis = f->c.lane_axis;
     plan.ends_in_zeros = true;
-    const Staged b = f->c.b_is_static ? static_words(f, f->c.b, plan)
+    const Staged b = f->c.b_is_static ? static_words(f, f->c.b, plan, row->nibble_run)
                                       : stage_operand(&f->b, &f->g, f->c.b, plan);
     install_dot(f, row, plan.depth_axis, a, b);
 }
@@ -296,16 +304,20 @@ static const Expr *sum_in_floats(Fitting *f, const MacChoice *choice)
     return expr_assume(ctx, total, choice->range);
 }
 
-/* The start joins sums in scalar registers more cheaply at the end, as a vector. */
-static const Expr *sum_in_scalars(Fitting *f, const MacChoice *choice)
+/* The start joins sums in scalar registers more cheaply at the end, as a vector. Sums of nibbles
+ * must first be scaled down. */
+static const Expr *sum_from_zero(Fitting *f, const MacChoice *choice)
 {
     Context *ctx = f->g.ctx;
+    const int excess = choice->row->nibble_run ? NIBBLE_BITS : 0;
     Expr accumulator = {.kind = EXPR_ACCUMULATOR, .type = ELEM_I32, .range = elem_range(ELEM_I32)};
-    if (choice->largest_sum <= INT32_MAX)
-        accumulator.range = (Range){-choice->largest_sum, choice->largest_sum};
+    if (choice->largest_sum <= INT32_MAX >> excess)
+        accumulator.range =
+            (Range){-(choice->largest_sum << excess), choice->largest_sum << excess};
     f->c.accumulator = expr_node(ctx, accumulator);
     f->g.accumulators.items[0].init = expr_int(ctx, ELEM_I32, 0);
-    return expr_binary(ctx, PRIM_ADD, f->c.accumulator, choice->start);
+    const Expr *products = expr_with_int(ctx, PRIM_SHR, f->c.accumulator, excess);
+    return expr_binary(ctx, PRIM_ADD, products, choice->start);
 }
 
 /* False, with nothing changed, if the sum needs more than 32 bits. */
@@ -328,8 +340,8 @@ static bool fit_integer(Fitting *f)
     f->g.accumulators.items[0].init = choice.start;
     if (elem_is_float(accumulator.type))
         total = sum_in_floats(f, &choice);
-    else if (row && row->scalar_sums)
-        total = sum_in_scalars(f, &choice);
+    else if (row && (row->scalar_sums || row->nibble_run))
+        total = sum_from_zero(f, &choice);
     replace_in_finish(&f->g, sum, expr_convert(ctx, total, sum->type));
 
     const Elem a_storage = row ? row->a : plain_storage(f, choice.a);
@@ -367,7 +379,7 @@ static void fit(Op *op, void *user)
     Op *parts = NULL;
     if (elem_is_float(f.c.accumulator->type))
         fit_float(&f);
-    else if (!fit_integer(&f) && !f.target->is_microcontroller)
+    else if (!fit_integer(&f))
         parts = split_wide_sum(&f.b, &f.g);
     generic_replace(op, &f.g);
     if (parts)

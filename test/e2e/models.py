@@ -1,4 +1,4 @@
-"""Small int8 networks with seeded weights, as TOSA text."""
+"""Small integer networks with seeded weights, as TOSA text."""
 
 import numpy as np
 
@@ -10,7 +10,8 @@ def tensor(shape, elem):
 class Network:
     """Each layer takes and gives a (name, shape) pair."""
 
-    def __init__(self, shape):
+    def __init__(self, shape, activations="i8", weights="i8", rounding="DOUBLE_ROUND"):
+        self.activations, self.weights, self.rounding = activations, weights, rounding
         self.lines = []
         self.random = np.random.default_rng(0)
         self.input = ("%arg0", shape)
@@ -21,10 +22,11 @@ class Network:
 
     def constant(self, values, elem):
         kind = tensor(np.shape(values), elem)
-        data = np.asarray(values, f"<i{int(elem[1:]) // 8}").tobytes().hex()
-        return self.op(
-            f'"tosa.const"() <{{values = dense<"0x{data}"> : {kind}}}> : () -> {kind}'
-        ), kind
+        if elem in ("i4", "i48"):
+            data = np.asarray(values).tolist()
+        else:
+            data = '"0x' + np.asarray(values, f"<i{int(elem[1:]) // 8}").tobytes().hex() + '"'
+        return self.op(f'"tosa.const"() <{{values = dense<{data}> : {kind}}}> : () -> {kind}'), kind
 
     def apply(self, name, operands, attrs, result):
         names, kinds = (", ".join(column) for column in zip(*operands, strict=True))
@@ -32,39 +34,46 @@ class Network:
 
     def rescale(self, name, shape, source, result, shift, per_channel=True):
         multipliers = self.random.integers(1 << 30, 1 << 31, shape[-1] if per_channel else 1)
+        shifts = np.full(len(multipliers), shift)
+        if self.rounding == "SINGLE_ROUND":
+            shifts[::2] += 1
+        is_32 = source != "i48"
         operands = [
             (name, tensor(shape, source)),
-            self.constant(multipliers, "i32"),
-            self.constant([shift] * len(multipliers), "i8"),
+            self.constant(multipliers, "i32") if is_32 else self.constant(multipliers >> 16, "i16"),
+            self.constant(shifts if is_32 else shifts - 16, "i8"),
             self.constant([0], source),
             self.constant([-3 if result == "i8" else 0], result),
         ]
         attrs = (
             "input_unsigned = false, output_unsigned = false, "
             f"per_channel = {str(per_channel).lower()}, "
-            "rounding_mode = DOUBLE_ROUND, scale32 = true"
+            f"rounding_mode = {self.rounding}, scale32 = {str(is_32).lower()}"
         )
         return self.apply("rescale", operands, attrs, tensor(shape, result)), shape
 
     def conv(self, source, channels, kernel=3, depthwise=False, stride=1):
         name, shape = source
         taps = (kernel, kernel, channels, 1) if depthwise else (channels, kernel, kernel, shape[-1])
+        is_wide = self.activations == "i16"
+        acc = "i48" if is_wide else "i32"
+        low, high, shift = (-8, 8, 36) if self.weights == "i4" else (-127, 128, 40)
         operands = [
-            (name, tensor(shape, "i8")),
-            self.constant(self.random.integers(-127, 128, taps), "i8"),
-            self.constant(self.random.integers(-999, 999, channels), "i32"),
-            self.constant([-3], "i8"),
-            self.constant([0], "i8"),
+            (name, tensor(shape, self.activations)),
+            self.constant(self.random.integers(low, high, taps), self.weights),
+            self.constant(self.random.integers(-999, 999, channels), acc),
+            self.constant([0 if is_wide else -3], self.activations),
+            self.constant([0], self.weights),
         ]
         pads = ", ".join([str(kernel // 2)] * 4)
         attrs = (
-            f"acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: {pads}>, "
+            f"acc_type = {acc}, dilation = array<i64: 1, 1>, pad = array<i64: {pads}>, "
             f"stride = array<i64: {stride}, {stride}>"
         )
         result = (shape[0], *((extent - 1) // stride + 1 for extent in shape[1:3]), channels)
         op = "depthwise_conv2d" if depthwise else "conv2d"
-        sums = self.apply(op, operands, attrs, tensor(result, "i32"))
-        return self.rescale(sums, result, "i32", "i8", 40)
+        sums = self.apply(op, operands, attrs, tensor(result, acc))
+        return self.rescale(sums, result, acc, self.activations, shift)
 
     def add(self, a, b, per_channel=True):
         kind = tensor(a[1], "i32")
@@ -73,11 +82,13 @@ class Network:
 
     def save(self, folder, result):
         """Writes model.mlir and an input, x.npy."""
-        kind = tensor(result[1], "i8")
-        head = f"func.func @main(%arg0: {tensor(self.input[1], 'i8')}) -> {kind} {{"
+        kind = tensor(result[1], self.activations)
+        head = f"func.func @main(%arg0: {tensor(self.input[1], self.activations)}) -> {kind} {{"
         text = "\n".join([head, *self.lines, f"return {result[0]} : {kind}", "}"])
         (folder / "model.mlir").write_text(text)
-        np.save(folder / "x.npy", self.random.integers(-128, 128, self.input[1], np.int8))
+        limits = np.iinfo(f"int{self.activations[1:]}")
+        x = self.random.integers(limits.min, limits.max + 1, self.input[1], limits.dtype)
+        np.save(folder / "x.npy", x)
 
 
 def save_residual_block(folder):

@@ -17,7 +17,9 @@ from random_graphs.harness import (
     transformed,
 )
 from random_graphs.layers import random_layers
+from random_graphs.networks import random_network
 from random_graphs.passes import TOSA_PASSES, random_order
+from random_graphs.plans import under_each_plan
 from random_graphs.values import module_text
 from random_graphs.violations import random_violations
 
@@ -72,6 +74,14 @@ def test_graphs_agree_with_the_interpreter(expect, target):
 def test_layers_agree_under_sanitizers(expect, target):
     programs = [random_layers(seed) for seed in range(1000, 1003)]
     expect(compiled([f"--target={target}", f"--cflags=-O0 {SANITIZERS}"]), programs)
+
+
+@pytest.mark.parametrize(
+    ("generate", "seed"), [(random_network, 1), (random_network, 27), (random_graph, 7)]
+)
+def test_every_memory_plan_agrees_under_sanitizers(expect, generate, seed):
+    flags = ["--target=scalar", "--io=workspace", f"--cflags=-O0 {SANITIZERS}"]
+    expect(under_each_plan(flags), [generate(seed)])
 
 
 def test_broken_requires_give_the_documented_values(expect):

@@ -48,6 +48,13 @@ def agrees_with_the_interpreter(cli, folder, *flags, **keywords):
     return not done.stderr and np.array_equal(np.load(folder / "got/out0.npy"), want)
 
 
+def instructions_for_each_mac(cli, target):
+    done = cli("bench", "model.mlir", f"--target={target}", "--strategy=auto", "--format=json")
+    (result,) = json.loads(done.stdout)["results"]
+    assert result["right"]
+    return result["median"] / result["macs"]
+
+
 @pytest.mark.parametrize("target", ["scalar", *COMPILERS])
 def test_random_programs_agree_with_the_interpreter(tosa2c, tmp_path, target):
     programs = [*map(random_graph, range(6)), *map(random_layers, range(6, 8))]
@@ -61,10 +68,10 @@ def test_random_programs_agree_with_the_interpreter(tosa2c, tmp_path, target):
         *([f"--target={target}"] for target in COMPILERS),
         ["--target=cortex-m7", "--cflags=-mcpu=cortex-m7 -Os", "--optimize=size"],
         ["--target=cortex-m33", "--cflags=-mcpu=cortex-m33 -mfpu=fpv5-sp-d16", "--weights=file"],
-        ["--target=cortex-m4", "--cflags=-DTOSA2C_EMULATE"],
-        ["--target=cortex-m55", "--cflags=-DTOSA2C_EMULATE"],
+        ["--target=cortex-m4", "--cflags=-O0 -DTOSA2C_EMULATE"],
+        ["--target=cortex-m55", "--cflags=-O0 -DTOSA2C_EMULATE"],
         ["--target=cortex-m55", "--cflags=-Os", "--optimize=memory", "--io=workspace"],
-        ["--target=aarch64", "--cflags=-DTOSA2C_EMULATE"],
+        ["--target=aarch64", "--cflags=-O0 -DTOSA2C_EMULATE"],
         ["--target=aarch64", "--cflags=-march=armv8-a"],
         ["--target=scalar", "--cc=tcc"],
         ["--target=generic", "--cc=tcc", "--threads=1"],
@@ -76,6 +83,33 @@ def test_ragged_layers_are_exact(cli, tmp_path, flags):
     assert agrees_with_the_interpreter(cli, tmp_path, *flags)
 
 
+@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m55", "aarch64"])
+@pytest.mark.parametrize("rounding", ["SINGLE_ROUND", "DOUBLE_ROUND"])
+def test_rescales_are_exact_at_every_shift(cli, tmp_path, target, rounding):
+    """Values with low bits cleared make ties."""
+    shifts = np.arange(2, 63)
+    shape = (400, len(shifts))
+    net = Network(shape, activations="i32")
+    reach = 1 << np.minimum(shifts - 1, 31)
+    x = net.random.integers(-reach, reach, shape) >> net.random.integers(0, 3, shape)
+    x[::2] &= -1 << net.random.integers(0, 31, x[::2].shape)
+    multipliers = net.random.integers(1 << 30, 1 << 31, len(shifts))
+    multipliers[::3] = 1 << 30
+    operands = [
+        (net.input[0], tensor(shape, "i32")),
+        net.constant(multipliers, "i32"),
+        net.constant(shifts, "i8"),
+        *[net.constant([0], "i32")] * 2,
+    ]
+    attrs = (
+        "input_unsigned = false, output_unsigned = false, per_channel = true, "
+        f"rounding_mode = {rounding}, scale32 = true"
+    )
+    net.save(tmp_path, (net.apply("rescale", operands, attrs, tensor(shape, "i32")), shape))
+    np.save(tmp_path / "x.npy", np.maximum(x, -reach).astype("i4"))
+    assert agrees_with_the_interpreter(cli, tmp_path, f"--target={target}")
+
+
 def test_a_board_finds_files_whose_names_need_quoting(cli, tmp_path):
     save_ragged_network(tmp_path)
     folder = tmp_path / "a,  b"
@@ -84,30 +118,15 @@ def test_a_board_finds_files_whose_names_need_quoting(cli, tmp_path):
     assert agrees_with_the_interpreter(cli, tmp_path, "--target=cortex-m0", env=environment)
 
 
-@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m55"])
-@pytest.mark.parametrize("taps", [(5, 3, 3, 6), (7, 3, 3, 5)], ids=["even", "odd"])
-def test_int4_weights_take_half_a_byte(cli, tmp_path, target, taps):
-    net = Network((1, 6, 6, taps[-1]))
-    kind = tensor(taps, "i4")
-    values = net.random.integers(-8, 8, taps).tolist()
-    constant = '"tosa.const"() <{{values = dense<{0}> : {1}}}> : () -> {1}'.format
-    operands = [
-        (net.input[0], tensor(net.input[1], "i8")),
-        (net.op(constant(values, kind)), kind),
-        net.constant([7] * taps[0], "i32"),
-        net.constant([-3], "i8"),
-        (net.op(constant(0, "tensor<1xi4>")), "tensor<1xi4>"),
-    ]
-    attrs = (
-        "acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 1, 1, 1, 1>, "
-        "stride = array<i64: 1, 1>"
-    )
-    shape = (1, 6, 6, taps[0])
-    sums = net.apply("conv2d", operands, attrs, tensor(shape, "i32"))
-    net.save(tmp_path, net.rescale(sums, shape, "i32", "i8", 36))
-    assert agrees_with_the_interpreter(cli, tmp_path, f"--target={target}", "--keep=c")
+@pytest.mark.parametrize("target", ["cortex-m0", "cortex-m4", "cortex-m55"])
+@pytest.mark.parametrize("twins", ["", "-DTOSA2C_EMULATE"])
+def test_int4_weights_take_half_a_byte(cli, tmp_path, target, twins):
+    net = Network((1, 6, 6, 16), weights="i4")
+    net.save(tmp_path, net.conv(net.conv(net.conv(net.input, 4), 2, kernel=1), 8, kernel=1))
+    flags = [f"--target={target}", f"--cflags={twins}", "--keep=c"]
+    assert agrees_with_the_interpreter(cli, tmp_path, *flags)
     sizes = re.findall(r"int8_t \w+\[(\d+)\]", (tmp_path / "c/model_weights.h").read_text())
-    assert sum(map(int, sizes)) == np.prod(taps[:-1]) * ((taps[-1] + 1) // 2)
+    assert sum(map(int, sizes)) == (4 * 3 * 3 * 16 + 2 * 4 + 8 * 2) // 2
 
 
 @pytest.mark.parametrize("target", ["cortex-m0", "cortex-m4", "cortex-m55", "rv32"])
@@ -153,10 +172,39 @@ def test_a_missing_tool_names_its_package(cli, tmp_path, flags, package):
 def test_instructions_for_each_mac(cli, tmp_path, target, most):
     """Counts are exact, so unlike times they can be tested."""
     save_residual_block(tmp_path)
-    done = cli("bench", "model.mlir", f"--target={target}", "--strategy=auto", "--format=json")
-    (result,) = json.loads(done.stdout)["results"]
-    assert result["right"]
-    assert 1 / 16 < result["median"] / result["macs"] < most
+    assert 1 / 16 < instructions_for_each_mac(cli, target) < most
+
+
+@pytest.mark.parametrize(
+    ("types", "on_m4", "on_m55"),
+    [
+        ({"rounding": "SINGLE_ROUND"}, 1.5, 0.3),
+        ({"weights": "i4"}, 1.7, 0.35),
+        ({"activations": "i16", "rounding": "SINGLE_ROUND"}, 1.7, 0.55),
+    ],
+    ids=["single rounding", "int4", "int16"],
+)
+def test_other_types_use_the_wide_instructions(cli, tmp_path, types, on_m4, on_m55):
+    """The sums of the first layer of int16 exceed 32 bits."""
+    net = Network((1, 6, 6, 128), **types)
+    net.save(tmp_path, net.conv(net.conv(net.conv(net.input, 16), 16, depthwise=True), 16))
+    assert instructions_for_each_mac(cli, "cortex-m4") < on_m4
+    assert instructions_for_each_mac(cli, "cortex-m55") < on_m55
+
+
+@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m55"])
+@pytest.mark.parametrize("level", ["-O2", "-Os"])
+def test_kernels_keep_to_a_small_stack(cli, tmp_path, target, level):
+    net = Network((1, 8, 8, 64))
+    layer = net.conv(net.conv(net.input, 64, depthwise=True), 64, kernel=1)
+    operands = [(layer[0], tensor(layer[1], "i8")), *[net.constant([0], "i8")] * 2]
+    window = "kernel = array<i64: 8, 8>, stride = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>"
+    shape = (1, 1, 1, 64)
+    mean = net.apply("avg_pool2d", operands, f"acc_type = i32, {window}", tensor(shape, "i8"))
+    net.save(tmp_path, (mean, shape))
+    cli("compile", "model.mlir", f"--target={target}")
+    build = [*COMPILERS[target].split(), level, "-Werror=stack-usage=600", "-c", "model.c"]
+    subprocess.run(build, cwd=tmp_path, check=True)
 
 
 def test_libm_may_set_errno_on_a_board(cli, tmp_path):

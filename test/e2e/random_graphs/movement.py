@@ -71,7 +71,9 @@ def reshape(b: Builder) -> None:
 
 def reverse(b: Builder, x: Value | None = None) -> Value:
     x = x or source(b)
-    return b.op("reverse", [x], x.elem, x.shape, x.facts, axis=f"{b.random.randrange(x.rank)} : i32")
+    return b.op(
+        "reverse", [x], x.elem, x.shape, x.facts, axis=f"{b.random.randrange(x.rank)} : i32"
+    )
 
 
 def slice_(b: Builder, x: Value | None = None) -> Value:
