@@ -1,17 +1,8 @@
 #include "execute/harness.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 
-#include "support/text.h"
-
-static const char *upper_case(Context *ctx, const char *name)
-{
-    Text text = {.ctx = ctx};
-    for (; *name; name++)
-        text_putc(&text, (char)toupper((unsigned char)*name));
-    return text_finish(&text);
-}
+#include "emit/c_text.h"
 
 /* Each table ends with a zero, since C has no empty arrays. */
 static void write_tables(Text *out, const CompiledModel *model, const char *macro)
@@ -57,7 +48,7 @@ static void write_functions(Text *out, const CompiledModel *model)
 
 EmittedFile harness_header(Context *ctx, const CompiledModel *model, int measured_layers)
 {
-    const char *macro = upper_case(ctx, model->code.prefix);
+    const char *macro = c_upper_case(ctx, model->code.prefix);
     const Type *signature = model->signature;
     Text out = {.ctx = ctx};
     text_printf(&out, "#include \"%s.h\"\n\n", model->code.prefix);
@@ -80,7 +71,7 @@ EmittedFile harness_header(Context *ctx, const CompiledModel *model, int measure
 
 EmittedFile header_with_hooks(Context *ctx, const CompiledModel *model, EmittedFile header)
 {
-    const char *macro = upper_case(ctx, model->code.prefix);
+    const char *macro = c_upper_case(ctx, model->code.prefix);
     Text out = {.ctx = ctx};
     if (model->options.dump_layers)
         text_printf(&out,
