@@ -151,15 +151,26 @@ static const Type *tensor_signature(Context *ctx, const Op *entry)
     return type;
 }
 
+/* Loop IR can address any memory, so a file from elsewhere must not bring it in unasked. */
+static void refuse_loop_ir(Op *op, void *ctx)
+{
+    if (op->def->family & (FAMILY_GENERIC | FAMILY_BUFFER))
+        op_fatal(ctx, op,
+                 "is loop IR, whose offsets are not all checked; if you trust the file, add "
+                 "--pass-pipeline=compile");
+}
+
 CompiledModel compile_model(const tosa2c_model *model, const tosa2c_options *options,
                             const CodegenOptions *codegen, const Attr *const *inputs)
 {
     Context *ctx = model->context->ctx;
     Pipeline pipeline = start_pipeline(model, options, inputs);
-    if (option_value(options, "pass-pipeline"))
+    if (option_value(options, "pass-pipeline")) {
         pipeline_append(&pipeline, option_value(options, "pass-pipeline"));
-    else
+    } else {
+        op_walk(model_module(model), refuse_loop_ir, ctx);
         append_with_environment(&pipeline, "compile", options);
+    }
     CodegenOptions chosen = *codegen;
     const Op *module =
         search_plans(&chosen, make_plan, &(Compilation){&pipeline, model, .options = options});

@@ -11,7 +11,7 @@ typedef enum { CHOICE, BITWISE, COMPARISON, SUM, PRODUCT, UNARY } Precedence;
 
 static void print(CScope *scope, const Expr *expr, Precedence outer);
 
-void c_variable(CScope *scope, int variable)
+static void c_variable(CScope *scope, int variable)
 {
     scope->is_used[variable] = true;
     text_puts(scope->out, scope->function->variables.items[variable].name);

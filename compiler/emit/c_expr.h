@@ -16,7 +16,6 @@ typedef struct {
 } CScope;
 
 void c_expr(CScope *scope, const Expr *expr);
-void c_variable(CScope *scope, int variable);
 
 /* Of a load: its first element, and a pointer to that. */
 void c_element(CScope *scope, const Expr *access);

@@ -85,25 +85,15 @@ static BinaryReader *binary_reader(const Source *source)
     return has_file_identifier(source, "TFL3") ? read_tflite : NULL;
 }
 
-Op *import_text_range(Context *ctx, Source *source, size_t begin, size_t end)
-{
-    Reader reader = reader_create(ctx, source);
-    Op *module = read_text(&reader, begin, end);
-    upgrade_module(ctx, module);
-    return module;
-}
-
 Op *import_module(Context *ctx, Source *source)
 {
     BinaryReader *read_binary = binary_reader(source);
     const char *advice = read_binary ? NULL : mistaken_format(source);
-    if (!read_binary && !advice)
-        return import_text_range(ctx, source, 0, source->length);
-    source->is_binary = true;
+    source->is_binary = read_binary || advice;
     if (advice)
         diag_fatal(ctx, (Loc){.source = source}, "%s", advice);
     Reader reader = reader_create(ctx, source);
-    Op *module = read_binary(&reader);
+    Op *module = read_binary ? read_binary(&reader) : read_text(&reader);
     upgrade_module(ctx, module);
     return module;
 }

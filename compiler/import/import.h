@@ -9,7 +9,4 @@
  * there, so a source that has storage can be imported only once. */
 Op *import_module(Context *ctx, Source *source);
 
-/* The MLIR text in the bytes [begin, end), with the lines of the whole source. */
-Op *import_text_range(Context *ctx, Source *source, size_t begin, size_t end);
-
 #endif

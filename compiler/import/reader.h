@@ -58,7 +58,7 @@ const Attr *reader_dict(const Reader *reader, Loc loc, const char *dialect_name,
 /* The one module directly in `implicit`, if it holds nothing else; otherwise `implicit`. */
 Op *reader_top_module(Op *implicit);
 
-Op *read_text(Reader *reader, size_t begin, size_t end);
+Op *read_text(Reader *reader);
 Op *read_bytecode(Reader *reader);
 Op *read_tosa_flatbuffer(Reader *reader);
 Op *read_tflite(Reader *reader);

@@ -111,7 +111,7 @@ Op *read_tflite(Reader *reader)
     Source *converted = run_converter(ctx, reader->source);
     converted->name = format_string(ctx, "%s (as TOSA)", reader->source->name);
     Reader text_reader = reader_create(ctx, converted);
-    Op *module = read_text(&text_reader, 0, converted->length);
+    Op *module = read_text(&text_reader);
     op_walk(module, relocate, reader);
     relocate(module, reader);
 

@@ -9,7 +9,7 @@
 typedef struct {
     const char *name;
     const char *bytes; /* followed by a zero byte */
-    char *storage;     /* the same bytes, if a reader may overwrite them; else NULL */
+    char *storage;     /* the same bytes, which a reader may overwrite */
     size_t length;
     bool is_binary;           /* locations in it are byte offsets, not lines */
     VEC(size_t) line_offsets; /* filled on first use */

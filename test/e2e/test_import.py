@@ -49,6 +49,7 @@ def refusal(opt):
 
 SAVED = {
     "crlf": MODEL.replace(b"\n", b"\r\n"),
+    "cr": MODEL.replace(b"\n", b"\r"),
     "byte-order-mark": b"\xef\xbb\xbf" + MODEL,
     "tabs": MODEL.replace(b" ", b"\t"),
     "no-final-newline": MODEL.rstrip(),

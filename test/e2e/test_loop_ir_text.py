@@ -46,3 +46,10 @@ def test_graphs(tosa2c, tmp_path, flags):
 @pytest.mark.parametrize("flags", [["--optimize=memory"], ["--target=x86-64-avx2"]])
 def test_layers(tosa2c, tmp_path, flags):
     check_every_stage(tosa2c, tmp_path, module_text([random_layers(n) for n in range(8)]), flags)
+
+
+def test_loop_ir_is_compiled_only_on_request(cli, root):
+    model = root / "docs/examples/walkthrough/tiny.mlir"
+    text = cli("opt", model, "--tosa-to-linalg-pipeline").stdout
+    assert "if you trust the file" in cli("compile", "-", input=text, status=1).stderr
+    assert "_run()" in cli("compile", "-", "--pass-pipeline=compile", input=text).stdout

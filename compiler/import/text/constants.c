@@ -99,7 +99,7 @@ static Span hex_string_bytes(const Parser *p, Span string, size_t skipped)
     const char *digits = string.bytes + prefix;
     const size_t count = (string.length - prefix) / 2;
     Source *source = p->reader->source;
-    if (count <= DECODE_IN_PLACE_ABOVE || !source->storage) {
+    if (count <= DECODE_IN_PLACE_ABOVE) {
         uint8_t *bytes = arena_alloc(p->ctx, count, 1);
         decode_hex(p, bytes, digits, count);
         return (Span){(const char *)bytes, count};

@@ -26,9 +26,9 @@ static void parse_alias_definition(Parser *p)
 }
 
 /* file ::= (op | alias | metadata)* */
-Op *read_text(Reader *reader, size_t begin, size_t end)
+Op *read_text(Reader *reader)
 {
-    Parser parser = parser_create(reader, begin, end);
+    Parser parser = parser_create(reader, 0, reader->source->length);
     Parser *p = &parser;
     Op *module = module_create(p->ctx, loc_at(p, p->at));
     Block *top = &module->regions[0];

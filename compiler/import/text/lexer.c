@@ -87,8 +87,8 @@ static const char *skip_trivia(const Parser *p, const char *at)
             at++;
         if (at[0] != '/' || at[1] != '/')
             return at;
-        const char *line_end = memchr(at, '\n', (size_t)(p->end - at));
-        at = line_end ? line_end : p->end;
+        while (at < p->end && *at != '\n' && *at != '\r')
+            at++;
     }
 }
 

@@ -10,7 +10,7 @@
 
 enum { MAX_RESCALE_SHIFT = 62 };
 
-void append_operand(Context *ctx, Op *op, Value *value)
+static void append_operand(Context *ctx, Op *op, Value *value)
 {
     Value **values = NEW_ARRAY(ctx, Value *, op->operand_count + 1);
     for (int i = 0; i < op->operand_count; i++)

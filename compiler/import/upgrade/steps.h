@@ -20,7 +20,6 @@ double take_float(Context *ctx, Op *op, const char *name);
 const Attr *take_ints(Context *ctx, Op *op, const char *name, int length);
 
 /* operands.c */
-void append_operand(Context *ctx, Op *op, Value *value);
 void append_shape(Context *ctx, Op *op, int64_t length, const int64_t *values);
 
 /* The element type of a tensor that the op uses or makes; fatal if it has none that TOSA knows. */
