@@ -1,30 +1,34 @@
-"""Flags and library functions are promises: each may be added here, and none may go."""
+"""Flags, functions, fields and formats are promises: each may be added here, and none may go."""
 
+import json
 import re
 import subprocess
 
+import numpy as np
 import pytest
 
 FUNCTIONS = """
     version context_create context_destroy set_trace_handler interrupt option_at options_create
     options_set file_read file_write load_file load_memory print validate query_needs list_passes
     run_passes compile code_write tensor_create tensor_load tensor_at interpret run results_write
-    set_progress_handler options_copy bench tune
+    set_progress_handler options_copy bench tune validate_file make_report
 """
 
 ENVIRONMENT = "profile extension level"
 CODE = """
     entry shape name target threads optimize strategy io weights no-fusion no-packing no-vectors
-    keep-zero-filters schedule self-test
+    keep-zero-filters schedule self-test max-ram quant
     pass-pipeline verify-each dump-pass-pipeline mlir-timing mlir-print-ir-before
     mlir-print-ir-after mlir-print-ir-before-all mlir-print-ir-after-all mlir-print-ir-after-change
     mlir-print-op-generic mlir-print-debuginfo mlir-elide-elementsattrs-if-larger
 """
 FLAGS = {
     "compile": f"output-dir list-outputs format {CODE} {ENVIRONMENT}",
-    "run": f"input output-dir interpret cc cflags keep dump-layers {CODE} {ENVIRONMENT}",
+    "run": f"""input output-dir interpret cc cflags keep dump-layers expect atol rtol {CODE}
+        {ENVIRONMENT}""",
     "bench": f"input format layers rounds cc cflags keep {CODE} {ENVIRONMENT}",
     "tune": f"input output budget cc cflags {CODE} {ENVIRONMENT}",
+    "report": f"format {CODE} {ENVIRONMENT}",
     "validate": f"format {ENVIRONMENT}",
     "opt": f"""output list-passes split-input-file verify-diagnostics allow-unregistered-dialect
         mlir-disable-threading {CODE}""",
@@ -71,3 +75,100 @@ def test_the_library_has_no_globals_and_never_prints_or_exits(build):
 def test_the_header_stands_alone(root, standard):
     words = ["cc", f"-std={standard}", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
     subprocess.run([*words, root / "include/tosa2c/tosa2c.h"], check=True)
+
+
+TIMES = "median spread speed_up rate macs code_bytes samples"
+SIZES = "version target workspace_bytes state_bytes weight_bytes"
+FIELDS = {
+    "compile": {"": f"{SIZES} prefix cflags needs_libm has_parallel_loops directory files"},
+    "validate": {"": "version model valid diagnostics", "needs": "profiles extensions level"},
+    "report": {
+        "": f"{SIZES} model macs",
+        "layers": """number op name line shape strategy schedule runs_with_next macs weight_bytes
+            live_bytes""",
+        "buffers": "offset bytes first_layer last_layer",
+    },
+    "bench --strategy=auto --rounds=1 --layers --target=scalar": {
+        "": "version model target unit compiler cpu",
+        "results": f"name threads right workspace_bytes weight_bytes {TIMES}",
+        "results layers": f"layer name line strategy took_default runs_with_next {TIMES}",
+    },
+}
+COLUMNS = """name,threads,right,unit,median,spread,speed_up,rate,macs,code_bytes,workspace_bytes,\
+layer,layer_name,line,layer_strategy,remark"""
+
+
+@pytest.fixture
+def tiny(root):
+    return root / "docs/examples/walkthrough/tiny.mlir"
+
+
+@pytest.fixture
+def stored(root):
+    return root / "test/e2e/Inputs/stored"
+
+
+@pytest.mark.parametrize("command", FIELDS)
+def test_report_fields_stay(cli, tiny, command):
+    report = json.loads(cli(*command.split(), tiny, "--format=json").stdout)
+    assert report["version"] == 1
+    for path, fields in FIELDS[command].items():
+        record = report
+        for key in path.split():
+            record = record[key][0] if isinstance(record[key], list) else record[key]
+        assert set(record) >= set(fields.split())
+
+
+def test_csv_columns_stay(cli, tiny):
+    words = ["bench", tiny, "--strategy=auto", "--rounds=1", "--target=scalar", "--format=csv"]
+    assert cli(*words).stdout.startswith(COLUMNS)
+
+
+INTERFACE = """#include "m.h"
+int (*run)(void *, const void *, void *, const int8_t *, const int32_t *, int32_t *) = m_run;
+int (*self_test)(void *, const void *, void *) = m_self_test;
+void (*reset)(void *) = m_reset;
+int8_t (*quantize)(float) = m_in0_quantize;
+float (*dequantize)(int8_t) = m_in0_dequantize;
+const double numbers[] = {M_WORKSPACE_BYTES, M_WORKSPACE_ALIGN, M_STATE_ALIGN, M_WEIGHTS_BYTES,
+                          M_WEIGHTS_ALIGN, M_SELF_TEST_WORKSPACE_BYTES, M_IN0_SCALE};
+const int shape[] = M_IN0_SHAPE;
+_Static_assert(sizeof shape == 2 * sizeof(int) && M_IN0_RANK == 2 && M_IN0_ZERO_POINT == -3, "");
+_Static_assert(M_IN1_COUNT == 4 && M_OUT0_BYTES == 16 && M_STATE_BYTES == 16, "");
+_Static_assert(TOSA2C_ERROR_INDEX == 1 && TOSA2C_ERROR_WEIGHTS == 2, "");
+_Static_assert(TOSA2C_ERROR_CUSTOM == 4, "");
+"""
+
+
+def test_the_generated_interface_and_weight_file_stay(cli, stored, tmp_path):
+    flags = ["--name=m", "--target=scalar", "--weights=file", "--self-test"]
+    cli("compile", stored / "interface.mlir", *flags)
+    words = ["cc", "-Werror", "-fsyntax-only", "-xc", "-"]
+    subprocess.run(words, input=INTERFACE, text=True, cwd=tmp_path, check=True)
+    got = (tmp_path / "m.weights").read_bytes()
+    want = (stored / "interface.v1.weights").read_bytes()
+    assert got[:28] + got[32:] == want[:28] + want[32:]  # all but the hash of the code
+
+
+def test_stored_schedules_and_loop_ir_still_compile(cli, stored, tiny, tmp_path):
+    np.save(tmp_path / "x.npy", np.arange(16, dtype=np.float32).reshape(1, 4, 2, 2) / 16)
+
+    def result(*words):
+        cli("run", *words, "--input=x.npy")
+        return np.load(tmp_path / "out0.npy").tolist()
+
+    want = result(tiny, "--interpret")
+    assert result(tiny, "--target=generic", "--schedule", stored / "tiny.v1.schedule") == want
+    loops = stored / "tiny.v1.loops.mlir"
+    cli("compile", loops, "--target=scalar", "--pass-pipeline=plan-memory", "--name=m")
+    (tmp_path / "app.c").write_text("""#include <stdio.h>
+        #include "m.h"
+        int main(void) {
+            static float workspace[M_WORKSPACE_BYTES], x[16], y[16];
+            for (int i = 0; i < 16; i++)
+                x[i] = i / 16.0f;
+            return m_run(workspace, x, y) || !fwrite(y, sizeof y, 1, stdout);
+        }""")
+    subprocess.run(["cc", *tmp_path.glob("*.c"), "-lm"], cwd=tmp_path, check=True)
+    printed = subprocess.check_output([tmp_path / "a.out"])
+    assert np.frombuffer(printed, np.float32).tolist() == np.ravel(want).tolist()
