@@ -1,16 +1,21 @@
 /* Text, bytecode or a flatbuffer, as the seeds have it; then on into compilation. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "test/fuzz/harness.h"
 
 /* The input's size picks them, so that it stays a plain model. */
 static tosa2c_options *options_for(tosa2c_context *context, size_t size)
 {
-    static const char *const targets[] = {"generic", "x86-64-avx2", "cortex-m4"};
+    static const char *const targets[] = {
+        "generic",    "x86-64-avx2", "cortex-m4", "x86-64-avx512-vnni",
+        "cortex-m55", "aarch64",     "cortex-m0"};
+    static const char *const strategies[] = {"auto", "auto", "im2col", "winograd", "decomposed"};
     tosa2c_options *options;
     if (!succeeded(tosa2c_options_create(context, &options)) ||
-        !succeeded(tosa2c_options_set(options, "target", targets[size % 3])) ||
+        !succeeded(tosa2c_options_set(options, "target", targets[size % 7])) ||
+        !succeeded(tosa2c_options_set(options, "strategy", strategies[size % 5])) ||
+        !succeeded(tosa2c_options_set(options, "io", size % 3 ? "pointers" : "workspace")) ||
+        !succeeded(tosa2c_options_set(options, "pass-pipeline", "compile")) ||
         !succeeded(tosa2c_options_set(options, "optimize", size % 2 ? "memory" : "speed")))
         abort();
     return options;
@@ -18,8 +23,7 @@ static tosa2c_options *options_for(tosa2c_context *context, size_t size)
 
 void fuzz(tosa2c_context *context, const char *bytes, size_t size)
 {
-    /* That would start the converter. */
-    if (size >= 8 && memcmp(bytes + 4, "TFL3", 4) == 0)
+    if (is_tflite(bytes, size))
         return;
     tosa2c_model *model;
     if (!succeeded(tosa2c_load_memory(context, "model", bytes, size, &model)))

@@ -26,6 +26,11 @@ static int is_in_line(int c)
     return c != '\n';
 }
 
+static int is_in_item(int c)
+{
+    return !strchr(",\n()", c);
+}
+
 static int is_number(int c)
 {
     return isdigit(c);
@@ -80,8 +85,8 @@ static size_t mutate_text(char *out, size_t room, Span text, unsigned *seed)
         "0 0 0 1 1 1 1 2 2 2 3 3 4 5 7 8 9 ? ? -1 -2 16 17 31 32 33 63 64 "
         "127 128 255 256 1000 8193 32768 65536 1000000 1073741824 "
         "2147483647 2147483648 4294967296 9223372036854775807";
-    Class *const classes[] = {is_number, is_number, is_number, is_name,
-                              is_name,   isalpha,   is_in_line};
+    Class *const classes[] = {is_number, is_number, is_number,  is_name,
+                              is_name,   isalpha,   is_in_item, is_in_line};
     Class *belongs = classes[(size_t)rand_r(seed) % (sizeof classes / sizeof *classes)];
     const Span old = random_run(text, belongs, seed);
     Span new = random_run(text, belongs, seed);
