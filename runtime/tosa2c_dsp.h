@@ -17,7 +17,7 @@
 
 TOSA_INLINE int32_t tosa_low_halves(int32_t a, int32_t b)
 {
-    return (int32_t)((uint16_t)a | (uint32_t)b << 16);
+    return (int32_t)(((uint32_t)a & 0xFFFF) | (uint32_t)b << 16);
 }
 
 TOSA_INLINE int32_t tosa_high_halves(int32_t a, int32_t b)
@@ -27,7 +27,7 @@ TOSA_INLINE int32_t tosa_high_halves(int32_t a, int32_t b)
 
 TOSA_INLINE int32_t tosa_even_bytes(int32_t word)
 {
-    return (int32_t)((uint16_t)(int8_t)word | (uint32_t)(int8_t)(word >> 16) << 16);
+    return tosa_low_halves((int8_t)word, (int8_t)(word >> 16));
 }
 
 TOSA_INLINE int32_t tosa_odd_bytes(int32_t word)

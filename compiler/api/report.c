@@ -1,5 +1,6 @@
 /* What each layer of a compiled model costs, and where its buffers lie. */
 #include "api/compile.h"
+#include "execute/code_size.h"
 #include "ir/builtin.h"
 #include "loops/buffer.h"
 #include "loops/kernel.h"
@@ -13,7 +14,7 @@ typedef struct {
     tosa2c_layer *layers; /* by number */
     int layer_count;
     int first, last; /* the layers of the statement being surveyed */
-    Map buffers, weights;
+    Map buffers;
     VEC(tosa2c_buffer *) placed;
 } Survey;
 
@@ -40,24 +41,26 @@ static void use_buffer(Survey *s, const Value *value)
     buffer->last_layer = (int)max64(first, s->last);
 }
 
-/* A constant counts under the first kernel that reads it. */
+/* In the workspace, inputs are there from the start and outputs stay to the end. */
+static void note_arguments(Survey *s, bool inputs)
+{
+    const Block *body = &s->func->regions[0];
+    for (int i = 0; i < body->arguments.count; i++)
+        if ((i < op_int(s->func, "input_count")) == inputs)
+            use_buffer(s, body->arguments.items[i]);
+}
+
 static void note_operands(Op *op, void *user)
 {
-    Survey *s = user;
-    const Kernel *kernel = kernel_properties(op);
-    for (int i = 0; i < op->operand_count; i++) {
-        const Attr *weight = value_constant(op_operand(op, i));
-        use_buffer(s, op_operand(op, i));
-        if (kernel && weight && kernel->layer <= s->layer_count && !map_get(&s->weights, weight)) {
-            map_put(s->ctx, &s->weights, weight, weight);
-            s->layers[kernel->layer].weight_bytes += type_bytes(weight->type);
-        }
-    }
+    for (int i = 0; i < op->operand_count; i++)
+        use_buffer(user, op_operand(op, i));
 }
 
 /* What a loop or a branch uses lives through all of it. */
-static void survey(Survey *s, int64_t workspace_bytes)
+static void survey(Survey *s)
 {
+    s->first = 1;
+    note_arguments(s, true);
     FOR_EACH_OP (op, &s->func->regions[0]) {
         const int next = s->last + 1;
         op_walk(op, reach_layer, s);
@@ -68,20 +71,86 @@ static void survey(Survey *s, int64_t workspace_bytes)
         op_walk(op, note_operands, s);
         note_operands(op, s);
     }
-    int64_t *change = NEW_ARRAY(s->ctx, int64_t, s->layer_count + 3);
-    for (int i = 0; i < s->placed.count; i++) {
-        const tosa2c_buffer *buffer = s->placed.items[i];
-        change[buffer->first_layer] += buffer->bytes;
-        change[buffer->last_layer + 1] -= buffer->bytes;
-    }
-    int64_t live = 0;
-    for (int number = 1; number <= s->layer_count; number++) {
-        live += change[number];
-        /* An output may lie over its dying input. */
-        s->layers[number].live_bytes = min64(live, workspace_bytes);
-    }
+    note_arguments(s, false);
     map_clear(s->ctx, &s->buffers);
-    map_clear(s->ctx, &s->weights);
+}
+
+/* A segment tree over the workspace's bytes. */
+typedef struct Cover {
+    int buffers;   /* that hold all of this node's bytes */
+    int64_t bytes; /* that any buffer holds */
+    struct Cover *halves;
+} Cover;
+
+static void cover(Context *ctx, Cover *node, int64_t start, int64_t end,
+                  const tosa2c_buffer *buffer, int change)
+{
+    if (buffer->offset >= end || buffer->offset + buffer->bytes <= start)
+        return;
+    if (buffer->offset <= start && end <= buffer->offset + buffer->bytes) {
+        node->buffers += change;
+    } else {
+        const int64_t middle = start + (end - start) / 2;
+        node->halves = node->halves ? node->halves : NEW_ARRAY(ctx, Cover, 2);
+        cover(ctx, &node->halves[0], start, middle, buffer, change);
+        cover(ctx, &node->halves[1], middle, end, buffer, change);
+    }
+    const int64_t below = node->halves ? node->halves[0].bytes + node->halves[1].bytes : 0;
+    node->bytes = node->buffers ? end - start : below;
+}
+
+/* An output may lie over its dying input, and one layer's buffers may take turns. */
+static void count_live_bytes(const Survey *s, int64_t workspace_bytes)
+{
+    typedef VEC(const tosa2c_buffer *) Buffers;
+    Buffers *ending = NEW_ARRAY(s->ctx, Buffers, s->layer_count + 2);
+    Cover root = {0};
+    for (int number = 1, next = 0; number <= s->layer_count; number++) {
+        for (; next < s->placed.count && s->placed.items[next]->first_layer <= number; next++) {
+            const tosa2c_buffer *buffer = s->placed.items[next];
+            cover(s->ctx, &root, 0, workspace_bytes, buffer, 1);
+            VEC_PUSH(s->ctx, &ending[buffer->last_layer], buffer);
+        }
+        s->layers[number].live_bytes = root.bytes;
+        for (int i = 0; i < ending[number].count; i++)
+            cover(s->ctx, &root, 0, workspace_bytes, ending[number].items[i], -1);
+    }
+}
+
+static void link_alone(const TempDir *dir, const CompiledModel *model, const BuildOptions *build,
+                       tosa2c_layer *layers, tosa2c_report *report)
+{
+    Context *ctx = dir->ctx;
+    const EmittedModel *code = &model->code;
+    Program program = {model->options.target, build,
+                       .entry = format_string(ctx, "%s_run", code->prefix)};
+    for (int i = 0; i < code->files.count; i++)
+        VEC_PUSH(ctx, &program.files, code->files.items[i]);
+    const char *path = program_build(dir, &program);
+    const Footprint footprint = footprint_of(ctx, path);
+    if (!footprint.flash_bytes)
+        diag_fatal(ctx, NO_LOC, "the C compiler wrote no ELF file, so its code cannot be counted");
+    const int64_t *sizes = code_sizes(ctx, path, code->prefix, (int)report->layer_count);
+    for (size_t number = 1; number <= report->layer_count; number++)
+        layers[number].code_bytes = sizes[number];
+    report->compiler = compiler_version(dir, program.target, build);
+    report->static_bytes = footprint.ram_bytes;
+    report->code_bytes =
+        footprint.flash_bytes - (model->options.weights_in_file ? 0 : code->weight_bytes);
+}
+
+/* Unless it is asked for, this machine's compiler says little about a model's flash. */
+static void count_code(Context *ctx, const CompiledModel *model, const BuildOptions *build,
+                       tosa2c_layer *layers, tosa2c_report *report)
+{
+    const Target *target = model->options.target;
+    if (!build->cc && !runs_on_board(target))
+        return;
+    TempDir dir;
+    temp_dir_push(ctx, &dir, NULL);
+    if (build->cc || has_compiler(&dir, target, build))
+        link_alone(&dir, model, build, layers, report);
+    cleanup_pop(ctx);
 }
 
 static tosa2c_layer describe_layer(Context *ctx, const LayerPlan *layer)
@@ -94,11 +163,12 @@ static tosa2c_layer describe_layer(Context *ctx, const LayerPlan *layer)
         .name = layer->name,
         .model_name = layer->loc.origin ? layer->loc.origin->layer : NULL,
         .line = loc_line(ctx, layer->loc),
-        .shape = layer->shape,
+        .shape = layer->tensors,
         .strategy = layer->strategy,
         .schedule = text_finish(&schedule),
         .runs_with_next = layer->shares_kernel,
         .macs = layer->macs,
+        .weight_bytes = layer->weight_bytes,
     };
 }
 
@@ -120,8 +190,9 @@ static const tosa2c_report *report(const tosa2c_model *model, const tosa2c_optio
         layers[i] = &s.layers[i + 1];
         macs = saturating_add(macs, layers[i]->macs);
     }
-    survey(&s, compiled.code.workspace_bytes);
-    const tosa2c_report made = {
+    survey(&s);
+    count_live_bytes(&s, compiled.code.workspace_bytes);
+    tosa2c_report made = {
         .target = codegen.target->name,
         .macs = macs,
         .workspace_bytes = compiled.code.workspace_bytes,
@@ -132,6 +203,10 @@ static const tosa2c_report *report(const tosa2c_model *model, const tosa2c_optio
         .buffer_count = (size_t)s.placed.count,
         .buffers = (const tosa2c_buffer *const *)s.placed.items,
     };
+    const BuildOptions build = build_options(options);
+    count_code(ctx, &compiled, &build, s.layers, &made);
+    made.ram_bytes = made.workspace_bytes + made.state_bytes + made.static_bytes;
+    made.flash_bytes = made.weight_bytes + made.code_bytes;
     return COPY_ARRAY(ctx, tosa2c_report, &made, 1);
 }
 

@@ -6,36 +6,72 @@
 
 enum { JSON_FORMAT_VERSION = 1 };
 
-static void print_totals(const tosa2c_report *report)
+/* `print` writes what may hold any character. */
+static void print_totals(const tosa2c_report *report, void (*print)(const char *))
 {
-    printf("For %s: %" PRId64 " MACs; RAM %" PRId64 " bytes (workspace %" PRId64 ", state %" PRId64
-           "); flash %" PRId64 " bytes of weights, plus the code\n",
-           report->target, report->macs, report->workspace_bytes + report->state_bytes,
-           report->workspace_bytes, report->state_bytes, report->weight_bytes);
+    printf("For %s: %" PRId64 " MACs\n", report->target, report->macs);
+    printf("RAM:   %" PRId64 " bytes = workspace %" PRId64 " + state %" PRId64, report->ram_bytes,
+           report->workspace_bytes, report->state_bytes);
+    if (report->static_bytes)
+        printf(" + library data %" PRId64, report->static_bytes);
+    printf("; the stack, and inputs and outputs outside the workspace, are not counted\n");
+    printf("Flash: %" PRId64 " bytes ", report->flash_bytes);
+    if (report->compiler) {
+        printf("= weights %" PRId64 " + code %" PRId64 ", linked alone by ", report->weight_bytes,
+               report->code_bytes);
+        print(report->compiler);
+        putchar('\n');
+    } else {
+        puts("of weights; to count the code too, name a C compiler with --cc");
+    }
+}
+
+static void print_schedule(const tosa2c_layer *layer, void (*print)(const char *))
+{
+    printf("%s%s%s", layer->strategy, layer->runs_with_next ? ", with the next" : "",
+           *layer->schedule ? ": " : "");
+    print(layer->schedule);
+    putchar('\n');
+}
+
+static void print_plain_text(const char *text)
+{
+    fputs(text, stdout);
 }
 
 static void print_text(const tosa2c_report *report)
 {
-    printf("%5s %-18s %5s %-24s %11s %9s %9s  %s\n", "Layer", "Op", "Line", "Shape", "MACs",
-           "Weights", "Live", "Schedule");
+    enum { WIDEST_SHAPES = 56 };
+    int width = (int)strlen("Shapes");
+    for (size_t i = 0; i < report->layer_count; i++) {
+        const size_t length = strlen(report->layers[i]->shape);
+        width = length <= WIDEST_SHAPES && (int)length > width ? (int)length : width;
+    }
+    printf("%5s %-18s %5s %-*s %11s %9s %9s%s  %s\n", "Layer", "Op", "Line", width, "Shapes",
+           "MACs", "Weights", "Live", report->compiler ? "   Code" : "", "Schedule");
     for (size_t i = 0; i < report->layer_count; i++) {
         const tosa2c_layer *layer = report->layers[i];
-        printf("%5d %-18s %5d %-24s %11" PRId64 " %9" PRId64 " %9" PRId64 "  %s%s: %s\n",
-               layer->number, layer->name, layer->line, layer->shape, layer->macs,
-               layer->weight_bytes, layer->live_bytes, layer->strategy,
-               layer->runs_with_next ? ", with the next" : "", layer->schedule);
+        printf("%5d %-18s %5d %-*s %11" PRId64 " %9" PRId64 " %9" PRId64, layer->number,
+               layer->name, layer->line, width, layer->shape, layer->macs, layer->weight_bytes,
+               layer->live_bytes);
+        if (report->compiler)
+            printf(" %6" PRId64, layer->code_bytes);
+        fputs("  ", stdout);
+        print_schedule(layer, print_plain_text);
     }
-    print_totals(report);
+    putchar('\n');
+    print_totals(report, print_plain_text);
 }
 
 static json_t *layer_to_json(const tosa2c_layer *layer)
 {
-    return json_pack("{s:i, s:s, s:o, s:i, s:s, s:s, s:s, s:b, s:I, s:I, s:I}", "number",
+    return json_pack("{s:i, s:s, s:o, s:i, s:s, s:s, s:s, s:b, s:I, s:I, s:I, s:I}", "number",
                      layer->number, "op", layer->name, "name", text_to_json(layer->model_name),
                      "line", layer->line, "shape", layer->shape, "strategy", layer->strategy,
                      "schedule", layer->schedule, "runs_with_next", layer->runs_with_next, "macs",
                      (json_int_t)layer->macs, "weight_bytes", (json_int_t)layer->weight_bytes,
-                     "live_bytes", (json_int_t)layer->live_bytes);
+                     "live_bytes", (json_int_t)layer->live_bytes, "code_bytes",
+                     (json_int_t)layer->code_bytes);
 }
 
 static void print_as_json(const char *model, const tosa2c_report *report)
@@ -51,56 +87,108 @@ static void print_as_json(const char *model, const tosa2c_report *report)
                                       "bytes", (json_int_t)buffer->bytes, "first_layer",
                                       buffer->first_layer, "last_layer", buffer->last_layer)));
     }
-    print_json(json_pack("{s:i, s:o, s:s, s:I, s:I, s:I, s:I, s:o, s:o}", "version",
-                         JSON_FORMAT_VERSION, "model", text_to_json(model), "target",
-                         report->target, "macs", (json_int_t)report->macs, "workspace_bytes",
-                         (json_int_t)report->workspace_bytes, "state_bytes",
-                         (json_int_t)report->state_bytes, "weight_bytes",
-                         (json_int_t)report->weight_bytes, "layers", layers, "buffers", buffers));
+    print_json(json_pack(
+        "{s:i, s:o, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:o}", "version",
+        JSON_FORMAT_VERSION, "model", text_to_json(model), "target", report->target, "macs",
+        (json_int_t)report->macs, "ram_bytes", (json_int_t)report->ram_bytes, "flash_bytes",
+        (json_int_t)report->flash_bytes, "workspace_bytes", (json_int_t)report->workspace_bytes,
+        "state_bytes", (json_int_t)report->state_bytes, "weight_bytes",
+        (json_int_t)report->weight_bytes, "static_bytes", (json_int_t)report->static_bytes,
+        "code_bytes", (json_int_t)report->code_bytes, "compiler", text_to_json(report->compiler),
+        "layers", layers, "buffers", buffers));
+}
+
+/* The drawing is in percent, so that its text keeps its size on any screen. */
+static double percent(int64_t part, int64_t whole)
+{
+    return 100 * (double)part / (double)whole;
+}
+
+static void print_axes(const tosa2c_report *report)
+{
+    enum { MOST_LABELS = 32, OFFSET_STEPS = 4 };
+    const int64_t layers = (int64_t)report->layer_count;
+    for (int64_t layer = 0; layer < layers; layer += 1 + layers / MOST_LABELS)
+        printf("<text x=%.3f%% y=100%% dy=16 text-anchor=middle>%" PRId64 "</text>\n",
+               percent(2 * layer + 1, 2 * layers), layer + 1);
+    for (int step = 0; step <= OFFSET_STEPS; step++)
+        printf("<text x=-6 y=%.0f%% dy=4 text-anchor=end>%" PRId64 "</text>\n",
+               percent(OFFSET_STEPS - step, OFFSET_STEPS),
+               report->workspace_bytes * step / OFFSET_STEPS);
 }
 
 static void print_workspace(const tosa2c_report *report)
 {
-    printf("<h2>The workspace over time</h2>\n<p>Layers run from left to right, and offsets from "
-           "top to bottom.\n"
-           "<svg viewBox='0 0 %zu %" PRId64 "' preserveAspectRatio=none>\n",
-           report->layer_count, report->workspace_bytes);
+    enum { HUE_STEP = 137 };
+    const int64_t layers = (int64_t)report->layer_count;
+    const int64_t bytes = report->workspace_bytes;
+    puts(
+        "<h2>The workspace over time</h2>\n<p>Each box is a buffer: across, the layers that need "
+        "it, and up, its bytes. Where boxes overlap, an output replaces its input.\n<figure><svg>");
     for (size_t i = 0; i < report->buffer_count; i++) {
         const tosa2c_buffer *b = report->buffers[i];
-        printf("<rect x=%d y=%" PRId64 " width=%d height=%" PRId64 "><title>%" PRId64
-               " bytes at %" PRId64 ", layers %d to %d</title></rect>\n",
-               b->first_layer - 1, b->offset, b->last_layer - b->first_layer + 1, b->bytes,
-               b->bytes, b->offset, b->first_layer, b->last_layer);
+        printf("<rect x=%.3f%% y=%.3f%% width=%.3f%% height=%.3f%% fill='hsl(%zu 55%% 60%% / .6)'>"
+               "<title>%" PRId64 " bytes at %" PRId64 ", layers %d to %d</title></rect>\n",
+               percent(b->first_layer - 1, layers), percent(bytes - b->offset - b->bytes, bytes),
+               percent(b->last_layer - b->first_layer + 1, layers), percent(b->bytes, bytes),
+               (i + 1) * HUE_STEP % 360, b->bytes, b->offset, b->first_layer, b->last_layer);
     }
-    puts("</svg>");
+    print_axes(report);
+    puts("</svg></figure>");
+}
+
+static void print_row(const tosa2c_report *report, const tosa2c_layer *layer)
+{
+    printf("<tr><td>%d<td class=text>%s<td class=name>", layer->number, layer->name);
+    print_html_text(layer->model_name ? layer->model_name : "");
+    printf("<td>%d<td class=text>", layer->line);
+    print_html_text(layer->shape);
+    printf("<td>%" PRId64 "<td>%" PRId64 "<td>%" PRId64, layer->macs, layer->weight_bytes,
+           layer->live_bytes);
+    if (report->compiler)
+        printf("<td>%" PRId64, layer->code_bytes);
+    fputs("<td class=text>", stdout);
+    print_schedule(layer, print_html_text);
 }
 
 static void print_html(const char *model, const tosa2c_report *report)
 {
     puts("<!DOCTYPE html>\n<meta charset=utf-8>\n<title>tosa2c report</title>\n<style>\n"
          "body { font: 14px sans-serif; margin: 2em }\n"
+         "h1 { font-size: 1.6em; overflow-wrap: anywhere }\n"
+         "pre { white-space: pre-wrap }\n"
          "table { border-collapse: collapse }\n"
          "td, th { padding: .2em .7em; text-align: right; border-bottom: 1px solid #ddd }\n"
-         ".text { text-align: left }\n"
-         "svg { display: block; width: 100%; height: 20em; background: #f3f3f3 }\n"
-         "rect { fill: #58b9; stroke: #246; vector-effect: non-scaling-stroke }\n</style>\n<h1>");
+         ".text, .name { text-align: left }\n"
+         ".name { max-width: 24em; overflow-wrap: anywhere }\n"
+         "figure { margin: 0 0 3em 6em }\n"
+         "svg { width: 100%; height: 22em; background: #f3f3f3; overflow: visible }\n"
+         "text { font-size: 12px }\n"
+         "rect { stroke: #333; stroke-width: .5 }\n</style>\n<h1>");
     print_html_text(model);
-    puts("</h1>\n<p>");
-    print_totals(report);
-    if (report->buffer_count)
+    puts("</h1>\n<pre>");
+    print_totals(report, print_html_text);
+    puts("</pre>");
+    if (report->workspace_bytes && report->layer_count)
         print_workspace(report);
-    puts("<h2>Layers</h2>\n<table>\n<tr><th>Layer<th class=text>Op<th class=text>Name<th>Line<th "
-         "class=text>Shape<th>MACs<th>Weights<th>Live<th class=text>Schedule");
-    for (size_t i = 0; i < report->layer_count; i++) {
-        const tosa2c_layer *layer = report->layers[i];
-        printf("<tr><td>%d<td class=text>%s<td class=text>", layer->number, layer->name);
-        print_html_text(layer->model_name ? layer->model_name : "");
-        printf("<td>%d<td class=text>%s<td>%" PRId64 "<td>%" PRId64 "<td>%" PRId64
-               "<td class=text>%s: %s\n",
-               layer->line, layer->shape, layer->macs, layer->weight_bytes, layer->live_bytes,
-               layer->strategy, layer->schedule);
-    }
+    printf("<h2>Layers</h2>\n<table>\n<tr><th>Layer<th class=text>Op<th class=text>Name<th>Line"
+           "<th class=text>Shapes<th>MACs<th>Weights<th>Live%s<th class=text>Schedule\n",
+           report->compiler ? "<th>Code" : "");
+    for (size_t i = 0; i < report->layer_count; i++)
+        print_row(report, report->layers[i]);
     puts("</table>");
+}
+
+/* Of the options of `run`, only these apply. */
+static tosa2c_status choose_compiler(const Invocation *invocation)
+{
+    const char *const names[] = {"cc", "cflags"};
+    tosa2c_status status = TOSA2C_OK;
+    for (size_t i = 0; !status && i < sizeof names / sizeof names[0]; i++)
+        if (flag_given(invocation, names[i]))
+            status = tosa2c_options_set(invocation->options, names[i],
+                                        flag_value(invocation, names[i], ""));
+    return status;
 }
 
 static tosa2c_status run(Invocation *invocation)
@@ -108,7 +196,9 @@ static tosa2c_status run(Invocation *invocation)
     const char *format = flag_value(invocation, "format", "text");
     tosa2c_model *model = NULL;
     const tosa2c_report *report = NULL;
-    tosa2c_status status = tosa2c_load_file(invocation->context, invocation->model_path, &model);
+    tosa2c_status status = choose_compiler(invocation);
+    if (!status)
+        status = tosa2c_load_file(invocation->context, invocation->model_path, &model);
     if (!status)
         status = tosa2c_make_report(model, invocation->options, &report);
     if (status)
@@ -130,6 +220,9 @@ const Subcommand report_command = {
         (const Flag[]){
             {"format", 0, "text|json|html", "How to write the report",
              (const char *const[]){"text", "json", "html", NULL}},
+            {"cc", 0, "COMMAND", "The C compiler whose code is counted (default: a board's own)",
+             NULL},
+            {"cflags", 0, "FLAGS", "More flags for it, such as -Os", NULL},
             {0},
         },
     .option_groups = COMPILING_OPTIONS,

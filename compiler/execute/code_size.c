@@ -17,15 +17,22 @@ static void read_at(const Source *file, uint64_t offset, void *record, size_t si
         memset(record, 0, size);
 }
 
+static bool is_elf(const Source *file)
+{
+    return file->length > EI_NIDENT && memcmp(file->bytes, ELFMAG, SELFMAG) == 0;
+}
+
 static bool is_wide(const Source *file)
 {
     return file->bytes[EI_CLASS] == ELFCLASS64;
 }
 
-/* Of type SHT_NULL past the last. */
+/* Of type SHT_NULL past the last, and in a file of another format. */
 static Elf64_Shdr section_at(const Source *file, uint64_t index)
 {
     Elf64_Shdr wide = {0};
+    if (!is_elf(file))
+        return wide;
     if (is_wide(file)) {
         Elf64_Ehdr header;
         read_at(file, 0, &header, sizeof header);
@@ -39,6 +46,7 @@ static Elf64_Shdr section_at(const Source *file, uint64_t index)
     if (index < header.e_shnum)
         read_at(file, header.e_shoff + index * sizeof narrow, &narrow, sizeof narrow);
     return (Elf64_Shdr){.sh_type = narrow.sh_type,
+                        .sh_flags = narrow.sh_flags,
                         .sh_offset = narrow.sh_offset,
                         .sh_size = narrow.sh_size,
                         .sh_link = narrow.sh_link};
@@ -73,15 +81,14 @@ const int64_t *code_sizes(Context *ctx, const char *program, const char *prefix,
     int64_t *sizes = NEW_ARRAY(ctx, int64_t, 1 + layer_count);
     const Source *file = source_read(ctx, program);
     Elf64_Shdr table = {0};
-    const bool is_elf = file->length > EI_NIDENT && memcmp(file->bytes, ELFMAG, SELFMAG) == 0;
-    for (uint64_t i = 1; is_elf && (table = section_at(file, i)).sh_type != SHT_NULL; i++)
+    for (uint64_t i = 1; (table = section_at(file, i)).sh_type != SHT_NULL; i++)
         if (table.sh_type == SHT_SYMTAB)
             break;
 
     /* A file's own symbols follow its name. */
     const char *source = format_string(ctx, "%s.c", prefix);
     const char *entry = format_string(ctx, "%s_run", prefix);
-    const uint64_t names = is_elf ? section_at(file, table.sh_link).sh_offset : 0;
+    const uint64_t names = section_at(file, table.sh_link).sh_offset;
     bool in_model = false;
     for (uint64_t at = 0; at < table.sh_size && at < file->length;
          at += is_wide(file) ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym)) {
@@ -101,4 +108,18 @@ const int64_t *code_sizes(Context *ctx, const char *program, const char *prefix,
     }
     heap_free(ctx, file->storage);
     return sizes;
+}
+
+Footprint footprint_of(Context *ctx, const char *program)
+{
+    const Source *file = source_read(ctx, program);
+    Footprint footprint = {0};
+    Elf64_Shdr section;
+    for (uint64_t i = 1; (section = section_at(file, i)).sh_type != SHT_NULL; i++) {
+        const int64_t bytes = section.sh_flags & SHF_ALLOC ? (uint32_t)section.sh_size : 0;
+        footprint.flash_bytes += section.sh_type == SHT_NOBITS ? 0 : bytes;
+        footprint.ram_bytes += section.sh_flags & SHF_WRITE ? bytes : 0;
+    }
+    heap_free(ctx, file->storage);
+    return footprint;
 }

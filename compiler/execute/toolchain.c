@@ -132,6 +132,19 @@ static void add_board(const TempDir *dir, const Toolchain *toolchain, Command *c
     command_add(ctx, command, write_board_file(dir, "board.ld"));
 }
 
+/* Custom operators are left unresolved. The script adds nothing to the linker's own, but keeps out
+ * picolibc's, which has small memories and a stack. */
+static void add_lone_entry(const TempDir *dir, const char *entry, Command *command)
+{
+    const char *script = "SECTIONS {} INSERT AFTER .text;\n";
+    write_scratch_file(dir->ctx, temp_path(dir, "model.ld"), script, strlen(script));
+    command_add(dir->ctx, command, "-T");
+    command_add(dir->ctx, command, temp_path(dir, "model.ld"));
+    command_add_words(dir->ctx, command,
+                      "-nostartfiles -Wl,--gc-sections,--unresolved-symbols=ignore-all -e");
+    command_add(dir->ctx, command, entry);
+}
+
 const char *program_build(const TempDir *dir, const Program *program)
 {
     Context *ctx = dir->ctx;
@@ -145,7 +158,9 @@ const char *program_build(const TempDir *dir, const Program *program)
         command_add(ctx, &command, "-march=native");
     command_add_words(ctx, &command, program->target->cflags);
     command_add_words(ctx, &command, toolchain->flags);
-    if (toolchain->ram_bytes)
+    if (program->entry)
+        add_lone_entry(dir, program->entry, &command);
+    else if (toolchain->ram_bytes)
         add_board(dir, toolchain, &command);
     else if (program->uses_openmp)
         command_add(ctx, &command, "-fopenmp");
@@ -225,13 +240,24 @@ void program_run(const TempDir *dir, const Program *program, const char *path,
         diag_warning(ctx, NO_LOC, "the compiled model printed:\n%s", log);
 }
 
-const char *compiler_version(const TempDir *dir, const Target *target, const BuildOptions *options)
+static ProcessResult ask_version(const TempDir *dir, const char *compiler)
 {
     Command command = {0};
-    command_add_words(dir->ctx, &command, compiler_command(toolchain_for(target), options));
+    command_add_words(dir->ctx, &command, compiler);
     command_add(dir->ctx, &command, "--version");
-    const ProcessResult result = process_run(dir, &command);
+    return process_run(dir, &command);
+}
+
+bool has_compiler(const TempDir *dir, const Target *target, const BuildOptions *options)
+{
+    return !ask_version(dir, compiler_command(toolchain_for(target), options)).start_error;
+}
+
+const char *compiler_version(const TempDir *dir, const Target *target, const BuildOptions *options)
+{
+    const char *compiler = compiler_command(toolchain_for(target), options);
+    const ProcessResult result = ask_version(dir, compiler);
     return process_succeeded(&result)
                ? intern_bytes(dir->ctx, result.log, strcspn(result.log, "\n"))
-               : command.items[0];
+               : compiler;
 }

@@ -18,6 +18,7 @@ typedef struct {
     const BuildOptions *options;
     bool uses_openmp;
     VEC(EmittedFile) files; /* those that end in .c are compiled */
+    const char *entry;      /* if set, the program is only this function and cannot be run */
 } Program;
 
 /* Whether programs run on an emulated microcontroller. They are then built with HARNESS_ON_BOARD
@@ -27,6 +28,8 @@ bool runs_on_board(const Target *target);
 /* Writes the files into the directory and returns the path of the program built from them. A
  * missing or failing compiler is a fatal error. */
 const char *program_build(const TempDir *dir, const Program *program);
+
+bool has_compiler(const TempDir *dir, const Target *target, const BuildOptions *options);
 
 /* The first line of what the C compiler says of itself. */
 const char *compiler_version(const TempDir *dir, const Target *target, const BuildOptions *options);

@@ -30,9 +30,11 @@ typedef struct {
     VEC(NestPlan) nests;
 
     /* Only in a record: */
+    const char *tensors;
     int64_t macs;
-    bool took_default;  /* the strategy that was asked for does not apply */
-    bool shares_kernel; /* it runs row by row with the next layer */
+    int64_t weight_bytes; /* of the constants that it is the first to read */
+    bool took_default;    /* the strategy that was asked for does not apply */
+    bool shares_kernel;   /* it runs row by row with the next layer */
 } LayerPlan;
 
 /* Either what the user asks for, or a record of what the passes did. */
@@ -48,6 +50,9 @@ LayerPlan *plan_layer(const Plan *plan, int number);
 
 /* "8x8x16x3x3xi8": the extents of the axes, and the result's type. */
 const char *layer_shape(const Generic *g);
+
+/* "1x8x8x3xi8 -> 1x8x8x16xi8": what it reads, but for constants, and what it writes. */
+const char *layer_tensors(const Generic *g);
 
 /* A fault is a fatal error at its line. The passes check what the lines say. */
 Plan *plan_parse(Context *ctx, Source *source);

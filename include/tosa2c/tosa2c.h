@@ -215,8 +215,9 @@ typedef struct tosa2c_layer {
     const char *model_name; /* the framework's name for it, or NULL */
     int line;               /* in the model; 0 if unknown */
     const char *shape, *strategy, *schedule;
-    bool runs_with_next; /* row by row, so its weights are counted under that layer */
+    bool runs_with_next; /* row by row, in one kernel */
     int64_t macs, weight_bytes, live_bytes;
+    int64_t code_bytes; /* 0 if the code was not built, or the layer shares another's kernel */
 } tosa2c_layer;
 
 /* A part of the workspace, and the layers during which it is in use. */
@@ -232,9 +233,15 @@ typedef struct tosa2c_report {
     const tosa2c_layer *const *layers;
     size_t buffer_count;
     const tosa2c_buffer *const *buffers;
+    const char *compiler; /* the version of the one that built the code; NULL if none did */
+    int64_t code_bytes;   /* all that the linked model has in flash besides its weights */
+    int64_t static_bytes; /* the data that it takes from the C library */
+    int64_t ram_bytes;    /* workspace, state and static data; no stack */
+    int64_t flash_bytes;  /* weights and code */
 } tosa2c_report;
 
-/* Describes what tosa2c_compile() makes with the same options. */
+/* Describes what tosa2c_compile() makes with the same options. To count the code, it builds and
+ * links the model if the option "cc" is set, or a microcontroller's own compiler is installed. */
 TOSA2C_API tosa2c_status tosa2c_make_report(const tosa2c_model *model,
                                             const tosa2c_options *options,
                                             const tosa2c_report **made);

@@ -43,6 +43,10 @@ static void visit(Op *op, void *user)
         return;
     const Generic *g = generic_properties(op);
     LayerPlan done = {.number = g->layer, .name = g->name, .loc = op->loc};
+    if (sweep->options->record) {
+        const Generic whole = generic_of(sweep->ctx, op);
+        done.tensors = layer_tensors(&whole);
+    }
     sweep->layer_count++;
 
     const Strategy *strategy = planned_strategy(sweep, g);

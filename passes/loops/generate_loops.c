@@ -9,6 +9,7 @@
 #include "loops/naming.h"
 #include "loops/nest.h"
 #include "loops/overlap.h"
+#include "loops/plan.h"
 #include "loops/rows.h"
 #include "loops/schedule.h"
 #include "passes/registry.h"
@@ -20,6 +21,7 @@ typedef struct {
     const CodegenOptions *options;
     VEC(Op *) members;
     Map name_counts;
+    Map counted_weights;
 } Generator;
 
 typedef struct {
@@ -38,29 +40,11 @@ static const char *unique_name(Generator *gen, const char *stem)
     return ++*count == 1 ? stem : format_string(gen->ctx, "%s_%d", stem, *count);
 }
 
-static void describe_shape(Text *text, const Type *type)
-{
-    for (int d = 0; d < type->rank; d++)
-        text_printf(text, "%lldx", (long long)type->dims[d]);
-    text_puts(text, elem_name(type->elem));
-}
-
 static const char *describe(const Generic *g)
 {
-    Text text = {.ctx = g->ctx};
-    for (int written = 0; written < 2; written++) {
-        const char *separator = written && text.length ? " -> " : "";
-        for (int slot = 0; slot < g->inputs.count; slot++) {
-            if (generic_updates(g, slot) != written || value_constant(g->inputs.items[slot]))
-                continue;
-            text_puts(&text, separator);
-            describe_shape(&text, g->inputs.items[slot]->type);
-            separator = ", ";
-        }
-    }
-    if (g->axes.count)
-        text_printf(&text, "; loops %s", schedule_summary(g));
-    return text_finish(&text);
+    if (!g->axes.count)
+        return layer_tensors(g);
+    return format_string(g->ctx, "%s; loops %s", layer_tensors(g), schedule_summary(g));
 }
 
 static int64_t band_extent(const Generic *g)
@@ -274,6 +258,18 @@ static void generate_kernel(Generator *gen)
         op_erase(VEC_POP(&gen->members));
 }
 
+static void record_weights(Generator *gen, const Op *op)
+{
+    LayerPlan *layer = plan_layer(gen->options->record, generic_properties(op)->layer);
+    for (int i = 0; layer && i < op->operand_count; i++) {
+        const Attr *weights = value_constant(op_operand(op, i));
+        if (weights && !map_get(&gen->counted_weights, weights)) {
+            map_put(gen->ctx, &gen->counted_weights, weights, weights);
+            layer->weight_bytes += type_bytes(weights->type);
+        }
+    }
+}
+
 static void visit(Op *op, void *user)
 {
     Generator *gen = user;
@@ -283,6 +279,7 @@ static void visit(Op *op, void *user)
     if (op->result_count || !g->is_scheduled)
         op_fatal(gen->ctx, op,
                  "is not ready for loops: run --schedule-loops and --bufferize first");
+    record_weights(gen, op);
     VEC_PUSH(gen->ctx, &gen->members, op);
     if (!g->group.rate || g->group.is_last)
         generate_kernel(gen);

@@ -90,6 +90,12 @@ def test_report_agrees_with_compile(tosa2c, root, call, goal):
     layers = report["layers"]
     assert [layer["number"] for layer in layers] == list(range(1, len(layers) + 1))
     assert sum(layer["macs"] for layer in layers) == report["macs"] > 0
+    for layer in layers:
+        held = np.zeros(report["workspace_bytes"], bool)
+        for b in report["buffers"]:
+            is_live = b["first_layer"] <= layer["number"] <= b["last_layer"]
+            held[b["offset"] : b["offset"] + b["bytes"]] |= is_live
+        assert layer["live_bytes"] == held.sum()
     assert max(layer["live_bytes"] for layer in layers) > report["workspace_bytes"] / 2
     assert all(b["offset"] + b["bytes"] <= report["workspace_bytes"] for b in report["buffers"])
 
