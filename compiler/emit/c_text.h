@@ -5,6 +5,9 @@
 #include "ir/elem.h"
 #include "support/text.h"
 
+/* C compilers slow down more than linearly in a function's length. */
+enum { MAX_CALLS_IN_FUNCTION = 200 };
+
 /* How elements lie in memory: "int8_t", and "i8" in the runtime's names. */
 const char *c_storage_type(Elem storage);
 const char *c_storage_suffix(Elem storage);

@@ -3,12 +3,10 @@
 #include <inttypes.h>
 
 #include "emit/c_text.h"
+#include "emit/reset.h"
 #include "emit/self_test.h"
 #include "ir/builtin.h"
 #include "loops/buffer.h"
-
-/* C compilers slow down more than linearly in a function's length. */
-enum { MAX_CALLS_IN_FUNCTION = 200 };
 
 typedef struct {
     Context *ctx;
@@ -286,40 +284,6 @@ static void print_ops(Caller *caller, const Block *block, int depth)
     }
 }
 
-static void print_initial_value(Text *out, Code *code, const Op *variable, int number)
-{
-    const Attr *value = op_attr(variable, "initial_value");
-    const int64_t offset = op_int(variable, "offset");
-    const Type *type = op_attr(variable, "type")->type;
-    const char *name = format_string(code->ctx, "variable_%d", number);
-    if (!value || (dense_is_uniform(value) && dense_at(value, 0).i == 0)) {
-        text_printf(out, "    tosa_memset(STATE(char, %" PRId64 "), 0, %" PRId64 ");\n", offset,
-                    type_bytes(type));
-    } else if (dense_is_uniform(value)) {
-        const int size = elem_bytes(type->elem);
-        const Attr *one =
-            dense_with_type(code->ctx, value, type_tensor_1d(code->ctx, type->elem, 1));
-        text_printf(out,
-                    "    for (size_t at = 0; at < %" PRId64 "; at += %d)\n"
-                    "        tosa_memcpy(STATE(char, %" PRId64 ") + at, %s, %d);\n",
-                    type_bytes(type), size, offset,
-                    weights_reference(code->weights, one, name, false), size);
-    } else {
-        text_printf(out, "    tosa_memcpy(STATE(char, %" PRId64 "), %s, %" PRId64 ");\n", offset,
-                    weights_reference(code->weights, value, name, false), type_bytes(type));
-    }
-}
-
-static void print_reset(Text *out, Code *code)
-{
-    int number = 0;
-    text_printf(out, "void %s_reset(void *state)\n{\n", code->interface->prefix);
-    FOR_EACH_OP (op, &code->interface->module->regions[0])
-        if (loop_code(op) == LOOP_VARIABLE)
-            print_initial_value(out, code, op, ++number);
-    text_puts(out, "}\n\n");
-}
-
 KernelNeeds print_code(Text *out, const Interface *interface, Weights *weights)
 {
     Code code = {
@@ -327,7 +291,7 @@ KernelNeeds print_code(Text *out, const Interface *interface, Weights *weights)
     Caller run = {.code = &code, .text = {.ctx = code.ctx}};
     print_ops(&run, &interface->func->regions[0], 1);
     if (interface->state_bytes)
-        print_reset(out, &code);
+        print_reset(out, interface, weights);
     const bool self_test = interface->options->self_test;
     if (self_test && !code.check_count)
         diag_fatal(code.ctx, NO_LOC,

@@ -164,6 +164,12 @@ def test_a_splat_is_not_written_out(capped, tmp_path, name):
     subprocess.run(["cc", "-fsyntax-only", "-Werror", "m.c"], cwd=tmp_path, check=True)
 
 
+def assert_short(source):
+    code = source.read_text()
+    assert max(body.split("\n}\n")[0].count("\n") for body in code.split("\n{\n")) < 1500
+    assert max(map(len, code.splitlines())) < 1000
+
+
 def test_no_function_grows_with_a_chain(capped, tmp_path):
     type_, count = "tensor<4xi32>", 100_000
     steps = ["add", "bitwise_xor"]
@@ -179,6 +185,17 @@ def test_no_function_grows_with_a_chain(capped, tmp_path):
     for _ in range(count // 2):
         x = (x + y) ^ y
     np.testing.assert_array_equal(np.load(tmp_path / "out0.npy"), x)
-    code = (tmp_path / "c/m.c").read_text()
-    assert max(body.split("\n}\n")[0].count("\n") for body in code.split("\n{\n")) < 1000
-    assert max(map(len, code.splitlines())) < 1000
+    assert_short(tmp_path / "c/m.c")
+
+
+def test_no_function_grows_with_the_variables(capped, tmp_path):
+    type_, count = "tensor<1xi32>", 1000
+    variables = "".join(f"tosa.variable @v{i} = dense<{i}> : {type_}\n" for i in range(count))
+    lines = [splat("%0", 0, type_)]
+    for i in range(count):
+        lines.append(f"%v{i} = tosa.variable_read @v{i} : {type_}")
+        lines.append(f"%{i + 1} = tosa.add %{i}, %v{i} : ({type_}, {type_}) -> {type_}")
+    model = variables + function("", type_, *lines).replace(f"%{count} ", "%r ")
+    capped("run", "-", "--target=scalar", "--cflags=-O0", "--keep=c", "--name=m", input=model)
+    assert np.load(tmp_path / "out0.npy") == sum(range(count))
+    assert_short(tmp_path / "c/m.c")

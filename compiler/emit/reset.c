@@ -1,0 +1,52 @@
+#include "emit/reset.h"
+
+#include <inttypes.h>
+
+#include "emit/c_text.h"
+#include "loops/ops.h"
+
+static void print_initial_value(Text *out, Weights *weights, const Op *variable, int number)
+{
+    const Attr *value = op_attr(variable, "initial_value");
+    const int64_t offset = op_int(variable, "offset");
+    const Type *type = op_attr(variable, "type")->type;
+    const char *name = format_string(out->ctx, "variable_%d", number);
+    if (!value || (dense_is_uniform(value) && dense_at(value, 0).i == 0)) {
+        text_printf(out, "    tosa_memset(STATE(char, %" PRId64 "), 0, %" PRId64 ");\n", offset,
+                    type_bytes(type));
+    } else if (dense_is_uniform(value)) {
+        const int size = elem_bytes(type->elem);
+        const Attr *one = dense_with_type(out->ctx, value, type_tensor_1d(out->ctx, type->elem, 1));
+        text_printf(out,
+                    "    for (size_t at = 0; at < %" PRId64 "; at += %d)\n"
+                    "        tosa_memcpy(STATE(char, %" PRId64 ") + at, %s, %d);\n",
+                    type_bytes(type), size, offset, weights_reference(weights, one, name, false),
+                    size);
+    } else {
+        text_printf(out, "    tosa_memcpy(STATE(char, %" PRId64 "), %s, %" PRId64 ");\n", offset,
+                    weights_reference(weights, value, name, false), type_bytes(type));
+    }
+}
+
+void print_reset(Text *out, const Interface *interface, Weights *weights)
+{
+    VEC(const Op *) variables = {0};
+    FOR_EACH_OP (op, &interface->module->regions[0])
+        if (loop_code(op) == LOOP_VARIABLE)
+            VEC_PUSH(out->ctx, &variables, op);
+    Text body = {.ctx = out->ctx};
+    int next = 0;
+    for (int part = 1; variables.count - next > MAX_CALLS_IN_FUNCTION; part++) {
+        text_printf(&body, "    %s_reset_%d(state);\n", interface->prefix, part);
+        text_printf(out, "static TOSA_NOINLINE void %s_reset_%d(void *state)\n{\n",
+                    interface->prefix, part);
+        for (; next < part * MAX_CALLS_IN_FUNCTION; next++)
+            print_initial_value(out, weights, variables.items[next], next + 1);
+        text_puts(out, "}\n\n");
+    }
+    for (; next < variables.count; next++)
+        print_initial_value(&body, weights, variables.items[next], next + 1);
+    text_printf(out, "void %s_reset(void *state)\n{\n%s}\n\n", interface->prefix,
+                text_string(&body));
+    text_free(&body);
+}
