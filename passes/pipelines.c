@@ -57,6 +57,8 @@ static void lower(Pipeline *p)
 static void generate(Pipeline *p)
 {
     add(p, "fuse");
+    add(p, "narrow-ranges");
+    add(p, "tabulate");
     add(p, "order-for-memory");
     add(p, "apply-strategy");
     add(p, "split-reductions");

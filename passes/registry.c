@@ -36,6 +36,8 @@ const Pass *const all_passes[] = {
     /* passes/loops */
     &note_checksums_pass,
     &fuse_pass,
+    &narrow_ranges_pass,
+    &tabulate_pass,
     &prepare_strategy_pass,
     &order_for_memory_pass,
     &apply_strategy_pass,

@@ -44,6 +44,8 @@ extern const Pass order_for_memory_pass;
 extern const Pass apply_strategy_pass;
 extern const Pass split_reductions_pass;
 extern const Pass fill_lanes_pass;
+extern const Pass narrow_ranges_pass;
+extern const Pass tabulate_pass;
 extern const Pass stage_operands_pass;
 extern const Pass specialize_rescales_pass;
 extern const Pass group_rows_pass;

@@ -73,6 +73,13 @@ TOSA_INLINE tosa_vi32 tosa_vloadn_i8x2(const int8_t *from, int n)
     return tosa_x86_vi32(_mm256_cvtepi8_epi16(tosa_avx2_load(from, 2 * n)));
 }
 
+#define tosa_vlookup_top tosa_vlookup_top
+TOSA_INLINE tosa_vi32 tosa_vlookup_top(const void *table, tosa_vi32 index)
+{
+    const __m256i word = (__m256i)(index.part[0] & 252);
+    return tosa_x86_byte_to_top(_mm256_i32gather_epi32((const int *)table, word, 1), index);
+}
+
 #define tosa_vstoren_i16 tosa_vstoren_i16
 TOSA_INLINE void tosa_vstoren_i16(int16_t *to, tosa_vi32 a, int n)
 {

@@ -119,6 +119,40 @@ TOSA_INLINE void tosa_vstoren_i16(int16_t *to, tosa_vi32 a, int n)
     _mm256_mask_storeu_epi16(to, TOSA_FIRST(n), _mm512_cvtsepi32_epi16(TOSA_I(a)));
 }
 
+#define tosa_vgather_i32 tosa_vgather_i32
+TOSA_INLINE tosa_vi32 tosa_vgather_i32(const void *from, tosa_vi32 offsets, int n)
+{
+    return tosa_x86_vi32(_mm512_mask_i32gather_epi32(_mm512_setzero_si512(), TOSA_FIRST(n),
+                                                     TOSA_I(offsets), from, 4));
+}
+
+#define tosa_vgather_f32 tosa_vgather_f32
+TOSA_INLINE tosa_vf32 tosa_vgather_f32(const float *from, tosa_vi32 offsets, int n)
+{
+    return tosa_x86_vf32((__m512)TOSA_I(tosa_vgather_i32(from, offsets, n)));
+}
+
+/* The table fills four registers, and a permutation reads two. */
+#define tosa_vlookup_top tosa_vlookup_top
+TOSA_INLINE tosa_vi32 tosa_vlookup_top(const void *table, tosa_vi32 index)
+{
+    __m512i quarters[4];
+    TOSA_UNROLL for (int i = 0; i < 4; i++) quarters[i] =
+        _mm512_loadu_si512((const char *)table + 64 * i);
+    const __mmask16 is_high = _mm512_test_epi32_mask(TOSA_I(index), _mm512_set1_epi32(128));
+#if defined(__AVX512VBMI__)
+    const __m512i byte = _mm512_slli_epi32(TOSA_I(index), 24);
+    const __m512i low = _mm512_permutex2var_epi8(quarters[0], byte, quarters[1]);
+    const __m512i high = _mm512_permutex2var_epi8(quarters[2], byte, quarters[3]);
+    return tosa_x86_vi32(_mm512_mask_blend_epi32(is_high, low, high));
+#else
+    const __m512i word = (__m512i)(index.part[0] >> 2);
+    const __m512i low = _mm512_permutex2var_epi32(quarters[0], word, quarters[1]);
+    const __m512i high = _mm512_permutex2var_epi32(quarters[2], word, quarters[3]);
+    return tosa_x86_byte_to_top(_mm512_mask_blend_epi32(is_high, low, high), index);
+#endif
+}
+
 #define tosa_vdecode_f16 tosa_vdecode_f16
 TOSA_INLINE tosa_vf32 tosa_vdecode_f16(tosa_vi32 bits)
 {

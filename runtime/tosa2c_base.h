@@ -82,6 +82,7 @@
 #define TOSA_GNU_VECTORS 1
 #define TOSA_VECTOR_SIZE(bytes) __attribute__((vector_size(bytes)))
 #define TOSA_CONVERT_VECTOR __builtin_convertvector
+#define TOSA_SHUFFLE __builtin_shuffle /* GCC's alone */
 #define TOSA_UNROLL _Pragma("GCC unroll 16")
 #else
 #define TOSA_GNU_VECTORS 0

@@ -295,6 +295,12 @@ TOSA_INLINE tosa_vi32 tosa_vmax_i32(tosa_vi32 a, tosa_vi32 b)
     return tosa_helium_step_i32(vmaxq_s32(TOSA_I(a), TOSA_I(b)));
 }
 
+#define tosa_vmul_high tosa_vmul_high
+TOSA_INLINE tosa_vi32 tosa_vmul_high(tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_helium_vi32(vmulhq_s32(TOSA_I(a), TOSA_I(b)));
+}
+
 #define tosa_vmul_q31 tosa_vmul_q31
 TOSA_INLINE tosa_vi32 tosa_vmul_q31(tosa_vi32 a, tosa_vi32 b)
 {

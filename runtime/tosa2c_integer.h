@@ -175,6 +175,11 @@ TOSA_INLINE int32_t tosa_apply_scale_16(int64_t value, int32_t multiplier, int32
     return (int32_t)tosa_round_shift(tosa_mul_i64(value, multiplier), shift);
 }
 
+TOSA_INLINE int32_t tosa_mul_high(int32_t a, int32_t b)
+{
+    return (int32_t)((int64_t)a * b >> 32);
+}
+
 /* The rounded product of Q31 numbers, the core of the cheap forms of apply_scale_32. Every target
  * gives the same for |value| < 2^30 and multiplier >= 0. */
 #ifndef tosa_mul_q31

@@ -115,6 +115,14 @@ TOSA_INLINE tosa_vi32 tosa_vmax_i32(tosa_vi32 a, tosa_vi32 b)
     return tosa_neon_vi32(vmaxq_s32(TOSA_I(a), TOSA_I(b)));
 }
 
+#define tosa_vmul_high tosa_vmul_high
+TOSA_INLINE tosa_vi32 tosa_vmul_high(tosa_vi32 a, tosa_vi32 b)
+{
+    const int64x2_t low = vmull_s32(vget_low_s32(TOSA_I(a)), vget_low_s32(TOSA_I(b)));
+    const int64x2_t high = vmull_high_s32(TOSA_I(a), TOSA_I(b));
+    return tosa_neon_vi32(vuzp2q_s32(vreinterpretq_s32_s64(low), vreinterpretq_s32_s64(high)));
+}
+
 #define tosa_vmul_q31 tosa_vmul_q31
 TOSA_INLINE tosa_vi32 tosa_vmul_q31(tosa_vi32 a, tosa_vi32 b)
 {

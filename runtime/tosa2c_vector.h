@@ -20,6 +20,25 @@ typedef TOSA_PART_OF(uint8_t) tosa_part_u8;
 typedef TOSA_PART_OF(int16_t) tosa_part_i16;
 typedef TOSA_PART_OF(uint16_t) tosa_part_u16;
 
+/* GCC widens eight bytes in some ten steps. A shuffle takes each to the top of its lane in one. */
+#if TOSA_PART_LANES == 8 && TOSA_PARTS == 1 && !defined(__clang__) && !defined(tosa_vloadn_i8)
+TOSA_INLINE tosa_vi32 tosa_vload_top(const void *from, int n)
+{
+    typedef TOSA_VECTOR_SIZE(32) uint64_t Copies;
+    typedef TOSA_VECTOR_SIZE(32) uint8_t Bytes;
+    const Bytes order = {0,  0,  0,  0,  1,  1,  1,  1,  2,  2,  2,  2,  3,  3,  3,  3,
+                         20, 20, 20, 20, 21, 21, 21, 21, 22, 22, 22, 22, 23, 23, 23, 23};
+    uint64_t bytes = 0;
+    tosa_memcpy(&bytes, from, (size_t)n);
+    const Copies copies = {bytes, bytes, bytes, bytes};
+    const tosa_vi32 result = {{(tosa_part_i32)TOSA_SHUFFLE((Bytes)copies, order)}};
+    return result;
+}
+
+#define tosa_vloadn_i8(from, n) tosa_vshr_i32(tosa_vload_top(from, n), tosa_vsplat_i32(24))
+#define tosa_vloadn_u8(from, n) tosa_vushr_i32(tosa_vload_top(from, n), tosa_vsplat_i32(24))
+#endif
+
 TOSA_INLINE tosa_vi32 tosa_vsaturate(tosa_vi32 a, int32_t low, int32_t high)
 {
     if (!TOSA_STORES_SATURATE)
@@ -144,6 +163,28 @@ TOSA_INLINE void tosa_vstore4_u8(uint8_t *to, tosa_vi32 a, tosa_vi32 b, tosa_vi3
     tosa_vstore2_u8(to + 2 * TOSA_LANES, c, d);
 }
 #endif
+
+/* From a table of 256 bytes, by the low byte of each lane. A target that reads whole words faster
+ * defines tosa_vlookup_top, which leaves each entry at the top of its lane. */
+TOSA_INLINE tosa_vi32 tosa_vlookup_i8(const int8_t *table, tosa_vi32 index, int n)
+{
+#ifdef tosa_vlookup_top
+    (void)n;
+    return tosa_vshr_i32(tosa_vlookup_top(table, index), tosa_vsplat_i32(24));
+#else
+    return tosa_vgather_i8(table, tosa_vand_i32(index, tosa_vsplat_i32(255)), n);
+#endif
+}
+
+TOSA_INLINE tosa_vi32 tosa_vlookup_u8(const uint8_t *table, tosa_vi32 index, int n)
+{
+#ifdef tosa_vlookup_top
+    (void)n;
+    return tosa_vushr_i32(tosa_vlookup_top(table, index), tosa_vsplat_i32(24));
+#else
+    return tosa_vgather_u8(table, tosa_vand_i32(index, tosa_vsplat_i32(255)), n);
+#endif
+}
 
 #ifndef tosa_vgather_i16
 TOSA_INLINE tosa_vi32 tosa_vgather_i16(const int16_t *from, tosa_vi32 offsets, int n)

@@ -154,6 +154,15 @@ TOSA_INLINE tosa_vi32 tosa_vclz_i32(tosa_vi32 a)
     return a;
 }
 
+#ifndef tosa_vmul_high
+TOSA_INLINE tosa_vi32 tosa_vmul_high(tosa_vi32 a, tosa_vi32 b)
+{
+    TOSA_EACH_LANE (i)
+        TOSA_LANE(a, i) = tosa_mul_high(TOSA_LANE(a, i), TOSA_LANE(b, i));
+    return a;
+}
+#endif
+
 #ifndef tosa_vmul_q31
 TOSA_INLINE tosa_vi32 tosa_vmul_q31(tosa_vi32 a, tosa_vi32 b)
 {

@@ -86,6 +86,13 @@ TOSA_INLINE tosa_vf32 tosa_vceil_f32(tosa_vf32 a)
     return tosa_x86_vf32(TOSA_X86(ceil_ps)(TOSA_F(a)));
 }
 
+/* Moves the byte that each index names to the top of its word. */
+TOSA_INLINE tosa_vi32 tosa_x86_byte_to_top(tosa_x86_int words, tosa_vi32 index)
+{
+    const tosa_part_u32 below = ~(tosa_part_u32)index.part[0] << 3 & 24;
+    return tosa_x86_vi32(TOSA_X86(sllv_epi32)(words, (tosa_x86_int)below));
+}
+
 /* Products of 64 bits are made for the even lanes, then for the odd ones. */
 typedef TOSA_VECTOR_SIZE(TOSA_LANES * 4) uint64_t tosa_x86_pairs;
 #define TOSA_EVEN(vector) ((tosa_x86_pairs)(vector).part[0])
@@ -96,6 +103,14 @@ TOSA_INLINE tosa_x86_pairs tosa_x86_product(tosa_x86_pairs a, tosa_x86_pairs b)
     return (tosa_x86_pairs)TOSA_X86(mul_epi32)((tosa_x86_int)a, (tosa_x86_int)b);
 }
 
+#define tosa_vmul_high tosa_vmul_high
+TOSA_INLINE tosa_vi32 tosa_vmul_high(tosa_vi32 a, tosa_vi32 b)
+{
+    const tosa_x86_pairs even = tosa_x86_product(TOSA_EVEN(a), TOSA_EVEN(b)) >> 32;
+    const tosa_x86_pairs odd = tosa_x86_product(TOSA_ODD(a), TOSA_ODD(b));
+    return tosa_x86_vi32(TOSA_BLEND_ODD((tosa_x86_int)even, (tosa_x86_int)odd));
+}
+
 #define tosa_vmul_q31 tosa_vmul_q31
 TOSA_INLINE tosa_vi32 tosa_vmul_q31(tosa_vi32 a, tosa_vi32 b)
 {
@@ -104,17 +119,21 @@ TOSA_INLINE tosa_vi32 tosa_vmul_q31(tosa_vi32 a, tosa_vi32 b)
     return tosa_x86_vi32(TOSA_BLEND_ODD((tosa_x86_int)even, (tosa_x86_int)odd));
 }
 
-/* A logical shift of the value made positive stands in for the arithmetic one that AVX2 lacks. */
 TOSA_INLINE tosa_x86_pairs tosa_x86_scale(tosa_x86_pairs a, tosa_x86_pairs multiplier,
                                           tosa_x86_pairs shift, tosa_x86_pairs nudge)
 {
     const tosa_x86_pairs zero = {0};
-    const tosa_x86_pairs top = zero + ((uint64_t)1 << 63);
     shift &= 63;
     const tosa_x86_pairs half = ((zero + 1) << shift) >> 1;
     const tosa_x86_pairs sum =
         tosa_x86_product(a, multiplier) + half + tosa_x86_product(nudge, zero + 0x40000000);
+#if TOSA_LANES == 16
+    return (tosa_x86_pairs)_mm512_srav_epi64((__m512i)sum, (__m512i)shift);
+#else
+    /* A logical shift of the value made positive stands in for the one that AVX2 lacks. */
+    const tosa_x86_pairs top = zero + ((uint64_t)1 << 63);
     return ((sum ^ top) >> shift) - (top >> shift);
+#endif
 }
 
 TOSA_INLINE tosa_vi32 tosa_x86_apply_scale(tosa_vi32 a, tosa_vi32 multiplier, tosa_vi32 shift,

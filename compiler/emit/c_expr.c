@@ -88,7 +88,8 @@ static void print_ramp(CScope *scope, const Affine *first, int64_t step)
 static void print_gather(CScope *scope, const Expr *load)
 {
     Text *out = scope->out;
-    text_printf(out, "tosa_vgather_%s(", c_storage_suffix(load->storage));
+    text_printf(out, "tosa_v%s_%s(", load->flags & EXPR_WRAPS ? "lookup" : "gather",
+                c_storage_suffix(load->storage));
     if (!load->arg_count || scalar_offset(load)) {
         c_address(scope, load);
         text_puts(out, ", ");

@@ -102,6 +102,19 @@ int axes_by_scale(const Affine *offset, int *axes)
     return count;
 }
 
+bool find_dense_access(const Generic *g, const Affine *offset, DenseAccess *access)
+{
+    int64_t stride = 1;
+    access->layout.rank = axes_by_scale(offset, access->axes);
+    for (int d = 0; d < access->layout.rank; d++) {
+        if (offset->scale[access->axes[d]] != stride)
+            return false;
+        access->layout.extents[d] = g->axes.items[access->axes[d]].extent;
+        stride *= access->layout.extents[d];
+    }
+    return true;
+}
+
 bool offset_is_injective(const Generic *g, const Affine *offset, AxisSet axes)
 {
     int order[MAX_AXES];

@@ -25,6 +25,14 @@ bool delinearize(const Generic *g, const Affine *offset, const Border *guards, c
 /* Orders the axes that an offset uses by their scale's size, smallest first; gives their number. */
 int axes_by_scale(const Affine *offset, int *axes);
 
+/* An offset that runs through dense dimensions, an axis for each. */
+typedef struct {
+    Layout layout;
+    int axes[MAX_AXES];
+} DenseAccess;
+
+bool find_dense_access(const Generic *g, const Affine *offset, DenseAccess *access);
+
 /* Whether different points of `axes` always give different offsets. */
 bool offset_is_injective(const Generic *g, const Affine *offset, AxisSet axes);
 

@@ -25,7 +25,7 @@ enum { MAX_INPUTS = 64 };
 typedef uint64_t InputSet;
 
 typedef enum {
-    EXPR_WRAPS = 1 << 0, /* this node's arithmetic may overflow */
+    EXPR_WRAPS = 1 << 0, /* this node's arithmetic may overflow; a lookup's index is one byte */
     /* The rest hold if they do for any node below. */
     EXPR_HAS_ACCUMULATOR = 1 << 1,
     EXPR_HAS_CHECK = 1 << 2,

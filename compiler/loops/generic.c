@@ -1,6 +1,9 @@
 #include "loops/generic.h"
 
+#include <string.h>
+
 #include "support/integer.h"
+#include "support/text.h"
 
 Generic generic_start(Context *ctx, const char *name, const char *sources)
 {
@@ -212,6 +215,17 @@ const Expr *substitute(Substitution *s, const Expr *expr)
     return rewrite(&s->rewriter, expr);
 }
 
+const char *joined_sources(Context *ctx, const char *first, const char *second)
+{
+    enum { MAX_SOURCES_LENGTH = 160 };
+    const char *const ellipsis = " + ...";
+    if (strlen(first) + strlen(second) <= MAX_SOURCES_LENGTH)
+        return format_string(ctx, "%s + %s", first, second);
+    if (strlen(first) < strlen(second))
+        first = second;
+    return strstr(first, ellipsis) ? first : format_string(ctx, "%s%s", first, ellipsis);
+}
+
 Generic generic_shell(const Generic *g)
 {
     Generic shell = generic_start(g->ctx, g->name, g->sources);
@@ -223,15 +237,20 @@ Generic generic_shell(const Generic *g)
     return shell;
 }
 
+void substitute_accumulators(Substitution *s)
+{
+    for (int i = 0; i < s->from->accumulators.count; i++) {
+        const Expr *init = substitute(s, s->from->accumulators.items[i].init);
+        const Expr *step = substitute(s, s->from->accumulators.items[i].step);
+        VEC_PUSH(s->to->ctx, &s->to->accumulators, (Accumulator){init, step});
+    }
+}
+
 void substitute_body(Substitution *s)
 {
     const Generic *from = s->from;
     Generic *to = s->to;
-    for (int i = 0; i < from->accumulators.count; i++) {
-        const Expr *init = substitute(s, from->accumulators.items[i].init);
-        const Expr *step = substitute(s, from->accumulators.items[i].step);
-        VEC_PUSH(to->ctx, &to->accumulators, (Accumulator){init, step});
-    }
+    substitute_accumulators(s);
     for (int i = 0; i < from->stores.count; i++) {
         Store store = from->stores.items[i];
         const Affine offset = affine_compose(store.offset, s->axes);

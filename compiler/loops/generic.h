@@ -83,6 +83,9 @@ typedef struct {
 
 Generic generic_start(Context *ctx, const char *name, const char *sources);
 
+/* The `sources` of a generic that was fused from two. */
+const char *joined_sources(Context *ctx, const char *first, const char *second);
+
 /* Each adds an axis and gives its index. An extent of 1 adds none and gives 0. */
 Affine parallel_axis(Generic *g, const char *name, int64_t extent);
 Affine reduction_axis(Generic *g, const char *name, int64_t extent);
@@ -174,6 +177,7 @@ const Expr *substitute(Substitution *s, const Expr *expr);
 
 /* `g` with neither axes nor body, to be filled by substitute_body(). */
 Generic generic_shell(const Generic *g);
+void substitute_accumulators(Substitution *s); /* a part of the next */
 void substitute_body(Substitution *s);
 
 /* `g` without unused or repeated inputs, and reading through views. */

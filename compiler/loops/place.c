@@ -8,7 +8,8 @@ Affine place_affine(const Place *place, const Affine *affine)
 {
     Affine placed = *affine;
     for (int a = 0; a < MAX_AXES; a++) {
-        if (placed.scale[a] && place->axes[a].low == place->axes[a].high) {
+        if (placed.scale[a] && !(place->open & AXIS_BIT(a)) &&
+            place->axes[a].low == place->axes[a].high) {
             placed.constant += placed.scale[a] * place->axes[a].low;
             placed.scale[a] = 0;
         }

@@ -6,6 +6,7 @@
 
 typedef struct {
     Range axes[MAX_AXES];
+    AxisSet open; /* stay in affine functions, even with one point */
 } Place;
 
 /* Folds the axes that have one value into the constant. */

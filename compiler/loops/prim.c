@@ -38,6 +38,7 @@ const PrimInfo prims[PRIM_COUNT] = {
     [PRIM_SCALE] = {"apply_scale_32", 3, I32, .flags = PRIM_UNTYPED},
     [PRIM_SCALE_DOUBLE] = {"apply_scale_32_double", 3, I32, .flags = PRIM_UNTYPED},
     [PRIM_SCALE_16] = {"apply_scale_16", 3, I64, ELEM_I32, .flags = PRIM_UNTYPED},
+    [PRIM_MUL_HIGH] = {"mul_high", 2, I32, .flags = PRIM_UNTYPED},
     [PRIM_MUL_Q31] = {"mul_q31", 2, I32, .flags = PRIM_UNTYPED},
     [PRIM_CHECK_INDEX] = {"check_index", 2, I32, .flags = PRIM_UNTYPED},
     [PRIM_NEG] = {"neg", 1, .types = FLOATS},
@@ -109,6 +110,7 @@ static int64_t evaluate_integer(Prim prim, Elem type, int64_t a, int64_t b, int6
     case PRIM_SCALE: return tosa_apply_scale_32((int32_t)a, (int32_t)b, (int32_t)c);
     case PRIM_SCALE_DOUBLE: return tosa_apply_scale_32_double((int32_t)a, (int32_t)b, (int32_t)c);
     case PRIM_SCALE_16: return tosa_apply_scale_16(a, (int32_t)b, (int32_t)c);
+    case PRIM_MUL_HIGH: return tosa_mul_high((int32_t)a, (int32_t)b);
     case PRIM_MUL_Q31: return tosa_mul_q31((int32_t)a, (int32_t)b);
     case PRIM_CHECK_INDEX: return tosa_check_index(&status, (int32_t)a, (int32_t)b);
     default: return a;
@@ -262,6 +264,7 @@ Range prim_range(Prim prim, Elem type, const Range *args)
     case PRIM_SCALE:
     case PRIM_SCALE_DOUBLE:
     case PRIM_SCALE_16: return scale_range(a, b, args[2]);
+    case PRIM_MUL_HIGH: return shifted_right(range_mul(a, b), (Range){32, 32});
     case PRIM_MUL_Q31: return scale_range(a, b, (Range){31, 31});
     case PRIM_CHECK_INDEX: return (Range){0, max64(b.high - 1, 0)};
     case PRIM_TO_I32:

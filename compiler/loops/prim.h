@@ -34,6 +34,7 @@ typedef enum {
     PRIM_SCALE,        /* apply_scale_32(value, multiplier, shift); also MUL with a shift */
     PRIM_SCALE_DOUBLE, /* the same with double rounding */
     PRIM_SCALE_16,     /* apply_scale_16(i64 value, i32 multiplier, i32 shift) */
+    PRIM_MUL_HIGH,     /* the upper half of a product of 64 bits */
     PRIM_MUL_Q31,
     PRIM_CHECK_INDEX, /* (index, extent): sets the status and gives 0 if out of range */
 

@@ -26,6 +26,9 @@ void register_tile_add(RegisterTile *tile, const Generic *body, const Place *pla
     const int axis = tile->lane_axis;
     Piece piece = {.place = *place};
     if (axis == NO_AXIS || !is_guarded_along(body, axis)) {
+        /* A last lane on its own is a scalar, unless that would spell out a vector's dot. */
+        if (axis != NO_AXIS && dot_row(body, tile->target).depth && !tile->spreads_sums)
+            piece.place.open = AXIS_BIT(axis);
         VEC_PUSH(ctx, &tile->pieces, piece);
         return;
     }
@@ -54,7 +57,7 @@ static Widening widening(const RegisterTile *tile, const Generic *body, const Pi
     return (Widening){body,
                       tile->target,
                       &piece->place,
-                      piece_lanes(tile, piece) > 1 ? tile->lane_axis : NO_AXIS,
+                      piece_lanes(tile, piece) > 1 || piece->place.open ? tile->lane_axis : NO_AXIS,
                       piece->accumulators,
                       tile->version};
 }

@@ -10,6 +10,15 @@ typedef struct {
     Scalar value;
 } Node;
 
+Elem narrowest_storage(Range range, Elem wide)
+{
+    const Elem narrow[] = {ELEM_I8, ELEM_U8, ELEM_I16};
+    for (int i = 0; i < COUNT_OF(narrow); i++)
+        if (range_contains(elem_range(narrow[i]), range))
+            return narrow[i];
+    return wide;
+}
+
 Affine table_offset(const Generic *g, AxisSet axes)
 {
     Affine offset = {0};

@@ -4,6 +4,11 @@
 
 #include "loops/generic.h"
 
+enum { BYTE_VALUES = 256 };
+
+/* The narrowest type that holds the range; `wide` if that takes more than 16 bits. */
+Elem narrowest_storage(Range range, Elem wide);
+
 /* A table over some axes is row-major in their order. */
 Affine table_offset(const Generic *g, AxisSet axes);
 

@@ -63,6 +63,8 @@ static double vector_cost(const Body *body, const Expr *node, int axis, int64_t 
         return INFINITY;
     if (!is_gather && node->affine->scale[axis] == max64(node->depth, 1))
         return 1;
+    if (is_gather && is_byte_table(body->g->inputs.items[node->slot], node))
+        return (double)lanes / 2;
     /* A computed offset must first leave its lane. */
     return node->depth || node->type == ELEM_F64 ? INFINITY : (double)lanes * (is_gather ? 3 : 1);
 }

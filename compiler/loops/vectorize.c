@@ -1,5 +1,6 @@
 #include "loops/vectorize.h"
 
+#include "loops/table.h"
 #include "support/integer.h"
 
 typedef struct {
@@ -24,6 +25,12 @@ bool has_vector_form(const Expr *node)
     case PRIM_TO_F32: return true;
     default: return node->prim == PRIM_TO_F64 && subject == ELEM_F32;
     }
+}
+
+bool is_byte_table(const Value *table, const Expr *load)
+{
+    return (load->storage == ELEM_I8 || load->storage == ELEM_U8) && load->arg_count &&
+           type_count(table->type) == BYTE_VALUES && affine_equal(load->affine, &(Affine){0});
 }
 
 static const Expr *splat(const Widening *w, const Expr *scalar)
@@ -77,6 +84,21 @@ static bool may_fill_vector(const Widening *w, const Expr *load)
                constant->count;
 }
 
+/* A vector reads a table of 256 bytes by the low byte of each lane, faster than it gathers. */
+static Expr as_lookup(const Widening *w, Expr load)
+{
+    const Value *table = w->g->inputs.items[load.slot];
+    const Expr *index = load.args[0];
+    if (!load.arg_count || !index->lanes || load.extent || load.depth ||
+        !is_byte_table(table, &load))
+        return load;
+    if (expr_is_prim(index, PRIM_AND) && index->args[1]->kind == EXPR_SPLAT &&
+        expr_is_int(index->args[1]->args[0], BYTE_VALUES - 1))
+        load.args[0] = index->args[0];
+    load.flags |= EXPR_WRAPS;
+    return load;
+}
+
 static const Expr *when(const Widening *w, const Expr *truth, const Expr *inside,
                         const Expr *outside)
 {
@@ -98,7 +120,7 @@ static const Expr *widen_load(Rewriter *rewriter, const Scope *scope, const Expr
     Context *ctx = w->g->ctx;
     Expr node = *expr;
     node.args[0] = rewrite(rewriter, expr->args[0]);
-    node = across_lanes(w, node);
+    node = as_lookup(w, across_lanes(w, node));
     node.value.i = node.depth ? w->version : 0;
     if (node.lanes && may_fill_vector(w, &node))
         node.lanes = w->target->lanes;

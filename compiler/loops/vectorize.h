@@ -19,6 +19,9 @@ typedef struct {
  * sums and products, whose loads and stores must be contiguous. */
 bool has_vector_form(const Expr *node);
 
+/* Whether a load with a computed offset reads a table with an entry for each value of a byte. */
+bool is_byte_table(const Value *table, const Expr *load);
+
 /* The expression as it stands in a kernel, at the widening's place. */
 const Expr *widen(const Widening *w, const Expr *expr);
 

@@ -5,22 +5,15 @@
  *
  * Data movement always folds into its readers. Arithmetic does where nothing is then computed
  * twice, and a reduction where its reader takes each element exactly once. */
-#include <string.h>
-
 #include "loops/access.h"
 #include "loops/collapse.h"
 #include "loops/contraction.h"
+#include "loops/distribute.h"
 #include "loops/options.h"
 #include "passes/registry.h"
-#include "support/text.h"
 
 /* Bodies stay small enough for registers and for the C compiler. */
-enum {
-    MAX_FUSED_NODES = 160,
-    MAX_FUSED_HEIGHT = 64,
-    MAX_FUSED_INPUTS = 24,
-    MAX_SOURCES_LENGTH = 160
-};
+enum { MAX_FUSED_NODES = 160, MAX_FUSED_HEIGHT = 64, MAX_FUSED_INPUTS = 24 };
 
 /* A fused reshape may not cut a reduction's innermost axis finer than this. */
 enum { VECTOR_GRAIN = 16 };
@@ -31,8 +24,7 @@ typedef struct {
     const Generic *producer;
     ProducerKind kind;
     int slot;
-    Layout layout;
-    int layout_axes[MAX_AXES];
+    DenseAccess store;
     const Expr *load; /* the first that was met */
     bool failed;
     SplitHint hint;
@@ -48,20 +40,6 @@ static ProducerKind kind_of(const Generic *producer)
         !(value->args[0]->flags & EXPR_HAS_ARITHMETIC))
         return MOVES;
     return generic_flags(producer) & EXPR_HAS_ARITHMETIC ? COMPUTES : MOVES;
-}
-
-static bool find_layout(Fusion *f)
-{
-    const Affine *offset = f->producer->stores.items[0].offset;
-    int64_t stride = 1;
-    f->layout.rank = axes_by_scale(offset, f->layout_axes);
-    for (int d = 0; d < f->layout.rank; d++) {
-        if (offset->scale[f->layout_axes[d]] != stride)
-            return false;
-        f->layout.extents[d] = f->producer->axes.items[f->layout_axes[d]].extent;
-        stride *= f->layout.extents[d];
-    }
-    return true;
 }
 
 static bool reads_each_once(const Fusion *f, const Substitution *s, const Expr *load)
@@ -90,7 +68,7 @@ static bool keeps_vectors(const Fusion *f, const Generic *g, const Affine *inner
     for (int a = 0; a < g->axes.count; a++) {
         const int64_t extent = g->axes.items[a].extent;
         if (innermost->scale[a] == 1)
-            return extent == f->layout.extents[0] || extent % VECTOR_GRAIN == 0;
+            return extent == f->store.layout.extents[0] || extent % VECTOR_GRAIN == 0;
     }
     return false;
 }
@@ -108,11 +86,7 @@ static void adopt_reduction(Substitution *inner)
         else if (__builtin_popcount(used) == 1)
             g->axes.items[__builtin_ctz(used)].name = axis->name;
     }
-    for (int i = 0; i < producer->accumulators.count; i++) {
-        const Expr *init = substitute(inner, producer->accumulators.items[i].init);
-        const Expr *step = substitute(inner, producer->accumulators.items[i].step);
-        VEC_PUSH(g->ctx, &g->accumulators, (Accumulator){init, step});
-    }
+    substitute_accumulators(inner);
 }
 
 static const Expr *inline_load(Substitution *s, const Expr *load)
@@ -124,34 +98,24 @@ static const Expr *inline_load(Substitution *s, const Expr *load)
     f->failed =
         load->arg_count || load->depth || would_check_padding(f, s) ||
         (f->kind != MOVES && ((f->load && f->load != load) || !reads_each_once(f, s, load))) ||
-        !delinearize(s->from, load->affine, s->guards, &f->layout, index, &f->hint) ||
-        (f->kind == REDUCES && f->layout.rank && !keeps_vectors(f, s->from, &index[0]));
+        !delinearize(s->from, load->affine, s->guards, &f->store.layout, index, &f->hint) ||
+        (f->kind == REDUCES && f->store.layout.rank && !keeps_vectors(f, s->from, &index[0]));
     if (f->failed)
         return NULL;
     Substitution inner = {.from = f->producer, .to = s->to};
-    for (int d = 0; d < f->layout.rank; d++)
-        inner.axes[f->layout_axes[d]] = index[d];
+    for (int d = 0; d < f->store.layout.rank; d++)
+        inner.axes[f->store.axes[d]] = index[d];
     if (f->kind == REDUCES && !f->load)
         adopt_reduction(&inner);
     f->load = load;
     return substitute(&inner, f->producer->stores.items[0].value);
 }
 
-static const char *joined_sources(Context *ctx, const char *first, const char *second)
-{
-    const char *const ellipsis = " + ...";
-    if (strlen(first) + strlen(second) <= MAX_SOURCES_LENGTH)
-        return format_string(ctx, "%s + %s", first, second);
-    if (strlen(first) < strlen(second))
-        first = second;
-    return strstr(first, ellipsis) ? first : format_string(ctx, "%s%s", first, ellipsis);
-}
-
 static bool try_fusion(Generic consumer, int slot, const Generic *producer, Generic *fused)
 {
     for (;;) {
         Fusion f = {.producer = producer, .kind = kind_of(producer), .slot = slot};
-        if (!find_layout(&f))
+        if (!find_dense_access(producer, producer->stores.items[0].offset, &f.store))
             return false;
         const int added_axes = __builtin_popcount(generic_reduction_axes(producer));
         if (consumer.axes.count + added_axes > MAX_AXES)
@@ -256,6 +220,12 @@ static void fuse_into(Op *op, void *user)
         Op *fused = fuse_operand(sweep->ctx, op, slot);
         op = fused ? fused : op;
         tried = fused ? 0 : tried | (InputSet)1 << slot;
+    }
+    for (int slot = 0; slot < op->operand_count; slot++) {
+        const Generic *last_piece = generic_properties(op_operand(op, slot)->op);
+        if (last_piece && may_absorb_reduction(generic_properties(op), last_piece, false) &&
+            distribute_over_pieces(sweep->ctx, op, slot))
+            return;
     }
 }
 

@@ -2,7 +2,8 @@
  *
  *     clamp(apply_scale_32(v, m[c], s[c]) + zp)
  * ->  clamp(nearest(float(v) * scale[c] + offset[c]))        where that is proved for every channel
- * ->  clamp((mul_q31(v, m[c]) + round[c]) >> right[c])       else */
+ * ->  clamp((mul_q31(v, m[c]) + round[c]) >> right[c])       else
+ * ->  clamp((mul_high(v, m[c]) + round[c]) >> right[c] + zp) or, rounding once, this */
 #include "loops/access.h"
 #include "loops/float_scale.h"
 #include "loops/float_sum.h"
@@ -170,17 +171,13 @@ static Range shifted_left(const Expr *value, const Expr *count)
 }
 
 /* With q = (v * m + 2^30) >> 31, a doubly rounded scale by a shift of 32 or more is
- * (q - (v < 0) + 2^(shift - 32)) >> (shift - 31), and a smaller shift moves v left instead.
- * Rounding once takes bit 30 of v * m for the sign. That pays only against a scalar's 64-bit shift
- * by a variable count. */
+ * (q - (v < 0) + 2^(shift - 32)) >> (shift - 31), and a smaller shift moves v left instead. */
 static const Expr *q31_form(Specializer *s, const Rescale *rescale)
 {
     Context *ctx = s->g.ctx;
     const Range limit = {1 - ((int64_t)1 << 30), ((int64_t)1 << 30) - 1};
-    const bool shifts_slowly = s->target->lanes == 1 && rescale->shift->kind != EXPR_CONSTANT;
-    const int64_t longest = rescale->double_round || shifts_slowly ? 62 : 31;
     if (rescale->multiplier->range.low < 0 ||
-        !range_contains((Range){2, longest}, rescale->shift->range))
+        !range_contains((Range){2, rescale->double_round ? 62 : 31}, rescale->shift->range))
         return NULL;
     const Expr *excess = expr_with_int(ctx, PRIM_SUB, rescale->shift, 31);
     const Expr *right = expr_with_int(ctx, PRIM_MAX, excess, 0);
@@ -190,13 +187,11 @@ static const Expr *q31_form(Specializer *s, const Rescale *rescale)
     const Expr *value = expr_binary(ctx, PRIM_SHL, rescale->value,
                                     table_load(&s->b, &s->g, "left", left, ELEM_I32));
     const Expr *q = expr_binary(ctx, PRIM_MUL_Q31, value, rescale->multiplier);
-    if (sign_matters(rescale) || (!rescale->double_round && right->range.high > 0)) {
-        const Expr *product = expr_binary(ctx, PRIM_MUL, value, rescale->multiplier);
-        const Expr *sign = rescale->double_round ? value : expr_with_int(ctx, PRIM_SHL, product, 1);
+    if (sign_matters(rescale)) {
         const Expr *rounds_twice =
             expr_with_int(ctx, PRIM_MUL, expr_with_int(ctx, PRIM_MIN, right, 1), -1);
         q = expr_binary(ctx, PRIM_ADD, q,
-                        expr_binary(ctx, PRIM_AND, expr_with_int(ctx, PRIM_SHR, sign, 31),
+                        expr_binary(ctx, PRIM_AND, expr_with_int(ctx, PRIM_SHR, value, 31),
                                     table_load(&s->b, &s->g, "twice", rounds_twice, ELEM_I32)));
     }
     const Expr *one = expr_int(ctx, ELEM_I32, 1);
@@ -211,19 +206,34 @@ static const Expr *q31_form(Specializer *s, const Rescale *rescale)
     return expr_binary(ctx, PRIM_ADD, q, zero_point);
 }
 
-/* A 16-bit multiplier can move left where the value has no room to. */
-static const Expr *q31_form_of_short_multiplier(Specializer *s, Rescale rescale)
+/* With h = (v * m) >> 32, a scale that rounds once by a shift of 33 or more is
+ * (h + 2^(shift - 33)) >> (shift - 32). Spare bits of m, then of v, make up for a smaller shift. */
+static const Expr *high_form(Specializer *s, const Rescale *rescale)
 {
     Context *ctx = s->g.ctx;
-    const int room = 16;
-    if (rescale.double_round || !range_contains((Range){0, INT16_MAX}, rescale.multiplier->range) ||
-        !range_contains((Range){2, 62 - room}, rescale.shift->range))
+    if (rescale->double_round || rescale->multiplier->range.low < 1 ||
+        !range_contains((Range){2, 62}, rescale->shift->range))
         return NULL;
-    rescale.shift = expr_with_int(ctx, PRIM_ADD, rescale.shift, room);
-    rescale.multiplier =
-        table_load(&s->b, &s->g, "multiplier",
-                   expr_with_int(ctx, PRIM_SHL, rescale.multiplier, room), ELEM_I32);
-    return q31_form(s, &rescale);
+    const Expr *lack = expr_with_int(
+        ctx, PRIM_MAX, expr_binary(ctx, PRIM_SUB, expr_int(ctx, ELEM_I32, 33), rescale->shift), 0);
+    const Expr *spare =
+        expr_with_int(ctx, PRIM_SUB, expr_unary(ctx, PRIM_CLZ, rescale->multiplier), 1);
+    const Expr *raise = expr_binary(ctx, PRIM_MIN, lack, spare);
+    const Expr *left =
+        table_load(&s->b, &s->g, "left", expr_binary(ctx, PRIM_SUB, lack, raise), ELEM_I32);
+    if (!range_contains(elem_range(ELEM_I32), shifted_left(rescale->value, left)))
+        return NULL;
+    const Expr *multiplier = expr_binary(ctx, PRIM_SHL, rescale->multiplier, raise);
+    const Expr *right =
+        expr_with_int(ctx, PRIM_MAX, expr_with_int(ctx, PRIM_SUB, rescale->shift, 32), 1);
+    const Expr *round = expr_binary(ctx, PRIM_SHL, expr_int(ctx, ELEM_I32, 1),
+                                    expr_with_int(ctx, PRIM_SUB, right, 1));
+    const Expr *high =
+        expr_binary(ctx, PRIM_MUL_HIGH, expr_binary(ctx, PRIM_SHL, rescale->value, left),
+                    table_load(&s->b, &s->g, "multiplier", multiplier, ELEM_I32));
+    high = expr_binary(ctx, PRIM_ADD, high, table_load(&s->b, &s->g, "rounding", round, ELEM_I32));
+    high = expr_binary(ctx, PRIM_SHR, high, table_load(&s->b, &s->g, "right", right, ELEM_I32));
+    return expr_with_int(ctx, PRIM_ADD, high, rescale->zero_point);
 }
 
 /* A quantized addition rescales both terms and their sum. */
@@ -262,7 +272,7 @@ static const Expr *specialize(Rewriter *rewriter, const Expr *expr)
         rescale = bounded;
     else
         cheap = q31_form(s, &rescale);
-    cheap = cheap ? cheap : q31_form_of_short_multiplier(s, rescale);
+    cheap = cheap ? cheap : high_form(s, &rescale);
     if (!cheap)
         return NULL;
     cheap = expr_with_int(ctx, PRIM_MAX, cheap, rescale.clamp.low);

@@ -116,11 +116,7 @@ static Elem plain_storage(const Fitting *f, const Expr *operand)
     if (elem_is_float(operand->type))
         return f->target->is_microcontroller && operand->kind == EXPR_LOAD ? operand->storage
                                                                            : operand->type;
-    const Elem narrow[] = {ELEM_I8, ELEM_U8, ELEM_I16};
-    for (int i = 0; i < COUNT_OF(narrow); i++)
-        if (range_contains(elem_range(narrow[i]), operand->range))
-            return narrow[i];
-    return operand->type;
+    return narrowest_storage(operand->range, operand->type);
 }
 
 static void fit_float(Fitting *f)

@@ -116,6 +116,9 @@ const Expr *lower_pow(Lowering *l, const Expr *const *x)
         return square;
     if (x[1] == expr_int(l->ctx, x[1]->type, 3))
         return expr_binary(l->ctx, PRIM_MUL, square, x[0]);
+    /* PyTorch writes a root so. Adding zero takes the sign off a negative zero, as pow does. */
+    if (x[1] == expr_float(l->ctx, x[1]->type, 0.5))
+        return expr_unary(l->ctx, PRIM_SQRT, expr_with_int(l->ctx, PRIM_ADD, x[0], 0));
     return expr_binary(l->ctx, PRIM_POW, x[0], x[1]);
 }
 

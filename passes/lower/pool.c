@@ -69,6 +69,15 @@ static Scalar shift_entry(const void *counts, int64_t index)
     return (Scalar){.i = tosa_reciprocal_shift(count_at(counts, index))};
 }
 
+/* For bytes, reciprocal_scale() rounds the mean half away from zero. So does a multiplier just
+ * above 2^22 / count while 510 count^2 < 2^22, and its products fit 32 bits. */
+enum { SHORT_SHIFT = 22, MAX_SHORT_COUNT = 90 };
+
+static Scalar short_multiplier_entry(const void *counts, int64_t index)
+{
+    return (Scalar){.i = (1 << SHORT_SHIFT) / count_at(counts, index) + 1};
+}
+
 static const Expr *look_up(Lowering *l, const Expr *rows, const Expr *columns, Elem elem,
                            TableEntry *entry)
 {
@@ -83,6 +92,21 @@ static const Expr *look_up(Lowering *l, const Expr *rows, const Expr *columns, E
                                     expr_with_int(ctx, PRIM_SUB, columns, counts.columns.low));
     return expr_gather(&l->g, build_table(l, elem, size, entry, &counts), affine_constant(0),
                        index);
+}
+
+static const Expr *rounded_mean(Lowering *l, const Expr *sum, const Expr *rows, const Expr *columns)
+{
+    Context *ctx = l->ctx;
+    if (elem_bits(input_elem(l)) <= 8 &&
+        rows->range.high * columns->range.high <= MAX_SHORT_COUNT) {
+        const Expr *product =
+            expr_ternary(ctx, PRIM_MAC, expr_int(ctx, ELEM_I32, 1 << (SHORT_SHIFT - 1)), sum,
+                         look_up(l, rows, columns, ELEM_I32, short_multiplier_entry));
+        return expr_with_int(ctx, PRIM_SHR, product, SHORT_SHIFT);
+    }
+    const Expr *multiplier = look_up(l, rows, columns, ELEM_I32, multiplier_entry);
+    const Expr *shift = look_up(l, rows, columns, ELEM_I8, shift_entry);
+    return expr_ternary(ctx, PRIM_SCALE, sum, multiplier, shift);
 }
 
 void lower_avg_pool2d(Lowering *l)
@@ -102,10 +126,7 @@ void lower_avg_pool2d(Lowering *l)
     /* Every tap, padding too, brought the zero point along. */
     const int64_t taps = generic_points(&l->g, generic_reduction_axes(&l->g));
     sum = expr_binary(ctx, PRIM_SUB, sum, expr_with_int(ctx, PRIM_MUL, zero_point, taps));
-    const Expr *multiplier = look_up(l, rows, columns, ELEM_I32, multiplier_entry);
-    const Expr *shift = look_up(l, rows, columns, ELEM_I8, shift_entry);
-    const Expr *mean =
-        expr_ternary(ctx, PRIM_SCALE, expr_convert(ctx, sum, ELEM_I32), multiplier, shift);
+    const Expr *mean = rounded_mean(l, expr_convert(ctx, sum, ELEM_I32), rows, columns);
     mean = expr_binary(ctx, PRIM_ADD, mean, load_scalar(l, 2, ELEM_I32));
     finish_op(l, out, clamp_to_type(ctx, mean, l->type->elem));
 }

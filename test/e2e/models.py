@@ -52,15 +52,19 @@ class Network:
         )
         return self.apply("rescale", operands, attrs, tensor(shape, result)), shape
 
-    def conv(self, source, channels, kernel=3, depthwise=False, stride=1):
+    def conv(self, source, channels, kernel=3, depthwise=False, stride=1, weights=None):
         name, shape = source
         taps = (kernel, kernel, channels, 1) if depthwise else (channels, kernel, kernel, shape[-1])
         is_wide = self.activations == "i16"
         acc = "i48" if is_wide else "i32"
         low, high, shift = (-8, 8, 36) if self.weights == "i4" else (-127, 128, 40)
+        if weights is None:
+            weights = self.random.integers(low, high, taps)
+        else:
+            shift = int(np.abs(weights[0]).sum()).bit_length() + 30
         operands = [
             (name, tensor(shape, self.activations)),
-            self.constant(self.random.integers(low, high, taps), self.weights),
+            self.constant(weights, self.weights),
             self.constant(self.random.integers(-999, 999, channels), acc),
             self.constant([0 if is_wide else -3], self.activations),
             self.constant([0], self.weights),
@@ -79,6 +83,43 @@ class Network:
         kind = tensor(a[1], "i32")
         wide = [(self.rescale(*side, "i8", "i32", 12, per_channel)[0], kind) for side in (a, b)]
         return self.rescale(self.apply("add", wide, "", kind), a[1], "i32", "i8", 50, per_channel)
+
+    def swish(self, source):
+        name, shape = source
+        kind = tensor(shape, "i8")
+        sigmoid = 255 / (1 + np.exp(np.linspace(6, -6, 256))) - 128
+        gate = self.apply("table", [(name, kind), self.constant(sigmoid, "i8")], "", kind)
+        wide = tensor(shape, "i32")
+        sides = [(self.rescale(x, shape, "i8", "i32", 30, False)[0], wide) for x in (name, gate)]
+        product = self.apply("mul", [*sides, self.constant([0], "i8")], "", wide)
+        return self.rescale(product, shape, "i32", "i8", 39, False)
+
+    def average(self, source, rows, columns, zero_point):
+        """Windows of every size up to rows x columns, over the border."""
+        name, shape = source
+        result = (shape[0], shape[1] + rows - 1, shape[2] + columns - 1, shape[3])
+        attrs = (
+            f"acc_type = i32, kernel = array<i64: {rows}, {columns}>, stride = array<i64: 1, 1>, "
+            f"pad = array<i64: {rows - 1}, {rows - 1}, {columns - 1}, {columns - 1}>"
+        )
+        points = [self.constant([zero_point], "i8")] * 2
+        operands = [(name, tensor(shape, "i8")), *points]
+        return self.apply("avg_pool2d", operands, attrs, tensor(result, "i8")), result
+
+    def upsample(self, source, channels):
+        """A 3x3 transposed convolution with strides of 2."""
+        name, shape = source
+        operands = [
+            (name, tensor(shape, "i8")),
+            self.constant(self.random.integers(-127, 128, (channels, 3, 3, shape[-1])), "i8"),
+            self.constant(self.random.integers(-999, 999, channels), "i32"),
+            self.constant([-3], "i8"),
+            self.constant([0], "i8"),
+        ]
+        attrs = "acc_type = i32, out_pad = array<i64: 0, -1, 0, -1>, stride = array<i64: 2, 2>"
+        result = (shape[0], 2 * shape[1], 2 * shape[2], channels)
+        sums = self.apply("transpose_conv2d", operands, attrs, tensor(result, "i32"))
+        return self.rescale(sums, result, "i32", "i8", 40)
 
     def save(self, folder, result):
         """Writes model.mlir and an input, x.npy."""

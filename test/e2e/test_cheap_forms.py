@@ -2,14 +2,16 @@
 
 import numpy as np
 import pytest
-from models import Network
+from models import Network, tensor
+
+A_NINTH = "954437177"  # modulo 2^32
 
 
-def kernels(cli, folder, target):
+def kernels(cli, folder, target, *flags):
     """The C, once it has computed what the interpreter does."""
     run = ["run", "model.mlir", "--input=x.npy"]
     cli(*run, "--output-dir=want", "--interpret")
-    cli(*run, "--output-dir=got", f"--target={target}", "--cflags=-O1 -DTOSA2C_EMULATE", "--keep=c")
+    cli(*run, "--output-dir=got", f"--target={target}", "--cflags=-O1", "--keep=c", *flags)
     want = np.load(folder / "want/out0.npy")
     assert len(np.unique(want)) > 10
     np.testing.assert_array_equal(np.load(folder / "got/out0.npy"), want)
@@ -34,3 +36,65 @@ def test_a_quantized_addition_needs_no_integer_rescale(cli, tmp_path, target):
     code = kernels(cli, tmp_path, target)
     assert "mul_q31" not in code
     assert "apply_scale" not in code
+
+
+def save_extreme_convolution(folder, channels):
+    """Transformed values meet their bounds somewhere, and so do the sums."""
+    net = Network((1, 13, 10, channels))
+    signs = net.random.choice([-128, 127], (17, 3, 3, 1))
+    signs[0], signs[1] = -128, 127
+    net.save(folder, net.conv(net.input, 17, weights=np.tile(signs, channels)))
+    pixels = net.random.choice([-128, 127], (1, 13, 10, 1))
+    pixels[0, :4, :4] = 127
+    np.save(folder / "x.npy", np.tile(pixels, channels).astype(np.int8))
+
+
+@pytest.mark.parametrize("target", ["generic", "native"])
+@pytest.mark.parametrize("strategy", ["winograd-2", "winograd-4"])
+def test_winograd_is_exact_in_integers(cli, tmp_path, strategy, target):
+    save_extreme_convolution(tmp_path, 224)
+    code = kernels(cli, tmp_path, target, f"--strategy={strategy}")
+    assert "winograd_in" in code
+    assert (A_NINTH in code) == (strategy == "winograd-4")
+
+
+def test_winograd_leaves_sums_that_its_gain_would_overflow(cli, tmp_path):
+    save_extreme_convolution(tmp_path, 225)
+    assert A_NINTH not in kernels(cli, tmp_path, "generic", "--strategy=winograd-4")
+
+
+@pytest.mark.parametrize("target", ["generic", "native", "scalar"])
+def test_a_quantized_swish_is_one_lookup(cli, tmp_path, target):
+    net = Network((1, 8, 8, 19))
+    net.save(tmp_path, net.swish(net.conv(net.input, 19)))
+    code = kernels(cli, tmp_path, target)
+    assert code.count("_lookup,") == 1
+
+
+@pytest.mark.parametrize("zero_point", [-128, 127])
+@pytest.mark.parametrize(("rows", "is_short"), [(9, True), (10, False)])
+def test_small_windows_average_in_32_bits(cli, tmp_path, rows, is_short, zero_point):
+    net = Network((1, 10, 10, 200))
+    net.save(tmp_path, net.average(net.input, rows, 10, zero_point))
+    assert (">> 22" in kernels(cli, tmp_path, "scalar")) == is_short
+
+
+@pytest.mark.parametrize("target", ["scalar", "native"])
+@pytest.mark.parametrize("shift", [31, 33, 38])
+def test_a_single_rounding_takes_the_high_half_of_a_product(cli, tmp_path, target, shift):
+    net = Network((1, 4, 4, 20))
+    net.rounding = "SINGLE_ROUND"
+    wide = net.rescale(*net.input, "i8", "i32", 50 - shift)
+    wide = net.rescale(*wide, "i32", "i32", shift)
+    kind = tensor(wide[1], "i32")
+    low_bytes = net.apply("cast", [(wide[0], kind)], "", tensor(wide[1], "i8"))
+    net.save(tmp_path, (low_bytes, wide[1]))
+    assert "mul_high" in kernels(cli, tmp_path, target)
+
+
+def test_each_phase_of_a_transposed_convolution_rescales_its_own_sums(cli, tmp_path):
+    net = Network((1, 5, 6, 8))
+    net.save(tmp_path, net.upsample(net.input, 17))
+    code = kernels(cli, tmp_path, "native")
+    assert code.count("tosa.transpose_conv2d + tosa.rescale\n") >= 4
+    assert "10x12x17xi32" not in code

@@ -21,7 +21,10 @@ def activation(b: Builder, x: Value, elem: str) -> Value:
     x = elementwise.rescale(b, x, elem)
     if b.chance(0.5):
         x = b.clamp(x, b.random.randint(limits(elem)[0], 0), limits(elem)[1])
-    return elementwise.table(b, x) if elem == "i8" and b.chance(0.1) else x
+    if elem != "i8" or b.chance(0.75):
+        return x
+    gate = elementwise.table(b, x)
+    return residual(b, gate, x) if b.chance(0.5) else gate
 
 
 def residual(b: Builder, x: Value, skip: Value) -> Value:
