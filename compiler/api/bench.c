@@ -1,6 +1,7 @@
 /* Builds a model in several ways, checks each, and measures them in turns. */
 #include <stdlib.h>
 
+#include "api/report.h"
 #include "api/trial.h"
 #include "execute/code_size.h"
 #include "loops/plan.h"
@@ -11,6 +12,7 @@ typedef struct {
     Runner runner;
     Plan record;
     const int64_t *code_bytes;
+    const tosa2c_layer *layers;
     tosa2c_measurement measurement;
 } Contestant;
 
@@ -26,6 +28,7 @@ static void enter(Contestant *contestant, const tosa2c_model *model, const tosa2
                            option_is_on(options, "layers") ? MEASURE_LAYERS : MEASURE_CALLS);
     contestant->code_bytes =
         code_sizes(dir->ctx, runner->path, compiled.code.prefix, runner->layer_count);
+    contestant->layers = describe_layers(dir->ctx, &compiled);
     contestant->measurement = (tosa2c_measurement){
         .target = codegen.target->name,
         .strategy = codegen.strategy,
@@ -64,6 +67,7 @@ static const tosa2c_layer_measurement *describe_layer(Context *ctx, const Contes
         .macs = layer->macs,
         .code_bytes = contestant->code_bytes[layer->number],
         .samples = sample_column(&contestant->runner, layer->number),
+        .workspace_bytes = contestant->layers[layer->number].live_bytes,
     };
     return COPY_ARRAY(ctx, tosa2c_layer_measurement, &described, 1);
 }

@@ -362,8 +362,6 @@ CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *
             codegen.optimize = goal;
     if (option_value(options, "schedule"))
         follow_schedule(model->context->ctx, &codegen, option_value(options, "schedule"));
-    if (model_strategy(&codegen)->configure)
-        model_strategy(&codegen)->configure(&codegen);
     return codegen;
 }
 

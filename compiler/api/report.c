@@ -1,5 +1,6 @@
 /* What each layer of a compiled model costs, and where its buffers lie. */
-#include "api/compile.h"
+#include "api/report.h"
+
 #include "execute/code_size.h"
 #include "ir/builtin.h"
 #include "loops/buffer.h"
@@ -172,26 +173,39 @@ static tosa2c_layer describe_layer(Context *ctx, const LayerPlan *layer)
     };
 }
 
+static Survey survey_model(Context *ctx, const CompiledModel *model)
+{
+    const Plan *record = model->options.record;
+    Survey s = {.ctx = ctx,
+                .func = entry_function(ctx, model->module, NULL),
+                .layers = NEW_ARRAY(ctx, tosa2c_layer, record->layers.count + 1),
+                .layer_count = record->layers.count};
+    for (int i = 0; i < s.layer_count; i++)
+        s.layers[i + 1] = describe_layer(ctx, &record->layers.items[i]);
+    survey(&s);
+    count_live_bytes(&s, model->code.workspace_bytes);
+    return s;
+}
+
+const tosa2c_layer *describe_layers(Context *ctx, const CompiledModel *model)
+{
+    return survey_model(ctx, model).layers;
+}
+
 static const tosa2c_report *report(const tosa2c_model *model, const tosa2c_options *options)
 {
     Context *ctx = model->context->ctx;
     CodegenOptions codegen = codegen_options(model, options, FOR_ANY_MACHINE);
-    Plan *record = codegen.record = NEW(ctx, Plan);
+    codegen.record = NEW(ctx, Plan);
     const CompiledModel compiled = compile_model(model, options, &codegen, NULL);
-    const int count = record->layers.count;
-    Survey s = {.ctx = ctx,
-                .func = entry_function(ctx, compiled.module, NULL),
-                .layers = NEW_ARRAY(ctx, tosa2c_layer, count + 1),
-                .layer_count = count};
+    const Survey s = survey_model(ctx, &compiled);
+    const int count = s.layer_count;
     const tosa2c_layer **layers = NEW_ARRAY(ctx, const tosa2c_layer *, count);
     int64_t macs = 0;
     for (int i = 0; i < count; i++) {
-        s.layers[i + 1] = describe_layer(ctx, &record->layers.items[i]);
         layers[i] = &s.layers[i + 1];
         macs = saturating_add(macs, layers[i]->macs);
     }
-    survey(&s);
-    count_live_bytes(&s, compiled.code.workspace_bytes);
     tosa2c_report made = {
         .target = codegen.target->name,
         .macs = macs,

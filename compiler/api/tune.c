@@ -234,7 +234,7 @@ static bool has_time(const Search *search)
 static void search_strategies(Search *search, const TempDir *dir)
 {
     for (const Strategy *const *strategy = strategies; *strategy && has_time(search); strategy++) {
-        if (is_for_whole_models(*strategy))
+        if ((*strategy)->configure || (*strategy)->tosa_pass)
             continue;
         Plan *plan = without_loops(search->ctx, search->baseline_plan);
         for (int i = 0; i < plan->layers.count; i++)

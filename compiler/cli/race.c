@@ -148,13 +148,13 @@ static void print_layers(const Race *race, const Contestant *contestant)
     printf("\n%s, threads %d:\n%5s %-20s %6s %-11s", contestant->name,
            contestant->measured->threads, "layer", "", "line", "strategy");
     print_headings(race);
-    printf(" %8s\n", "code");
+    printf(" %10s %8s\n", "workspace", "code");
     for (size_t i = 0; i < contestant->measured->layer_count; i++) {
         const tosa2c_layer_measurement *layer = contestant->measured->layers[i];
         printf("%5d %-20s %6d %-11s", layer->number, layer->name, layer->line, layer->strategy);
         print_figures(race, &contestant->layers[i]);
-        printf(" %8" PRId64 "%s%s\n", layer->code_bytes, *layer_remark(layer) ? "  " : "",
-               layer_remark(layer));
+        printf(" %10" PRId64 " %8" PRId64 "%s%s\n", layer->workspace_bytes, layer->code_bytes,
+               *layer_remark(layer) ? "  " : "", layer_remark(layer));
     }
 }
 
@@ -210,8 +210,9 @@ void race_print_csv(const Race *race)
         for (size_t k = 0; k < measured->layer_count; k++) {
             const tosa2c_layer_measurement *layer = measured->layers[k];
             print_csv_start(race, contestant, &contestant->layers[k]);
-            printf(",%" PRId64 ",%" PRId64 ",,%d,%s,%d,%s,%s\n", layer->macs, layer->code_bytes,
-                   layer->number, layer->name, layer->line, layer->strategy, layer_remark(layer));
+            printf(",%" PRId64 ",%" PRId64 ",%" PRId64 ",%d,%s,%d,%s,%s\n", layer->macs,
+                   layer->code_bytes, layer->workspace_bytes, layer->number, layer->name,
+                   layer->line, layer->strategy, layer_remark(layer));
         }
     }
 }
@@ -235,10 +236,11 @@ static json_t *layers_to_json(const Contestant *contestant)
     for (size_t i = 0; i < contestant->measured->layer_count; i++) {
         const tosa2c_layer_measurement *layer = contestant->measured->layers[i];
         json_t *object =
-            json_pack("{s:i, s:s, s:i, s:s, s:b, s:b, s:I, s:I}", "layer", layer->number, "name",
-                      layer->name, "line", layer->line, "strategy", layer->strategy, "took_default",
-                      layer->took_default, "runs_with_next", layer->runs_with_next, "macs",
-                      (json_int_t)layer->macs, "code_bytes", (json_int_t)layer->code_bytes);
+            json_pack("{s:i, s:s, s:i, s:s, s:b, s:b, s:I, s:I, s:I}", "layer", layer->number,
+                      "name", layer->name, "line", layer->line, "strategy", layer->strategy,
+                      "took_default", layer->took_default, "runs_with_next", layer->runs_with_next,
+                      "macs", (json_int_t)layer->macs, "code_bytes", (json_int_t)layer->code_bytes,
+                      "workspace_bytes", (json_int_t)layer->workspace_bytes);
         json_array_append_new(layers, with_figures(object, &contestant->layers[i], layer->samples,
                                                    contestant->measured->sample_count));
     }

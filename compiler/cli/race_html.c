@@ -83,14 +83,14 @@ static void print_layers(const Race *race, const Contestant *contestant)
     print_html_text(contestant->name);
     printf(", threads %d</h2>\n", measured->threads);
     print_headings(race, "<th class=name>Layer<th>Line<th class=name>Strategy",
-                   "<th>Code<th class=name>Cost (longer is slower)");
+                   "<th>Workspace<th>Code<th class=name>Cost (longer is slower)");
     for (size_t i = 0; i < measured->layer_count; i++) {
         const tosa2c_layer_measurement *layer = measured->layers[i];
         const Figures *figures = &contestant->layers[i];
         printf("<tr><td class=name>%d %s<td>%d<td class=name>%s<small>%s</small>", layer->number,
                layer->name, layer->line, layer->strategy, layer_remark(layer));
         print_figures(race, figures);
-        printf("<td>%" PRId64, layer->code_bytes);
+        printf("<td>%" PRId64 "<td>%" PRId64, layer->workspace_bytes, layer->code_bytes);
         print_bar(figures->median / most, figures->low / most, figures->high / most);
     }
     puts("</table>");

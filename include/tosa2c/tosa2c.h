@@ -301,7 +301,8 @@ typedef struct tosa2c_layer_measurement {
     bool took_default;   /* the strategy that was asked for does not apply to this layer */
     bool runs_with_next; /* row by row, so its cost is counted under that layer */
     int64_t macs, code_bytes;
-    const double *samples; /* as many as the whole model's */
+    const double *samples;   /* as many as the whole model's */
+    int64_t workspace_bytes; /* that are alive while it runs */
 } tosa2c_layer_measurement;
 
 typedef struct tosa2c_measurement {

@@ -23,7 +23,7 @@ static const Strategy *planned_strategy(const Sweep *sweep, const Generic *g)
                    "this schedule was made for another model or other options: layer %d is %s %s",
                    g->layer, g->name, layer_shape(g));
     const Strategy *strategy = strategy_or_error(sweep->ctx, planned->loc, planned->strategy);
-    if (is_for_whole_models(strategy) && strategy != model_strategy(sweep->options))
+    if (strategy->tosa_pass && strategy != model_strategy(sweep->options))
         diag_fatal(sweep->ctx, planned->loc,
                    "'%s' suits only a whole model: write 'strategy %s' above", strategy->name,
                    strategy->name);

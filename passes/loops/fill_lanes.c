@@ -10,9 +10,9 @@
 #include "loops/access.h"
 #include "loops/collapse.h"
 #include "loops/contraction.h"
-#include "loops/options.h"
 #include "loops/table.h"
 #include "passes/registry.h"
+#include "passes/strategies/strategy.h"
 
 typedef struct {
     Builder b;
@@ -93,6 +93,9 @@ static void fill(Op *op, void *user)
     if (!stored || stored->is_scheduled || stored->group.rate || !is_contraction(stored) ||
         stored->axes.count >= MAX_AXES / 2 || op->operand_count > MAX_INPUTS / 4)
         return;
+    const CodegenOptions options = layer_options(run->codegen, stored->layer);
+    if (options.no_packing || options.no_vectors)
+        return;
     const Generic whole = generic_of(run->ctx, op);
     Contraction c;
     if (!match_contraction(&whole, lanes, &c) || c.accumulator->type != ELEM_I32 ||
@@ -121,8 +124,7 @@ static void fill(Op *op, void *user)
 
 static void run(const PassRun *run)
 {
-    const CodegenOptions *options = run->codegen;
-    if (options->target->is_microcontroller || options->no_packing || options->no_vectors)
+    if (run->codegen->target->is_microcontroller)
         return;
     op_walk(run->root, fill, (void *)run);
     erase_dead_ops(run->root);

@@ -9,8 +9,8 @@
 #include "loops/collapse.h"
 #include "loops/contraction.h"
 #include "loops/distribute.h"
-#include "loops/options.h"
 #include "passes/registry.h"
+#include "passes/strategies/strategy.h"
 
 /* Bodies stay small enough for registers and for the C compiler. */
 enum { MAX_FUSED_NODES = 160, MAX_FUSED_HEIGHT = 64, MAX_FUSED_INPUTS = 24 };
@@ -257,7 +257,7 @@ static void run(const PassRun *run)
 {
     op_walk(run->root, look_through_views, run->ctx);
     erase_dead_ops(run->root);
-    if (!run->codegen->no_fusion) {
+    if (!layer_options(run->codegen, 0).no_fusion) {
         op_walk(run->root, fuse_into, &(Sweep){.ctx = run->ctx});
         op_walk(run->root, fuse_into, &(Sweep){.ctx = run->ctx, .may_widen = true});
         erase_dead_ops(run->root);

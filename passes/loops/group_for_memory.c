@@ -5,9 +5,9 @@
  *
  * Dynamic programming first finds the lowest peak, then the cut within the goal that groups least.
  */
-#include "loops/options.h"
 #include "loops/rows.h"
 #include "passes/registry.h"
+#include "passes/strategies/strategy.h"
 #include "support/integer.h"
 
 enum { MAX_MEMBERS = 16 };
@@ -126,7 +126,8 @@ static Group gather(const Program *program, int last, int length)
 static void price_groups(Program *program, int last)
 {
     Step *step = &program->steps.items[last];
-    const Group group = gather(program, last, program->run->codegen->no_fusion ? 1 : MAX_MEMBERS);
+    const Group group =
+        gather(program, last, layer_options(program->run->codegen, 0).no_fusion ? 1 : MAX_MEMBERS);
     int64_t own_bytes = result_bytes(program, step->op);
     int joined_layers = 0;
     step->group_count = (int)max64(group.count, 1);

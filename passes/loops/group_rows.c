@@ -4,9 +4,9 @@
  *                                                      ring[(r + 2) % 3] = stage(x[r + 1])
  *                                                      y[r] = depthwise(ring) */
 #include "loops/contraction.h"
-#include "loops/options.h"
 #include "loops/rows.h"
 #include "passes/registry.h"
+#include "passes/strategies/strategy.h"
 #include "support/integer.h"
 
 enum { MAX_MEMBERS = 8, MIN_STEPS = 6 };
@@ -96,14 +96,21 @@ static bool pays(const Target *target, const Group *group, const Member *member)
             warm_up_steps(&member->place) * ROWS_PER_WARM_UP_STEP <= last->axes.items[0].extent);
 }
 
-static void grow(Context *ctx, const Target *target, Group *group)
+static bool may_join(const CodegenOptions *options, const Op *op)
 {
+    return generic_properties(op) &&
+           !layer_options(options, generic_properties(op)->layer).no_fusion;
+}
+
+static void grow(Context *ctx, const CodegenOptions *options, Group *group)
+{
+    const Target *target = options->target;
     for (int i = 0; i < group->count; i++) {
         const Op *reader = group->items[i].op;
         for (int slot = 0; slot < reader->operand_count; slot++) {
             Op *producer = op_operand(reader, slot)->op;
             Member member;
-            if (generic_properties(producer) && group->count < MAX_MEMBERS &&
+            if (may_join(options, producer) && group->count < MAX_MEMBERS &&
                 is_worth_a_ring(target, group, producer) &&
                 group_admits(ctx, group, producer, &member) && pays(target, group, &member))
                 VEC_PUSH(ctx, group, member);
@@ -161,9 +168,9 @@ static void group_block(const PassRun *run, Block *block)
     for (Op *op = block->last; op; op = op->previous) {
         for (int r = 0; r < op->region_count; r++)
             group_block(run, &op->regions[r]);
-        if (!group_start(run->ctx, op, &group))
+        if (!may_join(run->codegen, op) || !group_start(run->ctx, op, &group))
             continue;
-        grow(run->ctx, run->codegen->target, &group);
+        grow(run->ctx, run->codegen, &group);
         start_at_a_bottleneck(&group);
         if (group.count > 1) {
             Op *next = op->next;
@@ -176,8 +183,7 @@ static void group_block(const PassRun *run, Block *block)
 
 static void run(const PassRun *run)
 {
-    if (!run->codegen->no_fusion && run->codegen->optimize != OPTIMIZE_MEMORY &&
-        !run->codegen->dump_layers)
+    if (run->codegen->optimize != OPTIMIZE_MEMORY && !run->codegen->dump_layers)
         group_block(run, &run->root->regions[0]);
 }
 

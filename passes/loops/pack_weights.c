@@ -4,6 +4,7 @@
 #include "loops/schedule.h"
 #include "loops/table.h"
 #include "passes/registry.h"
+#include "passes/strategies/strategy.h"
 #include "support/integer.h"
 
 /* The finish's tables of one word for each channel, such as bias, multiplier and shift. */
@@ -144,10 +145,11 @@ static void visit(Op *op, void *user)
     const Generic *g = generic_properties(op);
     if (!g || !g->is_scheduled || !g->accumulators.count)
         return;
-    Packer p = {builder_before(run->ctx, first_of_group(op)), run->codegen,
+    const CodegenOptions options = layer_options(run->codegen, g->layer);
+    Packer p = {builder_before(run->ctx, first_of_group(op)), &options,
                 .g = generic_of(run->ctx, op)};
     generic_rewrite(&p.g, &(Rewriter){run->ctx, pack, &p, 0});
-    if (run->codegen->target->is_microcontroller && !run->codegen->no_packing)
+    if (options.target->is_microcontroller && !options.no_packing)
         merge_tables(&p);
     generic_replace(op, &p.g);
 }

@@ -7,6 +7,7 @@
 #include "loops/plan.h"
 #include "loops/tiler.h"
 #include "passes/registry.h"
+#include "passes/strategies/strategy.h"
 
 /* Starting and joining threads costs about a tenth of this many instructions. */
 enum { WORK_WORTH_THREADS = 40000 };
@@ -42,11 +43,12 @@ typedef struct {
 
 static Schedule choose_loops(const Sweep *sweep, const Generic *g)
 {
-    const CodegenOptions *options = sweep->run->codegen;
+    const CodegenOptions configured = layer_options(sweep->run->codegen, g->layer);
+    const CodegenOptions *options = &configured;
     const LayerPlan *layer = plan_layer(options->plan, g->layer);
     const int number = layer ? ++sweep->nests_seen[layer - options->plan->layers.items] : 0;
     for (int i = 0; layer && i < layer->nests.count; i++)
-        if (layer->nests.items[i].number == number)
+        if (layer->nests.items[i].number == number && *layer->nests.items[i].loops)
             return loops_from_text(g, layer->nests.items[i].loops, layer->nests.items[i].loc,
                                    options);
     return schedule_around(g, choose_tile(g, options), options->target);

@@ -9,9 +9,9 @@
 #include "loops/access.h"
 #include "loops/collapse.h"
 #include "loops/contraction.h"
-#include "loops/options.h"
 #include "loops/vectorize.h"
 #include "passes/registry.h"
+#include "passes/strategies/strategy.h"
 #include "support/integer.h"
 
 /* A few long rows take this many vectors at a time, so that no step waits for the last. */
@@ -182,7 +182,8 @@ static void split(Op *op, void *user)
 {
     const PassRun *run = user;
     const Generic *stored = generic_properties(op);
-    if (!stored || stored->is_scheduled || stored->group.rate || stored->accumulators.count != 1)
+    if (!stored || stored->is_scheduled || stored->group.rate || stored->accumulators.count != 1 ||
+        layer_options(run->codegen, stored->layer).no_vectors)
         return;
     const Generic g = generic_of(run->ctx, op);
     Reduction r = {.g = generic_collapse(&g, ~generic_reduction_axes(&g))};
@@ -196,7 +197,7 @@ static void split(Op *op, void *user)
 static void run(const PassRun *run)
 {
     const CodegenOptions *options = run->codegen;
-    if (options->target->lanes > 1 && !options->no_vectors && options->optimize == OPTIMIZE_SPEED)
+    if (options->target->lanes > 1 && options->optimize == OPTIMIZE_SPEED)
         op_walk(run->root, split, (void *)run);
 }
 

@@ -12,11 +12,11 @@
 #include "loops/contraction.h"
 #include "loops/mac_choice.h"
 #include "loops/nibbles.h"
-#include "loops/options.h"
 #include "loops/staging.h"
 #include "loops/table.h"
 #include "loops/wide_sum.h"
 #include "passes/registry.h"
+#include "passes/strategies/strategy.h"
 #include "support/integer.h"
 
 typedef struct {
@@ -362,6 +362,9 @@ static void fit(Op *op, void *user)
     if (!stored || stored->is_scheduled || stored->group.rate || !is_contraction(stored) ||
         !expr_is_prim(stored->accumulators.items[0].step, PRIM_MAC))
         return;
+    const CodegenOptions options = layer_options(run->codegen, stored->layer);
+    if (options.no_packing || options.no_vectors)
+        return;
     Fitting f = {.b = builder_before(run->ctx, op),
                  .target = run->codegen->target,
                  .may_widen_tensors = !run->codegen->target->is_microcontroller &&
@@ -384,8 +387,6 @@ static void fit(Op *op, void *user)
 
 static void run(const PassRun *run)
 {
-    if (run->codegen->no_packing || run->codegen->no_vectors)
-        return;
     op_walk(run->root, fit, (void *)run);
     erase_dead_ops(run->root);
 }

@@ -5,9 +5,9 @@
  *
  * With vectors, tables take the forms that those read best: 256 bytes, or whole words. */
 #include "loops/access.h"
-#include "loops/options.h"
 #include "loops/table.h"
 #include "passes/registry.h"
+#include "passes/strategies/strategy.h"
 #include "support/integer.h"
 
 enum { MAX_ENTRIES = 1024, MAX_WIDENED_ENTRIES = 4096 };
@@ -269,7 +269,8 @@ static bool may_have_functions(const Op *op)
 static void visit(Op *op, void *user)
 {
     const PassRun *run = user;
-    if (!may_have_functions(op))
+    if (!may_have_functions(op) ||
+        layer_options(run->codegen, generic_properties(op)->layer).no_packing)
         return;
     const Target *target = run->codegen->target;
     Tabulator t = {builder_before(run->ctx, op), target->lanes > 1 && !target->is_microcontroller,
@@ -285,8 +286,6 @@ static void visit(Op *op, void *user)
 
 static void run(const PassRun *run)
 {
-    if (run->codegen->no_packing)
-        return;
     op_walk(run->root, visit, (void *)run);
     erase_dead_ops(run->root);
 }

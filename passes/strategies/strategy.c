@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "loops/mac_choice.h"
+#include "loops/plan.h"
 #include "passes/option.h"
 
 const Strategy *const strategies[] = {
@@ -32,6 +33,17 @@ const Strategy *model_strategy(const CodegenOptions *options)
 {
     const Strategy *strategy = options->strategy ? strategy_named(options->strategy) : NULL;
     return strategy ? strategy : &auto_strategy;
+}
+
+CodegenOptions layer_options(const CodegenOptions *options, int layer)
+{
+    const LayerPlan *planned = plan_layer(options->plan, layer);
+    const Strategy *strategy =
+        planned ? strategy_named(planned->strategy) : model_strategy(options);
+    CodegenOptions configured = *options;
+    if (strategy && strategy->configure)
+        strategy->configure(&configured);
+    return configured;
 }
 
 static bool spans(Elem storage, Range range)

@@ -15,10 +15,10 @@ typedef struct {
     /* The cycles that the layer would take, or infinity. `auto` tries only strategies that have it.
      */
     double (*estimate)(const Generic *g, const Target *target);
-
-    /* A strategy with one of these is for whole models, not for single layers. */
+    /* Changes the options under which the layer is compiled. May be NULL. */
     void (*configure)(CodegenOptions *options);
-    const Pass *tosa_pass; /* runs on the entry function before it is lowered */
+    /* Runs on the entry function before there are layers, so it suits only a whole model. */
+    const Pass *tosa_pass;
 } Strategy;
 
 extern const Strategy auto_strategy, naive_strategy, direct_strategy;
@@ -30,13 +30,11 @@ extern const Strategy *const strategies[];
 const Strategy *strategy_or_error(Context *ctx, Loc loc, const char *name);
 const Strategy *model_strategy(const CodegenOptions *options);
 
+/* The options as the strategy of a layer has them; for layer 0, as the model's strategy does. */
+CodegenOptions layer_options(const CodegenOptions *options, int layer);
+
 /* What `auto` takes for a fused generic. */
 const Strategy *cheapest_strategy(Context *ctx, const Op *op, const CodegenOptions *options);
-
-static inline bool is_for_whole_models(const Strategy *strategy)
-{
-    return strategy->configure || strategy->tosa_pass;
-}
 
 /* For estimates: how many products a lane makes in the time of one in f32, and the size of a packed
  * weight. The ranges are those of integer factors. */

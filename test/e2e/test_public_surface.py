@@ -91,7 +91,8 @@ FIELDS = {
     "bench --strategy=auto --rounds=1 --layers --target=scalar": {
         "": "version model target unit compiler cpu",
         "results": f"name threads right workspace_bytes weight_bytes {TIMES}",
-        "results layers": f"layer name line strategy took_default runs_with_next {TIMES}",
+        "results layers": f"layer name line strategy took_default runs_with_next {TIMES}"
+        " workspace_bytes",
     },
 }
 COLUMNS = """name,threads,right,unit,median,spread,speed_up,rate,macs,code_bytes,workspace_bytes,\

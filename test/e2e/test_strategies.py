@@ -9,6 +9,7 @@ import time
 
 import numpy as np
 import pytest
+from models import Network
 from random_graphs.harness import Harness, compiled
 from random_graphs.layers import random_layers
 from random_graphs.schedules import scheduled
@@ -170,7 +171,7 @@ def test_a_schedule_of_version_1_is_followed(cli, small, tmp_path):
         ("8x8x16", "8x9x16", 7, "another model"),
         ("layer 1", "layer 2", 7, "only 1 layers"),
         ("im2col", "im2cal", 7, "did you mean 'im2col'?"),
-        ("im2col", "naive", 7, "only a whole model"),
+        ("im2col", "decomposed", 7, "only a whole model"),
         ("nest 2", "nest 9", 8, "has only 2 nests"),
         ("nest 2", "nets 2", 8, "expected 'target'"),
         (" k,", " q,", 8, "expected an axis"),
@@ -278,3 +279,32 @@ def test_the_example_strategy_of_the_manual(build, digits):
     ]
     printed = subprocess.check_output([build / "test/tosa2c_with_example", *words], text=True)
     assert re.search(r"conv2d +\d+ late-finish", printed) and "right" in printed
+
+
+def test_a_schedule_makes_single_layers_naive_or_not(cli, tmp_path):
+    net = Network((1, 8, 8, 16))
+    net.save(tmp_path, net.conv(net.conv(net.input, 16, kernel=1), 16, kernel=1))
+    cli("tune", "model.mlir", "--budget=0", "--target=generic", "-o", "usual")
+    lines = re.sub(r"  nest.*\n", "", (tmp_path / "usual").read_text())
+    (tmp_path / "mixed").write_text(lines.replace(" direct ", " naive ", 1))
+    words = ["model.mlir", "--target=generic", "--schedule=mixed", "--format=json"]
+    first, second = json.loads(cli("report", *words).stdout)["layers"]
+    assert "lanes" not in first["schedule"]
+    assert "lanes" in second["schedule"]
+    *_, result = json.loads(cli("bench", *words, "--layers", "--rounds=1", QUICK).stdout)["results"]
+    assert result["right"]
+    assert [layer["strategy"] for layer in result["layers"]] == ["naive", "direct"]
+    assert [layer["workspace_bytes"] for layer in result["layers"]] == [
+        layer["live_bytes"] for layer in (first, second)
+    ]
+
+
+def test_tuning_passes_over_a_nest_without_loops(cli, tmp_path):
+    (tmp_path / "m.mlir").write_text(
+        """func.func @main(%x: tensor<1xi32>) -> tensor<1xi32> {
+          %y = tosa.clz %x : (tensor<1xi32>) -> tensor<1xi32>
+          return %y : tensor<1xi32>
+        }"""
+    )
+    done = cli("tune", "m.mlir", "--budget=2s", "--target=scalar", "-o", "tuned", QUICK)
+    assert " 0 rejected" in done.stdout

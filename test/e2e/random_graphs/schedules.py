@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from .harness import Case, Check, MismatchError, call
 
 NEST = re.compile(r"(  nest \d+) (.*)  # (.*)")
-STRATEGIES = ["auto", "direct", "im2col", "winograd-2"]
+STRATEGIES = ["auto", "direct", "im2col", "winograd-2", "naive"]
 
 
 def axes_of(comment: str) -> tuple[list[str], list[str]]:

@@ -1,0 +1,10 @@
+/* What the report knows of each layer, for other commands. */
+#ifndef TOSA2C_API_REPORT_H
+#define TOSA2C_API_REPORT_H
+
+#include "api/compile.h"
+
+/* By number, from 1, and without code sizes. The model was compiled with a record. */
+const tosa2c_layer *describe_layers(Context *ctx, const CompiledModel *model);
+
+#endif
