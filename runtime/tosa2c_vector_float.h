@@ -216,34 +216,6 @@ TOSA_INLINE tosa_vf32 tosa_vsqrt_f32(tosa_vf32 a)
 }
 #endif
 
-TOSA_INLINE tosa_vf32 tosa_vexp_f32(tosa_vf32 a)
-{
-    for (int i = 0; i < TOSA_LANES; i++)
-        TOSA_LANE(a, i) = expf(TOSA_LANE(a, i));
-    return a;
-}
-
-TOSA_INLINE tosa_vf32 tosa_vlog_f32(tosa_vf32 a)
-{
-    for (int i = 0; i < TOSA_LANES; i++)
-        TOSA_LANE(a, i) = logf(TOSA_LANE(a, i));
-    return a;
-}
-
-TOSA_INLINE tosa_vf32 tosa_vtanh_f32(tosa_vf32 a)
-{
-    for (int i = 0; i < TOSA_LANES; i++)
-        TOSA_LANE(a, i) = tanhf(TOSA_LANE(a, i));
-    return a;
-}
-
-TOSA_INLINE tosa_vf32 tosa_verf_f32(tosa_vf32 a)
-{
-    for (int i = 0; i < TOSA_LANES; i++)
-        TOSA_LANE(a, i) = erff(TOSA_LANE(a, i));
-    return a;
-}
-
 TOSA_INLINE tosa_vf32 tosa_vsin_f32(tosa_vf32 a)
 {
     for (int i = 0; i < TOSA_LANES; i++)

@@ -117,3 +117,9 @@ def test_report_keeps_names_as_text(tosa2c, tmp_path, call):
 def test_bare_metal_example(tosa2c, root, call):
     done = call("timeout", "120", root / "docs/examples/bare-metal/run", tosa2c, "out")
     assert done.returncode == 0 and "This is a 7." in done.stdout + done.stderr, done.stderr
+
+
+def test_the_html_report_draws_each_buffer(cli, digits):
+    report = json.loads(cli("report", digits / "model.mlir", "--format=json").stdout)
+    page = cli("report", digits / "model.mlir", "--format=html").stdout
+    assert page.count("<rect ") == len(report["buffers"]) > 0

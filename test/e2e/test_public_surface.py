@@ -173,3 +173,8 @@ def test_stored_schedules_and_loop_ir_still_compile(cli, stored, tiny, tmp_path)
     subprocess.run(["cc", *tmp_path.glob("*.c"), "-lm"], cwd=tmp_path, check=True)
     printed = subprocess.check_output([tmp_path / "a.out"])
     assert np.frombuffer(printed, np.float32).tolist() == np.ravel(want).tolist()
+
+
+def test_the_version_is_the_projects(cli, root):
+    version = re.search(r"project\(tosa2c VERSION (\S+)", (root / "CMakeLists.txt").read_text())[1]
+    assert cli("--version").stdout == f"tosa2c {version}\n"

@@ -1,5 +1,6 @@
 """`compile --self-test` and `run --dump-layers`."""
 
+import os
 import subprocess
 
 import numpy as np
@@ -64,7 +65,10 @@ def save_chain(folder, length):
 def build(folder):
     (folder / "app.c").write_text(APP)
     flags = ["-Wall", "-Wextra", "-Werror", "-march=native", "-fsanitize=address"]
-    subprocess.run(["cc", *flags, *folder.glob("*.c"), "-lm", "-o", "app"], cwd=folder, check=True)
+    compiler = os.environ.get("CC", "cc").split()
+    subprocess.run(
+        [*compiler, *flags, *folder.glob("*.c"), "-lm", "-o", "app"], cwd=folder, check=True
+    )
     return lambda: int(subprocess.check_output([folder / "app"], cwd=folder))
 
 
