@@ -112,6 +112,11 @@ void board_reset(void)
     board_start();
 }
 
+/* exit() names this, and GCC's start files would define it. */
+void _fini(void)
+{
+}
+
 /* newlib has no more than the name. */
 int posix_memalign(void **memory, size_t alignment, size_t bytes)
 {

@@ -29,6 +29,21 @@ void *memcpy(void *to, const void *from, size_t n) { (void)from, (void)n; return
 void *memmove(void *to, const void *from, size_t n) { (void)from, (void)n; return to; }
 void *memset(void *to, int byte, size_t n) { (void)byte, (void)n; return to; }
 """
+SELF_TEST = """
+#include "model.h"
+#include "model_weights.h"
+int semihost(int operation, const void *argument);
+static _Alignas(MODEL_WORKSPACE_ALIGN) char workspace[MODEL_SELF_TEST_WORKSPACE_BYTES];
+int main(void)
+{
+    char message[] = "sound 0, spoilt 0";
+    message[6] += model_self_test(workspace);
+    *(volatile int32_t *)model_conv2d_2_weights ^= 0x40404040;
+    message[16] += model_self_test(workspace);
+    semihost(4, message);
+    return 0;
+}
+"""
 
 
 def save_ragged_network(folder):
@@ -108,6 +123,37 @@ def test_rescales_are_exact_at_every_shift(cli, tmp_path, target, rounding):
     net.save(tmp_path, (net.apply("rescale", operands, attrs, tensor(shape, "i32")), shape))
     np.save(tmp_path / "x.npy", np.maximum(x, -reach).astype("i4"))
     assert agrees_with_the_interpreter(cli, tmp_path, f"--target={target}")
+
+
+@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m55"])
+def test_clang_builds_for_a_board(cli, tmp_path, target):
+    """It has no C library of its own, so it borrows GCC's."""
+    gcc = [*COMPILERS[target].split(), "-mfloat-abi=hard"]
+    libraries = [
+        subprocess.check_output([*gcc, f"-print-file-name=lib{name}.a"], text=True).strip()
+        for name in ("c", "rdimon", "gcc", "m")
+    ]
+    folders = " ".join(f"-L{os.path.dirname(path)}" for path in libraries)
+    clang = "clang --target=arm-none-eabi -isystem /usr/lib/arm-none-eabi/include"
+    flags = [f"--cc={clang}", f"--cflags=-nostdlib {folders} -lc -lrdimon -lgcc"]
+    save_ragged_network(tmp_path)
+    assert agrees_with_the_interpreter(cli, tmp_path, f"--target={target}", *flags)
+
+
+def test_the_self_test_runs_on_a_board(cli, root, tmp_path):
+    """Then a word of the second layer's weights is spoilt, in memory that QEMU lets us write."""
+    net = Network((1, 8, 8, 4))
+    net.save(tmp_path, net.conv(net.conv(net.conv(net.input, 8), 8), 4))
+    cli("compile", "model.mlir", "--target=cortex-m4", "--self-test", "-o", "out")
+    (tmp_path / "out/main.c").write_text(SELF_TEST)
+    board = root / "docs/examples/bare-metal"
+    link = ["-O2", "-nostartfiles", "-T", board / "link.ld", board / "start.S"]
+    build = [*COMPILERS["cortex-m4"].split(), *link, *tmp_path.glob("out/*.c")]
+    subprocess.run(build, cwd=tmp_path, check=True)
+    emulate = "qemu-system-arm -machine mps2-an386 -nographic -semihosting -kernel a.out".split()
+    done = subprocess.run(emulate, cwd=tmp_path, input=b"", capture_output=True, timeout=60)
+    assert done.returncode == 0
+    assert b"sound 0, spoilt 2" in done.stdout + done.stderr
 
 
 def test_a_board_finds_files_whose_names_need_quoting(cli, tmp_path):
