@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from models import Network, save_residual_block
+from models import Network, save_residual_block, tensor
 
 SANITIZED = "--cflags=-O1 -fsanitize=address,undefined -fno-sanitize-recover=all"
 FIRMWARE = ("--target=scalar", "--io=workspace")
@@ -40,6 +40,22 @@ def test_an_output_lies_over_its_dying_input(cli, tmp_path):
     net.save(tmp_path, net.conv(net.input, 20, depthwise=True))
     assert workspace_bytes(cli, tmp_path, "--optimize=memory") < 1.2 * 8000
     assert_right(cli, tmp_path, "--optimize=memory", *FIRMWARE)
+
+
+def test_a_transposed_convolution_stores_no_wide_sums(cli, tmp_path):
+    net = Network((1, 8, 8, 4))
+    operands = [
+        (net.input[0], tensor(net.input[1], "i8")),
+        net.constant(net.random.integers(-127, 128, (16, 4, 4, 4)), "i8"),
+        net.constant(range(16), "i32"),
+        *[net.constant([0], "i8")] * 2,
+    ]
+    attrs = "acc_type = i32, out_pad = array<i64: -1, -1, -1, -1>, stride = array<i64: 2, 2>"
+    shape = (1, 16, 16, 16)
+    sums = net.apply("transpose_conv2d", operands, attrs, tensor(shape, "i32"))
+    net.save(tmp_path, net.rescale(sums, shape, "i32", "i8", 40))
+    assert workspace_bytes(cli, tmp_path) < 1.5 * np.prod(shape)
+    assert_right(cli, tmp_path, *FIRMWARE)
 
 
 def test_one_branch_ends_before_the_next_starts(cli, tmp_path):
