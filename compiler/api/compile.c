@@ -171,11 +171,10 @@ CompiledModel compile_model(const tosa2c_model *model, const tosa2c_options *opt
         op_walk(model_module(model), refuse_loop_ir, ctx);
         append_with_environment(&pipeline, "compile", options);
     }
-    CodegenOptions chosen = *codegen;
     const Op *module =
-        search_plans(&chosen, make_plan, &(Compilation){&pipeline, model, .options = options});
+        search_plans(codegen, make_plan, &(Compilation){&pipeline, model, .options = options});
     return (CompiledModel){
-        .code = emit_model(ctx, module, &chosen),
+        .code = emit_model(ctx, module, codegen),
         .options = *codegen,
         .module = module,
         .signature = tensor_signature(ctx, entry_function(ctx, module, NULL)),

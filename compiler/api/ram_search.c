@@ -12,7 +12,7 @@ static int64_t ram_bytes(const Op *module)
     return bytes;
 }
 
-Op *search_plans(CodegenOptions *options, PlanMaker *make, void *user)
+Op *search_plans(const CodegenOptions *options, PlanMaker *make, void *user)
 {
     const int64_t limit = options->max_ram;
     const bool wants_smallest = options->optimize == OPTIMIZE_MEMORY;
@@ -35,6 +35,7 @@ Op *search_plans(CodegenOptions *options, PlanMaker *make, void *user)
     const int first_smallest = COUNT_OF(plans) - 3;
     CodegenOptions tried = *options;
     Op *best = NULL;
+    CodegenOptions best_options = tried;
     Plan record = {0};
     tried.record = options->record ? &record : NULL;
     tried.max_ram = 0;
@@ -46,16 +47,14 @@ Op *search_plans(CodegenOptions *options, PlanMaker *make, void *user)
         Op *module = make(&tried, user);
         if (!best || ram_bytes(module) < ram_bytes(best)) {
             best = module;
-            Plan *kept = options->record;
-            *options = tried;
-            options->record = kept;
-            if (kept)
-                *kept = record;
+            best_options = tried;
+            if (options->record)
+                *options->record = record;
         }
         if (!wants_smallest && ram_bytes(best) <= limit)
             break;
     }
     /* Given the limit, the planner says what is in the way. */
-    options->max_ram = limit;
-    return limit && ram_bytes(best) > limit ? make(options, user) : best;
+    best_options.max_ram = limit;
+    return limit && ram_bytes(best) > limit ? make(&best_options, user) : best;
 }

@@ -9,7 +9,7 @@
 typedef Op *PlanMaker(const CodegenOptions *options, void *user);
 
 /* Gives the module of the fastest plan that fits `options->max_ram`, or with --optimize=memory of
- * the smallest, and sets `options` to those that made it. */
-Op *search_plans(CodegenOptions *options, PlanMaker *make, void *user);
+ * the smallest. */
+Op *search_plans(const CodegenOptions *options, PlanMaker *make, void *user);
 
 #endif

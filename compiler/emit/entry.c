@@ -74,6 +74,16 @@ static void print_check(Caller *caller, const Op *op, const char *output, int de
     caller->code->check_count++;
 }
 
+/* A layer may take several kernels, as when it first copies an operand. */
+static bool layer_goes_on(const Op *op, bool forwards)
+{
+    const int layer = kernel_properties(op)->layer;
+    do
+        op = forwards ? op->next : op->previous;
+    while (op && (loop_code(op) == LOOP_BUFFER || op_has_trait(op, TRAIT_CONSTANT)));
+    return kernel_properties(op) && kernel_properties(op)->layer == layer;
+}
+
 static void print_kernel_call(Caller *caller, const Op *op, int depth)
 {
     Code *code = caller->code;
@@ -92,7 +102,7 @@ static void print_kernel_call(Caller *caller, const Op *op, int depth)
     const int layer = kernel_properties(op)->layer;
     const char *hook = code->interface->macro_prefix;
     c_indent(&caller->text, depth);
-    if (layer) {
+    if (layer && !layer_goes_on(op, false)) {
         text_printf(&caller->text, "%s_BEFORE_LAYER(%d);\n", hook, layer);
         c_indent(&caller->text, depth);
     }
@@ -103,7 +113,7 @@ static void print_kernel_call(Caller *caller, const Op *op, int depth)
     const int output = kernel_output(op);
     if (code->interface->options->self_test && layer && kernel_properties(op)->checksum)
         print_check(caller, op, arguments[output], depth);
-    if (layer) {
+    if (layer && !layer_goes_on(op, true)) {
         c_indent(&caller->text, depth);
         text_printf(&caller->text, "%s_AFTER_LAYER(%d, %s, %" PRId64 ");\n", hook, layer,
                     arguments[output], type_bytes(op_operand_type(op, output)));

@@ -118,6 +118,8 @@ void print_banner(Text *out, const Interface *interface)
                 ". Do not edit.\n * --target=%s --threads=%d --optimize=%s --strategy=",
                 options->target->name, options->threads, goals[options->optimize]);
     c_comment_text(out, options->strategy ? options->strategy : "auto");
+    if (options->max_ram)
+        text_printf(out, " --max-ram=%" PRId64, options->max_ram);
     text_printf(out, "\n * Workspace: %" PRId64 " bytes. State: %" PRId64 " bytes. */\n",
                 interface->workspace_bytes, interface->state_bytes);
 }

@@ -9,6 +9,7 @@
 #include "loops/placement.h"
 #include "passes/registry.h"
 #include "support/integer.h"
+#include "support/text.h"
 
 typedef struct {
     Context *ctx;
@@ -81,12 +82,28 @@ static void note_overlaps(Op *op, void *user)
     }
 }
 
+static bool is_alive(const Lifetime *lifetime, int time)
+{
+    return lifetime->first <= time && time <= lifetime->last;
+}
+
+/* With the input that it overwrites, while both are alive. */
+static int64_t shared_bytes(const Lifetime *output, int time)
+{
+    const Lifetime *input = output->over;
+    if (!input || !is_alive(input, time))
+        return 0;
+    const int64_t end = min64(output->offset + output->bytes, input->offset + input->bytes);
+    return max64(end - max64(output->offset, input->offset), 0);
+}
+
 static int64_t bytes_alive(const Liveness *live, int time)
 {
     int64_t bytes = 0;
-    for (const Lifetime *l = live->lifetimes.items;
-         l < live->lifetimes.items + live->lifetimes.count; l++)
-        bytes += l->first <= time && time <= l->last ? l->bytes : 0;
+    for (int i = 0; i < live->lifetimes.count; i++) {
+        const Lifetime *lifetime = &live->lifetimes.items[i];
+        bytes += is_alive(lifetime, time) ? lifetime->bytes - shared_bytes(lifetime, time) : 0;
+    }
     return bytes;
 }
 
@@ -103,10 +120,13 @@ static void explain_peak(const Liveness *live)
     for (int i = 0; i < live->buffers.count; i++) {
         const Value *buffer = live->buffers.items[i];
         const Lifetime *lifetime = &live->lifetimes.items[i];
-        if (lifetime->first <= peak_time && peak_time <= lifetime->last)
-            diag_note(live->ctx, buffer->op ? buffer->op->loc : buffer->block->parent->loc,
-                      "alive at the peak: %s, %lld bytes", type_string(live->ctx, buffer->type),
-                      (long long)lifetime->bytes);
+        if (!is_alive(lifetime, peak_time))
+            continue;
+        const long long shared = shared_bytes(lifetime, peak_time);
+        diag_note(live->ctx, buffer->op ? buffer->op->loc : buffer->block->parent->loc,
+                  "alive at the peak: %s, %lld bytes%s", type_string(live->ctx, buffer->type),
+                  (long long)lifetime->bytes,
+                  shared ? format_string(live->ctx, ", %lld of them over its input", shared) : "");
     }
 }
 

@@ -6,6 +6,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from models import Network
 
 QUANT = "tensor<4x!quant.uniform<i8:f32, 0.5:-3>>"
 MODEL = f"""
@@ -25,6 +26,22 @@ int main(void)
         printf("%d ", m_in0_quantize(reals[i]));
     printf("%g\n", (double)m_out0_dequantize(127));
     return 0;
+}
+"""
+HOOKS = r"""
+#include <stdio.h>
+extern signed char y[80];
+#define M_BEFORE_LAYER(layer) printf("(%d ", layer)
+#define M_AFTER_LAYER(layer, output, bytes) \
+    printf("%d: %d bytes%s)", layer, bytes, (output) == y ? ", the result" : "")
+"""
+CALLER = """
+#include "m.h"
+signed char x[32], y[80];
+_Alignas(M_WORKSPACE_ALIGN) char workspace[M_WORKSPACE_BYTES];
+int main(void)
+{
+    return m_run(workspace, x, y);
 }
 """
 
@@ -50,6 +67,18 @@ def test_helpers_and_sections(tosa2c, tmp_path, call):
         if "2**" in line
     }
     assert ".itcm" in sections and sections[".qspi"].endswith("2**8")
+
+
+def test_hooks_see_each_layers_output(tosa2c, tmp_path, call):
+    """Each layer first copies its input, to pad it."""
+    net = Network((1, 4, 4, 2))
+    net.save(tmp_path, net.conv(net.conv(net.input, 3), 5))
+    assert call(tosa2c, "compile", "model.mlir", "--name=m", "--target=scalar").returncode == 0
+    (tmp_path / "hooks.h").write_text(HOOKS)
+    (tmp_path / "app.c").write_text(CALLER)
+    built = call("cc", "-include", "hooks.h", *tmp_path.glob("*.c"), "-o", "app")
+    assert built.returncode == 0, built.stderr
+    assert call(tmp_path / "app").stdout == "(1 1: 48 bytes)(2 2: 80 bytes, the result)"
 
 
 @pytest.mark.parametrize(

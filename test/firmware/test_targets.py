@@ -150,7 +150,8 @@ def test_the_self_test_runs_on_a_board(cli, root, tmp_path):
     link = ["-O2", "-nostartfiles", "-T", board / "link.ld", board / "start.S"]
     build = [*COMPILERS["cortex-m4"].split(), *link, *tmp_path.glob("out/*.c")]
     subprocess.run(build, cwd=tmp_path, check=True)
-    emulate = "qemu-system-arm -machine mps2-an386 -nographic -semihosting -kernel a.out".split()
+    emulate = ["qemu-system-arm", "-M", "mps2-an386", "-nographic", "-semihosting"]
+    emulate += ["-kernel", "a.out"]
     done = subprocess.run(emulate, cwd=tmp_path, input=b"", capture_output=True, timeout=60)
     assert done.returncode == 0
     assert b"sound 0, spoilt 2" in done.stdout + done.stderr
