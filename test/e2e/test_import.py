@@ -273,3 +273,25 @@ def test_a_failing_converter_is_quoted(refusal, converter):
 def test_a_missing_converter_comes_with_its_command(refusal, tmp_path):
     message = refusal(TFLITE, PATH=str(tmp_path), TOSA2C_TFLITE_CONVERTER="")
     assert "install tosa-converter-for-tflite==" in message
+
+
+def test_bytecode_cannot_declare_the_same_room_again_and_again(refusal):
+    """Each of many regions claims as many values as there are bytes after it."""
+
+    def varint(number):
+        return b"\0" + number.to_bytes(8, "little")
+
+    def section(kind, data):
+        return bytes([kind]) + varint(len(data)) + data
+
+    zero, one, count = varint(0), varint(1), 1000
+    module = zero + b"\x10" + zero + varint(1 << 1) + one + varint(count) + zero
+    sections = [
+        varint(2) + varint(7) + varint(8) + b"builtin\0module\0",
+        one + zero + zero + one + one,
+        varint(15),
+        one + zero + zero + one + varint(9 << 1 | 1),
+        varint(count << 1) + module * count + bytes(count),
+    ]
+    data = b"ML\xefR" + zero + b"test\0" + b"".join(map(section, range(5), sections))
+    assert "regions declare more values" in refusal(data)

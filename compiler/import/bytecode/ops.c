@@ -20,6 +20,7 @@ typedef struct {
     VEC(Value *) values; /* NULL until defined */
     int first;           /* what number 0 stands for */
     int next, limit;     /* of the current region */
+    size_t declared;     /* by all regions so far */
 } Decoder;
 
 static void read_block(Decoder *d, Cursor *c, Block *block);
@@ -63,7 +64,8 @@ static void read_region(Decoder *d, Cursor *c, Block *block)
     const int outer_limit = d->limit;
     const int outer_count = d->values.count;
     const int count = read_count(c);
-    if ((size_t)outer_count + (size_t)count > c->reader->source->length)
+    d->declared += (size_t)count;
+    if (d->declared > c->reader->source->length)
         cursor_fail(c, "regions declare more values than the file can hold");
     for (int i = 0; i < count; i++)
         VEC_PUSH(d->file->ctx, &d->values, NULL);
