@@ -1,12 +1,12 @@
-# tosa2c_add_model(NAME MODEL [TARGET target] [OPENMP] [OPTIONS flag...])
+# tosa2c_add_model(NAME MODEL [TARGET target] [SCHEDULE file] [OPENMP] [OPTIONS flag...])
 #
 # Makes the static library NAME from the C that `tosa2c compile MODEL` writes, and puts NAME.h on the
 # include path of whatever links it. OPTIONS go to `tosa2c compile`. OPENMP builds with threads.
 function(tosa2c_add_model name model)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "OPENMP" "TARGET" "OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "OPENMP" "TARGET;SCHEDULE" "OPTIONS")
   if(arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES)
     message(FATAL_ERROR
-      "tosa2c_add_model: expected NAME MODEL [TARGET target] [OPENMP] [OPTIONS flag...]")
+      "tosa2c_add_model: expected NAME MODEL [TARGET target] [SCHEDULE file] [OPENMP] [OPTIONS flag...]")
   endif()
   get_filename_component(model "${model}" ABSOLUTE)
   string(MAKE_C_IDENTIFIER "${name}" prefix)
@@ -15,13 +15,18 @@ function(tosa2c_add_model name model)
   if(arg_TARGET)
     list(APPEND options "--target=${arg_TARGET}")
   endif()
+  set(schedule "")
+  if(arg_SCHEDULE)
+    get_filename_component(schedule "${arg_SCHEDULE}" ABSOLUTE)
+    list(APPEND options "--schedule=${schedule}")
+  endif()
 
   set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/tosa2cCompileModel.cmake")
   add_custom_command(OUTPUT "${folder}/all-sources.c"
     BYPRODUCTS "${folder}/${prefix}.h" "${folder}/cflags.txt"
     COMMAND "${CMAKE_COMMAND}" "-DTOOL=$<TARGET_FILE:tosa2c::tosa2c>" "-DMODEL=${model}"
       "-DPREFIX=${prefix}" "-DFOLDER=${folder}" "-DOPTIONS=${options}" -P "${script}"
-    DEPENDS "${model}" "${script}" tosa2c::tosa2c "$<TARGET_FILE:tosa2c::tosa2c>"
+    DEPENDS "${model}" ${schedule} "${script}" tosa2c::tosa2c "$<TARGET_FILE:tosa2c::tosa2c>"
     COMMENT "Compiling the model ${name} to C"
     VERBATIM)
   add_library(${name} STATIC "${folder}/all-sources.c")

@@ -156,8 +156,14 @@ def test_find_package(prefix, tmp_path):
 def test_find_package_when_cross_compiling(prefix, digits, toolchain, tmp_path):
     app = App(tmp_path, digits)
     options = ["-GNinja", toolchain, f"-DCMAKE_PREFIX_PATH={prefix}"]
-    app.configure("find_package(tosa2c REQUIRED)", "TARGET cortex-m4", *options)
+    (app.source / "my schedule").write_text("tosa2c-schedule 1\n")
+    app.configure(
+        "find_package(tosa2c REQUIRED)", 'TARGET cortex-m4 SCHEDULE "my schedule"', *options
+    )
     app.check_for_cortex_m()
+    (app.source / "my schedule").write_text("tosa2c-schedule 1\nstrategy naive\n")
+    app.make()
+    assert "--strategy=naive" in (app.build / "digits.tosa2c/digits.h").read_text()
 
 
 def test_fetch_content(repository, digits, tmp_path):
