@@ -6,6 +6,7 @@
 
 #include "api/ram_search.h"
 #include "api/tensor.h"
+#include "execute/toolchain.h"
 #include "ir/builtin.h"
 #include "passes/entry/entry.h"
 #include "support/output.h"
@@ -202,6 +203,7 @@ static const tosa2c_code *compile(const tosa2c_model *model, const tosa2c_option
         .has_parallel_loops = emitted.has_parallel_loops,
         .file_count = (size_t)emitted.files.count,
         .files = files,
+        .cross_compiler = cross_compiler(codegen.target),
     };
     return COPY_ARRAY(ctx, tosa2c_code, &code, 1);
 }

@@ -48,11 +48,12 @@ static void print_summary(const tosa2c_code *code, const char *directory)
            code->workspace_bytes, code->weight_bytes);
     if (code->state_bytes)
         printf(", state %" PRId64 " bytes", code->state_bytes);
-    printf("\nBuild it%s with:\n  cc -O2%s%s",
-           code->has_parallel_loops ? " (add -fopenmp for threads)" : "", *code->cflags ? " " : "",
+    printf("\nBuild it%s with:\n  %s -O2%s%s",
+           code->has_parallel_loops ? " (add -fopenmp for threads)" : "",
+           code->cross_compiler ? code->cross_compiler : "cc", *code->cflags ? " " : "",
            code->cflags);
     print_sources(code, directory);
-    puts(" app.c -lm");
+    puts(code->cross_compiler ? " -c" : " app.c -lm");
 }
 
 static void print_summary_as_json(const tosa2c_code *code, const char *directory)

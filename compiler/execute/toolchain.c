@@ -76,6 +76,12 @@ bool runs_on_board(const Target *target)
     return toolchain_for(target)->ram_bytes > 0;
 }
 
+const char *cross_compiler(const Target *target)
+{
+    const Toolchain *toolchain = toolchain_for(target);
+    return toolchain->target ? toolchain->compiler.command : NULL;
+}
+
 static const char *compiler_command(const Toolchain *toolchain, const BuildOptions *options)
 {
     if (options->cc)

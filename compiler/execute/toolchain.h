@@ -25,6 +25,9 @@ typedef struct {
  * defined, and can count their instructions: see runtime/harness/board.h. */
 bool runs_on_board(const Target *target);
 
+/* NULL if this machine's own compiler builds the target's code. */
+const char *cross_compiler(const Target *target);
+
 /* Writes the files into the directory and returns the path of the program built from them. A
  * missing or failing compiler is a fatal error. */
 const char *program_build(const TempDir *dir, const Program *program);

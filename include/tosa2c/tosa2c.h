@@ -199,6 +199,7 @@ typedef struct tosa2c_code {
     bool has_parallel_loops;
     size_t file_count;
     const tosa2c_file *const *files; /* named without a directory; the runtime's are among them */
+    const char *cross_compiler;      /* the usual one; NULL if this machine's own serves */
 } tosa2c_code;
 
 TOSA2C_API tosa2c_status tosa2c_compile(const tosa2c_model *model, const tosa2c_options *options,
