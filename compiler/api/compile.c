@@ -8,6 +8,7 @@
 #include "api/tensor.h"
 #include "execute/toolchain.h"
 #include "ir/builtin.h"
+#include "ir/complete.h"
 #include "passes/entry/entry.h"
 #include "support/output.h"
 
@@ -39,6 +40,7 @@ static Pipeline start_pipeline(const tosa2c_model *model, const tosa2c_options *
                                const Attr *const *inputs)
 {
     Pipeline pipeline = {.ctx = model->context->ctx};
+    require_complete(pipeline.ctx, model_module(model));
     append_entry_binding(&pipeline, options);
     if (inputs)
         bind_to_inputs(&pipeline, model, options, inputs);

@@ -1,6 +1,7 @@
 /* Validation, and what a model needs of a target. */
 #include "tosa/validate.h"
 #include "api/options.h"
+#include "ir/complete.h"
 #include "ir/verify.h"
 #include "support/file.h"
 
@@ -8,6 +9,7 @@ static bool validate(const tosa2c_model *model, const tosa2c_options *options)
 {
     Context *ctx = model->context->ctx;
     Op *module = model_module(model);
+    require_complete(ctx, module);
     TargetEnv env = FULL_TARGET_ENV;
     target_env_attached(ctx, module, &env);
     const char *problem =

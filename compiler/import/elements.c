@@ -10,7 +10,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "constants are used as
 void check_constant_type(Context *ctx, Loc loc, const Type *type)
 {
     if (type->kind != TYPE_TENSOR || !type_is_static(type))
-        diag_fatal(ctx, loc, "the type of a constant's elements must be a tensor of static shape");
+        diag_fatal(ctx, loc, "elements literal type must have static shape, and be a tensor");
 }
 
 uint64_t load_little_endian(const void *bytes, int size)

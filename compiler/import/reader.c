@@ -6,11 +6,12 @@
 #include "import/syntax.h"
 #include "import/upgrade/upgrade.h"
 #include "ir/builtin.h"
+#include "ir/complete.h"
 #include "loops/ops.h"
 #include "support/integer.h"
 #include "tosa/ops.h"
 
-enum { MAX_EXPANSION_FACTOR = 1000, MAX_LISTED_OPS = 20 };
+enum { MAX_EXPANSION_FACTOR = 1000 };
 
 static void define_op(Reader *reader, const char *name, const OpDef *def)
 {
@@ -136,7 +137,7 @@ const Attr *reader_dict(const Reader *reader, Loc loc, const char *dialect_name,
     return dict;
 }
 
-static bool is_tosa_name(const char *name)
+bool is_tosa_name(const char *name)
 {
     return strncmp(name, "tosa.", strlen("tosa.")) == 0;
 }
@@ -162,22 +163,11 @@ void refuse_unknown_ops(Context *ctx, Loc loc, int count, const char *const *nam
                          "the model for TOSA 1.0, with static shapes"
                        : "%s is not an op of TOSA 1.0 or of an earlier version",
                    quoted_name(ctx, names[0]));
-    Text list = {.ctx = ctx};
-    Map seen = {0};
-    int kinds = 0;
-    for (int i = 0; i < count; i++) {
-        if (is_tosa_name(names[i]) || map_get(&seen, names[i]))
-            continue;
-        map_put(ctx, &seen, names[i], names[i]);
-        if (kinds++ < MAX_LISTED_OPS)
-            text_printf(&list, "%s%s", list.length ? ", " : "", quoted_name(ctx, names[i]));
-    }
-    if (kinds > MAX_LISTED_OPS)
-        text_printf(&list, " and %d more", kinds - MAX_LISTED_OPS);
-    diag_fatal(ctx, loc,
-               "the model holds ops that are not TOSA: %s; finish its conversion to TOSA, or "
-               "replace the layers that the converter cannot lower",
-               text_string(&list));
+    VEC(const char *) foreign = {0};
+    for (int i = 0; i < count; i++)
+        if (!is_tosa_name(names[i]))
+            VEC_PUSH(ctx, &foreign, names[i]);
+    refuse_foreign_ops(ctx, loc, foreign.count, foreign.items);
 }
 
 Op *reader_top_module(Op *implicit)

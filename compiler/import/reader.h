@@ -47,6 +47,8 @@ Expansion expansion_end(Reader *reader, Expansion begun, size_t bytes);
 /* By any name that the op ever had, interned. NULL if tosa2c does not know it. */
 const OpDef *reader_op_def(const Reader *reader, const char *name);
 
+bool is_tosa_name(const char *name);
+
 /* Says why ops that reader_op_def() does not know cannot be read. Names are interned, may repeat,
  * and start with that of the op at `loc`. */
 _Noreturn void refuse_unknown_ops(Context *ctx, Loc loc, int count, const char *const *names);

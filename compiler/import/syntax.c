@@ -5,29 +5,7 @@
 #include <string.h>
 
 /* Locations share their parts, so their full text can be exponentially longer than the file. */
-enum { MAX_ORIGIN_TEXT = 2048, MAX_QUOTED_NAME = 80 };
-
-static void append_escaped(Text *text, const char *string, size_t limit)
-{
-    for (; *string && limit; string++, limit--) {
-        const unsigned char c = (unsigned char)*string;
-        if (c < ' ' || c > '~' || c == '"' || c == '\\')
-            text_printf(text, "\\%02X", c);
-        else
-            text_putc(text, *string);
-    }
-    if (*string)
-        text_puts(text, "...");
-}
-
-const char *quoted_name(Context *ctx, const char *name)
-{
-    Text text = {.ctx = ctx};
-    text_putc(&text, '\'');
-    append_escaped(&text, name, MAX_QUOTED_NAME);
-    text_putc(&text, '\'');
-    return text_finish(&text);
-}
+enum { MAX_ORIGIN_TEXT = 2048 };
 
 const Attr *opaque_attr(Context *ctx, const char *text)
 {
@@ -64,6 +42,15 @@ static void append_scale(Text *text, double scale, int64_t zero_point)
         text_printf(text, ":%" PRId64, zero_point);
 }
 
+const Type *quant_stored_type(Context *ctx, const UniformQuant *quant, Quant summary)
+{
+    const char *storage = format_string(ctx, "%s%d", quant->is_signed ? "i" : "ui", quant->bits);
+    const Elem elem = elem_from_name(storage, strlen(storage));
+    if (!elem)
+        return opaque_type(ctx, summary.text);
+    return type_intern(ctx, &(Type){.kind = TYPE_SCALAR, .elem = elem, .quant = &summary});
+}
+
 const Type *quant_element_type(Context *ctx, const UniformQuant *quant)
 {
     const bool per_axis = quant->axis >= 0;
@@ -83,18 +70,14 @@ const Type *quant_element_type(Context *ctx, const UniformQuant *quant)
     }
     text_puts(&text, per_axis ? "}>" : ">");
 
-    const char *storage = format_string(ctx, "%s%d", quant->is_signed ? "i" : "ui", quant->bits);
-    const Elem elem = elem_from_name(storage, strlen(storage));
-    const Quant summary = {text_finish(&text), quant->scales[0], quant->zero_points[0], per_axis};
-    if (!elem)
-        return opaque_type(ctx, summary.text);
-    return type_intern(ctx, &(Type){.kind = TYPE_SCALAR, .elem = elem, .quant = &summary});
+    return quant_stored_type(
+        ctx, quant, (Quant){text_finish(&text), quant->scales[0], quant->zero_points[0], per_axis});
 }
 
 static void append_string(Text *text, const char *string)
 {
     text_putc(text, '"');
-    append_escaped(text, string, MAX_ORIGIN_TEXT);
+    text_escape(text, string, MAX_ORIGIN_TEXT);
     text_putc(text, '"');
 }
 

@@ -7,9 +7,6 @@
 #include "support/diagnostic.h"
 #include "support/text.h"
 
-/* A name from the model, in single quotes and fit for a message. */
-const char *quoted_name(Context *ctx, const char *name);
-
 /* What tosa2c only carries along. */
 const Attr *opaque_attr(Context *ctx, const char *text);
 const Type *opaque_type(Context *ctx, const char *text);
@@ -31,6 +28,9 @@ typedef struct {
 /* Sets `min` and `max` to the whole range of the storage type. */
 void quant_set_full_range(UniformQuant *quant);
 const Type *quant_element_type(Context *ctx, const UniformQuant *quant);
+
+/* Any quantized type; of `quant` only the storage counts. */
+const Type *quant_stored_type(Context *ctx, const UniformQuant *quant, Quant summary);
 
 const Attr *origin_attr(Context *ctx, const Origin *origin);
 const Origin *origin_unknown(void);

@@ -17,10 +17,10 @@ typedef enum {
     TYPE_OPAQUE /* of another dialect, kept as text */
 } TypeKind;
 
-/* A !quant.uniform element type. The type's own `elem` is its storage type. */
+/* A !quant.uniform or !quant.any element type. The type's own `elem` is its storage type. */
 typedef struct {
     const char *text; /* the whole element type, in MLIR's syntax */
-    double scale;     /* of the first channel, if per_axis */
+    double scale;     /* of the first channel, if per_axis; zero if there is none */
     int64_t zero_point;
     bool per_axis;
 } Quant;

@@ -86,3 +86,26 @@ const char *format_string(Context *ctx, const char *format, ...)
     va_end(arguments);
     return text_finish(&text);
 }
+
+void text_escape(Text *text, const char *string, size_t limit)
+{
+    for (; *string && limit; string++, limit--) {
+        const unsigned char c = (unsigned char)*string;
+        if (c < ' ' || c > '~' || c == '"' || c == '\\')
+            text_printf(text, "\\%02X", c);
+        else
+            text_putc(text, *string);
+    }
+    if (*string)
+        text_puts(text, "...");
+}
+
+const char *quoted_name(Context *ctx, const char *name)
+{
+    enum { MAX_QUOTED_NAME = 80 };
+    Text text = {.ctx = ctx};
+    text_putc(&text, '\'');
+    text_escape(&text, name, MAX_QUOTED_NAME);
+    text_putc(&text, '\'');
+    return text_finish(&text);
+}

@@ -31,4 +31,10 @@ void text_free(Text *text);
 
 const char *format_string(Context *ctx, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* At most `limit` bytes of `string`, as they would stand between MLIR's quotes. */
+void text_escape(Text *text, const char *string, size_t limit);
+
+/* A name from the model, in single quotes and fit for a message. */
+const char *quoted_name(Context *ctx, const char *name);
+
 #endif

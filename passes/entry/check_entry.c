@@ -1,6 +1,7 @@
 /* Holds the module to what the interpreter and the lowerings assume: one function, which takes and
  * gives tensors and calls nothing, and in which every shape is static. */
 #include "ir/builtin.h"
+#include "ir/complete.h"
 #include "ir/print.h"
 #include "passes/entry/entry.h"
 #include "passes/registry.h"
@@ -31,8 +32,6 @@ static void check_op(Op *op, void *user)
     if (builtin_code(op) == BUILTIN_CALL)
         op_fatal(ctx, op, "cannot be inlined: '%s' is recursive or has no body",
                  op_string(op, "callee"));
-    if (op->def->family == FAMILY_FOREIGN)
-        op_fatal(ctx, op, "is not a TOSA op, so it cannot be compiled");
     for (int i = 0; i < op->result_count; i++) {
         const Type *type = op->results[i].type;
         if (type->kind == TYPE_TENSOR && !type_is_static(type))
@@ -46,6 +45,7 @@ static void check_op(Op *op, void *user)
 static void run(const PassRun *run)
 {
     Op *entry = entry_function(run->ctx, run->root, NULL);
+    require_complete(run->ctx, run->root);
     check_signature(run->ctx, entry);
     op_walk(entry, check_op, run->ctx);
 }

@@ -37,8 +37,20 @@ static const Type *signless_type(Context *ctx, const Type *type)
                                                    : ELEM_I32);
 }
 
+static bool touches_unsigned(const Op *op)
+{
+    bool touches = false;
+    for (int i = 0; i < op->operand_count; i++)
+        touches |= is_unsigned(op_operand_type(op, i));
+    for (int i = 0; i < op->result_count; i++)
+        touches |= is_unsigned(op->results[i].type);
+    return touches;
+}
+
 static bool depends_on_sign(const Op *op)
 {
+    if (op->def->family == FAMILY_FOREIGN)
+        return touches_unsigned(op);
     const Type *input = op->operand_count ? op_operand_type(op, 0) : NULL;
     const Type *result = op->result_count ? op_result(op)->type : NULL;
     if (!input || !result || !(is_unsigned(input) || is_unsigned(result)))

@@ -1,9 +1,9 @@
 // RUN: tosa2c opt --split-input-file --verify-diagnostics %s
 
 func.func @main(%x: tensor<2xf32>) {
-  // expected-error @+1 {{holds ops that are not TOSA: 'tfl.custom', 'torch.aten.topk', 'linalg.fill';}}
   %0 = "tfl.custom"(%x) : (tensor<2xf32>) -> tensor<2xf32>
   %1 = tosa.abs %0 : (tensor<2xf32>) -> tensor<2xf32>
+  // expected-error @+1 {{holds ops that are not TOSA: 'torch.aten.topk', 'tfl.custom', 'linalg.fill';}}
   %2, %3 = torch.aten.topk %1, %k : !torch.vtensor -> !torch.vtensor
   "tfl.custom"(%x) : (tensor<2xf32>) -> ()
   %4 = linalg.fill ins(%x) outs(%x)
@@ -35,14 +35,6 @@ func.func @main(%go: tensor<i1>) {
 }
 
 // -----
-// expected-error @+1 {{has no values: they were elided}}
-%0 = "tosa.const"() <{values = dense_resource<__elided__> : tensor<9xf32>}> : () -> tensor<9xf32>
-
-// -----
-// expected-error @+1 {{has no values: they were elided}}
-%0 = "tosa.const"() {value = opaque<"_", "0xDEADBEEF"> : tensor<9xf32>} : () -> tensor<9xf32>
-
-// -----
 // expected-error @+1 {{holds 3 bytes, but its 2 elements of type i16 take 4}}
 %0 = arith.constant dense<"0x010203"> : tensor<2xi16>
 
@@ -63,11 +55,11 @@ func.func @main(%go: tensor<i1>) {
 %0 = arith.constant dense<256> : tensor<2xi8>
 
 // -----
-// expected-error @+1 {{expected an integer, since the type is i32}}
+// expected-error @+1 {{expected integer elements, but parsed floating-point; the type is i32}}
 %0 = arith.constant dense<1.5> : tensor<2xi32>
 
 // -----
-// expected-error @+1 {{must be a tensor of static shape}}
+// expected-error @+1 {{elements literal type must have static shape}}
 %0 = arith.constant dense<1> : tensor<?xi32>
 
 // -----
@@ -78,7 +70,7 @@ func.func @main(%x: tensor<2xf32>) {
 
 // -----
 func.func @main(%x: tensor<2xf32>) {
-  // expected-error @+1 {{'%x' is already defined on line 80}}
+  // expected-error @+1 {{'%x' is already defined on line 72}}
   %x = tosa.abs %x : (tensor<2xf32>) -> tensor<2xf32>
 }
 

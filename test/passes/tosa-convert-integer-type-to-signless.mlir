@@ -18,3 +18,11 @@ func.func @sign_matters(%x: tensor<2xui8>) -> tensor<2xf32> {
   %0 = tosa.cast %x : (tensor<2xui8>) -> tensor<2xf32>
   return %0 : tensor<2xf32>
 }
+
+// -----
+
+func.func @foreign(%x: tensor<2xui8>) {
+  // expected-error@+1 {{'my.sink' op would compute something else on signless types}}
+  "my.sink"(%x) : (tensor<2xui8>) -> ()
+  return
+}

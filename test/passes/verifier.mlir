@@ -88,3 +88,11 @@ func.func @unfinished(%x: tensor<f32>) {
 tosa.variable @twice = dense<0> : tensor<2xi8>
 // expected-error@+1 {{redefinition of symbol named 'twice'}}
 tosa.variable @twice = dense<1> : tensor<2xi8>
+
+// -----
+// A quantized type without a scale counts as its storage type.
+!any = tensor<4x!quant.any<i8<-100:100>:f32>>
+func.func @any_quantized(%x: !any, %zero: tensor<1xi8>) -> !any {
+  %0 = tosa.negate %x, %zero, %zero : (!any, tensor<1xi8>, tensor<1xi8>) -> !any
+  return %0 : !any
+}

@@ -37,7 +37,9 @@ static uint64_t float_bits(const Parser *p, Number number, Elem elem)
 static uint64_t integer_bits(const Parser *p, Number number, Elem elem)
 {
     if (number.is_float)
-        fail_at(p, number.at, "expected an integer, since the type is %s", elem_name(elem));
+        fail_at(p, number.at,
+                "expected integer elements, but parsed floating-point; the type is %s",
+                elem_name(elem));
     const uint64_t all_ones = UINT64_MAX >> (64 - elem_bits(elem));
     const uint64_t most_negative = elem_is_unsigned(elem) ? 0 : all_ones / 2 + 1;
     if (number.magnitude > (number.is_negative ? most_negative : all_ones))
@@ -134,7 +136,9 @@ static char *parse_list(Parser *p, const Type *type, int axis, char *data)
         data = parse_list(p, type, axis + 1, data);
     }
     if (count != extent)
-        fail_at(p, start, "the list has %" PRId64 " items, but dimension %d has size %" PRId64,
+        fail_at(p, start,
+                "inferred shape of elements literal does not match type: the list has %" PRId64
+                " items, but dimension %d has size %" PRId64,
                 count, axis, extent);
     return data;
 }

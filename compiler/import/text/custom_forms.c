@@ -162,14 +162,20 @@ static void parse_cast(Parser *p, OpState *state)
     VEC_PUSH(p->ctx, &state->result_types, parse_type(p));
 }
 
-/* operand `[` `]` dict? `:` type */
+/* operand `[` operands `]` dict? `:` type */
 static void parse_extract(Parser *p, OpState *state)
 {
+    OpState indices = {0};
     accept_operands(p, state);
     expect(p, "[");
+    accept_operands(p, &indices);
     expect(p, "]");
     const Type *type = parse_operand_type(p, state);
     VEC_PUSH(p->ctx, &state->result_types, type_scalar(p->ctx, type->elem));
+    for (int i = 0; i < indices.operands.count; i++) {
+        state_type(p, indices.operands.items[i].value, type_scalar(p->ctx, ELEM_INDEX));
+        VEC_PUSH(p->ctx, &state->operands, indices.operands.items[i]);
+    }
 }
 
 /* A yield of nothing may be left out. */
@@ -193,7 +199,6 @@ static ArgumentList accept_assignments(Parser *p, OpState *state)
         argument.name = parse_sigil_name(p, '%');
         expect(p, "=");
         VEC_PUSH(p->ctx, &state->operands, parse_operand(p));
-        argument.type = VEC_LAST(&state->operands).value->type;
         VEC_PUSH(p->ctx, &arguments, argument);
     }
     return arguments;
@@ -214,6 +219,7 @@ static void parse_if(Parser *p, OpState *state)
             parse_result_types(p, &types);
         check_operand_types(p, state, 0, types.count, types.items);
     }
+    state_type(p, state->operands.items[0].value, type_scalar(p->ctx, ELEM_I1));
     if (accept(p, "->"))
         parse_result_types(p, &state->result_types);
     const bool outer = p->in_bare_cond_if;
@@ -234,6 +240,8 @@ static void parse_while(Parser *p, OpState *state)
 {
     const ArgumentList arguments = accept_assignments(p, state);
     parse_signature(p, state);
+    for (int i = 0; i < arguments.count; i++)
+        arguments.items[i].type = state->operands.items[i].value->type;
     parse_region(p, state, &arguments);
     expect_word(p, "do");
     parse_region(p, state, NULL);
@@ -245,6 +253,7 @@ static void parse_condition(Parser *p, OpState *state)
 {
     expect(p, "(");
     VEC_PUSH(p->ctx, &state->operands, parse_operand(p));
+    state_type(p, state->operands.items[0].value, type_scalar(p->ctx, ELEM_I1));
     expect(p, ")");
     parse_terminator(p, state);
 }

@@ -78,10 +78,22 @@ Operand parse_operand(Parser *p)
     return (Operand){&binding->values[index], name, at};
 }
 
+bool operand_is_next(const Parser *p)
+{
+    Parser ahead = *p;
+    return *p->at == '%' && visible_binding(p, parse_sigil_name(&ahead, '%'));
+}
+
 void accept_operands(Parser *p, OpState *state)
 {
     for (bool more = *p->at == '%'; more; more = accept(p, ","))
         VEC_PUSH(p->ctx, &state->operands, parse_operand(p));
+}
+
+void state_type(const Parser *p, Value *value, const Type *type)
+{
+    if (value->type != type && value->type == unstated_type(p))
+        value->type = type;
 }
 
 void check_operand_types(const Parser *p, const OpState *state, int first, int count,
@@ -92,6 +104,7 @@ void check_operand_types(const Parser *p, const OpState *state, int first, int c
                 state->operands.count, first + count);
     for (int i = 0; i < count; i++) {
         const Operand *operand = &state->operands.items[first + i];
+        state_type(p, operand->value, types[i]);
         if (operand->value->type != types[i])
             fail_at(p, operand->at, "'%s' op uses %s as %s, but it is defined as %s",
                     state->def->name, quoted_name(p->ctx, operand->name),
@@ -222,11 +235,17 @@ static BindingList accept_result_names(Parser *p)
     return names;
 }
 
+static int64_t named_count(BindingList names)
+{
+    int64_t count = 0;
+    for (int i = 0; i < names.count; i++)
+        count += names.items[i]->count;
+    return count;
+}
+
 static void bind_results(Parser *p, const OpState *state, Op *op, BindingList names)
 {
-    int64_t named = 0;
-    for (int i = 0; i < names.count; i++)
-        named += names.items[i]->count;
+    const int64_t named = named_count(names);
     if (names.count && named != op->result_count)
         fail_at(p, state->at, "'%s' op has %d results, but names for %" PRId64, op->def->name,
                 op->result_count, named);
@@ -235,42 +254,6 @@ static void bind_results(Parser *p, const OpState *state, Op *op, BindingList na
         names.items[i]->values = next;
         bind(p, names.items[i]);
     }
-}
-
-/* The name of the op that starts the line, if it looks like one; else NULL. */
-static const char *op_name_on_line(Parser *p, const char *line)
-{
-    p->at = line + strspn(line, " \t");
-    if (*p->at == '%') {
-        p->at += strcspn(p->at, "=\n");
-        p->at += strspn(p->at, "= \t");
-    }
-    p->at += *p->at == '"';
-    const Span word = peek_word(p);
-    const char *after = word.bytes + word.length + (word.bytes[word.length] == '"');
-    const char next = after[strspn(after, " \t")];
-    if (!memchr(word.bytes, '.', word.length) || next == '=' || next == ':')
-        return NULL;
-    return intern_bytes(p->ctx, word.bytes, word.length);
-}
-
-/* The custom forms of other dialects cannot be parsed, so their ops are found line by line. */
-static _Noreturn void refuse_unknown_op(Parser *p, const char *name, const char *at)
-{
-    VEC(const char *) names = {0};
-    if (p->at == p->end)
-        fail_expecting(p, "the rest of the op");
-    if (!strchr(name, '.')) {
-        p->at = at;
-        fail_expecting(p, "an op of TOSA in MLIR's syntax");
-    }
-    VEC_PUSH(p->ctx, &names, name);
-    for (const char *line = at; (line = memchr(line, '\n', (size_t)(p->end - line)));) {
-        const char *other = op_name_on_line(p, ++line);
-        if (other && !reader_op_def(p->reader, other))
-            VEC_PUSH(p->ctx, &names, other);
-    }
-    refuse_unknown_ops(p->ctx, loc_at(p, at), names.count, names.items);
 }
 
 static Op *create_op(Parser *p, const OpState *state, Block *block)
@@ -306,12 +289,15 @@ void parse_op(Parser *p, Block *block)
         fail_expecting(p, "an op");
     const char *name = parse_word_or_string(p);
     state.def = reader_op_def(p->reader, name);
-    if (!state.def)
-        refuse_unknown_op(p, name, state.at);
+    const bool is_foreign = !state.def;
+    if (is_foreign)
+        state.def = foreign_op_def(p, name, state.at);
     if (state.def == &builtin_ops[BUILTIN_FUNC])
         p->booleans_in_bits = strcmp(name, state.def->name) != 0;
     if (is_generic)
         parse_generic_form(p, &state);
+    else if (is_foreign)
+        parse_foreign_form(p, &state, named_count(names));
     else
         parse_custom_form(p, &state);
     Op *op = create_op(p, &state, block);

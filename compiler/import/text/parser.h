@@ -153,7 +153,11 @@ typedef struct {
 } OpState;
 
 Operand parse_operand(Parser *p);
+bool operand_is_next(const Parser *p);           /* a name that is defined */
 void accept_operands(Parser *p, OpState *state); /* %a, %b; perhaps none */
+
+/* Gives `type` to a value that has unstated_type(). */
+void state_type(const Parser *p, Value *value, const Type *type);
 
 /* Holds the operands from `first` on to the types that the text gives them. */
 void check_operand_types(const Parser *p, const OpState *state, int first, int count,
@@ -170,5 +174,12 @@ void parse_op(Parser *p, Block *block);
 
 /* custom_forms.c */
 void parse_custom_form(Parser *p, OpState *state);
+
+/* foreign.c; `at` is where the op's name starts. */
+const OpDef *foreign_op_def(Parser *p, const char *name, const char *at);
+void parse_foreign_form(Parser *p, OpState *state, int64_t result_count);
+
+/* Of a result of such a form, until a use states its type. */
+const Type *unstated_type(const Parser *p);
 
 #endif

@@ -157,6 +157,18 @@ static const Type *parse_quant_type(Parser *p, const char *start)
     return type;
 }
 
+/* any ::= `<` storage (`:` type)? `>`, which has no scale */
+static const Type *parse_any_quant_type(Parser *p, const char *start)
+{
+    Parser inside = *p;
+    UniformQuant quant = {0};
+    const Type *opaque = finish_opaque_type(p, start);
+    expect(&inside, "<");
+    if (!accept_quant_storage(&inside, &quant))
+        return opaque;
+    return quant_stored_type(p->ctx, &quant, (Quant){.text = opaque->text});
+}
+
 /* dialect-type ::= `!` alias | `!` dialect `.` name parameters? | `!` dialect parameters */
 static const Type *parse_dialect_type(Parser *p)
 {
@@ -167,12 +179,15 @@ static const Type *parse_dialect_type(Parser *p)
         return use_alias(p, name, start)->type;
     if (has_parameters && strcmp(name, "!quant.uniform") == 0)
         return parse_quant_type(p, start);
+    if (has_parameters && strcmp(name, "!quant.any") == 0)
+        return parse_any_quant_type(p, start);
     if (strcmp(name, "!tosa.shape") != 0)
         return finish_opaque_type(p, start);
     expect(p, "<");
     const int64_t length = parse_integer(p);
     if (length < 0 || length > INT32_MAX)
-        fail_at(p, start, "the length of a shape must be from 0 to 2^31 - 1");
+        fail_at(p, start,
+                "invalid rank (must be >= 0): the length of a shape is from 0 to 2^31 - 1");
     expect(p, ">");
     return type_shape(p->ctx, length);
 }

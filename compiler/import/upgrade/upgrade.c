@@ -132,19 +132,6 @@ static bool upgrade_form(Context *ctx, Op *op)
     }
 }
 
-static void refuse_elided_elements(Context *ctx, const Op *op)
-{
-    static const char *const names[] = {"initial_value", "value", "values", "var_shape"};
-    for (int i = 0; i < COUNT_OF(names); i++) {
-        const Attr *attr = op_attr(op, names[i]);
-        if (attr && attr->kind == ATTR_DENSE && !attr->data)
-            op_fatal(ctx, op,
-                     "has no values: they were elided, or the file was cut before its resources; "
-                     "export the model again without the --mlir-elide-* options or a "
-                     "large_elements_limit");
-    }
-}
-
 static bool has_table_shape(const Op *op)
 {
     const TosaOp *entry = &tosa_ops[op->def->code];
@@ -154,10 +141,9 @@ static bool has_table_shape(const Op *op)
 
 static void upgrade_op(Op *op, void *ctx)
 {
-    refuse_elided_elements(ctx, op);
     if (builtin_code(op) == BUILTIN_FUNC)
         rename_attr(ctx, op, "type", "function_type");
-    bool is_old = op->def->family == FAMILY_FOREIGN;
+    bool is_old = op->def->family == FAMILY_FOREIGN && op->def->code;
     if (!is_old && op->def->family != FAMILY_TOSA)
         return;
     const TosaCode code = (TosaCode)op->def->code;
