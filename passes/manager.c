@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ir/builtin.h"
+#include "ir/complete.h"
 #include "ir/verify.h"
 #include "support/clock.h"
 #include "support/process.h"
@@ -39,11 +40,13 @@ static const char *remedy(Family family)
 static void require_lowered(Context *ctx, const Pass *pass, Op *module)
 {
     FamilySearch search = {.families = pass->needs_lowered};
-    if (search.families)
-        op_walk(module, find_family, &search);
+    if (!search.families)
+        return;
+    op_walk(module, find_family, &search);
     if (search.found)
         op_fatal(ctx, search.found, "cannot be given to the pass '%s': %s", pass->name,
                  remedy(search.found->def->family));
+    require_complete(ctx, module);
 }
 
 static void trace(const Manager *m, Text *text)
@@ -67,6 +70,8 @@ static bool list_holds(const char *list, const char *name)
 static void dump(const Manager *m, const char *when, const Pass *pass, const Op *root)
 {
     Text text = {.ctx = m->ctx};
+    while (m->options->print_module && op_parent(root))
+        root = op_parent(root);
     text_printf(&text, "// -----// IR Dump %s %s //----- //\n", when, pass->name);
     print_op(&text, root, &m->options->print);
     text_putc(&text, '\n');
@@ -109,8 +114,14 @@ static bool run_on(const Manager *m, const Step *step, Op *root)
     Text before = compare ? snapshot(m->ctx, root) : (Text){0};
 
     PassRun run = {m->ctx, root, pass, step->values, options->codegen};
-    if (!context_guard(m->ctx, call_pass, &run))
+    /* The failed pass may leave what cannot be printed. */
+    const Op *given =
+        options->print_on_failure ? op_clone(&(Builder){.ctx = m->ctx}, root, NULL) : NULL;
+    if (!context_guard(m->ctx, call_pass, &run)) {
+        if (given)
+            dump(m, "Before failing", pass, given);
         return false;
+    }
     if (compare ? changed_since(&before, root) : print_after)
         dump(m, "After", pass, root);
     return true;

@@ -19,6 +19,8 @@ typedef struct {
     const char *print_before, *print_after; /* names of passes, with commas between; or NULL */
     bool print_before_all, print_after_all;
     bool print_only_changes; /* of the dumps after passes */
+    bool print_on_failure;
+    bool print_module; /* and not just the function that the pass sees */
     bool print_pipeline;
     bool timing;
 } ManagerOptions;

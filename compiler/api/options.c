@@ -211,6 +211,10 @@ static const Option table[] = {
      .kind = OPTION_FLAG},
     {{"mlir-print-ir-after-change", NULL, "Print the IR only after passes that changed it", PASSES},
      .kind = OPTION_FLAG},
+    {{"mlir-print-ir-after-failure", NULL, "Print the IR that a pass fails on", PASSES},
+     .kind = OPTION_FLAG},
+    {{"mlir-print-ir-module-scope", NULL, "Print the whole module, not just the function", PASSES},
+     .kind = OPTION_FLAG},
 
     {{"mlir-print-op-generic", NULL, "Print ops in the generic form", PRINT}, .kind = OPTION_FLAG},
     {{"mlir-print-debuginfo", NULL, "Print locations", PRINT}, .kind = OPTION_FLAG},
@@ -410,6 +414,8 @@ ManagerOptions manager_options(const tosa2c_context *context, const tosa2c_optio
         .print_after_all =
             option_is_on(options, "mlir-print-ir-after-all") || (only_changes && !print_after),
         .print_only_changes = only_changes,
+        .print_on_failure = option_is_on(options, "mlir-print-ir-after-failure"),
+        .print_module = option_is_on(options, "mlir-print-ir-module-scope"),
         .print_pipeline = option_is_on(options, "dump-pass-pipeline"),
         .timing = option_is_on(options, "mlir-timing"),
     };

@@ -136,6 +136,12 @@ static tosa2c_status run(Invocation *invocation)
     return run_on_file(invocation);
 }
 
+/* What these ask of mlir-opt, tosa2c always does: it prints no aliases and no resources. */
+#define IGNORED_FLAG(name, value_name)                                                             \
+    {                                                                                              \
+        name, 0, value_name, "Accepted as in MLIR; no effect", NULL                                \
+    }
+
 const Subcommand opt_command = {
     .name = "opt",
     .summary = "Run passes on a model and print it, as mlir-opt does",
@@ -146,8 +152,10 @@ const Subcommand opt_command = {
             {"list-passes", 0, NULL, "List the passes and pipelines, with their options", NULL},
             {"split-input-file", 0, NULL, "Take the parts between '// -----' one by one", NULL},
             {"verify-diagnostics", 0, NULL, "Check the 'expected-error' comments", NULL},
-            {"allow-unregistered-dialect", 0, NULL, "Accepted as in MLIR; no effect", NULL},
-            {"mlir-disable-threading", 0, NULL, "Accepted as in MLIR; no effect", NULL},
+            IGNORED_FLAG("allow-unregistered-dialect", NULL),
+            IGNORED_FLAG("mlir-disable-threading", NULL),
+            IGNORED_FLAG("mlir-print-local-scope", NULL),
+            IGNORED_FLAG("mlir-elide-resource-strings-if-larger", "N"),
             {0},
         },
     .option_groups =

@@ -17,6 +17,21 @@
 // MODULE-NEXT: module
 // MODULE-NOT:  IR Dump
 
+// RUN: tosa2c opt %s --pass-pipeline='builtin.module(func.func(cse))' --mlir-print-ir-before-all \
+// RUN:   --mlir-print-ir-module-scope --mlir-print-local-scope --mlir-disable-threading -o %t 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=SCOPE
+// SCOPE-COUNT-2: IR Dump Before cse //----- //{{[[:space:]]}}module
+
+// RUN: not tosa2c opt %s --cse --tosa-validate='profile=pro_int strict-op-spec-alignment' \
+// RUN:   --mlir-print-ir-after-failure 2>&1 | FileCheck %s --check-prefix=FAILURE
+// FAILURE-NOT: IR Dump
+// FAILURE:     IR Dump Before failing tosa-validate
+
+// RUN: tosa2c opt %s --prepare | FileCheck %s --check-prefix=PREPARED --implicit-check-not=@other
+// PREPARED: tosa.abs
+// RUN: tosa2c opt %s --compile | FileCheck %s --check-prefix=COMPILED
+// COMPILED: loop.kernel
+
 // RUN: tosa2c opt %s --tosa-validate --cse --cse --mlir-print-ir-after-change -o %t 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=CHANGE
 // CHANGE-NOT: IR Dump
