@@ -118,6 +118,9 @@ static void check_rowless_types(Check *c)
 static bool check_elem(Check *c, const Type *type)
 {
     const bool is_unsigned = elem_is_unsigned(type->elem) && !type->quant;
+    if (type->quant && !type->quant->scale)
+        forbid(c, ALLOW_DEPARTURES, "is not profile-aligned: element type '%s' is not legal",
+               type->quant->text);
     if (type->elem != ELEM_NONE && type->elem != ELEM_F64 && !is_unsigned)
         return true;
     unsigned unless = type->elem ? ALLOW_DEPARTURES : ALWAYS;

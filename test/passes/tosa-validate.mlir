@@ -31,6 +31,7 @@ func.func @types(%a: tensor<2xi8>, %u: tensor<2xui8>, %l: tensor<2xi64>, %q: ten
 func.func @levels(%deep: tensor<1x1x1x1x1x1x1xi32>, %most: tensor<536870911xi32>, %large: tensor<536870912xi32>, %open: tensor<?xi32>, %unranked: tensor<*xi32>, %image: tensor<1x8194x1x1xi8>) {
   // expected-error@+1 {{failed level check: operand rank(shape) <= MAX_RANK, got 7; level 8k allows 6, so it needs level none}}
   %0 = tosa.abs %deep : (tensor<1x1x1x1x1x1x1xi32>) -> tensor<1x1x1x1x1x1x1xi32>
+  %list = tosa.custom %deep {operator_name = "a", domain_name = "b", implementation_attrs = ""} : (tensor<1x1x1x1x1x1x1xi32>) -> tensor<1x1x1x1x1x1x1xi32>
   %1 = tosa.abs %most : (tensor<536870911xi32>) -> tensor<536870911xi32>
   // expected-error@+1 {{operand tensor size (in bytes) <= (1 << MAX_LOG2_SIZE) - 1, got 2147483648}}
   %2 = tosa.abs %large : (tensor<536870912xi32>) -> tensor<536870912xi32>
@@ -78,3 +79,11 @@ func.func @variables(%x: tensor<3xi8>) {
   return
 }
 tosa.variable @state = dense<0> : tensor<2xi8>
+
+// -----
+
+func.func @no_scale(%x: tensor<2x!quant.any<i8:f32>>) {
+  // expected-error@+1 {{element type '!quant.any<i8:f32>' is not legal}}
+  %0 = tosa.identity %x : (tensor<2x!quant.any<i8:f32>>) -> tensor<2xi8>
+  return
+}

@@ -120,9 +120,13 @@ void check_level(Check *c, Limit limit, const char *what, int64_t value)
 
 void check_level_of_type(Check *c, const char *what, const Type *type)
 {
+    /* The specification limits the length of a list of tensors, and not their ranks. */
+    const TosaCode code = tosa_code(c->op);
+    const bool is_in_list = code == TOSA_CUSTOM || code == TOSA_WHILE_LOOP || code == TOSA_YIELD ||
+                            (code == TOSA_COND_IF && type != op_operand_type(c->op, 0));
     if (type->kind != TYPE_TENSOR)
         return;
-    if (exceeds(c, LIMIT_RANK, type->rank))
+    if (!is_in_list && exceeds(c, LIMIT_RANK, type->rank))
         check_level(c, LIMIT_RANK, format_string(c->ctx, "%s rank(shape)", what), type->rank);
     if (!type_is_static(type)) {
         const bool at_8k = c->env->level == LEVEL_8K;
