@@ -76,6 +76,29 @@ const Type *permuted_type(Context *ctx, const Type *type, const Permutation *p)
     return type_with_dims(ctx, type, p->rank, dims);
 }
 
+/* A reshape that only moves axes of extent 1 is a transpose. */
+static bool match_moved_units(const Op *op, Permutation *p)
+{
+    if (tosa_code(op) != TOSA_RESHAPE)
+        return false;
+    const Type *from = op_operand_type(op, 0);
+    const Type *to = op_result(op)->type;
+    if (from->rank != to->rank || from->quant != to->quant || !type_is_static(from) ||
+        !type_is_static(to))
+        return false;
+    int next[2] = {0}; /* the axes of `from` to try, for an extent of 1 and for any other */
+    p->rank = to->rank;
+    for (int d = 0; d < to->rank; d++) {
+        int *axis = &next[to->dims[d] != 1];
+        while (*axis < from->rank && (from->dims[*axis] == 1) != (to->dims[d] == 1))
+            ++*axis;
+        if (*axis == from->rank || from->dims[*axis] != to->dims[d])
+            return false;
+        p->from[d] = (*axis)++;
+    }
+    return true;
+}
+
 Value *simplify_transpose(const Builder *b, const Op *op)
 {
     const Type *type = op_result(op)->type;
@@ -84,7 +107,7 @@ Value *simplify_transpose(const Builder *b, const Op *op)
     Permutation earlier;
     if (!match_transpose(op, &p))
         return NULL;
-    if (match_transpose(input->op, &earlier)) {
+    if (match_transpose(input->op, &earlier) || match_moved_units(input->op, &earlier)) {
         p = permutation_compose(&earlier, &p);
         input = op_operand(input->op, 0);
     }

@@ -1,8 +1,12 @@
 /* Runs layout-agnostic ops in whichever layout leaves the least data to transpose.
  *
  *     %a = tosa.transpose %conv {perms = [0, 3, 1, 2]}
- *     %b = tosa.mul %a, %scale : 1x64x1x1              ->      %c = tosa.mul %conv, %scale :
- * 1x1x1x64 %c = tosa.transpose %b {perms = [0, 2, 3, 1]}
+ *     %b = tosa.mul %a, %scale : 1x64x1x1
+ *     %c = tosa.transpose %b {perms = [0, 2, 3, 1]}
+ *
+ * becomes
+ *
+ *     %c = tosa.mul %conv, %scale : 1x1x1x64
  *
  * An island is a connected set of such ops, and has one layout. The transposes on its shore
  * propose layouts, and it takes the cheapest. Constants change layout for nothing. */
@@ -11,8 +15,8 @@
 #include "passes/registry.h"
 #include "passes/tosa/fold.h"
 #include "passes/tosa/permutation.h"
+#include "passes/tosa/rules.h"
 #include "support/integer.h"
-#include "tosa/build.h"
 #include "tosa/shape.h"
 
 enum {
@@ -358,6 +362,15 @@ static void merge_transpose(Op *op, void *ctx)
         op_replace(op, &simpler);
 }
 
+/* A transpose that became a reshape may follow another. */
+static void merge_reshape(Op *op, void *unused)
+{
+    (void)unused;
+    const Op *first = tosa_code(op) == TOSA_RESHAPE ? producer(op, 0, TOSA_RESHAPE) : NULL;
+    if (first)
+        op_set_operand(op, 0, op_operand(first, 0));
+}
+
 /* Reshapes fold too, since they stand between weights and their transposes. */
 static void fold_movement(Op *op, void *ctx)
 {
@@ -382,6 +395,7 @@ static void run(const PassRun *run)
         if (i > 0 && !round.changed)
             break;
     }
+    op_walk(run->root, merge_reshape, NULL);
     op_walk(run->root, fold_movement, run->ctx);
     erase_dead_ops(run->root);
 }

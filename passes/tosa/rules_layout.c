@@ -1,6 +1,7 @@
 /* Rules for the ops that only move data. */
 #include <string.h>
 
+#include "ir/builtin.h"
 #include "passes/tosa/fold.h"
 #include "passes/tosa/permutation.h"
 #include "passes/tosa/rules.h"
@@ -189,13 +190,25 @@ static Value *simplify_slice(const Builder *b, Op *op)
     }
 }
 
+/* The first operand, through a tensor.cast if the result leaves other extents unknown. */
+static Value *input_as_result(const Builder *b, const Op *op)
+{
+    Value *input = op_operand(op, 0);
+    const Type *type = op_result(op)->type;
+    if (input->type == type || input->type->quant != type->quant)
+        return if_same_type(op, input);
+    return op_result(op_create(b, &builtin_ops[BUILTIN_CAST], 1, &input, 1, &type));
+}
+
 static Value *simplify_concat(const Builder *b, const Op *op)
 {
     Value *parts[MAX_TENSOR_LIST_SIZE];
     int count = 0;
     bool changed = false;
-    if (op->operand_count == 1 || op->operand_count > MAX_TENSOR_LIST_SIZE)
-        return input_if(op->operand_count == 1, op);
+    if (op->operand_count == 1)
+        return input_as_result(b, op);
+    if (op->operand_count > MAX_TENSOR_LIST_SIZE)
+        return NULL;
     for (int i = 0; i < op->operand_count; i++) {
         const Op *inner = sole_producer(op, i, TOSA_CONCAT);
         const int room = MAX_TENSOR_LIST_SIZE - count - (op->operand_count - 1 - i);

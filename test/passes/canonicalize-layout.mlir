@@ -94,3 +94,20 @@ func.func @matmul_with_tiled_weights(%x: tensor<2x3x4xf32>, %w: tensor<1x4x5xf32
   %1 = tosa.matmul %x, %0, %zp, %zp : (tensor<2x3x4xf32>, tensor<2x4x5xf32>, !one, !one) -> tensor<2x3x5xf32>
   return %1 : tensor<2x3x5xf32>
 }
+
+// CHECK-LABEL: func.func @a_transpose_absorbs_moved_unit_axes
+// CHECK-NEXT: tosa.transpose %arg0 {perms = array<i32: 2, 1, 0>}
+// CHECK-NEXT: return
+func.func @a_transpose_absorbs_moved_unit_axes(%x: tensor<1x5x6xi8>) -> tensor<6x5x1xi8> {
+  %0 = tosa.transpose %x {perms = array<i32: 1, 0, 2>} : (tensor<1x5x6xi8>) -> tensor<5x1x6xi8>
+  %1 = tosa.transpose %0 {perms = array<i32: 2, 0, 1>} : (tensor<5x1x6xi8>) -> tensor<6x5x1xi8>
+  return %1 : tensor<6x5x1xi8>
+}
+
+// CHECK-LABEL: func.func @one_part_of_another_type
+// CHECK-NEXT: tensor.cast %arg0 : tensor<3x2xi8> to tensor<?x2xi8>
+// CHECK-NEXT: return
+func.func @one_part_of_another_type(%x: tensor<3x2xi8>) -> tensor<?x2xi8> {
+  %0 = tosa.concat %x {axis = 1 : i32} : (tensor<3x2xi8>) -> tensor<?x2xi8>
+  return %0 : tensor<?x2xi8>
+}
