@@ -20,6 +20,7 @@ const Pass *const all_passes[] = {
     &tosa_layerwise_constant_fold_pass,
     &tosa_reduce_transposes_pass,
     &tosa_optional_decompositions_pass,
+    &tosa_arith_const_to_tosa_const_pass,
     &tosa_convert_integer_type_to_signless_pass,
     &tosa_narrow_i64_to_i32_pass,
     &tosa_narrow_f64_to_f32_pass,
@@ -31,6 +32,7 @@ const Pass *const all_passes[] = {
     &tosa_to_tensor_pass,
     &tosa_to_linalg_named_pass,
     &tosa_to_linalg_pass,
+    &tosa_to_mlprogram_pass,
     &tosa_lower_effects_pass,
 
     /* passes/loops */

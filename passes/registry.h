@@ -23,6 +23,7 @@ extern const Pass cse_pass;
 extern const Pass tosa_layerwise_constant_fold_pass;
 extern const Pass tosa_reduce_transposes_pass;
 extern const Pass tosa_optional_decompositions_pass;
+extern const Pass tosa_arith_const_to_tosa_const_pass;
 extern const Pass tosa_convert_integer_type_to_signless_pass;
 extern const Pass tosa_narrow_i64_to_i32_pass;
 extern const Pass tosa_narrow_f64_to_f32_pass;
@@ -34,6 +35,7 @@ extern const Pass tosa_to_scf_pass;
 extern const Pass tosa_to_tensor_pass;
 extern const Pass tosa_to_linalg_named_pass;
 extern const Pass tosa_to_linalg_pass;
+extern const Pass tosa_to_mlprogram_pass;
 extern const Pass tosa_lower_effects_pass;
 
 /* passes/loops */

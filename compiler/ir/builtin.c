@@ -53,6 +53,12 @@ Map module_symbols(Context *ctx, const Op *module)
     return symbols;
 }
 
+bool extracts_only_element(const Op *op)
+{
+    return builtin_code(op) == BUILTIN_EXTRACT && type_is_static(op_operand_type(op, 0)) &&
+           type_count(op_operand_type(op, 0)) == 1;
+}
+
 const Type *func_type(const Op *func)
 {
     return op_attr(func, "function_type")->type;

@@ -12,7 +12,7 @@ typedef enum {
     BUILTIN_CALL,     /* callee */
     BUILTIN_CONSTANT, /* value */
     BUILTIN_CAST,     /* between tensor types that differ only in what they leave unknown */
-    BUILTIN_EXTRACT,  /* the element of a rank-0 tensor */
+    BUILTIN_EXTRACT,  /* a tensor and indices; only a tensor of one element can be compiled */
     BUILTIN_IF,       /* an i1; two regions without arguments, each ending in a yield */
     BUILTIN_WHILE,    /* initial values; a region ending in a condition, one ending in a yield */
     BUILTIN_CONDITION,
@@ -32,6 +32,9 @@ Value *build_constant(const Builder *b, const Attr *dense);
 
 /* Maps each interned sym_name in the module to its op. */
 Map module_symbols(Context *ctx, const Op *module);
+
+/* Whether it is a tensor.extract whose indices can only be zeros. */
+bool extracts_only_element(const Op *op);
 
 const Type *func_type(const Op *func);
 

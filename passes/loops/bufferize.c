@@ -264,8 +264,8 @@ static void bufferize_ops(Bufferizer *z, Block *block)
         const Generic *g = generic_properties(op);
         if (op_has_trait(op, TRAIT_TERMINATOR) || op_has_trait(op, TRAIT_CONSTANT))
             continue;
-        if (builtin_code(op) == BUILTIN_EXTRACT) {
-            op_set_operand(op, 0, addressable(z, &b, op_operand(op, 0)));
+        if (extracts_only_element(op)) {
+            op_set_operands(z->ctx, op, 1, (Value *[]){addressable(z, &b, op_operand(op, 0))});
             continue;
         }
         if (g) {

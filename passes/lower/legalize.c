@@ -98,9 +98,13 @@ static void erase_unused_constants(const Op *erased)
     }
 }
 
+/* A cast to or from an unknown shape is not TOSA's, and stays for whoever needs it. */
 static const Rule *rule_for(const Op *op)
 {
-    return &lowering_rules[builtin_code(op) == BUILTIN_CAST ? TOSA_IDENTITY : tosa_code(op)];
+    const bool is_identity = builtin_code(op) == BUILTIN_CAST &&
+                             type_is_static(op_operand_type(op, 0)) &&
+                             type_is_static(op_result(op)->type);
+    return &lowering_rules[is_identity ? TOSA_IDENTITY : tosa_code(op)];
 }
 
 static void lower_op(Context *ctx, void *argument)

@@ -16,7 +16,8 @@ typedef enum {
     SHARE_DATA_MOVEMENT = 1 << 3,
     SHARE_NAMED = 1 << 4,
     SHARE_GENERIC = 1 << 5,
-    SHARE_EFFECTS = 1 << 6
+    SHARE_VARIABLES = 1 << 6,
+    SHARE_CUSTOM = 1 << 7
 } Share;
 
 /* One op on its way down. */

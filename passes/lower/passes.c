@@ -33,12 +33,15 @@ static void to_linalg(const PassRun *run)
     lower_ops(run->ctx, run->root, SHARE_GENERIC);
 }
 
-static void lower_effects(const PassRun *run)
+static void to_mlprogram(const PassRun *run)
 {
-    lower_ops(run->ctx, run->root, SHARE_EFFECTS);
+    lower_ops(run->ctx, run->root, SHARE_VARIABLES);
 }
 
-static const char no_effect[] = "Accepted as in MLIR; has no effect";
+static void lower_effects(const PassRun *run)
+{
+    lower_ops(run->ctx, run->root, SHARE_VARIABLES | SHARE_CUSTOM);
+}
 
 const Pass tosa_to_arith_pass = {
     .name = "tosa-to-arith",
@@ -46,7 +49,7 @@ const Pass tosa_to_arith_pass = {
     .options =
         (const PassOption[]){
             {"include-apply-rescale", OPTION_FLAG, .summary = "Lower apply_scale too"},
-            {"use-32-bit", OPTION_FLAG, .summary = no_effect},
+            IGNORED_OPTION("use-32-bit", OPTION_FLAG),
             {0},
         },
     .run = to_arith,
@@ -69,7 +72,7 @@ const Pass tosa_to_linalg_named_pass = {
     .summary = "Lower contractions and pools to generic ops",
     .options =
         (const PassOption[]){
-            {"prefer-conv2d-kernel-layout-hwcf", OPTION_FLAG, .summary = no_effect},
+            IGNORED_OPTION("prefer-conv2d-kernel-layout-hwcf", OPTION_FLAG),
             {0},
         },
     .run = to_linalg_named,
@@ -80,11 +83,18 @@ const Pass tosa_to_linalg_pass = {
     .summary = "Lower elementwise ops, reductions and the rest to generic ops",
     .options =
         (const PassOption[]){
-            {"disable-tosa-decompositions", OPTION_FLAG, .summary = no_effect},
-            {"aggressive-reduce-constant", OPTION_FLAG, .summary = no_effect},
+            IGNORED_OPTION("disable-tosa-decompositions", OPTION_FLAG),
+            IGNORED_OPTION("aggressive-reduce-constant", OPTION_FLAG),
             {0},
         },
     .run = to_linalg,
+};
+
+const Pass tosa_to_mlprogram_pass = {
+    .name = "tosa-to-mlprogram",
+    .summary = "Lower variables to the loop IR",
+    .anchor = ANCHOR_ANY,
+    .run = to_mlprogram,
 };
 
 const Pass tosa_lower_effects_pass = {

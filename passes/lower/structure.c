@@ -34,9 +34,12 @@ static Value *build_truth(const Lowering *l, const Builder *b, Value *condition)
 {
     if (!type_is_static(condition->type) || type_count(condition->type) != 1)
         refuse_op(l, "its condition is not known to have one element");
-    Value *scalar = build_view(b, condition, type_tensor(l->ctx, ELEM_I1, 0, NULL));
+    Value *operands[1 + MAX_RANK] = {condition};
+    const int rank = condition->type->rank;
+    for (int d = 0; d < rank; d++)
+        operands[1 + d] = d ? operands[1] : build_constant(b, attr_int(l->ctx, ELEM_INDEX, 0));
     const Type *truth = type_scalar(l->ctx, ELEM_I1);
-    return op_result(op_create(b, &builtin_ops[BUILTIN_EXTRACT], 1, &scalar, 1, &truth));
+    return op_result(op_create(b, &builtin_ops[BUILTIN_EXTRACT], 1 + rank, operands, 1, &truth));
 }
 
 static void take_region(const Lowering *l, Op *to, int region)

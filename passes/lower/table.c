@@ -92,11 +92,11 @@ const Rule lowering_rules[TOSA_COUNT] = {
     /* Data nodes, custom operators, control flow and variables */
     [TOSA_CONST] = {SHARE_CONSTANTS, .lower = lower_const},
     [TOSA_IDENTITY] = {SHARE_DATA_MOVEMENT | SHARE_GENERIC, .lower = lower_view},
-    [TOSA_CUSTOM] = {SHARE_EFFECTS, .lower = lower_custom},
+    [TOSA_CUSTOM] = {SHARE_CUSTOM, .lower = lower_custom},
     [TOSA_COND_IF] = {SHARE_CONTROL_FLOW, .lower = lower_cond_if},
     [TOSA_WHILE_LOOP] = {SHARE_CONTROL_FLOW, .lower = lower_while_loop},
-    [TOSA_VARIABLE] = {SHARE_EFFECTS, .lower = lower_variable},
-    [TOSA_VARIABLE_WRITE] = {SHARE_EFFECTS, .lower = lower_variable_write},
-    [TOSA_VARIABLE_READ] = {SHARE_EFFECTS, .lower = lower_variable_read},
+    [TOSA_VARIABLE] = {SHARE_VARIABLES, .lower = lower_variable},
+    [TOSA_VARIABLE_WRITE] = {SHARE_VARIABLES, .lower = lower_variable_write},
+    [TOSA_VARIABLE_READ] = {SHARE_VARIABLES, .lower = lower_variable_read},
 };
 // clang-format on

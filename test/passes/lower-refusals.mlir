@@ -56,3 +56,11 @@ func.func @short_table(%x: tensor<4xi8>, %table: tensor<255xi8>) -> tensor<4xi8>
   %0 = tosa.table %x, %table : (tensor<4xi8>, tensor<255xi8>) -> tensor<4xi8>
   return %0 : tensor<4xi8>
 }
+
+// -----
+
+// A cast that only forgets extents is no fault.
+func.func @casts_stay(%x: tensor<4xf32>) -> tensor<*xf32> {
+  %0 = tensor.cast %x : tensor<4xf32> to tensor<*xf32>
+  return %0 : tensor<*xf32>
+}

@@ -1,8 +1,8 @@
 // RUN: tosa2c opt --tosa-to-scf --tosa-to-arith %s | FileCheck %s
 
 // CHECK-LABEL: func.func @branches_capture_their_inputs
-// CHECK: %[[SCALAR:.*]] = {{.*}}loop.view{{.*}}%arg0{{.*}}tensor<i1>
-// CHECK: %[[TRUTH:.*]] = tensor.extract %[[SCALAR]][]
+// CHECK: %[[ZERO:.*]] = arith.constant 0 : index
+// CHECK: %[[TRUTH:.*]] = tensor.extract %arg0[%[[ZERO]], %[[ZERO]]]
 // CHECK: scf.if %[[TRUTH]]
 // CHECK-NEXT: %[[ABS:.*]] = tosa.abs %arg1
 // CHECK-NEXT: scf.yield %[[ABS]]

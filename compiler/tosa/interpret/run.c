@@ -265,13 +265,28 @@ static const char *compute(Interpreter *in, const Op *op)
     return e.violation;
 }
 
+static bool extract(Interpreter *in, const Op *op)
+{
+    if (!extracts_only_element(op))
+        return false;
+    drop(in, op->operand_count - 1);
+    Attr scalar = (*top(in, 1))->dense;
+    const size_t size = (size_t)elem_bytes(scalar.type->elem);
+    void *data = memcpy(heap_alloc(in->ctx, 1, size), scalar.data, size);
+    scalar.type = op_result(op)->type;
+    scalar.data = data;
+    drop(in, 1);
+    push(in, tensor_create(in->ctx, scalar, data));
+    return true;
+}
+
 static bool execute_builtin(Interpreter *in, const Op *op)
 {
     switch (builtin_code(op)) {
     case BUILTIN_CALL: call(in, op, map_get(&in->symbols, op_string(op, "callee"))); return true;
     case BUILTIN_CONSTANT: push(in, constant_result(in->ctx, op)); return true;
     case BUILTIN_CAST: return true;
-    case BUILTIN_EXTRACT: return op->operand_count == 1;
+    case BUILTIN_EXTRACT: return extract(in, op);
     case BUILTIN_IF: branch(in, op); return true;
     case BUILTIN_WHILE: scf_while(in, op); return true;
     default: return false;
