@@ -18,10 +18,11 @@ from random_graphs.harness import (
 )
 from random_graphs.layers import random_layers
 from random_graphs.networks import random_network
-from random_graphs.passes import TOSA_PASSES, random_order
+from random_graphs.passes import NARROWING_PASSES, TOSA_PASSES, random_order
 from random_graphs.plans import under_each_plan
 from random_graphs.values import module_text
 from random_graphs.violations import random_violations
+from random_graphs.wide import random_wide_graph
 
 HAS_AVX2 = " avx2" in Path("/proc/cpuinfo").read_text()
 TARGETS = [
@@ -111,7 +112,8 @@ def test_passes_keep_the_results_in_any_order(expect, seed):
     expect(transformed(random_order(seed)), graphs(4000 + 100 * seed, 100))
 
 
-def test_structured_control_flow_keeps_the_results(expect):
-    """A condition of rank 1 would bring in an op of the loop IR."""
-    programs = [p for p in graphs(5000, 200) if "tensor<1xi1>" not in module_text([p])]
-    expect(transformed(["tosa-to-scf"]), programs)
+@pytest.mark.parametrize(
+    "passes", [*([name] for name in NARROWING_PASSES), random_order(0, narrowing=True)]
+)
+def test_narrowing_keeps_the_results_that_fit(expect, passes):
+    expect(transformed(passes), [random_wide_graph(seed) for seed in range(50)])

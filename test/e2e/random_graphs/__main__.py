@@ -15,6 +15,7 @@ from .networks import random_network
 from .passes import random_order
 from .plans import under_each_plan
 from .violations import random_violations
+from .wide import random_wide_graph
 
 MAX_FAILURES = 5
 GENERATORS = {
@@ -22,14 +23,15 @@ GENERATORS = {
     "layers": random_layers,
     "networks": random_network,
     "violations": random_violations,
+    "wide": random_wide_graph,
 }
 
 
 def chosen_check(options: argparse.Namespace, seed: int) -> Check:
     if options.passes:
+        order = random_order(seed, narrowing=options.kind == "wide")
         return transformed(
-            random_order(seed) if options.passes == "random" else options.passes.split(","),
-            options.peer,
+            order if options.passes == "random" else options.passes.split(","), options.peer
         )
     if options.silent:
         return silent(options.flags, options.silent)

@@ -9,6 +9,7 @@ TOSA_PASSES = (
     "inline",
     "symbol-dce",
     "repair-departures",
+    "tosa-arith-const-to-tosa-const",
     "tosa-convert-integer-type-to-signless",
     "tosa-infer-shapes",
     "tosa-layerwise-constant-fold",
@@ -16,9 +17,19 @@ TOSA_PASSES = (
     "tosa-optional-decompositions",
     "tosa-reduce-transposes",
     "tosa-to-arith",
+    "tosa-to-scf",
+)
+
+# These keep the results only of graphs whose values fit in 32 bits.
+NARROWING_PASSES = (
+    "tosa-narrow-f64-to-f32",
+    "tosa-narrow-f64-to-f32=aggressive-rewrite",
+    "tosa-narrow-i64-to-i32",
+    "tosa-narrow-i64-to-i32=aggressive-rewrite",
 )
 
 
-def random_order(seed: int) -> list[str]:
+def random_order(seed: int, *, narrowing: bool = False) -> list[str]:
     chooser = random.Random(seed)
-    return chooser.choices(TOSA_PASSES, k=chooser.randint(2, 2 * len(TOSA_PASSES)))
+    passes = TOSA_PASSES + NARROWING_PASSES if narrowing else TOSA_PASSES
+    return chooser.choices(passes, k=chooser.randint(2, 2 * len(passes)))
