@@ -20,6 +20,7 @@ CODE = """
     keep-zero-filters schedule self-test max-ram quant
     pass-pipeline verify-each dump-pass-pipeline mlir-timing mlir-print-ir-before
     mlir-print-ir-after mlir-print-ir-before-all mlir-print-ir-after-all mlir-print-ir-after-change
+    mlir-print-ir-after-failure mlir-print-ir-module-scope
     mlir-print-op-generic mlir-print-debuginfo mlir-elide-elementsattrs-if-larger
 """
 FLAGS = {
@@ -31,7 +32,8 @@ FLAGS = {
     "report": f"format {CODE} {ENVIRONMENT}",
     "validate": f"format {ENVIRONMENT}",
     "opt": f"""output list-passes split-input-file verify-diagnostics allow-unregistered-dialect
-        mlir-disable-threading {CODE}""",
+        mlir-disable-threading mlir-print-local-scope mlir-elide-resource-strings-if-larger
+        {CODE}""",
 }
 
 
@@ -49,6 +51,15 @@ def test_the_manual_has_every_flag(cli, root):
     documented = set(re.findall(r"--([\w-]+)", manual))
     for command in re.findall(r"^  (\w+) ", cli("--help").stdout, re.MULTILINE):
         assert flags_in(cli(command, "--help").stdout) - documented == set()
+
+
+def test_every_pass_has_a_row_in_the_manual_and_a_lit_test(cli, root):
+    names = set(re.findall(r"^  --([\w-]+)", cli("opt", "--list-passes").stdout, re.MULTILINE))
+    manual = (root / "docs/passes.md").read_text()
+    tests = "".join(path.read_text() for path in (root / "test").rglob("*.mlir"))
+    commands = " ".join(re.findall(r"RUN: (.*)", tests))
+    assert names - set(re.findall(r"`([\w-]+)`", manual)) == set()
+    assert names - set(re.findall(r" --?([\w-]+)", commands)) == set()
 
 
 @pytest.mark.parametrize(("library", "scope"), [("libtosa2c.a", "-g"), ("libtosa2c.so", "-D")])
