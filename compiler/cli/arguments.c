@@ -6,7 +6,7 @@
 #include "cli/cli.h"
 #include "support/spelling.h"
 
-enum { NOT_AN_OPTION = 1, HELP_COLUMN = 30 };
+enum { NOT_AN_OPTION = 1, HELP_COLUMN = 30, MOST_TYPOS = 2 };
 
 static const Flag help_flag = {"help", 'h', NULL, "Show this help", NULL};
 
@@ -77,8 +77,12 @@ static tosa2c_status unknown_flag(const Table *table, const char *command, const
     free(name);
     if (suggestion.distance == 0 && word[length])
         return fail(TOSA2C_BAD_USAGE, "'%.*s' takes no value", length, word);
-    return fail(TOSA2C_BAD_USAGE, "'%s' has no option '%.*s'; did you mean '--%s'?", command,
-                length, word, suggestion.nearest);
+    const bool may_be_mlirs = table->count > table->first_pass && suggestion.distance > MOST_TYPOS;
+    return fail(TOSA2C_BAD_USAGE, "'%s' has no option '%.*s'; did you mean '--%s'?%s", command,
+                length, word, suggestion.nearest,
+                may_be_mlirs ? " Of mlir-opt's passes and flags, tosa2c has those for TOSA: see "
+                               "--list-passes and --help. --compile goes on from there to loops"
+                             : "");
 }
 
 static tosa2c_status check_choice(const Flag *flag, const char *value)

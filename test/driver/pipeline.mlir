@@ -48,6 +48,9 @@
 // RUN: tosa2c opt %s --tosa-to-linalg-pipeline=disable-tosa-decompositions --dump-pass-pipeline \
 // RUN:   2>&1 | FileCheck %s --check-prefix=LOWERED --implicit-check-not=decompositions
 
+// RUN: not tosa2c opt %s --convert-linalg-to-loops 2>&1 | FileCheck %s --check-prefix=OTHER
+// OTHER: has no option '--convert-linalg-to-loops'; {{.*}}see --list-passes
+
 // RUN: tosa2c opt --list-passes | FileCheck %s --check-prefix=LIST
 // LIST: --tosa-validate
 // LIST: level=8k|none
