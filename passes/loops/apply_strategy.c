@@ -11,6 +11,7 @@ typedef struct {
     Context *ctx;
     const CodegenOptions *options;
     int layer_count;
+    int64_t weight_bytes;
 } Sweep;
 
 static const Strategy *planned_strategy(const Sweep *sweep, const Generic *g)
@@ -52,7 +53,7 @@ static void visit(Op *op, void *user)
     const Strategy *strategy = planned_strategy(sweep, g);
     done.took_default = !apply(sweep, strategy, op);
     if (done.took_default || strategy == &auto_strategy) {
-        strategy = cheapest_strategy(sweep->ctx, op, sweep->options);
+        strategy = cheapest_strategy(sweep->ctx, op, sweep->options, sweep->weight_bytes);
         strategy = apply(sweep, strategy, op) ? strategy : &direct_strategy;
     }
     if (sweep->options->record && g->layer) {
@@ -61,6 +62,14 @@ static void visit(Op *op, void *user)
         done.macs = is_contraction(g) ? generic_points(g, generic_all_axes(g)) : 0;
         VEC_PUSH(sweep->ctx, &sweep->options->record->layers, done);
     }
+}
+
+static void add_weight_bytes(Op *op, void *user)
+{
+    Sweep *sweep = user;
+    const Attr *constant = op->result_count == 1 ? value_constant(op_result(op)) : NULL;
+    if (constant && !constant->is_splat)
+        sweep->weight_bytes += type_bytes(constant->type);
 }
 
 static void check_layer_count(const Sweep *sweep, const Plan *plan)
@@ -79,6 +88,7 @@ static void run(const PassRun *run)
     Sweep sweep = {.ctx = run->ctx, .options = options};
     if (options->record)
         *options->record = (Plan){0};
+    op_walk(run->root, add_weight_bytes, &sweep);
     op_walk(run->root, visit, &sweep);
     erase_dead_ops(run->root);
     if (options->plan)

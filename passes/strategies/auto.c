@@ -4,7 +4,7 @@
 #include "loops/contraction.h"
 #include "passes/strategies/strategy.h"
 
-const Strategy *cheapest_strategy(Context *ctx, const Op *op, const CodegenOptions *options)
+const Strategy *cheapest_strategy(Context *ctx, const Op *op, const CodegenOptions *options, int64_t model_weight_bytes)
 {
     /* The others buy speed with flash and RAM. */
     if (options->target->is_microcontroller || options->optimize != OPTIMIZE_SPEED ||
@@ -12,10 +12,11 @@ const Strategy *cheapest_strategy(Context *ctx, const Op *op, const CodegenOptio
         return &direct_strategy;
     const Generic g = generic_of(ctx, op);
     const Strategy *best = &direct_strategy;
+    const Setting setting = {options->target, model_weight_bytes};
     double least = INFINITY;
     for (const Strategy *const *strategy = strategies; *strategy; strategy++) {
         const double cycles =
-            (*strategy)->estimate ? (*strategy)->estimate(&g, options->target) : INFINITY;
+            (*strategy)->estimate ? (*strategy)->estimate(&g, &setting) : INFINITY;
         best = cycles < least ? *strategy : best;
         least = fmin(least, cycles);
     }

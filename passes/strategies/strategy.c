@@ -1,5 +1,6 @@
 #include "passes/strategies/strategy.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "loops/mac_choice.h"
@@ -68,11 +69,15 @@ MacRate mac_rate(const Target *target, Elem sum, Range input, Range weight)
     return plain_integers;
 }
 
-/* Weights beyond the second cache stream in at a few bytes a cycle, partly behind the arithmetic.
- */
-double contraction_cycles(double macs, double weight_bytes, const Target *target)
+/* Weights stream in from the nearest level that holds them all, mostly behind the arithmetic. */
+double contraction_cycles(double macs, double weight_bytes, const Setting *setting)
 {
-    const double macs_per_cycle = target->lanes > 1 ? 16 : 1;
-    const double bytes_per_cycle = weight_bytes > (double)target->l2_bytes ? 4 : 16;
-    return macs / macs_per_cycle + weight_bytes / bytes_per_cycle;
+    const double third_cache_bytes = 16 << 20;
+    const double all_weights = weight_bytes + (double)setting->model_weight_bytes;
+    const double bytes_per_cycle = all_weights <= (double)setting->target->l2_bytes ? 24
+                                   : all_weights <= third_cache_bytes               ? 12
+                                                                                    : 4;
+    const double computing = macs / (setting->target->lanes > 1 ? 16 : 1);
+    const double streaming = weight_bytes / bytes_per_cycle;
+    return fmax(computing, streaming) + fmin(computing, streaming) / 3;
 }

@@ -7,6 +7,12 @@
 #include "loops/options.h"
 #include "passes/pass.h"
 
+/* Where a layer runs. */
+typedef struct {
+    const Target *target;
+    int64_t model_weight_bytes; /* of all layers, which share the caches */
+} Setting;
+
 typedef struct {
     const char *name;
     const char *summary;
@@ -14,7 +20,7 @@ typedef struct {
     bool (*rewrite)(Context *ctx, Op *op, const CodegenOptions *options);
     /* The cycles that the layer would take, or infinity. `auto` tries only strategies that have it.
      */
-    double (*estimate)(const Generic *g, const Target *target);
+    double (*estimate)(const Generic *g, const Setting *setting);
     /* Changes the options under which the layer is compiled. May be NULL. */
     void (*configure)(CodegenOptions *options);
     /* Runs on the entry function before there are layers, so it suits only a whole model. */
@@ -34,7 +40,8 @@ const Strategy *model_strategy(const CodegenOptions *options);
 CodegenOptions layer_options(const CodegenOptions *options, int layer);
 
 /* What `auto` takes for a fused generic. */
-const Strategy *cheapest_strategy(Context *ctx, const Op *op, const CodegenOptions *options);
+const Strategy *cheapest_strategy(Context *ctx, const Op *op, const CodegenOptions *options,
+int64_t model_weight_bytes);
 
 /* For estimates: how many products a lane makes in the time of one in f32, and the size of a packed
  * weight. The ranges are those of integer factors. */
@@ -45,6 +52,6 @@ typedef struct {
 MacRate mac_rate(const Target *target, Elem sum, Range input, Range weight);
 
 /* The cycles of a contraction of `macs` f32 products over constants of `weight_bytes`. */
-double contraction_cycles(double macs, double weight_bytes, const Target *target);
+double contraction_cycles(double macs, double weight_bytes, const Setting *setting);
 
 #endif

@@ -5,8 +5,9 @@
 #include "passes/strategies/winograd_layer.h"
 #include "support/integer.h"
 
-static double estimate_size(const Generic *g, const Target *target, int size)
+static double estimate_size(const Generic *g, const Setting *setting, int size)
 {
+    const Target *target = setting->target;
     WinogradLayer layer;
     if (!winograd_match(g, target, size, &layer))
         return INFINITY;
@@ -17,12 +18,12 @@ static double estimate_size(const Generic *g, const Target *target, int size)
     const double weights = points * (double)(ic * oc);
     const MacRate rate = mac_rate(target, layer.form->type, layer.inputs, layer.filters);
     /* To copy, load, transform and store one value of a tile, in multiply-accumulates. */
-    const double transform_cost = 2.5 + size;
+    const double transform_cost = layer.form->type == ELEM_F32 ? 3.5 : 2 + size / 2.0;
     const double values =
         tiles * points * (double)(round_up(ic, target->lanes) + round_up(oc, target->lanes));
     return contraction_cycles(tiles * weights / rate.products, weights * rate.weight_bytes,
-                              target) +
-           contraction_cycles(values * transform_cost, 0, target);
+setting) +
+           contraction_cycles(values * transform_cost, 0, setting);
 }
 
 static bool rewrite_size(Context *ctx, Op *op, const CodegenOptions *options, int size)
@@ -32,14 +33,14 @@ static bool rewrite_size(Context *ctx, Op *op, const CodegenOptions *options, in
     return winograd_match(&g, options->target, size, &layer) && winograd_replace(op, &layer);
 }
 
-static double estimate_2(const Generic *g, const Target *target)
+static double estimate_2(const Generic *g, const Setting *setting)
 {
-    return estimate_size(g, target, 2);
+    return estimate_size(g, setting, 2);
 }
 
-static double estimate_4(const Generic *g, const Target *target)
+static double estimate_4(const Generic *g, const Setting *setting)
 {
-    return estimate_size(g, target, 4);
+    return estimate_size(g, setting, 4);
 }
 
 static bool rewrite_2(Context *ctx, Op *op, const CodegenOptions *options)
@@ -55,8 +56,8 @@ static bool rewrite_4(Context *ctx, Op *op, const CodegenOptions *options)
 static bool rewrite_either(Context *ctx, Op *op, const CodegenOptions *options)
 {
     const Generic g = generic_of(ctx, op);
-    return rewrite_size(ctx, op, options,
-                        estimate_4(&g, options->target) < estimate_2(&g, options->target) ? 4 : 2);
+    const Setting alone = {.target = options->target};
+    return rewrite_size(ctx, op, options, estimate_4(&g, &alone) < estimate_2(&g, &alone) ? 4 : 2);
 }
 
 const Strategy winograd_strategy = {
