@@ -67,6 +67,14 @@ TOSA_INLINE tosa_vi32 tosa_vloadn_u16(const uint16_t *from, int n)
     return tosa_x86_vi32(_mm256_cvtepu16_epi32(tosa_avx2_load(from, 2 * n)));
 }
 
+#define tosa_vloadn_word tosa_vloadn_word
+TOSA_INLINE tosa_vi32 tosa_vloadn_word(const void *from, int n)
+{
+    const tosa_part_i32 lanes = {0, 1, 2, 3, 4, 5, 6, 7};
+    return tosa_x86_pinned(n == 8 ? _mm256_loadu_si256((const __m256i *)from)
+                                  : _mm256_maskload_epi32((const int *)from, (__m256i)(lanes < n)));
+}
+
 #define tosa_vloadn_i8x2 tosa_vloadn_i8x2
 TOSA_INLINE tosa_vi32 tosa_vloadn_i8x2(const int8_t *from, int n)
 {

@@ -77,21 +77,6 @@ TOSA_INLINE void tosa_vstoren_word(void *to, tosa_vi32 words, int n)
         _mm512_mask_storeu_epi32(to, TOSA_FIRST(n), TOSA_I(words));
 }
 
-#define tosa_vloadn_i32 tosa_vloadn_word
-#define tosa_vstoren_i32 tosa_vstoren_word
-
-#define tosa_vloadn_f32 tosa_vloadn_f32
-TOSA_INLINE tosa_vf32 tosa_vloadn_f32(const float *from, int n)
-{
-    return tosa_x86_vf32((__m512)TOSA_I(tosa_vloadn_word(from, n)));
-}
-
-#define tosa_vstoren_f32 tosa_vstoren_f32
-TOSA_INLINE void tosa_vstoren_f32(float *to, tosa_vf32 a, int n)
-{
-    tosa_vstoren_word(to, tosa_x86_vi32((__m512i)TOSA_F(a)), n);
-}
-
 TOSA_INLINE void tosa_avx512_store_bytes(void *to, __m128i bytes, int n)
 {
     if (n == 16 || n == 8 || n == 4)

@@ -24,11 +24,13 @@
 #define TOSA_LANE(vector, lane) ((vector).part[(lane) / TOSA_PART_LANES][(lane) % TOSA_PART_LANES])
 #define TOSA_MASK(comparison) (comparison)
 #define TOSA_CONVERT(part, type) TOSA_CONVERT_VECTOR(part, type)
+#define TOSA_COPY_BITS(to, type, from) ((to) = (type)(from))
 #else
 #define TOSA_PART_OF(type) type
 #define TOSA_LANE(vector, lane) ((vector).part[lane])
 #define TOSA_MASK(comparison) (-(comparison))
 #define TOSA_CONVERT(part, type) ((type)(part))
+#define TOSA_COPY_BITS(to, type, from) tosa_memcpy(&(to), &(from), sizeof(type))
 #endif
 
 typedef TOSA_PART_OF(int32_t) tosa_part_i32;

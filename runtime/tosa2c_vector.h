@@ -295,39 +295,52 @@ TOSA_INLINE void tosa_vscatter_i32(int32_t *to, int32_t step, tosa_vi32 a, int n
             to[i * step] = TOSA_LANE(a, i);
 }
 
+/* Part by part: GCC may copy a whole vector in halves through the stack, and then waits for them.
+ */
+#ifndef tosa_vloadn_word
+TOSA_INLINE tosa_part_i32 tosa_load_part(const void *from, int first, int n)
+{
+    const char *bytes = (const char *)from + first * 4;
+    tosa_part_i32 part = {0};
+    if (first + TOSA_PART_LANES <= n) {
+        tosa_memcpy(&part, bytes, sizeof part);
+        TOSA_PIN_VECTOR(part);
+    }
+#if TOSA_GNU_VECTORS
+    TOSA_UNROLL for (int i = 0; i < TOSA_PART_LANES - 1;
+                     i++) if (first + i < n && first + TOSA_PART_LANES > n) part[i] =
+        tosa_load_word(bytes + i * 4);
+#endif
+    return part;
+}
+
+TOSA_INLINE tosa_vi32 tosa_vloadn_word(const void *from, int n)
+{
+    tosa_vi32 words = tosa_vsplat_i32(0);
+    TOSA_EACH_PART(if (i * TOSA_PART_LANES < n) words.part[i] =
+                       tosa_load_part(from, i * TOSA_PART_LANES, n));
+    return words;
+}
+#endif
+
+#ifndef tosa_vstoren_word
+TOSA_INLINE void tosa_vstoren_word(void *to, tosa_vi32 words, int n)
+{
+    if (n < TOSA_LANES) {
+        tosa_memcpy(to, &words, (size_t)n * sizeof(int32_t));
+        return;
+    }
+    TOSA_EACH_PART(
+        tosa_memcpy((char *)to + i * TOSA_PART_LANES * 4, &words.part[i], sizeof words.part[i]));
+}
+#endif
+
 #ifndef tosa_vloadn_i32
-TOSA_INLINE tosa_vi32 tosa_vloadn_i32(const int32_t *from, int n)
-{
-    tosa_vi32 result = tosa_vsplat_i32(0);
-    tosa_memcpy(&result, from, (size_t)n * sizeof *from);
-    return result;
-}
+#define tosa_vloadn_i32 tosa_vloadn_word
+#define tosa_vstoren_i32 tosa_vstoren_word
 #endif
-
-#ifndef tosa_vstoren_i32
-TOSA_INLINE void tosa_vstoren_i32(int32_t *to, tosa_vi32 a, int n)
-{
-    tosa_memcpy(to, &a, (size_t)n * sizeof *to);
-}
-#endif
-
-#if defined(tosa_vloadn_i32)
 #define tosa_vload_i32(from) tosa_vloadn_i32(from, TOSA_LANES)
 #define tosa_vstore_i32(to, a) tosa_vstoren_i32(to, a, TOSA_LANES)
-#else
-TOSA_INLINE tosa_vi32 tosa_vload_i32(const int32_t *from)
-{
-    tosa_vi32 result;
-    TOSA_EACH_PART(tosa_memcpy(&result.part[i], from + i * TOSA_PART_LANES, sizeof result.part[i]));
-    TOSA_EACH_PART(TOSA_PIN_VECTOR(result.part[i]));
-    return result;
-}
-
-TOSA_INLINE void tosa_vstore_i32(int32_t *to, tosa_vi32 a)
-{
-    TOSA_EACH_PART(tosa_memcpy(to + i * TOSA_PART_LANES, &a.part[i], sizeof a.part[i]));
-}
-#endif
 
 #ifndef tosa_vgather_f32
 TOSA_INLINE tosa_vf32 tosa_vgather_f32(const float *from, tosa_vi32 offsets, int n)
@@ -348,37 +361,10 @@ TOSA_INLINE void tosa_vscatter_f32(float *to, int32_t step, tosa_vf32 a, int n)
 }
 
 #ifndef tosa_vloadn_f32
-TOSA_INLINE tosa_vf32 tosa_vloadn_f32(const float *from, int n)
-{
-    tosa_vf32 result = tosa_vsplat_f32(0);
-    tosa_memcpy(&result, from, (size_t)n * sizeof *from);
-    return result;
-}
+#define tosa_vloadn_f32(from, n) tosa_vfrom_bits_i32(tosa_vloadn_word(from, n))
+#define tosa_vstoren_f32(to, a, n) tosa_vstoren_word(to, tosa_vto_bits_f32(a), n)
 #endif
-
-#ifndef tosa_vstoren_f32
-TOSA_INLINE void tosa_vstoren_f32(float *to, tosa_vf32 a, int n)
-{
-    tosa_memcpy(to, &a, (size_t)n * sizeof *to);
-}
-#endif
-
-#if defined(tosa_vloadn_f32)
 #define tosa_vload_f32(from) tosa_vloadn_f32(from, TOSA_LANES)
 #define tosa_vstore_f32(to, a) tosa_vstoren_f32(to, a, TOSA_LANES)
-#else
-TOSA_INLINE tosa_vf32 tosa_vload_f32(const float *from)
-{
-    tosa_vf32 result;
-    TOSA_EACH_PART(tosa_memcpy(&result.part[i], from + i * TOSA_PART_LANES, sizeof result.part[i]));
-    TOSA_EACH_PART(TOSA_PIN_VECTOR(result.part[i]));
-    return result;
-}
-
-TOSA_INLINE void tosa_vstore_f32(float *to, tosa_vf32 a)
-{
-    TOSA_EACH_PART(tosa_memcpy(to + i * TOSA_PART_LANES, &a.part[i], sizeof a.part[i]));
-}
-#endif
 
 #endif

@@ -19,14 +19,14 @@ TOSA_INLINE tosa_vf32 tosa_vsplat_f32(float value)
 TOSA_INLINE tosa_vi32 tosa_vto_bits_f32(tosa_vf32 a)
 {
     tosa_vi32 bits;
-    tosa_memcpy(&bits, &a, sizeof bits);
+    TOSA_EACH_PART(TOSA_COPY_BITS(bits.part[i], tosa_part_i32, a.part[i]));
     return bits;
 }
 
 TOSA_INLINE tosa_vf32 tosa_vfrom_bits_i32(tosa_vi32 bits)
 {
     tosa_vf32 value;
-    tosa_memcpy(&value, &bits, sizeof value);
+    TOSA_EACH_PART(TOSA_COPY_BITS(value.part[i], tosa_part_f32, bits.part[i]));
     return value;
 }
 

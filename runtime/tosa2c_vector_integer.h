@@ -50,7 +50,8 @@ TOSA_INLINE tosa_vi32 tosa_vramp(int32_t first, int32_t step)
 {
     static const int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     tosa_vi32 lanes;
-    tosa_memcpy(&lanes, numbers, sizeof lanes);
+    TOSA_EACH_PART(
+        tosa_memcpy(&lanes.part[i], numbers + i * TOSA_PART_LANES, sizeof lanes.part[i]));
     return tosa_vmac_i32(tosa_vsplat_i32(first), lanes, tosa_vsplat_i32(step));
 }
 

@@ -19,23 +19,6 @@ TOSA_INLINE int32_t tosa_load_i8x2(const int8_t *from)
     return (int32_t)(((uint32_t)from[0] & 0xFFFF) | (uint32_t)from[1] << 16);
 }
 
-#ifndef tosa_vloadn_word
-TOSA_INLINE tosa_vi32 tosa_vloadn_word(const void *from, int n)
-{
-    tosa_vi32 words = tosa_vsplat_i32(0);
-    tosa_memcpy(&words, from, (size_t)n * sizeof(int32_t));
-    TOSA_EACH_PART(TOSA_PIN_VECTOR(words.part[i]));
-    return words;
-}
-#endif
-
-#ifndef tosa_vstoren_word
-TOSA_INLINE void tosa_vstoren_word(void *to, tosa_vi32 words, int n)
-{
-    tosa_memcpy(to, &words, (size_t)n * sizeof(int32_t));
-}
-#endif
-
 #ifndef tosa_vloadn_i8x2
 TOSA_INLINE tosa_vi32 tosa_vloadn_i8x2(const int8_t *from, int n)
 {
