@@ -160,6 +160,8 @@ static const Attr *expanded(Context *ctx, const Attr *dense)
         return dense;
     const size_t count = (size_t)type_count(dense->type);
     const size_t size = (size_t)elem_bytes(dense->type->elem);
+    if (count > INT32_MAX)
+        diag_fatal(ctx, NO_LOC, "a result has more than the limit of %d elements", INT32_MAX);
     char *data = arena_alloc(ctx, count, size);
     for (size_t i = 0; i < count; i++)
         memcpy(data + i * size, dense->data, size);

@@ -7,6 +7,9 @@
 #include "ir/builtin.h"
 #include "passes/lower/lowering.h"
 
+/* The tables of twiddle factors grow with it. */
+enum { MAX_POINTS = 1 << 20 };
+
 typedef struct {
     Value *parts[2]; /* real and imaginary */
 } Signal;
@@ -98,6 +101,8 @@ static Signal transform(Lowering *l, Signal signal, int dimension)
                .size = 1,
                .inner = dimension == 1 ? dims[2] : 1,
                .sign = op_int(l->op, "inverse") ? 1 : -1};
+    if (s.count > MAX_POINTS)
+        refuse_op(l, "it transforms more than the limit of %d points in a line", MAX_POINTS);
     while (s.count > 1) {
         const Stage next = {s.count / 2, s.size * 2, s.inner, s.sign};
         signal = butterflies(l, signal, &s, &next);

@@ -2,6 +2,7 @@
  * neighbours. */
 #include <inttypes.h>
 
+#include "ir/builtin.h"
 #include "passes/lower/lowering.h"
 
 static Value *input_of(const Lowering *l)
@@ -159,8 +160,17 @@ static Indexed walk_indices(Lowering *l)
 
 void lower_gather(Lowering *l)
 {
-    const Indexed at = walk_indices(l);
-    finish_op(l, at.index, expr_gather(&l->g, input_of(l), at.offset, at.row));
+    Indexed at = walk_indices(l);
+    Value *values = input_of(l);
+    const Attr *constant = value_constant(view_source(values));
+    if (constant && constant->is_splat) {
+        /* One element serves. Its offset is always 0, but still checks the index. */
+        const Type *one = type_tensor_1d(l->ctx, values->type->elem, 1);
+        values = build_constant(&l->b, attr_dense(l->ctx, one, constant->data));
+        at.offset = affine_constant(0);
+        at.row = expr_with_int(l->ctx, PRIM_SHR, at.row, 31);
+    }
+    finish_op(l, at.index, expr_gather(&l->g, values, at.offset, at.row));
 }
 
 void lower_scatter(Lowering *l)

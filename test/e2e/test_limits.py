@@ -66,6 +66,8 @@ def doubling_calls(depth):
     return text
 
 
+LINE = "tensor<1x1x268435456xf32>"
+PAIR = f"({LINE}, {LINE})"
 ELEMENTS = "limit of 2147483647 elements"
 PAST_LIMITS = {
     "argument": (absolute(HUGE), "generic", ELEMENTS),
@@ -90,6 +92,13 @@ PAST_LIMITS = {
         "cortex-m0",
         "limit of 2147483647 bytes",
     ),
+    "fft": (
+        function(
+            f"%x: {LINE}", LINE, f"%r, %i = tosa.fft2d %x, %x inverse(false) : {PAIR} -> {PAIR}"
+        ),
+        "generic",
+        "limit of 1048576 points",
+    ),
     "loops": (reversed_dimensions(21), "generic", "limit of 20 nested loops"),
     "inlining": (doubling_calls(80), "generic", "limit of 500000 ops"),
 }
@@ -100,6 +109,31 @@ def test_the_refusal_names_the_limit(capped, tmp_path, name):
     model, target, limit = PAST_LIMITS[name]
     assert limit in capped("compile", "-", f"--target={target}", input=model, status=1).stderr
     assert not list(tmp_path.iterdir())
+
+
+TILED = function(
+    "",
+    HUGE,
+    splat("%a", [[1, 2]], "tensor<1x2xi32>"),
+    shape("%m", 1000000, 500000),
+    f"%r = tosa.tile %a, %m : (tensor<1x2xi32>, !tosa.shape<2>) -> {HUGE}",
+)
+
+
+@pytest.mark.parametrize("model", [PAST_LIMITS["returned-splat"][0], TILED], ids=["splat", "tile"])
+def test_the_interpreter_names_the_limit(capped, model):
+    assert ELEMENTS in capped("run", "-", "--interpret", input=model, status=1).stderr
+
+
+@pytest.mark.parametrize("target", ["generic", "scalar"])
+def test_a_gather_from_a_splat_still_checks_its_indices(capped, tmp_path, target):
+    table, indices, rows = "tensor<1x30000x30000xi8>", "tensor<1x2xi32>", "tensor<1x2x30000xi8>"
+    gather = f"%r = tosa.gather %t, %i : ({table}, {indices}) -> {rows}"
+    model = function(f"%i: {indices}", rows, splat("%t", -7, table), gather)
+    for last, status in ((29999, 0), (30000, 1)):
+        np.save(tmp_path / "i.npy", np.int32([[0, last]]))
+        done = capped("run", "-", "-i", "i.npy", f"--target={target}", input=model, status=status)
+    assert "index" in done.stderr and (np.load(tmp_path / "out0.npy") == -7).all()
 
 
 def test_a_large_model_stops_a_32_bit_build(capped, tmp_path):

@@ -254,6 +254,9 @@ static const char *compute(Interpreter *in, const Op *op)
                  "cannot be interpreted: it must be a TOSA op with static shapes, on "
                  "element types that it has a meaning for");
     Evaluation e = evaluation_plan(ctx, op, top_attrs(in, op->operand_count));
+    if (e.count > INT32_MAX)
+        op_fatal(ctx, op, "cannot be interpreted: it gives more than the limit of %d elements",
+                 INT32_MAX);
     for (int i = 0; i < op->result_count; i++)
         e.out[i] = heap_alloc(ctx, (size_t)e.count, (size_t)elem_bytes(e.type->elem));
     evaluation_run(&e);
