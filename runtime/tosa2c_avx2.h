@@ -156,10 +156,29 @@ TOSA_INLINE void tosa_vstore4_u8(uint8_t *to, tosa_vi32 a, tosa_vi32 b, tosa_vi3
     _mm256_storeu_si256((__m256i *)(void *)to, _mm256_permutevar8x32_epi32(bytes, order));
 }
 
+/* AVX-512 has the same instructions under another encoding. */
+#if defined(__AVXVNNI__)
+#define TOSA_VNNI(name) _mm256_##name##_avx_epi32
+#elif defined(__AVX512VNNI__) && defined(__AVX512VL__)
+#define TOSA_VNNI(name) _mm256_##name##_epi32
+#endif
+
+#ifdef TOSA_VNNI
+#define tosa_vdot_u8_i8x4 tosa_vdot_u8_i8x4
+TOSA_INLINE tosa_vi32 tosa_vdot_u8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_x86_pinned(TOSA_VNNI(dpbusd)(TOSA_I(sum), TOSA_I(a), TOSA_I(b)));
+}
+#endif
+
 #define tosa_vdot_i16_i16x2 tosa_vdot_i16_i16x2
 TOSA_INLINE tosa_vi32 tosa_vdot_i16_i16x2(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
 {
+#ifdef TOSA_VNNI
+    return tosa_x86_pinned(TOSA_VNNI(dpwssd)(TOSA_I(sum), TOSA_I(a), TOSA_I(b)));
+#else
     return tosa_x86_pinned(_mm256_add_epi32(TOSA_I(sum), _mm256_madd_epi16(TOSA_I(a), TOSA_I(b))));
+#endif
 }
 
 #endif

@@ -20,21 +20,32 @@ typedef TOSA_PART_OF(uint8_t) tosa_part_u8;
 typedef TOSA_PART_OF(int16_t) tosa_part_i16;
 typedef TOSA_PART_OF(uint16_t) tosa_part_u16;
 
-/* GCC widens eight bytes in some ten steps. A shuffle takes each to the top of its lane in one. */
+/* GCC converts between eight bytes and eight lanes in up to ten steps, where one shuffle does. */
 #if TOSA_PART_LANES == 8 && TOSA_PARTS == 1 && !defined(__clang__) && !defined(tosa_vloadn_i8)
+typedef TOSA_VECTOR_SIZE(32) uint64_t tosa_eights;
+typedef TOSA_VECTOR_SIZE(32) uint8_t tosa_bytes;
+
 TOSA_INLINE tosa_vi32 tosa_vload_top(const void *from, int n)
 {
-    typedef TOSA_VECTOR_SIZE(32) uint64_t Copies;
-    typedef TOSA_VECTOR_SIZE(32) uint8_t Bytes;
-    const Bytes order = {0,  0,  0,  0,  1,  1,  1,  1,  2,  2,  2,  2,  3,  3,  3,  3,
-                         20, 20, 20, 20, 21, 21, 21, 21, 22, 22, 22, 22, 23, 23, 23, 23};
+    const tosa_bytes order = {0,  0,  0,  0,  1,  1,  1,  1,  2,  2,  2,  2,  3,  3,  3,  3,
+                              20, 20, 20, 20, 21, 21, 21, 21, 22, 22, 22, 22, 23, 23, 23, 23};
     uint64_t bytes = 0;
     tosa_memcpy(&bytes, from, (size_t)n);
-    const Copies copies = {bytes, bytes, bytes, bytes};
-    const tosa_vi32 result = {{(tosa_part_i32)TOSA_SHUFFLE((Bytes)copies, order)}};
+    const tosa_eights copies = {bytes, bytes, bytes, bytes};
+    const tosa_vi32 result = {{(tosa_part_i32)TOSA_SHUFFLE((tosa_bytes)copies, order)}};
     return result;
 }
 
+TOSA_INLINE void tosa_vstore_bottom(void *to, tosa_vi32 a, int n)
+{
+    const tosa_bytes order = {0, 4, 8, 12, 16, 20, 24, 28};
+    const tosa_eights bytes = (tosa_eights)TOSA_SHUFFLE((tosa_bytes)a.part[0], order);
+    const uint64_t first = bytes[0];
+    tosa_memcpy(to, &first, (size_t)n);
+}
+
+#define tosa_vstoren_i8(to, a, n) tosa_vstore_bottom(to, tosa_vsaturate(a, INT8_MIN, INT8_MAX), n)
+#define tosa_vstoren_u8(to, a, n) tosa_vstore_bottom(to, tosa_vsaturate(a, 0, UINT8_MAX), n)
 #define tosa_vloadn_i8(from, n) tosa_vshr_i32(tosa_vload_top(from, n), tosa_vsplat_i32(24))
 #define tosa_vloadn_u8(from, n) tosa_vushr_i32(tosa_vload_top(from, n), tosa_vsplat_i32(24))
 #endif

@@ -1,6 +1,9 @@
 #include "loops/target.h"
 
 #include <string.h>
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
 
 enum { KIB = 1024 };
 
@@ -29,7 +32,7 @@ static const MacRow avx2_rows[] = {
     {0},
 };
 
-static const MacRow avx512_rows[] = {
+static const MacRow vnni_rows[] = {
     {.a = ELEM_U8, .b = ELEM_I8, .sum = ELEM_I32, .depth = 4, .per_lane = true},
     {.a = ELEM_I16, .b = ELEM_I16, .sum = ELEM_I32, .depth = 2, .per_lane = true},
     {0},
@@ -71,20 +74,24 @@ static const Target generic = {
     .rows = portable_rows,
 };
 
+#define AVX2_VECTORS                                                                               \
+    .lanes = 8, .registers = 16, .store_width = 4, .stores_saturate = true, .fuses_mac = true,     \
+    .macs_in_flight = 10, .load_percent = 25, .l1_bytes = 32 * KIB, .l2_bytes = 512 * KIB
+
 static const Target avx2 = {
     .name = "x86-64-avx2",
     .layer = "tosa2c_avx2.h",
     .cflags = "-mavx2 -mfma",
-    .lanes = 8,
-    .registers = 16,
-    .store_width = 4,
-    .stores_saturate = true,
-    .fuses_mac = true,
-    .macs_in_flight = 10,
-    .load_percent = 25,
-    .l1_bytes = 32 * KIB,
-    .l2_bytes = 512 * KIB,
     .rows = avx2_rows,
+    AVX2_VECTORS,
+};
+
+static const Target avx_vnni = {
+    .name = "x86-64-avx-vnni",
+    .layer = "tosa2c_avx_vnni.h",
+    .cflags = "-mavx2 -mfma -mavxvnni",
+    .rows = vnni_rows,
+    AVX2_VECTORS,
 };
 
 static const Target avx512 = {
@@ -100,7 +107,7 @@ static const Target avx512 = {
     .load_percent = 25,
     .l1_bytes = 32 * KIB,
     .l2_bytes = 1024 * KIB,
-    .rows = avx512_rows,
+    .rows = vnni_rows,
 };
 
 static const Target aarch64 = {
@@ -176,8 +183,19 @@ static const Target rv32 = {
     MICROCONTROLLER,
 };
 
-const Target *const targets[] = {&generic,   &avx2,      &avx512,     &aarch64, &scalar,
-                                 &cortex_m0, &cortex_m4, &cortex_m55, &rv32,    NULL};
+const Target *const targets[] = {&generic,   &avx2,      &avx_vnni,   &avx512, &aarch64, &scalar,
+                                 &cortex_m0, &cortex_m4, &cortex_m55, &rv32,   NULL};
+
+#if defined(__x86_64__)
+/* Not every supported compiler's __builtin_cpu_supports() knows it. */
+static bool has_avx_vnni(void)
+{
+    unsigned eax = 0;
+    unsigned ignored[3];
+    return __get_cpuid_count(7, 1, &eax, &ignored[0], &ignored[1], &ignored[2]) &&
+           (eax & bit_AVXVNNI);
+}
+#endif
 
 static const Target *native_target(void)
 {
@@ -186,7 +204,7 @@ static const Target *native_target(void)
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
         return &avx512;
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        return &avx2;
+        return has_avx_vnni() ? &avx_vnni : &avx2;
 #elif defined(__aarch64__)
     return &aarch64;
 #endif

@@ -5,6 +5,12 @@
 #include "passes/strategies/winograd_layer.h"
 #include "support/integer.h"
 
+/* A vector that is partly filled takes longer to load and store than a full one. */
+static double transformed_lanes(int64_t channels, int lanes)
+{
+    return (double)(round_up(channels, lanes) + (channels % lanes ? lanes : 0));
+}
+
 static double estimate_size(const Generic *g, const Setting *setting, int size)
 {
     const Target *target = setting->target;
@@ -20,9 +26,10 @@ static double estimate_size(const Generic *g, const Setting *setting, int size)
     /* To copy, load, transform and store one value of a tile, in multiply-accumulates. */
     const double transform_cost = layer.form->type == ELEM_F32 ? 3.5 : 2 + size / 2.0;
     const double values =
-        tiles * points * (double)(round_up(ic, target->lanes) + round_up(oc, target->lanes));
+        tiles * points *
+        (transformed_lanes(ic, target->lanes) + transformed_lanes(oc, target->lanes));
     return contraction_cycles(tiles * weights / rate.products, weights * rate.weight_bytes,
-setting) +
+                              setting) +
            contraction_cycles(values * transform_cost, 0, setting);
 }
 
