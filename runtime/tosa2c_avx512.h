@@ -104,18 +104,16 @@ TOSA_INLINE void tosa_vstoren_i16(int16_t *to, tosa_vi32 a, int n)
     _mm256_mask_storeu_epi16(to, TOSA_FIRST(n), _mm512_cvtsepi32_epi16(TOSA_I(a)));
 }
 
-#define tosa_vgather_i32 tosa_vgather_i32
-TOSA_INLINE tosa_vi32 tosa_vgather_i32(const void *from, tosa_vi32 offsets, int n)
+/* Unoptimised, GCC's intrinsic is a macro that passes its mask as a signed number. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+#define tosa_vlookup_i32 tosa_vlookup_i32
+TOSA_INLINE tosa_vi32 tosa_vlookup_i32(const int32_t *table, tosa_vi32 index, int n)
 {
     return tosa_x86_vi32(_mm512_mask_i32gather_epi32(_mm512_setzero_si512(), TOSA_FIRST(n),
-                                                     TOSA_I(offsets), from, 4));
+                                                     TOSA_I(index), table, 4));
 }
-
-#define tosa_vgather_f32 tosa_vgather_f32
-TOSA_INLINE tosa_vf32 tosa_vgather_f32(const float *from, tosa_vi32 offsets, int n)
-{
-    return tosa_x86_vf32((__m512)TOSA_I(tosa_vgather_i32(from, offsets, n)));
-}
+#pragma GCC diagnostic pop
 
 /* The table fills four registers, and a permutation reads two. */
 #define tosa_vlookup_top tosa_vlookup_top

@@ -9,6 +9,7 @@
 
 #include "tosa2c_vector_double.h"
 #include "tosa2c_vector_narrow.h"
+#include "tosa2c_vector_shuffle.h"
 
 /* Whether narrowing stores saturate. Otherwise the values are known to fit. */
 #ifndef TOSA_STORES_SATURATE
@@ -297,6 +298,11 @@ TOSA_INLINE tosa_vi32 tosa_vgather_i32(const int32_t *from, tosa_vi32 offsets, i
             TOSA_LANE(result, i) = from[TOSA_LANE(offsets, i)];
     return result;
 }
+#endif
+
+/* The same at offsets that are computed, which an instruction may serve better than known ones. */
+#ifndef tosa_vlookup_i32
+#define tosa_vlookup_i32 tosa_vgather_i32
 #endif
 
 TOSA_INLINE void tosa_vscatter_i32(int32_t *to, int32_t step, tosa_vi32 a, int n)

@@ -88,9 +88,11 @@ static void print_ramp(CScope *scope, const Affine *first, int64_t step)
 static void print_gather(CScope *scope, const Expr *load)
 {
     Text *out = scope->out;
-    text_printf(out, "tosa_v%s_%s(", load->flags & EXPR_WRAPS ? "lookup" : "gather",
+    const bool is_computed = load->arg_count && load->args[0]->lanes;
+    const bool is_lookup = load->flags & EXPR_WRAPS || (is_computed && load->storage == ELEM_I32);
+    text_printf(out, "tosa_v%s_%s(", is_lookup ? "lookup" : "gather",
                 c_storage_suffix(load->storage));
-    if (!load->arg_count || scalar_offset(load)) {
+    if (!is_computed) {
         c_address(scope, load);
         text_puts(out, ", ");
         print_ramp(scope, &(Affine){0}, load->extent);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "loops/loop_text.h"
-#include "loops/tiler.h"
+#include "loops/lane_choice.h"
 #include "support/integer.h"
 #include "support/text.h"
 

@@ -77,14 +77,19 @@ static bool fills_a_word(Elem storage, int depth)
     return depth == 1 || elem_bytes(storage) * depth == 4;
 }
 
-static bool suits_shape(const Generic *g, const Contraction *c, const MacRow *row,
-                        const MacChoice *choice)
+static bool suits_shape(const Generic *g, const Contraction *c, const Target *target,
+                        const MacRow *row, const MacChoice *choice)
 {
     const AxisSet reductions = generic_reduction_axes(g);
     if (c->a_varies_by_lane && !row->per_lane)
         return false;
     if (row->depth == 1)
         return true;
+    /* A vector's dot needs a filter for each lane, and a copy of `b` that is read more than once.
+     */
+    if (!target->is_microcontroller &&
+        (c->lane_axis == NO_AXIS || (!c->b_is_static && generic_points(g, ~choice->b->axes) == 1)))
+        return false;
     const bool a_is_interleaved =
         c->a_varies_by_lane || contiguous_reduction_axis(g, choice->a) < 0;
     return !(reductions & ~(choice->a->axes & choice->b->axes)) && !expr_is_static(g, choice->a) &&
@@ -125,7 +130,7 @@ static void choose_row(const Generic *g, const Contraction *c, const Filters *fi
     for (const MacRow *row = target->rows; row->depth; row++) {
         const int64_t shift = holds(row->a, a) || !filters->sums ? 0 : elem_min(row->a) - a.low;
         if (!holds(row->a, range_add(a, (Range){shift, shift})) ||
-            !holds_weights(g, filters, row, choice) || !suits_shape(g, c, row, choice))
+            !holds_weights(g, filters, row, choice) || !suits_shape(g, c, target, row, choice))
             continue;
         if (elem_is_float(row->sum) &&
             saturating_mul(magnitude(a), filters->largest_absolute_sum) > F32_EXACT)

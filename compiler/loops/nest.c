@@ -84,6 +84,7 @@ static void build_loop(Nest *nest, Path path, int a, StmtList *out)
     const int64_t full_tiles = span / axis->step;
     const bool has_remainder = span % axis->step;
     if (axis->mark == MARK_UNROLL) {
+        path.place.copies[a] = full_tiles + has_remainder;
         for (int64_t i = 0; i < full_tiles + has_remainder; i++)
             build_segment(nest, path, a, (Range){i, i}, true, out);
         return;
@@ -121,6 +122,7 @@ static void unroll_tile(RegisterTile *tile, Path path, int a)
         unroll_tile(tile, path, a + 1);
         return;
     }
+    path.place.copies[a] = ceil_div(span, axis->step);
     for (int64_t i = 0; i * axis->step < span; i++) {
         path.place.axes[a] = (Range){i, i};
         path.spans[axis->origin] = min64(axis->step, span - i * axis->step);

@@ -6,7 +6,8 @@
 
 typedef struct {
     Range axes[MAX_AXES];
-    AxisSet open; /* stay in affine functions, even with one point */
+    int64_t copies[MAX_AXES]; /* how often the current tile unrolls each axis; else 0 */
+    AxisSet open;             /* stay in affine functions, even with one point */
 } Place;
 
 /* Folds the axes that have one value into the constant. */

@@ -71,6 +71,9 @@ const PrimInfo prims[PRIM_COUNT] = {
     [PRIM_DOT] = {"dot", 3, .types = I32},
     [PRIM_CLAMP] = {"clamp", 3, .types = I32},
     [PRIM_SPREAD] = {"spread", 1, .types = I32},
+    [PRIM_EVENS] = {"evens", 2, .types = I32 | F32},
+    [PRIM_ODDS] = {"odds", 2, .types = I32 | F32},
+    [PRIM_THIRDS] = {"thirds", 3, .types = I32 | F32},
     [PRIM_JOIN] = {"join", 1, .types = I32},
 };
 

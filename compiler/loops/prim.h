@@ -76,6 +76,9 @@ typedef enum {
     PRIM_CLAMP,  /* (value, low, high) of a scalar, between constants */
     PRIM_SPREAD, /* moves a vector's lanes into scalar registers, and back */
     PRIM_JOIN,
+    PRIM_EVENS, /* every second or third lane of two or three vectors */
+    PRIM_ODDS,
+    PRIM_THIRDS,
     PRIM_COUNT
 } Prim;
 

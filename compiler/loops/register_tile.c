@@ -126,9 +126,12 @@ void register_tile_step(RegisterTile *tile, const Generic *body, const Place *pl
     tile->version += tile->target->unrolled_cost > 0;
     for (int p = 0; p < tile->pieces.count; p++) {
         Piece piece = tile->pieces.items[p];
-        for (int a = 0; a < body->axes.count; a++)
-            if (body->axes.items[a].is_reduction)
+        for (int a = 0; a < body->axes.count; a++) {
+            if (body->axes.items[a].is_reduction) {
                 piece.place.axes[a] = place->axes[a];
+                piece.place.copies[a] = place->copies[a];
+            }
+        }
         step_piece(tile, body, &piece, out);
     }
 }

@@ -14,15 +14,4 @@ typedef struct {
 
 Tile choose_tile(const Generic *g, const CodegenOptions *options);
 
-bool axis_takes_lanes(const Generic *g, int axis, const CodegenOptions *options);
-
-/* Orders the loops around a tile for the caches. The first axis of a group's member is its band. */
-Schedule schedule_around(const Generic *g, Tile tile, const Target *target);
-
-/* Marks the loop that threads share best; false if there is none. */
-bool schedule_mark_band(const Generic *g, Schedule *schedule);
-
-/* Roughly, in instructions. */
-int64_t estimate_work(const Generic *g, const Target *target);
-
 #endif

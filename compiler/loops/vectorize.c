@@ -1,5 +1,6 @@
 #include "loops/vectorize.h"
 
+#include "loops/strided.h"
 #include "loops/table.h"
 #include "support/integer.h"
 
@@ -60,7 +61,7 @@ static int active_lanes(const Widening *w)
 /* Moves the lane axis out of a node's affine function, into its `lanes` and `extent`. */
 static Expr across_lanes(const Widening *w, Expr node)
 {
-    Affine affine = *node.affine;
+    Affine affine = place_affine(w->place, node.affine);
     if (node.arg_count && node.args[0]->kind == EXPR_CONSTANT) {
         affine.constant += node.args[0]->value.i;
         node.arg_count = 0;
@@ -114,6 +115,21 @@ static const Expr *when(const Widening *w, const Expr *truth, const Expr *inside
                                        .args = {truth, inside, outside}});
 }
 
+/* `offset` still has the unrolled axes along which neighbouring elements are loaded too. */
+static const Expr *without_gather(const Widening *w, const Expr *load, const Affine *offset)
+{
+    Context *ctx = w->g->ctx;
+    if (load->lanes < 2 || !may_shuffle_load(w->target, load, load->extent))
+        return load;
+    if (load->extent <= MAX_SHORT_STRIDE)
+        return load_by_picking(ctx, w->target, load);
+    for (int a = 0; a < MAX_AXES; a++)
+        if (offset->scale[a] == 1 && w->place->copies[a] >= MIN_SHARED_COLUMNS)
+            return load_by_transposing(ctx, w->target, load, w->place->axes[a].low,
+                                       w->place->copies[a]);
+    return load;
+}
+
 static const Expr *widen_load(Rewriter *rewriter, const Scope *scope, const Expr *expr)
 {
     const Widening *w = scope->w;
@@ -126,7 +142,7 @@ static const Expr *widen_load(Rewriter *rewriter, const Scope *scope, const Expr
         node.lanes = w->target->lanes;
     const Expr *load = expr_node(ctx, node);
     if (!scope->guard)
-        return load;
+        return without_gather(w, load, expr->affine);
     const int64_t harmless = min64(max64(load->range.low, 0), load->range.high);
     return when(w, scope->guard, load, expr_int(ctx, load->type, harmless));
 }
@@ -212,7 +228,12 @@ static const Expr *widen_under(const Widening *w, const Expr *guard, const Expr 
 
 const Expr *widen(const Widening *w, const Expr *expr)
 {
-    return widen_under(w, NULL, place_expr(w->g->ctx, w->place, expr));
+    /* Without a guard, a load may take along what the tile's other copies load. */
+    Place place = *w->place;
+    for (int a = 0; w->lane_axis != NO_AXIS && expr && a < w->g->axes.count; a++)
+        if (place.copies[a] >= MIN_SHARED_COLUMNS && !(expr->flags & EXPR_HAS_WITHIN))
+            place.open |= AXIS_BIT(a);
+    return widen_under(w, NULL, place_expr(w->g->ctx, &place, expr));
 }
 
 const Expr *widen_fully(const Widening *w, const Expr *expr)

@@ -7,7 +7,7 @@
  * wherever nothing else can see the difference. */
 #include "ir/builtin.h"
 #include "loops/buffer.h"
-#include "loops/tiler.h"
+#include "loops/loop_order.h"
 #include "passes/registry.h"
 #include "support/integer.h"
 

@@ -5,7 +5,7 @@
 #include "loops/collapse.h"
 #include "loops/loop_text.h"
 #include "loops/plan.h"
-#include "loops/tiler.h"
+#include "loops/loop_order.h"
 #include "passes/registry.h"
 #include "passes/strategies/strategy.h"
 

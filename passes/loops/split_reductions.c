@@ -9,6 +9,7 @@
 #include "loops/access.h"
 #include "loops/collapse.h"
 #include "loops/contraction.h"
+#include "loops/strided.h"
 #include "loops/vectorize.h"
 #include "passes/registry.h"
 #include "passes/strategies/strategy.h"
@@ -108,8 +109,15 @@ static bool plan_split(Reduction *r, const Target *target)
     const bool has_dots = is_contraction(g) && !elem_is_float(r->term->type) && target->rows->depth;
     const double steps =
         (double)generic_points(g, reductions) / (has_dots ? target->rows->depth : 1);
-    const double whole = steps / useful_lanes(g, &nodes, target->lanes);
-    const double split = steps / target->lanes + (double)(r->lanes + extent % r->lanes);
+    /* With enough outputs, the lanes take one each through a transposition. */
+    const bool transposes = !target->is_microcontroller && outputs >= target->lanes / 2 &&
+                            elem_bits(r->term->type) == 32;
+    const double per_element =
+        transposes ? shuffled_load_cost(target, extent, extent) / target->lanes : 1;
+    const double whole = steps * fmin(1 / useful_lanes(g, &nodes, target->lanes),
+                                      is_contraction(g) ? 1 : per_element);
+    const double split =
+        steps / target->lanes + (double)(r->lanes + extent % r->lanes) * per_element;
     return 1.25 * split < whole;
 }
 

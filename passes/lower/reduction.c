@@ -1,6 +1,8 @@
 /* The reduction operators, and argmax. */
 #include "passes/lower/lowering.h"
 
+enum { LONG_LINE = 100 };
+
 /* A reduction along the op's axis: where it stores, and what each step sees. */
 typedef struct {
     Affine out[MAX_RANK];
@@ -27,14 +29,19 @@ static void walk_line(Lowering *l, Line *line)
     line->value = load_at(l, input, in);
 }
 
+static const Expr *reduce(Lowering *l, Prim prim, const Expr *init, const Expr *term)
+{
+    const Expr *acc = generic_accumulator(&l->g, init);
+    generic_step(&l->g, acc, expr_binary(l->ctx, prim, acc, term));
+    return acc;
+}
+
 void lower_reduce(Lowering *l)
 {
     const Prim prim = with_nan_mode(l, rule_prim(l));
     Line line;
     walk_line(l, &line);
-    const Expr *acc = generic_accumulator(&l->g, reduction_identity(l, prim));
-    generic_step(&l->g, acc, expr_binary(l->ctx, prim, acc, line.value));
-    finish_op(l, line.out, acc);
+    finish_op(l, line.out, reduce(l, prim, reduction_identity(l, prim), line.value));
 }
 
 /* A NaN ranks above every number when it propagates, and below when it is ignored. */
@@ -47,12 +54,34 @@ static const Expr *is_better(Context *ctx, Prim prim, const Expr *value, const E
                        expr_with_int(ctx, PRIM_XOR, expr_binary(ctx, PRIM_LE, value, best), 1));
 }
 
+/* The maximum, then the first place that has it: unlike a running best, both split into lanes. */
+static void find_maximum_then_place(Lowering *l, Prim prim, Line line)
+{
+    Context *ctx = l->ctx;
+    const Type *type = type_with_elem(ctx, l->type, line.value->type);
+    generic_store(&l->g, generic_result(&l->g, type), affine_offset(type, line.out),
+                  reduce(l, prim, reduction_identity(l, prim), line.value));
+    Value *maxima = op_result(emit_generic(l));
+
+    walk_line(l, &line);
+    const Expr *last = expr_int(ctx, ELEM_I32, generic_range(&l->g, &line.position).high);
+    const Expr *is_less = is_better(ctx, prim, load_at(l, maxima, line.out), line.value);
+    const Expr *place =
+        expr_ternary(ctx, PRIM_SELECT, is_less, last, expr_index(&l->g, line.position));
+    finish_op(l, line.out, reduce(l, PRIM_MIN, last, place));
+}
+
 void lower_argmax(Lowering *l)
 {
     Context *ctx = l->ctx;
     const Prim prim = with_nan_mode(l, PRIM_MAX);
     Line line;
     walk_line(l, &line);
+    if (generic_range(&l->g, &line.position).high >= LONG_LINE &&
+        op_int(l->op, "axis") == op_operand_type(l->op, 0)->rank - 1) {
+        find_maximum_then_place(l, prim, line);
+        return;
+    }
     const Expr *best = generic_accumulator(&l->g, reduction_identity(l, prim));
     const Expr *place = generic_accumulator(&l->g, expr_int(ctx, ELEM_I32, 0));
     const Expr *better = is_better(ctx, prim, line.value, best);

@@ -98,3 +98,41 @@ def test_each_phase_of_a_transposed_convolution_rescales_its_own_sums(cli, tmp_p
     code = kernels(cli, tmp_path, "native")
     assert code.count("tosa.transpose_conv2d + tosa.rescale\n") >= 4
     assert "10x12x17xi32" not in code
+
+
+@pytest.mark.parametrize("target", ["generic", "native"])
+@pytest.mark.parametrize(("columns", "shuffle"), [(2, "evens"), (3, "thirds"), (21, "odds")])
+def test_lanes_that_lie_apart_are_shuffled_together(cli, tmp_path, target, columns, shuffle):
+    net = Network((37, columns))
+    source = [(net.input[0], tensor((37, columns), "i8"))]
+    result = (columns, 37)
+    turned = net.apply("transpose", source, "perms = array<i32: 1, 0>", tensor(result, "i8"))
+    maxima = net.apply("reduce_max", source, "axis = 1 : i32", tensor((37, 1), "i8"))
+    for value in ((turned, result), (maxima, (37, 1))):
+        net.save(tmp_path, value)
+        code = kernels(cli, tmp_path, target, "--cflags=-O1 -fsanitize=address")
+        assert f"tosa_v{shuffle}_i32" in code
+        assert "gather" not in code
+
+
+@pytest.mark.parametrize("nan_mode", ["PROPAGATE", "IGNORE"])
+def test_a_long_argmax_finds_the_first_of_equals(cli, tmp_path, nan_mode):
+    x = np.zeros((7, 150), np.float32)
+    x[0, [17, 33, 149]] = 5
+    x[1, [40, 8]] = 9, np.nan
+    x[2], x[3], x[4] = np.nan, -np.inf, np.nan
+    x[4, 149] = -np.inf
+    x[5, :3] = -0.0
+    x[6, 149] = 1
+    (tmp_path / "m.mlir").write_text(
+        f"""func.func @main(%x: tensor<7x150xf32>) -> tensor<7xi32> {{
+          %y = tosa.argmax %x {{axis = 1 : i32, nan_mode = {nan_mode}}}
+              : (tensor<7x150xf32>) -> tensor<7xi32>
+          return %y : tensor<7xi32>
+        }}"""
+    )
+    np.save(tmp_path / "x.npy", x)
+    want = [17, 8, 0, 0, 0, 0, 149] if nan_mode == "PROPAGATE" else [17, 40, 0, 0, 149, 0, 149]
+    for how in ("--interpret", "--cflags=-O1"):
+        cli("run", "m.mlir", "--input=x.npy", how)
+        assert np.load(tmp_path / "out0.npy").tolist() == want

@@ -1,0 +1,71 @@
+/* tosa2c runtime: every second or third lane of several vectors, taken as one row. */
+#ifndef TOSA2C_VECTOR_SHUFFLE_H
+#define TOSA2C_VECTOR_SHUFFLE_H
+
+#include "tosa2c_vector_float.h"
+
+/* Lanes first, first + step... of three parts. Clang finds the shuffles by itself. */
+TOSA_INLINE tosa_part_i32 tosa_pick(const tosa_part_i32 *parts, int first, int step)
+{
+#if !TOSA_GNU_VECTORS
+    (void)step;
+    return parts[first];
+#elif defined(__clang__)
+    tosa_part_i32 picked = {0};
+    TOSA_UNROLL for (int i = 0; i < TOSA_PART_LANES; i++) picked[i] =
+        parts[(first + i * step) / TOSA_PART_LANES][(first + i * step) % TOSA_PART_LANES];
+    return picked;
+#else
+    const tosa_part_i32 lanes = tosa_vramp(0, 1).part[0];
+    const tosa_part_i32 places = lanes * step + first;
+    const tosa_part_i32 picked = TOSA_SHUFFLE(parts[0], parts[1], places);
+    const tosa_part_i32 is_late = places >= 2 * TOSA_PART_LANES;
+    if (step == 2)
+        return picked;
+    return TOSA_SHUFFLE(picked, parts[2],
+                        (lanes & ~is_late) | ((places - TOSA_PART_LANES) & is_late));
+#endif
+}
+
+TOSA_INLINE tosa_vi32 tosa_vpick(tosa_vi32 a, tosa_vi32 b, tosa_vi32 c, int first, int step)
+{
+    tosa_part_i32 parts[3 * TOSA_PARTS];
+    TOSA_EACH_PART(parts[i] = a.part[i]);
+    TOSA_EACH_PART(parts[TOSA_PARTS + i] = b.part[i]);
+    TOSA_EACH_PART(parts[2 * TOSA_PARTS + i] = c.part[i]);
+    TOSA_EACH_PART(a.part[i] = tosa_pick(&parts[i * step], first, step));
+    return a;
+}
+
+TOSA_INLINE tosa_vi32 tosa_vevens_i32(tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_vpick(a, b, b, 0, 2);
+}
+
+TOSA_INLINE tosa_vi32 tosa_vodds_i32(tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_vpick(a, b, b, 1, 2);
+}
+
+TOSA_INLINE tosa_vi32 tosa_vthirds_i32(tosa_vi32 a, tosa_vi32 b, tosa_vi32 c)
+{
+    return tosa_vpick(a, b, c, 0, 3);
+}
+
+TOSA_INLINE tosa_vf32 tosa_vevens_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_vfrom_bits_i32(tosa_vevens_i32(tosa_vto_bits_f32(a), tosa_vto_bits_f32(b)));
+}
+
+TOSA_INLINE tosa_vf32 tosa_vodds_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_vfrom_bits_i32(tosa_vodds_i32(tosa_vto_bits_f32(a), tosa_vto_bits_f32(b)));
+}
+
+TOSA_INLINE tosa_vf32 tosa_vthirds_f32(tosa_vf32 a, tosa_vf32 b, tosa_vf32 c)
+{
+    return tosa_vfrom_bits_i32(
+        tosa_vthirds_i32(tosa_vto_bits_f32(a), tosa_vto_bits_f32(b), tosa_vto_bits_f32(c)));
+}
+
+#endif
