@@ -2,8 +2,9 @@
  */
 #include <inttypes.h>
 
-#include "loops/loop_text.h"
 #include "loops/lane_choice.h"
+#include "loops/loop_text.h"
+#include "loops/tiler.h"
 #include "support/integer.h"
 #include "support/text.h"
 
