@@ -154,6 +154,17 @@ TOSA_INLINE tosa_vi32 tosa_helium_vi32(int32x4_t value)
     return vector;
 }
 
+/* GCC 12 loads a vector constant in two instructions but counts one, and may then write a branch
+ * that does not reach. So constants too large for an immediate come from a scalar register. */
+#define tosa_vsplat_i32 tosa_vsplat_i32
+TOSA_INLINE tosa_vi32 tosa_vsplat_i32(int32_t value)
+{
+    int32x4_t lanes = {value, value, value, value};
+    if (TOSA_IS_KNOWN(value) && (value < -256 || value > 255))
+        __asm__("vdup.32 %q0, %1" : "=w"(lanes) : "r"(value));
+    return tosa_helium_vi32(lanes);
+}
+
 /* For what may be a step of a reduction. GCC would do all the loads of an unrolled one first. */
 TOSA_INLINE tosa_vi32 tosa_helium_step_i32(int32x4_t value)
 {

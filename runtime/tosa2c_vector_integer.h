@@ -7,6 +7,7 @@
 
 #include "tosa2c_lanes.h"
 
+#ifndef tosa_vsplat_i32
 TOSA_INLINE tosa_vi32 tosa_vsplat_i32(int32_t value)
 {
     const tosa_part_i32 zero = {0};
@@ -14,6 +15,7 @@ TOSA_INLINE tosa_vi32 tosa_vsplat_i32(int32_t value)
     TOSA_EACH_PART(result.part[i] = zero + value);
     return result;
 }
+#endif
 
 #ifndef tosa_vadd_i32
 TOSA_INLINE tosa_vi32 tosa_vadd_i32(tosa_vi32 a, tosa_vi32 b)
