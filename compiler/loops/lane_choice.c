@@ -9,7 +9,8 @@
 
 TileBody body_of(const Generic *g, const CodegenOptions *options)
 {
-    TileBody body = {.g = g, .options = options, .steps = generic_points(g, generic_reduction_axes(g))};
+    TileBody body = {
+        .g = g, .options = options, .steps = generic_points(g, generic_reduction_axes(g))};
     body.row = dot_row(g, options->target);
     uint64_t stamp = context_stamp(g->ctx);
     for (int i = 0; i < g->accumulators.count; i++)
@@ -104,15 +105,13 @@ bool axis_takes_lanes(const Generic *g, int axis, const CodegenOptions *options)
     return may_tile(g, axis) && isfinite(cost_per_point(&body, axis, options->target->lanes));
 }
 
-const Expr *transposed_load(const Generic *g, int lane_axis,
-                                   const CodegenOptions *options)
+const Expr *transposed_load(const Generic *g, int lane_axis, const CodegenOptions *options)
 {
     const ExprList nodes = lane_axis != NO_AXIS ? generic_nodes(g) : (ExprList){0};
     for (int i = 0; i < nodes.count; i++) {
         const Expr *load = nodes.items[i];
         if (load->kind == EXPR_LOAD && !load->depth && !load_is_packed(g, load, options) &&
-            load->affine->scale[lane_axis] > MAX_SHORT_STRIDE &&
-            column_axis(g, load) != NO_AXIS)
+            load->affine->scale[lane_axis] > MAX_SHORT_STRIDE && column_axis(g, load) != NO_AXIS)
             return load;
     }
     return NULL;

@@ -241,4 +241,3 @@ Tile choose_tile(const Generic *g, const CodegenOptions *options)
     tile.unrolls_reduction = body.steps <= MAX_UNROLLED_STEPS && options->optimize != OPTIMIZE_SIZE;
     return choose_reduction_tile(&body, tile);
 }
-

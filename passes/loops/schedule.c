@@ -3,9 +3,9 @@
  *     axes oh, ow, oc | kh, kw, ic
  * ->  loops oh (band), ow by 6, oc by 16 | kh, k | ow unroll 6, oc unroll 2, oc lanes 8 */
 #include "loops/collapse.h"
+#include "loops/loop_order.h"
 #include "loops/loop_text.h"
 #include "loops/plan.h"
-#include "loops/loop_order.h"
 #include "passes/registry.h"
 #include "passes/strategies/strategy.h"
 

@@ -4,7 +4,8 @@
 #include "loops/contraction.h"
 #include "passes/strategies/strategy.h"
 
-const Strategy *cheapest_strategy(Context *ctx, const Op *op, const CodegenOptions *options, int64_t model_weight_bytes)
+const Strategy *cheapest_strategy(Context *ctx, const Op *op, const CodegenOptions *options,
+                                  int64_t model_weight_bytes)
 {
     /* The others buy speed with flash and RAM. */
     if (options->target->is_microcontroller || options->optimize != OPTIMIZE_SPEED ||

@@ -41,7 +41,7 @@ CodegenOptions layer_options(const CodegenOptions *options, int layer);
 
 /* What `auto` takes for a fused generic. */
 const Strategy *cheapest_strategy(Context *ctx, const Op *op, const CodegenOptions *options,
-int64_t model_weight_bytes);
+                                  int64_t model_weight_bytes);
 
 /* For estimates: how many products a lane makes in the time of one in f32, and the size of a packed
  * weight. The ranges are those of integer factors. */
