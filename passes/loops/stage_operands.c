@@ -12,6 +12,7 @@
 #include "loops/contraction.h"
 #include "loops/mac_choice.h"
 #include "loops/nibbles.h"
+#include "loops/retype.h"
 #include "loops/staging.h"
 #include "loops/table.h"
 #include "loops/wide_sum.h"
@@ -130,32 +131,15 @@ static void fit_float(Fitting *f)
     ready_operands(f, f->c.accumulator, plain_storage(f, f->c.a), plain_storage(f, f->c.b));
 }
 
-static bool makes_one_fresh_result(const Generic *g)
-{
-    return g && !g->is_scheduled && !g->group.rate && g->results.count == 1 &&
-           g->results.items[0].destination == NO_DESTINATION && !g->stores.items[0].depth;
-}
-
-/* Has the producer of a tensor store `value + shift` in another type, where only we read it. */
+/* NULL unless the producer of the load's tensor can store `value + shift` in that type itself. */
 static const Expr *retype_producer(Fitting *f, const Expr *load, int64_t shift, Elem storage)
 {
-    Context *ctx = f->g.ctx;
-    Value *tensor = f->g.inputs.items[load->slot];
     const InputSet elsewhere = f->g.stores.items[0].value->inputs | f->c.b->inputs;
-    if (!f->may_widen_tensors || !value_has_one_use(tensor) || (elsewhere >> load->slot & 1) ||
-        f->g.results.items[0].destination == load->slot ||
-        !makes_one_fresh_result(generic_properties(tensor->op)))
+    if (!f->may_widen_tensors || (elsewhere >> load->slot & 1) ||
+        f->g.results.items[0].destination == load->slot)
         return NULL;
-    Generic producer = generic_of(ctx, tensor->op);
-    for (int i = 0; i < producer.stores.count; i++) {
-        const Expr **value = &producer.stores.items[i].value;
-        *value =
-            expr_convert(ctx, expr_with_int(ctx, PRIM_ADD, *value, shift), compute_type(storage));
-    }
-    producer.results.items[0].type = type_with_elem(ctx, tensor->type, storage);
-    const Builder b = builder_before(ctx, tensor->op);
-    return expr_load_like(&f->g, op_result(generic_emit(&b, &producer)), *load->affine, NULL,
-                          &(Expr){.range = range_add(load->range, (Range){shift, shift})});
+    Value *retyped = retype_tensor(f->g.ctx, f->g.inputs.items[load->slot], f->b.before, shift, storage);
+    return retyped ? retyped_load(&f->g, retyped, load, shift) : NULL;
 }
 
 /* operand + shift in the storage's compute type, with the arithmetic below any padding. */
