@@ -2,6 +2,7 @@
 
 #include "loops/contraction.h"
 #include "loops/lane_choice.h"
+#include "loops/sliding.h"
 #include "loops/strided.h"
 #include "support/integer.h"
 
@@ -71,6 +72,8 @@ static double step_cost(const TileBody *body, const Tile *tile, int64_t rows, in
         if (body->step.items[i]->kind == EXPR_LOAD)
             loads += copies(body->step.items[i], tile->row_axis, rows) *
                      copies(body->step.items[i], tile->lane_axis, vectors);
+    if (!target->unrolled_cost && tile->unrolled_steps)
+        loads = 1 + ceil_div(rows + tile->unrolled_steps - 1, tile->unrolled_steps);
     const int64_t panel_bytes = vectors * tile->lanes * (int64_t)sizeof(int32_t) * body->steps;
     const bool is_far = !target->is_microcontroller && panel_bytes > target->l1_bytes * 3 / 4;
     const int64_t fetching =
@@ -112,10 +115,14 @@ static double total_cost(const TileBody *body, const Tile *tile)
     return cost / (double)rows;
 }
 
-/* Where a loop's own instructions count, unrolls as much of the reduction as the target likes. */
+/* Unrolls a window's taps, or where a loop's own instructions count, as much of the reduction as the
+ * target likes. */
 static void choose_unrolling(const TileBody *body, Tile *tile)
 {
-    const int64_t budget = body->options->target->unrolled_cost;
+    const Target *target = body->options->target;
+    const int64_t budget = target->unrolled_cost;
+    if (!budget && body->options->optimize != OPTIMIZE_SIZE)
+        tile->unrolled_steps = shared_taps(body->g, target, tile->lane_axis, tile->row_axis);
     if (!budget || body->options->optimize == OPTIMIZE_SIZE)
         return;
     const int64_t most =

@@ -13,6 +13,7 @@
 #include "loops/mac_choice.h"
 #include "loops/nibbles.h"
 #include "loops/retype.h"
+#include "loops/sliding.h"
 #include "loops/staging.h"
 #include "loops/table.h"
 #include "loops/wide_sum.h"
@@ -364,6 +365,7 @@ static void fit(Op *op, void *user)
         fit_float(&f);
     else if (!fit_integer(&f))
         parts = split_wide_sum(&f.b, &f.g);
+    expose_window(&f.g, f.target);
     generic_replace(op, &f.g);
     if (parts)
         fit(parts, user);

@@ -136,3 +136,20 @@ def test_a_long_argmax_finds_the_first_of_equals(cli, tmp_path, nan_mode):
     for how in ("--interpret", "--cflags=-O1"):
         cli("run", "m.mlir", "--input=x.npy", how)
         assert np.load(tmp_path / "out0.npy").tolist() == want
+
+
+def test_rows_of_one_vector_share_the_inputs_of_a_window(cli, tmp_path):
+    net = Network((1, 5, 23, 12))
+    net.save(tmp_path, net.conv(net.input, 13))
+    cli("compile", "model.mlir", "--target=x86-64-avx512-vnni", "-o", "c", "--strategy=direct")
+    assert "ic, kw unroll 3, ow unroll" in (tmp_path / "c/model.c").read_text()
+    kernels(cli, tmp_path, "native", "--strategy=direct")
+
+
+def test_a_residual_is_stored_as_its_convolution_wants_it(cli, tmp_path):
+    net = Network((1, 8, 8, 16))
+    stem = net.conv(net.input, 16, kernel=1)
+    net.save(tmp_path, net.add(stem, net.conv(stem, 16, kernel=1), per_channel=False))
+    cli("compile", "model.mlir", "--target=x86-64-avx512-vnni", "-o", "c")
+    assert "stage_2" not in (tmp_path / "c/model.c").read_text()
+    kernels(cli, tmp_path, "native")
