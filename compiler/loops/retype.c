@@ -7,6 +7,7 @@ enum { MAX_READERS = 8 };
 typedef struct {
     Generic *g;
     int slot;
+    Value *retyped;
     int64_t shift;
 } Reading;
 
@@ -34,21 +35,24 @@ static bool loads_single_elements(const Generic *g, int slot)
     return true;
 }
 
+static bool costs_no_more(const Value *tensor, Elem storage)
+{
+    return !elem_is_float(storage) && elem_bytes(storage) == elem_bytes(tensor->type->elem);
+}
+
 static bool suits_other_readers(const Value *tensor, const Op *reader, Elem storage)
 {
     int count = 0;
     FOR_EACH_USE (use, tensor) {
-        if (use->user != reader &&
-            (++count > MAX_READERS || elem_bytes(storage) != elem_bytes(tensor->type->elem) ||
-             elem_is_float(storage) ||
-             !loads_single_elements(generic_properties(use->user),
-                                    (int)(use - use->user->operands))))
+        if (use->user != reader && (++count > MAX_READERS || !costs_no_more(tensor, storage) ||
+                                    !loads_single_elements(generic_properties(use->user),
+                                                           (int)(use - use->user->operands))))
             return false;
     }
     return true;
 }
 
-const Expr *retyped_load(Generic *g, Value *retyped, const Expr *load, int64_t shift)
+static const Expr *retyped_load(Generic *g, Value *retyped, const Expr *load, int64_t shift)
 {
     return expr_load_like(g, retyped, *load->affine, NULL,
                           &(Expr){.range = range_add(load->range, (Range){shift, shift})});
@@ -59,7 +63,7 @@ static const Expr *undo_shift(Rewriter *rewriter, const Expr *expr)
     const Reading *r = rewriter->user;
     if (expr->kind != EXPR_LOAD || expr->slot != r->slot)
         return NULL;
-    const Expr *load = retyped_load(r->g, r->g->inputs.items[r->slot], expr, r->shift);
+    const Expr *load = retyped_load(r->g, r->retyped, expr, r->shift);
     return expr_with_int(rewriter->ctx, PRIM_SUB, load, r->shift);
 }
 
@@ -68,7 +72,7 @@ static void read_retyped(Context *ctx, Op *op, int slot, Value *retyped, int64_t
 {
     op_set_operand(op, slot, retyped);
     Generic g = generic_of(ctx, op);
-    generic_rewrite(&g, &(Rewriter){ctx, undo_shift, &(Reading){&g, slot, shift}, 0});
+    generic_rewrite(&g, &(Rewriter){ctx, undo_shift, &(Reading){&g, slot, retyped, shift}, 0});
     g.inputs.count = 0;
     op->properties = COPY_ARRAY(ctx, Generic, &g, 1);
 }
@@ -86,7 +90,8 @@ static Value *emit_retyped(Context *ctx, Value *tensor, int64_t shift, Elem stor
     return op_result(generic_emit(&b, &producer));
 }
 
-Value *retype_tensor(Context *ctx, Value *tensor, const Op *reader, int64_t shift, Elem storage)
+static Value *retype_tensor(Context *ctx, Value *tensor, const Op *reader, int64_t shift,
+                            Elem storage)
 {
     if (!makes_one_fresh_result(generic_properties(tensor->op)) ||
         !suits_other_readers(tensor, reader, storage))
@@ -101,4 +106,22 @@ Value *retype_tensor(Context *ctx, Value *tensor, const Op *reader, int64_t shif
         read_retyped(ctx, op, (int)(others.items[i] - op->operands), retyped, shift);
     }
     return retyped;
+}
+
+const Expr *load_retyped(Generic *g, const Op *op, const Expr *load, int64_t shift, Elem storage)
+{
+    Value *tensor = g->inputs.items[load->slot];
+    bool is_read_again = false;
+    for (int i = 0; i < g->stores.count; i++)
+        is_read_again |= g->stores.items[i].value->inputs >> load->slot & 1;
+    if (g->inputs.count == MAX_INPUTS || !loads_single_elements(g, load->slot) ||
+        (is_read_again && !costs_no_more(tensor, storage)))
+        return NULL;
+    Value *retyped = retype_tensor(g->ctx, tensor, op, shift, storage);
+    if (!retyped)
+        return NULL;
+    Rewriter finish = {g->ctx, undo_shift, &(Reading){g, load->slot, retyped, shift}, 0};
+    for (int i = 0; i < g->stores.count; i++)
+        g->stores.items[i].value = rewrite(&finish, g->stores.items[i].value);
+    return retyped_load(g, retyped, load, shift);
 }

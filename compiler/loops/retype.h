@@ -4,11 +4,9 @@
 
 #include "loops/generic.h"
 
-/* A tensor of `storage` that holds each element plus `shift`; or NULL, with nothing changed. It is
- * for `reader` to take that one. Other readers take it too, unless it is wider than theirs. */
-Value *retype_tensor(Context *ctx, Value *tensor, const Op *reader, int64_t shift, Elem storage);
-
-/* The load of such a tensor that stands for `load` plus `shift`. */
-const Expr *retyped_load(Generic *g, Value *retyped, const Expr *load, int64_t shift);
+/* A load of `storage` that gives `load` plus `shift`; or NULL, with nothing changed. `g` is to take
+ * the place of `op`. Its stores and the tensor's other readers load the new tensor too, so it may
+ * be wider than the old only if there are none. */
+const Expr *load_retyped(Generic *g, const Op *op, const Expr *load, int64_t shift, Elem storage);
 
 #endif

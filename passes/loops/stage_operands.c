@@ -132,17 +132,6 @@ static void fit_float(Fitting *f)
     ready_operands(f, f->c.accumulator, plain_storage(f, f->c.a), plain_storage(f, f->c.b));
 }
 
-/* NULL unless the producer of the load's tensor can store `value + shift` in that type itself. */
-static const Expr *retype_producer(Fitting *f, const Expr *load, int64_t shift, Elem storage)
-{
-    const InputSet elsewhere = f->g.stores.items[0].value->inputs | f->c.b->inputs;
-    if (!f->may_widen_tensors || (elsewhere >> load->slot & 1) ||
-        f->g.results.items[0].destination == load->slot)
-        return NULL;
-    Value *retyped = retype_tensor(f->g.ctx, f->g.inputs.items[load->slot], f->b.before, shift, storage);
-    return retyped ? retyped_load(&f->g, retyped, load, shift) : NULL;
-}
-
 /* operand + shift in the storage's compute type, with the arithmetic below any padding. */
 static const Expr *shifted(Fitting *f, const Expr *operand, int64_t shift, Elem storage)
 {
@@ -153,8 +142,9 @@ static const Expr *shifted(Fitting *f, const Expr *operand, int64_t shift, Elem 
                            shifted(f, operand->args[1], shift, storage));
     }
     const Expr *retyped = NULL;
-    if (operand->kind == EXPR_LOAD && !operand->arg_count && (shift || operand->storage != storage))
-        retyped = retype_producer(f, operand, shift, storage);
+    if (operand->kind == EXPR_LOAD && (shift || operand->storage != storage) &&
+        f->may_widen_tensors && !(f->c.b->inputs & operand->inputs))
+        retyped = load_retyped(&f->g, f->b.before, operand, shift, storage);
     return retyped ? retyped
                    : expr_convert(ctx, expr_with_int(ctx, PRIM_ADD, operand, shift),
                                   compute_type(storage));
