@@ -120,6 +120,16 @@ static const char *fresh_name(Namer *namer)
     return format_string(namer->ctx, "t%d", namer->next_value++);
 }
 
+/* What is loaded, into one lane or all, is called after its buffer. */
+static const char *value_name(Namer *namer, const Expr *value)
+{
+    const Expr *load = value->kind == EXPR_SPLAT ? value->args[0] : value;
+    if (load->kind != EXPR_LOAD)
+        return fresh_name(namer);
+    return format_string(namer->ctx, "%s_v%d", namer->function->variables.items[load->slot].name,
+                         namer->next_value++);
+}
+
 static bool is_trivial(const Expr *expr)
 {
     return expr->kind == EXPR_CONSTANT || expr->kind == EXPR_VARIABLE ||
@@ -143,9 +153,9 @@ static const Expr *name_node(Rewriter *rewriter, const Expr *expr)
     const Expr *value = through_pointer(rewriter, expr);
     if (!is_shared && value->height <= MAX_INLINE_HEIGHT)
         return value;
-    const Variable temporary = {fresh_name(namer), value->depth ? value->storage : value->type,
-                                value->lanes != 0, .depth = value->depth,
-                                .is_spread = is_spread(namer, value)};
+    const Variable temporary = {value_name(namer, expr),
+                                value->depth ? value->storage : value->type, value->lanes != 0,
+                                .depth = value->depth, .is_spread = is_spread(namer, value)};
     const int variable = function_declare(namer->ctx, namer->function, temporary);
     stmt_add(namer->ctx, namer->out, (Stmt){STMT_LET, .variable = variable}, value, NULL);
     return variable_value(namer->ctx, namer->function, variable, value->range, 0);
