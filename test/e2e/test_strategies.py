@@ -217,7 +217,7 @@ def test_bench_as_json(cli, digits, tmp_path):
     convolution, depthwise = im2col["layers"][:2]
     assert list(convolution) == [
         *("layer", "name", "line", "strategy", "took_default", "runs_with_next", "macs"),
-        *("code_bytes", *figures),
+        *("code_bytes", "workspace_bytes", *figures),
     ]
     assert (convolution["strategy"], convolution["took_default"]) == ("im2col", False)
     assert (depthwise["strategy"], depthwise["took_default"]) == ("direct", True)
