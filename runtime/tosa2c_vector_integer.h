@@ -160,19 +160,20 @@ TOSA_INLINE tosa_vi32 tosa_vclz_i32(tosa_vi32 a)
 #ifndef tosa_vmul_high
 TOSA_INLINE tosa_vi32 tosa_vmul_high(tosa_vi32 a, tosa_vi32 b)
 {
+    tosa_vi32 product = tosa_vsplat_i32(0);
     TOSA_EACH_LANE (i)
-        TOSA_LANE(a, i) = tosa_mul_high(TOSA_LANE(a, i), TOSA_LANE(b, i));
-    return a;
+        TOSA_LANE(product, i) = tosa_mul_high(TOSA_LANE(a, i), TOSA_LANE(b, i));
+    return product;
 }
 #endif
 
 #ifndef tosa_vmul_q31
 TOSA_INLINE tosa_vi32 tosa_vmul_q31(tosa_vi32 a, tosa_vi32 b)
 {
-    tosa_vi32 result = tosa_vsplat_i32(0);
+    tosa_vi32 product = tosa_vsplat_i32(0);
     TOSA_EACH_LANE (i)
-        TOSA_LANE(result, i) = tosa_mul_q31(TOSA_LANE(a, i), TOSA_LANE(b, i));
-    return result;
+        TOSA_LANE(product, i) = tosa_mul_q31(TOSA_LANE(a, i), TOSA_LANE(b, i));
+    return product;
 }
 #endif
 
