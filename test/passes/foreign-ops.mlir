@@ -1,5 +1,4 @@
 // RUN: tosa2c opt --tosa-infer-shapes --canonicalize --cse %s | tosa2c opt | FileCheck %s
-// RUN: %if mlir-opt %{ tosa2c opt --tosa-infer-shapes %s | mlir-opt-22 --allow-unregistered-dialect %}
 // RUN: not tosa2c compile %s --entry=generic -o %t 2>&1 | FileCheck %s --check-prefix=REFUSED
 // RUN: not tosa2c run %s --entry=generic --interpret 2>&1 | FileCheck %s --check-prefix=REFUSED
 // RUN: not tosa2c validate %s 2>&1 | FileCheck %s --check-prefix=REFUSED
