@@ -15,7 +15,12 @@
 /* -DTOSA2C_PLAIN_C turns the extensions off on any compiler. */
 #if defined(__GNUC__) && !defined(TOSA2C_PLAIN_C)
 #define TOSA_GNU 1
+#if defined(__OPTIMIZE__)
 #define TOSA_INLINE static inline __attribute__((always_inline, unused))
+#else
+/* With nothing to fold them, inlined helpers make a debug build slow and its stack frames huge. */
+#define TOSA_INLINE static inline __attribute__((unused))
+#endif
 #if defined(__clang__) || __GNUC__ < 12
 #define TOSA_NOINLINE TOSA_CODE __attribute__((noinline))
 #else
