@@ -156,14 +156,23 @@ static Generic whole_tiles(const WinogradLayer *layer)
     return whole;
 }
 
+/* The input depends only on each output axis plus its tap, so the output axes can run through all
+ * of it, and on with zeros to the end of the last tile. */
 static Staged padded_input(const Builder *b, const WinogradLayer *layer)
 {
+    static const char *const names[] = {"ih", "iw"};
     Generic whole = whole_tiles(layer);
-    whole.inputs = layer->g->inputs;
-    const Expr *input = layer->c.a;
+    Substitution s = {.from = layer->g, .to = &whole};
+    for (int a = 0; a < whole.axes.count; a++)
+        s.axes[a] = affine_axis(a);
+    for (int d = 0; d < 2; d++) {
+        whole.axes.items[layer->outputs[d]].name = names[d];
+        whole.axes.items[layer->outputs[d]].extent += WINOGRAD_TAPS - 1;
+        s.axes[layer->taps[d]] = affine_constant(0);
+    }
+    const Expr *input = substitute(&s, layer->c.a);
     for (int d = 0; d < 2; d++)
-        input = expr_within(&whole,
-                            affine_add(affine_axis(layer->outputs[d]), affine_axis(layer->taps[d])),
+        input = expr_within(&whole, affine_axis(layer->outputs[d]),
                             extent_of(layer, layer->outputs[d]) + WINOGRAD_TAPS - 1, input,
                             expr_int(whole.ctx, input->type, 0));
     return stage_operand(b, &whole, input,
