@@ -25,6 +25,7 @@ const Pass *const all_passes[] = {
     &tosa_narrow_i64_to_i32_pass,
     &tosa_narrow_f64_to_f32_pass,
     &drop_zero_filters_pass,
+    &note_checksums_pass,
 
     /* passes/lower */
     &tosa_to_arith_pass,
@@ -36,7 +37,6 @@ const Pass *const all_passes[] = {
     &tosa_lower_effects_pass,
 
     /* passes/loops */
-    &note_checksums_pass,
     &fuse_pass,
     &narrow_ranges_pass,
     &tabulate_pass,

@@ -28,6 +28,7 @@ extern const Pass tosa_convert_integer_type_to_signless_pass;
 extern const Pass tosa_narrow_i64_to_i32_pass;
 extern const Pass tosa_narrow_f64_to_f32_pass;
 extern const Pass drop_zero_filters_pass;
+extern const Pass note_checksums_pass;
 
 /* passes/lower */
 extern const Pass tosa_to_arith_pass;
@@ -39,7 +40,6 @@ extern const Pass tosa_to_mlprogram_pass;
 extern const Pass tosa_lower_effects_pass;
 
 /* passes/loops */
-extern const Pass note_checksums_pass;
 extern const Pass fuse_pass;
 extern const Pass prepare_strategy_pass;
 extern const Pass order_for_memory_pass;

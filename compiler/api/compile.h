@@ -2,7 +2,7 @@
 #ifndef TOSA2C_API_COMPILE_H
 #define TOSA2C_API_COMPILE_H
 
-#include "api/options.h"
+#include "api/settings.h"
 #include "execute/harness.h"
 
 /* The tensors as dense attributes that suit the entry's arguments; else a fatal error. */

@@ -1,5 +1,5 @@
 /* Loading and printing models. */
-#include "api/options.h"
+#include "api/settings.h"
 #include "import/import.h"
 #include "ir/verify.h"
 #include "support/file.h"

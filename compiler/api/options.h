@@ -3,27 +3,20 @@
 #define TOSA2C_API_OPTIONS_H
 
 #include "api/api.h"
-#include "execute/toolchain.h"
-#include "passes/manager.h"
+
+enum { MAX_THREADS = 1024 };
+
+/* The choices of "optimize", in the order of Optimize; ends with NULL. */
+extern const char *const optimize_names[];
 
 /* All of these take NULL for `options`. */
 const char *option_value(const tosa2c_options *options, const char *name); /* NULL if not set */
+bool option_is(const tosa2c_options *options, const char *name, const char *word);
 bool option_is_on(const tosa2c_options *options, const char *name);
 
 /* In seconds, from such as "90s" or "5m"; else a fatal error. */
 double parse_duration(Context *ctx, const char *text);
-
-/* What a target and a thread count that were not given default to. */
-typedef enum { FOR_ANY_MACHINE, FOR_THIS_MACHINE } Destination;
-
-CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *options,
-                               Destination destination);
-BuildOptions build_options(const tosa2c_options *options);
-PrintOptions print_options(const tosa2c_options *options);
-ManagerOptions manager_options(const tosa2c_context *context, const tosa2c_options *options,
-                               const CodegenOptions *codegen);
-
-/* Appends the step that applies "entry" and "shape". */
-void append_entry_binding(Pipeline *pipeline, const tosa2c_options *options);
+/* From such as "64K"; else 0. */
+int64_t parse_byte_count(const char *text);
 
 #endif

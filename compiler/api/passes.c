@@ -1,5 +1,5 @@
 /* Listing and running passes. */
-#include "api/options.h"
+#include "api/settings.h"
 #include "passes/option.h"
 #include "passes/registry.h"
 

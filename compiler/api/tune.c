@@ -282,8 +282,7 @@ static void search_loops(Search *search)
     }
 }
 
-/* The gains were seen in different programs; the plan stays only if it is right and faster whole.
- */
+/* The gains were seen in different programs, so the whole plan must prove right and faster. */
 static void confirm(Search *search, Runner *first, const Plan *first_plan, const TempDir *dir)
 {
     report_progress(search->model->context, 1, "checking the best");

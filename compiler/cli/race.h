@@ -28,6 +28,7 @@ typedef struct {
 
 /* Fills in every contestant's figures. */
 void race_evaluate(Race *race);
+bool counts_instructions(const Race *race);
 
 typedef struct {
     char text[32];

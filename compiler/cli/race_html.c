@@ -1,5 +1,4 @@
-/* The race as one page that needs no other file and no script. Its charts are bars in the tables.
- */
+/* The race as one page that needs no other file and no script. Its charts are bars in tables. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -17,21 +16,10 @@ static const char style[] =
     "rect { fill: #3b7dd8 } line { stroke: currentColor; stroke-width: 2 }\n"
     "small { display: block; opacity: .7 }\n";
 
-void print_html_text(const char *text)
-{
-    for (; *text; text++) {
-        if (*text == '<' || *text == '>' || *text == '&' || *text == '"')
-            printf("&#%d;", *text);
-        else
-            putchar(*text);
-    }
-}
-
 static void print_headings(const Race *race, const char *before, const char *after)
 {
     printf("<table>\n<tr>%s<th>%s<th>Spread<th>Speed-up<th>%s%s\n", before,
-           race->contestants[0].measured->counts_instructions ? "Instructions" : "Median",
-           rate_heading(race), after);
+           counts_instructions(race) ? "Instructions" : "Median", rate_heading(race), after);
 }
 
 static void print_figures(const Race *race, const Figures *figures)

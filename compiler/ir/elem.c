@@ -55,6 +55,16 @@ bool elem_is_unsigned(Elem elem)
     return elems[elem].class == UNSIGNED;
 }
 
+Elem elem_signless(Elem elem)
+{
+    switch (elem) {
+    case ELEM_U8: return ELEM_I8;
+    case ELEM_U16: return ELEM_I16;
+    case ELEM_U32: return ELEM_I32;
+    default: return elem;
+    }
+}
+
 int64_t elem_max(Elem elem)
 {
     return (int64_t)(UINT64_MAX >> (64 - elems[elem].bits) >> (elems[elem].class == SIGNED));

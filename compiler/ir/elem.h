@@ -40,7 +40,8 @@ Elem elem_from_name(const char *name, size_t length); /* ELEM_NONE if unknown */
 int elem_bits(Elem elem);
 bool elem_is_float(Elem elem);
 bool elem_is_unsigned(Elem elem); /* the ui types */
-int64_t elem_min(Elem elem);      /* of an integer type */
+Elem elem_signless(Elem elem);
+int64_t elem_min(Elem elem); /* of an integer type */
 int64_t elem_max(Elem elem);
 
 /* In memory i1 and i4 take one byte, i48 takes eight, and small floats are their bit patterns. */

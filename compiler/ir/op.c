@@ -9,12 +9,17 @@ Builder builder_before(Context *ctx, Op *op)
     return (Builder){.ctx = ctx, .block = op->parent, .before = op, .loc = op->loc};
 }
 
+Builder builder_after(Context *ctx, const Value *value)
+{
+    return builder_before(ctx, value->op ? value->op->next : value->block->first);
+}
+
 Builder builder_at_end(Context *ctx, Block *block, Loc loc)
 {
     return (Builder){.ctx = ctx, .block = block, .loc = loc};
 }
 
-static void set_use(Use *use, Value *value)
+void use_set(Use *use, Value *value)
 {
     if (use->link) {
         *use->link = use->next;
@@ -168,7 +173,7 @@ static void drop_uses(Op *op, void *unused)
     (void)unused;
     for (int i = 0; i < op->operand_count; i++) {
         Value *value = op_operand(op, i);
-        set_use(&op->operands[i], NULL);
+        use_set(&op->operands[i], NULL);
         op->operands[i].value = value;
     }
 }
@@ -213,7 +218,7 @@ const Type **op_result_types(Context *ctx, const Op *op)
 
 void op_set_operand(Op *op, int index, Value *value)
 {
-    set_use(&op->operands[index], value);
+    use_set(&op->operands[index], value);
 }
 
 void op_set_operands(Context *ctx, Op *op, int count, Value *const *values)
@@ -224,8 +229,16 @@ void op_set_operands(Context *ctx, Op *op, int count, Value *const *values)
     op->operand_count = count;
     for (int i = 0; i < count; i++) {
         operands[i].user = op;
-        set_use(&operands[i], values[i]);
+        use_set(&operands[i], values[i]);
     }
+}
+
+void op_append_operands(Context *ctx, Op *op, int count, Value *const *values)
+{
+    Value **operands = NEW_ARRAY(ctx, Value *, op->operand_count + count);
+    for (int i = 0; i < op->operand_count + count; i++)
+        operands[i] = i < op->operand_count ? op_operand(op, i) : values[i - op->operand_count];
+    op_set_operands(ctx, op, op->operand_count + count, operands);
 }
 
 /* The position of the attribute, or the one where it belongs. */
@@ -285,19 +298,21 @@ void op_copy_attrs(Context *ctx, Op *to, const Op *from)
 int64_t op_int(const Op *op, const char *name)
 {
     const Attr *attr = op_attr(op, name);
-    return attr ? attr->scalar.i : 0;
+    return attr && attr->kind == ATTR_SCALAR ? attr->scalar.i : 0;
 }
 
 const int64_t *op_ints(const Op *op, const char *name)
 {
     const Attr *attr = op_attr(op, name);
-    return attr ? attr->ints : NULL;
+    return attr && attr->kind == ATTR_INTS ? attr->ints : NULL;
 }
 
 const char *op_string(const Op *op, const char *name)
 {
     const Attr *attr = op_attr(op, name);
-    return attr ? attr->string : NULL;
+    const bool is_text =
+        attr && (attr->kind == ATTR_STRING || attr->kind == ATTR_SYMBOL || attr->kind == ATTR_ENUM);
+    return is_text ? attr->string : NULL;
 }
 
 bool op_string_is(const Op *op, const char *name, const char *expected)
@@ -309,7 +324,7 @@ bool op_string_is(const Op *op, const char *name, const char *expected)
 void value_replace_uses(Value *value, Value *replacement)
 {
     while (value != replacement && value->uses)
-        set_use(value->uses, replacement);
+        use_set(value->uses, replacement);
 }
 
 bool value_has_one_use(const Value *value)

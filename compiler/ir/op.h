@@ -88,7 +88,8 @@ typedef struct {
     Loc loc;
 } Builder;
 
-Builder builder_before(Context *ctx, Op *op); /* and at its location */
+Builder builder_before(Context *ctx, Op *op);            /* and at its location */
+Builder builder_after(Context *ctx, const Value *value); /* just after its definition */
 Builder builder_at_end(Context *ctx, Block *block, Loc loc);
 
 Op *op_create(const Builder *b, const OpDef *def, int operand_count, Value *const *operands,
@@ -139,13 +140,15 @@ Value **op_result_values(Context *ctx, const Op *op);
 const Type **op_result_types(Context *ctx, const Op *op);
 void op_set_operand(Op *op, int index, Value *value);
 void op_set_operands(Context *ctx, Op *op, int count, Value *const *values);
+void op_append_operands(Context *ctx, Op *op, int count, Value *const *values);
+void use_set(Use *use, Value *value);
 
 const Attr *op_attr(const Op *op, const char *name);                         /* NULL if absent */
 void op_set_attr(Context *ctx, Op *op, const char *name, const Attr *value); /* keeps `name` */
 void op_remove_attr(Op *op, const char *name);
 void op_copy_attrs(Context *ctx, Op *to, const Op *from);
 
-/* For attributes that the verifier has seen. An absent one reads as 0, false or NULL. */
+/* An attribute that is absent, or of another kind, reads as 0, false or NULL. */
 int64_t op_int(const Op *op, const char *name);
 const int64_t *op_ints(const Op *op, const char *name);
 const char *op_string(const Op *op, const char *name); /* a string, symbol or enum keyword */

@@ -61,8 +61,7 @@ void print_attr_dict(Printer *printer, const Op *op, const char *prefix,
 /* From "{" to "}". */
 void print_region(Printer *printer, const Block *region, bool with_arguments);
 
-/* The custom forms of the ops in builtin.h, and the one that scf.while and tosa.while_loop share.
- */
+/* The custom forms of the ops in builtin.h; tosa.while_loop shares that of scf.while. */
 void print_builtin(Printer *printer, const Op *op);
 void print_while(Printer *printer, const Op *op);
 

@@ -97,6 +97,14 @@ bool type_is_static(const Type *type)
     return type->rank != UNRANKED;
 }
 
+int type_unknown_extents(const Type *type)
+{
+    int count = type->rank == UNRANKED ? MAX_RANK : 0;
+    for (int d = 0; d < type->rank; d++)
+        count += type->dims[d] == DYNAMIC;
+    return count;
+}
+
 bool type_same_dims(const Type *a, const Type *b)
 {
     return a->rank == b->rank && a->dims == b->dims;

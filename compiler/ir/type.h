@@ -52,6 +52,7 @@ const Type *type_with_dims(Context *ctx, const Type *type, int rank, const int64
 const Type *type_with_kind(Context *ctx, const Type *type, TypeKind kind);
 
 bool type_is_static(const Type *type);
+int type_unknown_extents(const Type *type); /* MAX_RANK if it is unranked */
 bool type_same_dims(const Type *a, const Type *b);
 
 /* Whether two shapes can be equal at run time. */

@@ -27,14 +27,33 @@ Value *tosa_const_scalar(const Builder *b, Elem elem, Scalar value)
     return tosa_const(b, attr_splat(b->ctx, type_tensor_1d(b->ctx, elem, 1), value));
 }
 
-Value *tosa_reshape(const Builder *b, Value *input, int rank, const int64_t *dims)
+static Value *extents_operand(const Builder *b, int rank, const int64_t *dims)
 {
     int64_t extents[MAX_RANK] = {0};
     for (int d = 0; d < rank; d++)
         extents[d] = dims[d] == DYNAMIC ? -1 : dims[d];
-    Value *shape = tosa_const_shape(b, rank, extents);
+    return tosa_const_shape(b, rank, extents);
+}
+
+Value *tosa_reshape(const Builder *b, Value *input, int rank, const int64_t *dims)
+{
+    Value *shape = extents_operand(b, rank, dims);
     return TOSA_BUILD(b, TOSA_RESHAPE, type_with_dims(b->ctx, input->type, rank, dims), input,
                       shape);
+}
+
+Value *tosa_slice(const Builder *b, Value *input, const int64_t *start, const int64_t *dims)
+{
+    const int rank = input->type->rank;
+    Value *first = tosa_const_shape(b, rank, start);
+    Value *size = extents_operand(b, rank, dims);
+    return TOSA_BUILD(b, TOSA_SLICE, type_with_dims(b->ctx, input->type, rank, dims), input, first,
+                      size);
+}
+
+Value *tosa_cast(const Builder *b, Value *input, Elem elem)
+{
+    return TOSA_BUILD(b, TOSA_CAST, type_with_elem(b->ctx, input->type, elem), input);
 }
 
 Value *tosa_transpose(const Builder *b, Value *input, const int64_t *perms)

@@ -16,8 +16,10 @@ Value *tosa_const_shape(const Builder *b, int length, const int64_t *values);
 /* A tensor<1 x elem>, as zero points, shifts and pad values are. */
 Value *tosa_const_scalar(const Builder *b, Elem elem, Scalar value);
 
-/* At most one of the extents may be DYNAMIC. */
+/* Extents may be DYNAMIC, but only one of a reshape's. */
 Value *tosa_reshape(const Builder *b, Value *input, int rank, const int64_t *dims);
+Value *tosa_slice(const Builder *b, Value *input, const int64_t *start, const int64_t *dims);
+Value *tosa_cast(const Builder *b, Value *input, Elem elem);
 Value *tosa_transpose(const Builder *b, Value *input, const int64_t *perms);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "ir/print.h"
 #include "tosa/ops.h"
+#include "tosa/shape.h"
 
 static void print_cond_if(Printer *printer, const Op *op)
 {
@@ -26,17 +27,6 @@ static void print_cond_if(Printer *printer, const Op *op)
     print_attr_dict(printer, op, " ", NULL);
 }
 
-static const Type *variable_type(Context *ctx, const Op *op)
-{
-    const Attr *shape = op_attr(op, "var_shape");
-    const int rank = shape->count < MAX_RANK ? (int)shape->count : MAX_RANK;
-    int64_t dims[MAX_RANK] = {0};
-    for (int d = 0; d < rank; d++)
-        dims[d] = dense_at(shape, d).i < 0 ? DYNAMIC : dense_at(shape, d).i;
-    return type_with_dims(ctx, type_with_kind(ctx, op_attr(op, "type")->type, TYPE_TENSOR), rank,
-                          dims);
-}
-
 static void print_variable(Printer *printer, const Op *op)
 {
     static const char *const shown[] = {"initial_value", "sym_name", "type", "var_shape", NULL};
@@ -49,7 +39,7 @@ static void print_variable(Printer *printer, const Op *op)
     if (initial_value)
         printer_attr(printer, initial_value);
     else
-        print_type(out, variable_type(out->ctx, op));
+        print_type(out, tosa_variable_type(out->ctx, op));
 }
 
 static void print_variable_access(Printer *printer, const Op *op)

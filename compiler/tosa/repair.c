@@ -31,14 +31,6 @@ static Value *reshaped(const Builder *b, Value *value, int rank, const int64_t *
     return constant;
 }
 
-static int unknown_extents(const Type *type)
-{
-    int count = 0;
-    for (int d = 0; d < type->rank; d++)
-        count += type->dims[d] == DYNAMIC;
-    return count;
-}
-
 bool repair_ranks(Context *ctx, Op *op)
 {
     const TosaCode code = tosa_code(op);
@@ -58,7 +50,7 @@ bool repair_ranks(Context *ctx, Op *op)
     for (int i = 0; i < count; i++) {
         const Type *type = op_operand_type(op, i);
         /* A reshape can leave only one extent open. */
-        if (type->rank == rank || unknown_extents(type) > 1)
+        if (type->rank == rank || type_unknown_extents(type) > 1)
             continue;
         int64_t dims[MAX_RANK];
         for (int d = 0; d < rank; d++)
@@ -67,20 +59,6 @@ bool repair_ranks(Context *ctx, Op *op)
         changed = true;
     }
     return changed;
-}
-
-/* The corner of the input that starts at the origin. */
-static Value *crop(const Builder *b, Value *input, const int64_t *dims)
-{
-    const int rank = input->type->rank;
-    const int64_t start[MAX_RANK] = {0};
-    int64_t size[MAX_RANK];
-    for (int d = 0; d < rank; d++)
-        size[d] = dims[d] == DYNAMIC ? -1 : dims[d];
-    Value *starts = tosa_const_shape(b, rank, start);
-    Value *sizes = tosa_const_shape(b, rank, size);
-    return TOSA_BUILD(b, TOSA_SLICE, type_with_dims(b->ctx, input->type, rank, dims), input, starts,
-                      sizes);
 }
 
 /* A window whose stride leaves a remainder: shrinks the trailing pad, then crops the input. */
@@ -109,7 +87,7 @@ static bool repair_stride_remainder(Context *ctx, Op *op)
     op_set_attr(ctx, op, "pad", attr_ints(ctx, ELEM_I64, 2 * (int64_t)axes, pad));
     const Builder b = builder_before(ctx, op);
     if (crops)
-        op_set_operand(op, 0, crop(&b, input, dims));
+        op_set_operand(op, 0, tosa_slice(&b, input, (int64_t[MAX_RANK]){0}, dims));
     return true;
 }
 
@@ -118,14 +96,6 @@ typedef VEC(Value *) ValueList;
 static bool is_constant(const Value *value)
 {
     return value->op && op_has_trait(value->op, TRAIT_CONSTANT);
-}
-
-static void append_operands(Context *ctx, Op *op, int count, Value *const *more)
-{
-    Value **operands = NEW_ARRAY(ctx, Value *, op->operand_count + count);
-    for (int i = 0; i < op->operand_count + count; i++)
-        operands[i] = i < op->operand_count ? op_operand(op, i) : more[i - op->operand_count];
-    op_set_operands(ctx, op, op->operand_count + count, operands);
 }
 
 static void append_results(Context *ctx, Op *op, int count, Value *const *like)
@@ -151,12 +121,12 @@ static void close_region(Context *ctx, Block *region, const UseList *captures,
                 block_add_argument(ctx, region, passed->items[i]->type));
     const Builder at_start = builder_before(ctx, region->first);
     for (int i = 0; i < captures->count; i++) {
-        const Use *use = captures->items[i];
+        Use *use = captures->items[i];
         if (!map_get(&inner, use->value) && is_constant(use->value))
             op_clone(&at_start, use->value->op, &inner);
         Value *replacement = map_get(&inner, use->value);
         if (replacement)
-            op_set_operand(use->user, (int)(use - use->user->operands), replacement);
+            use_set(use, replacement);
     }
     map_clear(ctx, &inner);
 }
@@ -184,10 +154,10 @@ static bool repair_captures(Context *ctx, Op *op)
     for (int r = 0; r < 2; r++)
         close_region(ctx, &op->regions[r], &captures[r], &passed);
     if (passed.count)
-        append_operands(ctx, op, passed.count, passed.items);
+        op_append_operands(ctx, op, passed.count, passed.items);
     if (passed.count && code == TOSA_WHILE_LOOP) {
         const Block *body = &op->regions[1];
-        append_operands(ctx, body->last, passed.count, body->arguments.items + op->result_count);
+        op_append_operands(ctx, body->last, passed.count, body->arguments.items + op->result_count);
         append_results(ctx, op, passed.count, passed.items);
     }
     return captures[0].count || captures[1].count;
@@ -196,11 +166,6 @@ static bool repair_captures(Context *ctx, Op *op)
 static bool is_narrow_integer(Elem elem)
 {
     return elem && elem_kind(elem) == KIND_INTEGER && elem_bits(elem) < 32;
-}
-
-static Value *cast(const Builder *b, Value *value, Elem elem)
-{
-    return TOSA_BUILD(b, TOSA_CAST, type_with_elem(b->ctx, value->type, elem), value);
 }
 
 /* An integer mul into less than i32, or with a shift on narrow operands: multiplies in i32. */
@@ -219,7 +184,7 @@ static bool repair_narrow_mul(Context *ctx, Op *op)
         input != ELEM_I32 && (!shift || !type_count(shift->type) || dense_at(shift, 0).i);
     Builder b = builder_before(ctx, op);
     for (int i = 0; i < 2 && widens; i++)
-        op_set_operand(op, i, cast(&b, op_operand(op, i), ELEM_I32));
+        op_set_operand(op, i, tosa_cast(&b, op_operand(op, i), ELEM_I32));
     if (narrow->elem == ELEM_I32)
         return widens;
     b.before = op->next;

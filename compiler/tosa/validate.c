@@ -1,5 +1,4 @@
-/* What validation adds to the ops' own rules: type rows, the target, and the rules that span ops.
- */
+/* What validation adds to the ops' own rules: type rows, the target, and rules across ops. */
 #include "tosa/validate.h"
 
 #include <string.h>
@@ -248,19 +247,13 @@ typedef struct {
     Map variables;    /* the first declaration of each interned name */
 } Validator;
 
-static const char *string_attr(const Op *op, const char *name)
-{
-    const Attr *attr = op_attr(op, name);
-    return attr && attr->kind == ATTR_STRING ? attr->string : NULL;
-}
-
 static void declare_variable(Op *op, void *user)
 {
     Validator *v = user;
     const Op *scope = op_parent(op);
     while (builtin_code(scope) != BUILTIN_MODULE)
         scope = op_parent(scope);
-    const char *name = tosa_code(op) == TOSA_VARIABLE ? string_attr(op, "sym_name") : NULL;
+    const char *name = tosa_code(op) == TOSA_VARIABLE ? op_string(op, "sym_name") : NULL;
     if (name && scope == v->module && !map_get(&v->variables, name))
         map_put(v->ctx, &v->variables, name, op);
 }

@@ -1,6 +1,7 @@
 /* Constants, control flow, variables and custom ops: what stands around the generics. */
 #include "ir/builtin.h"
 #include "passes/lower/lowering.h"
+#include "tosa/shape.h"
 
 /* An op of another kind, with the same results and attributes. */
 static Op *create_like(const Lowering *l, const OpDef *def, int count, Value *const *operands)
@@ -85,19 +86,11 @@ void lower_while_loop(Lowering *l)
 
 void lower_variable(Lowering *l)
 {
-    const Attr *shape = op_attr(l->op, "var_shape");
-    const Attr *initial = op_attr(l->op, "initial_value");
-    if (shape->count > MAX_RANK)
-        refuse_op(l, "its rank is above the limit of %d", MAX_RANK);
-    int64_t dims[MAX_RANK];
-    for (int d = 0; d < shape->count; d++) {
-        dims[d] = initial && initial->type->rank == shape->count ? initial->type->dims[d]
-                                                                 : dense_at(shape, d).i;
-        if (dims[d] <= 0)
+    const Type *declared = tosa_variable_type(l->ctx, l->op);
+    const Type *type = type_with_elem(l->ctx, declared, declared->elem);
+    for (int d = 0; d < type->rank; d++)
+        if (type->dims[d] == DYNAMIC)
             refuse_op(l, "dimension %d of the variable has no fixed, positive size", d);
-    }
-    const Elem elem = op_attr(l->op, "type")->type->elem;
-    const Type *type = type_tensor(l->ctx, elem, (int)shape->count, dims);
     if (type_count(type) > INT32_MAX)
         refuse_op(l, "the variable has more than the limit of %d elements", INT32_MAX);
     Op *variable = convert(l, &loop_ops[LOOP_VARIABLE]);

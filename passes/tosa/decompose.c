@@ -44,12 +44,8 @@ static Value *build_pad(const Builder *b, Value *input, const int64_t *padding, 
 
 static Value *build_slice(const Builder *b, Value *input, const int64_t *start, const int64_t *size)
 {
-    const int rank = input->type->rank;
-    const Type *type = type_with_dims(b->ctx, input->type, rank, size);
-    if (type == input->type)
-        return input;
-    Value *first = tosa_const_shape(b, rank, start);
-    return TOSA_BUILD(b, TOSA_SLICE, type, input, first, tosa_const_shape(b, rank, size));
+    const Type *type = type_with_dims(b->ctx, input->type, input->type->rank, size);
+    return type == input->type ? input : tosa_slice(b, input, start, size);
 }
 
 static Value *build_tile(const Builder *b, Value *input, const int64_t *dims)
@@ -73,7 +69,7 @@ static Value *along_axis(Value *result, Context *ctx, int axis)
 static Value *build_cast(const Builder *b, Value *input, Elem elem)
 {
     const Type *type = type_with_elem(b->ctx, input->type, elem);
-    return type == input->type ? input : TOSA_BUILD(b, TOSA_CAST, type, input);
+    return type == input->type ? input : tosa_cast(b, input, elem);
 }
 
 /* An operand in the result's element type and of rank 5, less its zero point. */

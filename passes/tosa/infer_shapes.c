@@ -156,11 +156,11 @@ static void restore_for_other_users(const Inference *in, Value *value, const Typ
         if (accepts_refinement(in, use->user))
             continue;
         if (!cast) {
-            Builder b = builder_before(in->ctx, value->op ? value->op->next : value->block->first);
+            Builder b = builder_after(in->ctx, value);
             b.loc = use->user->loc;
             cast = op_result(op_create(&b, &builtin_ops[BUILTIN_CAST], 1, &value, 1, &written));
         }
-        op_set_operand(use->user, (int)(use - use->user->operands), cast);
+        use_set(use, cast);
     }
 }
 
@@ -190,8 +190,7 @@ static void run(const PassRun *run)
     map_clear(ctx, &in.carried);
     map_clear(ctx, &in.symbols);
     map_clear(ctx, &in.callees);
-    /* Shapes that were open may turn out not to fit, here or from the arguments' having been bound.
-     */
+    /* Shapes that were open, or that have been bound since, may turn out not to fit. */
     if (!verify(ctx, run->root))
         diag_note(ctx, NO_LOC, "these are the shapes that follow from the function's arguments");
 }

@@ -121,8 +121,8 @@ static Value *cast_once(Narrower *n, Value *value, Elem elem)
 {
     Value *cast = map_get(&n->casts, value);
     if (!cast) {
-        const Builder b = builder_before(n->ctx, value->op ? value->op->next : value->block->first);
-        cast = TOSA_BUILD(&b, TOSA_CAST, type_with_elem(n->ctx, value->type, elem), value);
+        const Builder b = builder_after(n->ctx, value);
+        cast = tosa_cast(&b, value, elem);
         map_put(n->ctx, &n->casts, value, cast);
     }
     return cast;

@@ -18,8 +18,7 @@ bool permutation_equal(const Permutation *a, const Permutation *b);
 /* Whether `op`, which may be NULL, is a transpose between ranked tensors. */
 bool match_transpose(const Op *op, Permutation *p);
 
-/* Whether a reshape does the same: only axes of extent 1 move, and one extent at most is unknown.
- */
+/* Whether a reshape does the same: only unit axes move, and at most one extent is unknown. */
 bool permutation_is_reshape(const Permutation *p, const Type *input);
 
 const Type *permuted_type(Context *ctx, const Type *type, const Permutation *p);

@@ -251,7 +251,7 @@ static void permute_op(Context *ctx, Op *op, const Permutation *layout)
 }
 
 /* Just after the value's definition, or at the start of the block if that lies outside it. */
-static Builder builder_after(Context *ctx, const Value *value, Block *block)
+static Builder builder_in_block(Context *ctx, const Value *value, Block *block)
 {
     const bool is_inside = value->op && value->op->parent == block;
     Builder b = builder_before(ctx, is_inside ? value->op->next : block->first);
@@ -265,7 +265,7 @@ static void permute_inputs(const Island *island, const Permutation *layout)
     Value **permuted = NEW_ARRAY(ctx, Value *, island->inputs.count);
     for (int i = 0; i < island->inputs.count; i++) {
         Value *input = island->inputs.items[i];
-        const Builder b = builder_after(ctx, input, island->ops.items[0]->parent);
+        const Builder b = builder_in_block(ctx, input, island->ops.items[0]->parent);
         Value *moved = tosa_transpose(&b, input, layout->from);
         moved->op->number = is_compile_time(input) ? COMPILE_TIME : ANCHORED;
         permuted[i] = moved;
@@ -286,10 +286,10 @@ static void restore_for_outsiders(const Island *island, Value *result, const Per
         if (is_inner_use(island, use))
             continue;
         if (!restored) {
-            const Builder b = builder_after(island->ctx, result, result->op->parent);
+            const Builder b = builder_in_block(island->ctx, result, result->op->parent);
             restored = tosa_transpose(&b, result, back->from);
         }
-        op_set_operand(use->user, (int)(use - use->user->operands), restored);
+        use_set(use, restored);
     }
 }
 

@@ -21,18 +21,10 @@ static Value *input_if(bool is_unchanged, const Op *op)
     return is_unchanged ? if_same_type(op, op_operand(op, 0)) : NULL;
 }
 
-static int unknown_extents(const Type *type)
-{
-    int count = type->rank == UNRANKED ? MAX_RANK : 0;
-    for (int d = 0; d < type->rank; d++)
-        count += type->dims[d] == DYNAMIC;
-    return count;
-}
-
 static Value *simplify_reshape(Op *op)
 {
     const Op *first = producer(op, 0, TOSA_RESHAPE);
-    Value *same = input_if(unknown_extents(op_result(op)->type) <= 1, op);
+    Value *same = input_if(type_unknown_extents(op_result(op)->type) <= 1, op);
     return same || !first ? same : with_operand(op, 0, op_operand(first, 0));
 }
 

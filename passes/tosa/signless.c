@@ -31,10 +31,7 @@ static const Type *signless_type(Context *ctx, const Type *type)
             type->result_count, signless_types(ctx, type->result_count, type->results));
     if (!is_unsigned(type))
         return type;
-    return type_with_elem(ctx, type,
-                          type->elem == ELEM_U8    ? ELEM_I8
-                          : type->elem == ELEM_U16 ? ELEM_I16
-                                                   : ELEM_I32);
+    return type_with_elem(ctx, type, elem_signless(type->elem));
 }
 
 static bool touches_unsigned(const Op *op)

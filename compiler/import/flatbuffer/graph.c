@@ -93,8 +93,7 @@ static Tensor *named_tensor(const Scope *scope, Vector names, int index)
     Tensor *tensor = map_get(&scope->tensors, name);
     if (tensor)
         return tensor;
-    /* Early versions of Arm's serializer let a block capture what the blocks around it have made.
-     */
+    /* Early versions of Arm's serializer let a block use what the blocks around it have made. */
     for (const Scope *outer = scope->outer; outer; outer = outer->outer) {
         tensor = map_get(&outer->tensors, name);
         if (tensor && (tensor->value || tensor->variable))

@@ -174,8 +174,8 @@ static const Affine *parse_inner_indices(const BodyParser *b, const Type *type, 
     return affine_intern(p->ctx, &offset);
 }
 
-/* offset ::= `[` (affine,+ | `(` expr `)` affine) `]`; one affine alone counts row-major elements
- */
+/* offset ::= `[` (affine,+ | `(` expr `)` affine) `]`
+ * One affine alone counts row-major elements. */
 const Affine *parse_offset(BodyParser *b, const Type *type, const Expr **more)
 {
     expect(b->p, "[");

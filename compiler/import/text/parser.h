@@ -55,8 +55,7 @@ void advance_to(Parser *p, const char *token_end);
 bool accept(Parser *p, const char *punctuation);
 void expect(Parser *p, const char *punctuation);
 
-/* Walks a list whose opening bracket is consumed: `for (int i = 0; list_goes_on(p, i, ")"); i++)`.
- */
+/* Walks a list after its opening bracket: `for (int i = 0; list_goes_on(p, i, ")"); i++)`. */
 bool list_goes_on(Parser *p, int index, const char *closer);
 
 bool is_digit(char c);

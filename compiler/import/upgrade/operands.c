@@ -12,11 +12,7 @@ enum { MAX_RESCALE_SHIFT = 62 };
 
 static void append_operand(Context *ctx, Op *op, Value *value)
 {
-    Value **values = NEW_ARRAY(ctx, Value *, op->operand_count + 1);
-    for (int i = 0; i < op->operand_count; i++)
-        values[i] = op_operand(op, i);
-    values[op->operand_count] = value;
-    op_set_operands(ctx, op, op->operand_count + 1, values);
+    op_append_operands(ctx, op, 1, &value);
 }
 
 static Value *build_shape(Context *ctx, Op *op, int64_t length, const int64_t *values)

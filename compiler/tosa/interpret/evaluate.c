@@ -116,18 +116,6 @@ static void evaluate_elements(Evaluation *e, const Operator *entry)
     }
 }
 
-static bool flag(const Op *op, const char *name)
-{
-    const Attr *attr = op_attr(op, name);
-    return attr && attr->kind == ATTR_SCALAR && attr->scalar.i;
-}
-
-static bool keyword_is(const Op *op, const char *name, const char *keyword)
-{
-    const Attr *attr = op_attr(op, name);
-    return attr && attr->kind == ATTR_ENUM && strcmp(attr->string, keyword) == 0;
-}
-
 Evaluation evaluation_plan(Context *ctx, const Op *op, const Attr *const *operands)
 {
     return (Evaluation){.ctx = ctx,
@@ -136,12 +124,12 @@ Evaluation evaluation_plan(Context *ctx, const Op *op, const Attr *const *operan
                         .in_elem = op_operand_type(op, 0)->elem,
                         .type = op_result(op)->type,
                         .count = count_to_write(op, operands),
-                        .ignores_nan = keyword_is(op, "nan_mode", "IGNORE"),
-                        .rounds = flag(op, "round"),
-                        .rounds_twice = keyword_is(op, "rounding_mode", "DOUBLE_ROUND"),
-                        .scale32 = flag(op, "scale32"),
-                        .input_unsigned = flag(op, "input_unsigned"),
-                        .output_unsigned = flag(op, "output_unsigned")};
+                        .ignores_nan = op_string_is(op, "nan_mode", "IGNORE"),
+                        .rounds = op_int(op, "round"),
+                        .rounds_twice = op_string_is(op, "rounding_mode", "DOUBLE_ROUND"),
+                        .scale32 = op_int(op, "scale32"),
+                        .input_unsigned = op_int(op, "input_unsigned"),
+                        .output_unsigned = op_int(op, "output_unsigned")};
 }
 
 void evaluation_run(Evaluation *e)

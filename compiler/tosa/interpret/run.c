@@ -4,6 +4,7 @@
 #include "ir/builtin.h"
 #include "tosa/interpret.h"
 #include "tosa/interpret/evaluation.h"
+#include "tosa/shape.h"
 
 enum { MAX_DEPTH = 1000 }; /* of regions and calls together */
 
@@ -328,18 +329,11 @@ static void declare(Op *op, void *user)
 
 static const Attr *initial_value(Context *ctx, const Op *declaration)
 {
-    const Attr *shape = op_attr(declaration, "var_shape");
-    if (op_attr(declaration, "initial_value"))
-        return op_attr(declaration, "initial_value");
-    int64_t dims[MAX_RANK];
-    INVARIANT(ctx, shape->count <= MAX_RANK);
-    for (int d = 0; d < shape->count; d++) {
-        dims[d] = dense_at(shape, d).i;
-        if (dims[d] < 0)
-            op_fatal(ctx, declaration, "needs a static shape");
-    }
-    const Elem elem = op_attr(declaration, "type")->type->elem;
-    return attr_splat(ctx, type_tensor(ctx, elem, (int)shape->count, dims), (Scalar){0});
+    const Attr *given = op_attr(declaration, "initial_value");
+    const Type *type = tosa_variable_type(ctx, declaration);
+    if (!type_is_static(type))
+        op_fatal(ctx, declaration, "needs a static shape");
+    return given ? given : attr_splat(ctx, type, (Scalar){0});
 }
 
 Interpreter *interpreter_create(Context *ctx, const Op *module)

@@ -288,13 +288,3 @@ ElemKind elem_kind(Elem elem)
         return KIND_BOOL;
     return elem_is_float(elem) ? KIND_FLOAT : KIND_INTEGER;
 }
-
-Elem elem_signless(Elem elem)
-{
-    switch (elem) {
-    case ELEM_U8: return ELEM_I8;
-    case ELEM_U16: return ELEM_I16;
-    case ELEM_U32: return ELEM_I32;
-    default: return elem;
-    }
-}

@@ -136,6 +136,5 @@ const char *ints_string(Context *ctx, int64_t count, const int64_t *ints);
 const char *elem_string(const Type *type);
 
 ElemKind elem_kind(Elem elem);
-Elem elem_signless(Elem elem);
 
 #endif

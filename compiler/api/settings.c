@@ -1,0 +1,139 @@
+#include "api/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "loops/plan.h"
+#include "passes/strategies/strategy.h"
+#include "support/file.h"
+#include "support/integer.h"
+
+enum { DEFAULT_THREADS = 8 };
+
+static const char *option_or(const tosa2c_options *options, const char *name, const char *absent)
+{
+    const char *value = option_value(options, name);
+    return value ? value : absent;
+}
+
+static const char *file_stem(Context *ctx, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    const char *dot = strrchr(name, '.');
+    if (!*name || *name == '<')
+        return "model";
+    return dot && dot != name ? intern_bytes(ctx, name, (size_t)(dot - name)) : name;
+}
+
+static int thread_count(const tosa2c_options *options, const Target *target,
+                        Destination destination)
+{
+    const char *given = option_value(options, "threads");
+    if (given)
+        return (int)strtol(given, NULL, 10);
+    if (target->is_microcontroller)
+        return 1;
+    if (destination == FOR_ANY_MACHINE)
+        return DEFAULT_THREADS;
+    return (int)min64(max64(sysconf(_SC_NPROCESSORS_ONLN), 1), MAX_THREADS);
+}
+
+static void follow_schedule(Context *ctx, CodegenOptions *codegen, const char *path)
+{
+    const Plan *plan = plan_parse(ctx, source_read(ctx, path));
+    if (plan->target && target_named(plan->target) != codegen->target)
+        diag_fatal(ctx, plan->target_loc, "this schedule was made for --target=%s, not for %s",
+                   plan->target, codegen->target->name);
+    if (plan->strategy)
+        codegen->strategy = strategy_or_error(ctx, plan->strategy_loc, plan->strategy)->name;
+    codegen->plan = plan;
+}
+
+CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *options,
+                               Destination destination)
+{
+    const Target *target = target_named(
+        option_or(options, "target", destination == FOR_THIS_MACHINE ? "native" : "generic"));
+    CodegenOptions codegen = {
+        .name = option_or(options, "name", file_stem(model->context->ctx, model->name)),
+        .target = target,
+        .threads = thread_count(options, target, destination),
+        .strategy = option_or(options, "strategy", "auto"),
+        .max_ram = parse_byte_count(option_or(options, "max-ram", "0")),
+        .io_in_workspace = option_is(options, "io", "workspace"),
+        .weights_in_file = option_is(options, "weights", "file"),
+        .quant = option_value(options, "quant"),
+        .self_test = option_is_on(options, "self-test"),
+        .no_fusion = option_is_on(options, "no-fusion"),
+        .no_packing = option_is_on(options, "no-packing"),
+        .no_vectors = option_is_on(options, "no-vectors"),
+        .keep_zero_filters = option_is_on(options, "keep-zero-filters"),
+    };
+    for (Optimize goal = 0; optimize_names[goal]; goal++)
+        if (option_is(options, "optimize", optimize_names[goal]))
+            codegen.optimize = goal;
+    if (option_value(options, "schedule"))
+        follow_schedule(model->context->ctx, &codegen, option_value(options, "schedule"));
+    return codegen;
+}
+
+BuildOptions build_options(const tosa2c_options *options)
+{
+    return (BuildOptions){
+        .cc = option_value(options, "cc"),
+        .cflags = option_value(options, "cflags"),
+        .keep = option_value(options, "keep"),
+        .is_native = strcmp(option_or(options, "target", "native"), "native") == 0,
+    };
+}
+
+PrintOptions print_options(const tosa2c_options *options)
+{
+    const char *elide_above = option_value(options, "mlir-elide-elementsattrs-if-larger");
+    return (PrintOptions){
+        .generic_form = option_is_on(options, "mlir-print-op-generic"),
+        .locations = option_is_on(options, "mlir-print-debuginfo"),
+        .elide = elide_above != NULL,
+        .elide_above = elide_above ? strtoll(elide_above, NULL, 10) : 0,
+    };
+}
+
+static Verification verification(const tosa2c_options *options)
+{
+    if (option_value(options, "verify-each"))
+        return option_is_on(options, "verify-each") ? VERIFY_EVERY_STEP : VERIFY_NEVER;
+    return option_value(options, "pass-pipeline") ? VERIFY_OUTER_STEPS : VERIFY_NEVER;
+}
+
+ManagerOptions manager_options(const tosa2c_context *context, const tosa2c_options *options,
+                               const CodegenOptions *codegen)
+{
+    const char *print_after = option_value(options, "mlir-print-ir-after");
+    const bool only_changes = option_is_on(options, "mlir-print-ir-after-change");
+    return (ManagerOptions){
+        .codegen = codegen,
+        .verification = verification(options),
+        .trace = context->trace,
+        .trace_user = context->trace_user,
+        .print = print_options(options),
+        .print_before = option_value(options, "mlir-print-ir-before"),
+        .print_after = print_after,
+        .print_before_all = option_is_on(options, "mlir-print-ir-before-all"),
+        .print_after_all =
+            option_is_on(options, "mlir-print-ir-after-all") || (only_changes && !print_after),
+        .print_only_changes = only_changes,
+        .print_on_failure = option_is_on(options, "mlir-print-ir-after-failure"),
+        .print_module = option_is_on(options, "mlir-print-ir-module-scope"),
+        .print_pipeline = option_is_on(options, "dump-pass-pipeline"),
+        .timing = option_is_on(options, "mlir-timing"),
+    };
+}
+
+void append_entry_binding(Pipeline *pipeline, const tosa2c_options *options)
+{
+    pipeline_append(pipeline, "bind-entry");
+    pipeline_set_option(pipeline, "entry", option_value(options, "entry"));
+    pipeline_set_option(pipeline, "shape", option_value(options, "shape"));
+}

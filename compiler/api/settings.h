@@ -1,0 +1,22 @@
+/* Turns options into the settings that each layer takes. All of these take NULL for `options`. */
+#ifndef TOSA2C_API_SETTINGS_H
+#define TOSA2C_API_SETTINGS_H
+
+#include "api/options.h"
+#include "execute/toolchain.h"
+#include "passes/manager.h"
+
+/* What a target and a thread count that were not given default to. */
+typedef enum { FOR_ANY_MACHINE, FOR_THIS_MACHINE } Destination;
+
+CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *options,
+                               Destination destination);
+BuildOptions build_options(const tosa2c_options *options);
+PrintOptions print_options(const tosa2c_options *options);
+ManagerOptions manager_options(const tosa2c_context *context, const tosa2c_options *options,
+                               const CodegenOptions *codegen);
+
+/* Appends the step that applies "entry" and "shape". */
+void append_entry_binding(Pipeline *pipeline, const tosa2c_options *options);
+
+#endif

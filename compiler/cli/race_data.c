@@ -1,0 +1,96 @@
+/* The race as CSV and as JSON. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "cli/json.h"
+#include "cli/race.h"
+
+enum { JSON_FORMAT_VERSION = 1 };
+
+static const char *unit_name(const Race *race)
+{
+    return counts_instructions(race) ? "instructions" : "seconds";
+}
+
+/* A spreadsheet would take a name that starts with one of these for a formula. */
+static void print_csv_start(const Race *race, const Contestant *contestant, const Figures *figures)
+{
+    fputs(strchr("=+-@\t\r", *contestant->name) ? "\"'" : "\"", stdout);
+    for (const char *c = contestant->name; *c; c++)
+        printf(*c == '"' ? "\"%c" : "%c", *c);
+    printf("\",%d,%s,%s,%.6g,%.4f,%.4f,%.4f", contestant->measured->threads,
+           contestant->measured->is_right ? "true" : "false", unit_name(race), figures->median,
+           figures->spread, figures->speed_up, figures->rate);
+}
+
+void race_print_csv(const Race *race)
+{
+    puts("name,threads,right,unit,median,spread,speed_up,rate,macs,code_bytes,workspace_bytes,"
+         "layer,layer_name,line,layer_strategy,remark");
+    for (size_t i = 0; i < race->count; i++) {
+        const Contestant *contestant = &race->contestants[i];
+        const tosa2c_measurement *measured = contestant->measured;
+        print_csv_start(race, contestant, &contestant->figures);
+        printf(",%" PRId64 ",%" PRId64 ",%" PRId64 ",,,,,\n", measured->macs, measured->code_bytes,
+               measured->workspace_bytes);
+        for (size_t k = 0; k < measured->layer_count; k++) {
+            const tosa2c_layer_measurement *layer = measured->layers[k];
+            print_csv_start(race, contestant, &contestant->layers[k]);
+            printf(",%" PRId64 ",%" PRId64 ",%" PRId64 ",%d,%s,%d,%s,%s\n", layer->macs,
+                   layer->code_bytes, layer->workspace_bytes, layer->number, layer->name,
+                   layer->line, layer->strategy, layer_remark(layer));
+        }
+    }
+}
+
+static json_t *with_figures(json_t *object, const Figures *figures, const double *samples,
+                            size_t count)
+{
+    json_t *raw = or_die(json_array());
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(raw, json_real(samples[i]));
+    json_object_update_new(
+        or_die(object), or_die(json_pack("{s:f, s:f, s:f, s:f, s:o}", "median", figures->median,
+                                         "spread", figures->spread, "speed_up", figures->speed_up,
+                                         "rate", figures->rate, "samples", raw)));
+    return object;
+}
+
+static json_t *layers_to_json(const Contestant *contestant)
+{
+    json_t *layers = or_die(json_array());
+    for (size_t i = 0; i < contestant->measured->layer_count; i++) {
+        const tosa2c_layer_measurement *layer = contestant->measured->layers[i];
+        json_t *object =
+            json_pack("{s:i, s:s, s:i, s:s, s:b, s:b, s:I, s:I, s:I}", "layer", layer->number,
+                      "name", layer->name, "line", layer->line, "strategy", layer->strategy,
+                      "took_default", layer->took_default, "runs_with_next", layer->runs_with_next,
+                      "macs", (json_int_t)layer->macs, "code_bytes", (json_int_t)layer->code_bytes,
+                      "workspace_bytes", (json_int_t)layer->workspace_bytes);
+        json_array_append_new(layers, with_figures(object, &contestant->layers[i], layer->samples,
+                                                   contestant->measured->sample_count));
+    }
+    return layers;
+}
+
+void race_print_json(const Race *race)
+{
+    json_t *results = or_die(json_array());
+    for (size_t i = 0; i < race->count; i++) {
+        const Contestant *contestant = &race->contestants[i];
+        const tosa2c_measurement *measured = contestant->measured;
+        json_t *object = json_pack(
+            "{s:o, s:i, s:b, s:I, s:I, s:I, s:I, s:o}", "name", text_to_json(contestant->name),
+            "threads", measured->threads, "right", measured->is_right, "macs",
+            (json_int_t)measured->macs, "workspace_bytes", (json_int_t)measured->workspace_bytes,
+            "weight_bytes", (json_int_t)measured->weight_bytes, "code_bytes",
+            (json_int_t)measured->code_bytes, "layers", layers_to_json(contestant));
+        json_array_append_new(results, with_figures(object, &contestant->figures, measured->samples,
+                                                    measured->sample_count));
+    }
+    const tosa2c_measurement *first = race->contestants[0].measured;
+    print_json(json_pack("{s:i, s:o, s:s, s:o, s:o, s:s, s:o}", "version", JSON_FORMAT_VERSION,
+                         "model", text_to_json(race->model), "target", first->target, "compiler",
+                         text_to_json(first->compiler), "cpu", text_to_json(race->processor),
+                         "unit", unit_name(race), "results", results));
+}
