@@ -3,6 +3,7 @@
  *     pad = [0, 1], axis = 1 : i64, mode = "BILINEAR"
  *  => pad = array<i64: 0, 1>, axis = 1 : i32, mode = #tosa.resize_mode<BILINEAR> */
 #include <inttypes.h>
+#include <string.h>
 
 #include "import/upgrade/steps.h"
 #include "import/upgrade/upgrade.h"
@@ -65,6 +66,37 @@ bool normalize_attrs(Context *ctx, Op *op)
         }
     }
     return had_list;
+}
+
+static const AttrSpec *find_spec(TosaCode code, const char *name)
+{
+    for (const AttrSpec *const *spec = tosa_ops[code].attrs; *spec; spec++)
+        if (strcmp((*spec)->name, name) == 0)
+            return *spec;
+    return NULL;
+}
+
+/* Strings and types, such as a `name`, change no result. */
+static bool steers_some_op(const char *name)
+{
+    for (TosaCode code = TOSA_NONE + 1; code < TOSA_COUNT; code++) {
+        const AttrSpec *spec = find_spec(code, name);
+        if (spec)
+            return spec->kind == ATTR_SCALAR || spec->kind == ATTR_INTS || spec->kind == ATTR_ENUM;
+    }
+    return false;
+}
+
+void drop_stray_attrs(Context *ctx, Op *op)
+{
+    for (int i = op->attrs.count - 1; i >= 0; i--) {
+        const char *name = op->attrs.items[i].name;
+        if (find_spec(tosa_code(op), name) || !steers_some_op(name))
+            continue;
+        diag_note(ctx, op->loc, "'%s' op takes no attribute '%s', so it is ignored", op->def->name,
+                  name);
+        op_remove_attr(op, name);
+    }
 }
 
 bool rename_attr(Context *ctx, Op *op, const char *from, const char *to)

@@ -160,6 +160,7 @@ static void upgrade_op(Op *op, void *ctx)
         return;
     is_old |= upgrade_form(ctx, op);
     is_old |= normalize_attrs(ctx, op);
+    drop_stray_attrs(ctx, op);
     /* What its release allowed is no departure. */
     if (is_old)
         repair_departures(ctx, op);
