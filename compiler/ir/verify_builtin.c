@@ -63,8 +63,22 @@ static const Op *ends_with(Context *ctx, const Op *op, int region, BuiltinCode c
     return NULL;
 }
 
+static void verify_visibility(Context *ctx, const Op *op)
+{
+    const char *name = "sym_visibility";
+    if (op_attr(op, name) && required_attr(ctx, op, name, ATTR_STRING) &&
+        !op_string_is(op, name, "public") && !op_string_is(op, name, "private") &&
+        !op_string_is(op, name, "nested"))
+        op_error(
+            ctx, op,
+            "visibility expected to be one of [\"public\", \"private\", \"nested\"], but got %s",
+            quoted_name(ctx, op_string(op, name)));
+}
+
 static void verify_module(Context *ctx, const Op *module, const Map *symbols)
 {
+    if (op_attr(module, "sym_name"))
+        required_attr(ctx, module, "sym_name", ATTR_STRING);
     FOR_EACH_OP (op, &module->regions[0]) {
         const Attr *name = op_attr(op, "sym_name");
         const Op *first = name && name->kind == ATTR_STRING ? map_get(symbols, name->string) : op;
@@ -90,6 +104,7 @@ static void verify_func(Context *ctx, const Op *func)
     const Type *type = signature(func);
     const Block *body = &func->regions[0];
     required_attr(ctx, func, "sym_name", ATTR_STRING);
+    verify_visibility(ctx, func);
     if (!type)
         op_error(ctx, func, "requires attribute 'function_type' to be a function type");
     if (op_parent(func) && builtin_code(op_parent(func)) != BUILTIN_MODULE)

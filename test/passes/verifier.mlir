@@ -96,3 +96,13 @@ func.func @any_quantized(%x: !any, %zero: tensor<1xi8>) -> !any {
   %0 = tosa.negate %x, %zero, %zero : (!any, tensor<1xi8>, tensor<1xi8>) -> !any
   return %0 : !any
 }
+
+// -----
+
+// expected-error@+1 {{attribute 'sym_name' is of the wrong kind}}
+module attributes {sym_name = 5} {
+  // expected-error@+1 {{attribute 'sym_visibility' is of the wrong kind}}
+  func.func @number() attributes {sym_visibility = 5}
+  // expected-error@+1 {{visibility expected to be one of ["public", "private", "nested"], but got 'hidden'}}
+  func.func @word() attributes {sym_visibility = "hidden"}
+}
