@@ -44,18 +44,21 @@ static bool touches_unsigned(const Op *op)
     return touches;
 }
 
+static bool cast_depends_on_sign(const Type *input, const Type *result)
+{
+    return elem_is_float(input->elem) || elem_is_float(result->elem) ||
+           (is_unsigned(input) && elem_bits(result->elem) > elem_bits(input->elem));
+}
+
 static bool depends_on_sign(const Op *op)
 {
-    if (op->def->family == FAMILY_FOREIGN)
-        return touches_unsigned(op);
-    const Type *input = op->operand_count ? op_operand_type(op, 0) : NULL;
-    const Type *result = op->result_count ? op_result(op)->type : NULL;
-    if (!input || !result || !(is_unsigned(input) || is_unsigned(result)))
+    if (!touches_unsigned(op))
         return false;
     switch (tosa_code(op)) {
-    case TOSA_CAST:
-        return elem_is_float(input->elem) || elem_is_float(result->elem) ||
-               (is_unsigned(input) && elem_bits(result->elem) > elem_bits(input->elem));
+    case TOSA_NONE: return op->def->family == FAMILY_FOREIGN;
+    case TOSA_CAST: return cast_depends_on_sign(op_operand_type(op, 0), op_result(op)->type);
+    case TOSA_GATHER:
+    case TOSA_SCATTER: return is_unsigned(op_operand_type(op, 1));
     case TOSA_ADD:
     case TOSA_BITWISE_AND:
     case TOSA_BITWISE_NOT:
@@ -66,9 +69,10 @@ static bool depends_on_sign(const Op *op)
     case TOSA_LOGICAL_RIGHT_SHIFT:
     case TOSA_SELECT:
     case TOSA_SUB:
-    case TOSA_RESCALE:
-    case TOSA_NONE: return false;
-    default: return tosa_code(op) < TOSA_CONCAT || tosa_code(op) == TOSA_RESIZE;
+    case TOSA_RESCALE: return false;
+    default:
+        return tosa_code(op) < TOSA_CONCAT || tosa_code(op) == TOSA_RESIZE ||
+               tosa_code(op) == TOSA_APPLY_SCALE;
     }
 }
 

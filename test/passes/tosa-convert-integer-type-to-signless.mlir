@@ -26,3 +26,14 @@ func.func @foreign(%x: tensor<2xui8>) {
   "my.sink"(%x) : (tensor<2xui8>) -> ()
   return
 }
+
+// -----
+
+func.func @later_operands(%x: tensor<1x200x1xi8>, %indices: tensor<1x2xui8>, %image: tensor<1x1x1x1xi8>,
+    %weight: tensor<1x1x1x1xui8>, %bias: tensor<1xi32>, %zp: tensor<1xi8>, %weight_zp: tensor<1xui8>) {
+  // expected-error@+1 {{'tosa.gather' op would compute something else on signless types}}
+  %0 = tosa.gather %x, %indices : (tensor<1x200x1xi8>, tensor<1x2xui8>) -> tensor<1x2x1xi8>
+  // expected-error@+1 {{'tosa.conv2d' op would compute something else on signless types}}
+  %1 = tosa.conv2d %image, %weight, %bias, %zp, %weight_zp {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x1x1x1xi8>, tensor<1x1x1x1xui8>, tensor<1xi32>, tensor<1xi8>, tensor<1xui8>) -> tensor<1x1x1x1xi32>
+  return
+}
