@@ -144,9 +144,10 @@ static ChannelRange rescale_range(const Op *op, int64_t channel, ChannelRange in
     if (multiplier < 0 || shift < 2 || shift > 62 || largest > INT32_MAX ||
         (largest * multiplier) >> shift >= INT32_MAX / 2)
         return full;
-    int32_t (*scale)(int32_t, int32_t, int32_t) = op_string_is(op, "rounding_mode", "DOUBLE_ROUND")
-                                                      ? tosa_apply_scale_32_double
-                                                      : tosa_apply_scale_32;
+    const bool rounds_twice =
+        op_int(op, "scale32") && op_string_is(op, "rounding_mode", "DOUBLE_ROUND");
+    int32_t (*scale)(int32_t, int32_t, int32_t) =
+        rounds_twice ? tosa_apply_scale_32_double : tosa_apply_scale_32;
     const ChannelRange scaled = {scale((int32_t)input.low, multiplier, shift),
                                  scale((int32_t)input.high, multiplier, shift)};
     return clipped(shifted(scaled, operand_at(op, 4, 0)), full);

@@ -27,3 +27,21 @@ func.func @main(%x: !x) -> !out {
   %2 = tosa.conv2d %1, %w1, %b1, %zero, %zero {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (!y, tensor<1x1x1x3xi8>, tensor<1xi32>, !zp, !zp) -> !out
   return %2 : !out
 }
+
+// Without scale32 a rescale rounds once, so the second channel, just below a half, is 0.
+// CHECK-LABEL: @rounds_once
+// CHECK: dense<100> : tensor<1xi32>
+func.func @rounds_once(%x: !x) -> !out {
+  %zero = "tosa.const"() <{values = dense<0> : !zp}> : () -> !zp
+  %zero32 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %w0 = "tosa.const"() <{values = dense<[[[[1]]], [[[0]]], [[[4]]]]> : tensor<3x1x1x1xi8>}> : () -> tensor<3x1x1x1xi8>
+  %b0 = "tosa.const"() <{values = dense<[0, 131071, 0]> : tensor<3xi32>}> : () -> tensor<3xi32>
+  %factor = "tosa.const"() <{values = dense<16384> : tensor<1xi16>}> : () -> tensor<1xi16>
+  %shift = "tosa.const"() <{values = dense<32> : !zp}> : () -> !zp
+  %w1 = "tosa.const"() <{values = dense<[[[[2, 3, 0]]]]> : tensor<1x1x1x3xi8>}> : () -> tensor<1x1x1x3xi8>
+  %b1 = "tosa.const"() <{values = dense<100> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %0 = tosa.conv2d %x, %w0, %b0, %zero, %zero {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (!x, tensor<3x1x1x1xi8>, tensor<3xi32>, !zp, !zp) -> !sums
+  %1 = tosa.rescale %0, %factor, %shift, %zero32, %zero {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = DOUBLE_ROUND, scale32 = false} : (!sums, tensor<1xi16>, !zp, tensor<1xi32>, !zp) -> !y
+  %2 = tosa.conv2d %1, %w1, %b1, %zero, %zero {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (!y, tensor<1x1x1x3xi8>, tensor<1xi32>, !zp, !zp) -> !out
+  return %2 : !out
+}
