@@ -19,6 +19,9 @@ static void check_signature(Context *ctx, const Op *func)
             diag_error(ctx, func->loc,
                        "%s is %s, but a model takes tensors of numbers with static shapes",
                        describe_argument(ctx, func, i), type_string(ctx, type->inputs[i]));
+        else if (type_count(type->inputs[i]) > INT32_MAX)
+            diag_error(ctx, func->loc, "%s has more than the limit of %d elements",
+                       describe_argument(ctx, func, i), INT32_MAX);
     for (int i = 0; i < type->result_count; i++)
         if (!holds_numbers(type->results[i]))
             diag_error(ctx, func->loc, "result %d is %s, but a model gives tensors of numbers", i,

@@ -62,7 +62,8 @@ static void note(const Op *op, const Attr *const *results, const char *violation
 {
     Noting *noting = user;
     (void)violation;
-    if (map_get(&noting->exact, op) && can_evaluate(op) && op->result_count == 1)
+    if (map_get(&noting->exact, op) && can_evaluate(op) && op->result_count == 1 &&
+        results[0]->count <= INT32_MAX)
         op_set_attr(noting->ctx, (Op *)op, "tosa2c.checksum",
                     attr_int(noting->ctx, ELEM_I64, checksum_of(noting->ctx, results[0])));
 }

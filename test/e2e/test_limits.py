@@ -120,9 +120,24 @@ TILED = function(
 )
 
 
-@pytest.mark.parametrize("model", [PAST_LIMITS["returned-splat"][0], TILED], ids=["splat", "tile"])
-def test_the_interpreter_names_the_limit(capped, model):
-    assert ELEMENTS in capped("run", "-", "--interpret", input=model, status=1).stderr
+VAST = "tensor<1000000000000xi32>"
+REDUCED = function(
+    "",
+    "tensor<1xi32>",
+    splat("%a", 1, VAST),
+    f"%r = tosa.reduce_max %a axis(0) : ({VAST}) -> tensor<1xi32>",
+)
+INTERPRETED = {"splat": PAST_LIMITS["returned-splat"][0], "tile": TILED, "reduction": REDUCED}
+
+
+@pytest.mark.parametrize("name", INTERPRETED)
+def test_the_interpreter_names_the_limit(capped, name):
+    assert ELEMENTS in capped("run", "-", "--interpret", input=INTERPRETED[name], status=1).stderr
+
+
+@pytest.mark.parametrize("words", ["bench", "tune -o schedule", "compile --self-test"])
+def test_no_input_is_made_up_past_the_limit(capped, words):
+    assert ELEMENTS in capped(*words.split(), "-", input=absolute(HUGE), status=1).stderr
 
 
 @pytest.mark.parametrize("target", ["generic", "scalar"])

@@ -245,6 +245,15 @@ static Variable *variable_of(const Interpreter *in, const Op *op)
     return variable;
 }
 
+/* Only a splat can be so large. Most ops keep it one, but a reduction would walk all of it. */
+static bool walks_huge_operand(const Op *op, const Attr *const *operands)
+{
+    for (int i = 0; i < op->operand_count; i++)
+        if (operands[i]->count > INT32_MAX)
+            return evaluation_cost(op, operands).work > INT32_MAX;
+    return false;
+}
+
 static const char *compute(Interpreter *in, const Op *op)
 {
     Context *ctx = in->ctx;
@@ -255,8 +264,9 @@ static const char *compute(Interpreter *in, const Op *op)
                  "cannot be interpreted: it must be a TOSA op with static shapes, on "
                  "element types that it has a meaning for");
     Evaluation e = evaluation_plan(ctx, op, top_attrs(in, op->operand_count));
-    if (e.count > INT32_MAX)
-        op_fatal(ctx, op, "cannot be interpreted: it gives more than the limit of %d elements",
+    if (e.count > INT32_MAX || walks_huge_operand(op, e.in))
+        op_fatal(ctx, op,
+                 "cannot be interpreted: it takes or gives more than the limit of %d elements",
                  INT32_MAX);
     for (int i = 0; i < op->result_count; i++)
         e.out[i] = heap_alloc(ctx, (size_t)e.count, (size_t)elem_bytes(e.type->elem));
