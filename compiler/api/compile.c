@@ -66,15 +66,15 @@ static Op *run_on_copy(const Pipeline *pipeline, const tosa2c_model *model,
 }
 
 Op *prepare_entry(const tosa2c_model *model, const tosa2c_options *options,
-                  const Attr *const *inputs)
+                  const Attr *const *inputs, const char *more_passes)
 {
     if (option_value(options, "dump-layers"))
         diag_fatal(model->context->ctx, NO_LOC,
                    "--dump-layers is for 'run' alone, without --interpret");
     Pipeline pipeline = start_pipeline(model, options, inputs);
     append_with_environment(&pipeline, "prepare", options);
-    if (option_value(options, "pass-pipeline"))
-        pipeline_append(&pipeline, option_value(options, "pass-pipeline"));
+    if (more_passes)
+        pipeline_append(&pipeline, more_passes);
     const CodegenOptions codegen = codegen_options(model, options, FOR_THIS_MACHINE);
     return entry_function(pipeline.ctx, run_on_copy(&pipeline, model, options, &codegen), NULL);
 }

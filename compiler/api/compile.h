@@ -11,9 +11,9 @@ const Attr **checked_inputs(const tosa2c_model *model, const tosa2c_options *opt
 
 /* Both work on a copy of the module. `inputs` is NULL, or gives the shape of each argument. */
 
-/* The entry function as valid TOSA with static shapes, after the user's passes if there are any. */
+/* The entry function as valid TOSA with static shapes, after `more_passes` unless that is NULL. */
 Op *prepare_entry(const tosa2c_model *model, const tosa2c_options *options,
-                  const Attr *const *inputs);
+                  const Attr *const *inputs, const char *more_passes);
 
 CompiledModel compile_model(const tosa2c_model *model, const tosa2c_options *options,
                             const CodegenOptions *codegen, const Attr *const *inputs);

@@ -23,7 +23,7 @@ static const tosa2c_results *interpret(const tosa2c_model *model, const tosa2c_o
                                        const Attr *const *inputs)
 {
     Context *ctx = model->context->ctx;
-    const Op *entry = prepare_entry(model, options, inputs);
+    const Op *entry = prepare_entry(model, options, inputs, option_value(options, "pass-pipeline"));
     const int count = func_type(entry)->result_count;
     const Attr **outputs = NEW_ARRAY(ctx, const Attr *, count);
     Interpreter *interpreter = interpreter_create(ctx, op_parent(entry));

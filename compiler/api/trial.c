@@ -45,7 +45,7 @@ Trial trial_prepare(const tosa2c_model *model, const tosa2c_options *options, si
     Trial trial = {.ctx = ctx};
     if (input_count)
         trial.inputs = checked_inputs(model, options, input_count, tensors);
-    Op *entry = prepare_entry(model, options, trial.inputs);
+    Op *entry = prepare_entry(model, options, trial.inputs, NULL);
     if (!input_count)
         trial.inputs = random_inputs(ctx, func_type(entry));
     op_walk(entry, note_floats, &trial.has_floats);

@@ -132,6 +132,12 @@ def test_compile_leaves_unchanged_files_untouched(cli, digits, tmp_path):
     assert [path.name for path in tmp_path.iterdir() if path.stat().st_mtime] == ["model.c"]
 
 
+def test_bench_holds_a_given_pipeline_to_the_model_as_written(cli, root):
+    model = root / "docs/examples/walkthrough/tiny.mlir"
+    words = ["--pass-pipeline=compile", "--strategy=auto", "--target=scalar", "--rounds=1"]
+    assert "right" in cli("bench", model, *words).stdout
+
+
 def test_the_named_pipeline_is_the_default(cli, digits, tmp_path):
     dump = cli("compile", digits / "model.mlir", "-o", "a", "--dump-pass-pipeline").stderr
     cli("compile", digits / "model.mlir", "-o", "b", "--pass-pipeline", dump.splitlines()[1])
