@@ -29,9 +29,9 @@ static const char *remedy(Family family)
 {
     switch (family) {
     case FAMILY_TOSA:
-        return "tosa-to-scf, tosa-to-tensor, tosa-to-linalg-named, tosa-to-linalg and "
-               "tosa-to-arith must come first, or tosa-to-linalg-pipeline for all of them";
-    case FAMILY_GENERIC: return "bufferize must come first";
+        return "tosa-to-scf, tosa-to-tensor, tosa-to-linalg-named, tosa-to-linalg, tosa-to-arith "
+               "and tosa-lower-effects must come first, or tosa-to-linalg-pipeline for all of them";
+    case FAMILY_GENERIC: return "schedule-loops, bufferize and generate-loops must come first";
     case FAMILY_BUFFER: return "that pass must come before bufferize";
     default: return "no pass lowers it";
     }

@@ -8,7 +8,7 @@
 
 enum { NOT_AN_OPTION = 1, HELP_COLUMN = 30, MOST_TYPOS = 2 };
 
-static const Flag help_flag = {"help", 'h', NULL, "Show this help", NULL};
+static const Flag help_flag = {"help", 'h', NULL, "Show this help", FLAG_PLAIN};
 
 /* getopt's table: the subcommand's flags, then the library's options, then passes. */
 typedef struct {
@@ -30,7 +30,8 @@ static void add_flag(Table *table, const Flag *flag)
 {
     table->flags = or_die(realloc(table->flags, (size_t)(table->count + 1) * sizeof(Flag *)));
     table->flags[table->flag_count++] = flag;
-    add_entry(table, flag->name, flag->value_name ? required_argument : no_argument);
+    const int has_value = flag->kind == FLAG_BARE_TOO ? optional_argument : required_argument;
+    add_entry(table, flag->name, flag->value_name ? has_value : no_argument);
     const size_t length = strlen(table->letters);
     if (flag->letter)
         snprintf(table->letters + length, sizeof table->letters - length, "%c%s", flag->letter,
@@ -87,21 +88,25 @@ static tosa2c_status unknown_flag(const Table *table, const char *command, const
 
 static tosa2c_status check_choice(const Flag *flag, const char *value)
 {
+    char *choices = or_die(strdup(flag->value_name));
     Suggestion suggestion = {.typed = value};
-    for (const char *const *choice = flag->choices; *choice; choice++) {
-        if (strcmp(*choice, value) == 0)
-            return TOSA2C_OK;
-        suggestion_offer(&suggestion, *choice);
-    }
-    return fail(TOSA2C_BAD_USAGE, "--%s takes %s, not '%s'; did you mean '%s'?", flag->name,
-                flag->value_name, value, suggestion.nearest);
+    for (char *rest = choices; rest;)
+        suggestion_offer(&suggestion, next_word(&rest, '|'));
+    const tosa2c_status status =
+        suggestion.distance == 0
+            ? TOSA2C_OK
+            : fail(TOSA2C_BAD_USAGE, "--%s takes %s, not '%s'; did you mean '%s'?", flag->name,
+                   flag->value_name, value, suggestion.nearest);
+    free(choices);
+    return status;
 }
 
 static tosa2c_status take_flag(Invocation *invocation, const Flag *flag, const char *value)
 {
-    const GivenFlag given = {flag, value ? value : ""};
-    invocation->given[invocation->given_count++] = given;
-    return flag->choices ? check_choice(flag, given.value) : TOSA2C_OK;
+    if (flag->kind == FLAG_OPTION)
+        return tosa2c_options_set(invocation->options, flag->name, value);
+    invocation->given[invocation->given_count++] = (GivenFlag){flag, value ? value : ""};
+    return value && strchr(flag->value_name, '|') ? check_choice(flag, value) : TOSA2C_OK;
 }
 
 static tosa2c_status take_pass(const Invocation *invocation, const char *name, const char *options)
@@ -202,12 +207,21 @@ bool flag_given(const Invocation *invocation, const char *name)
     return flag_value(invocation, name, NULL) != NULL;
 }
 
+const char *next_word(char **list, char separator)
+{
+    char *word = *list;
+    *list = strchr(word, separator);
+    if (*list)
+        *(*list)++ = '\0';
+    return word;
+}
+
 static void print_flag(const Flag *flag)
 {
     int width = flag->letter ? printf("  -%c, --%s", flag->letter, flag->name)
                              : printf("  --%s", flag->name);
     if (flag->value_name)
-        width += printf("=%s", flag->value_name);
+        width += printf(flag->kind == FLAG_BARE_TOO ? "[=%s]" : "=%s", flag->value_name);
     if (width + 2 > HELP_COLUMN) {
         putchar('\n');
         width = 0;
@@ -229,6 +243,6 @@ void print_help(const Subcommand *command)
         if (option->group != group)
             putchar('\n');
         group = option->group;
-        print_flag(&(Flag){option->name, 0, option->value_name, option->summary, NULL});
+        print_flag(&(Flag){option->name, 0, option->value_name, option->summary, FLAG_PLAIN});
     }
 }

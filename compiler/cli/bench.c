@@ -45,16 +45,6 @@ static tosa2c_status enter(Entries *entries, const char *option, const char *val
     return status ? status : keep_apart(entries, options, value);
 }
 
-/* Cuts the first word off a list with commas; the list becomes NULL after its last. */
-static const char *next_word(char **list)
-{
-    char *word = *list;
-    *list = strchr(word, ',');
-    if (*list)
-        *(*list)++ = '\0';
-    return word;
-}
-
 static tosa2c_status enter_all(Entries *entries, const char *threads)
 {
     const Invocation *invocation = entries->invocation;
@@ -62,7 +52,7 @@ static tosa2c_status enter_all(Entries *entries, const char *threads)
     char *strategies = or_die(strdup(flag_value(invocation, "strategy", usual)));
     tosa2c_status status = TOSA2C_OK;
     for (char *rest = strategies; rest && !status;)
-        status = enter(entries, "strategy", next_word(&rest), threads);
+        status = enter(entries, "strategy", next_word(&rest, ','), threads);
     free(strategies);
     for (int i = 0; !status && i < invocation->given_count; i++)
         if (strcmp(invocation->given[i].flag->name, "schedule") == 0)
@@ -77,7 +67,7 @@ static tosa2c_status enter_for_each_thread_count(Entries *entries)
     char *counts = or_die(strdup(flag_value(entries->invocation, "threads", "")));
     tosa2c_status status = TOSA2C_OK;
     for (char *rest = counts; rest && !status;)
-        status = enter_all(entries, next_word(&rest));
+        status = enter_all(entries, next_word(&rest, ','));
     free(counts);
     return status;
 }
@@ -145,20 +135,19 @@ static tosa2c_status run(Invocation *invocation)
     return status;
 }
 
-static const char *const formats[] = {"text", "csv", "json", "html", NULL};
-
 const Subcommand bench_command = {
     .name = "bench",
     .summary = "Check and time a model under several strategies",
     .usage = "MODEL [--strategy=A,B,...] [--layers] [OPTION]...",
     .flags =
         (const Flag[]){
-            {"strategy", 0, "LIST", "Those to compare; speed-ups are over the first", NULL},
-            {"schedule", 0, "FILE", "A schedule that joins the race; may be repeated", NULL},
-            {"threads", 0, "LIST", "Numbers of threads to try each with", NULL},
-            {"input", 'i', "FILE", "A .npy file for the next argument (default: random)", NULL},
-            {"format", 0, "text|csv|json|html", "How to give the results", formats},
-            {"keep", 0, "DIR", "Also write the C, into a folder for each contestant", NULL},
+            {"strategy", 0, "LIST", "Those to compare; speed-ups are over the first", FLAG_PLAIN},
+            {"schedule", 0, "FILE", "A schedule that joins the race; may be repeated", FLAG_PLAIN},
+            {"threads", 0, "LIST", "Numbers of threads to try each with", FLAG_PLAIN},
+            {"input", 'i', "FILE", "A .npy file for the next argument (default: random)",
+             FLAG_PLAIN},
+            {"format", 0, "text|csv|json|html", "How to give the results", FLAG_PLAIN},
+            {"keep", 0, "DIR", "Also write the C, into a folder for each contestant", FLAG_PLAIN},
             {0},
         },
     .option_groups = COMPILING_OPTIONS | TOSA2C_GROUP_RUN | TOSA2C_GROUP_BENCH,

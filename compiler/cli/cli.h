@@ -6,18 +6,24 @@
 
 #include <tosa2c/tosa2c.h>
 
+typedef enum {
+    FLAG_PLAIN,
+    FLAG_BARE_TOO, /* its value may be left out, and otherwise follows '=' */
+    FLAG_OPTION    /* sets the library's option of the same name */
+} FlagKind;
+
 /* A flag of one subcommand. The library's options are flags too, without being listed. */
 typedef struct {
     const char *name;
     char letter;            /* or 0 */
-    const char *value_name; /* NULL for a switch */
+    const char *value_name; /* NULL for a switch; "a|b" allows only those words */
     const char *summary;
-    const char *const *choices; /* ends with NULL; or NULL for any value */
+    FlagKind kind;
 } Flag;
 
 typedef struct {
     const Flag *flag;
-    const char *value; /* "" for a switch */
+    const char *value; /* "" if none was given */
 } GivenFlag;
 
 typedef struct {
@@ -57,6 +63,8 @@ void print_help(const Subcommand *command);
 /* The last value given, else `absent`. */
 const char *flag_value(const Invocation *invocation, const char *name, const char *absent);
 bool flag_given(const Invocation *invocation, const char *name);
+/* Cuts the first word off a list, which becomes NULL after its last. */
+const char *next_word(char **list, char separator);
 
 /* MODEL and the files of the flag "input". Until job_finish(), a terminal shows progress. */
 typedef struct {

@@ -105,9 +105,10 @@ const Subcommand compile_command = {
     .usage = "MODEL [-o DIR] [--name NAME] [OPTION]...",
     .flags =
         (const Flag[]){
-            {"output-dir", 'o', "DIR", "Where to write (default: here)", NULL},
-            {"list-outputs", 0, NULL, "Write nothing; list the files that would be written", NULL},
-            {"format", 0, "text|json", "How to give the sizes, flags and files", text_or_json},
+            {"output-dir", 'o', "DIR", "Where to write (default: here)", FLAG_PLAIN},
+            {"list-outputs", 0, NULL, "Write nothing; list the files that would be written",
+             FLAG_PLAIN},
+            {"format", 0, "text|json", "How to give the sizes, flags and files", FLAG_PLAIN},
             {0},
         },
     .option_groups = COMPILING_OPTIONS,

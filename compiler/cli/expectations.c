@@ -129,7 +129,7 @@ void expectations_match(const tosa2c_diagnostic *diagnostic, void *user)
         }
     }
     /* Our notes go beyond MLIR's, whose tests should still pass. */
-    if (expected || diagnostic->severity == TOSA2C_NOTE)
+    if (expected || all->allows_others || diagnostic->severity == TOSA2C_NOTE)
         return;
     const char *severity = severity_name(diagnostic->severity);
     const size_t size = sizeof "unexpected : " + strlen(severity) + strlen(diagnostic->message);

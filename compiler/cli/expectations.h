@@ -11,6 +11,7 @@ typedef struct {
     const char *file;
     struct Expectation *items;
     int count;
+    bool allows_others; /* than those that are expected */
     bool failed;
 } Expectations;
 

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const text_or_json[] = {"text", "json", NULL};
-
 bool wants_json(const Invocation *invocation)
 {
     return strcmp(flag_value(invocation, "format", "text"), "json") == 0;

@@ -6,8 +6,7 @@
 
 #include "cli/cli.h"
 
-/* The choices of a flag --format, and whether JSON was chosen. */
-extern const char *const text_or_json[];
+/* By the flag --format. */
 bool wants_json(const Invocation *invocation);
 
 /* Null for NULL. Text that is not UTF-8, as a path may be, keeps only its ASCII. */

@@ -56,6 +56,8 @@ static bool run_on_part(Invocation *invocation, const char *name, const char *pa
 {
     const bool verifies = flag_given(invocation, "verify-diagnostics");
     Expectations expectations = expectations_read(name, verifies ? part : "");
+    expectations.allows_others =
+        strcmp(flag_value(invocation, "verify-diagnostics", ""), "only-expected") == 0;
     invocation->handler = verifies ? expectations_match : NULL;
     invocation->handler_user = &expectations;
 
@@ -70,11 +72,11 @@ static bool run_on_part(Invocation *invocation, const char *name, const char *pa
     return expectations_finish(&expectations) && (done || verifies);
 }
 
-/* A marker counts only on a line of its own, so that the headings of dumps do not. */
-static const char *find_marker(const char *text)
+/* A marker must end its line, so that the headings of dumps do not count. */
+static const char *find_marker(const char *text, const char *wanted)
 {
-    for (const char *marker = text; (marker = strstr(marker, SPLIT_MARKER)); marker++) {
-        const char *rest = marker + strlen(SPLIT_MARKER);
+    for (const char *marker = text; (marker = strstr(marker, wanted)); marker++) {
+        const char *rest = marker + strlen(wanted);
         rest += strspn(rest, "- \t\r");
         if (!*rest || *rest == '\n')
             return marker;
@@ -85,12 +87,13 @@ static const char *find_marker(const char *text)
 /* Each part is read after as many empty lines as stand before it, to keep its line numbers. */
 static bool run_on_parts(Invocation *invocation, const tosa2c_file *file, FILE *out)
 {
-    const bool splits = flag_given(invocation, "split-input-file");
+    const char *given = flag_value(invocation, "split-input-file", NULL);
+    const char *wanted = given && !*given ? SPLIT_MARKER : given;
     char *part = or_die(malloc(file->size + 1));
     size_t lines_before = 0;
     bool passed = true;
     for (const char *start = file->bytes;;) {
-        const char *marker = splits ? find_marker(start) : NULL;
+        const char *marker = wanted ? find_marker(start, wanted) : NULL;
         const size_t length = (size_t)((marker ? marker : file->bytes + file->size) - start);
         memset(part, '\n', lines_before);
         memcpy(part + lines_before, start, length);
@@ -101,6 +104,7 @@ static bool run_on_parts(Invocation *invocation, const tosa2c_file *file, FILE *
         fputs(SPLIT_MARKER "\n", out);
         for (; start < marker; start++)
             lines_before += *start == '\n';
+        start += strlen(wanted);
         start += strcspn(start, "\n");
     }
     free(part);
@@ -136,11 +140,8 @@ static tosa2c_status run(Invocation *invocation)
     return run_on_file(invocation);
 }
 
-/* What these ask of mlir-opt, tosa2c always does: it prints no aliases and no resources. */
-#define IGNORED_FLAG(name, value_name)                                                             \
-    {                                                                                              \
-        name, 0, value_name, "Accepted as in MLIR; no effect", NULL                                \
-    }
+/* tosa2c has one thread, and prints no aliases, no resources and no op below a diagnostic. */
+static const char ignored[] = "Accepted as in MLIR; no effect";
 
 const Subcommand opt_command = {
     .name = "opt",
@@ -148,14 +149,19 @@ const Subcommand opt_command = {
     .usage = "[MODEL] [--PASS[=OPTIONS]]... [--pass-pipeline=TEXT] [-o FILE]",
     .flags =
         (const Flag[]){
-            {"output", 'o', "FILE", "Where to write (default: standard output)", NULL},
-            {"list-passes", 0, NULL, "List the passes and pipelines, with their options", NULL},
-            {"split-input-file", 0, NULL, "Take the parts between '// -----' one by one", NULL},
-            {"verify-diagnostics", 0, NULL, "Check the 'expected-error' comments", NULL},
-            IGNORED_FLAG("allow-unregistered-dialect", NULL),
-            IGNORED_FLAG("mlir-disable-threading", NULL),
-            IGNORED_FLAG("mlir-print-local-scope", NULL),
-            IGNORED_FLAG("mlir-elide-resource-strings-if-larger", "N"),
+            {"output", 'o', "FILE", "Where to write (default: standard output)", FLAG_PLAIN},
+            {"list-passes", 0, NULL, "List the passes and pipelines, with their options",
+             FLAG_PLAIN},
+            {"pass-pipeline", 'p', "TEXT", "The passes to run, in MLIR's syntax", FLAG_OPTION},
+            {"split-input-file", 0, "MARKER", "Take the parts between '// -----' one by one",
+             FLAG_BARE_TOO},
+            {"verify-diagnostics", 0, "all|only-expected", "Check the 'expected-error' comments",
+             FLAG_BARE_TOO},
+            {"allow-unregistered-dialect", 0, "BOOL", ignored, FLAG_BARE_TOO},
+            {"mlir-disable-threading", 0, "BOOL", ignored, FLAG_BARE_TOO},
+            {"mlir-print-local-scope", 0, "BOOL", ignored, FLAG_BARE_TOO},
+            {"mlir-print-op-on-diagnostic", 0, "BOOL", ignored, FLAG_BARE_TOO},
+            {"mlir-elide-resource-strings-if-larger", 0, "N", ignored, FLAG_PLAIN},
             {0},
         },
     .option_groups =

@@ -179,26 +179,12 @@ static void print_html(const char *model, const tosa2c_report *report)
     puts("</table>");
 }
 
-/* Of the options of `run`, only these apply. */
-static tosa2c_status choose_compiler(const Invocation *invocation)
-{
-    const char *const names[] = {"cc", "cflags"};
-    tosa2c_status status = TOSA2C_OK;
-    for (size_t i = 0; !status && i < sizeof names / sizeof names[0]; i++)
-        if (flag_given(invocation, names[i]))
-            status = tosa2c_options_set(invocation->options, names[i],
-                                        flag_value(invocation, names[i], ""));
-    return status;
-}
-
 static tosa2c_status run(Invocation *invocation)
 {
     const char *format = flag_value(invocation, "format", "text");
     tosa2c_model *model = NULL;
     const tosa2c_report *report = NULL;
-    tosa2c_status status = choose_compiler(invocation);
-    if (!status)
-        status = tosa2c_load_file(invocation->context, invocation->model_path, &model);
+    tosa2c_status status = tosa2c_load_file(invocation->context, invocation->model_path, &model);
     if (!status)
         status = tosa2c_make_report(model, invocation->options, &report);
     if (status)
@@ -218,11 +204,10 @@ const Subcommand report_command = {
     .usage = "MODEL [--format=text|json|html] [OPTION]...",
     .flags =
         (const Flag[]){
-            {"format", 0, "text|json|html", "How to write the report",
-             (const char *const[]){"text", "json", "html", NULL}},
+            {"format", 0, "text|json|html", "How to write the report", FLAG_PLAIN},
             {"cc", 0, "COMMAND", "The C compiler whose code is counted (default: a board's own)",
-             NULL},
-            {"cflags", 0, "FLAGS", "More flags for it, such as -Os", NULL},
+             FLAG_OPTION},
+            {"cflags", 0, "FLAGS", "More flags for it, such as -Os", FLAG_OPTION},
             {0},
         },
     .option_groups = COMPILING_OPTIONS,

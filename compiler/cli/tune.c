@@ -27,8 +27,10 @@ const Subcommand tune_command = {
     .usage = "MODEL -o FILE [--budget=60s] [OPTION]...",
     .flags =
         (const Flag[]){
-            {"output", 'o', "FILE", "Where to write the schedule, for 'compile --schedule'", NULL},
-            {"input", 'i', "FILE", "A .npy file for the next argument (default: random)", NULL},
+            {"output", 'o', "FILE", "Where to write the schedule, for 'compile --schedule'",
+             FLAG_PLAIN},
+            {"input", 'i', "FILE", "A .npy file for the next argument (default: random)",
+             FLAG_PLAIN},
             {0},
         },
     .option_groups = COMPILING_OPTIONS | TOSA2C_GROUP_RUN | TOSA2C_GROUP_TUNE,

@@ -75,7 +75,7 @@ const Subcommand validate_command = {
     .usage = "MODEL [--profile=LIST] [--extension=LIST] [--level=8k|none]",
     .flags =
         (const Flag[]){
-            {"format", 0, "text|json", "How to give the verdict", text_or_json},
+            {"format", 0, "text|json", "How to give the verdict", FLAG_PLAIN},
             {0},
         },
     .option_groups = TOSA2C_GROUP_ENVIRONMENT,

@@ -191,6 +191,7 @@ const Pass inline_pass = {
                                     IGNORED_OPTION("default-pipeline", OPTION_WORD),
                                     IGNORED_OPTION("inlining-threshold", OPTION_INT),
                                     IGNORED_OPTION("max-iterations", OPTION_INT),
+                                    IGNORED_OPTION("op-pipelines", OPTION_LIST),
                                     {0}},
     .run = run,
 };

@@ -33,3 +33,9 @@ func.func @float(%x: tensor<2xf32>) -> tensor<2xf32> {
   // expected-error@-2 {{pro_fp}}
   return %3 : tensor<2xf32>
 }
+
+// RUN: sed 's/expected-error@.* {.*//' %s | tosa2c opt --split-input-file \
+// RUN:   --verify-diagnostics=only-expected --tosa-validate="strict-op-spec-alignment profile=pro_int"
+// RUN: sed 's|^// -*$|// cut|' %s | tosa2c opt --split-input-file='// cut' \
+// RUN:   --mlir-print-op-on-diagnostic=false | FileCheck %s --check-prefix=MARKER
+// MARKER-COUNT-2: module {

@@ -51,6 +51,12 @@
 // RUN: not tosa2c opt %s --convert-linalg-to-loops 2>&1 | FileCheck %s --check-prefix=OTHER
 // OTHER: has no option '--convert-linalg-to-loops'; {{.*}}see --list-passes
 
+// RUN: not tosa2c opt %s -p 'builtin.module(fuse)' 2>&1 | FileCheck %s --check-prefix=EARLY
+// EARLY: 'tosa.abs' op cannot be given to the pass 'fuse': {{.*}} must come first, or tosa-to-linalg-pipeline
+// RUN: not tosa2c opt %s --tosa-to-linalg-pipeline --bufferize --plan-memory 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=NO-LOOPS
+// NO-LOOPS: the pass 'plan-memory': schedule-loops, bufferize and generate-loops must come first
+
 // RUN: tosa2c opt --list-passes | FileCheck %s --check-prefix=LIST
 // LIST: --tosa-validate
 // LIST: level=8k|none

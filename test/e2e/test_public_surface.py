@@ -33,7 +33,7 @@ FLAGS = {
     "validate": f"format {ENVIRONMENT}",
     "opt": f"""output list-passes split-input-file verify-diagnostics allow-unregistered-dialect
         mlir-disable-threading mlir-print-local-scope mlir-elide-resource-strings-if-larger
-        {CODE}""",
+        mlir-print-op-on-diagnostic {CODE}""",
 }
 
 
