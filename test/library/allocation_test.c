@@ -108,11 +108,23 @@ static tosa2c_status build_and_run(tosa2c_context *context, tosa2c_model *model)
     return status ? status : tosa2c_run(model, options, 1, &tensor, &results);
 }
 
+static tosa2c_status report_and_tune(tosa2c_context *context, tosa2c_model *model)
+{
+    tosa2c_options *options = NULL;
+    const tosa2c_tuning *tuning = NULL;
+    const tosa2c_report *report = NULL;
+    tosa2c_status status = tosa2c_options_create(context, &options);
+    if (!status)
+        status = tosa2c_options_set(options, "budget", "0");
+    if (!status)
+        status = tosa2c_tune(model, options, 0, NULL, "schedule", &tuning);
+    if (!status)
+        status = tosa2c_options_set(options, "optimize", "memory");
+    return status ? status : tosa2c_make_report(model, options, &report);
+}
+
 static tosa2c_status (*const jobs[])(tosa2c_context *, tosa2c_model *) = {
-    check_and_transform,
-    interpret_to_files,
-    compile_to_files,
-    build_and_run,
+    check_and_transform, interpret_to_files, compile_to_files, build_and_run, report_and_tune,
 };
 
 static void count_errors(const tosa2c_diagnostic *diagnostic, void *user)
