@@ -149,11 +149,26 @@ static tosa2c_status take_word(const Table *table, Invocation *invocation, int c
     return take_pass(invocation, table->entries[index].name, optarg);
 }
 
+/* As mlir-opt takes -o=FILE, which getopt reads as the start of a name. */
+static const Flag *letter_with_equals(const Table *table, const char *word)
+{
+    for (int i = 0; word[0] == '-' && word[1] && word[2] == '=' && i < table->flag_count; i++)
+        if (table->flags[i]->letter == word[1] && table->flags[i]->value_name)
+            return table->flags[i];
+    return NULL;
+}
+
 static tosa2c_status parse_words(const Table *table, int argc, char **argv, Invocation *invocation)
 {
     tosa2c_status status = TOSA2C_OK;
     while (!status && optind < argc) {
         const char *word = argv[optind];
+        const Flag *lettered = letter_with_equals(table, word);
+        if (lettered) {
+            status = take_flag(invocation, lettered, word + strlen("-o="));
+            optind++;
+            continue;
+        }
         int index = 0;
         const int code = getopt_long_only(argc, argv, table->letters, table->entries, &index);
         if (code == -1)

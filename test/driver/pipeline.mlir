@@ -57,6 +57,9 @@
 // RUN:   | FileCheck %s --check-prefix=NO-LOOPS
 // NO-LOOPS: the pass 'plan-memory': schedule-loops, bufferize and generate-loops must come first
 
+// RUN: tosa2c opt -o=%t.lowered -p='builtin.module(tosa-to-linalg-pipeline)' %s
+// RUN: FileCheck %s --check-prefix=LOWERED < %t.lowered
+
 // RUN: tosa2c opt --list-passes | FileCheck %s --check-prefix=LIST
 // LIST: --tosa-validate
 // LIST: level=8k|none
