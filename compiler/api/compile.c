@@ -1,6 +1,7 @@
 #include "api/compile.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "api/ram_search.h"
 #include "api/tensor.h"
@@ -150,13 +151,20 @@ static const Type *tensor_signature(Context *ctx, const Op *entry)
     return type;
 }
 
-/* Loop IR can address any memory, so a file from elsewhere must not bring it in unasked. */
-static void refuse_loop_ir(Op *op, void *ctx)
+/* Loop IR can address any memory, and passes trust each other's notes, so a file from elsewhere
+ * must not bring in either unasked. */
+static void refuse_internals(Op *op, void *ctx)
 {
     if (op->def->family & (FAMILY_GENERIC | FAMILY_BUFFER))
         op_fatal(ctx, op,
                  "is loop IR, whose offsets are not all checked; if you trust the file, add "
                  "--pass-pipeline=compile");
+    for (int i = 0; i < op->attrs.count; i++)
+        if (strncmp(op->attrs.items[i].name, "tosa2c.", strlen("tosa2c.")) == 0)
+            op_fatal(ctx, op,
+                     "has the attribute %s, which only tosa2c's passes write; if you trust the "
+                     "file, add --pass-pipeline=compile",
+                     quoted_name(ctx, op->attrs.items[i].name));
 }
 
 CompiledModel compile_model(const tosa2c_model *model, const tosa2c_options *options,
@@ -167,7 +175,7 @@ CompiledModel compile_model(const tosa2c_model *model, const tosa2c_options *opt
     if (option_value(options, "pass-pipeline")) {
         pipeline_append(&pipeline, option_value(options, "pass-pipeline"));
     } else {
-        op_walk(model_module(model), refuse_loop_ir, ctx);
+        op_walk(model_module(model), refuse_internals, ctx);
         append_with_environment(&pipeline, "compile", options);
     }
     const Op *module =

@@ -1,5 +1,7 @@
 #include "loops/table.h"
 
+#include <string.h>
+
 #include "ir/builtin.h"
 
 typedef struct {
@@ -109,8 +111,9 @@ Value *table_constant(const Builder *b, const char *role, Elem storage, int64_t 
 
 const char *table_role(const Value *constant)
 {
-    const Attr *role = op_attr(constant->op, "tosa2c.role");
-    return role && role->kind == ATTR_STRING ? role->string : NULL;
+    /* It becomes a name in the C, and may have been read from text. */
+    const char *role = op_string(constant->op, "tosa2c.role");
+    return role && *role && !role[strspn(role, "abcdefghijklmnopqrstuvwxyz_")] ? role : NULL;
 }
 
 const Expr *table_load(const Builder *b, Generic *g, const char *role, const Expr *expr,

@@ -40,6 +40,31 @@ def test_no_name_meets_a_macro_or_a_keyword(cli, tmp_path, language, name):
     subprocess.run([*words, "-fsyntax-only", *tmp_path.glob("*.c")], check=True)
 
 
+def test_no_note_of_a_pass_is_taken_from_a_model(cli, tmp_path):
+    text = f"""func.func @main(%x: {TYPE}) -> {TYPE} {{
+        %k = arith.constant {{tosa2c.role = {quoted(HOSTILE)}}} dense<[1, 2, 3, 5]> : {TYPE}
+        %y = tosa.add %x, %k : ({TYPE}, {TYPE}) -> {TYPE}
+        return %y : {TYPE} }}"""
+    assert "attribute 'tosa2c.role'" in cli("compile", "-", input=text, status=1).stderr
+    cli("compile", "-", "--pass-pipeline=compile", input=text)
+    subprocess.run(["cc", *STRICT, "-fsyntax-only", *tmp_path.glob("*.c")], check=True)
+
+
+def test_symbols_types_and_custom_operators_stay_text(cli, tmp_path):
+    name = quoted(HOSTILE)
+    type_ = f"tensor<4x!quant.any<i8:{name}>>"
+    strings = f"domain_name = {name}, operator_name = {name}, implementation_attrs = {name}"
+    text = f"""tosa.variable @{name} : {type_}
+    func.func @{quoted(HOSTILE + "f")}(%x: {type_}) -> {type_} {{
+        %v = tosa.variable_read @{name} : {type_}
+        %y = tosa.custom %x, %v {{{strings}}} : ({type_}, {type_}) -> {type_}
+        %z = tosa.bitwise_not %y : ({type_}) -> {type_}
+        tosa.variable_write @{name}, %z : {type_}
+        return %z : {type_} }}"""
+    cli("compile", "-", input=text)
+    subprocess.run(["cc", *STRICT, "-fsyntax-only", *tmp_path.glob("*.c")], check=True)
+
+
 def test_parameters_keep_the_models_names(cli, tmp_path):
     cli("compile", "-", "--name=m", input=model(["serving/image:0"]))
     signature = "const int32_t *in0_serving_image_0, int32_t *out0_serving_image_0);"
