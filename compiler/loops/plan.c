@@ -150,7 +150,9 @@ static void parse_line(Parser *p)
         plan->count_loc = here(p);
         plan->layer_count = take_number(p, 0);
     } else {
-        diag_fatal(p->ctx, loc, "expected 'target', 'strategy', 'layers', 'layer' or 'nest'");
+        diag_fatal(p->ctx, loc,
+                   "expected 'target', 'strategy', 'layers', 'layer' or 'nest', found %s",
+                   quoted_name(p->ctx, word));
     }
     const Loc end = here(p);
     if (!strchr("#\n", *p->next))
