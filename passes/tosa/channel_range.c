@@ -153,12 +153,14 @@ static ChannelRange rescale_range(const Op *op, int64_t channel, ChannelRange in
     return clipped(shifted(scaled, operand_at(op, 4, 0)), full);
 }
 
-/* reciprocal_scale() errs by about 2^-30, too little to move the average of a small window. */
+/* reciprocal_scale() errs by about 2^-30 of the sum, too little to move the average of a small
+ * window of 16-bit values. */
 static ChannelRange average_range(const Op *op, ChannelRange input)
 {
     const int64_t *kernel = op_ints(op, "kernel");
     const ChannelRange full = full_range(op_result(op));
-    if (saturating_mul(kernel[0], kernel[1]) > MAX_EXACT_AVERAGE)
+    if (saturating_mul(kernel[0], kernel[1]) > MAX_EXACT_AVERAGE ||
+        elem_bits(op_result(op)->type->elem) > 16)
         return full;
     return clipped(shifted(input, operand_at(op, 2, 0) - operand_at(op, 1, 0)), full);
 }
