@@ -68,6 +68,12 @@ const Type *type_function(Context *ctx, int input_count, const Type *const *inpu
                                     .results = results});
 }
 
+const Type *type_of_element(Context *ctx, const Type *type)
+{
+    const TypeKind kind = type->elem == ELEM_NONE ? TYPE_OPAQUE : TYPE_SCALAR;
+    return type_with_kind(ctx, type_with_dims(ctx, type, 0, NULL), kind);
+}
+
 const Type *type_with_elem(Context *ctx, const Type *type, Elem elem)
 {
     return type_intern(

@@ -188,10 +188,9 @@ static void verify_extract(Context *ctx, const Op *op)
         tensor->rank == UNRANKED)
         op_error(ctx, op, "operand #0 must be a ranked tensor");
     else if (has_count(ctx, op, "indices", op->operand_count - 1,
-                       reads_condition ? 0 : tensor->rank) &&
-             !tensor->quant && tensor->elem != ELEM_NONE)
+                       reads_condition ? 0 : tensor->rank))
         same_type(ctx, op, "result", 0, op_result(op)->type, "the tensor's element type",
-                  type_scalar(ctx, tensor->elem));
+                  type_of_element(ctx, tensor));
 }
 
 static bool has_condition(Context *ctx, const Op *op)

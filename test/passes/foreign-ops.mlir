@@ -46,3 +46,10 @@ func.func @custom(%x: tensor<?xf32>) -> f32 {
   }
   return %picked : f32
 }
+
+// CHECK-LABEL: func.func @foreign_element
+// CHECK: return %{{.*}} : complex<f32>
+func.func @foreign_element(%x: tensor<complex<f32>>) -> complex<f32> {
+  %0 = tensor.extract %x[] : tensor<complex<f32>>
+  return %0 : complex<f32>
+}

@@ -170,8 +170,11 @@ static void parse_extract(Parser *p, OpState *state)
     expect(p, "[");
     accept_operands(p, &indices);
     expect(p, "]");
+    const char *at = p->at;
     const Type *type = parse_operand_type(p, state);
-    VEC_PUSH(p->ctx, &state->result_types, type_scalar(p->ctx, type->elem));
+    if (type->kind != TYPE_TENSOR && type->kind != TYPE_BUFFER)
+        fail_at(p, at, "operand #0 must be a ranked tensor");
+    VEC_PUSH(p->ctx, &state->result_types, type_of_element(p->ctx, type));
     for (int i = 0; i < indices.operands.count; i++) {
         state_type(p, indices.operands.items[i].value, type_scalar(p->ctx, ELEM_INDEX));
         VEC_PUSH(p->ctx, &state->operands, indices.operands.items[i]);
