@@ -72,6 +72,16 @@ TOSA_INLINE int32_t tosa_dot_i8_i8x16(int32_t sum, tosa_row a, tosa_row b)
 /* After the header above, whose functions it would otherwise define. */
 #include "tosa2c_lanes.h"
 
+/* GCC 12 loads a vector constant in two instructions but counts one, and may then write a CBZ or
+ * CBNZ that does not reach. These macros give each the reach of B, and keep the flags. */
+#if !defined(__clang__)
+#define TOSA_FAR_BRANCH(name, opposite)                                                            \
+    ".macro " name " value, target\n" opposite ".n \\value, .Ltosa_on\\@\n"                        \
+    "b \\target\n.Ltosa_on\\@:\n.endm\n"
+__asm__(".ifndef .Ltosa_far\n.set .Ltosa_far, 1\n" TOSA_FAR_BRANCH("cbz", "cbnz")
+            TOSA_FAR_BRANCH("cbnz", "cbz") ".endif");
+#endif
+
 typedef int8x16_t tosa_row;
 
 typedef struct {
@@ -154,17 +164,6 @@ TOSA_INLINE tosa_vi32 tosa_helium_vi32(int32x4_t value)
     return vector;
 }
 
-/* GCC 12 loads a vector constant in two instructions but counts one, and may then write a branch
- * that does not reach. So constants too large for an immediate come from a scalar register. */
-#define tosa_vsplat_i32 tosa_vsplat_i32
-TOSA_INLINE tosa_vi32 tosa_vsplat_i32(int32_t value)
-{
-    int32x4_t lanes = {value, value, value, value};
-    if (TOSA_IS_KNOWN(value) && (value < -256 || value > 255))
-        __asm__("vdup.32 %q0, %1" : "=w"(lanes) : "r"(value));
-    return tosa_helium_vi32(lanes);
-}
-
 /* For what may be a step of a reduction. GCC would do all the loads of an unrolled one first. */
 TOSA_INLINE tosa_vi32 tosa_helium_step_i32(int32x4_t value)
 {
@@ -189,6 +188,14 @@ TOSA_INLINE tosa_vi32 tosa_vjoin_i32(tosa_vsums sums)
 
 /* Predicates an access on the first `n` lanes. */
 #define TOSA_FIRST(n) vctp32q((uint32_t)(n))
+
+/* The same for a store. GCC 12 takes it to write every lane, and would drop earlier stores to the
+ * others, unless something seems to read them first. */
+#define TOSA_STORE_FIRST(store, to, lanes, n)                                                      \
+    do {                                                                                           \
+        TOSA_ASM_IN_ORDER("" : : "m"(*(const char(*)[TOSA_LANES * sizeof *(to)])(to)));            \
+        store(to, lanes, TOSA_FIRST(n));                                                           \
+    } while (0)
 
 #define tosa_vloadn_i8 tosa_vloadn_i8
 TOSA_INLINE tosa_vi32 tosa_vloadn_i8(const int8_t *from, int n)
@@ -239,7 +246,7 @@ TOSA_INLINE void tosa_helium_store_bytes(int8_t *to, int32x4_t lanes, int n)
     if (n == 4)
         vstrbq_s32(to, lanes);
     else
-        vstrbq_p_s32(to, lanes, TOSA_FIRST(n));
+        TOSA_STORE_FIRST(vstrbq_p_s32, to, lanes, n);
 }
 
 #define tosa_vstoren_i8 tosa_vstoren_i8
@@ -268,7 +275,7 @@ TOSA_INLINE void tosa_vstoren_i16(int16_t *to, tosa_vi32 a, int n)
     if (n == 4)
         vstrhq_s32(to, lanes);
     else
-        vstrhq_p_s32(to, lanes, TOSA_FIRST(n));
+        TOSA_STORE_FIRST(vstrhq_p_s32, to, lanes, n);
 }
 
 #define tosa_vadd_i32 tosa_vadd_i32
@@ -291,7 +298,7 @@ TOSA_INLINE void tosa_vstoren_i32(int32_t *to, tosa_vi32 a, int n)
     if (n == 4)
         vstrwq_s32(to, TOSA_I(a));
     else
-        vstrwq_p_s32(to, TOSA_I(a), TOSA_FIRST(n));
+        TOSA_STORE_FIRST(vstrwq_p_s32, to, TOSA_I(a), n);
 }
 
 #define tosa_vmin_i32 tosa_vmin_i32
@@ -367,7 +374,7 @@ TOSA_INLINE void tosa_vstoren_f32(float *to, tosa_vf32 a, int n)
     if (n == 4)
         vstrwq_f32(to, TOSA_F(a));
     else
-        vstrwq_p_f32(to, TOSA_F(a), TOSA_FIRST(n));
+        TOSA_STORE_FIRST(vstrwq_p_f32, to, TOSA_F(a), n);
 }
 
 TOSA_INLINE tosa_vf32 tosa_helium_step_f32(float32x4_t value)
@@ -435,44 +442,6 @@ TOSA_INLINE tosa_vf32 tosa_vmin_f32(tosa_vf32 a, tosa_vf32 b)
     return tosa_helium_pass_on_nan(tosa_vat_most_f32(a, b), b);
 }
 #endif
-
-/* GCC 12 compares only the first lane of GNU vectors of floats. These compare integers instead,
- * which also keeps subnormals apart from zero. */
-#define TOSA_COMPARES_FLOATS
-
-TOSA_INLINE tosa_part_i32 tosa_helium_size(tosa_vf32 a)
-{
-    return (tosa_part_i32)a.part[0] & INT32_MAX;
-}
-
-TOSA_INLINE tosa_part_i32 tosa_helium_rank(tosa_vf32 a)
-{
-    const tosa_part_i32 sign = (tosa_part_i32)a.part[0] >> 31;
-    return (tosa_helium_size(a) ^ sign) - sign;
-}
-
-TOSA_INLINE tosa_vi32 tosa_helium_unless_nan(tosa_part_i32 mask, tosa_vf32 a, tosa_vf32 b)
-{
-    const int32_t least_nan = 0x7F800001;
-    const tosa_part_i32 neither =
-        (tosa_helium_size(a) - least_nan) & (tosa_helium_size(b) - least_nan);
-    return tosa_helium_vi32((int32x4_t)(mask & -(neither >> 31)));
-}
-
-TOSA_INLINE tosa_vi32 tosa_veq_f32(tosa_vf32 a, tosa_vf32 b)
-{
-    return tosa_helium_unless_nan(tosa_helium_rank(a) == tosa_helium_rank(b), a, b);
-}
-
-TOSA_INLINE tosa_vi32 tosa_vlt_f32(tosa_vf32 a, tosa_vf32 b)
-{
-    return tosa_helium_unless_nan(tosa_helium_rank(a) < tosa_helium_rank(b), a, b);
-}
-
-TOSA_INLINE tosa_vi32 tosa_vle_f32(tosa_vf32 a, tosa_vf32 b)
-{
-    return tosa_helium_unless_nan(tosa_helium_rank(a) <= tosa_helium_rank(b), a, b);
-}
 
 #endif
 

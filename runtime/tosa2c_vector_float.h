@@ -80,7 +80,41 @@ TOSA_INLINE tosa_vf32 tosa_vabs_f32(tosa_vf32 a)
     return tosa_vfrom_bits_i32(tosa_vand_i32(tosa_vto_bits_f32(a), tosa_vsplat_i32(INT32_MAX)));
 }
 
-#ifndef TOSA_COMPARES_FLOATS
+#if TOSA_GNU_VECTORS && defined(__ARM_FEATURE_MVE)
+/* For a core with Helium, GCC 12 may compare only the first lane of GNU vectors of floats. These
+ * compare integers instead, which also keeps subnormals apart from zero. */
+TOSA_INLINE tosa_vi32 tosa_vrank_f32(tosa_vf32 a)
+{
+    const tosa_vi32 sign = tosa_vshr_i32(tosa_vto_bits_f32(a), tosa_vsplat_i32(31));
+    return tosa_vsub_i32(tosa_vxor_i32(tosa_vto_bits_f32(tosa_vabs_f32(a)), sign), sign);
+}
+
+TOSA_INLINE tosa_vi32 tosa_vis_number_f32(tosa_vf32 a)
+{
+    const tosa_vi32 least_nan = tosa_vsplat_i32(0x7F800001);
+    const tosa_vi32 gap = tosa_vsub_i32(tosa_vto_bits_f32(tosa_vabs_f32(a)), least_nan);
+    return tosa_vushr_i32(gap, tosa_vsplat_i32(31));
+}
+
+#define TOSA_COMPARE_RANKS(compare, a, b)                                                          \
+    tosa_vand_i32(compare(tosa_vrank_f32(a), tosa_vrank_f32(b)),                                   \
+                  tosa_vand_i32(tosa_vis_number_f32(a), tosa_vis_number_f32(b)))
+
+TOSA_INLINE tosa_vi32 tosa_veq_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    return TOSA_COMPARE_RANKS(tosa_veq_i32, a, b);
+}
+
+TOSA_INLINE tosa_vi32 tosa_vlt_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    return TOSA_COMPARE_RANKS(tosa_vlt_i32, a, b);
+}
+
+TOSA_INLINE tosa_vi32 tosa_vle_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    return TOSA_COMPARE_RANKS(tosa_vle_i32, a, b);
+}
+#else
 TOSA_INLINE tosa_vi32 tosa_veq_f32(tosa_vf32 a, tosa_vf32 b)
 {
     tosa_vi32 result;

@@ -44,6 +44,37 @@ int main(void)
     return 0;
 }
 """
+PADDED_FP8 = """
+!f8 = tensor<1xf8E4M3FN>
+!image = tensor<1x7x8x2xf8E4M3FN>
+!taps = tensor<4x2x2x3xf8E4M3FN>
+func.func @main(%x: !image) -> tensor<1x1x5x6xf16> {
+  %taps = "tosa.const"() <{values = dense<0.5> : !taps}> : () -> !taps
+  %bias = "tosa.const"() <{values = dense<0.0> : tensor<6xf16>}> : () -> tensor<6xf16>
+  %zero = "tosa.const"() <{values = dense<0.0> : !f8}> : () -> !f8
+  %y = tosa.depthwise_conv2d %x, %taps, %bias, %zero, %zero {acc_type = f16,
+      dilation = array<i64: 3, 1>, pad = array<i64: 2, 1, 1, 1>, stride = array<i64: 3, 2>}
+      : (!image, !taps, tensor<6xf16>, !f8, !f8) -> tensor<1x1x5x6xf16>
+  return %y : tensor<1x1x5x6xf16>
+}
+"""
+TWO_CHANNELS = """
+!one = tensor<1xf32>
+!image = tensor<1x6x5x2xf32>
+!taps = tensor<3x3x2x1xf32>
+!result = tensor<1x5x4x2xf32>
+func.func @main(%x: !image) -> !result {
+  %taps = "tosa.const"() <{values = dense<0.5> : !taps}> : () -> !taps
+  %bias = "tosa.const"() <{values = dense<[1.0, -2.0]> : tensor<2xf32>}> : () -> tensor<2xf32>
+  %zero = "tosa.const"() <{values = dense<0.0> : !one}> : () -> !one
+  %sums = tosa.depthwise_conv2d %x, %taps, %bias, %zero, %zero {acc_type = f32,
+      dilation = array<i64: 1, 1>, pad = array<i64: 2, 3, 3, 1>, stride = array<i64: 2, 2>}
+      : (!image, !taps, tensor<2xf32>, !one, !one) -> !result
+  %y = tosa.clamp %sums {min_val = 0.5 : f32, max_val = 6.0 : f32, nan_mode = IGNORE}
+      : (!result) -> !result
+  return %y : !result
+}
+"""
 
 
 def save_ragged_network(folder):
@@ -63,9 +94,9 @@ def agrees_with_the_interpreter(cli, folder, *flags, **keywords):
     return not done.stderr and np.array_equal(np.load(folder / "got/out0.npy"), want)
 
 
-def instructions_for_each_mac(cli, target):
-    done = cli("bench", "model.mlir", f"--target={target}", "--strategy=auto", "--format=json")
-    (result,) = json.loads(done.stdout)["results"]
+def instructions_for_each_mac(cli, target, level="-O2"):
+    flags = [f"--target={target}", f"--cflags={level}", "--strategy=auto", "--format=json"]
+    (result,) = json.loads(cli("bench", "model.mlir", *flags).stdout)["results"]
     assert result["right"]
     return result["median"] / result["macs"]
 
@@ -219,7 +250,9 @@ def test_a_missing_tool_names_its_package(cli, tmp_path, flags, package):
 def test_instructions_for_each_mac(cli, tmp_path, target, most):
     """Counts are exact, so unlike times they can be tested."""
     save_residual_block(tmp_path)
-    assert 1 / 16 < instructions_for_each_mac(cli, target) < most
+    count = instructions_for_each_mac(cli, target)
+    assert 1 / 16 < count < most
+    assert instructions_for_each_mac(cli, target, "-Os") < 1.25 * count
 
 
 @pytest.mark.parametrize(
@@ -252,6 +285,21 @@ def test_kernels_keep_to_a_small_stack(cli, tmp_path, target, level):
     cli("compile", "model.mlir", f"--target={target}")
     build = [*COMPILERS[target].split(), level, "-Werror=stack-usage=600", "-c", "model.c"]
     subprocess.run(build, cwd=tmp_path, check=True)
+
+
+def test_a_branch_reaches_over_many_helium_constants(cli, tmp_path):
+    """The padding skips the decoding of fp8, whose length GCC 12 miscounts."""
+    (tmp_path / "model.mlir").write_text(PADDED_FP8)
+    np.save(tmp_path / "x.npy", np.random.default_rng(0).integers(-8, 8, (1, 7, 8, 2)).astype("f4"))
+    assert agrees_with_the_interpreter(cli, tmp_path, "--target=cortex-m55", "--optimize=size")
+
+
+@pytest.mark.parametrize("twins", ["", "-DTOSA2C_EMULATE"])
+def test_helium_keeps_every_partial_store_and_compares_every_lane(cli, tmp_path, twins):
+    """Left to itself, GCC 12 drops stores of the first build and comparisons of the second."""
+    (tmp_path / "model.mlir").write_text(TWO_CHANNELS)
+    np.save(tmp_path / "x.npy", np.random.default_rng(0).integers(-8, 8, (1, 6, 5, 2)).astype("f4"))
+    assert agrees_with_the_interpreter(cli, tmp_path, "--target=cortex-m55", f"--cflags={twins}")
 
 
 def test_libm_may_set_errno_on_a_board(cli, tmp_path):
