@@ -25,14 +25,17 @@ char state[MODEL_STATE_BYTES];
 """
 
 
-def link(cli, folder, target, flags, level):
+def link(cli, folder, target, flags, cflags):
     """Gives the flash, the RAM and the weights of the model and its buffers."""
     cli("compile", "model.mlir", f"--target={target}", "-o", "out", *flags)
     (folder / "out/app.c").write_text(APP)
-    command = [*COMPILERS[target].split(), level, "-nostartfiles", "-e", "model_run"]
+    command = [*COMPILERS[target].split(), *cflags.split(), "-nostartfiles", "-e", "model_run"]
+    if target == "rv32":
+        (folder / "own.ld").write_text("SECTIONS {} INSERT AFTER .text;")  # not picolibc's
+        command += ["--specs=picolibc.specs", "-T", "own.ld"]
     keep = "-Wl,--gc-sections,-u,workspace"
     subprocess.run([*command, keep, *folder.glob("out/*.c"), "-lm"], cwd=folder, check=True)
-    sizes = subprocess.check_output(["arm-none-eabi-size", "a.out"], cwd=folder, text=True)
+    sizes = subprocess.check_output(["size", "a.out"], cwd=folder, text=True)
     text, data, bss = map(int, sizes.splitlines()[1].split()[:3])
     symbols = subprocess.check_output(["nm", "-S", "-td", "a.out"], cwd=folder, text=True)
     weights = sum(
@@ -53,14 +56,20 @@ def totals(said):
 
 
 @pytest.mark.parametrize(
-    ("target", "goal", "level"),
-    [("cortex-m0", "size", "-Os"), ("cortex-m55", "memory", "-O2"), ("cortex-m55", "speed", "-Os")],
+    ("target", "goal", "cflags"),
+    [
+        ("cortex-m0", "size", "-Os"),
+        ("cortex-m4", "speed", "-O2 -mfloat-abi=hard -mfpu=fpv4-sp-d16"),
+        ("cortex-m55", "memory", "-O2"),
+        ("cortex-m55", "speed", "-Os"),
+        ("rv32", "memory", "-Os"),
+    ],
 )
-def test_totals_equal_the_linkers(cli, tmp_path, target, goal, level):
+def test_totals_equal_the_linkers(cli, tmp_path, target, goal, cflags):
     save_residual_block(tmp_path)
     flags = ["--io=workspace", f"--optimize={goal}"]
-    said = report(cli, f"--target={target}", f"--cflags={level}", *flags)
-    found = link(cli, tmp_path, target, flags, level)
+    said = report(cli, f"--target={target}", f"--cflags={cflags}", *flags)
+    found = link(cli, tmp_path, target, flags, cflags)
     assert totals(said) == found
     assert sum(layer["weight_bytes"] for layer in said["layers"]) == said["weight_bytes"]
     kernels = sum(layer["code_bytes"] for layer in said["layers"])
