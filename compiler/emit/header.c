@@ -115,9 +115,12 @@ void print_header(Text *out, const Interface *interface, int64_t weight_bytes)
             "\n/* Gives the variables their initial values; call it before the first run. */\n"
             "void %s_reset(void *state);\n",
             interface->prefix);
-    text_puts(out, "\n/* Gives 0, or TOSA2C_ERROR_ bits. The workspace needs no initial value. No "
-                   "output may overlap\n"
-                   " * another argument. */\n");
+    text_puts(out, "\n/* Gives 0, or TOSA2C_ERROR_ bits. ");
+    text_puts(out, interface->options->io_in_workspace
+                       ? "Inputs and outputs lie in the workspace at their offsets.\n"
+                         " * A run overwrites the inputs. */\n"
+                       : "The workspace needs no initial value. No output may overlap\n"
+                         " * another argument. */\n");
     print_run_signature(out, interface);
     text_puts(out, ";\n");
     if (interface->options->self_test)
