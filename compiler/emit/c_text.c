@@ -48,7 +48,8 @@ static void float_literal(Text *out, bool is_single, double value)
     snprintf(digits, sizeof digits, "%.*g", is_single ? 6 : 15, value);
     if ((is_single ? strtof(digits, NULL) : strtod(digits, NULL)) != value)
         snprintf(digits, sizeof digits, "%.*g", is_single ? 9 : 17, value);
-    for (char *comma = strchr(digits, ','); comma; comma = NULL)
+    char *comma = strchr(digits, ',');
+    if (comma)
         *comma = '.';
     text_printf(out, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", is_single ? "f" : "");
 }

@@ -131,7 +131,7 @@ bool offset_is_injective(const Generic *g, const Affine *offset, AxisSet axes)
 
 const Store *generic_only_store(const Generic *g)
 {
-    if (!g || g->results.count != 1 || g->stores.count != 1 || g->is_scheduled || g->group.rate ||
+    if (!generic_is_open(g) || g->results.count != 1 || g->stores.count != 1 ||
         g->results.items[0].destination != NO_DESTINATION)
         return NULL;
     const Store *store = &g->stores.items[0];

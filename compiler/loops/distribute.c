@@ -44,7 +44,7 @@ static bool add_piece(Distribution *d, Op *op)
     const Generic *g = generic_properties(op);
     const Layout *layout = &d->access.layout;
     Piece piece = {.op = op};
-    if (!g || g->is_scheduled || g->group.rate || g->stores.count != 1 || g->results.count != 1 ||
+    if (!generic_is_open(g) || g->stores.count != 1 || g->results.count != 1 ||
         g->stores.items[0].scatter || g->stores.items[0].depth || !layout->rank ||
         op->operand_count + d->reader.inputs.count > MAX_INPUTS / 2 ||
         generic_size(g) > 4 * MAX_READER_NODES ||

@@ -173,7 +173,8 @@ const Expr *expr_assume(Context *ctx, const Expr *value, Range range)
     return expr_node(ctx, node);
 }
 
-const Expr *expr_with_args(Context *ctx, const Expr *expr, const Expr *const *args)
+/* The same kind of node over other arguments, simplified. */
+static const Expr *expr_with_args(Context *ctx, const Expr *expr, const Expr *const *args)
 {
     bool changed = false;
     Expr node = *expr;
@@ -217,6 +218,18 @@ const Expr *rewrite(Rewriter *rewriter, const Expr *expr)
     scratch->stamp = rewriter->stamp;
     scratch->memo = result;
     return result;
+}
+
+static const Expr *replace_node(Rewriter *rewriter, const Expr *expr)
+{
+    const Expr *const *from_and_to = rewriter->user;
+    return expr == from_and_to[0] ? from_and_to[1] : NULL;
+}
+
+Rewriter rewriter_replacing(Context *ctx, const Expr *from, const Expr *to)
+{
+    const Expr *const from_and_to[] = {from, to};
+    return (Rewriter){ctx, replace_node, COPY_ARRAY(ctx, const Expr *, from_and_to, 2), 0};
 }
 
 int expr_collect(Context *ctx, const Expr *expr, uint64_t stamp, ExprList *nodes)

@@ -102,9 +102,6 @@ Expr prim_node(Prim prim, const Expr *const *args);
 /* Interns a node as it stands; only its derived fields are filled in. */
 const Expr *expr_node(Context *ctx, Expr node);
 
-/* The same kind of node over other arguments, simplified. */
-const Expr *expr_with_args(Context *ctx, const Expr *expr, const Expr *const *args);
-
 /* Rewrites from the top down, each shared node once. `replace` gives the new node, or NULL to have
  * the arguments rewritten. */
 typedef struct Rewriter Rewriter;
@@ -117,6 +114,8 @@ struct Rewriter {
 
 const Expr *rewrite(Rewriter *rewriter, const Expr *expr);
 const Expr *rewrite_args(Rewriter *rewriter, const Expr *expr);
+/* One that puts `to` in the place of `from`. */
+Rewriter rewriter_replacing(Context *ctx, const Expr *from, const Expr *to);
 
 typedef VEC(const Expr *) ExprList;
 

@@ -442,6 +442,11 @@ void generic_rewrite(Generic *g, Rewriter *rewriter)
         accumulator->init = rewrite(rewriter, accumulator->init);
         accumulator->step = rewrite(rewriter, accumulator->step);
     }
+    generic_rewrite_finish(g, rewriter);
+}
+
+void generic_rewrite_finish(Generic *g, Rewriter *rewriter)
+{
     for (int i = 0; i < g->stores.count; i++) {
         g->stores.items[i].scatter = rewrite(rewriter, g->stores.items[i].scatter);
         g->stores.items[i].value = rewrite(rewriter, g->stores.items[i].value);

@@ -133,6 +133,12 @@ static inline const Generic *generic_properties(const Op *op)
     return loop_code(op) == LOOP_GENERIC ? op->properties : NULL;
 }
 
+/* Whether there is a generic, and neither a schedule nor a group has fixed its axes yet. */
+static inline bool generic_is_open(const Generic *g)
+{
+    return g && !g->is_scheduled && !g->group.rate;
+}
+
 /* Emits `g` in the place of `op`. */
 Op *generic_replace(Op *op, const Generic *g);
 
@@ -150,6 +156,7 @@ int generic_size(const Generic *g); /* their number */
 InputSet generic_loaded_inputs(const Generic *g);
 unsigned generic_flags(const Generic *g);
 void generic_rewrite(Generic *g, Rewriter *rewriter);
+void generic_rewrite_finish(Generic *g, Rewriter *rewriter); /* only the stores */
 
 /* The `within` nodes around a place in a body, innermost first. */
 typedef struct Border {

@@ -1,9 +1,8 @@
-/* The rules that a schedule must keep: those of loops/schedule.h, and the limits of the back end.
- */
+#include "loops/legality.h"
+
 #include <inttypes.h>
 
 #include "loops/lane_choice.h"
-#include "loops/loop_text.h"
 #include "loops/tiler.h"
 #include "support/integer.h"
 #include "support/text.h"

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "loops/legality.h"
 #include "support/text.h"
 
 #define BLANKS " \t\r"

@@ -1,4 +1,4 @@
-/* A schedule as a user writes it, and the rules that it must keep.
+/* A schedule as a user writes it.
  *
  *     loops := loop (',' loop)*
  *     loop  := AXIS ['by' STEP] ['unroll' | 'lanes']
@@ -14,9 +14,5 @@ const char *loops_to_text(const Generic *g, const Schedule *schedule);
 /* Text that does not parse, or is not legal, is a fatal error; `loc` is where it starts. */
 Schedule loops_from_text(const Generic *g, const char *text, Loc loc,
                          const CodegenOptions *options);
-
-/* NULL if the schedule is legal, else the rule that it breaks. */
-const char *schedule_fault(const Generic *g, const Schedule *schedule,
-                           const CodegenOptions *options);
 
 #endif

@@ -11,20 +11,15 @@ typedef struct {
     int64_t shift;
 } Reading;
 
-static bool is_open_to_change(const Generic *g)
-{
-    return g && !g->is_scheduled && !g->group.rate;
-}
-
 static bool makes_one_fresh_result(const Generic *g)
 {
-    return is_open_to_change(g) && g->results.count == 1 &&
+    return generic_is_open(g) && g->results.count == 1 &&
            g->results.items[0].destination == NO_DESTINATION && !g->stores.items[0].depth;
 }
 
 static bool loads_single_elements(const Generic *g, int slot)
 {
-    if (!is_open_to_change(g) || generic_updates(g, slot))
+    if (!generic_is_open(g) || generic_updates(g, slot))
         return false;
     const ExprList nodes = generic_nodes(g);
     for (int i = 0; i < nodes.count; i++) {
@@ -120,8 +115,7 @@ const Expr *load_retyped(Generic *g, const Op *op, const Expr *load, int64_t shi
     Value *retyped = retype_tensor(g->ctx, tensor, op, shift, storage);
     if (!retyped)
         return NULL;
-    Rewriter finish = {g->ctx, undo_shift, &(Reading){g, load->slot, retyped, shift}, 0};
-    for (int i = 0; i < g->stores.count; i++)
-        g->stores.items[i].value = rewrite(&finish, g->stores.items[i].value);
+    Reading reading = {g, load->slot, retyped, shift};
+    generic_rewrite_finish(g, &(Rewriter){g->ctx, undo_shift, &reading, 0});
     return retyped_load(g, retyped, load, shift);
 }

@@ -15,8 +15,8 @@ typedef struct {
 
 static bool has_rows(const Generic *g)
 {
-    return g && !g->is_scheduled && !g->group.rate && g->axes.count > 0 &&
-           !g->axes.items[0].is_reduction && !(generic_flags(g) & EXPR_HAS_CHECK);
+    return generic_is_open(g) && g->axes.count > 0 && !g->axes.items[0].is_reduction &&
+           !(generic_flags(g) & EXPR_HAS_CHECK);
 }
 
 /* The elements from one row of the result to the next; 0 if rows interleave. */

@@ -1,7 +1,7 @@
 #include "loops/variation.h"
 
+#include "loops/legality.h"
 #include "loops/loop_order.h"
-#include "loops/loop_text.h"
 #include "support/integer.h"
 #include "support/random.h"
 

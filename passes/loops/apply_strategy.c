@@ -39,10 +39,9 @@ static bool apply(const Sweep *sweep, const Strategy *strategy, Op *op)
 static void visit(Op *op, void *user)
 {
     Sweep *sweep = user;
-    if (!generic_properties(op) || generic_properties(op)->is_scheduled ||
-        generic_properties(op)->group.rate)
-        return;
     const Generic *g = generic_properties(op);
+    if (!generic_is_open(g))
+        return;
     LayerPlan done = {.number = g->layer, .name = g->name, .loc = op->loc};
     if (sweep->options->record) {
         const Generic whole = generic_of(sweep->ctx, op);

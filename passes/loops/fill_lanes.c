@@ -90,8 +90,8 @@ static void fill(Op *op, void *user)
     const PassRun *run = user;
     const int lanes = run->codegen->target->lanes;
     const Generic *stored = generic_properties(op);
-    if (!stored || stored->is_scheduled || stored->group.rate || !is_contraction(stored) ||
-        stored->axes.count >= MAX_AXES / 2 || op->operand_count > MAX_INPUTS / 4)
+    if (!generic_is_open(stored) || !is_contraction(stored) || stored->axes.count >= MAX_AXES / 2 ||
+        op->operand_count > MAX_INPUTS / 4)
         return;
     const CodegenOptions options = layer_options(run->codegen, stored->layer);
     if (options.no_packing || options.no_vectors)

@@ -211,8 +211,7 @@ typedef struct {
 static void fuse_into(Op *op, void *user)
 {
     Sweep *sweep = user;
-    if (!generic_properties(op) || generic_properties(op)->is_scheduled ||
-        generic_properties(op)->group.rate)
+    if (!generic_is_open(generic_properties(op)))
         return;
     op->number = sweep->count++;
     InputSet tried = 0;

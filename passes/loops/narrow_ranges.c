@@ -65,8 +65,7 @@ static void visit(Op *op, void *user)
 {
     Sweep *sweep = user;
     Context *ctx = sweep->ctx;
-    const Generic *stored = generic_properties(op);
-    if (!stored || stored->is_scheduled || stored->group.rate)
+    if (!generic_is_open(generic_properties(op)))
         return;
     Narrowing n = {sweep, .g = generic_of(ctx, op)};
     generic_rewrite(&n.g, &(Rewriter){ctx, narrow_node, &n, 0});
@@ -74,9 +73,8 @@ static void visit(Op *op, void *user)
     for (int i = 0; i < n.g.accumulators.count; i++)
         finished[i] = finished_range(&n.g, i);
     n.finished = finished;
-    Rewriter finish = {ctx, narrow_node, &n, 0};
-    for (int i = 0; n.g.accumulators.count && i < n.g.stores.count; i++)
-        n.g.stores.items[i].value = rewrite(&finish, n.g.stores.items[i].value);
+    if (n.g.accumulators.count)
+        generic_rewrite_finish(&n.g, &(Rewriter){ctx, narrow_node, &n, 0});
     note_stored_range(sweep, n.changed ? generic_replace(op, &n.g) : op);
 }
 

@@ -190,7 +190,7 @@ static void split(Op *op, void *user)
 {
     const PassRun *run = user;
     const Generic *stored = generic_properties(op);
-    if (!stored || stored->is_scheduled || stored->group.rate || stored->accumulators.count != 1 ||
+    if (!generic_is_open(stored) || stored->accumulators.count != 1 ||
         layer_options(run->codegen, stored->layer).no_vectors)
         return;
     const Generic g = generic_of(run->ctx, op);

@@ -29,21 +29,10 @@ typedef struct {
     Contraction c;
 } Fitting;
 
-typedef struct {
-    const Expr *from, *to;
-} Replacement;
-
-static const Expr *replace_node(Rewriter *rewriter, const Expr *expr)
-{
-    const Replacement *replacement = rewriter->user;
-    return expr == replacement->from ? replacement->to : NULL;
-}
-
 static void replace_in_finish(Generic *g, const Expr *from, const Expr *to)
 {
-    Rewriter rewriter = {g->ctx, replace_node, &(Replacement){from, to}, 0};
-    for (int i = 0; i < g->stores.count; i++)
-        g->stores.items[i].value = rewrite(&rewriter, g->stores.items[i].value);
+    Rewriter rewriter = rewriter_replacing(g->ctx, from, to);
+    generic_rewrite_finish(g, &rewriter);
 }
 
 /* The one node that uses the finished sum, if it adds a static value; else the sum itself. */
@@ -334,7 +323,7 @@ static void fit(Op *op, void *user)
 {
     const PassRun *run = user;
     const Generic *stored = generic_properties(op);
-    if (!stored || stored->is_scheduled || stored->group.rate || !is_contraction(stored) ||
+    if (!generic_is_open(stored) || !is_contraction(stored) ||
         !expr_is_prim(stored->accumulators.items[0].step, PRIM_MAC))
         return;
     const CodegenOptions options = layer_options(run->codegen, stored->layer);

@@ -262,8 +262,7 @@ static bool may_have_functions(const Op *op)
     bool has_table = false;
     for (int slot = 0; g && slot < op->operand_count; slot++)
         has_table |= value_constant(op_operand(op, slot)) != NULL;
-    return g && !g->is_scheduled && !g->group.rate &&
-           (has_table || (generic_flags(g) & EXPR_HAS_SCALE));
+    return generic_is_open(g) && (has_table || (generic_flags(g) & EXPR_HAS_SCALE));
 }
 
 static void visit(Op *op, void *user)

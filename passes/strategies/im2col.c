@@ -7,6 +7,7 @@
  */
 #include "loops/access.h"
 #include "loops/contraction.h"
+#include "loops/table.h"
 #include "passes/strategies/strategy.h"
 
 enum { MAX_PATCH_ELEMENTS = 1 << 27 };
@@ -26,15 +27,6 @@ static bool slides(const Generic *g, const Expr *window)
 {
     return window->kind == EXPR_WITHIN ||
            (window->kind == EXPR_LOAD && !offset_is_injective(g, window->affine, window->axes));
-}
-
-static Elem storage_for(const Expr *window)
-{
-    const Elem narrow[] = {ELEM_I8, ELEM_U8, ELEM_I16};
-    for (int i = 0; i < COUNT_OF(narrow) && !elem_is_float(window->type); i++)
-        if (range_contains(elem_range(narrow[i]), window->range))
-            return narrow[i];
-    return window->type;
 }
 
 /* Gives the load that takes the window's place in `g`. */
@@ -57,7 +49,8 @@ static const Expr *copy_patches(const Builder *b, Generic *g, const Expr *window
             loaded = affine_add_scaled(affine_axis(a), loaded, axis->extent);
         }
     }
-    const Elem storage = storage_for(window);
+    const Elem storage =
+        elem_is_float(window->type) ? window->type : narrowest_storage(window->range, window->type);
     const int result =
         generic_result(&patches, type_tensor(g->ctx, storage, patches.axes.count, dims));
     generic_store(&patches, result, stored,
@@ -65,12 +58,6 @@ static const Expr *copy_patches(const Builder *b, Generic *g, const Expr *window
     const Expr *load = expr_load_like(g, op_result(generic_emit(b, &patches)), loaded, NULL,
                                       &(Expr){.range = window->range});
     return expr_convert(g->ctx, load, window->type);
-}
-
-static const Expr *replace_window(Rewriter *rewriter, const Expr *expr)
-{
-    const Expr *const *window_and_load = rewriter->user;
-    return expr == window_and_load[0] ? window_and_load[1] : NULL;
 }
 
 static bool rewrite_as_product(Context *ctx, Op *op, const CodegenOptions *options)
@@ -85,9 +72,9 @@ static bool rewrite_as_product(Context *ctx, Op *op, const CodegenOptions *optio
         return false;
 
     const Builder b = builder_before(ctx, op);
-    const Expr *window_and_load[] = {window, copy_patches(&b, &g, window)};
+    Rewriter to_patches = rewriter_replacing(ctx, window, copy_patches(&b, &g, window));
     Accumulator *sum = &g.accumulators.items[0];
-    sum->step = rewrite(&(Rewriter){ctx, replace_window, window_and_load, 0}, sum->step);
+    sum->step = rewrite(&to_patches, sum->step);
     const Generic product = generic_rebuilt(&g);
     generic_replace(op, &product);
     return true;
