@@ -147,6 +147,19 @@ static void verify_axes(Context *ctx, const Op *op)
           "may have only one axis of lanes, and one of bands");
 }
 
+static void verify_membership(Context *ctx, const Op *op)
+{
+    const Generic *g = generic_properties(op);
+    const Generic *next = generic_properties(op->next);
+    if (!g->group.rate)
+        return;
+    holds(ctx, op, g->axes.count && !g->axes.items[0].is_reduction,
+          "is in a group, but does not start with a parallel axis");
+    holds(ctx, op,
+          g->group.is_last || (next && next->group.rate && next->is_scheduled == g->is_scheduled),
+          "is not the last of its group, so the next op must be a member, scheduled if this is");
+}
+
 static void verify_generic(Context *ctx, const Op *op)
 {
     const Generic *g = generic_properties(op);
@@ -166,6 +179,7 @@ static void verify_generic(Context *ctx, const Op *op)
             return;
     }
     verify_axes(ctx, op);
+    verify_membership(ctx, op);
     verify_body(ctx, op);
 }
 

@@ -283,7 +283,7 @@ static void visit(Op *op, void *user)
 {
     const PassRun *run = user;
     const Generic *g = generic_properties(op);
-    if (!g || g->is_scheduled || !(generic_flags(g) & EXPR_HAS_SCALE))
+    if (!generic_is_open(g) || !(generic_flags(g) & EXPR_HAS_SCALE))
         return;
     Specializer s = {builder_before(run->ctx, op), run->codegen->target, generic_of(run->ctx, op)};
     generic_rewrite(&s.g, &(Rewriter){run->ctx, specialize, &s, 0});

@@ -39,6 +39,27 @@ func.func @out_of_range(%x: tensor<6xi8>) {
 
 // -----
 
+func.func @group_without_an_end(%x: tensor<6xi8>) {
+  // expected-error@+1 {{is not the last of its group, so the next op must be a member}}
+  %0 = loop.generic copy<rate = 1> ins(in0 = %x : tensor<6xi8>) outs(out0 : tensor<6xi8>) {
+    parallel i in 6
+    store out0[i] = in0[i]
+  }
+  return
+}
+
+// -----
+
+func.func @group_without_rows(%x: tensor<1xi8>) {
+  // expected-error@+1 {{is in a group, but does not start with a parallel axis}}
+  %0 = loop.generic copy<rate = 1, last> ins(in0 = %x : tensor<1xi8>) outs(out0 : tensor<1xi8>) {
+    store out0[0] = in0[0]
+  }
+  return
+}
+
+// -----
+
 func.func @tiles_that_do_not_cover(%x: tensor<6xi8>) {
   // expected-error@+1 {{has a loop over 'i' whose 3 steps of 4 do not span 6}}
   %0 = loop.generic copy<scheduled> ins(in0 = %x : tensor<6xi8>) outs(out0 : tensor<6xi8>) {
