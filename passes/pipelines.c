@@ -58,8 +58,8 @@ static void generate(Pipeline *p)
 {
     add(p, "fuse");
     add(p, "narrow-ranges");
-    add(p, "tabulate");
     add(p, "order-for-memory");
+    add(p, "tabulate");
     add(p, "apply-strategy");
     add(p, "split-reductions");
     add(p, "fill-lanes");

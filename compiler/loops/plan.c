@@ -12,6 +12,26 @@
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 enum { FORMAT_VERSION = 1 };
 
+typedef struct {
+    Context *ctx;
+    int count;
+} Numbering;
+
+static void number_layer(Op *op, void *user)
+{
+    Numbering *numbering = user;
+    if (!generic_properties(op) || generic_properties(op)->layer == ++numbering->count)
+        return;
+    Generic *g = COPY_ARRAY(numbering->ctx, Generic, op->properties, 1);
+    g->layer = numbering->count;
+    op->properties = g;
+}
+
+void number_layers(Context *ctx, Op *root)
+{
+    op_walk(root, number_layer, &(Numbering){.ctx = ctx});
+}
+
 static int compare_number(const void *number, const void *layer)
 {
     return *(const int *)number - ((const LayerPlan *)layer)->number;

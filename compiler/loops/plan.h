@@ -32,9 +32,10 @@ typedef struct {
     /* Only in a record: */
     const char *tensors;
     int64_t macs;
-    int64_t weight_bytes; /* of the constants that it is the first to read */
-    bool took_default;    /* the strategy that was asked for does not apply */
-    bool shares_kernel;   /* it runs row by row with the next layer */
+    int64_t weight_bytes;    /* of the constants that it is the first to read */
+    bool took_default;       /* the strategy that was asked for does not apply */
+    bool shares_kernel;      /* it runs row by row with a later layer */
+    bool is_timed_with_next; /* a kernel holds both a layer up to this one, and a later one */
 } LayerPlan;
 
 /* Either what the user asks for, or a record of what the passes did. */
@@ -44,6 +45,10 @@ typedef struct Plan {
     Loc target_loc, strategy_loc, count_loc;
     VEC(LayerPlan) layers; /* in the order of their numbers */
 } Plan;
+
+/* Numbers the generics from 1, in the order in which they run. Until apply-strategy makes nests of
+ * them, a pass that adds, erases or moves one ends with this. */
+void number_layers(Context *ctx, Op *root);
 
 /* NULL if there is no plan, or it does not list the layer. */
 LayerPlan *plan_layer(const Plan *plan, int number);

@@ -9,6 +9,7 @@
 #include "loops/collapse.h"
 #include "loops/contraction.h"
 #include "loops/distribute.h"
+#include "loops/plan.h"
 #include "passes/registry.h"
 #include "passes/strategies/strategy.h"
 
@@ -242,16 +243,6 @@ static void look_through_views(Op *op, void *user)
     }
 }
 
-static void number_layer(Op *op, void *user)
-{
-    Sweep *sweep = user;
-    if (generic_properties(op)) {
-        Generic *g = COPY_ARRAY(sweep->ctx, Generic, op->properties, 1);
-        g->layer = ++sweep->count;
-        op->properties = g;
-    }
-}
-
 static void run(const PassRun *run)
 {
     op_walk(run->root, look_through_views, run->ctx);
@@ -261,7 +252,7 @@ static void run(const PassRun *run)
         op_walk(run->root, fuse_into, &(Sweep){.ctx = run->ctx, .may_widen = true});
         erase_dead_ops(run->root);
     }
-    op_walk(run->root, number_layer, &(Sweep){.ctx = run->ctx});
+    number_layers(run->ctx, run->root);
 }
 
 const Pass fuse_pass = {

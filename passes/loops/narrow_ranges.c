@@ -4,7 +4,7 @@
  * ->                                                                  u[i] = t[i] - m
  *
  * Clamps and wraps then fall away, and later passes find cheaper forms. */
-#include "loops/generic.h"
+#include "loops/plan.h"
 #include "passes/registry.h"
 
 typedef struct {
@@ -82,6 +82,7 @@ static void run(const PassRun *run)
 {
     op_walk(run->root, visit, &(Sweep){.ctx = run->ctx});
     erase_dead_ops(run->root);
+    number_layers(run->ctx, run->root);
 }
 
 const Pass narrow_ranges_pass = {

@@ -6,6 +6,7 @@
 
 #include "loops/ops.h"
 #include "loops/options.h"
+#include "loops/plan.h"
 #include "passes/registry.h"
 #include "support/integer.h"
 
@@ -86,7 +87,8 @@ static int depth_first(Context *ctx, Node *root, Node **order)
     return count;
 }
 
-/* Ops with effects or regions have an order that their operands do not show. */
+/* Ops with effects or regions, and the members of a group, have an order that their operands do not
+ * show. */
 static void order_block(Context *ctx, Block *block)
 {
     int count = 0;
@@ -95,6 +97,7 @@ static void order_block(Context *ctx, Block *block)
         for (int r = 0; r < op->region_count; r++)
             order_block(ctx, &op->regions[r]);
         is_free &= op == block->last || (op_is_pure(op) && !op->region_count);
+        is_free &= !generic_properties(op) || generic_is_open(generic_properties(op));
         op->number = count++;
     }
     if (!is_free)
@@ -115,8 +118,10 @@ static void order_block(Context *ctx, Block *block)
 
 static void run(const PassRun *run)
 {
-    if (run->codegen->optimize == OPTIMIZE_MEMORY)
-        order_block(run->ctx, &run->root->regions[0]);
+    if (run->codegen->optimize != OPTIMIZE_MEMORY)
+        return;
+    order_block(run->ctx, &run->root->regions[0]);
+    number_layers(run->ctx, run->root);
 }
 
 const Pass order_for_memory_pass = {

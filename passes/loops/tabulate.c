@@ -5,6 +5,7 @@
  *
  * With vectors, tables take the forms that those read best: 256 bytes, or whole words. */
 #include "loops/access.h"
+#include "loops/plan.h"
 #include "loops/table.h"
 #include "passes/registry.h"
 #include "passes/strategies/strategy.h"
@@ -287,6 +288,7 @@ static void run(const PassRun *run)
 {
     op_walk(run->root, visit, (void *)run);
     erase_dead_ops(run->root);
+    number_layers(run->ctx, run->root);
 }
 
 const Pass tabulate_pass = {

@@ -1,5 +1,6 @@
 """--optimize=memory, --max-ram, and the check of the plan."""
 
+import json
 import re
 
 import numpy as np
@@ -64,6 +65,10 @@ def test_one_branch_ends_before_the_next_starts(cli, tmp_path):
     narrow = [net.conv(branch, 4, kernel=1) for branch in wide]
     net.save(tmp_path, net.add(net.add(*narrow[:2]), net.add(*narrow[2:])))
     assert workspace_bytes(cli, tmp_path, "--optimize=memory") < 1100
+    words = ["report", "model.mlir", *FIRMWARE, "--optimize=memory", "--format=json"]
+    layers = json.loads(cli(*words).stdout)["layers"]
+    assert [layer["number"] for layer in layers] == list(range(1, len(layers) + 1))
+    assert all(layer["schedule"] and layer["weight_bytes"] >= layer["macs"] for layer in layers)
 
 
 def test_max_ram_gives_up_only_what_it_must(cli, tmp_path):
