@@ -45,12 +45,24 @@ static void enter(Contestant *contestant, const tosa2c_model *model, const tosa2
         runner->samples.count = 0;
 }
 
-static const double *sample_column(const Runner *runner, int column)
+/* Each sample's sum over some layers; layer 0 stands for the whole call. */
+static const double *samples_of(const Runner *runner, int first, int last)
 {
     double *samples = NEW_ARRAY(runner->folder.ctx, double, runner_sample_count(runner));
     for (int i = 0; i < runner_sample_count(runner); i++)
-        samples[i] = runner->samples.items[i * (1 + runner->layer_count) + column];
+        for (int layer = first; layer <= last; layer++)
+            samples[i] += runner->samples.items[i * (1 + runner->layer_count) + layer];
     return samples;
+}
+
+/* Layers that run row by row with the next hand it their time, even that of their other kernels. */
+static const double *layer_samples(const Contestant *contestant, const LayerPlan *layer)
+{
+    const LayerPlan *first = layer;
+    while (first > contestant->record.layers.items && first[-1].is_timed_with_next)
+        first--;
+    return samples_of(&contestant->runner, first->number,
+                      layer->is_timed_with_next ? 0 : layer->number);
 }
 
 static const tosa2c_layer_measurement *describe_layer(Context *ctx, const Contestant *contestant,
@@ -63,10 +75,10 @@ static const tosa2c_layer_measurement *describe_layer(Context *ctx, const Contes
         .offset = layer->loc.offset,
         .strategy = layer->strategy,
         .took_default = layer->took_default,
-        .runs_with_next = layer->shares_kernel,
+        .runs_with_next = layer->is_timed_with_next,
         .macs = layer->macs,
         .code_bytes = contestant->code_bytes[layer->number],
-        .samples = sample_column(&contestant->runner, layer->number),
+        .samples = layer_samples(contestant, layer),
         .workspace_bytes = contestant->layers[layer->number].live_bytes,
     };
     return COPY_ARRAY(ctx, tosa2c_layer_measurement, &described, 1);
@@ -86,7 +98,7 @@ static const tosa2c_measurement *describe(Context *ctx, Contestant *contestant)
     }
     measurement->layers = layers;
     measurement->sample_count = (size_t)runner_sample_count(&contestant->runner);
-    measurement->samples = sample_column(&contestant->runner, 0);
+    measurement->samples = samples_of(&contestant->runner, 0, 0);
     return measurement;
 }
 

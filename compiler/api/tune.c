@@ -117,7 +117,7 @@ static void compile_and_build(Context *own, void *argument)
     for (int i = 0; i < codegen.record->layers.count; i++) {
         LayerPlan *layer = &candidate->plan->layers.items[i];
         layer->strategy = codegen.record->layers.items[i].strategy;
-        layer->shares_kernel = codegen.record->layers.items[i].shares_kernel;
+        layer->is_timed_with_next = codegen.record->layers.items[i].is_timed_with_next;
         is_new |= strcmp(layer->strategy, search->baseline_plan->layers.items[i].strategy) != 0;
     }
     compiled.signature = func_type(search->trial.entry);
@@ -193,7 +193,7 @@ static void keep_gains(Search *search, const Candidate *candidate)
     bool is_new = false;
     for (int first = 0, last = 0; last < search->best->layers.count; last++) {
         is_new |= !same_choices(&tried[last], &base[last]);
-        if (tried[last].shares_kernel || base[last].shares_kernel)
+        if (tried[last].is_timed_with_next || base[last].is_timed_with_next)
             continue;
         const double share = least_cost(&candidate->runner, first + 1, last + 1) /
                              least_cost(&search->baseline, first + 1, last + 1);
@@ -252,8 +252,11 @@ static void search_strategies(Search *search, const TempDir *dir)
 }
 
 /* Changes one nest; the more work it does, the likelier. */
-static void vary_layer(Search *search, LayerPlan *layer)
+static void vary_layer(Search *search, const Plan *plan, LayerPlan *layer)
 {
+    CodegenOptions options = search->codegen;
+    options.plan = plan;
+    options = layer_options(&options, layer->number);
     NestPlan *chosen = NULL;
     int64_t total = 0;
     for (int i = 0; i < layer->nests.count; i++) {
@@ -263,7 +266,7 @@ static void vary_layer(Search *search, LayerPlan *layer)
         chosen = random_below(&search->random, total) < work ? &layer->nests.items[i] : chosen;
     }
     Schedule schedule;
-    if (chosen && vary_schedule(chosen->generic, &search->codegen, &search->random, &schedule))
+    if (chosen && vary_schedule(chosen->generic, &options, &search->random, &schedule))
         chosen->loops = loops_to_text(chosen->generic, &schedule);
 }
 
@@ -273,10 +276,10 @@ static void search_loops(Search *search)
         Plan *plan = plan_copy(search->ctx, search->best);
         for (int i = 0; i < plan->layers.count; i++) {
             /* In a shared kernel, one change would hide behind another. */
-            const bool shares = plan->layers.items[i].shares_kernel ||
-                                (i && plan->layers.items[i - 1].shares_kernel);
+            const bool shares = plan->layers.items[i].is_timed_with_next ||
+                                (i && plan->layers.items[i - 1].is_timed_with_next);
             if (!shares || random_below(&search->random, 2))
-                vary_layer(search, &plan->layers.items[i]);
+                vary_layer(search, plan, &plan->layers.items[i]);
         }
         try_candidate(search, plan, false);
     }
@@ -302,6 +305,7 @@ static void run_search(Search *search, const CompiledModel *first)
     temp_dir_push(search->ctx, &dir, NULL);
     report_progress(search->model->context, 0, "building");
     set_baseline(search, first, &dir);
+    save(search, first->options.record);
     Runner first_runner = search->baseline;
     first_runner.samples.items =
         COPY_ARRAY(search->ctx, double, first_runner.samples.items, first_runner.samples.capacity);
@@ -339,9 +343,10 @@ static const tosa2c_tuning *tune(const tosa2c_model *model, const tosa2c_options
     else if (input_count)
         search.trial.inputs = checked_inputs(model, options, input_count, inputs);
     const CompiledModel first = compile_with_record(&search, search.codegen.plan);
-    save(&search, first.options.record);
     if (search.budget > 0)
         run_search(&search, &first);
+    else
+        save(&search, first.options.record);
     return COPY_ARRAY(ctx, tosa2c_tuning, &search.summary, 1);
 }
 

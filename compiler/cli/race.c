@@ -33,24 +33,50 @@ static size_t first_of_kernel(const tosa2c_measurement *measured, size_t last)
     return last;
 }
 
-/* Strategies fuse and number layers differently, but a layer keeps its place in the model. */
+static bool are_alike(const tosa2c_layer_measurement *a, const tosa2c_layer_measurement *b)
+{
+    return a->offset == b->offset && strcmp(a->name, b->name) == 0;
+}
+
+static size_t count_alike(const tosa2c_measurement *measured, size_t end,
+                          const tosa2c_layer_measurement *layer)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < end; i++)
+        count += are_alike(measured->layers[i], layer);
+    return count;
+}
+
+/* Strategies fuse and number layers differently, but a layer keeps its place in the model. An op
+ * that makes several, as a transposed convolution does, keeps their order. */
+static bool find_counterpart(const tosa2c_measurement *baseline, const tosa2c_measurement *measured,
+                             size_t index, size_t *counterpart)
+{
+    const tosa2c_layer_measurement *layer = measured->layers[index];
+    if (count_alike(baseline, baseline->layer_count, layer) !=
+        count_alike(measured, measured->layer_count, layer))
+        return false;
+    size_t left = count_alike(measured, index + 1, layer);
+    for (size_t k = 0; left; k++) {
+        left -= are_alike(baseline->layers[k], layer);
+        *counterpart = k;
+    }
+    return true;
+}
+
+/* 0 unless the baseline has the layers of this kernel, and times them apart from others. */
 static double baseline_cost(const Contestant *baseline, const tosa2c_measurement *measured,
                             size_t last)
 {
+    const size_t first = first_of_kernel(measured, last);
     double cost = 0;
-    for (size_t i = first_of_kernel(measured, last); i <= last; i++) {
-        for (size_t k = 0; k < baseline->measured->layer_count; k++) {
-            const tosa2c_layer_measurement *other = baseline->measured->layers[k];
-            if (other->offset != measured->layers[i]->offset ||
-                strcmp(other->name, measured->layers[i]->name) != 0)
-                continue;
-            if ((i == last && other->runs_with_next) ||
-                (i == first_of_kernel(measured, last) &&
-                 first_of_kernel(baseline->measured, k) != k))
-                return 0;
-            cost += baseline->layers[k].median;
-            break;
-        }
+    for (size_t i = first; i <= last; i++) {
+        size_t k = 0;
+        if (!find_counterpart(baseline->measured, measured, i, &k) ||
+            (i == last && baseline->measured->layers[k]->runs_with_next) ||
+            (i == first && first_of_kernel(baseline->measured, k) != k))
+            return 0;
+        cost += baseline->layers[k].median;
     }
     return cost;
 }
@@ -65,9 +91,7 @@ static void evaluate_layers(Contestant *contestant, const Contestant *baseline)
             macs += measured->layers[k]->macs;
         Figures *figures = &contestant->layers[i];
         *figures = figures_of(measured, measured->layers[i]->samples, macs);
-        if (measured->layers[i]->runs_with_next)
-            figures->rate = 0;
-        else if (figures->median > 0)
+        if (figures->median > 0)
             figures->speed_up =
                 contestant == baseline ? 1 : baseline_cost(baseline, measured, i) / figures->median;
     }

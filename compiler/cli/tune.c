@@ -14,7 +14,8 @@ static tosa2c_status run(Invocation *invocation)
             tosa2c_tune(job.model, invocation->options, job.input_count, job.inputs, path, &tuning);
     job_finish(&job);
     if (status == TOSA2C_INTERRUPTED)
-        fprintf(stderr, "tosa2c: note: the best schedule so far is in '%s'\n", path);
+        fprintf(stderr, "tosa2c: note: if the search had begun, its best schedule is in '%s'\n",
+                path);
     if (!status)
         printf("%s: %.2f times as fast as without tuning; %d programs tried, %d rejected\n", path,
                tuning->speed_up, tuning->candidates, tuning->rejected);

@@ -332,8 +332,8 @@ typedef struct tosa2c_tuning {
     int rejected;    /* candidates that did not build, or gave wrong results */
 } tosa2c_tuning;
 
-/* Searches for as long as the option "budget" says. The file at `path` holds the best schedule so
- * far at every moment; the option "schedule" replays it. */
+/* Searches for as long as the option "budget" says. Once the untuned program has been checked, the
+ * file at `path` always holds the best schedule so far; the option "schedule" replays it. */
 TOSA2C_API tosa2c_status tosa2c_tune(const tosa2c_model *model, const tosa2c_options *options,
                                      size_t input_count, const tosa2c_tensor *const *inputs,
                                      const char *path, const tosa2c_tuning **tuning);

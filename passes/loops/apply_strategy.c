@@ -36,6 +36,11 @@ static bool apply(const Sweep *sweep, const Strategy *strategy, Op *op)
     return !strategy->rewrite || strategy->rewrite(sweep->ctx, op, sweep->options);
 }
 
+static bool leaves_layers_to_auto(const Strategy *strategy)
+{
+    return strategy == &auto_strategy || (strategy->tosa_pass && !strategy->rewrite);
+}
+
 static void visit(Op *op, void *user)
 {
     Sweep *sweep = user;
@@ -51,7 +56,7 @@ static void visit(Op *op, void *user)
 
     const Strategy *strategy = planned_strategy(sweep, g);
     done.took_default = !apply(sweep, strategy, op);
-    if (done.took_default || strategy == &auto_strategy) {
+    if (done.took_default || leaves_layers_to_auto(strategy)) {
         strategy = cheapest_strategy(sweep->ctx, op, sweep->options, sweep->weight_bytes);
         strategy = apply(sweep, strategy, op) ? strategy : &direct_strategy;
     }

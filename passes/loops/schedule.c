@@ -63,8 +63,12 @@ static void record_loops(Plan *record, const Op *op, const Generic *g, const Sch
                            .loops = loops_to_text(g, loops),
                            .generic = COPY_ARRAY(g->ctx, Generic, g, 1)};
     VEC_PUSH(g->ctx, &layer->nests, nest);
-    if (g->group.rate && !g->group.is_last)
-        layer->shares_kernel |= generic_properties(op->next)->layer != g->layer;
+    while (generic_properties(op)->group.rate && !generic_properties(op)->group.is_last)
+        op = op->next;
+    const LayerPlan *last = plan_layer(record, generic_properties(op)->layer);
+    layer->shares_kernel |= last != layer;
+    for (; last && layer < last; layer++)
+        layer->is_timed_with_next = true;
 }
 
 static void schedule(Op *op, void *user)

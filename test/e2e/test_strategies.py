@@ -262,10 +262,18 @@ def test_an_interrupted_search_leaves_a_schedule(tosa2c, cli, small, tmp_path):
     cli("bench", small, "--schedule=plan", "--strategy=naive", "--rounds=1", *flags)
 
 
-def test_tune_rejects_none_of_its_candidates(cli, small):
-    printed = cli("tune", small, "-o", "plan", "--budget=8s", QUICK).stdout
+@pytest.mark.parametrize("strategy", ["auto", "naive"])
+def test_tune_rejects_none_of_its_candidates(cli, small, strategy):
+    words = ["--budget=8s", f"--strategy={strategy}", QUICK]
+    printed = cli("tune", small, "-o", "plan", *words).stdout
     assert printed.endswith("tried, 0 rejected\n")
     cli("compile", small, "--schedule=plan", "--target=native")
+
+
+def test_a_search_that_cannot_begin_keeps_the_old_schedule(cli, small, tmp_path):
+    (tmp_path / "plan").write_text("the result of a long search")
+    cli("tune", small, "-o", "plan", "--cc=false", status=1)
+    assert (tmp_path / "plan").read_text() == "the result of a long search"
 
 
 def test_the_example_strategy_of_the_manual(build, digits):
@@ -297,6 +305,68 @@ def test_a_schedule_makes_single_layers_naive_or_not(cli, tmp_path):
     assert [layer["workspace_bytes"] for layer in result["layers"]] == [
         layer["live_bytes"] for layer in (first, second)
     ]
+
+
+def test_a_layer_that_ranges_make_needless_leaves_no_gap(cli, tmp_path):
+    (tmp_path / "m.mlir").write_text(
+        """!t = tensor<9xi8>
+        func.func @main(%x: !t) -> tensor<9x9xi32> {
+          %shape = tosa.const_shape {values = dense<[9, 1]> : tensor<2xindex>}
+              : () -> !tosa.shape<2>
+          %column = tosa.reshape %x, %shape : (!t, !tosa.shape<2>) -> tensor<9x1xi8>
+          %wide = tosa.cast %column : (tensor<9x1xi8>) -> tensor<9x1xi32>
+          %small = tosa.abs %wide : (tensor<9x1xi32>) -> tensor<9x1xi32>
+          %large = "tosa.const"() {values = dense<[[200, 201, 202, 203, 204, 205, 206, 207, 208]]>
+              : tensor<1x9xi32>} : () -> tensor<1x9xi32>
+          %y = tosa.maximum %small, %large : (tensor<9x1xi32>, tensor<1x9xi32>) -> tensor<9x9xi32>
+          return %y : tensor<9x9xi32>
+        }"""
+    )
+    cli("tune", "m.mlir", "--budget=0", "--target=scalar", "-o", "plan")
+    assert re.findall(r"^layer (\d+)", (tmp_path / "plan").read_text(), re.M) == ["1"]
+    cli("compile", "m.mlir", "--target=scalar", "--schedule=plan")
+
+
+def raced_layers(cli, *words):
+    words = ["bench", "model.mlir", *words, "--layers", "--rounds=1", "--format=json", QUICK]
+    return [result["layers"] for result in json.loads(cli(*words).stdout)["results"]]
+
+
+def test_each_phase_of_an_op_is_compared_with_the_same_phase(cli, tmp_path):
+    net = Network((1, 5, 6, 8))
+    net.save(tmp_path, net.upsample(net.input, 8))
+    words = ["--target=scalar", "--strategy=direct,im2col,decomposed"]
+    direct, im2col, decomposed = raced_layers(cli, *words)
+    assert len(direct) == 4
+    for base, layer in zip(direct, im2col, strict=True):
+        assert layer["speed_up"] == pytest.approx(base["median"] / layer["median"])
+    assert not any(layer["speed_up"] for layer in decomposed)
+
+
+def test_a_layer_amid_two_that_share_a_kernel_is_timed_with_them(cli, tmp_path):
+    net = Network((1, 40, 40, 32))
+    branch = net.conv(net.input, 32, depthwise=True)
+    shortcut = net.conv(net.conv(net.input, 1, kernel=1), 1, kernel=1)
+    result = net.conv(branch, 1, kernel=1)
+    net.save(tmp_path, net.add(shortcut, result))
+    (layers,) = raced_layers(cli, "--target=generic", "--strategy=direct", "--threads=1")
+    assert [layer["runs_with_next"] for layer in layers] == [True, True, True, False]
+    assert [layer["median"] > 0 for layer in layers] == [False, False, False, True]
+
+
+def test_decomposed_leaves_the_layers_to_the_cost_model(cli, tmp_path):
+    net = Network((1, 24, 24, 32))
+    net.save(tmp_path, net.conv(net.input, 32))
+    cli(
+        "tune",
+        "model.mlir",
+        "--budget=0",
+        "--target=x86-64-avx2",
+        "--strategy=decomposed",
+        "-o",
+        "p",
+    )
+    assert re.search("^layer 1 .* winograd-", (tmp_path / "p").read_text(), re.M)
 
 
 def test_tuning_passes_over_a_nest_without_loops(cli, tmp_path):
