@@ -75,8 +75,15 @@ static void verify_visibility(Context *ctx, const Op *op)
             quoted_name(ctx, op_string(op, name)));
 }
 
+static void verify_top_level(Context *ctx, const Op *op)
+{
+    if (op_parent(op) && builtin_code(op_parent(op)) != BUILTIN_MODULE)
+        op_error(ctx, op, "must be directly inside a module");
+}
+
 static void verify_module(Context *ctx, const Op *module, const Map *symbols)
 {
+    verify_top_level(ctx, module);
     if (op_attr(module, "sym_name"))
         required_attr(ctx, module, "sym_name", ATTR_STRING);
     FOR_EACH_OP (op, &module->regions[0]) {
@@ -107,8 +114,7 @@ static void verify_func(Context *ctx, const Op *func)
     verify_visibility(ctx, func);
     if (!type)
         op_error(ctx, func, "requires attribute 'function_type' to be a function type");
-    if (op_parent(func) && builtin_code(op_parent(func)) != BUILTIN_MODULE)
-        op_error(ctx, func, "must be directly inside a module");
+    verify_top_level(ctx, func);
     if (type) {
         verify_port_attrs(ctx, func, "arg_attrs", type->input_count);
         verify_port_attrs(ctx, func, "res_attrs", type->result_count);

@@ -90,6 +90,15 @@ tosa.variable @twice = dense<0> : tensor<2xi8>
 tosa.variable @twice = dense<1> : tensor<2xi8>
 
 // -----
+
+func.func @holds_a_module() {
+  // expected-error@+1 {{must be directly inside a module}}
+  module {
+  }
+  return
+}
+
+// -----
 // A quantized type without a scale counts as its storage type.
 !any = tensor<4x!quant.any<i8<-100:100>:f32>>
 func.func @any_quantized(%x: !any, %zero: tensor<1xi8>) -> !any {
