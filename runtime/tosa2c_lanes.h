@@ -53,6 +53,12 @@ typedef struct {
 #define TOSA_EACH_PART(statement)                                                                  \
     TOSA_AT_PART(0, statement);                                                                    \
     TOSA_AT_PART(1, statement)
+#elif TOSA_PARTS == 4
+#define TOSA_EACH_PART(statement)                                                                  \
+    TOSA_AT_PART(0, statement);                                                                    \
+    TOSA_AT_PART(1, statement);                                                                    \
+    TOSA_AT_PART(2, statement);                                                                    \
+    TOSA_AT_PART(3, statement)
 #else
 #define TOSA_EACH_PART(statement)                                                                  \
     for (int i = 0; i < TOSA_PARTS; i++)                                                           \

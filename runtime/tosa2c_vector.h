@@ -22,27 +22,41 @@ typedef TOSA_PART_OF(int16_t) tosa_part_i16;
 typedef TOSA_PART_OF(uint16_t) tosa_part_u16;
 
 /* GCC converts between eight bytes and eight lanes in up to ten steps, where one shuffle does. */
-#if TOSA_PART_LANES == 8 && TOSA_PARTS == 1 && !defined(__clang__) && !defined(tosa_vloadn_i8)
+#if TOSA_PART_LANES == 8 && !defined(__clang__) && !defined(tosa_vloadn_i8)
 typedef TOSA_VECTOR_SIZE(32) uint64_t tosa_eights;
 typedef TOSA_VECTOR_SIZE(32) uint8_t tosa_bytes;
 
-TOSA_INLINE tosa_vi32 tosa_vload_top(const void *from, int n)
+/* These move the bytes of one part, which starts at lane `first`, as far as lane `n`. */
+TOSA_INLINE tosa_part_i32 tosa_load_top(const void *from, int first, int n)
 {
     const tosa_bytes order = {0,  0,  0,  0,  1,  1,  1,  1,  2,  2,  2,  2,  3,  3,  3,  3,
                               20, 20, 20, 20, 21, 21, 21, 21, 22, 22, 22, 22, 23, 23, 23, 23};
     uint64_t bytes = 0;
-    tosa_memcpy(&bytes, from, (size_t)n);
+    if (first < n)
+        tosa_memcpy(&bytes, (const char *)from + first, (size_t)tosa_min_i32(n - first, 8));
     const tosa_eights copies = {bytes, bytes, bytes, bytes};
-    const tosa_vi32 result = {{(tosa_part_i32)TOSA_SHUFFLE((tosa_bytes)copies, order)}};
+    return (tosa_part_i32)TOSA_SHUFFLE((tosa_bytes)copies, order);
+}
+
+TOSA_INLINE void tosa_store_bottom(void *to, tosa_part_i32 part, int first, int n)
+{
+    const tosa_bytes order = {0, 4, 8, 12, 16, 20, 24, 28};
+    const tosa_eights words = (tosa_eights)TOSA_SHUFFLE((tosa_bytes)part, order);
+    const uint64_t bytes = words[0];
+    if (first < n)
+        tosa_memcpy((char *)to + first, &bytes, (size_t)tosa_min_i32(n - first, 8));
+}
+
+TOSA_INLINE tosa_vi32 tosa_vload_top(const void *from, int n)
+{
+    tosa_vi32 result;
+    TOSA_EACH_PART(result.part[i] = tosa_load_top(from, i * 8, n));
     return result;
 }
 
 TOSA_INLINE void tosa_vstore_bottom(void *to, tosa_vi32 a, int n)
 {
-    const tosa_bytes order = {0, 4, 8, 12, 16, 20, 24, 28};
-    const tosa_eights bytes = (tosa_eights)TOSA_SHUFFLE((tosa_bytes)a.part[0], order);
-    const uint64_t first = bytes[0];
-    tosa_memcpy(to, &first, (size_t)n);
+    TOSA_EACH_PART(tosa_store_bottom(to, a.part[i], i * 8, n));
 }
 
 #define tosa_vstoren_i8(to, a, n) tosa_vstore_bottom(to, tosa_vsaturate(a, INT8_MIN, INT8_MAX), n)
@@ -341,14 +355,16 @@ TOSA_INLINE tosa_vi32 tosa_vloadn_word(const void *from, int n)
 #endif
 
 #ifndef tosa_vstoren_word
+TOSA_INLINE void tosa_store_part(void *to, tosa_part_i32 part, int first, int n)
+{
+    if (first < n)
+        tosa_memcpy((char *)to + first * 4, &part,
+                    (size_t)tosa_min_i32(n - first, TOSA_PART_LANES) * 4);
+}
+
 TOSA_INLINE void tosa_vstoren_word(void *to, tosa_vi32 words, int n)
 {
-    if (n < TOSA_LANES) {
-        tosa_memcpy(to, &words, (size_t)n * sizeof(int32_t));
-        return;
-    }
-    TOSA_EACH_PART(
-        tosa_memcpy((char *)to + i * TOSA_PART_LANES * 4, &words.part[i], sizeof words.part[i]));
+    TOSA_EACH_PART(tosa_store_part(to, words.part[i], i * TOSA_PART_LANES, n));
 }
 #endif
 

@@ -11,10 +11,19 @@ typedef enum { CHOICE, BITWISE, COMPARISON, SUM, PRODUCT, UNARY } Precedence;
 
 static void print(CScope *scope, const Expr *expr, Precedence outer);
 
-static void c_variable(CScope *scope, int variable)
+void c_variable(CScope *scope, int variable)
 {
+    const Variable *declared = &scope->function->variables.items[variable];
     scope->is_used[variable] = true;
-    text_puts(scope->out, scope->function->variables.items[variable].name);
+    text_puts(scope->out, declared->name);
+    if (scope->is_in_parts && declared->lanes && declared->is_written)
+        text_puts(scope->out, ".part[part]");
+}
+
+/* What the runtime's name for a function starts with, after "tosa_". */
+static const char *width_prefix(const CScope *scope, const Expr *expr)
+{
+    return !expr->lanes ? "" : scope->is_in_parts ? "p" : "v";
 }
 
 static void print_sign(Text *out, int64_t value, bool is_first)
@@ -121,16 +130,13 @@ static void print_raw_load(CScope *scope, const Expr *load)
         print_gather(scope, load);
     } else {
         const bool is_partial = load->lanes && load->lanes < scope->target->lanes;
-        const char *verb = !load->lanes    ? "load"
-                           : !load->extent ? "vsplat"
-                           : is_partial    ? "vloadn"
-                                           : "vload";
-        text_printf(out, "tosa_%s_%s(", verb,
+        const char *verb = load->lanes && !load->extent ? "splat" : is_partial ? "loadn" : "load";
+        text_printf(out, "tosa_%s%s_%s(", width_prefix(scope, load), verb,
                     load->lanes ? c_access_suffix(out->ctx, load) : operand_suffix(out->ctx, load));
         c_address(scope, load);
         if (is_partial)
             text_printf(out, ", %d", load->lanes);
-        text_putc(out, ')');
+        text_puts(out, scope->is_in_parts ? ", part)" : ")");
     }
 }
 
@@ -213,8 +219,9 @@ static void print_choice(CScope *scope, const Expr *expr)
     print(scope, expr->args[2], COMPARISON);
 }
 
-static void print_function_name(Text *out, const Expr *expr)
+static void print_function_name(CScope *scope, const Expr *expr)
 {
+    Text *out = scope->out;
     const PrimInfo *info = &prims[expr->prim];
     const Elem subject = expr->args[prim_subject(expr->prim)]->type;
     const bool is_fabs = expr->prim == PRIM_ABS && elem_is_float(subject);
@@ -222,7 +229,7 @@ static void print_function_name(Text *out, const Expr *expr)
         text_printf(out, "%s%s", is_fabs ? "fabs" : info->name, subject == ELEM_F32 ? "f" : "");
         return;
     }
-    text_printf(out, "tosa_%s%s", expr->lanes ? "v" : "", info->name);
+    text_printf(out, "tosa_%s%s", width_prefix(scope, expr), info->name);
     if (expr->prim == PRIM_DOT)
         text_printf(out, "_%s_%sx%d", c_storage_suffix(expr->args[1]->storage),
                     c_storage_suffix(expr->args[2]->storage), expr->args[2]->depth);
@@ -243,7 +250,7 @@ static void print_prim(CScope *scope, const Expr *expr)
         c_expr(scope, expr->args[0]);
         text_putc(out, ')');
     } else {
-        print_function_name(out, expr);
+        print_function_name(scope, expr);
         text_puts(out, expr->prim == PRIM_CHECK_INDEX ? "(&status, " : "(");
         for (int i = 0; i < expr->arg_count; i++) {
             text_puts(out, i ? ", " : "");
@@ -272,7 +279,8 @@ static void print(CScope *scope, const Expr *expr, Precedence outer)
     } else if (expr->kind == EXPR_LOAD) {
         print_load(scope, expr);
     } else if (expr->kind == EXPR_SPLAT) {
-        text_printf(out, "tosa_vsplat_%s(", c_storage_suffix(expr->type));
+        text_printf(out, "tosa_%ssplat_%s(", width_prefix(scope, expr),
+                    c_storage_suffix(expr->type));
         c_expr(scope, expr->args[0]);
         text_putc(out, ')');
     } else {

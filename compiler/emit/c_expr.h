@@ -13,8 +13,10 @@ typedef struct {
     int axis_variables[MAX_AXES];
     bool *is_used; /* of each variable */
     bool uses_floats;
+    bool is_in_parts; /* where written vectors are whole, and the others are one part */
 } CScope;
 
+void c_variable(CScope *scope, int variable);
 void c_expr(CScope *scope, const Expr *expr);
 
 /* Of a load: its first element, and a pointer to that. */

@@ -15,22 +15,24 @@ typedef struct {
 
 static void print_list(Printing *p, const StmtList *list, int depth);
 
-static const char *value_type(Context *ctx, const Variable *variable)
+static const char *value_type(const CScope *scope, const Variable *variable)
 {
+    Context *ctx = scope->out->ctx;
     if (variable->is_spread)
         return "tosa_vsums";
     if (variable->depth)
         return format_string(ctx, "tosa_%s%sx%d", variable->lanes ? "v" : "",
                              c_storage_suffix(variable->type), variable->depth);
     if (variable->lanes)
-        return format_string(ctx, "tosa_v%s", c_storage_suffix(variable->type));
+        return format_string(ctx, "tosa_%s%s", scope->is_in_parts ? "part_" : "v",
+                             c_storage_suffix(variable->type));
     return c_storage_type(variable->type);
 }
 
-static const char *declaration(Context *ctx, const Variable *variable, const char *qualifier)
+static const char *declaration(const CScope *scope, const Variable *variable, const char *qualifier)
 {
-    return format_string(ctx, "%s%s %s%s%s", variable->is_written ? "" : "const ",
-                         value_type(ctx, variable), variable->is_pointer ? "*" : "", qualifier,
+    return format_string(scope->out->ctx, "%s%s %s%s%s", variable->is_written ? "" : "const ",
+                         value_type(scope, variable), variable->is_pointer ? "*" : "", qualifier,
                          variable->name);
 }
 
@@ -139,10 +141,11 @@ static void print_simple(Printing *p, const Stmt *stmt)
     } else if (stmt->kind == STMT_CALL) {
         print_call(p, stmt);
     } else {
-        const Variable *variable = &variables[stmt->variable];
-        text_printf(scope->out, "%s = ",
-                    stmt->kind == STMT_LET ? declaration(scope->out->ctx, variable, "")
-                                           : variable->name);
+        if (stmt->kind == STMT_LET)
+            text_puts(scope->out, declaration(scope, &variables[stmt->variable], ""));
+        else
+            c_variable(scope, stmt->variable);
+        text_puts(scope->out, " = ");
         if (stmt->address)
             c_address(scope, stmt->address);
         else
@@ -185,6 +188,8 @@ static void print_stmt(Printing *p, const Stmt *stmt, int depth)
         print_for_header(&p->scope, stmt);
     } else if (stmt->kind == STMT_PARALLEL) {
         print_parallel_header(p, stmt, depth);
+    } else if (stmt->kind == STMT_PARTS) {
+        text_puts(out, "for (int part = 0; part < TOSA_PARTS; part++) ");
     } else if (stmt->kind != STMT_BLOCK) {
         print_simple(p, stmt);
         return;
@@ -194,7 +199,10 @@ static void print_stmt(Printing *p, const Stmt *stmt, int depth)
         text_puts(out, ") ");
     }
     text_puts(out, "{\n");
+    const bool was_in_parts = p->scope.is_in_parts;
+    p->scope.is_in_parts |= stmt->kind == STMT_PARTS;
     print_list(p, &stmt->body, depth + 1);
+    p->scope.is_in_parts = was_in_parts;
     c_indent(out, depth);
     text_puts(out, "}\n");
 }
@@ -249,14 +257,14 @@ static const char *print_function(Printing *p, Text *out, const Function *functi
     p->scope.function = function;
     p->scope.is_used = NEW_ARRAY(ctx, bool, function->variables.count);
     print_list(p, &function->body, 1);
-    p->scope.out = NULL;
+    p->scope.out = out;
 
     const char **parameters = NEW_ARRAY(ctx, const char *, function->parameter_count);
     for (int i = 0; i < function->parameter_count; i++) {
         Variable parameter = function->variables.items[i];
         parameter.is_written |= !parameter.is_pointer;
         parameters[i] = declaration(
-            ctx, &parameter, parameter.is_pointer && !p->may_overlap ? "TOSA_RESTRICT " : "");
+            &p->scope, &parameter, parameter.is_pointer && !p->may_overlap ? "TOSA_RESTRICT " : "");
     }
     Text whole = {.ctx = ctx};
     c_list(&whole, "", function->parameter_count, parameters);

@@ -25,6 +25,7 @@ typedef enum {
     STMT_PARALLEL, /* `variable` counts the bands, at most `count`, and the next variable is their
                       number */
     STMT_BLOCK,    /* runs if values[0] is true, or always without it */
+    STMT_PARTS,    /* runs for each register that a vector takes, on that part of every vector */
     STMT_CALL      /* of the kernel's function number `variable`; a load stands for its address */
 } StmtKind;
 

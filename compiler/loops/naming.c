@@ -30,10 +30,10 @@ static bool is_numbered(const char *name, const char *stem)
     return *number && !number[strspn(number, "0123456789")];
 }
 
-/* Temporaries and accumulators are numbered later, without a look at the other names. */
+/* Temporaries, accumulators and the counter of parts are named without a look at the others. */
 static bool is_taken(const Function *function, const char *name)
 {
-    if (is_numbered(name, "t") || is_numbered(name, "acc"))
+    if (is_numbered(name, "t") || is_numbered(name, "acc") || strcmp(name, "part") == 0)
         return true;
     for (int i = 0; i < function->variables.count; i++)
         if (function->variables.items[i].name &&

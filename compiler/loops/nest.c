@@ -3,6 +3,7 @@
 #include "loops/nest.h"
 
 #include "loops/access.h"
+#include "loops/by_parts.h"
 #include "loops/naming.h"
 #include "loops/register_tile.h"
 #include "support/integer.h"
@@ -140,8 +141,10 @@ static void build_from(Nest *nest, Path *path, int a, StmtList *out)
         unroll_tile(&tile, *path, a);
         register_tile_init(&tile, &path->body, out);
         path->tile = &tile;
+        const int first_step = out->count;
         if (g->accumulators.count)
             build_from(nest, path, a, out);
+        sum_by_parts(g, nest->options->target, out, first_step);
         path->tile = NULL;
         register_tile_finish(&tile, &path->body, out);
     } else if (a == g->axes.count) {

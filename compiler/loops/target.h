@@ -30,6 +30,7 @@ typedef struct {
     const char *cflags; /* that the generated C needs; may be empty */
     int lanes;          /* 32-bit lanes in a vector; 1 without vectors */
     int registers;      /* that hold a vector */
+    int part_registers; /* if not 0, a vector may take several; see by_parts.h */
     int store_width;    /* the most vectors that one narrowing store packs */
     bool stores_saturate;
     bool fuses_mac;     /* whether an f32 multiply-add is sure to round once */

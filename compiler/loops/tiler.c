@@ -1,5 +1,6 @@
 #include "loops/tiler.h"
 
+#include "loops/by_parts.h"
 #include "loops/contraction.h"
 #include "loops/lane_choice.h"
 #include "loops/sliding.h"
@@ -115,8 +116,8 @@ static double total_cost(const TileBody *body, const Tile *tile)
     return cost / (double)rows;
 }
 
-/* Unrolls a window's taps, or where a loop's own instructions count, as much of the reduction as the
- * target likes. */
+/* Unrolls a window's taps, or where a loop's own instructions count, as much of the reduction as
+ * the target likes. */
 static void choose_unrolling(const TileBody *body, Tile *tile)
 {
     const Target *target = body->options->target;
@@ -147,22 +148,38 @@ static int64_t held_registers(const TileBody *body, const Tile *tile)
     return held * max64(body->row.parts, 1);
 }
 
-static bool fits_registers(const TileBody *body, const Tile *tile)
+static int64_t registers_for(const TileBody *body, const Tile *tile)
 {
     const Target *target = body->options->target;
-    const int64_t registers = tile->lanes == target->lanes ? target->registers : SCALAR_REGISTERS;
+    if (tile->lanes != target->lanes)
+        return SCALAR_REGISTERS;
+    const bool is_half_empty = extent_of(body->g, tile->lane_axis) <= target->lanes / 2;
+    return is_half_empty || will_sum_by_parts(body->g, tile->lane_axis, body->options)
+               ? max64(target->part_registers, target->registers)
+               : target->registers;
+}
+
+/* Peeled borders repeat a tile nine times, and the C compiler repeats it for each part. */
+static int64_t most_unrolled_macs(const TileBody *body)
+{
+    const Target *target = body->options->target;
+    if (target->unrolled_cost)
+        return target->unrolled_cost;
+    const bool has_borders = generic_flags(body->g) & EXPR_HAS_WITHIN;
+    return MAX_UNROLLED_MACS / (has_borders ? 2 : 1) / (target->part_registers ? 2 : 1);
+}
+
+static bool fits_registers(const TileBody *body, const Tile *tile)
+{
+    const int64_t registers = registers_for(body, tile);
     const bool is_double = tile->lanes > 1 && body->g->accumulators.items[0].init->type == ELEM_F64;
     const int64_t accumulators =
         tile->rows * tile->vectors * body->g->accumulators.count * (is_double ? 2 : 1);
     if (body->row.scalar_sums)
         return accumulators * tile->lanes <= body->row.scalar_sums;
-    /* Peeled borders repeat the tile nine times. */
-    const bool has_borders = generic_flags(body->g) & EXPR_HAS_WITHIN;
-    const int64_t most_unrolled =
-        target->unrolled_cost ? target->unrolled_cost : MAX_UNROLLED_MACS / (has_borders ? 2 : 1);
     return accumulators + held_registers(body, tile) + SPARE_REGISTERS <= registers &&
            accumulators * body->finish.count <= MAX_FINISH_NODES &&
-           (!tile->unrolls_reduction || accumulators * body->steps <= most_unrolled);
+           (!tile->unrolls_reduction || accumulators * body->steps <= most_unrolled_macs(body));
 }
 
 static Tile choose_reduction_tile(const TileBody *body, Tile tile)

@@ -103,7 +103,9 @@ static void fill(Op *op, void *user)
         !expr_is_prim(whole.accumulators.items[0].step, PRIM_MAC))
         return;
     const int64_t channels = whole.axes.items[c.lane_axis].extent;
-    const int64_t pixels = lanes / channels;
+    /* A wider window costs products, and a half-empty vector of two parts costs nothing. */
+    const bool fills_half = run->codegen->target->part_registers && !c.a_varies_by_lane;
+    const int64_t pixels = lanes / (fills_half ? 2 : 1) / channels;
     const int64_t row = whole.axes.items[c.lane_axis - 1].extent;
     if (pixels < 2 || row <= pixels || row % pixels)
         return;

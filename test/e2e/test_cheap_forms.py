@@ -23,10 +23,20 @@ def kernels(cli, folder, target, *flags):
     [(4, {}), (2, {"kernel": 5, "stride": 2}), (4, {"depthwise": True}), (3, {"depthwise": True})],
 )
 def test_few_channels_share_a_vector(cli, tmp_path, channels, layer):
-    net = Network((2, 5, 15 if "stride" in layer else 12, channels))
+    net = Network((2, 5, 15 if "stride" in layer else 20, channels))
     net.save(tmp_path, net.conv(net.input, channels, **layer))
     code = kernels(cli, tmp_path, "generic")
-    assert f"j lanes {8 // channels * channels}" in code
+    lanes = 16 if "depthwise" in layer else 8
+    assert f"j lanes {lanes // channels * channels}" in code
+
+
+@pytest.mark.parametrize("cflags", ["-O2", "-O2 -march=native", "-O1 -DTOSA2C_PLAIN_C"])
+@pytest.mark.parametrize("strategy", ["direct", "winograd-4"])
+def test_long_portable_sums_run_part_by_part(cli, tmp_path, strategy, cflags):
+    net = Network((1, 5, 7, 19))
+    net.save(tmp_path, net.conv(net.input, 48))
+    code = kernels(cli, tmp_path, "generic", f"--strategy={strategy}", f"--cflags={cflags}")
+    assert ("tosa_pmac_f32" if strategy == "direct" else "tosa_pmac_i32") in code
 
 
 @pytest.mark.parametrize("target", ["generic", "native"])

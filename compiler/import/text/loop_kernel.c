@@ -172,6 +172,7 @@ static const struct {
     {"fill", parse_write, STMT_FILL, false},   {"call", parse_call, STMT_CALL, false},
     {"for", parse_for, STMT_FOR, true},        {"parallel", parse_parallel, STMT_PARALLEL, true},
     {"if", parse_if, STMT_BLOCK, true},        {"block", NULL, STMT_BLOCK, true},
+    {"parts", NULL, STMT_PARTS, true},
 };
 
 static void parse_statement(KernelParser *k, StmtList *list)
