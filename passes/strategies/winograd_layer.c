@@ -91,6 +91,14 @@ static bool stays_exact(WinogradLayer *layer)
     return range_contains(winograd_exact_sums(layer->form), layer->sums);
 }
 
+static bool has_pairs_of_i16(const Target *target)
+{
+    for (const MacRow *row = target->rows; row->depth; row++)
+        if (row->a == ELEM_I16 && row->depth == 2)
+            return true;
+    return false;
+}
+
 bool winograd_match(const Generic *g, const Target *target, int size, WinogradLayer *layer)
 {
     *layer = (WinogradLayer){.g = g};
@@ -102,6 +110,8 @@ bool winograd_match(const Generic *g, const Target *target, int size, WinogradLa
     layer->tile_count =
         generic_points(g, layer->batch) * tiles_along(layer, 0) * tiles_along(layer, 1);
     const int64_t channels[] = {extent_of(layer, layer->ic), extent_of(layer, layer->oc)};
+    layer->pairs_inputs = layer->form->type == ELEM_I32 && has_pairs_of_i16(target) &&
+                          channels[0] % 2 == 0 && channels[0] > target->lanes;
     const int64_t rows = max64(layer->tile_count, min64(channels[0], channels[1]));
     return saturating_mul(rows * point_count(layer), max64(channels[0], channels[1])) <=
                INT32_MAX / 2 &&
@@ -156,6 +166,11 @@ static Generic whole_tiles(const WinogradLayer *layer)
     return whole;
 }
 
+static int64_t input_raise(const WinogradLayer *layer)
+{
+    return max64(-layer->c.a->range.low, 0);
+}
+
 /* The input depends only on each output axis plus its tap, so the output axes can run through all
  * of it, and on with zeros to the end of the last tile. */
 static Staged padded_input(const Builder *b, const WinogradLayer *layer)
@@ -175,17 +190,42 @@ static Staged padded_input(const Builder *b, const WinogradLayer *layer)
         input = expr_within(&whole, affine_axis(layer->outputs[d]),
                             extent_of(layer, layer->outputs[d]) + WINOGRAD_TAPS - 1, input,
                             expr_int(whole.ctx, input->type, 0));
-    return stage_operand(b, &whole, input,
-                         (StagingPlan){.storage = input->type, .inner_axis = layer->ic});
+    const StagingPlan plan = {layer->pairs_inputs ? ELEM_I16 : input->type,
+                              .inner_axis = layer->ic};
+    if (layer->pairs_inputs)
+        input = expr_with_int(whole.ctx, PRIM_ADD, input, input_raise(layer));
+    return stage_operand(b, &whole, input, plan);
+}
+
+/* The transform is linear, so it takes a word of two inputs as one number, if both were raised to
+ * 0 or more. This takes the raise out again, and gives back what a negative low half borrowed. */
+static void settle_pairs(Context *ctx, const WinogradLayer *layer, WinogradTile tile)
+{
+    const int span = layer->form->span;
+    const int64_t both_halves = 0x10001;
+    const int64_t low_sign = 0x8000;
+    WinogradTile raised;
+    for (int point = 0; point < point_count(layer); point++)
+        raised[point / span][point % span] = expr_int(ctx, ELEM_I32, input_raise(layer));
+    winograd_input(ctx, layer->form, raised);
+    for (int point = 0; point < point_count(layer); point++) {
+        const Expr **word = &tile[point / span][point % span];
+        const int64_t excess = raised[point / span][point % span]->value.i * both_halves;
+        *word = expr_with_int(ctx, PRIM_ADD, *word, (int32_t)(low_sign - excess));
+        *word = expr_with_int(ctx, PRIM_XOR, *word, low_sign);
+    }
 }
 
 static Value *transform_input(const Builder *b, const WinogradLayer *layer)
 {
     const Staged input = padded_input(b, layer);
+    const int depth = layer->pairs_inputs ? 2 : 0;
+    const int together = layer->pairs_inputs ? 2 : 1;
+    const Expr like = {.depth = depth, .range = depth ? elem_range(ELEM_I32) : layer->c.a->range};
     Tiles tiles;
     Generic g = start_part(layer, "winograd_in", &tiles);
     const Affine ic = tiles.original[layer->ic] =
-        parallel_axis(&g, "ic", extent_of(layer, layer->ic));
+        affine_times(parallel_axis(&g, "ic", extent_of(layer, layer->ic) / together), together);
     const Affine corner = affine_compose(&input.offset, tiles.original);
     WinogradTile tile;
     for (int y = 0; y < layer->form->span; y++)
@@ -194,13 +234,17 @@ static Value *transform_input(const Builder *b, const WinogradLayer *layer)
                 expr_load_like(&g, input.tensor,
                                affine_plus(corner, y * input.offset.scale[layer->outputs[0]] +
                                                        x * input.offset.scale[layer->outputs[1]]),
-                               NULL, &(Expr){.range = layer->c.a->range});
+                               NULL, &like);
     winograd_input(g.ctx, layer->form, tile);
+    if (layer->pairs_inputs)
+        settle_pairs(g.ctx, layer, tile);
     const Type *type = transformed_type(layer, factor_storage(layer), layer->ic);
     const int result = generic_result(&g, type);
-    for (int point = 0; point < point_count(layer); point++)
+    for (int point = 0; point < point_count(layer); point++) {
         generic_store(&g, result, transformed_offset(type, &tiles, affine_constant(point), ic),
                       tile[point / layer->form->span][point % layer->form->span]);
+        VEC_LAST(&g.stores).depth = depth;
+    }
     return op_result(generic_emit(b, &g));
 }
 

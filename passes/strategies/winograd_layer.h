@@ -13,6 +13,7 @@ typedef struct {
     int ic, oc;
     AxisSet batch;
     int64_t tile_count;
+    bool pairs_inputs;     /* whether a lane transforms two channels at once */
     Range inputs, filters; /* of an integer layer, once transformed */
     Range sums;            /* of its products, as the direct form has them */
 } WinogradLayer;

@@ -68,6 +68,14 @@ def test_winograd_is_exact_in_integers(cli, tmp_path, strategy, target):
     assert (A_NINTH in code) == (strategy == "winograd-4")
 
 
+@pytest.mark.parametrize("channels", [10, 11])
+def test_winograd_transforms_an_even_number_of_channels_in_pairs(cli, tmp_path, channels):
+    save_extreme_convolution(tmp_path, channels)
+    flags = ["--strategy=winograd-4", "--cflags=-O0 -DTOSA2C_EMULATE"]
+    code = kernels(cli, tmp_path, "x86-64-avx2", *flags)
+    assert ("tosa_vstoren_word" in code) == (channels == 10)
+
+
 def test_winograd_leaves_sums_that_its_gain_would_overflow(cli, tmp_path):
     save_extreme_convolution(tmp_path, 225)
     assert A_NINTH not in kernels(cli, tmp_path, "generic", "--strategy=winograd-4")
