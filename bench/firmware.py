@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Compare instructions, RAM and flash on Cortex-M with those of TensorFlow Lite Micro and CMSIS-NN.
 
-    bench/firmware.py kws=KWS.mlir vww=VWW.mlir resnet8=RESNET.mlir ad=AD.mlir
+    bench/firmware.py kws=KWS.tflite vww=VWW.tflite resnet8=RESNET.tflite ad=AD.tflite
 
-The models are MLPerf Tiny's int8 ones, converted to TOSA. firmware-baseline.json has the other
+The models are MLPerf Tiny's int8 ones, or their TOSA. firmware-baseline.json has the other
 side's figures and how they were measured. Needs the packages of test/firmware/packages.txt.
 """
 
