@@ -142,33 +142,17 @@ TOSA_INLINE tosa_vf32 tosa_vselect_f32(tosa_vi32 truth, tosa_vf32 a, tosa_vf32 b
     return tosa_vfrom_bits_i32(tosa_vselect_i32(truth, tosa_vto_bits_f32(a), tosa_vto_bits_f32(b)));
 }
 
-/* By a mask of all ones or none. Clamps abound, and through vselect they take twice as long to
- * build. */
-TOSA_INLINE tosa_part_f32 tosa_choose(tosa_part_i32 mask, tosa_part_f32 a, tosa_part_f32 b)
-{
-    tosa_part_i32 chosen, other;
-    TOSA_COPY_BITS(chosen, tosa_part_i32, a);
-    TOSA_COPY_BITS(other, tosa_part_i32, b);
-    chosen = (chosen & mask) | (other & ~mask);
-    TOSA_COPY_BITS(a, tosa_part_f32, chosen);
-    return a;
-}
-
 #ifndef tosa_vat_least_f32
 TOSA_INLINE tosa_vf32 tosa_vat_least_f32(tosa_vf32 a, tosa_vf32 bound)
 {
-    TOSA_EACH_PART(a.part[i] =
-                       tosa_choose(TOSA_MASK(a.part[i] < bound.part[i]), bound.part[i], a.part[i]));
-    return a;
+    return tosa_vselect_f32(tosa_vlt_f32(a, bound), bound, a);
 }
 #endif
 
 #ifndef tosa_vat_most_f32
 TOSA_INLINE tosa_vf32 tosa_vat_most_f32(tosa_vf32 a, tosa_vf32 bound)
 {
-    TOSA_EACH_PART(a.part[i] =
-                       tosa_choose(TOSA_MASK(bound.part[i] < a.part[i]), bound.part[i], a.part[i]));
-    return a;
+    return tosa_vselect_f32(tosa_vlt_f32(bound, a), bound, a);
 }
 #endif
 
