@@ -88,7 +88,8 @@ static const char *lane_fault(const Generic *g, const Schedule *schedule,
                                    usual.lanes, g->axes.items[usual.lane_axis].name);
     if (span == 1)
         return NULL;
-    if (span != options->target->lanes)
+    const bool is_half = options->target->part_registers && span == options->target->lanes / 2;
+    if (span != options->target->lanes && !is_half)
         return format_string(g->ctx, "a vector of %s has %d lanes, not %" PRId64,
                              options->target->name, options->target->lanes, span);
     if (options->no_vectors || !axis_takes_lanes(g, last->axis, options))

@@ -32,6 +32,8 @@ def random_loops(rng: random.Random, usual: str, comment: str) -> str:
     if lanes and rng.random() < 0.9:
         lane_axis = lanes[1] if rng.random() < 0.7 else rng.choice(parallel)
         width = int(re.findall(rf"(?:^| ){re.escape(lanes[1])} by (\d+)", usual)[-1])
+        if width == 16 and rng.random() < 0.25:
+            width = 8
 
     blocks, tiles, unrolled = [], [], []
     for axis in rng.sample(parallel, len(parallel)):
