@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 from . import elementwise, movement, windows
-from .builder import Builder
+from .builder import Builder, plain
 from .elements import is_float, limits
 from .graphs import finish
 from .values import Program, Value
@@ -34,7 +36,47 @@ def residual(b: Builder, x: Value, skip: Value) -> Value:
     return elementwise.rescale(b, elementwise.add(b, wide[0], wide[1]), x.elem)
 
 
+def broadcast(b: Builder, x: Value) -> Value:
+    """Along one axis, all elements are then the same load."""
+    axis = b.random.randrange(x.rank)
+    one = movement.slice_(b, x, [1 if d == axis else n for d, n in enumerate(x.shape)])
+    return movement.tile(b, one, [n if d == axis else 1 for d, n in enumerate(x.shape)])
+
+
+def regroup(b: Builder, x: Value) -> Value:
+    d = b.random.randrange(x.rank - 1)
+    pair = b.factors(x.shape[d] * x.shape[d + 1], 2)
+    return b.reshape(x, (*x.shape[:d], *pair, *x.shape[d + 2 :]))
+
+
+def resize(b: Builder, x: Value) -> Value:
+    y = windows.resize(b, x)
+    return y if y.elem == x.elem else elementwise.rescale(b, y, x.elem)
+
+
+def move(b: Builder, x: Value) -> Value:
+    """Data movement, which the compiler folds into the loads of the layer that follows."""
+    rules: list[Callable[[Builder, Value], Value]] = [broadcast, broadcast, regroup]
+    rules += [movement.reverse, movement.slice_, movement.transpose]
+    if x.size <= MAX_ACTIVATIONS // 9:
+        rules += [movement.tile, resize]
+        rules += [partial(rule, accept=plain) for rule in (movement.pad, movement.concat)]
+    x = b.random.choice(rules)(b, x)
+    if x.shape[-1] > max(CHANNELS):
+        x = movement.slice_(b, x, [*x.shape[:-1], b.random.choice(CHANNELS)])
+    return x
+
+
+def three_by_three(b: Builder, x: Value) -> windows.Window:
+    """The window of Winograd's method and of the sliding kernels."""
+    pad = [b.random.choice((0, 1, 1)) if n > 2 else 1 for n in x.shape[1:3] for _ in range(2)]
+    output = [n + pad[2 * d] + pad[2 * d + 1] - 2 for d, n in enumerate(x.shape[1:3])]
+    return windows.Window([3, 3], [1, 1], [1, 1], pad, output)
+
+
 def layer(b: Builder, x: Value) -> Value:
+    while b.chance(0.4):
+        x = move(b, x)
     pixels = x.size // x.shape[-1]
     channels = b.random.choice(
         [c for c in (*CHANNELS, *[x.shape[-1]] * 8) if c == 1 or c * pixels <= MAX_ACTIVATIONS]
@@ -50,7 +92,8 @@ def layer(b: Builder, x: Value) -> Value:
         volume = b.reshape(x, (x.shape[0], *b.factors(x.shape[1], 2), *x.shape[2:]))
         y = activation(b, windows.convolution(b, kind, volume, min(channels, 17)), x.elem)
         return b.reshape(y, (y.shape[0], math.prod(y.shape[1:3]), *y.shape[3:]))
-    return activation(b, windows.convolution(b, kind, x, channels), x.elem)
+    window = three_by_three(b, x) if kind != "transpose_conv2d" and b.chance(0.3) else None
+    return activation(b, windows.convolution(b, kind, x, channels, window), x.elem)
 
 
 def random_layers(seed: int, *, strict: bool = False) -> Program:

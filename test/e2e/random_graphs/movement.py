@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .builder import MAX_ELEMENTS, Builder, anything, ints_attr
+from .builder import MAX_ELEMENTS, Accept, Builder, anything, ints_attr
 from .elements import FLOATS, FP8, INTS
 from .values import Value, union
 
@@ -19,19 +19,19 @@ def source(b: Builder, min_rank: int = 1, max_size: int = MAX_ELEMENTS) -> Value
     )
 
 
-def concat(b: Builder) -> None:
-    first = source(b, max_size=MAX_ELEMENTS // 3)
+def concat(b: Builder, first: Value | None = None, accept: Accept = anything) -> Value:
+    first = first or source(b, max_size=MAX_ELEMENTS // 3)
     axis = b.random.randrange(first.rank)
     parts = [first]
     for _ in range(b.random.choice((0, 1, 1, 1, 2, 3))):
         extent = b.random.choice((first.shape[axis], 1, min(first.shape[axis] + 1, 3)))
         parts.append(
-            b.shaped(first.elem, (*first.shape[:axis], extent, *first.shape[axis + 1 :]), anything)
+            b.shaped(first.elem, (*first.shape[:axis], extent, *first.shape[axis + 1 :]), accept)
         )
     b.random.shuffle(parts)
     shape = list(first.shape)
     shape[axis] = sum(part.shape[axis] for part in parts)
-    b.op(
+    return b.op(
         "concat",
         parts,
         first.elem,
@@ -41,7 +41,7 @@ def concat(b: Builder) -> None:
     )
 
 
-def pad(b: Builder, x: Value | None = None) -> Value:
+def pad(b: Builder, x: Value | None = None, accept: Accept = anything) -> Value:
     x = x or source(b, max_size=MAX_ELEMENTS // 3)
     padding = [0] * (2 * x.rank)
     for _ in range(b.random.randint(0, 4)):
@@ -49,7 +49,7 @@ def pad(b: Builder, x: Value | None = None) -> Value:
     fill = (
         b.parameter(x.elem, 0)
         if b.chance(0.5)
-        else b.fresh(x.elem, (1,), anything, argument_chance=0.1)
+        else b.fresh(x.elem, (1,), accept, argument_chance=0.1)
     )
     shape = [extent + padding[2 * d] + padding[2 * d + 1] for d, extent in enumerate(x.shape)]
     return b.op("pad", [x, b.shape(padding), fill], x.elem, shape, union([x.facts, fill.facts]))
@@ -76,19 +76,20 @@ def reverse(b: Builder, x: Value | None = None) -> Value:
     )
 
 
-def slice_(b: Builder, x: Value | None = None) -> Value:
+def slice_(b: Builder, x: Value | None = None, size: list[int] | None = None) -> Value:
     x = x or source(b)
-    size = [b.random.randint(1, extent) if b.chance(0.5) else extent for extent in x.shape]
+    size = size or [b.random.randint(1, extent) if b.chance(0.5) else extent for extent in x.shape]
     start = [b.random.randint(0, extent - kept) for extent, kept in zip(x.shape, size, strict=True)]
     return b.op("slice", [x, b.shape(start), b.shape(size)], x.elem, size, x.facts)
 
 
-def tile(b: Builder) -> None:
-    x = source(b, max_size=MAX_ELEMENTS // 6)
-    multiples = [1] * x.rank
-    for _ in range(2):
-        multiples[b.random.randrange(x.rank)] = b.random.randint(1, 3)
-    b.op(
+def tile(b: Builder, x: Value | None = None, multiples: list[int] | None = None) -> Value:
+    x = x or source(b, max_size=MAX_ELEMENTS // 6)
+    if not multiples:
+        multiples = [1] * x.rank
+        for _ in range(2):
+            multiples[b.random.randrange(x.rank)] = b.random.randint(1, 3)
+    return b.op(
         "tile",
         [x, b.shape(multiples)],
         x.elem,
