@@ -18,13 +18,13 @@ static void print_figures(const Race *race, const Figures *figures)
 
 static void print_layers(const Race *race, const Contestant *contestant)
 {
-    printf("\n%s, threads %d:\n%5s %-20s %6s %-11s", contestant->name,
+    printf("\n%s, threads %d:\n%5s %-22s %6s %-11s", contestant->name,
            contestant->measured->threads, "layer", "", "line", "strategy");
     print_headings(race);
     printf(" %10s %8s\n", "workspace", "code");
     for (size_t i = 0; i < contestant->measured->layer_count; i++) {
         const tosa2c_layer_measurement *layer = contestant->measured->layers[i];
-        printf("%5d %-20s %6d %-11s", layer->number, layer->name, layer->line, layer->strategy);
+        printf("%5d %-22s %6d %-11s", layer->number, layer->name, layer->line, layer->strategy);
         print_figures(race, &contestant->layers[i]);
         printf(" %10" PRId64 " %8" PRId64 "%s%s\n", layer->workspace_bytes, layer->code_bytes,
                *layer_remark(layer) ? "  " : "", layer_remark(layer));
