@@ -89,6 +89,9 @@ void *table_evaluate(const Generic *g, const Expr *expr, AxisSet axes, Elem stor
     const ExprList exprs = expr_nodes(g->ctx, expr);
     Node *nodes = prepare(g, &exprs);
     const int64_t count = generic_points(g, axes);
+    if (count > INT32_MAX)
+        diag_fatal(g->ctx, NO_LOC, "a table of %s has more than the limit of %d elements", g->name,
+                   INT32_MAX);
     void *data = heap_alloc(g->ctx, (size_t)count, (size_t)elem_bytes(storage));
     int64_t point[MAX_AXES] = {0};
     for (int64_t at = 0; at < count; at++) {

@@ -134,6 +134,9 @@ static void verify_axes(Context *ctx, const Op *op)
     for (int a = 0; a < g->axes.count; a++) {
         const Axis *axis = &g->axes.items[a];
         marked[axis->mark]++;
+        if (max64(axis->extent, g->is_scheduled ? axis->limit : 0) > INT32_MAX)
+            op_error(ctx, op, "has a loop over '%s' past the limit of %d steps", axis->name,
+                     INT32_MAX);
         if (!g->is_scheduled)
             continue;
         int64_t *span = &spans[axis->origin];

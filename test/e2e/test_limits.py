@@ -248,3 +248,20 @@ def test_no_function_grows_with_the_variables(capped, tmp_path):
     capped("run", "-", "--target=scalar", "--cflags=-O0", "--keep=c", "--name=m", input=model)
     assert np.load(tmp_path / "out0.npy") == sum(range(count))
     assert_short(tmp_path / "c/m.c")
+
+
+def test_a_table_of_constants_names_the_limit(capped):
+    model = """func.func @main(%x: tensor<6xf32>) -> tensor<6xf32> {
+      %0 = loop.generic energy ins(in0 = %x : tensor<6xf32>) outs(out0 : tensor<6xf32>) {
+        parallel y in 6
+        reduction k in 1048576
+        reduction j in 1048576
+        init acc0 = 0.0 : f32
+        let t0 = within(k + j + y in 6, 1.0 : f32, 0.0 : f32)
+        step acc0 = mac(acc0, t0, t0)
+        store out0[y] = acc0
+      }
+      return %0 : tensor<6xf32>
+    }"""
+    done = capped("compile", "-", "--pass-pipeline=compile", input=model, status=1)
+    assert ELEMENTS in done.stderr

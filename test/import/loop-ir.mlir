@@ -72,6 +72,17 @@ func.func @tiles_that_do_not_cover(%x: tensor<6xi8>) {
 
 // -----
 
+func.func @past_a_counter(%x: tensor<i8>) {
+  // expected-error@+1 {{has a loop over 'k' past the limit of 2147483647 steps}}
+  %0 = loop.generic copy ins(in0 = %x : tensor<i8>) outs(out0 : tensor<i8>) {
+    parallel k in 2147483648
+    store out0[0] = in0[0]
+  }
+  return
+}
+
+// -----
+
 func.func @store_inside_reduction(%x: tensor<6xi8>) {
   // expected-error@+1 {{has a store that uses a reduction axis}}
   %0 = loop.generic copy ins(in0 = %x : tensor<6xi8>) outs(out0 : tensor<6xi8>) {
