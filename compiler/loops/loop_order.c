@@ -136,5 +136,5 @@ int64_t estimate_work(const Generic *g, const Target *target)
 {
     const int64_t outputs = generic_points(g, ~generic_reduction_axes(g));
     const int64_t steps = generic_points(g, generic_reduction_axes(g));
-    return saturating_mul(outputs, saturating_add(steps, generic_size(g) / 2)) / target->lanes;
+    return saturating_mul(outputs, saturating_add(steps, generic_size(g) / 4)) / target->lanes;
 }

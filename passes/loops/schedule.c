@@ -10,7 +10,7 @@
 #include "passes/strategies/strategy.h"
 
 /* Starting and joining threads costs about a tenth of this many instructions. */
-enum { WORK_WORTH_THREADS = 40000 };
+enum { WORK_WORTH_THREADS = 36000 };
 
 /* Computed stores may collide, and a status has no home that threads share. */
 static bool may_run_in_parallel(const Generic *g)
