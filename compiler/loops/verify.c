@@ -25,10 +25,15 @@ static bool has_form(Context *ctx, const Op *op, int operand_count, int result_c
         return false;
     }
     bool all_arrays = true;
-    for (int i = 0; i < operand_count; i++)
-        all_arrays &= is_array(op_operand_type(op, i));
-    for (int i = 0; i < result_count; i++)
-        all_arrays &= is_array(op->results[i].type);
+    for (int i = 0; i < operand_count + result_count; i++) {
+        const Type *type =
+            i < operand_count ? op_operand_type(op, i) : op->results[i - operand_count].type;
+        all_arrays &= is_array(type);
+        if (is_array(type) && type_count(type) > INT32_MAX) {
+            op_error(ctx, op, "has a tensor with more than the limit of %d elements", INT32_MAX);
+            return false;
+        }
+    }
     return holds(ctx, op, !op->region_count, "takes no region") &&
            holds(ctx, op, all_arrays, "takes and gives only tensors and buffers of static shape");
 }

@@ -72,6 +72,16 @@ func.func @tiles_that_do_not_cover(%x: tensor<6xi8>) {
 
 // -----
 
+func.func @past_an_offset(%x: tensor<i8>) {
+  // expected-error@+1 {{has a tensor with more than the limit of 2147483647 elements}}
+  %0 = loop.generic copy ins(in0 = %x : tensor<i8>) outs(out0 : tensor<65536x32768xi8>) {
+    store out0[0] = in0[0]
+  }
+  return
+}
+
+// -----
+
 func.func @past_a_counter(%x: tensor<i8>) {
   // expected-error@+1 {{has a loop over 'k' past the limit of 2147483647 steps}}
   %0 = loop.generic copy ins(in0 = %x : tensor<i8>) outs(out0 : tensor<i8>) {
