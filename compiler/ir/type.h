@@ -47,7 +47,7 @@ const Type *type_shape(Context *ctx, int64_t length);
 const Type *type_function(Context *ctx, int input_count, const Type *const *inputs,
                           int result_count, const Type *const *results);
 
-const Type *type_of_element(Context *ctx, const Type *type); /* of a tensor or a buffer */
+const Type *type_of_element(Context *ctx, const Type *type);           /* of a tensor or a buffer */
 const Type *type_with_elem(Context *ctx, const Type *type, Elem elem); /* drops quantization */
 const Type *type_with_dims(Context *ctx, const Type *type, int rank, const int64_t *dims);
 const Type *type_with_kind(Context *ctx, const Type *type, TypeKind kind);
