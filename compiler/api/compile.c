@@ -10,11 +10,11 @@
 #include "passes/entry/entry.h"
 
 const Attr **checked_inputs(const tosa2c_model *model, const tosa2c_options *options, size_t count,
-                            const tosa2c_tensor *const *tensors)
+                            const tosa2c_tensor *const *tensors, int calls)
 {
     Context *ctx = model->context->ctx;
     const Op *entry = entry_function(ctx, model_module(model), option_value(options, "entry"));
-    return inputs_for(ctx, entry, count, tensors);
+    return inputs_for(ctx, entry, count, tensors, calls);
 }
 
 /* The user's own bindings come first, so that one that disagrees with an input is an error. */
@@ -26,6 +26,8 @@ static void bind_to_inputs(Pipeline *pipeline, const tosa2c_model *model,
     if (option_value(options, "shape"))
         text_puts(&shapes, option_value(options, "shape"));
     for (int i = 0; i < func_type(entry)->input_count; i++) {
+        if (func_type(entry)->inputs[i]->kind != TYPE_TENSOR)
+            continue;
         text_printf(&shapes, "%s%d=", shapes.length ? "," : "", i);
         for (int axis = 0; axis < inputs[i]->type->rank; axis++)
             text_printf(&shapes, "%s%" PRId64, axis ? "x" : "", inputs[i]->type->dims[axis]);
@@ -130,27 +132,6 @@ static Op *make_plan(const CodegenOptions *codegen, void *user)
     return compilation->module;
 }
 
-/* What bufferize recorded. A model that was read in that state may have lost or changed it. */
-static const Type *tensor_signature(Context *ctx, const Op *entry)
-{
-    const Attr *recorded = op_attr(entry, "signature");
-    const Type *type = recorded && recorded->kind == ATTR_TYPE ? recorded->type : NULL;
-    const Type *buffers = func_type(entry);
-    bool matches = type && type->kind == TYPE_FUNCTION &&
-                   type->input_count == op_int(entry, "input_count") &&
-                   type->input_count + type->result_count == buffers->input_count;
-    for (int i = 0; matches && i < buffers->input_count; i++) {
-        const Type *tensor =
-            i < type->input_count ? type->inputs[i] : type->results[i - type->input_count];
-        matches = tensor->kind == TYPE_TENSOR && type_is_static(tensor) &&
-                  type_bytes(tensor) == type_bytes(buffers->inputs[i]);
-    }
-    if (!matches)
-        op_fatal(ctx, entry,
-                 "needs a 'signature' that matches its buffers, as bufferize writes it");
-    return type;
-}
-
 /* Loop IR can address any memory, and passes trust each other's notes, so a file from elsewhere
  * must not bring in either unasked. */
 static void refuse_internals(Op *op, void *ctx)
@@ -184,6 +165,6 @@ CompiledModel compile_model(const tosa2c_model *model, const tosa2c_options *opt
         .code = emit_model(ctx, module, codegen),
         .options = *codegen,
         .module = module,
-        .signature = tensor_signature(ctx, entry_function(ctx, module, NULL)),
+        .signature = entry_signature(ctx, entry_function(ctx, module, NULL)),
     };
 }

@@ -3,11 +3,12 @@
 #define TOSA2C_API_COMPILE_H
 
 #include "api/settings.h"
+#include "api/tensor.h"
 #include "execute/harness.h"
 
-/* The tensors as dense attributes that suit the entry's arguments; else a fatal error. */
+/* inputs_for() the entry that the options name. */
 const Attr **checked_inputs(const tosa2c_model *model, const tosa2c_options *options, size_t count,
-                            const tosa2c_tensor *const *tensors);
+                            const tosa2c_tensor *const *tensors, int calls);
 
 /* Both work on a copy of the module. `inputs` is NULL, or gives the shape of each argument. */
 

@@ -13,7 +13,7 @@
 #include "support/spelling.h"
 #include "tosa/environment.h"
 
-enum { MAX_ROUNDS = 10000 };
+enum { MAX_ROUNDS = 10000, MAX_CALLS = 1000000 };
 
 static void check_target(Context *ctx, const char *value)
 {
@@ -93,6 +93,13 @@ static void check_rounds(Context *ctx, const char *value)
         diag_fatal(ctx, NO_LOC, "option 'rounds' takes 1 to %d, not %s", MAX_ROUNDS, value);
 }
 
+static void check_calls(Context *ctx, const char *value)
+{
+    const long long count = strtoll(value, NULL, 10);
+    if (count < 1 || count > MAX_CALLS)
+        diag_fatal(ctx, NO_LOC, "option 'calls' takes 1 to %d, not %s", MAX_CALLS, value);
+}
+
 static void check_shapes(Context *ctx, const char *value)
 {
     parse_shape_bindings(ctx, value);
@@ -134,6 +141,7 @@ typedef struct {
 #define RUN TOSA2C_GROUP_RUN
 #define BENCH TOSA2C_GROUP_BENCH
 #define TUNE TOSA2C_GROUP_TUNE
+#define CALLS TOSA2C_GROUP_CALLS
 #define PASSES TOSA2C_GROUP_PASSES
 #define PRINT TOSA2C_GROUP_PRINT
 
@@ -144,6 +152,9 @@ static const Option table[] = {
      OPTION_INT, .check = check_rounds},
     {{"budget", "TIME", "How long to search (default: 60s); 0 writes the untuned schedule", TUNE},
      OPTION_WORD, .check = check_duration},
+
+    {{"calls", "N", "Call N times with one state; inputs and outputs get a leading axis of N", CALLS},
+     OPTION_INT, .check = check_calls},
 
     {{"entry", "FUNC", "The function to compile (default: main, or the only public one)", ENTRY},
      OPTION_WORD, .check = check_not_blank},

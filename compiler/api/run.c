@@ -1,9 +1,17 @@
 /* Running a model, by the interpreter or as compiled code. */
+#include <stdlib.h>
+
 #include "api/compile.h"
-#include "api/tensor.h"
 #include "execute/execute.h"
 #include "ir/builtin.h"
+#include "support/integer.h"
 #include "tosa/interpret.h"
+
+static int calls_option(const tosa2c_options *options)
+{
+    const char *given = option_value(options, "calls");
+    return given ? (int)strtol(given, NULL, 10) : SINGLE_CALL;
+}
 
 /* Only the first, since the later ones often follow from it. */
 static void warn_of_violation(const Op *op, const Attr *const *results, const char *violation,
@@ -19,18 +27,34 @@ static void warn_of_violation(const Op *op, const Attr *const *results, const ch
     *not_yet_warned = NULL;
 }
 
+/* The interpreter's own results last only until its next call. */
+static const Attr *lasting_copy(Context *ctx, const Attr *dense)
+{
+    Attr *copy = COPY_ARRAY(ctx, Attr, dense, 1);
+    copy->data = arena_copy(ctx, dense->data, dense->is_splat ? 1 : (size_t)dense->count,
+                            (size_t)elem_bytes(dense->type->elem));
+    return copy;
+}
+
 static const tosa2c_results *interpret(const tosa2c_model *model, const tosa2c_options *options,
-                                       const Attr *const *inputs)
+                                       size_t input_count, const tosa2c_tensor *const *tensors)
 {
     Context *ctx = model->context->ctx;
+    const int calls = calls_option(options);
+    const Attr **inputs = checked_inputs(model, options, input_count, tensors, calls);
     const Op *entry = prepare_entry(model, options, inputs, option_value(options, "pass-pipeline"));
     const int count = func_type(entry)->result_count;
-    const Attr **outputs = NEW_ARRAY(ctx, const Attr *, count);
+    const Attr **outputs = NEW_ARRAY(ctx, const Attr *, count *max64(calls, 1));
     Interpreter *interpreter = interpreter_create(ctx, op_parent(entry));
     Context *not_yet_warned = ctx;
     interpreter_observe(interpreter, warn_of_violation, &not_yet_warned);
-    interpreter_run(interpreter, entry, inputs, outputs);
-    return public_results(ctx, count, outputs);
+    for (int64_t call = 0; call < max64(calls, 1); call++) {
+        const Attr **results = outputs + call * count;
+        interpreter_run(interpreter, entry, inputs + call * (int64_t)input_count, results);
+        for (int i = 0; call + 1 < calls && i < count; i++)
+            results[i] = lasting_copy(ctx, results[i]);
+    }
+    return public_results(ctx, count, outputs, calls);
 }
 
 tosa2c_status tosa2c_interpret(const tosa2c_model *model, const tosa2c_options *options,
@@ -39,21 +63,24 @@ tosa2c_status tosa2c_interpret(const tosa2c_model *model, const tosa2c_options *
 {
     ApiCall call;
     if (setjmp(*api_enter(model->context->ctx, &call)) == 0)
-        *results = interpret(model, options, checked_inputs(model, options, input_count, inputs));
+        *results = interpret(model, options, input_count, inputs);
     return api_leave(&call);
 }
 
 static const tosa2c_results *run(const tosa2c_model *model, const tosa2c_options *options,
-                                 const Attr *const *inputs)
+                                 size_t input_count, const tosa2c_tensor *const *tensors)
 {
     Context *ctx = model->context->ctx;
+    const int calls = calls_option(options);
+    const Attr **inputs = checked_inputs(model, options, input_count, tensors, calls);
     CodegenOptions codegen = codegen_options(model, options, FOR_THIS_MACHINE);
     codegen.dump_layers = option_value(options, "dump-layers");
     const CompiledModel compiled = compile_model(model, options, &codegen, inputs);
     const BuildOptions build = build_options(options);
-    const Attr **outputs = NEW_ARRAY(ctx, const Attr *, compiled.signature->result_count);
-    execute_model(ctx, &compiled, &build, inputs, outputs);
-    return public_results(ctx, compiled.signature->result_count, outputs);
+    const int count = compiled.signature->result_count;
+    const Attr **outputs = NEW_ARRAY(ctx, const Attr *, count *max64(calls, 1));
+    execute_model(ctx, &compiled, &build, (int)max64(calls, 1), inputs, outputs);
+    return public_results(ctx, count, outputs, calls);
 }
 
 tosa2c_status tosa2c_run(const tosa2c_model *model, const tosa2c_options *options,
@@ -62,6 +89,6 @@ tosa2c_status tosa2c_run(const tosa2c_model *model, const tosa2c_options *option
 {
     ApiCall call;
     if (setjmp(*api_enter(model->context->ctx, &call)) == 0)
-        *results = run(model, options, checked_inputs(model, options, input_count, inputs));
+        *results = run(model, options, input_count, inputs);
     return api_leave(&call);
 }

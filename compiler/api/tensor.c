@@ -9,6 +9,7 @@
 #include "ir/print.h"
 #include "passes/entry/entry.h"
 #include "support/file.h"
+#include "support/integer.h"
 #include "support/output.h"
 
 typedef struct {
@@ -119,10 +120,23 @@ static const Attr *narrow_exactly(Context *ctx, const Tensor *tensor, const Type
     return attr_dense(ctx, type, data);
 }
 
-static const Attr *input_for(Context *ctx, const Op *entry, int index, const Tensor *tensor)
+static const Type *type_of_one_call(Context *ctx, const Tensor *tensor, int calls)
 {
-    const Type *wanted = func_type(entry)->inputs[index];
-    const Type *given = tensor->array.dense->type;
+    const Type *type = tensor->array.dense->type;
+    if (calls == SINGLE_CALL)
+        return type;
+    if (type->rank == 0 || type->dims[0] != calls)
+        diag_fatal(ctx, tensor->loc, "the input is %s, but --calls=%d needs a leading axis of %d",
+                   describe_tensor(ctx, tensor), calls, calls);
+    return type_with_dims(ctx, type, type->rank - 1, type->dims + 1);
+}
+
+/* All calls' elements, in the argument's element type. */
+static const Attr *input_for(Context *ctx, const Op *entry, int index, const Tensor *tensor,
+                             int calls)
+{
+    const Type *wanted = entry_signature(ctx, entry)->inputs[index];
+    const Type *given = type_of_one_call(ctx, tensor, calls);
     const char *argument = describe_argument(ctx, entry, index);
     /* Arm's reference model and conformance tests save the bits of f8E5M2 as uint8. */
     const bool is_raw_byte = tensor->array.is_raw_byte || given->elem == ELEM_U8;
@@ -130,49 +144,82 @@ static const Attr *input_for(Context *ctx, const Op *entry, int index, const Ten
         given->elem == wanted->elem || (is_raw_byte && wanted->elem == ELEM_F8E5M2);
     if (wanted->kind != TYPE_TENSOR || !type_dims_compatible(given, wanted) ||
         (!same_bits && given->elem != npy_carrier(wanted->elem)))
-        diag_fatal(ctx, tensor->loc, "the input is %s, but %s is %s (%s)",
+        diag_fatal(ctx, tensor->loc, "the input is %s, but %s is %s (%s)%s",
                    describe_tensor(ctx, tensor), argument, type_string(ctx, wanted),
-                   wanted->elem ? npy_dtype_name(wanted->elem) : "not an array");
-    const Type *type = type_with_dims(ctx, wanted, given->rank, given->dims);
+                   wanted->elem ? npy_dtype_name(wanted->elem) : "not an array",
+                   calls == SINGLE_CALL ? "" : ", after the leading axis of --calls");
+    const Type *type = type_with_dims(ctx, wanted, tensor->visible.rank, tensor->visible.shape);
     const bool has_spare_bits = elem_bits(type->elem) < 8 * elem_bytes(type->elem);
     if (same_bits && !has_spare_bits)
         return attr_dense(ctx, type, tensor->visible.data);
     return narrow_exactly(ctx, tensor, type, argument);
 }
 
-const Attr **inputs_for(Context *ctx, const Op *entry, size_t count,
-                        const tosa2c_tensor *const *tensors)
+static const Attr *part_for_call(Context *ctx, const Attr *stack, int call)
 {
-    const int wanted = func_type(entry)->input_count;
+    const Type *type = stack->type;
+    const Type *part = type_with_dims(ctx, type, type->rank - 1, type->dims + 1);
+    return attr_dense(ctx, part, (const char *)stack->data + call * type_bytes(part));
+}
+
+const Attr **inputs_for(Context *ctx, const Op *entry, size_t count,
+                        const tosa2c_tensor *const *tensors, int calls)
+{
+    const int wanted = entry_signature(ctx, entry)->input_count;
     if (count != (size_t)wanted)
         diag_fatal(ctx, entry->loc, "'%s' takes %d input%s, but %zu %s given (one --input each)",
                    op_string(entry, "sym_name"), wanted, wanted == 1 ? "" : "s", count,
                    count == 1 ? "was" : "were");
-    const Attr **inputs = NEW_ARRAY(ctx, const Attr *, wanted);
-    for (int i = 0; i < wanted; i++)
-        inputs[i] = input_for(ctx, entry, i, (const Tensor *)tensors[i]);
+    const Attr **inputs = NEW_ARRAY(ctx, const Attr *, wanted *max64(calls, 1));
+    for (int i = 0; i < wanted; i++) {
+        const Attr *whole = input_for(ctx, entry, i, (const Tensor *)tensors[i], calls);
+        inputs[i] = whole;
+        for (int call = 0; call < calls; call++)
+            inputs[(int64_t)call * wanted + i] = part_for_call(ctx, whole, call);
+    }
     return inputs;
 }
 
-static const Attr *expanded(Context *ctx, const Attr *dense)
+static const Type *type_of_all_calls(Context *ctx, const Type *type, int calls)
 {
-    if (!dense->is_splat)
-        return dense;
-    const size_t count = (size_t)type_count(dense->type);
-    const size_t size = (size_t)elem_bytes(dense->type->elem);
-    if (count > INT32_MAX)
-        diag_fatal(ctx, NO_LOC, "a result has more than the limit of %d elements", INT32_MAX);
-    char *data = arena_alloc(ctx, count, size);
-    for (size_t i = 0; i < count; i++)
-        memcpy(data + i * size, dense->data, size);
-    return attr_dense(ctx, dense->type, data);
+    if (calls == SINGLE_CALL)
+        return type;
+    if (type->rank == MAX_RANK)
+        diag_fatal(ctx, NO_LOC, "a result of rank %d has no room for the axis of --calls",
+                   MAX_RANK);
+    int64_t dims[MAX_RANK] = {calls};
+    for (int i = 0; i < type->rank; i++)
+        dims[i + 1] = type->dims[i];
+    return type_tensor(ctx, type->elem, type->rank + 1, dims);
 }
 
-const tosa2c_results *public_results(Context *ctx, int count, const Attr *const *outputs)
+static void copy_elements(char *to, const Attr *dense)
+{
+    const size_t size =
+        (size_t)(dense->is_splat ? elem_bytes(dense->type->elem) : type_bytes(dense->type));
+    for (size_t at = 0; at < (size_t)type_bytes(dense->type); at += size)
+        memcpy(to + at, dense->data, size);
+}
+
+/* Every `stride`th of the parts, in one tensor that is no splat. */
+static const Attr *stacked(Context *ctx, const Attr *const *parts, int stride, int calls)
+{
+    if (calls == SINGLE_CALL && !parts[0]->is_splat)
+        return parts[0];
+    const Type *type = type_of_all_calls(ctx, parts[0]->type, calls);
+    if (type_count(type) > INT32_MAX)
+        diag_fatal(ctx, NO_LOC, "a result has more than the limit of %d elements", INT32_MAX);
+    char *data = arena_alloc(ctx, (size_t)type_bytes(type), 1);
+    for (int64_t call = 0; call < max64(calls, 1); call++)
+        copy_elements(data + call * type_bytes(parts[0]->type), parts[call * stride]);
+    return attr_dense(ctx, type, data);
+}
+
+const tosa2c_results *public_results(Context *ctx, int count, const Attr *const *outputs, int calls)
 {
     const tosa2c_tensor **tensors = NEW_ARRAY(ctx, const tosa2c_tensor *, count);
     for (int i = 0; i < count; i++)
-        tensors[i] = tensor_in_memory(ctx, expanded(ctx, outputs[i]));
+        tensors[i] = tensor_in_memory(ctx, stacked(ctx, outputs + i, count, calls));
     return COPY_ARRAY(ctx, tosa2c_results, (&(tosa2c_results){(size_t)count, tensors}), 1);
 }
 

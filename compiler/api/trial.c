@@ -44,7 +44,7 @@ Trial trial_prepare(const tosa2c_model *model, const tosa2c_options *options, si
     Context *ctx = model->context->ctx;
     Trial trial = {.ctx = ctx};
     if (input_count)
-        trial.inputs = checked_inputs(model, options, input_count, tensors);
+        trial.inputs = checked_inputs(model, options, input_count, tensors, SINGLE_CALL);
     Op *entry = prepare_entry(model, options, trial.inputs, NULL);
     if (!input_count)
         trial.inputs = random_inputs(ctx, func_type(entry));

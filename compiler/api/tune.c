@@ -341,7 +341,7 @@ static const tosa2c_tuning *tune(const tosa2c_model *model, const tosa2c_options
     if (search.budget > 0)
         search.trial = trial_prepare(model, options, input_count, inputs);
     else if (input_count)
-        search.trial.inputs = checked_inputs(model, options, input_count, inputs);
+        search.trial.inputs = checked_inputs(model, options, input_count, inputs, SINGLE_CALL);
     const CompiledModel first = compile_with_record(&search, search.codegen.plan);
     if (search.budget > 0)
         run_search(&search, &first);

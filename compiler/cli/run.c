@@ -120,6 +120,6 @@ const Subcommand run_command = {
              FLAG_PLAIN},
             {0},
         },
-    .option_groups = COMPILING_OPTIONS | TOSA2C_GROUP_RUN,
+    .option_groups = COMPILING_OPTIONS | TOSA2C_GROUP_RUN | TOSA2C_GROUP_CALLS,
     .run = run,
 };

@@ -32,13 +32,14 @@ static void gather_files(Runner *runner, const CompiledModel *model)
     if (runner->measure)
         add_harness_file(ctx, program, "measure.h");
     VEC_PUSH(ctx, &program->files,
-             harness_header(ctx, model, runner->measure ? runner->layer_count : NOT_MEASURED));
+             harness_header(ctx, model, runner->calls,
+                            runner->measure ? runner->layer_count : NOT_MEASURED));
 }
 
-static void write_inputs(Context *ctx, const char *path, int count, const Attr *const *inputs)
+static void write_inputs(Context *ctx, const char *path, int64_t count, const Attr *const *inputs)
 {
     Text bytes = {.ctx = ctx};
-    for (int i = 0; i < count; i++)
+    for (int64_t i = 0; i < count; i++)
         text_append(&bytes, inputs[i]->data, (size_t)type_bytes(inputs[i]->type));
     write_scratch_file(ctx, path, bytes.bytes, bytes.length);
     text_free(&bytes);
@@ -69,22 +70,33 @@ static const char *take(Reader *reader, size_t bytes)
     return reader->file->bytes + reader->offset - bytes;
 }
 
+static void read_call(const Runner *runner, Reader *reader, int call, const Attr **outputs)
+{
+    Context *ctx = reader->ctx;
+    int32_t status = 0;
+    memcpy(&status, take(reader, sizeof status), sizeof status);
+    if (status)
+        diag_fatal(ctx, NO_LOC, "the model returned error %d%s: %s", (int)status,
+                   runner->calls > 1
+                       ? format_string(ctx, " in call %d of %d", call + 1, runner->calls)
+                       : "",
+                   status_meaning(status));
+    const int64_t count = runner->signature->result_count;
+    for (int i = 0; i < count; i++) {
+        const Type *type = runner->signature->results[i];
+        const size_t bytes = (size_t)type_bytes(type);
+        const char *data = take(reader, bytes);
+        if (outputs)
+            outputs[call * count + i] = attr_dense(ctx, type, arena_copy(ctx, data, bytes, 1));
+    }
+}
+
 static void read_outputs(Runner *runner, const Attr **outputs)
 {
     Context *ctx = runner->folder.ctx;
     Reader reader = {ctx, source_read(ctx, temp_path(&runner->folder, "outputs.bin")), 0};
-    int32_t status = 0;
-    memcpy(&status, take(&reader, sizeof status), sizeof status);
-    if (status)
-        diag_fatal(ctx, NO_LOC, "the model returned error %d: %s", (int)status,
-                   status_meaning(status));
-    for (int i = 0; i < runner->signature->result_count; i++) {
-        const Type *type = runner->signature->results[i];
-        const size_t bytes = (size_t)type_bytes(type);
-        const char *data = take(&reader, bytes);
-        if (outputs)
-            outputs[i] = attr_dense(ctx, type, arena_copy(ctx, data, bytes, 1));
-    }
+    for (int call = 0; call < runner->calls; call++)
+        read_call(runner, &reader, call, outputs);
     while (runner->measure && (!runner->samples.count || reader.offset < reader.file->length)) {
         for (int i = 0; i <= runner->layer_count; i++) {
             double cost = 0;
@@ -95,8 +107,8 @@ static void read_outputs(Runner *runner, const Attr **outputs)
     heap_free(ctx, reader.file->storage);
 }
 
-Runner runner_build(const TempDir *dir, const CompiledModel *model, const BuildOptions *options,
-                    const Attr *const *inputs, Measure measure)
+static Runner build(const TempDir *dir, const CompiledModel *model, const BuildOptions *options,
+                    int calls, const Attr *const *inputs, Measure measure)
 {
     Context *ctx = dir->ctx;
     Runner runner = {
@@ -104,6 +116,7 @@ Runner runner_build(const TempDir *dir, const CompiledModel *model, const BuildO
         .program = {model->options.target, COPY_ARRAY(ctx, BuildOptions, options, 1),
                     .uses_openmp = model->code.has_parallel_loops},
         .signature = model->signature,
+        .calls = calls,
         .measure = measure,
         .layer_count = measure == MEASURE_LAYERS ? model->options.record->layer_count : 0,
     };
@@ -112,7 +125,7 @@ Runner runner_build(const TempDir *dir, const CompiledModel *model, const BuildO
     runner.program.files.count = 0;
 
     const char *inputs_path = temp_path(&runner.folder, "inputs.bin");
-    write_inputs(ctx, inputs_path, model->signature->input_count, inputs);
+    write_inputs(ctx, inputs_path, (int64_t)calls * model->signature->input_count, inputs);
     command_add(ctx, &runner.arguments, inputs_path);
     command_add(ctx, &runner.arguments, temp_path(&runner.folder, "outputs.bin"));
     if (model->options.weights_in_file)
@@ -120,6 +133,12 @@ Runner runner_build(const TempDir *dir, const CompiledModel *model, const BuildO
             ctx, &runner.arguments,
             temp_path(&runner.folder, format_string(ctx, "%s.weights", model->code.prefix)));
     return runner;
+}
+
+Runner runner_build(const TempDir *dir, const CompiledModel *model, const BuildOptions *options,
+                    const Attr *const *inputs, Measure measure)
+{
+    return build(dir, model, options, 1, inputs, measure);
 }
 
 void runner_run(Runner *runner, const Attr **outputs)
@@ -133,12 +152,12 @@ int runner_sample_count(const Runner *runner)
     return runner->samples.count / (1 + runner->layer_count);
 }
 
-void execute_model(Context *ctx, const CompiledModel *model, const BuildOptions *options,
+void execute_model(Context *ctx, const CompiledModel *model, const BuildOptions *options, int calls,
                    const Attr *const *inputs, const Attr **outputs)
 {
     TempDir dir;
     temp_dir_push(ctx, &dir, NULL);
-    Runner runner = runner_build(&dir, model, options, inputs, MEASURE_NOTHING);
+    Runner runner = build(&dir, model, options, calls, inputs, MEASURE_NOTHING);
     runner_run(&runner, outputs);
     if (model->options.dump_layers)
         write_layer_dump(ctx, model->module, temp_path(&runner.folder, "outputs.bin.layers"),

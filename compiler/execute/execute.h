@@ -14,6 +14,7 @@ typedef struct {
     const char *path;
     Command arguments;
     const Type *signature;
+    int calls; /* with one state */
     Measure measure;
     int layer_count; /* that are measured */
     /* Rows of 1 + layer_count: the cost of a call, then each layer's share. */
@@ -31,8 +32,9 @@ void runner_run(Runner *runner, const Attr **outputs);
 
 int runner_sample_count(const Runner *runner);
 
-/* Builds and runs, once. */
-void execute_model(Context *ctx, const CompiledModel *model, const BuildOptions *options,
+/* Builds the model, and calls it with one state. Both arrays hold one call's tensors after
+ * another's. */
+void execute_model(Context *ctx, const CompiledModel *model, const BuildOptions *options, int calls,
                    const Attr *const *inputs, const Attr **outputs);
 
 #endif

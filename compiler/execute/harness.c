@@ -46,7 +46,7 @@ static void write_functions(Text *out, const CompiledModel *model)
     text_puts(out, "}\n");
 }
 
-EmittedFile harness_header(Context *ctx, const CompiledModel *model, int measured_layers)
+EmittedFile harness_header(Context *ctx, const CompiledModel *model, int calls, int measured_layers)
 {
     const char *macro = c_upper_case(ctx, model->code.prefix);
     const Type *signature = model->signature;
@@ -60,6 +60,7 @@ EmittedFile harness_header(Context *ctx, const CompiledModel *model, int measure
     text_printf(&out, "static const size_t harness_alignment = %s_WORKSPACE_ALIGN;\n", macro);
     text_printf(&out, "static const size_t harness_state_bytes = %" PRId64 ";\n",
                 model->code.state_bytes);
+    text_printf(&out, "static const long harness_calls = %d;\n", calls);
     if (measured_layers != NOT_MEASURED)
         text_printf(&out, "#define HARNESS_LAYERS %d\n", measured_layers);
     if (model->options.dump_layers)

@@ -12,7 +12,8 @@ typedef struct {
 } CompiledModel;
 
 /* The header that a harness includes. No model's file can have its name. */
-EmittedFile harness_header(Context *ctx, const CompiledModel *model, int measured_layers);
+EmittedFile harness_header(Context *ctx, const CompiledModel *model, int calls,
+                           int measured_layers);
 enum { NOT_MEASURED = -1 };
 
 /* The model's own header, after hooks that let a harness time or dump its layers. */

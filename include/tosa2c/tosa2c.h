@@ -86,7 +86,8 @@ typedef enum tosa2c_option_group {
     TOSA2C_GROUP_PASSES = 1 << 4,
     TOSA2C_GROUP_PRINT = 1 << 5,
     TOSA2C_GROUP_BENCH = 1 << 6,
-    TOSA2C_GROUP_TUNE = 1 << 7
+    TOSA2C_GROUP_TUNE = 1 << 7,
+    TOSA2C_GROUP_CALLS = 1 << 8
 } tosa2c_option_group;
 
 typedef struct tosa2c_option_info {
@@ -279,7 +280,8 @@ typedef struct tosa2c_results {
 
 /* Both bind the model's unknown extents to those of the inputs, and start its variables afresh.
  * tosa2c_interpret() follows the specification's pseudocode. tosa2c_run() compiles the model,
- * builds it with the C compiler and runs it in a child process. */
+ * builds it with the C compiler and runs it in a child process. With the option "calls", each input
+ * and each result has one more axis, in front, with an element for each call. */
 TOSA2C_API tosa2c_status tosa2c_interpret(const tosa2c_model *model, const tosa2c_options *options,
                                           size_t input_count, const tosa2c_tensor *const *inputs,
                                           const tosa2c_results **results);

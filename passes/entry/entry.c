@@ -77,6 +77,32 @@ Op *entry_function(Context *ctx, const Op *module, const char *name)
     return entry;
 }
 
+/* What bufferize recorded. A model that was read in that state may have lost or changed it. */
+static const Type *recorded_signature(Context *ctx, const Op *entry)
+{
+    const Attr *recorded = op_attr(entry, "signature");
+    const Type *type = recorded && recorded->kind == ATTR_TYPE ? recorded->type : NULL;
+    const Type *buffers = func_type(entry);
+    bool matches = type && type->kind == TYPE_FUNCTION &&
+                   type->input_count == op_int(entry, "input_count") &&
+                   type->input_count + type->result_count == buffers->input_count;
+    for (int i = 0; matches && i < buffers->input_count; i++) {
+        const Type *tensor =
+            i < type->input_count ? type->inputs[i] : type->results[i - type->input_count];
+        matches = tensor->kind == TYPE_TENSOR && type_is_static(tensor) &&
+                  type_bytes(tensor) == type_bytes(buffers->inputs[i]);
+    }
+    if (!matches)
+        op_fatal(ctx, entry,
+                 "needs a 'signature' that matches its buffers, as bufferize writes it");
+    return type;
+}
+
+const Type *entry_signature(Context *ctx, const Op *entry)
+{
+    return op_attr(entry, "input_count") ? recorded_signature(ctx, entry) : func_type(entry);
+}
+
 const char *describe_argument(Context *ctx, const Op *func, int index)
 {
     const char *name = func_argument_name(func, index);

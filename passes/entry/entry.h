@@ -7,6 +7,9 @@
 /* The function of this name; if that is NULL, `main` or the only public one. Else a fatal error. */
 Op *entry_function(Context *ctx, const Op *module, const char *name);
 
+/* The tensors that it takes and gives, also once they have all become buffer arguments. */
+const Type *entry_signature(Context *ctx, const Op *entry);
+
 /* As "argument 0 ('input_1')". */
 const char *describe_argument(Context *ctx, const Op *func, int index);
 

@@ -43,8 +43,11 @@ static void take_sample(const char *inputs, const Buffers *buffers)
     memset(sample, 0, sizeof sample);
     const double begun = now();
     do {
-        if (HARNESS_IO_IN_WORKSPACE)
-            read_inputs(inputs, buffers->tensors);
+        if (HARNESS_IO_IN_WORKSPACE) {
+            FILE *file = open_file(inputs, "rb");
+            read_inputs(file, buffers->tensors);
+            fclose(file);
+        }
         harness_start_state(buffers->state);
         const double start = now();
         harness_call(buffers->workspace, buffers->weights, buffers->state, buffers->tensors);
@@ -57,8 +60,7 @@ static void take_sample(const char *inputs, const Buffers *buffers)
 
 static void append_samples(const char *inputs, const char *outputs, const Buffers *buffers)
 {
-    FILE *file = fopen(outputs, "ab");
-    require(file != NULL, outputs);
+    FILE *file = open_file(outputs, "ab");
     const double begun = now();
     for (int i = 0; i < MAX_SAMPLES && (i == 0 || now() - begun < seconds_for_all); i++) {
         take_sample(inputs, buffers);

@@ -1,8 +1,8 @@
 /* The program that `tosa2c run` builds around a model:  run INPUTS OUTPUTS [WEIGHTS]
  *
- * INPUTS holds the bytes of each input in turn. OUTPUTS receives the model's status as an int32_t,
- * then the bytes of each result. Every buffer has its exact size and starts dirty, so that a
- * sanitizer or a wrong result shows any reliance on more. */
+ * For each call, INPUTS holds the bytes of each input in turn, and OUTPUTS receives the model's
+ * status as an int32_t, then the bytes of each result. Every buffer has its exact size and starts
+ * dirty, so that a sanitizer or a wrong result shows any reliance on more. */
 #ifndef _POSIX_C_SOURCE
 #define _POSIX_C_SOURCE 200112L
 #endif
@@ -49,28 +49,49 @@ static void *read_weights(const char *path)
     return weights;
 }
 
-static void read_inputs(const char *path, void *const *tensors)
-{
-    FILE *file = fopen(path, "rb");
-    require(file != NULL, path);
-    for (int i = 0; i < HARNESS_INPUTS; i++)
-        require(fread(tensors[i], 1, harness_bytes[i], file) == harness_bytes[i], path);
-    fclose(file);
-}
-
-static void write_outputs(const char *path, int32_t status, void *const *tensors)
-{
-    FILE *file = fopen(path, "wb");
-    require(file && fwrite(&status, sizeof status, 1, file) == 1, path);
-    for (int i = HARNESS_INPUTS; i < HARNESS_TENSORS; i++)
-        require(fwrite(tensors[i], 1, harness_bytes[i], file) == harness_bytes[i], path);
-    require(fclose(file) == 0, path);
-}
-
 typedef struct {
     void *workspace, *state, *weights;
     void *tensors[HARNESS_TENSORS + 1];
 } Buffers;
+
+static FILE *open_file(const char *path, const char *mode)
+{
+    FILE *file = fopen(path, mode);
+    require(file != NULL, path);
+    return file;
+}
+
+static void read_inputs(FILE *file, void *const *tensors)
+{
+    for (int i = 0; i < HARNESS_INPUTS; i++)
+        require(fread(tensors[i], 1, harness_bytes[i], file) == harness_bytes[i], "reading inputs");
+}
+
+static void write_outputs(FILE *file, int32_t status, void *const *tensors)
+{
+    require(fwrite(&status, sizeof status, 1, file) == 1, "writing results");
+    for (int i = HARNESS_INPUTS; i < HARNESS_TENSORS; i++)
+        require(fwrite(tensors[i], 1, harness_bytes[i], file) == harness_bytes[i],
+                "writing results");
+}
+
+/* Up to the first that fails. */
+static void make_calls(const char *inputs_path, const char *outputs_path, const Buffers *b)
+{
+    FILE *inputs = open_file(inputs_path, "rb");
+    FILE *outputs = open_file(outputs_path, "wb");
+    int32_t status = 0;
+    harness_start_state(b->state);
+    for (long call = 0; call < harness_calls && !status; call++) {
+        if (harness_workspace_bytes)
+            memset(b->workspace, DIRT, harness_workspace_bytes);
+        read_inputs(inputs, b->tensors);
+        status = harness_call(b->workspace, b->weights, b->state, b->tensors);
+        write_outputs(outputs, status, b->tensors);
+    }
+    fclose(inputs);
+    require(fclose(outputs) == 0, outputs_path);
+}
 
 #ifdef HARNESS_LAYERS
 #include "harness-measure.h"
@@ -93,8 +114,7 @@ static void open_layer_record(const char *outputs_path)
 {
     static char path[4096];
     snprintf(path, sizeof path, "%s.layers", outputs_path);
-    layer_record = fopen(path, "wb");
-    require(layer_record != NULL, path);
+    layer_record = open_file(path, "wb");
 }
 #endif
 
@@ -108,12 +128,10 @@ int main(int argc, char **argv)
         b.tensors[i] = HARNESS_IO_IN_WORKSPACE ? (char *)b.workspace + harness_offsets[i]
                                                : allocate(harness_bytes[i], 1);
 
-    read_inputs(argv[1], b.tensors);
 #ifdef HARNESS_DUMPS_LAYERS
     open_layer_record(argv[2]);
 #endif
-    harness_start_state(b.state);
-    write_outputs(argv[2], harness_call(b.workspace, b.weights, b.state, b.tensors), b.tensors);
+    make_calls(argv[1], argv[2], &b);
 #ifdef HARNESS_LAYERS
     append_samples(argv[1], argv[2], &b);
 #endif

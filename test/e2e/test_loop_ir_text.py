@@ -48,6 +48,16 @@ def test_layers(tosa2c, tmp_path, flags):
     check_every_stage(tosa2c, tmp_path, module_text([random_layers(n) for n in range(8)]), flags)
 
 
+def test_run_takes_finished_loop_ir(cli, digits, tmp_path):
+    flags = ["--target=generic", "--threads=1"]
+    seven = ["--input", digits / "inputs/7.npy"]
+    cli("run", digits / "model.mlir", *seven, "--interpret", "-o", "want")
+    cli("opt", digits / "model.mlir", "--compile", *flags, "-o", "loops.mlir")
+    words = ["run", "loops.mlir", "--pass-pipeline=plan-memory", *flags]
+    cli(*words, *seven, "--expect", tmp_path / "want/out0.npy")
+    assert "takes 1 input, but 2" in cli(*words, *seven, *seven, status=1).stderr
+
+
 def test_loop_ir_is_compiled_only_on_request(cli, root):
     model = root / "docs/examples/walkthrough/tiny.mlir"
     text = cli("opt", model, "--tosa-to-linalg-pipeline").stdout

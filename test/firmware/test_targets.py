@@ -12,6 +12,7 @@ from models import Network, save_residual_block, tensor
 from random_graphs.graphs import random_graph
 from random_graphs.harness import Harness, compiled
 from random_graphs.layers import random_layers
+from test_calls import check_running_sum
 
 COMPILERS = {
     "cortex-m0": "arm-none-eabi-gcc -mcpu=cortex-m0 -mthumb",
@@ -186,6 +187,10 @@ def test_the_self_test_runs_on_a_board(cli, root, tmp_path):
     done = subprocess.run(emulate, cwd=tmp_path, input=b"", capture_output=True, timeout=60)
     assert done.returncode == 0
     assert b"sound 0, spoilt 2" in done.stdout + done.stderr
+
+
+def test_a_board_keeps_the_state_between_calls(cli, tmp_path):
+    check_running_sum(cli, tmp_path, ["--target=cortex-m4"])
 
 
 def test_a_board_finds_files_whose_names_need_quoting(cli, tmp_path):
