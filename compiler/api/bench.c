@@ -4,13 +4,13 @@
 #include "api/report.h"
 #include "api/trial.h"
 #include "execute/code_size.h"
-#include "loops/plan.h"
+#include "loops/schedule_file.h"
 
 enum { DEFAULT_ROUNDS = 7 };
 
 typedef struct {
     Runner runner;
-    Plan record;
+    ScheduleFile record;
     const int64_t *code_bytes;
     const tosa2c_layer *layers;
     tosa2c_measurement measurement;
@@ -56,9 +56,9 @@ static const double *samples_of(const Runner *runner, int first, int last)
 }
 
 /* Layers that run row by row with the next hand it their time, even that of their other kernels. */
-static const double *layer_samples(const Contestant *contestant, const LayerPlan *layer)
+static const double *layer_samples(const Contestant *contestant, const LayerEntry *layer)
 {
-    const LayerPlan *first = layer;
+    const LayerEntry *first = layer;
     while (first > contestant->record.layers.items && first[-1].is_timed_with_next)
         first--;
     return samples_of(&contestant->runner, first->number,
@@ -66,7 +66,7 @@ static const double *layer_samples(const Contestant *contestant, const LayerPlan
 }
 
 static const tosa2c_layer_measurement *describe_layer(Context *ctx, const Contestant *contestant,
-                                                      const LayerPlan *layer)
+                                                      const LayerEntry *layer)
 {
     const tosa2c_layer_measurement described = {
         .number = layer->number,
@@ -87,7 +87,7 @@ static const tosa2c_layer_measurement *describe_layer(Context *ctx, const Contes
 static const tosa2c_measurement *describe(Context *ctx, Contestant *contestant)
 {
     tosa2c_measurement *measurement = &contestant->measurement;
-    const Plan *record = &contestant->record;
+    const ScheduleFile *record = &contestant->record;
     const tosa2c_layer_measurement **layers =
         NEW_ARRAY(ctx, const tosa2c_layer_measurement *, record->layers.count);
     for (int i = 0; i < record->layers.count; i++) {

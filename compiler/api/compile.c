@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "api/ram_search.h"
 #include "api/tensor.h"
 #include "ir/builtin.h"
 #include "ir/complete.h"
 #include "passes/entry/entry.h"
+#include "passes/memory/ram_search.h"
 
 const Attr **checked_inputs(const tosa2c_model *model, const tosa2c_options *options, size_t count,
                             const tosa2c_tensor *const *tensors, int calls)

@@ -5,7 +5,7 @@
 #include "ir/builtin.h"
 #include "loops/buffer.h"
 #include "loops/kernel.h"
-#include "loops/plan.h"
+#include "loops/schedule_file.h"
 #include "passes/entry/entry.h"
 #include "support/integer.h"
 
@@ -154,7 +154,7 @@ static void count_code(Context *ctx, const CompiledModel *model, const BuildOpti
     cleanup_pop(ctx);
 }
 
-static tosa2c_layer describe_layer(Context *ctx, const LayerPlan *layer)
+static tosa2c_layer describe_layer(Context *ctx, const LayerEntry *layer)
 {
     Text schedule = {.ctx = ctx};
     for (int i = 0; i < layer->nests.count; i++)
@@ -175,7 +175,7 @@ static tosa2c_layer describe_layer(Context *ctx, const LayerPlan *layer)
 
 static Survey survey_model(Context *ctx, const CompiledModel *model)
 {
-    const Plan *record = model->options.record;
+    const ScheduleFile *record = model->options.record;
     Survey s = {.ctx = ctx,
                 .func = entry_function(ctx, model->module, NULL),
                 .layers = NEW_ARRAY(ctx, tosa2c_layer, record->layers.count + 1),
@@ -196,7 +196,7 @@ static const tosa2c_report *report(const tosa2c_model *model, const tosa2c_optio
 {
     Context *ctx = model->context->ctx;
     CodegenOptions codegen = codegen_options(model, options, FOR_ANY_MACHINE);
-    codegen.record = NEW(ctx, Plan);
+    codegen.record = NEW(ctx, ScheduleFile);
     const CompiledModel compiled = compile_model(model, options, &codegen, NULL);
     const Survey s = survey_model(ctx, &compiled);
     const int count = s.layer_count;

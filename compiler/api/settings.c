@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "loops/plan.h"
+#include "loops/schedule_file.h"
 #include "passes/strategies/strategy.h"
 #include "support/file.h"
 #include "support/integer.h"
@@ -42,13 +42,13 @@ static int thread_count(const tosa2c_options *options, const Target *target,
 
 static void follow_schedule(Context *ctx, CodegenOptions *codegen, const char *path)
 {
-    const Plan *plan = plan_parse(ctx, source_read(ctx, path));
+    const ScheduleFile *plan = schedule_file_parse(ctx, source_read(ctx, path));
     if (plan->target && target_named(plan->target) != codegen->target)
         diag_fatal(ctx, plan->target_loc, "this schedule was made for --target=%s, not for %s",
                    plan->target, codegen->target->name);
     if (plan->strategy)
         codegen->strategy = strategy_or_error(ctx, plan->strategy_loc, plan->strategy)->name;
-    codegen->plan = plan;
+    codegen->schedule = plan;
 }
 
 CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *options,

@@ -8,9 +8,9 @@
 #include "api/trial.h"
 #include "import/import.h"
 #include "ir/builtin.h"
-#include "loops/loop_text.h"
-#include "loops/plan.h"
-#include "loops/variation.h"
+#include "loops/schedule_file.h"
+#include "passes/schedule/loop_text.h"
+#include "passes/schedule/variation.h"
 #include "passes/strategies/strategy.h"
 #include "support/clock.h"
 #include "support/file.h"
@@ -34,45 +34,45 @@ typedef struct {
     uint64_t random;
 
     Runner baseline;
-    Plan *baseline_plan, *best;
+    ScheduleFile *baseline_plan, *best;
     double *best_share; /* of the baseline's time, for each layer */
     tosa2c_tuning summary;
 } Search;
 
-static Plan *plan_copy(Context *ctx, const Plan *plan)
+static ScheduleFile *plan_copy(Context *ctx, const ScheduleFile *plan)
 {
-    Plan *copy = COPY_ARRAY(ctx, Plan, plan, 1);
-    copy->layers.items = COPY_ARRAY(ctx, LayerPlan, plan->layers.items, plan->layers.count);
+    ScheduleFile *copy = COPY_ARRAY(ctx, ScheduleFile, plan, 1);
+    copy->layers.items = COPY_ARRAY(ctx, LayerEntry, plan->layers.items, plan->layers.count);
     copy->layers.capacity = plan->layers.count;
     for (int i = 0; i < plan->layers.count; i++) {
-        LayerPlan *layer = &copy->layers.items[i];
-        layer->nests.items = COPY_ARRAY(ctx, NestPlan, layer->nests.items, layer->nests.count);
+        LayerEntry *layer = &copy->layers.items[i];
+        layer->nests.items = COPY_ARRAY(ctx, NestEntry, layer->nests.items, layer->nests.count);
         layer->nests.capacity = layer->nests.count;
     }
     return copy;
 }
 
-static void save(const Search *search, const Plan *plan)
+static void save(const Search *search, const ScheduleFile *plan)
 {
     Text text = {.ctx = search->ctx};
-    plan_print(&text, plan);
+    schedule_file_print(&text, plan);
     output_file(search->ctx, search->path, text.bytes, text.length);
     text_free(&text);
 }
 
-static Plan *without_loops(Context *ctx, const Plan *plan)
+static ScheduleFile *without_loops(Context *ctx, const ScheduleFile *plan)
 {
-    Plan *copy = plan_copy(ctx, plan);
+    ScheduleFile *copy = plan_copy(ctx, plan);
     for (int i = 0; i < copy->layers.count; i++)
         copy->layers.items[i].nests.count = 0;
     return copy;
 }
 
-static CompiledModel compile_with_record(const Search *search, const Plan *plan)
+static CompiledModel compile_with_record(const Search *search, const ScheduleFile *plan)
 {
     CodegenOptions codegen = search->codegen;
-    codegen.plan = plan;
-    codegen.record = NEW(search->ctx, Plan);
+    codegen.schedule = plan;
+    codegen.record = NEW(search->ctx, ScheduleFile);
     return compile_model(search->model, search->options, &codegen, search->trial.inputs);
 }
 
@@ -93,7 +93,7 @@ static void set_baseline(Search *search, const CompiledModel *compiled, const Te
 
 typedef struct {
     Search *search;
-    Plan *plan;
+    ScheduleFile *plan;
     const TempDir *dir;
     bool needs_other_strategy; /* than the baseline's, in some layer, to be worth building */
     Runner runner;
@@ -109,13 +109,13 @@ static void compile_and_build(Context *own, void *argument)
                                        search->prepared.length);
     const tosa2c_model model = {&context, search->model->name, import_module(own, source)};
     CodegenOptions codegen = search->codegen;
-    codegen.plan = candidate->plan;
-    codegen.record = NEW(own, Plan);
+    codegen.schedule = candidate->plan;
+    codegen.record = NEW(own, ScheduleFile);
     CompiledModel compiled = compile_model(&model, search->options, &codegen, NULL);
 
     bool is_new = !candidate->needs_other_strategy;
     for (int i = 0; i < codegen.record->layers.count; i++) {
-        LayerPlan *layer = &candidate->plan->layers.items[i];
+        LayerEntry *layer = &candidate->plan->layers.items[i];
         layer->strategy = codegen.record->layers.items[i].strategy;
         layer->is_timed_with_next = codegen.record->layers.items[i].is_timed_with_next;
         is_new |= strcmp(layer->strategy, search->baseline_plan->layers.items[i].strategy) != 0;
@@ -177,7 +177,7 @@ static bool race(Search *search, Runner *baseline, Runner *candidate, int turns)
     return true;
 }
 
-static bool same_choices(const LayerPlan *a, const LayerPlan *b)
+static bool same_choices(const LayerEntry *a, const LayerEntry *b)
 {
     bool same = strcmp(a->strategy, b->strategy) == 0;
     for (int i = 0; same && i < a->nests.count && i < b->nests.count; i++)
@@ -188,8 +188,8 @@ static bool same_choices(const LayerPlan *a, const LayerPlan *b)
 /* Layers that share a kernel in either program are timed, and so judged, together. */
 static void keep_gains(Search *search, const Candidate *candidate)
 {
-    const LayerPlan *tried = candidate->plan->layers.items;
-    const LayerPlan *base = search->baseline_plan->layers.items;
+    const LayerEntry *tried = candidate->plan->layers.items;
+    const LayerEntry *base = search->baseline_plan->layers.items;
     bool is_new = false;
     for (int first = 0, last = 0; last < search->best->layers.count; last++) {
         is_new |= !same_choices(&tried[last], &base[last]);
@@ -207,7 +207,7 @@ static void keep_gains(Search *search, const Candidate *candidate)
     }
 }
 
-static void try_candidate(Search *search, Plan *plan, bool varies_strategies)
+static void try_candidate(Search *search, ScheduleFile *plan, bool varies_strategies)
 {
     const double begun = seconds_now();
     report_progress(search->model->context, (begun - search->start) / search->budget,
@@ -236,7 +236,7 @@ static void search_strategies(Search *search, const TempDir *dir)
     for (const Strategy *const *strategy = strategies; *strategy && has_time(search); strategy++) {
         if ((*strategy)->configure || (*strategy)->tosa_pass)
             continue;
-        Plan *plan = without_loops(search->ctx, search->baseline_plan);
+        ScheduleFile *plan = without_loops(search->ctx, search->baseline_plan);
         for (int i = 0; i < plan->layers.count; i++)
             plan->layers.items[i].strategy = (*strategy)->name;
         try_candidate(search, plan, true);
@@ -252,12 +252,12 @@ static void search_strategies(Search *search, const TempDir *dir)
 }
 
 /* Changes one nest; the more work it does, the likelier. */
-static void vary_layer(Search *search, const Plan *plan, LayerPlan *layer)
+static void vary_layer(Search *search, const ScheduleFile *plan, LayerEntry *layer)
 {
     CodegenOptions options = search->codegen;
-    options.plan = plan;
+    options.schedule = plan;
     options = layer_options(&options, layer->number);
-    NestPlan *chosen = NULL;
+    NestEntry *chosen = NULL;
     int64_t total = 0;
     for (int i = 0; i < layer->nests.count; i++) {
         const Generic *g = layer->nests.items[i].generic;
@@ -273,7 +273,7 @@ static void vary_layer(Search *search, const Plan *plan, LayerPlan *layer)
 static void search_loops(Search *search)
 {
     while (has_time(search) && search->best->layers.count) {
-        Plan *plan = plan_copy(search->ctx, search->best);
+        ScheduleFile *plan = plan_copy(search->ctx, search->best);
         for (int i = 0; i < plan->layers.count; i++) {
             /* In a shared kernel, one change would hide behind another. */
             const bool shares = plan->layers.items[i].is_timed_with_next ||
@@ -286,7 +286,8 @@ static void search_loops(Search *search)
 }
 
 /* The gains were seen in different programs, so the whole plan must prove right and faster. */
-static void confirm(Search *search, Runner *first, const Plan *first_plan, const TempDir *dir)
+static void confirm(Search *search, Runner *first, const ScheduleFile *first_plan,
+                    const TempDir *dir)
 {
     report_progress(search->model->context, 1, "checking the best");
     const CompiledModel compiled = compile_with_record(search, search->best);
@@ -342,7 +343,7 @@ static const tosa2c_tuning *tune(const tosa2c_model *model, const tosa2c_options
         search.trial = trial_prepare(model, options, input_count, inputs);
     else if (input_count)
         search.trial.inputs = checked_inputs(model, options, input_count, inputs, SINGLE_CALL);
-    const CompiledModel first = compile_with_record(&search, search.codegen.plan);
+    const CompiledModel first = compile_with_record(&search, search.codegen.schedule);
     if (search.budget > 0)
         run_search(&search, &first);
     else

@@ -3,8 +3,8 @@
 #define TOSA2C_EMIT_C_EXPR_H
 
 #include "loops/kernel.h"
-#include "loops/target.h"
 #include "support/text.h"
+#include "target/target.h"
 
 typedef struct {
     Text *out;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "execute/layer_dump.h"
-#include "loops/plan.h"
+#include "loops/schedule_file.h"
 #include "runtime/tosa2c_base.h"
 #include "support/embedded.h"
 #include "support/file.h"

@@ -9,7 +9,7 @@
 #define TOSA2C_LOOPS_BUFFER_H
 
 #include "loops/ops.h"
-#include "loops/target.h"
+#include "target/target.h"
 
 Value *build_buffer(const Builder *b, const Type *tensor);
 

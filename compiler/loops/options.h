@@ -2,7 +2,7 @@
 #ifndef TOSA2C_LOOPS_OPTIONS_H
 #define TOSA2C_LOOPS_OPTIONS_H
 
-#include "loops/target.h"
+#include "target/target.h"
 
 typedef enum { OPTIMIZE_SPEED, OPTIMIZE_MEMORY, OPTIMIZE_SIZE } Optimize;
 
@@ -12,10 +12,10 @@ typedef struct CodegenOptions {
     int threads;
     Optimize optimize;
     const char *strategy;
-    const char *quant;       /* the ports' scales and zero points, as --quant gives them; or NULL */
-    const struct Plan *plan; /* choices for single layers; or NULL */
-    struct Plan *record;     /* receives every choice that is made; or NULL */
-    int64_t max_ram;         /* for the workspace and the state together; 0 for no limit */
+    const char *quant; /* the ports' scales and zero points, as --quant gives them; or NULL */
+    const struct ScheduleFile *schedule; /* choices for single layers; or NULL */
+    struct ScheduleFile *record;         /* receives every choice that is made; or NULL */
+    int64_t max_ram; /* for the workspace and the state together; 0 for no limit */
     /* With OPTIMIZE_MEMORY: the peak that is low enough, and whether to group all that stays below
      * it. */
     int64_t ram_goal;

@@ -1,7 +1,7 @@
 /* Takes the strategy with the lowest estimate. */
 #include <math.h>
 
-#include "loops/contraction.h"
+#include "loops/analysis/contraction.h"
 #include "passes/strategies/strategy.h"
 
 const Strategy *cheapest_strategy(Context *ctx, const Op *op, const CodegenOptions *options,

@@ -1,5 +1,5 @@
 /* The layer as it stands: the later passes pack its weights and tile it. */
-#include "loops/contraction.h"
+#include "loops/analysis/contraction.h"
 #include "passes/strategies/strategy.h"
 
 static double estimate(const Generic *g, const Setting *setting)

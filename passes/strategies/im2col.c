@@ -5,9 +5,9 @@
  *     patches[oh, ow, kh, kw, ic] = pad(x)[oh + kh, ow + kw, ic]
  *     acc += patches[oh, ow, kh, kw, ic] * w[oc, kh, kw, ic]
  */
-#include "loops/access.h"
-#include "loops/contraction.h"
-#include "loops/table.h"
+#include "loops/analysis/access.h"
+#include "loops/analysis/contraction.h"
+#include "loops/analysis/table.h"
 #include "passes/strategies/strategy.h"
 
 enum { MAX_PATCH_ELEMENTS = 1 << 27 };

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "loops/mac_choice.h"
-#include "loops/plan.h"
+#include "loops/schedule_file.h"
+#include "passes/contraction/mac_choice.h"
 #include "passes/option.h"
 
 const Strategy *const strategies[] = {
@@ -38,7 +38,7 @@ const Strategy *model_strategy(const CodegenOptions *options)
 
 CodegenOptions layer_options(const CodegenOptions *options, int layer)
 {
-    const LayerPlan *planned = plan_layer(options->plan, layer);
+    const LayerEntry *planned = find_layer(options->schedule, layer);
     const Strategy *strategy =
         planned ? strategy_named(planned->strategy) : model_strategy(options);
     CodegenOptions configured = *options;

@@ -11,9 +11,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "loops/mac_choice.h"
-#include "loops/staging.h"
-#include "loops/table.h"
+#include "loops/analysis/table.h"
+#include "passes/contraction/mac_choice.h"
+#include "passes/contraction/staging.h"
 #include "support/integer.h"
 
 /* The axes of a generic that runs over tiles. */

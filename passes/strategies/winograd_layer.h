@@ -2,7 +2,7 @@
 #ifndef TOSA2C_PASSES_STRATEGIES_WINOGRAD_LAYER_H
 #define TOSA2C_PASSES_STRATEGIES_WINOGRAD_LAYER_H
 
-#include "loops/contraction.h"
+#include "loops/analysis/contraction.h"
 #include "passes/strategies/winograd_transforms.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 /* The search proves its forms at the steps alone; this tries every value. */
-#include "loops/float_scale.h"
+#include "passes/quantized/float_scale.h"
 #include "runtime/tosa2c_float.h"
 #include "runtime/tosa2c_integer.h"
 #include "support/integer.h"

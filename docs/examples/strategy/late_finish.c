@@ -3,7 +3,7 @@
  *
  *     y[i] = finish(sum over k)      ->      sums[i] = sum over k;  y[i] = finish(sums[i])
  */
-#include "loops/contraction.h"
+#include "loops/analysis/contraction.h"
 #include "passes/strategies/strategy.h"
 
 static const Expr *replace_sum(Rewriter *rewriter, const Expr *expr)

@@ -1,0 +1,27 @@
+/* Runs the static part of a body at compile time. */
+#ifndef TOSA2C_LOOPS_ANALYSIS_TABLE_H
+#define TOSA2C_LOOPS_ANALYSIS_TABLE_H
+
+#include "loops/generic.h"
+
+enum { BYTE_VALUES = 256 };
+
+/* The narrowest type that holds the range; `wide` if that takes more than 16 bits. */
+Elem narrowest_storage(Range range, Elem wide);
+
+/* A table over some axes is row-major in their order. */
+Affine table_offset(const Generic *g, AxisSet axes);
+
+/* The expression's value at each point of `axes`, which include its own, in heap memory. */
+void *table_evaluate(const Generic *g, const Expr *expr, AxisSet axes, Elem storage);
+
+/* A constant of `count` elements; `role` becomes part of its name in the C. */
+Value *table_constant(const Builder *b, const char *role, Elem storage, int64_t count,
+                      const void *data);
+const char *table_role(const Value *constant); /* NULL for the model's own constants */
+
+/* A load that stands for a static expression. */
+const Expr *table_load(const Builder *b, Generic *g, const char *role, const Expr *expr,
+                       Elem storage);
+
+#endif

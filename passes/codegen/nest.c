@@ -1,0 +1,199 @@
+/* All extents are known, so remainders and borders are peeled into code of their own, and the hot
+ * loop keeps neither a bound nor a guard. */
+#include "passes/codegen/nest.h"
+
+#include "loops/analysis/access.h"
+#include "passes/codegen/by_parts.h"
+#include "passes/codegen/naming.h"
+#include "passes/codegen/register_tile.h"
+#include "support/integer.h"
+#include "support/text.h"
+
+/* How many copies of the innermost code peeled borders may make. */
+enum { MAX_BORDER_COPIES = 32 };
+
+/* What differs from one path down the nest to another. */
+typedef struct {
+    Site site;
+    int64_t spans[MAX_AXES]; /* of each original axis, in the current tile */
+    Generic body;            /* without the guards that are decided by now */
+    int copies_left;
+    RegisterTile *tile; /* once the accumulators exist */
+} Path;
+
+typedef struct {
+    Context *ctx;
+    const Generic *g;
+    const CodegenOptions *options;
+    Function function;
+    int loop_variables[MAX_AXES];
+    const Expr *band_first, *band_last;
+} Nest;
+
+static void build_from(Nest *nest, Path *path, int axis, StmtList *out);
+
+static bool is_in_tile(const Axis *axis)
+{
+    return !axis->is_reduction && (axis->mark == MARK_UNROLL || axis->mark == MARK_LANE);
+}
+
+/* Gives the axes from `first` on the ranges that they have in the current tile. */
+static void open_ranges(const Generic *g, Path *path, int first)
+{
+    for (int a = first; a < g->axes.count; a++) {
+        const Axis *axis = &g->axes.items[a];
+        path->site.axes[a] =
+            (Range){0, min64(ceil_div(path->spans[axis->origin], axis->step), axis->extent) - 1};
+    }
+}
+
+static void build_segment(Nest *nest, Path path, int a, Range range, bool is_alone, StmtList *out)
+{
+    Context *ctx = nest->ctx;
+    const Axis *axis = &nest->g->axes.items[a];
+    int64_t *span = &path.spans[axis->origin];
+    *span = min64(axis->step, *span - range.low * axis->step);
+    path.site.axes[a] = range;
+    open_ranges(nest->g, &path, a + 1);
+    if (generic_flags(&path.body) & EXPR_HAS_WITHIN)
+        path.body = site_body(&path.site, &path.body);
+
+    const Expr *first = expr_int(ctx, ELEM_I32, range.low);
+    const Expr *last = expr_int(ctx, ELEM_I32, range.high + 1);
+    if (axis->mark == MARK_BAND) {
+        first = expr_binary(ctx, PRIM_MAX, nest->band_first, first);
+        last = expr_binary(ctx, PRIM_MIN, nest->band_last, last);
+    }
+    Stmt *scope = NULL;
+    if (range.low < range.high)
+        scope =
+            stmt_add(ctx, out, (Stmt){STMT_FOR, nest->loop_variables[a], .axis = a}, first, last);
+    else if (axis->mark == MARK_BAND)
+        scope = stmt_add(ctx, out, (Stmt){.kind = STMT_BLOCK},
+                         expr_binary(ctx, PRIM_LT, first, last), NULL);
+    else if (!is_alone && !path.tile)
+        scope = stmt_add(ctx, out, (Stmt){.kind = STMT_BLOCK}, NULL, NULL);
+    build_from(nest, &path, a + 1, scope ? &scope->body : out);
+    if (scope && !scope->body.count)
+        out->count--;
+}
+
+static void build_loop(Nest *nest, Path path, int a, StmtList *out)
+{
+    const Axis *axis = &nest->g->axes.items[a];
+    const int64_t span = path.spans[axis->origin];
+    const int64_t full_tiles = span / axis->step;
+    const bool has_remainder = span % axis->step;
+    if (axis->mark == MARK_UNROLL) {
+        path.site.copies[a] = full_tiles + has_remainder;
+        for (int64_t i = 0; i < full_tiles + has_remainder; i++)
+            build_segment(nest, path, a, (Range){i, i}, true, out);
+        return;
+    }
+    Segments segments = {0};
+    if (full_tiles) {
+        path.site.axes[a] = (Range){0, full_tiles - 1};
+        segments = site_segments(&path.site, &path.body, a);
+        if (segments.count > path.copies_left) {
+            segments.items[0] = path.site.axes[a];
+            segments.count = 1;
+        }
+        path.copies_left /= segments.count;
+    }
+    if (has_remainder)
+        VEC_PUSH(nest->ctx, &segments, (Range){full_tiles, full_tiles});
+    for (int i = 0; i < segments.count; i++)
+        build_segment(nest, path, a, segments.items[i], segments.count == 1, out);
+}
+
+/* Adds the tile's pieces for the unrolled axes from `a` on. */
+static void unroll_tile(RegisterTile *tile, Path path, int a)
+{
+    const Generic *g = &path.body;
+    while (a < g->axes.count && !is_in_tile(&g->axes.items[a]))
+        a++;
+    if (a == g->axes.count) {
+        register_tile_add(tile, &path.body, &path.site);
+        return;
+    }
+    const Axis *axis = &g->axes.items[a];
+    const int64_t span = path.spans[axis->origin];
+    if (axis->mark == MARK_LANE) {
+        path.site.axes[a] = (Range){0, span - 1};
+        unroll_tile(tile, path, a + 1);
+        return;
+    }
+    path.site.copies[a] = ceil_div(span, axis->step);
+    for (int64_t i = 0; i * axis->step < span; i++) {
+        path.site.axes[a] = (Range){i, i};
+        path.spans[axis->origin] = min64(axis->step, span - i * axis->step);
+        unroll_tile(tile, path, a + 1);
+    }
+}
+
+static void build_from(Nest *nest, Path *path, int a, StmtList *out)
+{
+    const Generic *g = nest->g;
+    const bool is_outside =
+        a < g->axes.count && !g->axes.items[a].is_reduction && !is_in_tile(&g->axes.items[a]);
+    if (!path->tile && !is_outside) {
+        RegisterTile tile = register_tile_start(g, nest->options->target, &nest->function);
+        unroll_tile(&tile, *path, a);
+        register_tile_init(&tile, &path->body, out);
+        path->tile = &tile;
+        const int first_step = out->count;
+        if (g->accumulators.count)
+            build_from(nest, path, a, out);
+        sum_by_parts(g, nest->options->target, out, first_step);
+        path->tile = NULL;
+        register_tile_finish(&tile, &path->body, out);
+    } else if (a == g->axes.count) {
+        register_tile_step(path->tile, &path->body, &path->site, out);
+    } else if (is_in_tile(&g->axes.items[a])) {
+        build_from(nest, path, a + 1, out);
+    } else {
+        build_loop(nest, *path, a, out);
+    }
+}
+
+static void declare_parameters(Nest *nest)
+{
+    const Generic *g = nest->g;
+    Function *function = &nest->function;
+    for (int slot = 0; slot < g->inputs.count; slot++)
+        declare_buffer(nest->ctx, function, g->inputs.items[slot], generic_updates(g, slot));
+    for (int a = 0; a < g->axes.count; a++) {
+        if (g->axes.items[a].mark != MARK_BAND)
+            continue;
+        const Range range = {0, g->axes.items[a].extent};
+        const int first =
+            declare_unique(nest->ctx, function, (Variable){"first", .type = ELEM_I32});
+        const int last = declare_unique(nest->ctx, function, (Variable){"last", .type = ELEM_I32});
+        nest->band_first = variable_value(nest->ctx, function, first, range, 0);
+        nest->band_last = variable_value(nest->ctx, function, last, range, 0);
+    }
+    function->parameter_count = function->variables.count;
+}
+
+Function build_nest(const Generic *g, const CodegenOptions *options)
+{
+    Nest nest = {.ctx = g->ctx, .g = g, .options = options};
+    Path path = {.body = *g,
+                 .copies_left = options->optimize == OPTIMIZE_SIZE ? 1 : MAX_BORDER_COPIES};
+    declare_parameters(&nest);
+    for (int a = 0; a < g->axes.count; a++) {
+        const Axis *axis = &g->axes.items[a];
+        path.spans[axis->origin] = axis->limit;
+        if (axis->mark == MARK_UNROLL || axis->mark == MARK_LANE)
+            continue;
+        const char *name =
+            axis->step > 1 ? format_string(g->ctx, "%s_block", axis->name) : axis->name;
+        nest.loop_variables[a] =
+            declare_unique(g->ctx, &nest.function, (Variable){name, .type = ELEM_I32});
+    }
+    open_ranges(g, &path, 0);
+    build_from(&nest, &path, 0, &nest.function.body);
+    nest.function.has_status = generic_flags(g) & EXPR_HAS_CHECK;
+    name_values(g->ctx, &nest.function);
+    return nest.function;
+}

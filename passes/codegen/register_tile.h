@@ -1,0 +1,35 @@
+/* The innermost, straight-line part of a nest: one piece for each scalar or vector of the tile. */
+#ifndef TOSA2C_PASSES_CODEGEN_REGISTER_TILE_H
+#define TOSA2C_PASSES_CODEGEN_REGISTER_TILE_H
+
+#include "loops/kernel.h"
+#include "passes/codegen/site.h"
+#include "target/target.h"
+
+typedef struct {
+    Site site;
+    const Expr **accumulators;
+} Piece;
+
+typedef struct {
+    const Target *target;
+    Function *function;
+    int lane_axis;     /* or NO_AXIS */
+    bool is_block;     /* a piece is a copy of any length */
+    bool spreads_sums; /* over scalar registers */
+    int64_t version;   /* of the step's operands */
+    VEC(Piece) pieces;
+} RegisterTile;
+
+RegisterTile register_tile_start(const Generic *g, const Target *target, Function *function);
+
+/* Adds the lanes at a site, in several pieces where a border runs through them. */
+void register_tile_add(RegisterTile *tile, const Generic *body, const Site *site);
+
+void register_tile_init(RegisterTile *tile, const Generic *body, StmtList *out);
+
+/* `site` gives the reduction axes. */
+void register_tile_step(RegisterTile *tile, const Generic *body, const Site *site, StmtList *out);
+void register_tile_finish(RegisterTile *tile, const Generic *body, StmtList *out);
+
+#endif

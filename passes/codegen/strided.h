@@ -1,0 +1,24 @@
+/* Makes a vector load whose lanes lie apart out of whole vectors and shuffles.
+ *
+ * A short stride picks lanes from the few vectors that it spans. A long one takes a column of a
+ * square of rows; the other columns of an unrolled tile share the rows and most shuffles. */
+#ifndef TOSA2C_PASSES_CODEGEN_STRIDED_H
+#define TOSA2C_PASSES_CODEGEN_STRIDED_H
+
+#include "loops/expr.h"
+#include "target/target.h"
+
+enum { MAX_SHORT_STRIDE = 4, MIN_SHARED_COLUMNS = 4 };
+
+/* Whether the load, with this distance between its lanes, can be made so. */
+bool may_shuffle_load(const Target *target, const Expr *load, int64_t stride);
+
+/* Instructions for one vector, where `columns` neighbours are loaded too. */
+double shuffled_load_cost(const Target *target, int64_t stride, int64_t columns);
+
+/* These take a widened load. It is at `column` among `columns` neighbours. */
+const Expr *load_by_picking(Context *ctx, const Target *target, const Expr *load);
+const Expr *load_by_transposing(Context *ctx, const Target *target, const Expr *load,
+                                int64_t column, int64_t columns);
+
+#endif

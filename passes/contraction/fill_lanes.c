@@ -1,0 +1,140 @@
+/* Puts neighbouring pixels of an integer convolution side by side in one vector, where its channels
+ * alone would fill at most half of the lanes.
+ *
+ *     y[x, c] = sum_k a[s x + k] * w[c, k]
+ * ->  y[x', (j, c)] = sum_k' a[s f x' + k'] * w[c, k' - s j]       with x = f x' + j, and 0 outside
+ * w
+ *
+ * A depthwise operand is contiguous over (j, c) as it is. Per-channel constants repeat f times.
+ * Floats are left alone: a weight of zero would not hide a neighbour's infinity. */
+#include "loops/analysis/access.h"
+#include "loops/analysis/collapse.h"
+#include "loops/analysis/contraction.h"
+#include "loops/analysis/table.h"
+#include "passes/registry.h"
+#include "passes/strategies/strategy.h"
+
+typedef struct {
+    Builder b;
+    Generic g;
+    int pixel, channel; /* the axes j and c */
+} Filling;
+
+/* The reduction axis that slides over the same elements as the pixel does, `stride` times finer. */
+static int sliding_tap(const Filling *f, const Expr *operand, int64_t *stride)
+{
+    const ExprList nodes = expr_nodes(f->g.ctx, operand);
+    for (int tap = 0; tap < f->g.axes.count; tap++) {
+        bool slides = f->g.axes.items[tap].is_reduction;
+        *stride = 0;
+        for (int i = 0; slides && i < nodes.count; i++) {
+            const Affine *affine = nodes.items[i]->affine;
+            if (affine && affine->scale[tap] && !*stride)
+                *stride = affine->scale[f->pixel] / affine->scale[tap];
+            slides = !affine || affine->scale[f->pixel] == *stride * affine->scale[tap];
+        }
+        if (slides && *stride > 0 && *stride < f->g.axes.items[tap].extent)
+            return tap;
+    }
+    return NO_AXIS;
+}
+
+static bool widen_window(Filling *f, const Contraction *c)
+{
+    Context *ctx = f->g.ctx;
+    int64_t stride;
+    const int tap = sliding_tap(f, c->a, &stride);
+    if (tap == NO_AXIS)
+        return false;
+    const int64_t taps = f->g.axes.items[tap].extent;
+    Generic wide = generic_shell(&f->g);
+    Substitution s = {.from = &f->g, .to = &wide};
+    substitution_keep_axes(&s);
+    wide.axes.items = COPY_ARRAY(ctx, Axis, wide.axes.items, wide.axes.count);
+    wide.axes.items[tap].extent += stride * (wide.axes.items[f->pixel].extent - 1);
+    s.axes[tap].scale[f->pixel] = -stride;
+    substitute_body(&s);
+    const Expr *a = substitute(&s, c->a);
+    const Expr *b =
+        expr_within(&wide, s.axes[tap], taps, substitute(&s, c->b), expr_int(ctx, c->b->type, 0));
+    wide.accumulators.items[0].step = expr_ternary(ctx, PRIM_MAC, c->accumulator, a, b);
+    f->g = wide;
+    return true;
+}
+
+/* Makes every affine function see j and c only as j * channels + c. */
+static const Expr *join_lanes(Rewriter *rewriter, const Expr *expr)
+{
+    Filling *f = rewriter->user;
+    Generic *g = &f->g;
+    const AxisSet lanes = AXIS_BIT(f->pixel) | AXIS_BIT(f->channel);
+    if (!(expr->axes & lanes))
+        return expr;
+    if (expr_is_static(g, expr)) {
+        const AxisSet axes = expr->axes | lanes;
+        Value *table = table_constant(&f->b, "table", expr->type, generic_points(g, axes),
+                                      table_evaluate(g, expr, axes, expr->type));
+        return expr_load(g, table, table_offset(g, axes));
+    }
+    if (expr->kind != EXPR_WITHIN || expr->affine->scale[f->pixel] != 1 ||
+        expr->affine->scale[f->channel])
+        return NULL;
+    const int64_t channels = g->axes.items[f->channel].extent;
+    const Expr *inside = rewrite(rewriter, expr->args[0]);
+    return expr_within(g, affine_add_scaled(affine_axis(f->channel), *expr->affine, channels),
+                       expr->extent * channels, inside, rewrite(rewriter, expr->args[1]));
+}
+
+static void fill(Op *op, void *user)
+{
+    const PassRun *run = user;
+    const int lanes = run->codegen->target->lanes;
+    const Generic *stored = generic_properties(op);
+    if (!generic_is_open(stored) || !is_contraction(stored) || stored->axes.count >= MAX_AXES / 2 ||
+        op->operand_count > MAX_INPUTS / 4)
+        return;
+    const CodegenOptions options = layer_options(run->codegen, stored->layer);
+    if (options.no_packing || options.no_vectors)
+        return;
+    const Generic whole = generic_of(run->ctx, op);
+    Contraction c;
+    if (!match_contraction(&whole, lanes, &c) || c.accumulator->type != ELEM_I32 ||
+        !c.b_is_static || c.lane_axis < 1 || (c.b->axes & AXIS_BIT(c.lane_axis - 1)) ||
+        !expr_is_prim(whole.accumulators.items[0].step, PRIM_MAC))
+        return;
+    const int64_t channels = whole.axes.items[c.lane_axis].extent;
+    /* A wider window costs products, and a half-empty vector of two parts costs nothing. */
+    const bool fills_half = run->codegen->target->part_registers && !c.a_varies_by_lane;
+    const int64_t pixels = lanes / (fills_half ? 2 : 1) / channels;
+    const int64_t row = whole.axes.items[c.lane_axis - 1].extent;
+    if (pixels < 2 || row <= pixels || row % pixels)
+        return;
+
+    Filling f = {builder_before(run->ctx, op), generic_split_axis(&whole, c.lane_axis - 1, pixels),
+                 c.lane_axis, c.lane_axis + 1};
+    const Expr *step = f.g.accumulators.items[0].step;
+    const bool b_is_second = whole.accumulators.items[0].step->args[2] == c.b;
+    c.a = step->args[b_is_second ? 1 : 2];
+    c.b = step->args[b_is_second ? 2 : 1];
+    if (!c.a_varies_by_lane && !widen_window(&f, &c))
+        return;
+    generic_rewrite(&f.g, &(Rewriter){run->ctx, join_lanes, &f, 0});
+    const Generic filled = generic_collapse(&f.g, ~(AXIS_BIT(f.pixel) | AXIS_BIT(f.channel)));
+    if (filled.axes.count < f.g.axes.count)
+        generic_replace(op, &filled);
+}
+
+static void run(const PassRun *run)
+{
+    if (run->codegen->target->is_microcontroller)
+        return;
+    op_walk(run->root, fill, (void *)run);
+    erase_dead_ops(run->root);
+}
+
+const Pass fill_lanes_pass = {
+    .name = "fill-lanes",
+    .summary = "Put several pixels in a vector where an integer convolution has few channels",
+    .needs_lowered = FAMILY_TOSA,
+    .run = run,
+};

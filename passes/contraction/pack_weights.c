@@ -1,0 +1,168 @@
+/* Lays out each reduction's constants in the order in which its loops read them.
+ *
+ *     weights[oc][k]    ->    weights[oc / 16][k][oc % 16], with zeros past the last channel */
+#include "loops/analysis/table.h"
+#include "loops/schedule.h"
+#include "passes/registry.h"
+#include "passes/strategies/strategy.h"
+#include "support/integer.h"
+
+/* The finish's tables of one word for each channel, such as bias, multiplier and shift. */
+typedef struct {
+    ExprList loads;
+    Value *merged;
+    Affine layout;
+    int64_t spacing; /* from one table's elements to the next's */
+} Tables;
+
+typedef struct {
+    Builder b;
+    const CodegenOptions *options;
+    Generic g;
+    Tables tables;
+} Packer;
+
+typedef struct {
+    const Generic *g;
+    const Expr *load;
+    const Attr *source;
+    Affine layout;
+    size_t element_bytes, word_bytes;
+    char *packed;
+    int64_t positions[MAX_AXES]; /* along each original axis */
+} Copy;
+
+static Copy copy_of(const Generic *g, const Expr *load, Affine layout)
+{
+    const size_t element_bytes = (size_t)elem_bytes(load->storage);
+    return (Copy){
+        g,      load,          value_constant(g->inputs.items[load->slot]),
+        layout, element_bytes, .word_bytes = element_bytes * (size_t)max64(load->depth, 1)};
+}
+
+static void copy_from(Copy *copy, int a, int64_t from, int64_t to)
+{
+    while (a < copy->g->axes.count && !copy->layout.scale[a])
+        a++;
+    if (a == copy->g->axes.count) {
+        /* Out of range, a guard discards the value. */
+        if (from >= 0 && from < copy->source->count)
+            memcpy(copy->packed + (size_t)to * copy->word_bytes,
+                   (const char *)copy->source->data + (size_t)from * copy->element_bytes,
+                   copy->word_bytes);
+        return;
+    }
+    const Axis *axis = &copy->g->axes.items[a];
+    const int64_t start = copy->positions[axis->origin];
+    for (int64_t i = 0; i < axis->extent && start + i * axis->step < axis->limit; i++) {
+        copy->positions[axis->origin] = start + i * axis->step;
+        copy_from(copy, a + 1, from + i * copy->load->affine->scale[a],
+                  to + i * copy->layout.scale[a]);
+    }
+    copy->positions[axis->origin] = start;
+}
+
+static const Expr *pack(Rewriter *rewriter, const Expr *load)
+{
+    Packer *p = rewriter->user;
+    if (load->kind != EXPR_LOAD || p->g.inputs.count == MAX_INPUTS ||
+        !load_is_packed(&p->g, load, p->options))
+        return NULL;
+    const int64_t depth = max64(load->depth, 1);
+    Copy copy = copy_of(&p->g, load, table_offset(&p->g, load->axes));
+    const int64_t words = generic_points(&p->g, load->axes);
+    if (words * depth > INT32_MAX)
+        return NULL;
+    copy.packed = arena_alloc(p->g.ctx, (size_t)words, copy.word_bytes);
+    copy_from(&copy, 0, load->affine->constant, 0);
+    Value *packed = table_constant(&p->b, "weights", load->storage, words * depth, copy.packed);
+    return expr_load_like(&p->g, packed, affine_times(copy.layout, depth), NULL, load);
+}
+
+static bool is_channel_table(const Generic *g, const Expr *node)
+{
+    const Attr *constant =
+        node->kind == EXPR_LOAD ? value_constant(g->inputs.items[node->slot]) : NULL;
+    return constant && !node->arg_count && node->storage == ELEM_I32 && node->axes &&
+           !(node->axes & generic_reduction_axes(g)) &&
+           generic_points(g, node->axes) <= 2 * constant->count;
+}
+
+static const Expr *read_merged(Rewriter *rewriter, const Expr *load)
+{
+    Packer *p = rewriter->user;
+    for (int i = 0; i < p->tables.loads.count; i++)
+        if (p->tables.loads.items[i] == load)
+            return expr_load_like(&p->g, p->tables.merged,
+                                  affine_plus(p->tables.layout, i * p->tables.spacing), NULL, load);
+    return NULL;
+}
+
+/* With few registers for pointers, one table serves best: [oc / 4][table][oc % 4]. */
+static void merge_tables(Packer *p)
+{
+    Context *ctx = p->g.ctx;
+    Tables *t = &p->tables;
+    const ExprList nodes = generic_nodes(&p->g);
+    for (int i = 0; i < nodes.count; i++)
+        if (is_channel_table(&p->g, nodes.items[i]) &&
+            (!t->loads.count || t->loads.items[0]->axes == nodes.items[i]->axes))
+            VEC_PUSH(ctx, &t->loads, nodes.items[i]);
+    if (t->loads.count < 2 || p->g.inputs.count == MAX_INPUTS)
+        return;
+    const AxisSet axes = t->loads.items[0]->axes;
+    t->layout = table_offset(&p->g, axes);
+    t->spacing = 1;
+    for (int a = 0; a < p->g.axes.count; a++) {
+        if (p->g.axes.items[a].mark == MARK_LANE && t->layout.scale[a])
+            t->spacing = p->g.axes.items[a].extent;
+        else
+            t->layout.scale[a] *= t->loads.count;
+    }
+    const int64_t count = generic_points(&p->g, axes) * t->loads.count;
+    int32_t *words = NEW_ARRAY(ctx, int32_t, count);
+    for (int i = 0; i < t->loads.count; i++) {
+        Copy copy = copy_of(&p->g, t->loads.items[i], t->layout);
+        copy.packed = (char *)words;
+        copy_from(&copy, 0, copy.load->affine->constant, i * t->spacing);
+    }
+    t->merged = table_constant(&p->b, "channels", ELEM_I32, count, words);
+    generic_rewrite(&p->g, &(Rewriter){ctx, read_merged, p, 0});
+}
+
+/* Constants go before a group, whose members must stay side by side. */
+static Op *first_of_group(Op *op)
+{
+    for (const Generic *g;
+         (g = generic_properties(op->previous)) && g->group.rate && !g->group.is_last;)
+        op = op->previous;
+    return op;
+}
+
+static void visit(Op *op, void *user)
+{
+    const PassRun *run = user;
+    const Generic *g = generic_properties(op);
+    if (!g || !g->is_scheduled || !g->accumulators.count)
+        return;
+    const CodegenOptions options = layer_options(run->codegen, g->layer);
+    Packer p = {builder_before(run->ctx, first_of_group(op)), &options,
+                .g = generic_of(run->ctx, op)};
+    generic_rewrite(&p.g, &(Rewriter){run->ctx, pack, &p, 0});
+    if (options.target->is_microcontroller && !options.no_packing)
+        merge_tables(&p);
+    generic_replace(op, &p.g);
+}
+
+static void run(const PassRun *run)
+{
+    op_walk(run->root, visit, (void *)run);
+    erase_dead_ops(run->root);
+}
+
+const Pass pack_weights_pass = {
+    .name = "pack-weights",
+    .summary = "Lay out constants in the order in which the scheduled loops read them",
+    .needs_lowered = FAMILY_TOSA,
+    .run = run,
+};

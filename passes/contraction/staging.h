@@ -1,0 +1,25 @@
+/* Staging: a copy of a contraction's operand that is padded, converted and laid out as the hot loop
+ * wants to read it. The copy is a generic of its own; a group can then keep it to a few rows. */
+#ifndef TOSA2C_PASSES_CONTRACTION_STAGING_H
+#define TOSA2C_PASSES_CONTRACTION_STAGING_H
+
+#include "loops/generic.h"
+
+typedef struct {
+    Elem storage;
+    int inner_axis; /* the axis that is to be contiguous in the copy, or -1 */
+    int slack;      /* elements after each row that may be read and mean nothing */
+    /* If depth is not 0, each 32-bit word of the copy holds the operand at `depth` consecutive
+     * points of depth_axis, and past its end zeros or whatever a window would slide on to. */
+    int depth, depth_axis;
+    bool ends_in_zeros; /* rules out the latter, as one factor of a dot must */
+} StagingPlan;
+
+typedef struct {
+    Value *tensor;
+    Affine offset; /* with a depth, depth_axis counts words */
+} Staged;
+
+Staged stage_operand(const Builder *b, const Generic *g, const Expr *operand, StagingPlan plan);
+
+#endif

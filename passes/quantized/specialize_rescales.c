@@ -1,0 +1,304 @@
+/* Replaces apply_scale_32 by a cheaper form that gives the same bits over the range of its value.
+ *
+ *     clamp(apply_scale_32(v, m[c], s[c]) + zp)
+ * ->  clamp(nearest(float(v) * scale[c] + offset[c]))        where that is proved for every channel
+ * ->  clamp((mul_q31(v, m[c]) + round[c]) >> right[c])       else
+ * ->  clamp((mul_high(v, m[c]) + round[c]) >> right[c] + zp) or, rounding once, this */
+#include "loops/analysis/access.h"
+#include "loops/analysis/table.h"
+#include "loops/options.h"
+#include "passes/quantized/float_scale.h"
+#include "passes/quantized/float_sum.h"
+#include "passes/registry.h"
+#include "runtime/tosa2c_float.h"
+
+/* A proof takes some microseconds for a channel, and some milliseconds for an addition. */
+enum { MAX_PROVED_CHANNELS = 8192, SUMS_WORTH_A_PROOF = 1024 };
+
+typedef struct {
+    Builder b;
+    const Target *target;
+    Generic g;
+} Specializer;
+
+typedef struct {
+    const Expr *value, *multiplier, *shift;
+    bool double_round;
+    int64_t zero_point;
+    Range clamp;
+} Rescale;
+
+static const Expr *peel_constant(const Expr *expr, Prim prim, int64_t *constant)
+{
+    if (!expr_is_prim(expr, prim) || expr->args[1]->kind != EXPR_CONSTANT)
+        return expr;
+    *constant = expr->args[1]->value.i;
+    return expr->args[0];
+}
+
+static bool match(const Generic *g, const Expr *expr, Rescale *rescale)
+{
+    *rescale = (Rescale){.clamp = elem_range(ELEM_I32)};
+    if (expr->type != ELEM_I32)
+        return false;
+    expr = peel_constant(expr, PRIM_MIN, &rescale->clamp.high);
+    expr = peel_constant(expr, PRIM_MAX, &rescale->clamp.low);
+    expr = peel_constant(expr, PRIM_ADD, &rescale->zero_point);
+    rescale->double_round = expr_is_prim(expr, PRIM_SCALE_DOUBLE);
+    if (!rescale->double_round && !expr_is_prim(expr, PRIM_SCALE))
+        return false;
+    rescale->value = expr->args[0];
+    rescale->multiplier = expr->args[1];
+    rescale->shift = expr->args[2];
+    return expr_is_static(g, rescale->multiplier) && expr_is_static(g, rescale->shift);
+}
+
+/* Double rounding treats negative values apart, unless the clamp hides them all. */
+static bool sign_matters(const Rescale *rescale)
+{
+    return rescale->double_round && rescale->value->range.low < 0 &&
+           rescale->clamp.low < rescale->zero_point;
+}
+
+/* A table for each field of FloatScale. `flips` turns one offset's bits into the other's. */
+typedef struct {
+    AxisSet axes;
+    float *scales, *offsets, *trims;
+    int32_t *flips;
+} Channels;
+
+static bool prove_channels(Specializer *s, const Rescale *rescale, Range results,
+                           FloatScaleForm form, Channels *channels)
+{
+    Context *ctx = s->g.ctx;
+    const AxisSet axes = rescale->multiplier->axes | rescale->shift->axes;
+    const int64_t count = generic_points(&s->g, axes);
+    const int32_t *multipliers = table_evaluate(&s->g, rescale->multiplier, axes, ELEM_I32);
+    const int32_t *shifts = table_evaluate(&s->g, rescale->shift, axes, ELEM_I32);
+    *channels = (Channels){axes, NEW_ARRAY(ctx, float, count), NEW_ARRAY(ctx, float, count),
+                           NEW_ARRAY(ctx, float, count), NEW_ARRAY(ctx, int32_t, count)};
+    for (int64_t c = 0; c < count; c++) {
+        const IntegerScale exact = {
+            multipliers[c],        shifts[c], (int32_t)rescale->zero_point, rescale->double_round,
+            rescale->value->range, results};
+        FloatScale found;
+        if (!find_float_scale(&exact, form, sign_matters(rescale), &found))
+            return false;
+        channels->scales[c] = found.scale;
+        channels->offsets[c] = found.offsets[0];
+        channels->trims[c] = found.trim;
+        channels->flips[c] =
+            tosa_to_bits_f32(found.offsets[0]) ^ tosa_to_bits_f32(found.offsets[1]);
+    }
+    return true;
+}
+
+static const Expr *channel_table(Specializer *s, const char *role, Elem storage, AxisSet axes,
+                                 const void *data)
+{
+    Value *table = table_constant(&s->b, role, storage, generic_points(&s->g, axes), data);
+    return expr_load(&s->g, table, table_offset(&s->g, axes));
+}
+
+static const Expr *scaled_value(Specializer *s, const Rescale *rescale, const Channels *channels)
+{
+    Context *ctx = s->g.ctx;
+    const Expr *offset = channel_table(s, "offset", ELEM_F32, channels->axes, channels->offsets);
+    if (sign_matters(rescale)) {
+        const Expr *flip =
+            expr_binary(ctx, PRIM_AND, expr_with_int(ctx, PRIM_SHR, rescale->value, 31),
+                        channel_table(s, "negative", ELEM_I32, channels->axes, channels->flips));
+        offset = expr_binary(ctx, PRIM_XOR, expr_unary(ctx, PRIM_TO_BITS, offset), flip);
+        offset = expr_unary(ctx, PRIM_FROM_BITS, offset);
+    }
+    return expr_ternary(ctx, PRIM_MAC, offset, expr_convert(ctx, rescale->value, ELEM_F32),
+                        channel_table(s, "scale", ELEM_F32, channels->axes, channels->scales));
+}
+
+/* A sum with this has a last place of 1, so its low bits are the other term, rounded. */
+static const float anchor = 0x1.8p23F;
+
+static const Expr *low_bits(Context *ctx, const Expr *anchored, int64_t plus)
+{
+    return expr_with_int(ctx, PRIM_ADD, expr_unary(ctx, PRIM_TO_BITS, anchored),
+                         plus - tosa_to_bits_f32(anchor));
+}
+
+/* Portable C has no rounding conversion. */
+static const Expr *clamp_and_round(Context *ctx, const Expr *value, int64_t plus, Range results)
+{
+    value = expr_with_int(ctx, PRIM_AT_LEAST, value, results.low - plus);
+    value = expr_with_int(ctx, PRIM_AT_MOST, value, results.high - plus);
+    value = expr_binary(ctx, PRIM_ADD, value, expr_float(ctx, ELEM_F32, anchor));
+    return expr_assume(ctx, low_bits(ctx, value, plus), results);
+}
+
+static const Expr *float_form(Specializer *s, const Rescale *rescale)
+{
+    Context *ctx = s->g.ctx;
+    const Range results = rescale->clamp;
+    const bool fuses = s->target->fuses_mac;
+    Channels channels;
+    if (s->target->is_microcontroller || results.low > results.high ||
+        results.high - results.low > MAX_FLOAT_SCALE_STEPS ||
+        !range_contains((Range){INT16_MIN, UINT16_MAX}, results) ||
+        generic_points(&s->g, rescale->multiplier->axes | rescale->shift->axes) >
+            MAX_PROVED_CHANNELS)
+        return NULL;
+    if (prove_channels(s, rescale, results, fuses ? FLOAT_SCALE_FUSED : FLOAT_SCALE_ANYHOW,
+                       &channels)) {
+        const Expr *scaled = scaled_value(s, rescale, &channels);
+        return s->target->stores_saturate ? expr_unary(ctx, PRIM_NEAREST, scaled)
+                                          : clamp_and_round(ctx, scaled, 0, results);
+    }
+    if (!prove_channels(s, rescale, results,
+                        fuses ? FLOAT_SCALE_TRIMMED : FLOAT_SCALE_TRIMMED_ANYHOW, &channels))
+        return NULL;
+    const Expr *scaled = scaled_value(s, rescale, &channels);
+    const Expr *trim = channel_table(s, "trim", ELEM_F32, channels.axes, channels.trims);
+    if (!fuses)
+        return clamp_and_round(ctx, expr_binary(ctx, PRIM_MUL, scaled, trim), range_middle(results),
+                               results);
+    return low_bits(ctx,
+                    expr_ternary(ctx, PRIM_MAC, expr_float(ctx, ELEM_F32, anchor), scaled, trim),
+                    range_middle(results));
+}
+
+/* An expression's own range would not do: constants fold, and wrap as they do. */
+static Range shifted_left(const Expr *value, const Expr *count)
+{
+    return prim_range(PRIM_SHL, ELEM_I32, (Range[]){value->range, count->range});
+}
+
+/* With q = (v * m + 2^30) >> 31, a doubly rounded scale by a shift of 32 or more is
+ * (q - (v < 0) + 2^(shift - 32)) >> (shift - 31), and a smaller shift moves v left instead. */
+static const Expr *q31_form(Specializer *s, const Rescale *rescale)
+{
+    Context *ctx = s->g.ctx;
+    const Range limit = {1 - ((int64_t)1 << 30), ((int64_t)1 << 30) - 1};
+    if (rescale->multiplier->range.low < 0 ||
+        !range_contains((Range){2, rescale->double_round ? 62 : 31}, rescale->shift->range))
+        return NULL;
+    const Expr *excess = expr_with_int(ctx, PRIM_SUB, rescale->shift, 31);
+    const Expr *right = expr_with_int(ctx, PRIM_MAX, excess, 0);
+    const Expr *left = expr_with_int(ctx, PRIM_MAX, expr_with_int(ctx, PRIM_MUL, excess, -1), 0);
+    if (!range_contains(limit, shifted_left(rescale->value, left)))
+        return NULL;
+    const Expr *value = expr_binary(ctx, PRIM_SHL, rescale->value,
+                                    table_load(&s->b, &s->g, "left", left, ELEM_I32));
+    const Expr *q = expr_binary(ctx, PRIM_MUL_Q31, value, rescale->multiplier);
+    if (sign_matters(rescale)) {
+        const Expr *rounds_twice =
+            expr_with_int(ctx, PRIM_MUL, expr_with_int(ctx, PRIM_MIN, right, 1), -1);
+        q = expr_binary(ctx, PRIM_ADD, q,
+                        expr_binary(ctx, PRIM_AND, expr_with_int(ctx, PRIM_SHR, value, 31),
+                                    table_load(&s->b, &s->g, "twice", rounds_twice, ELEM_I32)));
+    }
+    const Expr *one = expr_int(ctx, ELEM_I32, 1);
+    const Expr *round = expr_with_int(ctx, PRIM_USHR, expr_binary(ctx, PRIM_SHL, one, right), 1);
+    const Expr *zero_point = expr_int(ctx, ELEM_I32, rescale->zero_point);
+    if (range_contains(limit, range_add(round->range, shifted_left(zero_point, right)))) {
+        round = expr_binary(ctx, PRIM_ADD, round, expr_binary(ctx, PRIM_SHL, zero_point, right));
+        zero_point = expr_int(ctx, ELEM_I32, 0);
+    }
+    q = expr_binary(ctx, PRIM_ADD, q, table_load(&s->b, &s->g, "rounding", round, ELEM_I32));
+    q = expr_binary(ctx, PRIM_SHR, q, table_load(&s->b, &s->g, "right", right, ELEM_I32));
+    return expr_binary(ctx, PRIM_ADD, q, zero_point);
+}
+
+/* With h = (v * m) >> 32, a scale that rounds once by a shift of 33 or more is
+ * (h + 2^(shift - 33)) >> (shift - 32). Spare bits of m, then of v, make up for a smaller shift. */
+static const Expr *high_form(Specializer *s, const Rescale *rescale)
+{
+    Context *ctx = s->g.ctx;
+    if (rescale->double_round || rescale->multiplier->range.low < 1 ||
+        !range_contains((Range){2, 62}, rescale->shift->range))
+        return NULL;
+    const Expr *lack = expr_with_int(
+        ctx, PRIM_MAX, expr_binary(ctx, PRIM_SUB, expr_int(ctx, ELEM_I32, 33), rescale->shift), 0);
+    const Expr *spare =
+        expr_with_int(ctx, PRIM_SUB, expr_unary(ctx, PRIM_CLZ, rescale->multiplier), 1);
+    const Expr *raise = expr_binary(ctx, PRIM_MIN, lack, spare);
+    const Expr *left =
+        table_load(&s->b, &s->g, "left", expr_binary(ctx, PRIM_SUB, lack, raise), ELEM_I32);
+    if (!range_contains(elem_range(ELEM_I32), shifted_left(rescale->value, left)))
+        return NULL;
+    const Expr *multiplier = expr_binary(ctx, PRIM_SHL, rescale->multiplier, raise);
+    const Expr *right =
+        expr_with_int(ctx, PRIM_MAX, expr_with_int(ctx, PRIM_SUB, rescale->shift, 32), 1);
+    const Expr *round = expr_binary(ctx, PRIM_SHL, expr_int(ctx, ELEM_I32, 1),
+                                    expr_with_int(ctx, PRIM_SUB, right, 1));
+    const Expr *high =
+        expr_binary(ctx, PRIM_MUL_HIGH, expr_binary(ctx, PRIM_SHL, rescale->value, left),
+                    table_load(&s->b, &s->g, "multiplier", multiplier, ELEM_I32));
+    high = expr_binary(ctx, PRIM_ADD, high, table_load(&s->b, &s->g, "rounding", round, ELEM_I32));
+    high = expr_binary(ctx, PRIM_SHR, high, table_load(&s->b, &s->g, "right", right, ELEM_I32));
+    return expr_with_int(ctx, PRIM_ADD, high, rescale->zero_point);
+}
+
+/* A quantized addition rescales both terms and their sum. */
+static const Expr *float_sum_form(Rewriter *rewriter, const Expr *expr)
+{
+    const Specializer *s = rewriter->user;
+    Context *ctx = s->g.ctx;
+    FloatSum sum;
+    if (s->target->is_microcontroller ||
+        generic_points(&s->g, ~generic_reduction_axes(&s->g)) < SUMS_WORTH_A_PROOF ||
+        !find_float_sum(ctx, expr, s->target->fuses_mac, &sum))
+        return NULL;
+    const Expr *total = expr_float(ctx, ELEM_F32, sum.offset);
+    for (int t = 0; t < COUNT_OF(sum.terms); t++)
+        total = expr_ternary(ctx, PRIM_MAC, total,
+                             expr_convert(ctx, rewrite(rewriter, sum.terms[t]), ELEM_F32),
+                             expr_float(ctx, ELEM_F32, sum.scales[t]));
+    return s->target->stores_saturate ? expr_unary(ctx, PRIM_NEAREST, total)
+                                      : clamp_and_round(ctx, total, 0, expr->range);
+}
+
+static const Expr *specialize(Rewriter *rewriter, const Expr *expr)
+{
+    Specializer *s = rewriter->user;
+    Context *ctx = s->g.ctx;
+    Rescale rescale;
+    if (!match(&s->g, expr, &rescale) || s->g.inputs.count > MAX_INPUTS - 8)
+        return NULL;
+    const Expr *cheap = float_sum_form(rewriter, expr);
+    if (!cheap)
+        rescale.value = rewrite(rewriter, rescale.value);
+    Rescale bounded = rescale;
+    bounded.clamp = expr->range;
+    cheap = cheap ? cheap : float_form(s, &bounded);
+    if (cheap)
+        rescale = bounded;
+    else
+        cheap = q31_form(s, &rescale);
+    cheap = cheap ? cheap : high_form(s, &rescale);
+    if (!cheap)
+        return NULL;
+    cheap = expr_with_int(ctx, PRIM_MAX, cheap, rescale.clamp.low);
+    return expr_assume(ctx, expr_with_int(ctx, PRIM_MIN, cheap, rescale.clamp.high), expr->range);
+}
+
+static void visit(Op *op, void *user)
+{
+    const PassRun *run = user;
+    const Generic *g = generic_properties(op);
+    if (!generic_is_open(g) || !(generic_flags(g) & EXPR_HAS_SCALE))
+        return;
+    Specializer s = {builder_before(run->ctx, op), run->codegen->target, generic_of(run->ctx, op)};
+    generic_rewrite(&s.g, &(Rewriter){run->ctx, specialize, &s, 0});
+    generic_replace(op, &s.g);
+}
+
+static void run(const PassRun *run)
+{
+    op_walk(run->root, visit, (void *)run);
+    erase_dead_ops(run->root);
+}
+
+const Pass specialize_rescales_pass = {
+    .name = "specialize-rescales",
+    .summary = "Give each rescale the cheapest form that is exact over its range",
+    .needs_lowered = FAMILY_TOSA,
+    .run = run,
+};

@@ -1,0 +1,140 @@
+#include "passes/schedule/loop_order.h"
+
+#include "loops/analysis/contraction.h"
+#include "passes/schedule/lane_choice.h"
+#include "support/integer.h"
+
+enum { TRANSPOSED_SPAN = 64 };
+
+/* The bytes that the step's loads span: those that vary along the lanes, or the others. */
+static int64_t step_bytes(const Generic *g, const Tile *tile, bool along_lanes)
+{
+    int64_t bytes = 0;
+    const ExprList nodes = expr_nodes(g->ctx, g->accumulators.items[0].step);
+    for (int i = 0; i < nodes.count; i++) {
+        const Expr *node = nodes.items[i];
+        if (node->kind != EXPR_LOAD || varies_along(node, tile->lane_axis) != along_lanes)
+            continue;
+        const int64_t elements =
+            saturating_mul(generic_points(g, node->axes), max64(node->depth, 1));
+        bytes += min64(elements, type_count(g->inputs.items[node->slot]->type)) *
+                 elem_bytes(node->storage);
+    }
+    return bytes;
+}
+
+/* The axes along which one panel of the vector operand is used again. */
+static AxisSet panel_reuse(const Generic *g, const Tile *tile)
+{
+    if (!is_contraction(g) || tile->lane_axis == NO_AXIS)
+        return 0;
+    const Expr *step = g->accumulators.items[0].step;
+    AxisSet varying = 0;
+    for (int i = 1; i < step->arg_count; i++)
+        if (step->args[i]->axes & AXIS_BIT(tile->lane_axis))
+            varying |= step->args[i]->axes;
+    return generic_all_axes(g) & ~generic_reduction_axes(g) & ~varying;
+}
+
+static int64_t tile_span(const Tile *tile, int axis)
+{
+    return axis == tile->lane_axis  ? tile->lanes * tile->vectors
+           : axis == tile->row_axis ? tile->rows
+                                    : 1;
+}
+
+/* How far each axis runs inside the loop over panels: as far as the other operand stays in cache.
+ */
+static void choose_slab(const Generic *g, const Tile *tile, const Target *target, int64_t *spans)
+{
+    const AxisSet reuse = panel_reuse(g, tile);
+    for (int a = 0; a < g->axes.count; a++)
+        spans[a] = tile_span(tile, a);
+    if (!reuse || tile->lane_axis == NO_AXIS || step_bytes(g, tile, true) <= target->l1_bytes / 2)
+        return;
+    const int64_t point_bytes =
+        max64(step_bytes(g, tile, false) /
+                  generic_points(g, ~generic_reduction_axes(g) & ~AXIS_BIT(tile->lane_axis)),
+              1);
+    int64_t room = target->l2_bytes / 2 / point_bytes;
+    for (int a = last_axis(reuse); a >= 0 && room > 1; a--) {
+        if (!(reuse & AXIS_BIT(a)) || !may_tile(g, a))
+            continue;
+        const int64_t extent = g->axes.items[a].extent;
+        spans[a] = round_up(ceil_div(extent, ceil_div(extent, room)), spans[a]);
+        room /= extent;
+    }
+}
+
+static void add_reductions(Schedule *schedule, const Generic *g, const Tile *tile)
+{
+    for (int a = 0; a < g->axes.count; a++) {
+        if (!g->axes.items[a].is_reduction)
+            continue;
+        const bool is_split = !tile->unrolls_reduction && tile->unrolled_steps > 1 &&
+                              a == last_axis(generic_reduction_axes(g));
+        if (is_split)
+            schedule_add(schedule, a, tile->unrolled_steps, MARK_SERIAL);
+        schedule_add(schedule, a, 1,
+                     tile->unrolls_reduction || is_split ? MARK_UNROLL : MARK_SERIAL);
+    }
+}
+
+Schedule schedule_around(const Generic *g, Tile tile, const Target *target)
+{
+    Schedule schedule = {0};
+    int64_t spans[MAX_AXES];
+    choose_slab(g, &tile, target, spans);
+    /* That loop goes innermost, so that each cache line is used up once it is fetched. */
+    const Expr *load =
+        g->accumulators.count ? NULL : transposed_load(g, tile.lane_axis, &(CodegenOptions){0});
+    if (load) {
+        const int columns = column_axis(g, load);
+        spans[columns] = round_up(min64(extent_of(g, columns), TRANSPOSED_SPAN), spans[columns]);
+    }
+    for (int a = 0; a < g->axes.count; a++)
+        if (!g->axes.items[a].is_reduction && a != tile.lane_axis)
+            schedule_add(&schedule, a, spans[a], may_tile(g, a) ? MARK_SERIAL : MARK_BAND);
+    if (tile.lane_axis != NO_AXIS)
+        schedule_add(&schedule, tile.lane_axis, spans[tile.lane_axis], MARK_SERIAL);
+    for (int a = 0; a < g->axes.count; a++)
+        if (spans[a] > tile_span(&tile, a))
+            schedule_add(&schedule, a, tile_span(&tile, a), MARK_SERIAL);
+    add_reductions(&schedule, g, &tile);
+    if (tile.row_axis != NO_AXIS)
+        schedule_add(&schedule, tile.row_axis, 1, MARK_UNROLL);
+    if (tile.lane_axis != NO_AXIS) {
+        schedule_add(&schedule, tile.lane_axis, tile.lanes, MARK_UNROLL);
+        schedule_add(&schedule, tile.lane_axis, 1, MARK_LANE);
+    }
+    return schedule;
+}
+
+bool schedule_mark_band(const Generic *g, Schedule *schedule)
+{
+    /* Past this many trips the shares are even enough, and the outer loop keeps threads apart. */
+    const int64_t plenty = 24;
+    int best = -1;
+    int64_t best_score = 1;
+    for (int i = 0; i < schedule->count; i++) {
+        const Loop *loop = &schedule->loops[i];
+        if (loop->mark != MARK_SERIAL || g->axes.items[loop->axis].is_reduction)
+            break;
+        const int64_t trips = schedule_trips(g, schedule, i);
+        const int64_t score = trips % 8 == 0 ? plenty : min64(trips, plenty);
+        if (score > best_score) {
+            best = i;
+            best_score = score;
+        }
+    }
+    if (best >= 0)
+        schedule->loops[best].mark = MARK_BAND;
+    return best >= 0;
+}
+
+int64_t estimate_work(const Generic *g, const Target *target)
+{
+    const int64_t outputs = generic_points(g, ~generic_reduction_axes(g));
+    const int64_t steps = generic_points(g, generic_reduction_axes(g));
+    return saturating_mul(outputs, saturating_add(steps, generic_size(g) / 4)) / target->lanes;
+}

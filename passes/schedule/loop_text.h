@@ -1,0 +1,18 @@
+/* A schedule as a user writes it.
+ *
+ *     loops := loop (',' loop)*
+ *     loop  := AXIS ['by' STEP] ['unroll' | 'lanes']
+ *
+ * Which loop threads share is left out, since results must not depend on their number. */
+#ifndef TOSA2C_PASSES_SCHEDULE_LOOP_TEXT_H
+#define TOSA2C_PASSES_SCHEDULE_LOOP_TEXT_H
+
+#include "loops/schedule.h"
+
+const char *loops_to_text(const Generic *g, const Schedule *schedule);
+
+/* Text that does not parse, or is not legal, is a fatal error; `loc` is where it starts. */
+Schedule loops_from_text(const Generic *g, const char *text, Loc loc,
+                         const CodegenOptions *options);
+
+#endif
