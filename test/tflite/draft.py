@@ -43,6 +43,7 @@ class Draft:
         self.calls = 1
         self.bounds = {}  # of the values of an input, where they are not its type's or its reach
         self.reaches = {}
+        self.distinct = set()  # float inputs that get no round values, and so no equal ones
         self.trim = None  # cuts from a call's outputs what the oracle leaves undefined
 
     def between(self, low, high):
@@ -104,6 +105,8 @@ class Draft:
             reach = self.reach(tensor)
             low, high = self.bounds.get(tensor, (-reach, reach))
             values = self.random.uniform(low, high, shape)
+            if tensor in self.distinct:
+                return values.astype(np.float32)
             halves = np.clip(np.round(values * 2) / 2, low, high)
             return np.where(self.random.random(shape) < 0.15, halves, values).astype(np.float32)
         if tensor.type == "bool":

@@ -4,6 +4,8 @@ import math
 
 import layers_arithmetic  # noqa: F401
 import layers_layout  # noqa: F401
+import layers_selection  # noqa: F401
+import layers_stateful  # noqa: F401
 import layers_weighted  # noqa: F401
 from draft import LAYERS, Draft
 
