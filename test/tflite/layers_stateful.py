@@ -121,7 +121,7 @@ def conditional(d, name, x):
 
 
 def counted_loop(d, limit, carried, step):
-    """Runs step(count, *carried) while the count is below the limit, and returns what it carried."""
+    """Runs step(count, *carried) while the count is below the limit. Returns what it carried."""
 
     def test(count, limit, *_):
         return [d.op("LESS", [count, limit], d.result([], "bool"))]
