@@ -22,7 +22,7 @@ static void enter(Contestant *contestant, const tosa2c_model *model, const tosa2
     CodegenOptions codegen = codegen_options(model, options, FOR_THIS_MACHINE);
     codegen.record = &contestant->record;
     const CompiledModel compiled = compile_model(model, options, &codegen, trial->inputs);
-    const BuildOptions build = build_options(options);
+    const BuildOptions build = build_options(dir->ctx, options);
     Runner *runner = &contestant->runner;
     *runner = runner_build(dir, &compiled, &build, trial->inputs,
                            option_is_on(options, "layers") ? MEASURE_LAYERS : MEASURE_CALLS);

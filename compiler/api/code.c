@@ -1,9 +1,6 @@
 /* Compiling a model to files, and writing them. */
-#include <string.h>
-#include <unistd.h>
-
 #include "api/compile.h"
-#include "support/output.h"
+#include "emit/folder.h"
 
 static const tosa2c_code *compile(const tosa2c_model *model, const tosa2c_options *options)
 {
@@ -40,32 +37,12 @@ tosa2c_status tosa2c_compile(const tosa2c_model *model, const tosa2c_options *op
     return api_leave(&call);
 }
 
-static bool has_file(const tosa2c_code *code, const char *name)
-{
-    for (size_t i = 0; i < code->file_count; i++)
-        if (strcmp(code->files[i]->name, name) == 0)
-            return true;
-    return false;
-}
-
-/* An earlier compile may have needed more files, and those would break a build of every C file. */
-static void remove_stale_weights(Context *ctx, const tosa2c_code *code, const char *directory)
-{
-    for (int number = 1;; number++) {
-        const char *name =
-            format_string(ctx, "%s%s", code->prefix, weight_source_ending(ctx, number));
-        if (!has_file(code, name) && unlink(format_string(ctx, "%s/%s", directory, name)) != 0)
-            return;
-    }
-}
-
 static void write_code(Context *ctx, const tosa2c_code *code, const char *directory)
 {
     OutputFile *files = NEW_ARRAY(ctx, OutputFile, code->file_count);
     for (size_t i = 0; i < code->file_count; i++)
         files[i] = (OutputFile){code->files[i]->name, code->files[i]->bytes, code->files[i]->size};
-    output_files(ctx, directory, (int)code->file_count, files);
-    remove_stale_weights(ctx, code, directory);
+    write_generated_files(ctx, directory, code->prefix, (int)code->file_count, files);
 }
 
 tosa2c_status tosa2c_code_write(tosa2c_context *context, const tosa2c_code *code,

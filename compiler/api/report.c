@@ -123,7 +123,7 @@ static void link_alone(const TempDir *dir, const CompiledModel *model, const Bui
 {
     Context *ctx = dir->ctx;
     const EmittedModel *code = &model->code;
-    Program program = {model->options.target, build,
+    Program program = {model->options.target, build, code->prefix,
                        .entry = format_string(ctx, "%s_run", code->prefix)};
     for (int i = 0; i < code->files.count; i++)
         VEC_PUSH(ctx, &program.files, code->files.items[i]);
@@ -217,7 +217,7 @@ static const tosa2c_report *report(const tosa2c_model *model, const tosa2c_optio
         .buffer_count = (size_t)s.placed.count,
         .buffers = (const tosa2c_buffer *const *)s.placed.items,
     };
-    const BuildOptions build = build_options(options);
+    const BuildOptions build = build_options(ctx, options);
     count_code(ctx, &compiled, &build, s.layers, &made);
     made.ram_bytes = made.workspace_bytes + made.state_bytes + made.static_bytes;
     made.flash_bytes = made.weight_bytes + made.code_bytes;

@@ -76,7 +76,7 @@ static const tosa2c_results *run(const tosa2c_model *model, const tosa2c_options
     CodegenOptions codegen = codegen_options(model, options, FOR_THIS_MACHINE);
     codegen.dump_layers = option_value(options, "dump-layers");
     const CompiledModel compiled = compile_model(model, options, &codegen, inputs);
-    const BuildOptions build = build_options(options);
+    const BuildOptions build = build_options(ctx, options);
     const int count = compiled.signature->result_count;
     const Attr **outputs = NEW_ARRAY(ctx, const Attr *, count *max64(calls, 1));
     execute_model(ctx, &compiled, &build, (int)max64(calls, 1), inputs, outputs);

@@ -79,14 +79,16 @@ CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *
     return codegen;
 }
 
-BuildOptions build_options(const tosa2c_options *options)
+BuildOptions build_options(Context *ctx, const tosa2c_options *options)
 {
-    return (BuildOptions){
+    const BuildOptions build = {
         .cc = option_value(options, "cc"),
         .cflags = option_value(options, "cflags"),
         .keep = option_value(options, "keep"),
         .is_native = strcmp(option_or(options, "target", "native"), "native") == 0,
     };
+    note_build_inputs(ctx, &build);
+    return build;
 }
 
 PrintOptions print_options(const tosa2c_options *options)

@@ -11,7 +11,7 @@ typedef enum { FOR_ANY_MACHINE, FOR_THIS_MACHINE } Destination;
 
 CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *options,
                                Destination destination);
-BuildOptions build_options(const tosa2c_options *options);
+BuildOptions build_options(Context *ctx, const tosa2c_options *options);
 PrintOptions print_options(const tosa2c_options *options);
 ManagerOptions manager_options(const tosa2c_context *context, const tosa2c_options *options,
                                const CodegenOptions *codegen);

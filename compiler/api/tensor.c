@@ -9,6 +9,7 @@
 #include "ir/print.h"
 #include "passes/entry/entry.h"
 #include "support/file.h"
+#include "support/input.h"
 #include "support/integer.h"
 #include "support/output.h"
 
@@ -79,6 +80,17 @@ tosa2c_status tosa2c_tensor_load(tosa2c_context *context, const char *path,
     ApiCall call;
     if (setjmp(*api_enter(context->ctx, &call)) == 0)
         *tensor = load(context->ctx, path);
+    return api_leave(&call);
+}
+
+tosa2c_status tosa2c_tensor_load_expected(tosa2c_context *context, const char *path,
+                                          const tosa2c_tensor **tensor)
+{
+    ApiCall call;
+    if (setjmp(*api_enter(context->ctx, &call)) == 0) {
+        *tensor = load(context->ctx, path);
+        input_mark_expected(context->ctx, ((const Tensor *)*tensor)->loc.source->name);
+    }
     return api_leave(&call);
 }
 
@@ -232,13 +244,21 @@ double tosa2c_tensor_at(const tosa2c_tensor *tensor, size_t index)
 
 static void write_results(Context *ctx, const tosa2c_results *results, const char *directory)
 {
-    OutputFile *files = NEW_ARRAY(ctx, OutputFile, results->count);
+    VEC(OutputFile) files = {0};
     for (size_t i = 0; i < results->count; i++) {
+        const char *name = format_string(ctx, "out%zu.npy", i);
+        const char *path = path_in(ctx, directory, name);
+        if (is_expected_result(ctx, path)) {
+            diag_note(ctx, NO_LOC, "'%s' holds an expected result, so out%zu is not saved", path,
+                      i);
+            continue;
+        }
         Text npy = {.ctx = ctx};
         npy_write(&npy, ((const Tensor *)results->tensors[i])->array.dense);
-        files[i] = (OutputFile){format_string(ctx, "out%zu.npy", i), npy.bytes, npy.length};
+        VEC_PUSH(ctx, &files, (OutputFile){name, npy.bytes, npy.length});
     }
-    output_files(ctx, directory, (int)results->count, files);
+    if (files.count)
+        output_files(ctx, directory, files.count, files.items);
 }
 
 tosa2c_status tosa2c_results_write(tosa2c_context *context, const tosa2c_results *results,

@@ -14,6 +14,7 @@
 #include "passes/strategies/strategy.h"
 #include "support/clock.h"
 #include "support/file.h"
+#include "support/input.h"
 #include "support/random.h"
 
 enum { TURNS = 2, FINAL_TURNS = 8 };
@@ -331,7 +332,7 @@ static const tosa2c_tuning *tune(const tosa2c_model *model, const tosa2c_options
         .ctx = ctx,
         .prepared = {.ctx = ctx},
         .codegen = codegen_options(model, options, FOR_THIS_MACHINE),
-        .build = build_options(options),
+        .build = build_options(ctx, options),
         .start = seconds_now(),
         .budget = budget ? parse_duration(ctx, budget) : default_budget_seconds,
         .summary = {.speed_up = 1},
@@ -339,6 +340,7 @@ static const tosa2c_tuning *tune(const tosa2c_model *model, const tosa2c_options
     if (search.codegen.optimize == OPTIMIZE_MEMORY || search.codegen.max_ram)
         diag_fatal(ctx, NO_LOC,
                    "tuning seeks speed alone; leave out --optimize=memory and --max-ram");
+    require_not_input(ctx, path);
     if (search.budget > 0)
         search.trial = trial_prepare(model, options, input_count, inputs);
     else if (input_count)

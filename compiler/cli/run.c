@@ -6,7 +6,15 @@
 
 #include "cli/cli.h"
 
-enum { SHOWN_ELEMENTS = 16 };
+enum { SHOWN_ELEMENTS = 16, INTEGER_DIGITS = 19 };
+
+/* A double has too few digits for an i64. */
+static long double element(const tosa2c_tensor *tensor, size_t index)
+{
+    if (strcmp(tensor->element_type, "i64") == 0)
+        return (long double)((const int64_t *)tensor->data)[index];
+    return tosa2c_tensor_at(tensor, index);
+}
 
 static void print_result(size_t index, const tosa2c_tensor *tensor)
 {
@@ -14,9 +22,9 @@ static void print_result(size_t index, const tosa2c_tensor *tensor)
     for (int i = 0; i < tensor->rank; i++)
         printf("%" PRId64 "x", tensor->shape[i]);
     printf("%s> [", tensor->element_type);
-    const int digits = strchr(tensor->element_type, 'f') ? 6 : 16;
+    const int digits = strchr(tensor->element_type, 'f') ? 6 : INTEGER_DIGITS;
     for (size_t i = 0; i < tensor->count && i < SHOWN_ELEMENTS; i++)
-        printf("%s%.*g", i ? ", " : "", digits, tosa2c_tensor_at(tensor, i));
+        printf("%s%.*Lg", i ? ", " : "", digits, element(tensor, i));
     puts(tensor->count > SHOWN_ELEMENTS ? ", ...]" : "]");
 }
 
@@ -35,16 +43,23 @@ static tosa2c_status parse_tolerance(const Invocation *invocation, const char *n
     return TOSA2C_OK;
 }
 
-static bool is_close(double got, double want, Tolerance tolerance)
+static bool is_close(long double got, long double want, Tolerance tolerance)
 {
     return got == want || (isnan(got) && isnan(want)) ||
            (isfinite(want) &&
-            fabs(got - want) <= tolerance.absolute + tolerance.relative * fabs(want));
+            fabsl(got - want) <= tolerance.absolute + tolerance.relative * fabsl(want));
 }
 
-static tosa2c_status compare(size_t index, const tosa2c_tensor *got, const tosa2c_tensor *want,
-                             const char *path, Tolerance tolerance)
+typedef struct {
+    const char *path; /* NULL past the last */
+    const tosa2c_tensor *tensor;
+} Expected;
+
+static tosa2c_status compare(size_t index, const tosa2c_tensor *got, const Expected *expected,
+                             Tolerance tolerance)
 {
+    const tosa2c_tensor *want = expected->tensor;
+    const char *path = expected->path;
     bool same_shape = got->rank == want->rank;
     for (int d = 0; same_shape && d < got->rank; d++)
         same_shape = got->shape[d] == want->shape[d];
@@ -53,33 +68,39 @@ static tosa2c_status compare(size_t index, const tosa2c_tensor *got, const tosa2
     size_t wrong = 0;
     size_t first = 0;
     for (size_t i = 0; i < got->count; i++)
-        if (!is_close(tosa2c_tensor_at(got, i), tosa2c_tensor_at(want, i), tolerance) && !wrong++)
+        if (!is_close(element(got, i), element(want, i), tolerance) && !wrong++)
             first = i;
     if (wrong)
         return fail(TOSA2C_REFUSED,
-                    "out%zu: %zu of %zu elements differ from %s; [%zu] is %.16g, not %.16g", index,
-                    wrong, got->count, path, first, tosa2c_tensor_at(got, first),
-                    tosa2c_tensor_at(want, first));
+                    "out%zu: %zu of %zu elements differ from %s; [%zu] is %.19Lg, not %.19Lg",
+                    index, wrong, got->count, path, first, element(got, first),
+                    element(want, first));
     return TOSA2C_OK;
 }
 
-static tosa2c_status check_expected(const Invocation *invocation, const tosa2c_results *results,
+/* Before anything is written, so that no result is ever compared with itself. */
+static tosa2c_status load_expected(const Invocation *invocation, Expected *next)
+{
+    tosa2c_status status = TOSA2C_OK;
+    for (int i = 0; !status && i < invocation->given_count; i++) {
+        if (strcmp(invocation->given[i].flag->name, "expect") != 0)
+            continue;
+        next->path = invocation->given[i].value;
+        status = tosa2c_tensor_load_expected(invocation->context, next->path, &next->tensor);
+        next++;
+    }
+    return status;
+}
+
+static tosa2c_status check_expected(const Expected *expected, const tosa2c_results *results,
                                     Tolerance tolerance)
 {
     tosa2c_status status = TOSA2C_OK;
-    size_t index = 0;
-    for (int i = 0; !status && i < invocation->given_count; i++) {
-        const char *path = invocation->given[i].value;
-        const tosa2c_tensor *want = NULL;
-        if (strcmp(invocation->given[i].flag->name, "expect") != 0)
-            continue;
-        if (index == results->count)
-            return fail(TOSA2C_REFUSED, "--expect %s: the model has only %zu results", path, index);
-        status = tosa2c_tensor_load(invocation->context, path, &want);
-        if (!status)
-            status = compare(index, results->tensors[index], want, path, tolerance);
-        index++;
-    }
+    for (size_t i = 0; !status && expected[i].path; i++)
+        status = i < results->count
+                     ? compare(i, results->tensors[i], &expected[i], tolerance)
+                     : fail(TOSA2C_REFUSED, "--expect %s: the model has only %zu results",
+                            expected[i].path, i);
     return status;
 }
 
@@ -90,8 +111,11 @@ static tosa2c_status run(Invocation *invocation)
         parse_tolerance(invocation, "rtol", &tolerance.relative))
         return TOSA2C_BAD_USAGE;
     Job job = {0};
+    Expected *expected = or_die(calloc((size_t)invocation->given_count + 1, sizeof *expected));
     const tosa2c_results *results = NULL;
     tosa2c_status status = job_load(invocation, &job);
+    if (!status)
+        status = load_expected(invocation, expected);
     if (!status)
         status = (flag_given(invocation, "interpret") ? tosa2c_interpret : tosa2c_run)(
             job.model, invocation->options, job.input_count, job.inputs, &results);
@@ -101,7 +125,10 @@ static tosa2c_status run(Invocation *invocation)
                                       flag_value(invocation, "output-dir", "."));
     for (size_t i = 0; !status && i < results->count; i++)
         print_result(i, results->tensors[i]);
-    return status ? status : check_expected(invocation, results, tolerance);
+    if (!status)
+        status = check_expected(expected, results, tolerance);
+    free(expected);
+    return status;
 }
 
 const Subcommand run_command = {

@@ -47,6 +47,8 @@ static void print_preamble(Text *out, const Interface *interface, const Text *we
                 "#error \"this folder holds the runtime of another tosa2c; compile all its models "
                 "with one\"\n#endif\n\n",
                 TOSA2C_RUNTIME_VERSION);
+    if (interface->options->weights_in_file)
+        text_puts(out, "#include \"tosa2c_weight_file.h\"\n\n");
     if (interface->options->self_test)
         text_puts(out, "#include \"tosa2c_self_test.h\"\n\n");
     print_default_hook(out, interface, "BEFORE_LAYER", "layer");
@@ -125,6 +127,8 @@ EmittedModel emit_model(Context *ctx, const Op *module, const CodegenOptions *op
     print_preamble(&source, &interface, &weight_file);
     text_append(&source, code.bytes, code.length);
     text_free(&code);
+    if (options->weights_in_file)
+        print_weight_check(&source, &weights);
     add_file(ctx, &model, ".c", &source);
 
     add_weight_sources(&model, &interface, &weights);
@@ -132,6 +136,8 @@ EmittedModel emit_model(Context *ctx, const Op *module, const CodegenOptions *op
         add_file(ctx, &model, ".weights", &weight_file);
     add_runtime_file(ctx, &model, options->target->layer);
     add_runtime_file(ctx, &model, "tosa2c_model.h");
+    if (options->weights_in_file)
+        add_runtime_file(ctx, &model, "tosa2c_weight_file.h");
     if (options->self_test)
         add_runtime_file(ctx, &model, "tosa2c_self_test.h");
     return model;

@@ -5,6 +5,7 @@
 #include "emit/c_text.h"
 #include "emit/quantization.h"
 #include "emit/self_test.h"
+#include "emit/weights.h"
 #include "loops/buffer.h"
 #include "support/integer.h"
 
@@ -86,6 +87,14 @@ static void print_address_check(Text *out, const Interface *interface)
                     largest);
 }
 
+static void declare_weight_check(Text *out, const Interface *interface)
+{
+    text_puts(out, "\n/* Call it after loading the weight file. Gives 0 if its size and every byte "
+                   "are right, else\n * TOSA2C_ERROR_WEIGHTS. */\n");
+    print_weight_check_signature(out, interface);
+    text_puts(out, ";\n");
+}
+
 void print_header(Text *out, const Interface *interface, int64_t weight_bytes)
 {
     const char *macro = interface->macro_prefix;
@@ -109,6 +118,8 @@ void print_header(Text *out, const Interface *interface, int64_t weight_bytes)
 
     text_puts(out, "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
     op_walk((Op *)interface->func, declare_custom, &(Customs){out, interface, {0}});
+    if (interface->options->weights_in_file)
+        declare_weight_check(out, interface);
     if (interface->state_bytes)
         text_printf(
             out,

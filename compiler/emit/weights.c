@@ -7,7 +7,7 @@
 #include "emit/c_text.h"
 #include "loops/buffer.h"
 #include "loops/prim.h"
-#include "runtime/tosa2c_model.h"
+#include "runtime/tosa2c_weight_file.h"
 #include "support/integer.h"
 
 /* C compilers take minutes over megabytes of braces, and seconds over the same bytes as strings. A
@@ -165,7 +165,7 @@ int print_weight_definitions(Text *out, const Weights *weights, int first)
     return next;
 }
 
-void write_weight_file(Text *out, const Weights *weights, const Text *code)
+void write_weight_file(Text *out, Weights *weights, const Text *code)
 {
     const uint64_t size = (uint64_t)max64(weights->file_bytes, TOSA_WEIGHTS_HEADER_BYTES);
     char *file = memset(text_extend(out, size), 0, size);
@@ -175,6 +175,7 @@ void write_weight_file(Text *out, const Weights *weights, const Text *code)
             copy_bytes(file + weight->offset, weight->elements, 0,
                        type_bytes(weight->elements->type));
     }
+    weights->file_hash = tosa_weights_hash(file, size);
     const struct {
         char name[8];
         uint64_t version, size;
@@ -182,8 +183,29 @@ void write_weight_file(Text *out, const Weights *weights, const Text *code)
     } header = {"TOSA2CW",
                 WEIGHT_FILE_VERSION,
                 size,
-                {hash_bytes(file, size), hash_bytes(code->bytes, code->length)}};
+                {(uint32_t)(weights->file_hash >> 32), hash_bytes(code->bytes, code->length)}};
     _Static_assert(sizeof header == TOSA_WEIGHTS_HEADER_BYTES,
                    "the runtime compares the whole header");
     memcpy(file, &header, sizeof header);
+}
+
+void print_weight_check_signature(Text *out, const Interface *interface)
+{
+    text_printf(out, "int %s_check_weights(const void *weights, size_t bytes)", interface->prefix);
+}
+
+void print_weight_check(Text *out, const Weights *weights)
+{
+    const Interface *interface = weights->interface;
+    text_putc(out, '\n');
+    print_weight_check_signature(out, interface);
+    text_printf(out,
+                "\n{\n"
+                "    if (bytes != %s_WEIGHTS_BYTES || !tosa_weights_match(weights, "
+                "%s_weights_header) ||\n"
+                "        tosa_weights_hash(weights, bytes) != UINT64_C(0x%016" PRIx64 "))\n"
+                "        return TOSA2C_ERROR_WEIGHTS;\n"
+                "    return 0;\n"
+                "}\n",
+                interface->macro_prefix, interface->prefix, weights->file_hash);
 }

@@ -17,6 +17,7 @@ typedef struct {
     VEC(Weight) items;
     Map references;
     int64_t embedded_bytes, file_bytes;
+    uint64_t file_hash;
 } Weights;
 
 /* A C expression that points at the elements. `name` serves if they are new. */
@@ -29,6 +30,10 @@ void print_weight_declarations(Text *out, const Weights *weights);
 int print_weight_definitions(Text *out, const Weights *weights, int first);
 
 /* `code` goes into the hash, so that the file fits no other compile. */
-void write_weight_file(Text *out, const Weights *weights, const Text *code);
+void write_weight_file(Text *out, Weights *weights, const Text *code);
+
+/* NAME_check_weights(), for the file that has been written. */
+void print_weight_check_signature(Text *out, const Interface *interface);
+void print_weight_check(Text *out, const Weights *weights);
 
 #endif

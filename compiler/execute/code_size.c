@@ -79,7 +79,7 @@ static long layer_of(const char *name)
 const int64_t *code_sizes(Context *ctx, const char *program, const char *prefix, int layer_count)
 {
     int64_t *sizes = NEW_ARRAY(ctx, int64_t, 1 + layer_count);
-    const Source *file = source_read(ctx, program);
+    const Source *file = read_scratch_file(ctx, program);
     Elf64_Shdr table = {0};
     for (uint64_t i = 1; (table = section_at(file, i)).sh_type != SHT_NULL; i++)
         if (table.sh_type == SHT_SYMTAB)
@@ -112,7 +112,7 @@ const int64_t *code_sizes(Context *ctx, const char *program, const char *prefix,
 
 Footprint footprint_of(Context *ctx, const char *program)
 {
-    const Source *file = source_read(ctx, program);
+    const Source *file = read_scratch_file(ctx, program);
     Footprint footprint = {0};
     Elf64_Shdr section;
     for (uint64_t i = 1; (section = section_at(file, i)).sh_type != SHT_NULL; i++) {

@@ -94,7 +94,7 @@ static void read_call(const Runner *runner, Reader *reader, int call, const Attr
 static void read_outputs(Runner *runner, const Attr **outputs)
 {
     Context *ctx = runner->folder.ctx;
-    Reader reader = {ctx, source_read(ctx, temp_path(&runner->folder, "outputs.bin")), 0};
+    Reader reader = {ctx, read_scratch_file(ctx, temp_path(&runner->folder, "outputs.bin")), 0};
     for (int call = 0; call < runner->calls; call++)
         read_call(runner, &reader, call, outputs);
     while (runner->measure && (!runner->samples.count || reader.offset < reader.file->length)) {
@@ -114,7 +114,7 @@ static Runner build(const TempDir *dir, const CompiledModel *model, const BuildO
     Runner runner = {
         .folder = temp_dir_inside(dir),
         .program = {model->options.target, COPY_ARRAY(ctx, BuildOptions, options, 1),
-                    .uses_openmp = model->code.has_parallel_loops},
+                    model->code.prefix, .uses_openmp = model->code.has_parallel_loops},
         .signature = model->signature,
         .calls = calls,
         .measure = measure,

@@ -63,6 +63,8 @@ EmittedFile harness_header(Context *ctx, const CompiledModel *model, int calls, 
     text_printf(&out, "static const long harness_calls = %d;\n", calls);
     if (measured_layers != NOT_MEASURED)
         text_printf(&out, "#define HARNESS_LAYERS %d\n", measured_layers);
+    if (model->options.weights_in_file)
+        text_printf(&out, "#define HARNESS_CHECK_WEIGHTS %s_check_weights\n", model->code.prefix);
     if (model->options.dump_layers)
         text_puts(&out, "#define HARNESS_DUMPS_LAYERS\n");
     write_tables(&out, model, macro);

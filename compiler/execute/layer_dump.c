@@ -53,7 +53,7 @@ void write_layer_dump(Context *ctx, const Op *module, const char *record_path,
 {
     Dump dump = {.ctx = ctx};
     op_walk((Op *)module, note_type, &dump);
-    const Source *record = source_read(ctx, record_path);
+    const Source *record = read_scratch_file(ctx, record_path);
     find_outputs(&dump, record);
     VEC(OutputFile) files = {0};
     for (int layer = 1; layer < dump.layers.count; layer++) {

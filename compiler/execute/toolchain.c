@@ -6,7 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "emit/folder.h"
+#include "execute/default_flags.h"
 #include "support/embedded.h"
+#include "support/input.h"
 #include "support/output.h"
 #include "support/text.h"
 
@@ -39,7 +42,7 @@ typedef struct {
 static const Toolchain toolchains[] = {
     {"cortex-m0",
      ARM_COMPILER,
-     "--specs=rdimon.specs",
+     "--specs=rdimon.specs -DBOARD_MICROBIT",
      {"qemu-system-arm -M microbit -global nrf51-soc.sram-size=268435456 "
       "-icount shift=7,align=off,sleep=off",
       "qemu-system-arm"},
@@ -90,6 +93,23 @@ static const char *compiler_command(const Toolchain *toolchain, const BuildOptio
     return cc && cc[strspn(cc, " \t\n")] ? cc : toolchain->compiler.command;
 }
 
+static void note_named_files(Context *ctx, const char *text)
+{
+    static const char *const leads[] = {"", "@", "-include", "-T", "-Wl,-T,", "--specs="};
+    Command words = {0};
+    command_add_words(ctx, &words, text ? text : "");
+    for (int i = 0; i < words.count; i++)
+        for (int k = 0; k < COUNT_OF(leads); k++)
+            if (has_prefix(words.items[i], leads[k]))
+                input_note_if_file(ctx, words.items[i] + strlen(leads[k]));
+}
+
+void note_build_inputs(Context *ctx, const BuildOptions *options)
+{
+    note_named_files(ctx, options->cc ? options->cc : getenv("CC"));
+    note_named_files(ctx, options->cflags);
+}
+
 /* GCC would link libgomp, and a Clang without its own libomp would link nothing. A link under the
  * name that both look for gives them the libomp that tosa2c was configured with. */
 static void prefer_libomp(const TempDir *dir, Command *command)
@@ -107,7 +127,8 @@ static void prefer_libomp(const TempDir *dir, Command *command)
 static void add_sources(const TempDir *dir, const Program *program, Command *command)
 {
     if (program->options->keep)
-        output_files(dir->ctx, program->options->keep, program->files.count, program->files.items);
+        write_generated_files(dir->ctx, program->options->keep, program->prefix,
+                              program->files.count, program->files.items);
     for (int i = 0; i < program->files.count; i++) {
         const EmittedFile *file = &program->files.items[i];
         const char *path = temp_path(dir, file->name);
@@ -159,11 +180,10 @@ const char *program_build(const TempDir *dir, const Program *program)
     const char *path = temp_path(dir, "model-program");
     Command command = {0};
     command_add_words(ctx, &command, compiler_command(toolchain, options));
-    command_add(ctx, &command, "-O2");
-    if (options->is_native)
-        command_add(ctx, &command, "-march=native");
-    command_add_words(ctx, &command, program->target->cflags);
-    command_add_words(ctx, &command, toolchain->flags);
+    add_default_flags(ctx, &command,
+                      format_string(ctx, "-O2 %s %s %s", options->is_native ? "-march=native" : "",
+                                    program->target->cflags, toolchain->flags),
+                      options->cflags);
     if (program->entry)
         add_lone_entry(dir, program->entry, &command);
     else if (toolchain->ram_bytes)
@@ -209,7 +229,7 @@ static void add_board_options(Context *ctx, const Command *arguments, Command *c
 /* QEMU starts by warning of the board's unconnected devices. */
 static const char *without_emulator_warnings(const char *log)
 {
-    while (strncmp(log, "qemu-", strlen("qemu-")) == 0) {
+    while (has_prefix(log, "qemu-")) {
         log += strcspn(log, "\n");
         log += *log != 0;
     }

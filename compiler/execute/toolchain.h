@@ -16,10 +16,14 @@ typedef struct {
 typedef struct {
     const Target *target;
     const BuildOptions *options;
+    const char *prefix; /* of the model */
     bool uses_openmp;
     VEC(EmittedFile) files; /* those that end in .c are compiled */
     const char *entry;      /* if set, the program is only this function and cannot be run */
 } Program;
+
+/* Keeps any output from replacing the sources, objects and scripts that the options name. */
+void note_build_inputs(Context *ctx, const BuildOptions *options);
 
 /* Whether programs run on an emulated microcontroller. They are then built with HARNESS_ON_BOARD
  * defined, and can count their instructions: see runtime/harness/board.h. */

@@ -84,7 +84,7 @@ static Source *run_converter(Context *ctx, Source *source)
     if (!process_succeeded(&result))
         diag_fatal(ctx, loc, "the model cannot be converted to TOSA: '%s' %s", program,
                    process_failure(ctx, &result));
-    Source *converted = source_read(ctx, output);
+    Source *converted = read_scratch_file(ctx, output);
     cleanup_pop(ctx);
     return converted;
 }

@@ -31,6 +31,7 @@ typedef struct Context {
     struct InternEntry *interned, *records;
     jmp_buf *escape;
     Cleanup *cleanups;
+    struct Input *inputs; /* see support/input.h */
     DiagnosticHandler *handler;
     void *handler_user;
     int error_count;

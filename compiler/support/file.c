@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "support/input.h"
+
 enum { FIRST_PIPE_READ = 64 * 1024 };
 
 static Source *source_create(Context *ctx, const char *name, char *storage, size_t length)
@@ -22,11 +24,17 @@ static _Noreturn void refuse(Context *ctx, const char *name)
     diag_fatal(ctx, NO_LOC, "cannot read '%s': %s", name, strerror(errno));
 }
 
-static Source *read_all(Context *ctx, int descriptor, const char *name)
+static struct stat status_of(Context *ctx, int descriptor, const char *name)
 {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         refuse(ctx, name);
+    return status;
+}
+
+static Source *read_all(Context *ctx, int descriptor, const char *name)
+{
+    const struct stat status = status_of(ctx, descriptor, name);
     /* One byte more than a regular file holds shows its end without growing the buffer. */
     size_t capacity = S_ISREG(status.st_mode) ? (size_t)status.st_size + 1 : FIRST_PIPE_READ;
     char *storage = heap_resize(ctx, NULL, capacity, 1);
@@ -44,23 +52,61 @@ static Source *read_all(Context *ctx, int descriptor, const char *name)
     }
 }
 
-static void close_descriptor(void *descriptor)
+typedef struct {
+    int descriptor;
+    Cleanup cleanup;
+} OpenFile;
+
+static void close_file(void *file)
 {
-    close(*(int *)descriptor);
+    close(((OpenFile *)file)->descriptor);
+}
+
+/* The caller ends with cleanup_pop(). */
+static void open_push(Context *ctx, OpenFile *file, const char *path)
+{
+    *file = (OpenFile){open(path, O_RDONLY | O_CLOEXEC), {.run = close_file, .resource = file}};
+    if (file->descriptor < 0)
+        refuse(ctx, path);
+    cleanup_push(ctx, &file->cleanup);
+}
+
+static Source *read_input(Context *ctx, int descriptor, const char *name)
+{
+    const struct stat status = status_of(ctx, descriptor, name);
+    input_note(ctx, name, &status);
+    return read_all(ctx, descriptor, name);
 }
 
 Source *source_read(Context *ctx, const char *path)
 {
     if (strcmp(path, "-") == 0)
-        return read_all(ctx, STDIN_FILENO, "<stdin>");
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        refuse(ctx, path);
-    Cleanup cleanup = {.run = close_descriptor, .resource = &descriptor};
-    cleanup_push(ctx, &cleanup);
-    Source *source = read_all(ctx, descriptor, path);
+        return read_input(ctx, STDIN_FILENO, "<stdin>");
+    OpenFile file;
+    open_push(ctx, &file, path);
+    Source *source = read_input(ctx, file.descriptor, path);
     cleanup_pop(ctx);
     return source;
+}
+
+Source *read_scratch_file(Context *ctx, const char *path)
+{
+    OpenFile file;
+    open_push(ctx, &file, path);
+    Source *source = read_all(ctx, file.descriptor, path);
+    cleanup_pop(ctx);
+    return source;
+}
+
+const char *read_file_head(Context *ctx, const char *path, size_t bytes)
+{
+    char *head = NEW_ARRAY(ctx, char, bytes + 1);
+    OpenFile file;
+    open_push(ctx, &file, path);
+    if (read(file.descriptor, head, bytes) < 0)
+        refuse(ctx, path);
+    cleanup_pop(ctx);
+    return head;
 }
 
 Source *source_from_bytes(Context *ctx, const char *name, const void *bytes, size_t length)

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "support/diagnostic.h"
+#include "support/input.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -44,6 +45,13 @@ void write_scratch_file(Context *ctx, const char *path, const void *bytes, size_
         cannot_write(ctx, path, error);
 }
 
+const char *path_in(Context *ctx, const char *directory, const char *name)
+{
+    if (!*directory)
+        diag_fatal(ctx, NO_LOC, "the name of the output directory is empty");
+    return format_string(ctx, "%s/%s", directory, name);
+}
+
 static bool holds_already(const char *path, const OutputFile *wanted)
 {
     const int file = open(path, O_RDONLY | O_CLOEXEC);
@@ -67,9 +75,10 @@ static const char *stage(const TempDir *staging, const char *path, const OutputF
     const bool exists = stat(path, &status) == 0;
     if (!exists && errno != ENOENT)
         cannot_write(staging->ctx, path, errno);
-    if (exists && S_ISDIR(status.st_mode))
-        cannot_write(staging->ctx, path, EISDIR);
-    if (exists && S_ISREG(status.st_mode) && holds_already(path, file))
+    if (exists && !S_ISREG(status.st_mode))
+        diag_fatal(staging->ctx, NO_LOC, "cannot write '%s': it is not a regular file", path);
+    require_not_input(staging->ctx, path);
+    if (exists && holds_already(path, file))
         return NULL;
     const char *staged = temp_path(staging, file->name);
     const int error = write_bytes(staged, file->bytes, file->length);
@@ -87,7 +96,7 @@ static void replace_files(Context *ctx, const char *directory, int count, const 
     TempDir staging;
     temp_dir_push(ctx, &staging, directory);
     for (int i = 0; i < count; i++) {
-        paths[i] = format_string(ctx, "%s/%s", directory, files[i].name);
+        paths[i] = path_in(ctx, directory, files[i].name);
         staged[i] = stage(&staging, paths[i], &files[i]);
         check_interrupt(ctx);
     }
@@ -123,8 +132,6 @@ static void make_directories(Context *ctx, const char *directory, MadeDirectorie
 
 void output_files(Context *ctx, const char *directory, int count, const OutputFile *files)
 {
-    if (!*directory)
-        diag_fatal(ctx, NO_LOC, "the name of the output directory is empty");
     MadeDirectories made = {0};
     Cleanup cleanup = {.run = remove_unused, .resource = &made};
     cleanup_push(ctx, &cleanup);
@@ -136,15 +143,16 @@ void output_files(Context *ctx, const char *directory, int count, const OutputFi
 
 void output_file(Context *ctx, const char *path, const void *bytes, size_t length)
 {
-    /* A device or a pipe cannot be replaced, and a link should not be. */
+    /* A device or a pipe cannot be replaced, and a link should not be, even one to no file yet. */
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    char target[PATH_MAX];
+    if (realpath(path, target) && lstat(path, &status) == 0 && S_ISLNK(status.st_mode))
+        path = target;
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        require_not_input(ctx, path);
         write_scratch_file(ctx, path, bytes, length);
         return;
     }
-    char target[PATH_MAX];
-    if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && realpath(path, target))
-        path = target;
 
     const char *slash = strrchr(path, '/');
     const char *directory =

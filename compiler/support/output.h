@@ -11,11 +11,15 @@ typedef struct {
 } OutputFile;
 
 /* Makes the directory if need be. No file is replaced until all have been written, and one that
- * would not change is left untouched, so that build tools see no news. Failure is fatal. */
+ * would not change is left untouched, so that build tools see no news. Failure is fatal, and so is
+ * a file that the context has read. */
 void output_files(Context *ctx, const char *directory, int count, const OutputFile *files);
 
 /* Likewise, in a directory that exists. */
 void output_file(Context *ctx, const char *path, const void *bytes, size_t length);
+
+/* An empty name for the directory is a fatal error. */
+const char *path_in(Context *ctx, const char *directory, const char *name);
 
 /* With no such care: for a file in a temporary directory. */
 void write_scratch_file(Context *ctx, const char *path, const void *bytes, size_t length);

@@ -8,15 +8,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "support/diagnostic.h"
+#include "support/file.h"
 #include "support/text.h"
 
 extern char **environ;
 
-enum { LOG_BYTES = 4096, OPEN_DIRECTORIES = 8 };
+enum { OPEN_DIRECTORIES = 8 };
 
 bool request_interrupt(Context *ctx)
 {
@@ -114,17 +115,27 @@ static const char **child_environment(const TempDir *dir)
     return variables.items;
 }
 
-static int redirect(posix_spawn_file_actions_t *actions, const char *log)
+typedef struct {
+    const char *const *arguments, *const *environment;
+    int input;       /* a descriptor, or -1 for none */
+    const char *log; /* receives standard output and standard error */
+    pid_t group;     /* to join, or 0 to lead a new one */
+} Launch;
+
+static int redirect(posix_spawn_file_actions_t *actions, const Launch *launch)
 {
-    int error = posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    int error =
+        launch->input < 0
+            ? posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0)
+            : posix_spawn_file_actions_adddup2(actions, launch->input, STDIN_FILENO);
     if (!error)
-        error = posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, log,
+        error = posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, launch->log,
                                                  O_WRONLY | O_CREAT | O_TRUNC, 0600);
     return error ? error : posix_spawn_file_actions_adddup2(actions, STDOUT_FILENO, STDERR_FILENO);
 }
 
-/* The child leads a process group, so that one signal reaches its own children too. */
-static int spawn(pid_t *child, const char **arguments, const char **environment, const char *log)
+/* Returns 0 or an errno value. */
+static int spawn(pid_t *child, const Launch *launch)
 {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -134,46 +145,86 @@ static int spawn(pid_t *child, const char **arguments, const char **environment,
     error = posix_spawnattr_init(&attributes);
     if (!error) {
         posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-        error = redirect(&actions, log);
+        posix_spawnattr_setpgroup(&attributes, launch->group);
+        error = redirect(&actions, launch);
         if (!error)
-            error = posix_spawnp(child, arguments[0], &actions, &attributes,
-                                 (char *const *)arguments, (char *const *)environment);
+            error =
+                posix_spawnp(child, launch->arguments[0], &actions, &attributes,
+                             (char *const *)launch->arguments, (char *const *)launch->environment);
         posix_spawnattr_destroy(&attributes);
     }
     posix_spawn_file_actions_destroy(&actions);
     return error;
 }
 
-static void wait_for(Context *ctx, pid_t child, ProcessResult *result)
+static ProcessResult wait_for(pid_t child)
 {
-    ctx->child_group = child;
-    if (ctx->interrupted)
-        kill(-child, SIGKILL);
     int status = 0;
-    pid_t ended = 0;
-    do
-        ended = waitpid(child, &status, 0);
-    while (ended < 0 && errno == EINTR);
-    ctx->child_group = 0;
-    if (ended < 0)
-        result->start_error = errno;
-    else if (WIFSIGNALED(status))
-        result->signal = WTERMSIG(status);
-    else
-        result->exit_status = WEXITSTATUS(status);
+    while (waitpid(child, &status, 0) < 0)
+        if (errno != EINTR)
+            return (ProcessResult){.start_error = errno};
+    return WIFSIGNALED(status) ? (ProcessResult){.signal = WTERMSIG(status)}
+                               : (ProcessResult){.exit_status = WEXITSTATUS(status)};
 }
 
+/* A process group for a child and all that it starts. No handler runs on SIGKILL, but the kernel
+ * closes our end of the lifeline however we die, and the group's leader only waits for that. */
+typedef struct {
+    pid_t leader;
+    int lifeline;
+} Group;
+
+static Group group_start(Context *ctx)
+{
+    static const char *const leader[] = {"/bin/sh", "-c", "read line; kill -s KILL 0", NULL};
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        diag_fatal(ctx, NO_LOC, "cannot start a process: %s", strerror(errno));
+    Group group = {.lifeline = ends[1]};
+    const int error = spawn(&group.leader,
+                            &(Launch){leader, (const char *[]){NULL}, ends[0], .log = "/dev/null"});
+    close(ends[0]);
+    if (error) {
+        close(group.lifeline);
+        diag_fatal(ctx, NO_LOC, "cannot start '%s': %s", leader[0], strerror(error));
+    }
+    ctx->child_group = group.leader;
+    return group;
+}
+
+static void group_end(Context *ctx, Group group)
+{
+    ctx->child_group = 0;
+    kill(-group.leader, SIGKILL);
+    close(group.lifeline);
+    wait_for(group.leader);
+}
+
+static ProcessResult run_in_group(Context *ctx, Launch launch)
+{
+    const Group group = group_start(ctx);
+    launch.group = group.leader;
+    pid_t child = 0;
+    ProcessResult result = {.start_error = spawn(&child, &launch)};
+    if (ctx->interrupted)
+        kill(-group.leader, SIGKILL);
+    if (!result.start_error)
+        result = wait_for(child);
+    group_end(ctx, group);
+    return result;
+}
+
+/* All of it, since an error may stand anywhere among warnings. */
 static const char *read_log(Context *ctx, const char *path)
 {
-    char log[LOG_BYTES];
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return "";
-    ssize_t length = read(file, log, sizeof log);
-    close(file);
-    while (length > 0 && log[length - 1] == '\n')
-        length--;
-    return length > 0 ? format_string(ctx, "%.*s", (int)length, log) : "";
+    const Source *log = read_scratch_file(ctx, path);
+    Text text = {.ctx = ctx};
+    for (size_t at = 0; at < log->length; at += strlen(log->bytes + at) + 1)
+        text_puts(&text, log->bytes + at);
+    heap_free(ctx, log->storage);
+    while (text.length && text.bytes[text.length - 1] == '\n')
+        text.bytes[--text.length] = '\0';
+    return text_finish(&text);
 }
 
 ProcessResult process_run(const TempDir *dir, const Command *command)
@@ -183,13 +234,10 @@ ProcessResult process_run(const TempDir *dir, const Command *command)
     memcpy(arguments, command->items, (size_t)command->count * sizeof *arguments);
     const char *log = temp_path(dir, "process.log");
     check_interrupt(ctx);
-
-    pid_t child = 0;
-    ProcessResult result = {.start_error = spawn(&child, arguments, child_environment(dir), log)};
-    if (!result.start_error)
-        wait_for(ctx, child, &result);
+    ProcessResult result =
+        run_in_group(ctx, (Launch){arguments, child_environment(dir), .input = -1, .log = log});
     check_interrupt(ctx);
-    result.log = read_log(ctx, log);
+    result.log = result.start_error ? "" : read_log(ctx, log);
     return result;
 }
 

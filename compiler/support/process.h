@@ -33,10 +33,11 @@ typedef struct {
     int start_error; /* an errno value if the program could not be started, such as ENOENT */
     int exit_status;
     int signal;      /* that ended it, or 0 */
-    const char *log; /* the start of what it wrote to standard output and standard error */
+    const char *log; /* what it wrote to standard output and standard error */
 } ProcessResult;
 
-/* Finds the program on $PATH, runs it with no input and with `dir` as its $TMPDIR, and waits. */
+/* Finds the program on $PATH, runs it with no input and with `dir` as its $TMPDIR, and waits.
+ * Whatever it starts ends with it, or with this process if that is killed first. */
 ProcessResult process_run(const TempDir *dir, const Command *command);
 
 static inline bool process_succeeded(const ProcessResult *result)

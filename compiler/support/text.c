@@ -87,6 +87,11 @@ const char *format_string(Context *ctx, const char *format, ...)
     return text_finish(&text);
 }
 
+bool has_prefix(const char *string, const char *prefix)
+{
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
 void text_escape(Text *text, const char *string, size_t limit)
 {
     for (; *string && limit; string++, limit--) {

@@ -31,6 +31,8 @@ void text_free(Text *text);
 
 const char *format_string(Context *ctx, const char *format, ...) PRINTF_LIKE(2, 3);
 
+bool has_prefix(const char *string, const char *prefix);
+
 /* At most `limit` bytes of `string`, as they would stand between MLIR's quotes. */
 void text_escape(Text *text, const char *string, size_t limit);
 

@@ -108,7 +108,7 @@ TOSA2C_API tosa2c_status tosa2c_options_copy(const tosa2c_options *options, tosa
 TOSA2C_API tosa2c_status tosa2c_options_set(tosa2c_options *options, const char *name,
                                             const char *value);
 
-/* Files */
+/* Files. No call replaces a file that its context has read, under any name or link. */
 
 typedef struct tosa2c_file {
     const char *name;
@@ -207,7 +207,8 @@ TOSA2C_API tosa2c_status tosa2c_compile(const tosa2c_model *model, const tosa2c_
                                         const tosa2c_code **code);
 
 /* Makes the directory if need be. No file is replaced until all have been written, and one that
- * would not change is left untouched. */
+ * would not change is left untouched. Writes nothing if a file that tosa2c did not write is in the
+ * way. */
 TOSA2C_API tosa2c_status tosa2c_code_write(tosa2c_context *context, const tosa2c_code *code,
                                            const char *directory);
 
@@ -270,6 +271,11 @@ TOSA2C_API tosa2c_status tosa2c_tensor_create(tosa2c_context *context, const cha
 TOSA2C_API tosa2c_status tosa2c_tensor_load(tosa2c_context *context, const char *path,
                                             const tosa2c_tensor **tensor);
 
+/* Likewise, for values to compare a result with: tosa2c_results_write() then leaves out the result
+ * that would replace this file, instead of failing. */
+TOSA2C_API tosa2c_status tosa2c_tensor_load_expected(tosa2c_context *context, const char *path,
+                                                     const tosa2c_tensor **tensor);
+
 /* The element at this row-major index, which must be in range. */
 TOSA2C_API double tosa2c_tensor_at(const tosa2c_tensor *tensor, size_t index);
 
@@ -289,7 +295,7 @@ TOSA2C_API tosa2c_status tosa2c_run(const tosa2c_model *model, const tosa2c_opti
                                     size_t input_count, const tosa2c_tensor *const *inputs,
                                     const tosa2c_results **results);
 
-/* Writes out0.npy, out1.npy... in the way of tosa2c_code_write(). */
+/* Writes out0.npy, out1.npy..., all or none, and makes the directory if need be. */
 TOSA2C_API tosa2c_status tosa2c_results_write(tosa2c_context *context,
                                               const tosa2c_results *results, const char *directory);
 

@@ -25,6 +25,9 @@ __asm__(".pushsection .text.reset, \"ax\"\n"
         ".option push\n.option arch, +zicsr\n"
         ".globl board_reset\nboard_reset:\n"
         "la sp, board_stack_top\nla tp, board_thread_data\n"
+#ifdef __riscv_flen
+        "li t0, 0x2000\ncsrs mstatus, t0\n" /* switches the FPU on */
+#endif
         "la t0, 1f\ncsrw mtvec, t0\nj board_start\n"
         ".balign 4\n1: j board_fault\n"
         ".option pop\n.popsection");
@@ -66,7 +69,11 @@ static void semihost(uintptr_t operation, const void *parameter)
 }
 
 /* Under -icount shift=7 an instruction takes 128 ns of the timers' time. */
-#if __ARM_ARCH == 6
+#ifdef BOARD_MICROBIT
+
+#if __ARM_ARCH != 6 || defined(__ARM_FP)
+#error "the board of --target=cortex-m0 runs only Armv6-M; for a later core, choose its --target"
+#endif
 
 /* The nRF51's TIMER0, at 16 MHz. */
 enum { TICKS_IN_1000_INSTRUCTIONS = 2048 };

@@ -38,6 +38,7 @@ static void *allocate(size_t bytes, size_t alignment)
     return bytes ? memset(memory, DIRT, bytes) : memory;
 }
 
+#ifdef HARNESS_CHECK_WEIGHTS
 static void *read_weights(const char *path)
 {
     FILE *file = fopen(path, "rb");
@@ -46,8 +47,13 @@ static void *read_weights(const char *path)
     void *weights = allocate(bytes, WEIGHTS_ALIGN);
     rewind(file);
     require(fread(weights, 1, bytes, file) == bytes && fclose(file) == 0, path);
+    if (HARNESS_CHECK_WEIGHTS(weights, bytes) != 0) {
+        fprintf(stderr, "%s is cut short, damaged or from another compile\n", path);
+        exit(EXIT_FAILURE);
+    }
     return weights;
 }
+#endif
 
 typedef struct {
     void *workspace, *state, *weights;
@@ -123,7 +129,11 @@ int main(int argc, char **argv)
     static Buffers b;
     b.workspace = allocate(harness_workspace_bytes, harness_alignment);
     b.state = allocate(harness_state_bytes, harness_alignment);
+#ifdef HARNESS_CHECK_WEIGHTS
     b.weights = argc > 3 ? read_weights(argv[3]) : NULL;
+#else
+    (void)argc;
+#endif
     for (int i = 0; i < HARNESS_TENSORS; i++)
         b.tensors[i] = HARNESS_IO_IN_WORKSPACE ? (char *)b.workspace + harness_offsets[i]
                                                : allocate(harness_bytes[i], 1);

@@ -125,7 +125,8 @@ def test_compile_lists_what_it_will_write(cli, digits, tmp_path):
 
 def test_compile_leaves_unchanged_files_untouched(cli, digits, tmp_path):
     cli("compile", digits / "model.mlir")
-    (tmp_path / "model.c").write_text("stale")
+    with open(tmp_path / "model.c", "a") as source:
+        source.write("stale")
     for path in tmp_path.iterdir():
         os.utime(path, (0, 0))
     cli("compile", digits / "model.mlir")

@@ -86,19 +86,36 @@ def has_ended(process_id):
         return True
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_signal_ends_the_compiler_and_removes_its_files(tosa2c, digits, tmp_path, number):
+SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGALRM", "SIGKILL"]
+
+
+@pytest.mark.parametrize("number", [signal.Signals[name] for name in SIGNALS], ids=SIGNALS)
+def test_a_signal_ends_the_compiler_and_its_children(tosa2c, digits, tmp_path, number):
     scratch, started, compiler = tmp_path / "scratch", tmp_path / "started", tmp_path / "cc"
     scratch.mkdir()
-    compiler.write_text('touch "$TMPDIR/cc.o"; sleep 600 & echo $! >pid; mv pid started; wait')
+    compiler.write_text('touch "$TMPDIR/cc.o"; sleep 90 & echo $$ $! >pid; mv pid started; wait')
     tool = subprocess.Popen(
         [tosa2c, "run", digits / "model.mlir", "-i", digits / "inputs/7.npy", "--cc", "sh cc"],
         cwd=tmp_path,
         env=os.environ | {"TMPDIR": str(scratch)},
-        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+        preexec_fn=lambda: number == signal.SIGKILL or signal.signal(number, signal.SIG_DFL),
     )
     wait_until(lambda: started.exists() or tool.poll() is not None)
     tool.send_signal(number)
     assert tool.wait(60) == -number
-    wait_until(lambda: has_ended(int(started.read_text())))
-    assert not contents(scratch) and not (tmp_path / "out0.npy").exists()
+    wait_until(lambda: all(map(has_ended, started.read_text().split())))
+    assert not (tmp_path / "out0.npy").exists()
+    assert number == signal.SIGKILL or not contents(scratch)
+
+
+def test_what_a_compiler_leaves_running_ends_with_it(cli, digits, tmp_path):
+    (tmp_path / "cc").write_text("sleep 90 & echo $! >pid; exit 1")
+    cli("run", digits / "model.mlir", "-i", digits / "inputs/7.npy", "--cc", "sh cc", status=1)
+    wait_until(lambda: has_ended(int((tmp_path / "pid").read_text())))
+
+
+def test_a_compilers_error_is_shown_among_any_number_of_warnings(cli, digits, tmp_path):
+    warnings = "#warning a warning that is of no interest\n" * 300
+    (tmp_path / "noisy.c").write_text(f"{warnings}#error the real cause\n{warnings}")
+    words = ["run", digits / "model.mlir", "-i", digits / "inputs/7.npy", "--target=scalar"]
+    assert "the real cause" in cli(*words, "--cflags=-O0 noisy.c", status=1).stderr

@@ -11,7 +11,7 @@ FUNCTIONS = """
     version context_create context_destroy set_trace_handler interrupt option_at options_create
     options_set file_read file_write load_file load_memory print validate query_needs list_passes
     run_passes compile code_write tensor_create tensor_load tensor_at interpret run results_write
-    set_progress_handler options_copy bench tune validate_file make_report
+    set_progress_handler options_copy bench tune validate_file make_report tensor_load_expected
 """
 
 ENVIRONMENT = "profile extension level"
@@ -139,6 +139,7 @@ def test_csv_columns_stay(cli, tiny):
 INTERFACE = """#include "m.h"
 int (*run)(void *, const void *, void *, const int8_t *, const int32_t *, int32_t *) = m_run;
 int (*self_test)(void *, const void *, void *) = m_self_test;
+int (*check_weights)(const void *, size_t) = m_check_weights;
 void (*reset)(void *) = m_reset;
 int8_t (*quantize)(float) = m_in0_quantize;
 float (*dequantize)(int8_t) = m_in0_dequantize;

@@ -172,6 +172,39 @@ def test_clang_builds_for_a_board(cli, tmp_path, target):
     assert agrees_with_the_interpreter(cli, tmp_path, f"--target={target}", *flags)
 
 
+FLOAT_SQUARES = """func.func @main(%x: tensor<64xf32>) -> tensor<64xf32> {
+  %shift = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %0 = tosa.mul %x, %x, %shift : (tensor<64xf32>, tensor<64xf32>, tensor<1xi8>) -> tensor<64xf32>
+  return %0 : tensor<64xf32>
+}"""
+
+
+@pytest.mark.parametrize(
+    ("target", "flag", "has_fpu"),
+    [
+        ("cortex-m4", "--cflags=", True),
+        ("cortex-m4", "--cflags=-mcpu=cortex-m7", True),
+        ("cortex-m4", "--cflags=-mfloat-abi=soft", False),
+        ("cortex-m4", "--cflags=-mcpu=cortex-m4+nofp", False),
+        ("cortex-m4", "--cflags=-march=armv7e-m", False),
+        ("cortex-m4", "--cc=arm-none-eabi-gcc -mfloat-abi=soft", False),
+        ("rv32", "--cflags=-march=rv32imafc -mabi=ilp32f", True),
+    ],
+)
+def test_the_users_flags_win(cli, tmp_path, target, flag, has_fpu):
+    """A product in software takes some 30 instructions, from a routine of some 400 bytes."""
+    (tmp_path / "m.mlir").write_text(FLOAT_SQUARES)
+    words = ["m.mlir", f"--target={target}", flag, "--format=json"]
+    (result,) = json.loads(cli("bench", *words, "--strategy=auto").stdout)["results"]
+    assert result["right"] and (result["median"] < 64 * 15) == has_fpu
+    assert (json.loads(cli("report", *words).stdout)["code_bytes"] < 300) == has_fpu
+
+
+def test_a_core_that_the_board_lacks_is_refused(cli):
+    words = ["bench", "-", "--target=cortex-m0", "--cflags=-mcpu=cortex-m4", "--strategy=auto"]
+    assert "runs only Armv6-M" in cli(*words, input=FLOAT_SQUARES, status=1).stderr
+
+
 def test_the_self_test_runs_on_a_board(cli, root, tmp_path):
     """Then a word of the second layer's weights is spoilt, in memory that QEMU lets us write."""
     net = Network((1, 8, 8, 4))

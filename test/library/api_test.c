@@ -1,7 +1,9 @@
 #include <locale.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "fixture.h"
 
@@ -233,6 +235,25 @@ START_TEST(an_idle_context_has_nothing_to_interrupt)
 }
 END_TEST
 
+START_TEST(only_another_context_replaces_a_file_that_was_read)
+{
+    char path[] = "/tmp/tosa2c-api-XXXXXX";
+    close(mkstemp(path));
+    const tosa2c_file *file = NULL;
+    ck_assert_int_eq(tosa2c_file_write(context, path, "first", 5), TOSA2C_OK);
+    ck_assert_int_eq(tosa2c_file_read(context, path, &file), TOSA2C_OK);
+    ck_assert_int_eq(tosa2c_file_write(context, path, "second", 6), TOSA2C_REFUSED);
+    assert_holds(errors.message, "would destroy the input");
+
+    tosa2c_context *other = tosa2c_context_create(NULL, NULL);
+    ck_assert_int_eq(tosa2c_file_write(other, path, "another", 7), TOSA2C_OK);
+    ck_assert_int_eq(tosa2c_file_read(other, path, &file), TOSA2C_OK);
+    ck_assert_str_eq(file->bytes, "another");
+    tosa2c_context_destroy(other);
+    unlink(path);
+}
+END_TEST
+
 int main(void)
 {
     TCase *tests = tcase_create("api");
@@ -249,5 +270,6 @@ int main(void)
     tcase_add_test(tests, two_threads_compile_at_once);
     tcase_add_test(tests, the_callers_locale_is_restored);
     tcase_add_test(tests, an_idle_context_has_nothing_to_interrupt);
+    tcase_add_test(tests, only_another_context_replaces_a_file_that_was_read);
     return run_suite("library", tests);
 }

@@ -1,0 +1,30 @@
+/* The files that a context has read, which it must never replace or remove. */
+#ifndef TOSA2C_SUPPORT_INPUT_H
+#define TOSA2C_SUPPORT_INPUT_H
+
+#include <sys/stat.h>
+
+#include "support/context.h"
+
+typedef struct Input {
+    const char *name; /* by which it was read */
+    struct stat status;
+    bool is_expected_result;
+    struct Input *next;
+} Input;
+
+void input_note(Context *ctx, const char *name, const struct stat *status);
+
+/* For a word of a child's command line, which may or may not name a file that it reads. */
+void input_note_if_file(Context *ctx, const char *path);
+
+/* Marks the file that was read under this name. */
+void input_mark_expected(Context *ctx, const char *name);
+
+/* Whether the path leads to such a file, by any name or link. */
+bool is_expected_result(const Context *ctx, const char *path);
+
+/* A fatal error if the path leads to an input, by any name or link. */
+void require_not_input(Context *ctx, const char *path);
+
+#endif

@@ -1,0 +1,31 @@
+/* tosa2c runtime: the hash of a weight file. The compiler uses it too. */
+#ifndef TOSA2C_WEIGHT_FILE_H
+#define TOSA2C_WEIGHT_FILE_H
+
+#include "tosa2c_model.h"
+
+/* One-to-one in either argument, so damage within one word always changes the final hash. */
+TOSA_INLINE uint64_t tosa_hash_step(uint64_t hash, uint64_t word)
+{
+    return (hash ^ word ^ (hash >> 29)) * UINT64_C(0x9E3779B97F4A7C15);
+}
+
+/* Of the whole file, with zeros in the place of its header, which holds the upper 32 bits. */
+TOSA_INLINE uint64_t tosa_weights_hash(const void *weights, size_t bytes)
+{
+    const unsigned char *file = (const unsigned char *)weights;
+    uint64_t hash = bytes;
+    uint64_t word;
+    size_t at = 0;
+    for (; at < TOSA_WEIGHTS_HEADER_BYTES; at += sizeof word)
+        hash = tosa_hash_step(hash, 0);
+    for (; at + sizeof word <= bytes; at += sizeof word) {
+        tosa_memcpy(&word, file + at, sizeof word);
+        hash = tosa_hash_step(hash, word);
+    }
+    for (word = 0; at < bytes; at++)
+        word = word << 8 | file[at];
+    return tosa_hash_step(hash, word);
+}
+
+#endif
