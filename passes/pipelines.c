@@ -73,6 +73,7 @@ static void generate(Pipeline *p)
     add(p, "generate-loops");
     add(p, "plan-memory");
     add(p, "verify-plan");
+    add(p, "verify-accesses");
 }
 
 static void compile(Pipeline *p, const PassRun *given)

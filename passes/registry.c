@@ -36,7 +36,7 @@ const Pass *const all_passes[] = {
     &tosa_to_mlprogram_pass,
     &tosa_lower_effects_pass,
 
-    /* passes/loops */
+    /* The back end */
     &fuse_pass,
     &narrow_ranges_pass,
     &tabulate_pass,
@@ -55,6 +55,7 @@ const Pass *const all_passes[] = {
     &generate_loops_pass,
     &plan_memory_pass,
     &verify_plan_pass,
+    &verify_accesses_pass,
 
     NULL,
 };

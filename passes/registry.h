@@ -39,7 +39,7 @@ extern const Pass tosa_to_linalg_pass;
 extern const Pass tosa_to_mlprogram_pass;
 extern const Pass tosa_lower_effects_pass;
 
-/* passes/loops */
+/* The back end */
 extern const Pass fuse_pass;
 extern const Pass prepare_strategy_pass;
 extern const Pass order_for_memory_pass;
@@ -58,6 +58,7 @@ extern const Pass bufferize_pass;
 extern const Pass generate_loops_pass;
 extern const Pass plan_memory_pass;
 extern const Pass verify_plan_pass;
+extern const Pass verify_accesses_pass;
 
 /* Ends with NULL. */
 extern const Pass *const all_passes[];

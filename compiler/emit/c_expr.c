@@ -49,9 +49,17 @@ static void print_affine(CScope *scope, const Affine *affine, bool is_first)
     }
 }
 
+/* A kernel says which row it wants of a ring of one row, so that this can be checked. */
+static bool is_only_row(const Expr *offset)
+{
+    const Expr *slot = expr_is_prim(offset, PRIM_MUL) ? offset->args[0] : offset;
+    return expr_is_prim(slot, PRIM_REM) && expr_is_int(slot->args[1], 1);
+}
+
 static const Expr *scalar_offset(const Expr *access)
 {
-    return access->arg_count && !access->args[0]->lanes ? access->args[0] : NULL;
+    const Expr *offset = access->args[0];
+    return offset && !offset->lanes && !is_only_row(offset) ? offset : NULL;
 }
 
 void c_element(CScope *scope, const Expr *access)

@@ -63,6 +63,12 @@ static inline const Kernel *kernel_properties(const Op *op)
     return loop_code(op) == LOOP_KERNEL ? op->properties : NULL;
 }
 
+/* Whether a vector load reads a table of 256 bytes, by the low byte of each lane's offset. */
+static inline bool is_byte_lookup(const Expr *load)
+{
+    return load->flags & EXPR_WRAPS;
+}
+
 /* Which operand of a loop.kernel op holds its result. */
 int kernel_output(const Op *op);
 

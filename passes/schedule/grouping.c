@@ -38,8 +38,17 @@ static int64_t row_size(const Generic *g)
 
 static const Expr *ring_position(const Generic *g, Affine row, const Type *ring)
 {
+    const Affine own_row = affine_axis(0);
+    if (ring->dims[0] == 1 && affine_equal(&row, &own_row))
+        return NULL;
     const Expr *slot = expr_with_int(g->ctx, PRIM_REM, expr_index(g, row), ring->dims[0]);
-    return ring->dims[0] == 1 ? NULL : expr_with_int(g->ctx, PRIM_MUL, slot, ring->dims[1]);
+    return expr_with_int(g->ctx, PRIM_MUL, slot, ring->dims[1]);
+}
+
+/* The next row of a ring may lie anywhere, so a word that starts in a row must end in it. */
+static bool stays_in_row(const Generic *g, const Expr *load, const Affine *column, int64_t size)
+{
+    return !load->depth || generic_range(g, column).high + load->depth <= size;
 }
 
 static const Expr *read_rows(Substitution *s, const Expr *load)
@@ -50,6 +59,7 @@ static const Expr *read_rows(Substitution *s, const Expr *load)
         return NULL;
     if (load->arg_count ||
         !delinearize(s->from, load->affine, s->guards, &window->layout, index, NULL) ||
+        !stays_in_row(s->from, load, &index[0], window->layout.extents[0]) ||
         index[1].scale[0] <= 0 || (window->stride && window->stride != index[1].scale[0])) {
         window->failed = true;
         return NULL;

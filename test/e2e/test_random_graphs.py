@@ -20,6 +20,7 @@ from random_graphs.layers import random_layers
 from random_graphs.networks import random_network
 from random_graphs.passes import NARROWING_PASSES, TOSA_PASSES, random_order
 from random_graphs.plans import under_each_plan
+from random_graphs.thin import random_thin_layers
 from random_graphs.values import module_text
 from random_graphs.violations import random_violations
 from random_graphs.wide import random_wide_graph
@@ -83,6 +84,22 @@ def test_layers_agree_under_sanitizers(expect, target):
 def test_every_memory_plan_agrees_under_sanitizers(expect, generate, seed):
     flags = ["--target=scalar", "--io=workspace", f"--cflags=-O0 {SANITIZERS}"]
     expect(under_each_plan(flags), [generate(seed)])
+
+
+@pytest.mark.parametrize("goal", ["speed", "memory"])
+def test_thin_layers_agree(expect, goal):
+    flags = ["--target=x86-64-avx2", f"--optimize={goal}", "--cflags=-O0 -DTOSA2C_EMULATE"]
+    expect(compiled(flags), [random_thin_layers(seed) for seed in range(8)])
+
+
+def test_thin_layers_stay_inside_their_buffers_on_every_target(tosa2c, tmp_path):
+    """Each compile ends with verify-accesses."""
+    targets = ("generic", "x86-64-avx512-vnni", "aarch64", "scalar", "cortex-m4", "cortex-m55")
+    for seed in range(100, 160):
+        Case(tosa2c, tmp_path, [random_thin_layers(seed)])
+        for target in targets:
+            flags = [f"--target={target}", "--optimize=memory", "--list-outputs"]
+            assert "model.c" in call([tosa2c, "compile", "model.mlir", *flags], tmp_path)
 
 
 def test_broken_requires_give_the_documented_values(expect):

@@ -14,6 +14,7 @@ from .layers import random_layers
 from .networks import random_network
 from .passes import random_order
 from .plans import under_each_plan
+from .thin import random_thin_layers
 from .violations import random_violations
 from .wide import random_wide_graph
 
@@ -22,6 +23,7 @@ GENERATORS = {
     "graphs": random_graph,
     "layers": random_layers,
     "networks": random_network,
+    "thin": random_thin_layers,
     "violations": random_violations,
     "wide": random_wide_graph,
 }
