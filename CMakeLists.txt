@@ -40,7 +40,7 @@ target_compile_definitions(tosa2c_options INTERFACE
 target_compile_options(tosa2c_options INTERFACE
   -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -pedantic -ffp-contract=off
   $<$<BOOL:${TOSA2C_WERROR}>:-Werror>)
-target_link_libraries(tosa2c_options INTERFACE m)
+target_link_libraries(tosa2c_options INTERFACE -lm)
 
 # tosa2c_layer(NAME DIRECTORY [LOWER_LAYER...]): every source below DIRECTORY, as one target.
 function(tosa2c_layer name directory)

@@ -14,6 +14,14 @@ static inline void tosa_known_input(void *input, size_t bytes, size_t stride, un
     }
 }
 
+/* Flips the bits of `base` in each element of `size` bytes. */
+static inline void tosa_known_base(void *input, size_t bytes, size_t size, uint32_t base)
+{
+    for (size_t i = 0; i < bytes; i++)
+        if (i % size < sizeof base)
+            ((unsigned char *)input)[i] ^= (unsigned char)(base >> 8 * (i % size));
+}
+
 /* FNV-1a, but never 0, which stands for no checksum. */
 static inline uint32_t tosa_checksum(const void *data, size_t bytes)
 {

@@ -6,7 +6,7 @@ list(TRANSFORM layer_objects REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
 add_library(tosa2c_shared SHARED ${layer_objects})
 set_target_properties(tosa2c_shared PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_NAME shared)
-target_link_libraries(tosa2c_shared PRIVATE m)
+target_link_libraries(tosa2c_shared PRIVATE -lm)
 
 # An archive would show every name that one of our files shares with another, and these could clash
 # with the user's. So it holds a single object, in which only the public names are still global.
@@ -19,7 +19,7 @@ add_custom_command(OUTPUT ${whole_object}
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(tosa2c_static STATIC ${whole_object})
 set_target_properties(tosa2c_static PROPERTIES EXPORT_NAME static)
-target_link_libraries(tosa2c_static INTERFACE m)
+target_link_libraries(tosa2c_static INTERFACE -lm)
 
 foreach(kind static shared)
   add_library(tosa2c::${kind} ALIAS tosa2c_${kind})

@@ -66,6 +66,12 @@ bool flag_given(const Invocation *invocation, const char *name);
 /* Cuts the first word off a list, which becomes NULL after its last. */
 const char *next_word(char **list, char separator);
 
+/* Of the LF, CRLF or CR that the text starts with; else 0. */
+static inline size_t line_end_length(const char *text)
+{
+    return text[0] == '\r' ? 1U + (text[1] == '\n') : text[0] == '\n';
+}
+
 /* MODEL and the files of the flag "input". Until job_finish(), a terminal shows progress. */
 typedef struct {
     tosa2c_model *model;

@@ -68,7 +68,7 @@ Expectations expectations_read(const char *file, const char *text)
     int last_code_line = 1;
     int placed = 0;
     for (int line = 1; *text; line++) {
-        const size_t length = strcspn(text, "\n");
+        const size_t length = strcspn(text, "\r\n");
         char *content = or_die(strndup(text, length));
         Expectation parsed;
         if (parse_expectation(content, line, last_code_line, &parsed)) {
@@ -81,7 +81,7 @@ Expectations expectations_read(const char *file, const char *text)
                     all.items[placed].line = line;
         }
         free(content);
-        text += length + (text[length] == '\n');
+        text += length + line_end_length(text + length);
     }
     return all;
 }

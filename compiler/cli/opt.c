@@ -35,7 +35,8 @@ static tosa2c_status transform(const Invocation *invocation, tosa2c_model *model
 static tosa2c_status write_output(const Invocation *invocation, const char *bytes, size_t size)
 {
     const char *path = flag_value(invocation, "output", "-");
-    if (strcmp(path, "-") != 0)
+    /* Opened anew, /dev/stdout would lose what a file behind `>>` holds. */
+    if (strcmp(path, "-") != 0 && strcmp(path, "/dev/stdout") != 0)
         return tosa2c_file_write(invocation->context, path, bytes, size);
     fwrite(bytes, 1, size, stdout);
     return TOSA2C_OK;
@@ -77,8 +78,8 @@ static const char *find_marker(const char *text, const char *wanted)
 {
     for (const char *marker = text; (marker = strstr(marker, wanted)); marker++) {
         const char *rest = marker + strlen(wanted);
-        rest += strspn(rest, "- \t\r");
-        if (!*rest || *rest == '\n')
+        rest += strspn(rest, "- \t");
+        if (!*rest || line_end_length(rest))
             return marker;
     }
     return NULL;
@@ -103,9 +104,9 @@ static bool run_on_parts(Invocation *invocation, const tosa2c_file *file, FILE *
             break;
         fputs(SPLIT_MARKER "\n", out);
         for (; start < marker; start++)
-            lines_before += *start == '\n';
+            lines_before += line_end_length(start) == 1; /* a CRLF counts at its LF */
         start += strlen(wanted);
-        start += strcspn(start, "\n");
+        start += strcspn(start, "\r\n");
     }
     free(part);
     return passed;

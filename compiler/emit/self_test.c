@@ -77,19 +77,30 @@ void print_self_test_declaration(Text *out, const Interface *interface)
     text_puts(out, ";\n");
 }
 
+static void print_known_input(Text *out, const Interface *interface, int index)
+{
+    const Port *port = &interface->ports.items[index];
+    const int64_t bytes = type_bytes(port->type);
+    const KnownInput known =
+        known_input(port->type->elem, known_input_choice(interface->func, index));
+    text_printf(out, "    tosa_known_input(%s, %" PRId64 ", %d, 0x%x, %d);\n", port->name, bytes,
+                known.stride, known.mask, index);
+    if (known.base)
+        text_printf(out, "    tosa_known_base(%s, %" PRId64 ", %d, 0x%x);\n", port->name, bytes,
+                    known.stride, known.base);
+}
+
 static void print_known_ports(Text *out, const Interface *interface)
 {
     const int64_t *offsets = lay_out_ports(interface);
     for (int i = 0; i < interface->ports.count; i++) {
         const Port *port = &interface->ports.items[i];
         const char *type = c_storage_type(port->type->elem);
-        const KnownInput known = known_input(port->type->elem);
         if (port->is_input || !interface->options->io_in_workspace)
             text_printf(out, "    %s *%s = (%s *)(void *)((char *)workspace + %" PRId64 ");\n",
                         type, port->name, type, offsets[i]);
         if (port->is_input)
-            text_printf(out, "    tosa_known_input(%s, %" PRId64 ", %d, 0x%x, %d);\n", port->name,
-                        type_bytes(port->type), known.stride, known.mask, i);
+            print_known_input(out, interface, i);
     }
 }
 

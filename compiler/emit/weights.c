@@ -42,11 +42,20 @@ static bool is_braced(const Weights *weights, const Attr *elements)
     return type_bytes(elements->type) <= most && !lacks_literals(elements);
 }
 
+/* A constant and its reshaped forms are one array. */
+static const void *array_identity(Context *ctx, const Attr *elements)
+{
+    const uint64_t key[] = {(uintptr_t)elements->data, (uint64_t)elements->count,
+                            elements->type->elem, elements->is_splat};
+    return intern_bytes(ctx, key, sizeof key);
+}
+
 const char *weights_reference(Weights *weights, const Attr *elements, const char *name,
                               bool may_be_in_file)
 {
     Context *ctx = weights->interface->ctx;
-    const char *reference = may_be_in_file ? map_get(&weights->references, elements) : NULL;
+    const void *identity = array_identity(ctx, elements);
+    const char *reference = may_be_in_file ? map_get(&weights->references, identity) : NULL;
     if (reference)
         return reference;
     Weight weight = {.name = format_string(ctx, "%s_%s", weights->interface->prefix, name),
@@ -66,7 +75,7 @@ const char *weights_reference(Weights *weights, const Attr *elements, const char
     }
     VEC_PUSH(ctx, &weights->items, weight);
     if (may_be_in_file)
-        map_put(ctx, &weights->references, elements, reference);
+        map_put(ctx, &weights->references, identity, reference);
     return reference;
 }
 

@@ -1,6 +1,6 @@
 # tosa2c_add_model(NAME MODEL [TARGET target] [SCHEDULE file] [OPENMP] [OPTIONS flag...])
 #
-# Makes the static library NAME from the C that `tosa2c compile MODEL` writes, and puts NAME.h on the
+# Makes the static library NAME from the C that `tosa2c compile MODEL` writes, and puts its header on the
 # include path of whatever links it. OPTIONS go to `tosa2c compile`. OPENMP builds with threads.
 function(tosa2c_add_model name model)
   cmake_parse_arguments(PARSE_ARGV 2 arg "OPENMP" "TARGET;SCHEDULE" "OPTIONS")
@@ -9,7 +9,6 @@ function(tosa2c_add_model name model)
       "tosa2c_add_model: expected NAME MODEL [TARGET target] [SCHEDULE file] [OPENMP] [OPTIONS flag...]")
   endif()
   get_filename_component(model "${model}" ABSOLUTE)
-  string(MAKE_C_IDENTIFIER "${name}" prefix)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}.tosa2c")
   set(options ${arg_OPTIONS})
   if(arg_TARGET)
@@ -21,17 +20,31 @@ function(tosa2c_add_model name model)
     list(APPEND options "--schedule=${schedule}")
   endif()
 
+  # Neither the files' names nor their number is known before the build, so the library is made of
+  # parts with fixed names that include them. Spare parts are empty. A file holds 35 MB of weights.
+  set(model_bytes 0)
+  if(EXISTS "${model}")
+    file(SIZE "${model}" model_bytes)
+  endif()
+  math(EXPR part_count "8 + ${model_bytes} / (16 << 20)")
+  set(parts "")
+  foreach(number RANGE 1 ${part_count})
+    list(APPEND parts "${folder}/part-${number}.c")
+  endforeach()
+
   set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/tosa2cCompileModel.cmake")
-  add_custom_command(OUTPUT "${folder}/all-sources.c"
-    BYPRODUCTS "${folder}/${prefix}.h" "${folder}/cflags.txt"
+  add_custom_command(OUTPUT ${parts}
+    BYPRODUCTS "${folder}/model-interface.h" "${folder}/cflags.txt"
     COMMAND "${CMAKE_COMMAND}" "-DTOOL=$<TARGET_FILE:tosa2c::tosa2c>" "-DMODEL=${model}"
-      "-DPREFIX=${prefix}" "-DFOLDER=${folder}" "-DOPTIONS=${options}" -P "${script}"
+      "-DNAME=${name}" "-DFOLDER=${folder}" "-DPART_COUNT=${part_count}" "-DOPTIONS=${options}"
+      -P "${script}"
     DEPENDS "${model}" ${schedule} "${script}" tosa2c::tosa2c "$<TARGET_FILE:tosa2c::tosa2c>"
     COMMENT "Compiling the model ${name} to C"
     VERBATIM)
-  add_library(${name} STATIC "${folder}/all-sources.c")
-  target_include_directories(${name} PUBLIC "${folder}")
-  target_link_libraries(${name} PUBLIC m)
+  add_library(${name} STATIC ${parts})
+  target_include_directories(${name} PUBLIC "${folder}/include" "${folder}")
+  # As a flag, since the plain name may be a target's.
+  target_link_libraries(${name} PUBLIC -lm)
 
   # A toolchain file names the processor itself, and more exactly than a target does.
   if(NOT CMAKE_CROSSCOMPILING)

@@ -1,23 +1,22 @@
-/* The input of --self-test, as the arguments of tosa_known_input(). */
+/* The input of --self-test, as the arguments of tosa_known_input() and tosa_known_base(). */
 #ifndef TOSA2C_LOOPS_KNOWN_INPUT_H
 #define TOSA2C_LOOPS_KNOWN_INPUT_H
 
-#include "ir/elem.h"
+#include "ir/op.h"
+
+/* On the entry function: the choice for each input. Without it, all are 0. */
+#define KNOWN_INPUT_CHOICES "tosa2c.known_inputs"
 
 typedef struct {
     int stride;
-    unsigned mask;
+    unsigned mask, base;
 } KnownInput;
 
-/* Integers of 8 and 16 bits take any value. The others are mostly indices and masks, which 0 and 1
- * suit. Floats are zero, since nothing that depends on them is checked. */
-static inline KnownInput known_input(Elem elem)
-{
-    if (elem_is_float(elem))
-        return (KnownInput){1, 0};
-    if (elem_bits(elem) == 8 || elem_bits(elem) == 16)
-        return (KnownInput){1, 0xFF};
-    return (KnownInput){elem_bytes(elem), 1};
-}
+/* Choice 0 is the most varied. The later ones are for an input that gives indices: ever narrower
+ * ranges from zero and from the type's lowest value, then single values. */
+int known_input_choices(Elem elem);
+KnownInput known_input(Elem elem, int choice);
+
+int known_input_choice(const Op *func, int input);
 
 #endif

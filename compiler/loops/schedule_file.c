@@ -8,7 +8,8 @@
 #include "loops/analysis/access.h"
 
 #define MAGIC "tosa2c-schedule"
-#define BLANKS " \t\r"
+#define BLANKS " \t"
+#define LINE_ENDS "\r\n"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 enum { FORMAT_VERSION = 1 };
 
@@ -103,7 +104,7 @@ static const char *take(Parser *p, const char *stops, const char *what)
 
 static const char *take_word(Parser *p, const char *what)
 {
-    return take(p, BLANKS "\n#", what);
+    return take(p, BLANKS LINE_ENDS "#", what);
 }
 
 static int take_number(Parser *p, int above)
@@ -119,8 +120,8 @@ static int take_number(Parser *p, int above)
 /* Moves to the next word; false at the end of the file. */
 static bool skip_empty_lines(Parser *p)
 {
-    for (here(p); *p->next == '#' || *p->next == '\n'; here(p))
-        p->next += *p->next == '#' ? strcspn(p->next, "\n") : 1;
+    for (here(p); strspn(p->next, LINE_ENDS "#"); here(p))
+        p->next += *p->next == '#' ? strcspn(p->next, LINE_ENDS) : 1;
     const bool at_end = p->next == p->source->bytes + p->source->length;
     if (!at_end && !*p->next)
         diag_fatal(p->ctx, here(p), "a schedule is UTF-8 text, but here is a zero byte");
@@ -147,7 +148,7 @@ static void parse_nest(Parser *p, Loc loc)
     NestEntry nest = {.number =
                           take_number(p, layer->nests.count ? VEC_LAST(&layer->nests).number : 0)};
     nest.loc = here(p);
-    nest.loops = take(p, "\n#", "the nest's loops");
+    nest.loops = take(p, LINE_ENDS "#", "the nest's loops");
     VEC_PUSH(p->ctx, &layer->nests, nest);
 }
 
@@ -175,7 +176,7 @@ static void parse_line(Parser *p)
                    quoted_name(p->ctx, word));
     }
     const Loc end = here(p);
-    if (!strchr("#\n", *p->next))
+    if (!strchr(LINE_ENDS "#", *p->next))
         diag_fatal(p->ctx, end, "expected the end of the line");
 }
 

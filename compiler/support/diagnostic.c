@@ -6,13 +6,26 @@
 
 enum { EXCERPT_BYTES = 200 };
 
+static const char *find_byte(const char *from, const char *end, char byte)
+{
+    const char *found = memchr(from, byte, (size_t)(end - from));
+    return found ? found : end;
+}
+
+/* A line ends in LF, CRLF or CR. */
 static void index_lines(Context *ctx, Source *source)
 {
     Source indexed = *source;
     const char *end = source->bytes + source->length;
+    const char *lf = find_byte(source->bytes, end, '\n');
+    const char *cr = find_byte(source->bytes, end, '\r');
     VEC_PUSH(ctx, &indexed.line_offsets, 0);
-    for (const char *next = source->bytes; (next = memchr(next, '\n', (size_t)(end - next)));)
-        VEC_PUSH(ctx, &indexed.line_offsets, (size_t)(++next - source->bytes));
+    while (lf < end || cr < end) {
+        const char *next = (lf < cr || (cr + 1 == lf && lf < end) ? lf : cr) + 1;
+        VEC_PUSH(ctx, &indexed.line_offsets, (size_t)(next - source->bytes));
+        lf = lf < next ? find_byte(next, end, '\n') : lf;
+        cr = cr < next ? find_byte(next, end, '\r') : cr;
+    }
     *source = indexed;
 }
 

@@ -91,7 +91,8 @@ void command_add_words(Context *ctx, Command *command, const char *words)
     const char *const spaces = " \t\n";
     for (words += strspn(words, spaces); *words; words += strspn(words, spaces)) {
         Text word = {.ctx = ctx};
-        for (char quote = 0; *words && (quote || !strchr(spaces, *words)); words++) {
+        char quote = 0;
+        for (; *words && (quote || !strchr(spaces, *words)); words++) {
             if (*words == quote)
                 quote = 0;
             else if (!quote && (*words == '"' || *words == '\''))
@@ -99,6 +100,9 @@ void command_add_words(Context *ctx, Command *command, const char *words)
             else
                 text_putc(&word, *words);
         }
+        if (quote)
+            diag_fatal(ctx, NO_LOC, "a %c is not closed in the word: %s", quote,
+                       text_string(&word));
         command_add(ctx, command, text_finish(&word));
     }
 }

@@ -26,7 +26,8 @@ typedef VEC(const char *) Command;
 
 void command_add(Context *ctx, Command *command, const char *word);
 
-/* Splits at spaces, outside single and double quotes, as in $CC or a list of flags. */
+/* Splits at spaces, outside single and double quotes, as in $CC or a list of flags. An open
+ * quote, which would swallow the words after it, is a fatal error. */
 void command_add_words(Context *ctx, Command *command, const char *words);
 
 typedef struct {

@@ -44,4 +44,8 @@ void interpreter_reset(Interpreter *interpreter);
 void interpreter_run(Interpreter *interpreter, const Op *func, const Attr *const *inputs,
                      const Attr **outputs);
 
+/* Likewise, but stops in silence at a bad index and returns its op; else NULL. */
+const Op *interpreter_try(Interpreter *interpreter, const Op *func, const Attr *const *inputs,
+                          const Attr **outputs);
+
 #endif

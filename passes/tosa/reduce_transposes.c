@@ -13,7 +13,7 @@
 #include <string.h>
 
 #include "passes/registry.h"
-#include "passes/tosa/fold.h"
+#include "passes/tosa/fold_budget.h"
 #include "passes/tosa/permutation.h"
 #include "passes/tosa/rules.h"
 #include "support/integer.h"
@@ -371,16 +371,14 @@ static void merge_reshape(Op *op, void *unused)
         op_set_operand(op, 0, op_operand(first, 0));
 }
 
+/* Little, since constant folding comes next and measures its own room by what this leaves. */
+enum { GROWTH_FACTOR = 3, EXTRA_BYTES = 4 << 10 };
+
 /* Reshapes fold too, since they stand between weights and their transposes. */
-static void fold_movement(Op *op, void *ctx)
+static void fold_movement(Op *op, void *budget)
 {
-    Foldable foldable;
-    if ((tosa_code(op) != TOSA_TRANSPOSE && tosa_code(op) != TOSA_RESHAPE) ||
-        !find_foldable(ctx, op, &foldable))
-        return;
-    Value **constants = fold(ctx, &foldable);
-    if (constants)
-        op_replace(op, constants);
+    if (tosa_code(op) == TOSA_TRANSPOSE || tosa_code(op) == TOSA_RESHAPE)
+        fold_if_affordable(budget, op);
 }
 
 static void run(const PassRun *run)
@@ -396,7 +394,8 @@ static void run(const PassRun *run)
             break;
     }
     op_walk(run->root, merge_reshape, NULL);
-    op_walk(run->root, fold_movement, run->ctx);
+    FoldBudget budget = fold_budget(run->ctx, run->root, GROWTH_FACTOR, EXTRA_BYTES);
+    op_walk(run->root, fold_movement, &budget);
     erase_dead_ops(run->root);
 }
 

@@ -179,6 +179,7 @@ def test_run_reports_a_bad_index(cli, tmp_path, flags):
     [
         (["--cc=no-such-compiler"], "'no-such-compiler' was not found; install the package gcc"),
         (["--cflags=--no-such-flag"], "--no-such-flag"),
+        (["--cflags=-DA=it's -O0"], "' is not closed"),
         (["--input", "x.npy"], "'main' takes 1 input, but 2 were given"),
     ],
 )

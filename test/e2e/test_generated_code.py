@@ -153,8 +153,9 @@ def test_the_banner_names_the_goal(cli, tmp_path, goal):
 
 def test_weight_sources_of_a_larger_compile_are_removed(cli, tmp_path):
     save_residual_block(tmp_path)
+    cli("compile", "model.mlir")
     for name in ("model_weights_2.c", "model_weights_3.c", "other_weights_2.c"):
-        (tmp_path / name).touch()
+        (tmp_path / name).write_bytes((tmp_path / "model_weights.c").read_bytes())
     cli("compile", "model.mlir")
     left = {path.name for path in tmp_path.glob("*_weights*.c")}
     assert left == {"model_weights.c", "other_weights_2.c"}

@@ -1,6 +1,7 @@
 """`compile --self-test` and `run --dump-layers`."""
 
 import os
+import re
 import subprocess
 
 import numpy as np
@@ -134,3 +135,46 @@ def test_dumped_layers_are_the_interpreters(cli, tmp_path, flag):
         got = np.load(tmp_path / "layers" / f"layer{layer}.npy")
         assert got.dtype == np.int8 and np.array_equal(got, np.load(tmp_path / "out0.npy"))
     assert "--dump-layers" in cli(*run, "--interpret", "--dump-layers=layers", status=1).stderr
+
+
+def lookup(elem, rows, first):
+    """Gathers row `x - first` of a table, and adds another input."""
+    table = np.arange(rows * 2).reshape(1, rows, 2).tolist()
+    return f"""!table = tensor<1x{rows}x2xi32>
+    !i = tensor<1x40xi32>
+    !y = tensor<1x40x2xi32>
+    func.func @main(%other: tensor<1x40x2xi8>, %x: tensor<1x40x{elem}>) -> !y {{
+      %table = "tosa.const"() <{{values = dense<{table}> : !table}}> : () -> !table
+      %first = "tosa.const"() <{{values = dense<{first}> : !i}}> : () -> !i
+      %wide = tosa.cast %x : (tensor<1x40x{elem}>) -> !i
+      %i = tosa.sub %wide, %first : (!i, !i) -> !i
+      %rows = tosa.gather %table, %i : (!table, !i) -> !y
+      %more = tosa.cast %other : (tensor<1x40x2xi8>) -> !y
+      %y = tosa.add %rows, %more : (!y, !y) -> !y
+      return %y : !y
+    }}"""
+
+
+@pytest.mark.parametrize(
+    ("elem", "rows", "first"),
+    [("i8", 10, 0), ("i16", 300, 0), ("i8", 100, -128), ("i16", 9, -32768), ("i8", 26, 97)],
+)
+def test_an_input_may_give_indices(cli, tmp_path, elem, rows, first):
+    cli(
+        "compile",
+        "-",
+        "--name=m",
+        "--self-test",
+        "--target=scalar",
+        input=lookup(elem, rows, first),
+    )
+    assert build(tmp_path)() == 0
+    assert "tosa_known_input(in0, 80, 1, 0xff, 0)" in (tmp_path / "m.c").read_text()
+    weights = tmp_path / "m_weights.c"
+    weights.write_text(re.sub(r" (\d+),", r" \1 + 1,", weights.read_text()))
+    assert build(tmp_path)() > 0
+
+
+def test_indices_that_are_never_in_range_are_refused(cli):
+    done = cli("compile", "-", "--self-test", input=lookup("i8", 10, 200), status=1)
+    assert "<stdin>:9:" in done.stderr and "out of range for every input" in done.stderr

@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
@@ -90,6 +91,13 @@ def test_an_expected_file_survives_and_is_compared(cli, tmp_path, flags, expecte
     assert ("3 of 3 elements differ" in done.stderr) == bool(status)
     assert (tmp_path / "out0.npy").read_bytes() == before
     assert np.array_equal(np.load(tmp_path / "out1.npy"), 3 * X)
+
+
+def test_a_log_behind_standard_output_keeps_its_lines(tosa2c, tmp_path):
+    with open(tmp_path / "plan", "a") as log:
+        subprocess.run([tosa2c, "opt", "app.mlir", "-o", "/dev/stdout"], cwd=tmp_path, stdout=log)
+    text = (tmp_path / "plan").read_text()
+    assert text.startswith("tosa2c-schedule 1\n") and "tosa.add" in text
 
 
 def test_a_missing_expected_file_is_not_made(refused):

@@ -182,6 +182,65 @@ def test_fetch_content_when_cross_compiling(repository, digits, toolchain, tmp_p
     app.check_for_cortex_m()
 
 
+NAMED_MODELS = """
+cmake_minimum_required(VERSION 3.21)
+project(app C)
+add_executable(tosa2c::tosa2c IMPORTED)
+set_target_properties(tosa2c::tosa2c PROPERTIES IMPORTED_LOCATION {tool})
+include({root}/compiler/install/tosa2cAddModel.cmake)
+add_executable(app main.c)
+foreach(name {names})
+  tosa2c_add_model(${{name}} model.mlir TARGET scalar)
+  target_link_libraries(app ${{name}})
+endforeach()
+"""
+FLOOR = """!t = tensor<{count}xf32>
+func.func @main(%x: !t) -> !t {{
+  %0 = tosa.floor %x : (!t) -> !t
+  return %0 : !t
+}}"""
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_any_name_builds_once_and_follows_its_model(root, tosa2c, tmp_path, generator):
+    prefixes = {"math": "model_math", "2net": "model_2net", "a--b": "a_b", "m": "m"}
+    project = NAMED_MODELS.format(tool=tosa2c, root=root, names=" ".join(prefixes))
+    (tmp_path / "CMakeLists.txt").write_text(project)
+    includes = "".join(f'#include "{prefix}.h"\n' for prefix in prefixes.values())
+    counts = " + ".join(f"{p}_run(0, x, y) + {p.upper()}_IN0_COUNT" for p in prefixes.values())
+    main = f"#include <math.h>\nfloat x[9], y[9];\nint main(void) {{ return cbrt(*x) + {counts}; }}"
+    (tmp_path / "main.c").write_text(includes + main)
+    for count in (3, 5):
+        (tmp_path / "model.mlir").write_text(FLOOR.format(count=count))
+        call("cmake", "-G", generator, "-B", "build", cwd=tmp_path)
+        call("cmake", "--build", "build", "--parallel", "2", cwd=tmp_path)
+        assert subprocess.run([tmp_path / "build/app"]).returncode == count * len(prefixes)
+        again = call("cmake", "--build", "build", cwd=tmp_path)
+        assert "Compiling" not in again and "Building" not in again
+
+
+def test_split_weights_stay_split(root, tosa2c, tmp_path):
+    """Two constants that take four characters a byte in C, and so a file each."""
+    kind = "tensor<26000000xi8>"
+    lines = [
+        f"func.func @main(%x: {kind}) -> {kind} {{",
+        f"%y0 = tosa.identity %x : ({kind}) -> {kind}",
+    ]
+    for i in (1, 2):
+        value = f'dense<"0x{f"8{i}90" * 13_000_000}"> : {kind}'
+        lines.append(f'%c{i} = "tosa.const"() <{{values = {value}}}> : () -> {kind}')
+        lines.append(f"%y{i} = tosa.bitwise_xor %y{i - 1}, %c{i} : ({kind}, {kind}) -> {kind}")
+    (tmp_path / "model.mlir").write_text("\n".join([*lines, f"return %y2 : {kind} }}"]))
+    (tmp_path / "CMakeLists.txt").write_text(
+        NAMED_MODELS.format(tool=tosa2c, root=root, names="big")
+    )
+    (tmp_path / "main.c").touch()
+    call("cmake", "-GNinja", "-B", "build", cwd=tmp_path)
+    call("ninja", "big.tosa2c/part-1.c", cwd=tmp_path / "build")
+    parts = [(tmp_path / f"build/big.tosa2c/part-{n}.c").read_text() for n in (1, 2, 3)]
+    assert parts == [f'#include "big{end}.c"\n' for end in ("", "_weights", "_weights_2")]
+
+
 def test_the_makefile_of_the_manual(root, build, digits, tmp_path):
     manual = (root / "docs/install.md").read_text()
     makefile = manual.split("```make\n")[1].split("```")[0]

@@ -39,6 +39,7 @@ struct Interpreter {
     void *observer_user;
     const void *stamp;
     int depth;
+    const Op **bad_index; /* receives the op, in place of a diagnostic; or NULL */
 };
 
 static Tensor *tensor_create(Context *ctx, Attr dense, void *owned)
@@ -274,6 +275,10 @@ static const char *compute(Interpreter *in, const Op *op)
     drop(in, op->operand_count);
     for (int i = 0; i < op->result_count; i++)
         push(in, tensor_create(ctx, evaluation_result(&e, i), e.out[i]));
+    if (e.is_fatal && in->bad_index) {
+        *in->bad_index = op;
+        context_escape(ctx);
+    }
     if (e.is_fatal)
         op_fatal(ctx, op, "failed: %s", e.violation);
     return e.violation;
@@ -398,4 +403,18 @@ void interpreter_run(Interpreter *interpreter, const Op *func, const Attr *const
     call(in, func, func);
     for (int i = 0; i < signature->result_count; i++)
         outputs[i] = &in->stack.items[i]->dense;
+}
+
+const Op *interpreter_try(Interpreter *in, const Op *func, const Attr *const *inputs,
+                          const Attr **outputs)
+{
+    const Op **bad_index = NEW(in->ctx, const Op *);
+    in->bad_index = bad_index;
+    Guard guard;
+    if (setjmp(*guard_enter(in->ctx, &guard)) == 0)
+        interpreter_run(in, func, inputs, outputs);
+    in->bad_index = NULL;
+    if (!guard_leave(in->ctx, &guard))
+        context_escape(in->ctx);
+    return *bad_index;
 }
