@@ -23,6 +23,12 @@ typedef __m256 tosa_x86_float;
 
 #include "tosa2c_x86.h"
 
+#define tosa_vany_i32 tosa_vany_i32
+TOSA_INLINE int32_t tosa_vany_i32(tosa_vi32 truths)
+{
+    return !__builtin_expect(_mm256_testz_si256(TOSA_I(truths), TOSA_I(truths)), 1);
+}
+
 TOSA_INLINE __m128i tosa_avx2_load(const void *from, int bytes)
 {
     __m128i loaded = _mm_setzero_si128();

@@ -27,6 +27,12 @@ typedef __m512 tosa_x86_float;
 
 #define TOSA_FIRST(n) ((__mmask16)((1U << (n)) - 1))
 
+#define tosa_vany_i32 tosa_vany_i32
+TOSA_INLINE int32_t tosa_vany_i32(tosa_vi32 truths)
+{
+    return __builtin_expect(_mm512_test_epi32_mask(TOSA_I(truths), TOSA_I(truths)), 0) != 0;
+}
+
 #define tosa_vloadn_i8 tosa_vloadn_i8
 TOSA_INLINE tosa_vi32 tosa_vloadn_i8(const int8_t *from, int n)
 {

@@ -240,9 +240,11 @@ Generic generic_shell(const Generic *g)
 void substitute_accumulators(Substitution *s)
 {
     for (int i = 0; i < s->from->accumulators.count; i++) {
-        const Expr *init = substitute(s, s->from->accumulators.items[i].init);
-        const Expr *step = substitute(s, s->from->accumulators.items[i].step);
-        VEC_PUSH(s->to->ctx, &s->to->accumulators, (Accumulator){init, step});
+        Accumulator accumulator = s->from->accumulators.items[i];
+        accumulator.init = substitute(s, accumulator.init);
+        accumulator.step = substitute(s, accumulator.step);
+        accumulator.shortcut = substitute(s, accumulator.shortcut);
+        VEC_PUSH(s->to->ctx, &s->to->accumulators, accumulator);
     }
 }
 
@@ -284,15 +286,31 @@ Generic generic_split_axis(const Generic *g, int axis, int64_t inner)
     return split;
 }
 
+enum { ACCUMULATOR_ROOTS = 3, STORE_ROOTS = 2 };
+
+static int root_count(const Generic *g)
+{
+    return ACCUMULATOR_ROOTS * g->accumulators.count + STORE_ROOTS * g->stores.count;
+}
+
+/* The body's outermost expressions, by number. Some are NULL. */
+static const Expr **root_at(const Generic *g, int number)
+{
+    const int in_stores = number - ACCUMULATOR_ROOTS * g->accumulators.count;
+    if (in_stores >= 0) {
+        Store *store = &g->stores.items[in_stores / STORE_ROOTS];
+        return in_stores % STORE_ROOTS ? &store->value : &store->scatter;
+    }
+    Accumulator *accumulator = &g->accumulators.items[number / ACCUMULATOR_ROOTS];
+    const Expr **roots[] = {&accumulator->init, &accumulator->step, &accumulator->shortcut};
+    return roots[number % ACCUMULATOR_ROOTS];
+}
+
 InputSet generic_loaded_inputs(const Generic *g)
 {
     InputSet used = 0;
-    for (int i = 0; i < g->accumulators.count; i++)
-        used |= g->accumulators.items[i].init->inputs | g->accumulators.items[i].step->inputs;
-    for (int i = 0; i < g->stores.count; i++) {
-        const Store *store = &g->stores.items[i];
-        used |= store->value->inputs | (store->scatter ? store->scatter->inputs : 0);
-    }
+    for (int i = 0; i < root_count(g); i++)
+        used |= *root_at(g, i) ? (*root_at(g, i))->inputs : 0;
     return used;
 }
 
@@ -400,14 +418,8 @@ static int collect_nodes(const Generic *g, ExprList *nodes)
 {
     const uint64_t stamp = context_stamp(g->ctx);
     int count = 0;
-    for (int i = 0; i < g->accumulators.count; i++) {
-        count += expr_collect(g->ctx, g->accumulators.items[i].init, stamp, nodes);
-        count += expr_collect(g->ctx, g->accumulators.items[i].step, stamp, nodes);
-    }
-    for (int i = 0; i < g->stores.count; i++) {
-        count += expr_collect(g->ctx, g->stores.items[i].scatter, stamp, nodes);
-        count += expr_collect(g->ctx, g->stores.items[i].value, stamp, nodes);
-    }
+    for (int i = 0; i < root_count(g); i++)
+        count += expr_collect(g->ctx, *root_at(g, i), stamp, nodes);
     return count;
 }
 
@@ -426,29 +438,37 @@ int generic_size(const Generic *g)
 unsigned generic_flags(const Generic *g)
 {
     unsigned flags = 0;
-    for (int i = 0; i < g->accumulators.count; i++)
-        flags |= g->accumulators.items[i].init->flags | g->accumulators.items[i].step->flags;
-    for (int i = 0; i < g->stores.count; i++) {
-        const Store *store = &g->stores.items[i];
-        flags |= store->value->flags | (store->scatter ? store->scatter->flags : 0);
-    }
+    for (int i = 0; i < root_count(g); i++)
+        flags |= *root_at(g, i) ? (*root_at(g, i))->flags : 0;
     return flags;
 }
 
 void generic_rewrite(Generic *g, Rewriter *rewriter)
 {
-    for (int i = 0; i < g->accumulators.count; i++) {
-        Accumulator *accumulator = &g->accumulators.items[i];
-        accumulator->init = rewrite(rewriter, accumulator->init);
-        accumulator->step = rewrite(rewriter, accumulator->step);
-    }
-    generic_rewrite_finish(g, rewriter);
+    for (int i = 0; i < root_count(g); i++)
+        *root_at(g, i) = rewrite(rewriter, *root_at(g, i));
 }
 
 void generic_rewrite_finish(Generic *g, Rewriter *rewriter)
 {
-    for (int i = 0; i < g->stores.count; i++) {
-        g->stores.items[i].scatter = rewrite(rewriter, g->stores.items[i].scatter);
-        g->stores.items[i].value = rewrite(rewriter, g->stores.items[i].value);
-    }
+    for (int i = ACCUMULATOR_ROOTS * g->accumulators.count; i < root_count(g); i++)
+        *root_at(g, i) = rewrite(rewriter, *root_at(g, i));
+}
+
+static const Expr *take_shortcut(Rewriter *rewriter, const Expr *expr)
+{
+    const Generic *g = rewriter->user;
+    return expr->kind == EXPR_ACCUMULATOR ? g->accumulators.items[expr->slot].shortcut : NULL;
+}
+
+Generic generic_usual_path(const Generic *g)
+{
+    if (!generic_has_shortcuts(g))
+        return *g;
+    Generic usual = generic_unshared(g);
+    generic_rewrite_finish(&usual, &(Rewriter){g->ctx, take_shortcut, (void *)g, 0});
+    usual.accumulators.count = 0;
+    while (usual.axes.count && VEC_LAST(&usual.axes).is_reduction)
+        usual.axes.count--;
+    return usual;
 }

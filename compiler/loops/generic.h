@@ -33,6 +33,10 @@ typedef struct {
 
 typedef struct {
     const Expr *init, *step;
+    /* A cheaper way to the finished f32 sum; all accumulators have one, or none has. Where the
+     * shortcuts of those that are `is_witness` are finite, all stand and no step need run. */
+    const Expr *shortcut;
+    bool is_witness;
 } Accumulator;
 
 enum { NO_DESTINATION = -1 };
@@ -186,6 +190,14 @@ const Expr *substitute(Substitution *s, const Expr *expr);
 Generic generic_shell(const Generic *g);
 void substitute_accumulators(Substitution *s); /* a part of the next */
 void substitute_body(Substitution *s);
+
+static inline bool generic_has_shortcuts(const Generic *g)
+{
+    return g->accumulators.count && g->accumulators.items[0].shortcut;
+}
+
+/* What runs nearly always, and so is what to price: `g` with its shortcuts in place of its sums. */
+Generic generic_usual_path(const Generic *g);
 
 /* `g` without unused or repeated inputs, and reading through views. */
 Generic generic_rebuilt(const Generic *g);

@@ -70,6 +70,7 @@ const PrimInfo prims[PRIM_COUNT] = {
     [PRIM_FROM_BITS] = {"from_bits", 1, I32, .result = ELEM_F32},
     [PRIM_DOT] = {"dot", 3, .types = I32},
     [PRIM_CLAMP] = {"clamp", 3, .types = I32},
+    [PRIM_ANY] = {"any", 1, .types = I32},
     [PRIM_SPREAD] = {"spread", 1, .types = I32},
     [PRIM_EVENS] = {"evens", 2, .types = I32 | F32},
     [PRIM_ODDS] = {"odds", 2, .types = I32 | F32},

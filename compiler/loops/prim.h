@@ -74,6 +74,7 @@ typedef enum {
 
     /* Only in kernels. */
     PRIM_CLAMP,  /* (value, low, high) of a scalar, between constants */
+    PRIM_ANY,    /* of a vector of truths, as a scalar */
     PRIM_SPREAD, /* moves a vector's lanes into scalar registers, and back */
     PRIM_JOIN,
     PRIM_EVENS, /* every second or third lane of two or three vectors */

@@ -45,9 +45,12 @@ static int print_lets(GenericPrinter *p, const Expr *expr, bool stays_inline)
 
 static void print_accumulator(GenericPrinter *p, const char *prefix, int number, const Expr *value)
 {
+    const Accumulator *accumulator = &p->body.body.generic->accumulators.items[number];
     print_lets(p, value, true);
     print_newline(p->body.printer);
     print_numbered(p->body.out, prefix, number);
+    if (value == accumulator->shortcut)
+        print_fields(p->body.out, shortcut_fields, accumulator, &(Accumulator){0});
     text_puts(p->body.out, " = ");
     print_expr(&p->body, value);
 }
@@ -134,6 +137,8 @@ static void print_generic(Printer *printer, const Op *op)
         print_accumulator(&p, "init acc", i, g.accumulators.items[i].init);
     for (int i = 0; i < g.accumulators.count; i++)
         print_accumulator(&p, "step acc", i, g.accumulators.items[i].step);
+    for (int i = 0; generic_has_shortcuts(&g) && i < g.accumulators.count; i++)
+        print_accumulator(&p, "shortcut acc", i, g.accumulators.items[i].shortcut);
     for (int i = 0; i < g.stores.count; i++)
         print_store(&p, &g.stores.items[i]);
     printer_indent(printer, -1);

@@ -33,6 +33,11 @@ const Field axis_fields[] = {
     {0},
 };
 
+const Field shortcut_fields[] = {
+    PLAIN("witness", BOOL, Accumulator, is_witness),
+    {0},
+};
+
 const Field store_fields[] = {
     NUMBER("depth", INT, Store, depth, 0, 16),
     {0},

@@ -32,8 +32,8 @@ typedef struct {
 } Field;
 
 /* Each ends with a NULL name. */
-extern const Field generic_fields[], axis_fields[], store_fields[], expr_fields[], kernel_fields[],
-    function_fields[], variable_fields[];
+extern const Field generic_fields[], axis_fields[], shortcut_fields[], store_fields[],
+    expr_fields[], kernel_fields[], function_fields[], variable_fields[];
 
 /* Of the kinds that hold one integer. */
 int64_t field_get(const Field *field, const void *record);

@@ -105,6 +105,28 @@ static void check_loads(Context *ctx, const Op *op, const Expr *expr, uint64_t s
         check_loads(ctx, op, expr->args[i], stamp);
 }
 
+static void verify_shortcuts(Context *ctx, const Op *op)
+{
+    const Generic *g = generic_properties(op);
+    const uint64_t stamp = context_stamp(ctx);
+    int count = 0;
+    bool has_witness = false;
+    for (int i = 0; i < g->accumulators.count; i++) {
+        const Expr *shortcut = g->accumulators.items[i].shortcut;
+        if (!shortcut)
+            continue;
+        count++;
+        has_witness |= g->accumulators.items[i].is_witness;
+        holds(ctx, op,
+              shortcut->type == ELEM_F32 && !(shortcut->axes & generic_reduction_axes(g)) &&
+                  !(shortcut->flags & EXPR_HAS_ACCUMULATOR),
+              "has a shortcut that is no f32, or uses a reduction axis or an accumulator");
+        check_loads(ctx, op, shortcut, stamp);
+    }
+    holds(ctx, op, !count || (count == g->accumulators.count && has_witness),
+          "must have a shortcut for each accumulator and a witness among them, or no shortcut");
+}
+
 static void verify_body(Context *ctx, const Op *op)
 {
     const Generic *g = generic_properties(op);
@@ -189,6 +211,7 @@ static void verify_generic(Context *ctx, const Op *op)
     verify_axes(ctx, op);
     verify_membership(ctx, op);
     verify_body(ctx, op);
+    verify_shortcuts(ctx, op);
 }
 
 static void verify_kernel(Context *ctx, const Op *op)

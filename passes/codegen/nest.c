@@ -143,7 +143,9 @@ static void build_from(Nest *nest, Path *path, int a, StmtList *out)
         path->tile = &tile;
         const int first_step = out->count;
         if (g->accumulators.count)
-            build_from(nest, path, a, out);
+            build_from(nest, path, a,
+                       generic_has_shortcuts(g) ? register_tile_restart(&tile, &path->body, out)
+                                                : out);
         sum_by_parts(g, nest->options->target, out, first_step);
         path->tile = NULL;
         register_tile_finish(&tile, &path->body, out);
@@ -178,8 +180,9 @@ static void declare_parameters(Nest *nest)
 Function build_nest(const Generic *g, const CodegenOptions *options)
 {
     Nest nest = {.ctx = g->ctx, .g = g, .options = options};
-    Path path = {.body = *g,
-                 .copies_left = options->optimize == OPTIMIZE_SIZE ? 1 : MAX_BORDER_COPIES};
+    /* The borders of steps that seldom run are not worth a copy of the rest. */
+    const bool peels = options->optimize != OPTIMIZE_SIZE && !generic_has_shortcuts(g);
+    Path path = {.body = *g, .copies_left = peels ? MAX_BORDER_COPIES : 1};
     declare_parameters(&nest);
     for (int a = 0; a < g->axes.count; a++) {
         const Axis *axis = &g->axes.items[a];

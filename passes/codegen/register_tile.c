@@ -2,6 +2,7 @@
 
 #include "loops/analysis/contraction.h"
 #include "loops/schedule.h"
+#include "passes/codegen/naming.h"
 #include "passes/codegen/vectorize.h"
 #include "support/integer.h"
 #include "support/text.h"
@@ -82,7 +83,8 @@ void register_tile_init(RegisterTile *tile, const Generic *body, StmtList *out)
         piece->accumulators = NEW_ARRAY(ctx, const Expr *, count);
         const Widening w = widening(tile, body, piece);
         for (int i = 0; i < count; i++) {
-            const Expr *init = widen_fully(&w, body->accumulators.items[i].init);
+            const Accumulator *sum = &body->accumulators.items[i];
+            const Expr *init = widen_fully(&w, sum->shortcut ? sum->shortcut : sum->init);
             const Variable accumulator = {format_string(ctx, "acc%d", p * count + i), init->type,
                                           init->lanes != 0, .is_written = true,
                                           .is_spread = init->lanes && tile->spreads_sums};
@@ -95,29 +97,85 @@ void register_tile_init(RegisterTile *tile, const Generic *body, StmtList *out)
     }
 }
 
+/* By its bits, which no C compiler's flag reads otherwise. */
+static const Expr *witnesses_fail(const Generic *body)
+{
+    Context *ctx = body->ctx;
+    const int32_t exponent = 0x7F800000;
+    const Expr *sum = NULL;
+    for (int i = 0; i < body->accumulators.count; i++) {
+        const Expr *value =
+            expr_node(ctx, (Expr){.kind = EXPR_ACCUMULATOR, .type = ELEM_F32, .slot = i});
+        if (body->accumulators.items[i].is_witness)
+            sum = sum ? expr_binary(ctx, PRIM_ADD, sum, value) : value;
+    }
+    const Expr *bits = expr_with_int(ctx, PRIM_AND, expr_unary(ctx, PRIM_TO_BITS, sum), exponent);
+    return expr_with_int(ctx, PRIM_EQ, bits, exponent);
+}
+
+static void set_accumulator(RegisterTile *tile, Context *ctx, const Expr **accumulator,
+                            const Expr *value, StmtList *out)
+{
+    const Expr *old = *accumulator;
+    stmt_add(ctx, out, (Stmt){STMT_SET, .variable = old->slot}, value, NULL);
+    *accumulator = variable_value(ctx, tile->function, old->slot, old->range, old->value.i + 1);
+}
+
+StmtList *register_tile_restart(RegisterTile *tile, const Generic *body, StmtList *out)
+{
+    Context *ctx = body->ctx;
+    const Expr *fails = expr_int(ctx, ELEM_I32, 0);
+    StmtList restart = {0};
+    for (int p = 0; p < tile->pieces.count; p++) {
+        Piece *piece = &tile->pieces.items[p];
+        const Widening w = widening(tile, body, piece);
+        Expr any = *widen(&w, witnesses_fail(body));
+        if (any.lanes) {
+            any = prim_node(PRIM_ANY, (const Expr *[]){expr_node(ctx, any)});
+            any.lanes = 0;
+        }
+        fails = expr_binary(ctx, PRIM_OR, expr_node(ctx, any), fails);
+        for (int i = 0; i < body->accumulators.count; i++)
+            set_accumulator(tile, ctx, &piece->accumulators[i],
+                            widen_fully(&w, body->accumulators.items[i].init), &restart);
+    }
+    const int truth =
+        declare_unique(ctx, tile->function, (Variable){"overflows", .type = ELEM_I32});
+    stmt_add(ctx, out, (Stmt){STMT_LET, .variable = truth}, fails, NULL);
+    fails = variable_value(ctx, tile->function, truth, (Range){0, 1}, 0);
+    return &stmt_add(ctx, out, (Stmt){STMT_BLOCK, .body = restart}, fails, NULL)->body;
+}
+
+static bool steps_read_each_other(const Generic *body)
+{
+    for (int i = 0; body->accumulators.count > 1 && i < body->accumulators.count; i++) {
+        const ExprList nodes = expr_nodes(body->ctx, body->accumulators.items[i].step);
+        for (int n = 0; n < nodes.count; n++)
+            if (nodes.items[n]->kind == EXPR_ACCUMULATOR && nodes.items[n]->slot != i)
+                return true;
+    }
+    return false;
+}
+
 static void step_piece(RegisterTile *tile, const Generic *body, Piece *piece, StmtList *out)
 {
     Context *ctx = body->ctx;
     const int count = body->accumulators.count;
     const Widening w = widening(tile, body, piece);
     const Expr **next = NEW_ARRAY(ctx, const Expr *, count);
+    const bool are_entangled = steps_read_each_other(body);
     for (int i = 0; i < count; i++) {
         next[i] = widen_fully(&w, body->accumulators.items[i].step);
-        if (count == 1)
-            break;
+        if (!are_entangled)
+            continue;
         const int saved = function_declare(
             ctx, tile->function, (Variable){NULL, next[i]->type, .lanes = next[i]->lanes != 0});
         stmt_add(ctx, out, (Stmt){STMT_LET, .variable = saved}, next[i], NULL);
         next[i] = variable_value(ctx, tile->function, saved, next[i]->range, 0);
     }
-    for (int i = 0; i < count; i++) {
-        const Expr *old = piece->accumulators[i];
-        if (next[i] == old)
-            continue;
-        stmt_add(ctx, out, (Stmt){STMT_SET, .variable = old->slot}, next[i], NULL);
-        piece->accumulators[i] =
-            variable_value(ctx, tile->function, old->slot, old->range, old->value.i + 1);
-    }
+    for (int i = 0; i < count; i++)
+        if (next[i] != piece->accumulators[i])
+            set_accumulator(tile, ctx, &piece->accumulators[i], next[i], out);
 }
 
 void register_tile_step(RegisterTile *tile, const Generic *body, const Site *site, StmtList *out)

@@ -28,6 +28,10 @@ void register_tile_add(RegisterTile *tile, const Generic *body, const Site *site
 
 void register_tile_init(RegisterTile *tile, const Generic *body, StmtList *out);
 
+/* Of a generic with shortcuts: starts the sums anew if one fails, and gives the list for the steps.
+ */
+StmtList *register_tile_restart(RegisterTile *tile, const Generic *body, StmtList *out);
+
 /* `site` gives the reduction axes. */
 void register_tile_step(RegisterTile *tile, const Generic *body, const Site *site, StmtList *out);
 void register_tile_finish(RegisterTile *tile, const Generic *body, StmtList *out);

@@ -23,18 +23,23 @@ enum { SMALL_COPY_BYTES = 1536 };
 /* The arithmetic behind which a cache line arrives from the second cache. */
 enum { INSTRUCTIONS_THAT_HIDE_A_LINE = 24 };
 
-static int64_t constant_bytes(const Op *op)
+/* Of the inputs that the op reads as a rule: the constants, or the others. */
+static int64_t input_bytes(const Op *op, bool constant)
 {
+    const Generic usual = generic_usual_path(generic_properties(op));
+    const InputSet seldom =
+        generic_loaded_inputs(generic_properties(op)) & ~generic_loaded_inputs(&usual);
     int64_t bytes = 0;
     for (int i = 0; i < op->operand_count; i++)
-        bytes += value_constant(op_operand(op, i)) ? type_bytes(op_operand_type(op, i)) : 0;
+        if (!(seldom >> i & 1) && constant == (value_constant(op_operand(op, i)) != NULL))
+            bytes += type_bytes(op_operand_type(op, i));
     return bytes;
 }
 
 static bool reuses_within_row(const Op *op)
 {
     const Generic *g = generic_properties(op);
-    if (!g->accumulators.count)
+    if (!g->accumulators.count || generic_has_shortcuts(g))
         return true;
     const Expr *step = g->accumulators.items[0].step;
     const AxisSet others = generic_all_axes(g) & ~generic_reduction_axes(g) & ~AXIS_BIT(0);
@@ -50,8 +55,8 @@ static int64_t bytes_worth_a_ring(const Target *target, const Op *producer)
 {
     const Value *result = op_result(producer);
     const Generic *reader = result->uses ? generic_properties(result->uses->user) : NULL;
-    const int64_t work =
-        reader ? generic_points(reader, generic_all_axes(reader)) / target->lanes : 0;
+    const Generic usual = reader ? generic_usual_path(reader) : (Generic){0};
+    const int64_t work = generic_points(&usual, generic_all_axes(&usual)) / target->lanes;
     const bool is_light = work < type_bytes(result->type) * INSTRUCTIONS_THAT_HIDE_A_LINE / 64;
     return is_light ? target->l1_bytes : target->l2_bytes / 3;
 }
@@ -87,9 +92,9 @@ static bool pays(const Target *target, const Group *group, const Member *member)
                 (!generic_properties(member->op)->accumulators.count && group->count == 1)) &&
                type_bytes(op_result(member->op)->type) > SMALL_COPY_BYTES;
     /* Every step reads all weights again. */
-    int64_t weight_bytes = constant_bytes(member->op);
+    int64_t weight_bytes = input_bytes(member->op, true);
     for (int i = 0; i < group->count; i++)
-        weight_bytes += constant_bytes(group->items[i].op);
+        weight_bytes += input_bytes(group->items[i].op, true);
     return weight_bytes <= target->l2_bytes * 5 / 8 && reuses_within_row(member->op) &&
            reuses_within_row(group->items[0].op) &&
            (group->count == 1 ||
@@ -118,27 +123,35 @@ static void grow(Context *ctx, const CodegenOptions *options, Group *group)
     }
 }
 
-static int64_t variable_bytes(const Op *op)
+/* Of the tensors that the first `count` members take from the others and from outside. */
+static int64_t entering_bytes(Context *ctx, const Group *group, int count)
 {
+    Map seen = {0};
     int64_t bytes = 0;
-    for (int i = 0; i < op->operand_count; i++)
-        bytes += type_bytes(op_operand_type(op, i));
-    return bytes - constant_bytes(op);
+    for (int i = count - 1; i >= 0; i--) {
+        const Op *op = group->items[i].op;
+        for (int slot = 0; slot < op->operand_count; slot++) {
+            const Value *tensor = op_operand(op, slot);
+            bytes +=
+                value_constant(tensor) || map_get(&seen, tensor) ? 0 : type_bytes(tensor->type);
+            map_put(ctx, &seen, tensor, tensor);
+        }
+        map_put(ctx, &seen, op_result(op), op);
+    }
+    map_clear(ctx, &seen);
+    return bytes;
 }
 
 /* A group that ran into a limit starts where the least data enters it, as that is stored whole. */
-static void start_at_a_bottleneck(Group *group)
+static void start_at_a_bottleneck(Context *ctx, Group *group)
 {
-    int64_t entering = 0;
     int64_t least = INT64_MAX;
     int count = group->count;
     bool has_layers = false;
     for (int i = 1; i < group->count; i++) {
         const Op *op = group->items[i].op;
         has_layers |= is_contraction(generic_properties(op));
-        entering += variable_bytes(op);
-        FOR_EACH_USE (use, op_result(op))
-            entering -= type_bytes(use->value->type);
+        const int64_t entering = entering_bytes(ctx, group, i + 1);
         count = entering <= least ? i + 1 : count;
         least = min64(least, entering);
     }
@@ -171,7 +184,7 @@ static void group_block(const PassRun *run, Block *block)
         if (!may_join(run->codegen, op) || !group_start(run->ctx, op, &group))
             continue;
         grow(run->ctx, run->codegen, &group);
-        start_at_a_bottleneck(&group);
+        start_at_a_bottleneck(run->ctx, &group);
         if (group.count > 1) {
             Op *next = op->next;
             lengthen_steps(run->ctx, run->codegen->target, &group);

@@ -132,8 +132,10 @@ bool schedule_mark_band(const Generic *g, Schedule *schedule)
     return best >= 0;
 }
 
-int64_t estimate_work(const Generic *g, const Target *target)
+int64_t estimate_work(const Generic *whole, const Target *target)
 {
+    const Generic usual = generic_usual_path(whole);
+    const Generic *g = &usual;
     const int64_t outputs = generic_points(g, ~generic_reduction_axes(g));
     const int64_t steps = generic_points(g, generic_reduction_axes(g));
     return saturating_mul(outputs, saturating_add(steps, generic_size(g) / 4)) / target->lanes;

@@ -239,8 +239,10 @@ static bool tile_a_transposition(const TileBody *body, Tile *tile)
     return true;
 }
 
-Tile choose_tile(const Generic *g, const CodegenOptions *options)
+Tile choose_tile(const Generic *whole, const CodegenOptions *options)
 {
+    const Generic usual = generic_usual_path(whole);
+    const Generic *g = &usual;
     const Target *target = options->target;
     const int innermost = innermost_tilable(g);
     Tile tile = {NO_AXIS, NO_AXIS, .lanes = 1, .vectors = 1, .rows = 1};

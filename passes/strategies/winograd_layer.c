@@ -5,9 +5,16 @@
  *     y[tile's outputs, oc] = finish(p, transformed back)
  *
  * u is made at compile time. A tile of m x m outputs then costs (m + 2)^2 products instead of
- * 9 m^2. In f32, TOSA allows this where local_bound is false. In integers it changes no bit. */
+ * 9 m^2. In f32, TOSA allows this where local_bound is false. In integers it changes no bit.
+ *
+ * The transforms spread an infinity, or the rounding error of a huge value, over outputs whose
+ * windows do not hold it. So f32 inputs are scaled up until any huge one is infinite, and the last
+ * generic has the direct sums, with the transform as their shortcut. Each filter is scaled by a
+ * power of two as well, so that tiny weights keep their bits and no product overflows. */
 #include "passes/strategies/winograd_layer.h"
 
+#include <float.h>
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -15,6 +22,10 @@
 #include "passes/contraction/mac_choice.h"
 #include "passes/contraction/staging.h"
 #include "support/integer.h"
+
+/* An input of 2^26 or more overflows. A filter's absolute sum is brought below 2^-4, which the
+ * transforms do not raise to 1. */
+enum { INPUT_EXPONENT = 102, FILTER_HEADROOM = 5 };
 
 /* The axes of a generic that runs over tiles. */
 typedef struct {
@@ -171,6 +182,17 @@ static int64_t input_raise(const WinogradLayer *layer)
     return max64(-layer->c.a->range.low, 0);
 }
 
+/* With zeros past the input's end, where whole tiles overhang it. */
+static const Expr *input_at(const WinogradLayer *layer, Substitution *s)
+{
+    const Expr *input = substitute(s, layer->c.a);
+    for (int d = 0; d < 2; d++)
+        input = expr_within(s->to, affine_add(s->axes[layer->outputs[d]], s->axes[layer->taps[d]]),
+                            extent_of(layer, layer->outputs[d]) + WINOGRAD_TAPS - 1, input,
+                            expr_int(s->to->ctx, input->type, 0));
+    return input;
+}
+
 /* The input depends only on each output axis plus its tap, so the output axes can run through all
  * of it, and on with zeros to the end of the last tile. */
 static Staged padded_input(const Builder *b, const WinogradLayer *layer)
@@ -185,11 +207,10 @@ static Staged padded_input(const Builder *b, const WinogradLayer *layer)
         whole.axes.items[layer->outputs[d]].extent += WINOGRAD_TAPS - 1;
         s.axes[layer->taps[d]] = affine_constant(0);
     }
-    const Expr *input = substitute(&s, layer->c.a);
-    for (int d = 0; d < 2; d++)
-        input = expr_within(&whole, affine_axis(layer->outputs[d]),
-                            extent_of(layer, layer->outputs[d]) + WINOGRAD_TAPS - 1, input,
-                            expr_int(whole.ctx, input->type, 0));
+    const Expr *input = input_at(layer, &s);
+    if (input->type == ELEM_F32)
+        input = expr_binary(whole.ctx, PRIM_MUL, input,
+                            expr_float(whole.ctx, ELEM_F32, ldexp(1, INPUT_EXPONENT)));
     const StagingPlan plan = {layer->pairs_inputs ? ELEM_I16 : input->type,
                               .inner_axis = layer->ic};
     if (layer->pairs_inputs)
@@ -248,35 +269,68 @@ static Value *transform_input(const Builder *b, const WinogradLayer *layer)
     return op_result(generic_emit(b, &g));
 }
 
-/* As [oc][point][ic]; NULL if a weight is not finite. */
-static Value *transform_weights(const Builder *b, const WinogradLayer *layer)
+typedef struct {
+    Value *transformed; /* as [oc][point][ic]; NULL if a weight is not finite */
+    Value *scales;      /* in f32: what turns each filter's transformed outputs into its sums */
+} Filters;
+
+/* Of the power of two by which a filter is divided; INT_MAX if it is not finite. */
+static int filter_exponent(const float *weights, int64_t count)
+{
+    const int least = INPUT_EXPONENT + FLT_MIN_EXP - 1;
+    double sum = 0;
+    for (int64_t i = 0; i < count; i++)
+        sum += fabsf(weights[i]);
+    if (!isfinite(sum))
+        return INT_MAX;
+    return sum > 0 ? (int)max64(ilogb(sum) + FILTER_HEADROOM, least) : least;
+}
+
+static void transform_filter(const WinogradLayer *layer, const void *weights, int64_t oc,
+                             double factor, void *transformed)
 {
     const Elem type = layer->form->type;
-    const Elem storage = factor_storage(layer);
     const int64_t channels = extent_of(layer, layer->ic);
-    const int64_t filters = extent_of(layer, layer->oc) * channels;
-    const int64_t count = filters * point_count(layer);
-    void *weights = table_evaluate(layer->g, layer->c.b, layer->c.b->axes, type);
-    void *transformed = arena_alloc(b->ctx, (size_t)count, (size_t)elem_bytes(storage));
-    bool is_finite = true;
-    for (int64_t filter = 0; filter < filters; filter++) {
-        const int64_t ic = filter % channels;
+    for (int64_t ic = 0; ic < channels; ic++) {
         double taps[WINOGRAD_TAPS * WINOGRAD_TAPS];
         double points[WINOGRAD_MAX_SPAN * WINOGRAD_MAX_SPAN];
         for (int i = 0; i < COUNT_OF(taps); i++) {
-            const Scalar tap =
-                elem_load(type, weights, (filter - ic) * COUNT_OF(taps) + i * channels + ic);
-            taps[i] = type == ELEM_F32 ? tap.f : (double)tap.i;
-            is_finite &= isfinite(taps[i]) != 0;
+            const Scalar tap = elem_load(type, weights, (oc * COUNT_OF(taps) + i) * channels + ic);
+            taps[i] = type == ELEM_F32 ? tap.f * factor : (double)tap.i;
         }
         winograd_filter(layer->form, taps, points);
         for (int i = 0; i < point_count(layer); i++)
-            elem_store(storage, transformed, (filter - ic) * point_count(layer) + i * channels + ic,
-                       type == ELEM_F32 ? (Scalar){.f = points[i]}
-                                        : (Scalar){.i = (int64_t)points[i]});
+            elem_store(
+                factor_storage(layer), transformed, (oc * point_count(layer) + i) * channels + ic,
+                type == ELEM_F32 ? (Scalar){.f = points[i]} : (Scalar){.i = (int64_t)points[i]});
+    }
+}
+
+static Filters transform_filters(const Builder *b, const WinogradLayer *layer)
+{
+    const WinogradForm *form = layer->form;
+    const Elem storage = factor_storage(layer);
+    const int64_t filters = extent_of(layer, layer->oc);
+    const int64_t length = generic_points(layer->g, generic_reduction_axes(layer->g));
+    const int64_t count = filters * extent_of(layer, layer->ic) * point_count(layer);
+    void *weights = table_evaluate(layer->g, layer->c.b, layer->c.b->axes, form->type);
+    void *transformed = arena_alloc(b->ctx, (size_t)count, (size_t)elem_bytes(storage));
+    float *scales = NEW_ARRAY(b->ctx, float, filters);
+    int exponent = 0;
+    for (int64_t oc = 0; oc < filters; oc++) {
+        if (form->type == ELEM_F32)
+            exponent = filter_exponent((const float *)weights + oc * length, length);
+        if (exponent == INT_MAX)
+            break;
+        scales[oc] = (float)ldexp(1 / (form->gain * form->gain), exponent - INPUT_EXPONENT);
+        transform_filter(layer, weights, oc, ldexp(1, -exponent), transformed);
     }
     heap_free(b->ctx, weights);
-    return is_finite ? table_constant(b, "weights", storage, count, transformed) : NULL;
+    if (exponent == INT_MAX)
+        return (Filters){0};
+    return (Filters){table_constant(b, "weights", storage, count, transformed),
+                     form->type == ELEM_F32 ? table_constant(b, "scale", ELEM_F32, filters, scales)
+                                            : NULL};
 }
 
 static Value *multiply(const Builder *b, const WinogradLayer *layer, Value *input, Value *weights)
@@ -306,9 +360,9 @@ static const Expr *replace_sum(Rewriter *rewriter, const Expr *expr)
 static void finish(const WinogradLayer *layer, Substitution *s, const Expr *output)
 {
     Context *ctx = s->to->ctx;
-    const Expr *sum = winograd_sum(ctx, layer->form, output);
+    const Expr *sum = output;
     if (sum->type == ELEM_I32)
-        sum = expr_assume(ctx, sum, layer->sums);
+        sum = expr_assume(ctx, winograd_sum(ctx, layer->form, output), layer->sums);
     const Store *store = &s->from->stores.items[0];
     const Expr *init = substitute(s, s->from->accumulators.items[0].init);
     if (init != expr_int(ctx, sum->type, 0))
@@ -338,7 +392,34 @@ static Generic finish_apart(const Builder *b, const WinogradLayer *layer, const 
     return g;
 }
 
-static Generic transform_output(const Builder *b, const WinogradLayer *layer, Value *products)
+/* The corners of the output see every point of the transform between them. */
+static void guard_with_direct_sums(const WinogradLayer *layer, Generic *g, const Tiles *tiles,
+                                   Value *scales, WinogradTile tile)
+{
+    Context *ctx = g->ctx;
+    const int size = layer->form->size;
+    const Expr *scale = expr_load(g, scales, tiles->original[layer->oc]);
+    Affine axes[MAX_AXES];
+    memcpy(axes, tiles->original, sizeof axes);
+    for (int a = layer->taps[0]; a <= layer->ic; a++)
+        axes[a] = generic_add_axis(g, layer->g->axes.items[a]);
+    for (int output = 0; output < size * size; output++) {
+        const int at[] = {output / size, output % size};
+        Substitution s = {.from = layer->g, .to = g};
+        memcpy(s.axes, axes, sizeof axes);
+        for (int d = 0; d < 2; d++)
+            s.axes[layer->outputs[d]].constant += at[d];
+        const Expr *input = input_at(layer, &s);
+        const Expr *sum = generic_accumulator(g, expr_float(ctx, ELEM_F32, 0));
+        generic_step(g, sum, expr_ternary(ctx, PRIM_MAC, sum, input, substitute(&s, layer->c.b)));
+        VEC_LAST(&g->accumulators).shortcut = expr_binary(ctx, PRIM_MUL, tile[at[0]][at[1]], scale);
+        VEC_LAST(&g->accumulators).is_witness = at[0] % (size - 1) == 0 && at[1] % (size - 1) == 0;
+        tile[at[0]][at[1]] = sum;
+    }
+}
+
+static Generic transform_output(const Builder *b, const WinogradLayer *layer, Value *products,
+                                Value *scales)
 {
     Tiles tiles;
     Generic g = start_part(layer, "winograd_out", &tiles);
@@ -349,6 +430,8 @@ static Generic transform_output(const Builder *b, const WinogradLayer *layer, Va
         tile[point / layer->form->span][point % layer->form->span] = expr_load(
             &g, products, transformed_offset(products->type, &tiles, affine_constant(point), oc));
     winograd_output(g.ctx, layer->form, tile);
+    if (scales)
+        guard_with_direct_sums(layer, &g, &tiles, scales, tile);
 
     const Generic whole = whole_tiles(layer);
     const AxisSet parallel = AXIS_BIT(layer->taps[0]) - 1;
@@ -377,11 +460,11 @@ static Generic transform_output(const Builder *b, const WinogradLayer *layer, Va
 bool winograd_replace(Op *op, const WinogradLayer *layer)
 {
     const Builder b = builder_before(layer->g->ctx, op);
-    Value *weights = transform_weights(&b, layer);
-    if (!weights)
+    const Filters filters = transform_filters(&b, layer);
+    if (!filters.transformed)
         return false;
-    Value *products = multiply(&b, layer, transform_input(&b, layer), weights);
-    const Generic output = transform_output(&b, layer, products);
+    Value *products = multiply(&b, layer, transform_input(&b, layer), filters.transformed);
+    const Generic output = transform_output(&b, layer, products, filters.scales);
     generic_replace(op, &output);
     return true;
 }

@@ -147,8 +147,6 @@ static uint32_t inverse_of(uint32_t odd)
 
 const Expr *winograd_sum(Context *ctx, const WinogradForm *form, const Expr *output)
 {
-    if (form->type == ELEM_F32)
-        return times(ctx, output, 1 / (form->gain * form->gain));
     const int twos = __builtin_ctz(whole_gain(form));
     const int32_t inverse = (int32_t)inverse_of(whole_gain(form) >> twos);
     return expr_with_int(ctx, PRIM_SHR, expr_with_int(ctx, PRIM_MUL, output, inverse), twos);

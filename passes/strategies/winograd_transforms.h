@@ -25,7 +25,7 @@ typedef const Expr *WinogradTile[WINOGRAD_MAX_SPAN][WINOGRAD_MAX_SPAN];
 void winograd_input(Context *ctx, const WinogradForm *form, WinogradTile tile);
 void winograd_output(Context *ctx, const WinogradForm *form, WinogradTile tile);
 
-/* Takes the gain out of a value of the output. Integers must lie in winograd_exact_sums(). */
+/* Takes the gain out of an integer of the output, whose sum must lie in winograd_exact_sums(). */
 const Expr *winograd_sum(Context *ctx, const WinogradForm *form, const Expr *output);
 Range winograd_exact_sums(const WinogradForm *form);
 

@@ -127,6 +127,45 @@ def test_winograd_passes_the_dot_product_check(cli, tmp_path, strategy, test_set
     assert test_set < 3 or abs(error.sum()) <= (10 * 1.6 * ksb * error.size) ** 0.5
 
 
+def windows_of(x, weights):
+    """In f64. Unlike a product of matrices, this keeps each window's infinities to itself."""
+    padded = np.pad(x[0].astype("f8"), ((1, 1), (1, 1), (0, 0)))
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), (0, 1))
+    with np.errstate(invalid="ignore"):
+        return (windows[:, :, None] * weights.transpose(0, 3, 1, 2)).sum((3, 4, 5))
+
+
+@pytest.mark.parametrize("strategy", ["winograd-2", "winograd-4"])
+@pytest.mark.parametrize(("size", "target"), [(24, "native"), (23, "generic"), (24, "scalar")])
+def test_winograd_keeps_wild_inputs_to_their_windows(cli, tmp_path, strategy, size, target):
+    generator = np.random.default_rng(0)
+    weights = generator.uniform(-0.2, 0.2, (19, 3, 3, 8)).astype("f4")
+    x = generator.normal(size=(1, size, size, 8)).astype("f4")
+    wild = [np.inf, -np.finfo("f4").max, np.nan, -1e9, -np.inf, 1e30]
+    for i, value in enumerate(wild * 2):
+        x[0, (7 * i) % size, (9 * i + i // 4) % size, i % 8] = value
+    (tmp_path / "m.mlir").write_text(convolution(size, weights, np.zeros(19)))
+    np.save(tmp_path / "x.npy", x)
+    flags = [f"--strategy={strategy}", f"--target={target}", "--keep=c", QUICK]
+    cli("run", "m.mlir", "--input=x.npy", *flags)
+    assert "winograd_out" in (tmp_path / "c/m.c").read_text()
+    got = np.load(tmp_path / "out0.npy")[0]
+    np.testing.assert_allclose(got, windows_of(x, weights), rtol=1e-5, atol=2e-5)
+
+
+@pytest.mark.parametrize("strategy", ["winograd-2", "winograd-4"])
+def test_winograd_keeps_the_bits_of_tiny_and_huge_filters(cli, tmp_path, strategy):
+    generator = np.random.default_rng(0)
+    sizes = np.array([2e-38, 1e-30, 0, 1, 1e25, 1.3e-38, 1e-20, 3])
+    weights = (generator.uniform(1, 2, (8, 3, 3, 8)) * sizes[:, None, None, None]).astype("f4")
+    x = generator.uniform(100, 1000, (1, 12, 12, 8)).astype("f4")
+    (tmp_path / "m.mlir").write_text(convolution(12, weights, np.zeros(8)))
+    np.save(tmp_path / "x.npy", x)
+    cli("run", "m.mlir", "--input=x.npy", f"--strategy={strategy}", "--keep-zero-filters", QUICK)
+    got = np.load(tmp_path / "out0.npy")[0]
+    np.testing.assert_allclose(got, windows_of(x, weights), rtol=3e-6)
+
+
 def test_local_bound_rules_winograd_out(cli, tmp_path):
     weights = np.random.default_rng(0).normal(size=(16, 3, 3, 16))
     (tmp_path / "m.mlir").write_text(convolution(12, weights, np.ones(16), local_bound="true"))

@@ -118,6 +118,15 @@ static void parse_step(BodyParser *b, const Generic *g)
     accumulator->step = parse_typed_expr(b, accumulator->init->type);
 }
 
+static void parse_shortcut(BodyParser *b, const Generic *g)
+{
+    Accumulator *accumulator =
+        &g->accumulators.items[parse_numbered(b->p, "acc", g->accumulators.count)];
+    accept_fields(b->p, shortcut_fields, accumulator);
+    expect(b->p, "=");
+    accumulator->shortcut = parse_typed_expr(b, accumulator->init->type);
+}
+
 static void parse_store(BodyParser *b, Generic *g)
 {
     Store store = {.result = parse_numbered(b->p, "out", g->results.count)};
@@ -128,7 +137,8 @@ static void parse_store(BodyParser *b, Generic *g)
     VEC_PUSH(b->p->ctx, &g->stores, store);
 }
 
-/* statement ::= (`let` | `init` | `step`) name `=` expr | `store` name offset fields? `=` expr */
+/* statement ::= (`let` | `init` | `step`) name `=` expr | `shortcut` name fields? `=` expr
+ *             | `store` name offset fields? `=` expr */
 static void parse_statement(BodyParser *b, Generic *g)
 {
     if (accept_word(b->p, "let"))
@@ -137,10 +147,12 @@ static void parse_statement(BodyParser *b, Generic *g)
         parse_init(b, g);
     else if (accept_word(b->p, "step"))
         parse_step(b, g);
+    else if (accept_word(b->p, "shortcut"))
+        parse_shortcut(b, g);
     else if (accept_word(b->p, "store"))
         parse_store(b, g);
     else
-        fail_expecting(b->p, "'let', 'init', 'step', 'store' or '}'");
+        fail_expecting(b->p, "'let', 'init', 'step', 'shortcut', 'store' or '}'");
 }
 
 /* generic ::= name fields? dict? ins outs `{` axis* statement* `}` */
