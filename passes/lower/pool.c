@@ -39,11 +39,18 @@ static const Expr *taps_inside(Lowering *l, int64_t d, Affine output)
     to_end = clamp_between(ctx, to_end, limits);
     from_start = clamp_between(ctx, from_start, limits);
     const Expr *count = expr_binary(ctx, PRIM_MIN, to_end, from_start);
-    return count->range.low == count->range.high ? expr_int(ctx, ELEM_I32, count->range.low)
-                                                 : count;
+    if (count->range.low == count->range.high)
+        return expr_int(ctx, ELEM_I32, count->range.low);
+    /* Away from the borders, which are peeled off, the count is a constant. */
+    return kernel > extent ? count
+                           : expr_within(&l->g, start, extent - kernel + 1,
+                                         expr_int(ctx, ELEM_I32, kernel), count);
 }
 
-/* The tables of reciprocal_scale() have an entry for each count of rows and of columns. */
+/* A table of multipliers has an entry for each count of rows and of columns. A window with more
+ * than this many has more taps too, beside which a division is cheap. */
+enum { MAX_LISTED_COUNTS = 256 };
+
 typedef struct {
     Range rows, columns;
 } Counts;
@@ -64,11 +71,6 @@ static Scalar multiplier_entry(const void *counts, int64_t index)
     return (Scalar){.i = tosa_reciprocal_multiplier(count_at(counts, index))};
 }
 
-static Scalar shift_entry(const void *counts, int64_t index)
-{
-    return (Scalar){.i = tosa_reciprocal_shift(count_at(counts, index))};
-}
-
 /* For bytes, reciprocal_scale() rounds the mean half away from zero. So does a multiplier just
  * above 2^22 / count while 510 count^2 < 2^22, and its products fit 32 bits. */
 enum { SHORT_SHIFT = 22, MAX_SHORT_COUNT = 90 };
@@ -78,8 +80,7 @@ static Scalar short_multiplier_entry(const void *counts, int64_t index)
     return (Scalar){.i = (1 << SHORT_SHIFT) / count_at(counts, index) + 1};
 }
 
-static const Expr *look_up(Lowering *l, const Expr *rows, const Expr *columns, Elem elem,
-                           TableEntry *entry)
+static const Expr *look_up(Lowering *l, const Expr *rows, const Expr *columns, TableEntry *entry)
 {
     Context *ctx = l->ctx;
     const Counts counts = {rows->range, columns->range};
@@ -90,23 +91,62 @@ static const Expr *look_up(Lowering *l, const Expr *rows, const Expr *columns, E
     const Expr *row = expr_with_int(ctx, PRIM_SUB, rows, counts.rows.low);
     const Expr *index = expr_binary(ctx, PRIM_ADD, expr_with_int(ctx, PRIM_MUL, row, width),
                                     expr_with_int(ctx, PRIM_SUB, columns, counts.columns.low));
-    return expr_gather(&l->g, build_table(l, elem, size, entry, &counts), affine_constant(0),
+    return expr_gather(&l->g, build_table(l, ELEM_I32, size, entry, &counts), affine_constant(0),
                        index);
+}
+
+/* reciprocal_scale()'s multiplier, (2^30 + 1) * 2^bits / count, by long division in 32 bits. */
+static const Expr *divided_multiplier(Context *ctx, const Expr *count, const Expr *bits)
+{
+    const int64_t most_bits = tosa_reciprocal_shift((int32_t)count->range.high) - 30;
+    const int64_t digit_bits = max64(31 - most_bits, 1);
+    const Expr *rest = expr_int(ctx, ELEM_I32, (1 << 30) + 1);
+    const Expr *digit = expr_binary(ctx, PRIM_DIV, rest, count);
+    const Expr *quotient = digit;
+    for (int64_t done = 0; done < most_bits; done += digit_bits) {
+        const Expr *shift =
+            clamp_between(ctx, expr_with_int(ctx, PRIM_SUB, bits, done), (Range){0, digit_bits});
+        rest = expr_binary(ctx, PRIM_SUB, rest, expr_binary(ctx, PRIM_MUL, digit, count));
+        rest = expr_binary(ctx, PRIM_SHL, rest, shift);
+        digit = expr_binary(ctx, PRIM_DIV, rest, count);
+        quotient = expr_binary(ctx, PRIM_ADD, expr_binary(ctx, PRIM_SHL, quotient, shift), digit);
+    }
+    return quotient;
+}
+
+/* apply_scale_32(sum, multiplier, 30 + bits) as one high multiply, where a sum of at most four
+ * terms has three bits to spare. A rescale would get tables with an entry for each pixel. */
+static const Expr *scale_by_high_product(Context *ctx, const Expr *sum, const Expr *multiplier,
+                                         const Expr *bits)
+{
+    const Expr *excess = expr_with_int(ctx, PRIM_SUB, bits, 3);
+    const Expr *right = expr_with_int(ctx, PRIM_MAX, excess, 0);
+    const Expr *raised = expr_binary(ctx, PRIM_SHL, sum, expr_binary(ctx, PRIM_SUB, right, excess));
+    const Expr *halves =
+        expr_binary(ctx, PRIM_SHR, expr_binary(ctx, PRIM_MUL_HIGH, raised, multiplier), right);
+    return expr_with_int(ctx, PRIM_SHR, expr_with_int(ctx, PRIM_ADD, halves, 1), 1);
 }
 
 static const Expr *rounded_mean(Lowering *l, const Expr *sum, const Expr *rows, const Expr *columns)
 {
     Context *ctx = l->ctx;
-    if (elem_bits(input_elem(l)) <= 8 &&
-        rows->range.high * columns->range.high <= MAX_SHORT_COUNT) {
+    const Expr *count = expr_binary(ctx, PRIM_MUL, rows, columns);
+    if (elem_bits(input_elem(l)) <= 8 && count->range.high <= MAX_SHORT_COUNT) {
         const Expr *product =
             expr_ternary(ctx, PRIM_MAC, expr_int(ctx, ELEM_I32, 1 << (SHORT_SHIFT - 1)), sum,
-                         look_up(l, rows, columns, ELEM_I32, short_multiplier_entry));
+                         look_up(l, rows, columns, short_multiplier_entry));
         return expr_with_int(ctx, PRIM_SHR, product, SHORT_SHIFT);
     }
-    const Expr *multiplier = look_up(l, rows, columns, ELEM_I32, multiplier_entry);
-    const Expr *shift = look_up(l, rows, columns, ELEM_I8, shift_entry);
-    return expr_ternary(ctx, PRIM_SCALE, sum, multiplier, shift);
+    const Expr *bits =
+        expr_binary(ctx, PRIM_SUB, expr_int(ctx, ELEM_I32, 32),
+                    expr_unary(ctx, PRIM_CLZ, expr_with_int(ctx, PRIM_SUB, count, 1)));
+    const Expr *multiplier =
+        range_size(rows->range) * range_size(columns->range) > MAX_LISTED_COUNTS
+            ? divided_multiplier(ctx, count, bits)
+            : look_up(l, rows, columns, multiplier_entry);
+    if (count->kind != EXPR_CONSTANT && elem_bits(input_elem(l)) <= 16)
+        return scale_by_high_product(ctx, sum, multiplier, bits);
+    return expr_ternary(ctx, PRIM_SCALE, sum, multiplier, expr_with_int(ctx, PRIM_ADD, bits, 30));
 }
 
 void lower_avg_pool2d(Lowering *l)

@@ -309,7 +309,10 @@ def argmax(b: Builder) -> None:
 
 def resize(b: Builder, x: Value | None = None) -> Value:
     is_bilinear = b.chance(0.5)
-    x = x or b.operand(b.elem(("i8", "i16", *FLOATS)), plain, 4, 4, max_size=500)
+    if not x:
+        x = b.operand(b.elem(("i8", "i16", *FLOATS)), plain, 4, 4, max_size=500)
+        if b.chance(0.3):  # a long axis has forms of its own
+            x = b.reshape(x, (1, *b.random.sample((1, math.prod(x.shape[:3])), 2), x.shape[3]))
     scale, offset, border, output = [], [], [], []
     for extent in x.shape[1:3]:
         numerator = b.random.choice((1, 2, 2, 3, 4, 5, 12))
@@ -319,6 +322,9 @@ def resize(b: Builder, x: Value | None = None) -> Value:
         )
         length = (extent - 1) * numerator - start
         steps = (length + b.random.randrange(numerator)) // denominator
+        if b.chance(0.5):  # whole periods, where the border allows them
+            whole = extent * numerator // denominator - 1
+            steps = whole if whole >= 0 and whole * denominator - length < numerator else steps
         scale += [numerator, denominator]
         offset.append(start)
         border.append(steps * denominator - length)
