@@ -11,11 +11,13 @@ static const PassOption environment_options[] = {
     {"profile", OPTION_LIST, "Validate strictly, for these profiles", profile_names},
     {"extension", OPTION_LIST, "Validate strictly, for these extensions", extension_names},
     {"level", OPTION_WORD, "Validate strictly, for this level", level_names},
+    {"tosa-version", OPTION_WORD, "Validate for this version, not the model's own", version_names},
     {0},
 };
 
 /* Leaves one function of valid TOSA with static shapes. Nothing is optimised yet, so diagnostics
- * speak of the ops as they were written, and the interpreter depends on no rewrite. */
+ * speak of the ops as they were written, and the interpreter depends on no rewrite but those of the
+ * 1.1 draft. */
 static void prepare(Pipeline *p, const PassRun *given)
 {
     const bool strict = pass_option(given, "profile") || pass_option(given, "extension") ||
@@ -31,6 +33,7 @@ static void prepare(Pipeline *p, const PassRun *given)
     for (const PassOption *option = environment_options; option->name; option++)
         pipeline_set_option(p, option->name, pass_option(given, option->name));
     add(p, "check-entry");
+    add(p, "rewrite-draft-ops");
 }
 
 static void simplify(Pipeline *p)
@@ -94,6 +97,7 @@ static void tosa_to_linalg(Pipeline *p, const PassRun *given)
     add(p, "tosa-make-broadcastable");
     add(p, "tosa-layerwise-constant-fold");
     add(p, "tosa-validate");
+    add(p, "rewrite-draft-ops");
     lower(p);
 }
 

@@ -13,6 +13,7 @@ const Pass *const all_passes[] = {
     &tosa_validate_pass,
 
     /* passes/tosa: rewrites */
+    &rewrite_draft_ops_pass,
     &inline_pass,
     &symbol_dce_pass,
     &canonicalize_pass,

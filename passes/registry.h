@@ -16,6 +16,7 @@ extern const Pass tosa_make_broadcastable_pass;
 extern const Pass tosa_validate_pass;
 
 /* passes/tosa: rewrites */
+extern const Pass rewrite_draft_ops_pass;
 extern const Pass inline_pass;
 extern const Pass symbol_dce_pass;
 extern const Pass canonicalize_pass;

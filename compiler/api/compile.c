@@ -49,7 +49,7 @@ static Pipeline start_pipeline(const tosa2c_model *model, const tosa2c_options *
 static void append_with_environment(Pipeline *pipeline, const char *name,
                                     const tosa2c_options *options)
 {
-    static const char *const keys[] = {"profile", "extension", "level"};
+    static const char *const keys[] = {"profile", "extension", "level", "tosa-version"};
     Text text = {.ctx = pipeline->ctx};
     text_printf(&text, "%s{", name);
     for (int i = 0; i < COUNT_OF(keys); i++)

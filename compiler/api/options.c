@@ -201,6 +201,8 @@ static const Option table[] = {
      OPTION_LIST, .choices = extension_names},
     {{"level", "LEVEL", "Its level: 8k or none", ENVIRONMENT},
      OPTION_WORD, .choices = level_names},
+    {{"tosa-version", "VERSION", "Its version: 1.0 or 1.1.draft (default: the model's own)", ENVIRONMENT},
+     OPTION_WORD, .choices = version_names},
 
     {{"pass-pipeline", "TEXT", "The passes to run, in MLIR's syntax", PASSES},
      OPTION_LIST, .check = check_pipeline},

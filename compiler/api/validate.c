@@ -4,17 +4,33 @@
 #include "ir/complete.h"
 #include "ir/verify.h"
 #include "support/file.h"
+#include "tosa/shape.h"
+
+static void fold_shape(Op *op, void *ctx)
+{
+    tosa_fold_shape(ctx, op);
+}
+
+/* A copy, in which the rules see each shape that the written types decide. */
+static Op *with_folded_shapes(const tosa2c_model *model)
+{
+    Context *ctx = model->context->ctx;
+    Op *module = op_clone(&(Builder){.ctx = ctx}, model_module(model), NULL);
+    op_walk(module, fold_shape, ctx);
+    return module;
+}
 
 static bool validate(const tosa2c_model *model, const tosa2c_options *options)
 {
     Context *ctx = model->context->ctx;
-    Op *module = model_module(model);
+    Op *module = with_folded_shapes(model);
     require_complete(ctx, module);
     TargetEnv env = FULL_TARGET_ENV;
     target_env_attached(ctx, module, &env);
-    const char *problem =
-        target_env_parse(ctx, &env, option_value(options, "profile"),
-                         option_value(options, "extension"), option_value(options, "level"));
+    const TargetEnvText given = {option_value(options, "profile"),
+                                 option_value(options, "extension"), option_value(options, "level"),
+                                 option_value(options, "tosa-version")};
+    const char *problem = target_env_parse(ctx, &env, given);
     if (problem)
         diag_fatal(ctx, NO_LOC, "%s", problem);
     return tosa_validate(ctx, module, &env, VALIDATE_STRICT);
@@ -76,6 +92,7 @@ static void add_op_needs(Op *op, void *user)
         .any_extension = names_in(ctx, extension_names, needs.any_extension),
         .all_extensions = names_in(ctx, extension_names, needs.all_extensions),
         .level = level_names[needs.level],
+        .version = version_name(needs.version),
     };
     VEC_PUSH(ctx, &list->ops, entry);
 }
@@ -85,7 +102,7 @@ static const tosa2c_needs *query_needs(const tosa2c_model *model)
     Context *ctx = model->context->ctx;
     NeedsList list = {.ctx = ctx};
     op_walk(model_module(model), add_op_needs, &list);
-    const TargetEnv env = tosa_smallest_env(ctx, model->module);
+    const TargetEnv env = tosa_smallest_env(ctx, with_folded_shapes(model));
     tosa2c_needs *needs = NEW(ctx, tosa2c_needs);
     *needs = (tosa2c_needs){
         .profiles = names_in(ctx, profile_names, env.profiles),
@@ -93,6 +110,7 @@ static const tosa2c_needs *query_needs(const tosa2c_model *model)
         .level = level_names[env.level],
         .op_count = (size_t)list.ops.count,
         .ops = list.ops.items,
+        .version = version_name(env.version),
     };
     return needs;
 }

@@ -1,4 +1,6 @@
 /* tosa2c validate */
+#include <string.h>
+
 #include "cli/json.h"
 
 enum { JSON_FORMAT_VERSION = 1 };
@@ -27,7 +29,10 @@ static tosa2c_status report_as_text(const Invocation *invocation)
     printf("%s: valid; needs", invocation->model_path);
     print_names("profile", needs->profiles);
     print_names("extension", needs->extensions);
-    printf(" --level=%s\n", needs->level);
+    printf(" --level=%s", needs->level);
+    if (strcmp(needs->version, "1.0") != 0)
+        printf(" --tosa-version=%s", needs->version);
+    putchar('\n');
     return TOSA2C_OK;
 }
 
@@ -45,8 +50,9 @@ static json_t *needs_to_json(const tosa2c_needs *needs)
 {
     if (!needs)
         return json_null();
-    return json_pack("{s:o, s:o, s:s}", "profiles", names_to_json(needs->profiles), "extensions",
-                     names_to_json(needs->extensions), "level", needs->level);
+    return json_pack("{s:o, s:o, s:s, s:s}", "profiles", names_to_json(needs->profiles),
+                     "extensions", names_to_json(needs->extensions), "level", needs->level,
+                     "tosa_version", needs->version);
 }
 
 static tosa2c_status report_as_json(Invocation *invocation)

@@ -45,6 +45,8 @@ Reader reader_create(Context *ctx, Source *source)
         define_op(&reader, loop_ops[code].name, &loop_ops[code]);
     for (const OpDef *def = retired_ops; def->name; def++)
         define_op(&reader, def->name, def);
+    for (int i = 0; i < GLOBAL_OP_COUNT; i++)
+        define_op(&reader, global_ops[i].name, &global_ops[i]);
     return reader;
 }
 
@@ -142,26 +144,21 @@ bool is_tosa_name(const char *name)
     return strncmp(name, "tosa.", strlen("tosa.")) == 0;
 }
 
-static bool is_draft_op(const char *name)
+void refuse_block_scaling(Context *ctx, Loc loc, const char *name)
 {
-    static const char *const names[] = {
-        "tosa.argmin",   "tosa.avg_pool2d_adaptive", "tosa.dim",
-        "tosa.matmul_t", "tosa.max_pool2d_adaptive", "tosa.row_gather",
-    };
-    for (int i = 0; i < COUNT_OF(names); i++)
-        if (strcmp(name, names[i]) == 0)
-            return true;
-    return strstr(name, "_shape") || strstr(name, "_block_scaled");
+    diag_fatal(ctx, loc,
+               "%s belongs to the block scaling (MX formats) of the TOSA 1.1 draft, which tosa2c "
+               "does not compile; export the model without block-scaled types",
+               quoted_name(ctx, name));
 }
 
 void refuse_unknown_ops(Context *ctx, Loc loc, int count, const char *const *names)
 {
+    if (is_tosa_name(names[0]) && strstr(names[0], "_block_scaled"))
+        refuse_block_scaling(ctx, loc, names[0]);
     if (is_tosa_name(names[0]))
         diag_fatal(ctx, loc,
-                   is_draft_op(names[0])
-                       ? "%s is an op of the TOSA 1.1 draft, and tosa2c compiles TOSA 1.0; export "
-                         "the model for TOSA 1.0, with static shapes"
-                       : "%s is not an op of TOSA 1.0 or of an earlier version",
+                   "%s is not an op of TOSA 1.0, of the 1.1 draft or of an earlier version",
                    quoted_name(ctx, names[0]));
     VEC(const char *) foreign = {0};
     for (int i = 0; i < count; i++)

@@ -53,6 +53,9 @@ bool is_tosa_name(const char *name);
  * and start with that of the op at `loc`. */
 _Noreturn void refuse_unknown_ops(Context *ctx, Loc loc, int count, const char *const *names);
 
+/* For an op or a type of that name. */
+_Noreturn void refuse_block_scaling(Context *ctx, Loc loc, const char *name);
+
 /* Refuses a repeated name. */
 const Attr *reader_dict(const Reader *reader, Loc loc, const char *dialect_name, int count,
                         const NamedAttr *entries);

@@ -7,13 +7,17 @@
 #include "support/text.h"
 
 const char *const profile_names[] = {"pro_int", "pro_fp", "none", NULL};
-const char *const extension_names[] = {
-    "int16",       "int4",        "bf16",         "fp8e4m3", "fp8e5m2", "fft", "variable",
-    "controlflow", "doubleround", "inexactround", "dynamic", "none",    NULL};
+const char *const extension_names[] = {"int16",       "int4",         "bf16",     "fp8e4m3",
+                                       "fp8e5m2",     "fft",          "variable", "controlflow",
+                                       "doubleround", "inexactround", "dynamic",  "int64",
+                                       "shape",       "none",         NULL};
 const char *const level_names[] = {"8k", "none", NULL};
+const char *const version_names[] = {"1.0", "1.1.draft", NULL};
 
-/* MLIR knows these, which no TOSA 1.0 op needs. */
-static const char *const draft_extension_names[] = {"mxfp", "int64", "mxfp_conv", "shape", NULL};
+/* A target may offer these, though tosa2c takes no op that needs them. */
+static const char *const block_scaling_names[] = {
+    "mxfp",       "mxfp_conv",  "mx_common",  "mx_fp4e2m1", "mx_fp6e2m3",
+    "mx_fp6e3m2", "mx_fp8e4m3", "mx_fp8e5m2", "mx_int8",    NULL};
 
 static const char attr_name[] = "tosa.target_env";
 
@@ -48,19 +52,35 @@ static const char *parse_set(Context *ctx, const char *what, const char *const *
     return NULL;
 }
 
-const char *target_env_parse(Context *ctx, TargetEnv *env, const char *profiles,
-                             const char *extensions, const char *level)
+const char *version_name(Version version)
+{
+    return version_names[version == VERSION_1_1];
+}
+
+/* Tools write "1.0", "1.0.2", "1.1.draft" and "1.1.0d". */
+static Version version_named(const char *name)
+{
+    if (strncmp(name, "1.", 2) != 0)
+        return VERSION_UNSTATED;
+    return name[2] == '0' ? VERSION_1_0 : VERSION_1_1;
+}
+
+const char *target_env_parse(Context *ctx, TargetEnv *env, TargetEnvText text)
 {
     const char *problem = NULL;
-    if (profiles)
-        problem = parse_set(ctx, "profile", profile_names, profiles, &env->profiles);
-    if (extensions && !problem)
-        problem = parse_set(ctx, "extension", extension_names, extensions, &env->extensions);
-    if (!level || problem)
+    if (text.profiles)
+        problem = parse_set(ctx, "profile", profile_names, text.profiles, &env->profiles);
+    if (text.extensions && !problem)
+        problem = parse_set(ctx, "extension", extension_names, text.extensions, &env->extensions);
+    if (text.version)
+        env->version = version_named(text.version);
+    if (!env->version && text.extensions && env->extensions & DRAFT_EXTENSIONS)
+        env->version = VERSION_1_1;
+    if (!text.level || problem)
         return problem;
-    const int index = name_index(level_names, level, strlen(level));
+    const int index = name_index(level_names, text.level, strlen(text.level));
     if (index < 0)
-        return unknown_name(ctx, "level", level_names, level, strlen(level));
+        return unknown_name(ctx, "level", level_names, text.level, strlen(text.level));
     env->level = (Level)index;
     return NULL;
 }
@@ -82,27 +102,39 @@ static const char *word_list(Context *ctx, const Attr *array)
     Text list = {.ctx = ctx};
     for (int64_t i = 0; i < array->count; i++) {
         const char *name = word(ctx, array->items[i]);
-        if (name_index(draft_extension_names, name, strlen(name)) < 0)
+        if (name_index(block_scaling_names, name, strlen(name)) < 0)
             text_printf(&list, "%s,", name);
     }
     return text_finish(&list);
 }
 
-bool target_env_attached(Context *ctx, const Op *op, TargetEnv *env)
+static const Op *module_with(const Op *op, const char *name)
 {
-    while (op && !(builtin_code(op) == BUILTIN_MODULE && op_attr(op, attr_name)))
+    while (op && !(builtin_code(op) == BUILTIN_MODULE && op_attr(op, name)))
         op = op_parent(op);
-    if (!op)
-        return false;
-    const Attr *attr = op_attr(op, attr_name);
+    return op;
+}
+
+void target_env_attached(Context *ctx, const Op *op, TargetEnv *env)
+{
+    const Op *flatbuffer = module_with(op, FLATBUFFER_VERSION_ATTR);
+    if (flatbuffer)
+        env->version = version_named(word(ctx, op_attr(flatbuffer, FLATBUFFER_VERSION_ATTR)));
+    const Op *module = module_with(op, attr_name);
+    if (!module)
+        return;
+    const Attr *attr = op_attr(module, attr_name);
     if (attr->kind != ATTR_DICT)
-        op_fatal(ctx, op, "attribute '%s' must be a #%s<...>", attr_name, attr_name);
-    const char *problem = target_env_parse(ctx, env, word_list(ctx, dict_get(attr, "profiles")),
-                                           word_list(ctx, dict_get(attr, "extensions")),
-                                           word(ctx, dict_get(attr, "level")));
+        op_fatal(ctx, module, "attribute '%s' must be a #%s<...>", attr_name, attr_name);
+    const TargetEnvText text = {
+        .profiles = word_list(ctx, dict_get(attr, "profiles")),
+        .extensions = word_list(ctx, dict_get(attr, "extensions")),
+        .level = word(ctx, dict_get(attr, "level")),
+        .version = word(ctx, dict_get(attr, "specification_version")),
+    };
+    const char *problem = target_env_parse(ctx, env, text);
     if (problem)
-        op_fatal(ctx, op, "attribute '%s' has an %s", attr_name, problem);
-    return true;
+        op_fatal(ctx, module, "attribute '%s' has an %s", attr_name, problem);
 }
 
 static const Attr *keyword(Context *ctx, const char *name)
@@ -127,7 +159,7 @@ void target_env_attach(Context *ctx, Op *module, const TargetEnv *env)
         {"level", env->level == LEVEL_NONE ? keyword(ctx, "none")
                                            : attr_string(ctx, level_names[env->level])},
         {"profiles", set_attr(ctx, profile_names, env->profiles)},
-        {"specification_version", attr_string(ctx, "1.0")},
+        {"specification_version", attr_string(ctx, version_name(env->version))},
     };
     op_set_attr(ctx, module, attr_name, attr_dict(ctx, attr_name, COUNT_OF(entries), entries));
 }

@@ -1,4 +1,5 @@
-/* The target environment: the profiles, extensions and level that an implementation offers. */
+/* The target environment: the version, profiles, extensions and level that an implementation
+ * offers. */
 #ifndef TOSA2C_TOSA_ENVIRONMENT_H
 #define TOSA2C_TOSA_ENVIRONMENT_H
 
@@ -19,30 +20,48 @@ enum {
     EXT_DOUBLEROUND = 1 << 8,
     EXT_INEXACTROUND = 1 << 9,
     EXT_DYNAMIC = 1 << 10,
-    ALL_EXTENSIONS = (1 << 11) - 1
+    EXT_INT64 = 1 << 11,
+    EXT_SHAPE = 1 << 12,
+    ALL_EXTENSIONS = (1 << 13) - 1,
+    DRAFT_EXTENSIONS = EXT_INT64 | EXT_SHAPE
 };
 
 /* From the tighter limits to the looser. */
 typedef enum { LEVEL_8K, LEVEL_NONE } Level;
 
+/* A model that states no version is held to 1.0, but compiles with the ops of 1.1 too. */
+typedef enum { VERSION_UNSTATED, VERSION_1_0, VERSION_1_1 } Version;
+
 typedef struct {
     unsigned profiles, extensions;
     Level level;
+    Version version;
 } TargetEnv;
 
-#define FULL_TARGET_ENV ((TargetEnv){ALL_PROFILES, ALL_EXTENSIONS, LEVEL_NONE})
+#define FULL_TARGET_ENV ((TargetEnv){ALL_PROFILES, ALL_EXTENSIONS, LEVEL_NONE, VERSION_UNSTATED})
 
 /* As MLIR spells them. Each list ends in NULL; "none" follows the last profile and extension. */
 extern const char *const profile_names[], *const extension_names[], *const level_names[];
+extern const char *const version_names[];
 
-/* Sets each part of `env` whose text is not NULL; profiles and extensions are names with commas
- * between them. Returns NULL, or a message that gives the wrong name and lists the right ones. */
-const char *target_env_parse(Context *ctx, TargetEnv *env, const char *profiles,
-                             const char *extensions, const char *level);
+const char *version_name(Version version);
 
-/* Sets `env` from the tosa.target_env of the module that is or holds `op`; false if there is none.
- * One that cannot be understood is a fatal error. */
-bool target_env_attached(Context *ctx, const Op *op, TargetEnv *env);
+/* Profiles and extensions are names with commas between them. */
+typedef struct {
+    const char *profiles, *extensions, *level, *version;
+} TargetEnvText;
+
+/* Sets each part of `env` whose text is not NULL. An extension of 1.1 implies that version, where
+ * no other is stated. Returns NULL, or a message that gives the wrong name and lists the right
+ * ones. */
+const char *target_env_parse(Context *ctx, TargetEnv *env, TargetEnvText text);
+
+/* The module's attribute in which Arm's tools keep the version of the flatbuffer that it was. */
+#define FLATBUFFER_VERSION_ATTR "tosa.fbs_version"
+
+/* Sets what the module that is or holds `op` states, by its tosa.target_env or else by the version
+ * of its flatbuffer. A tosa.target_env that cannot be understood is a fatal error. */
+void target_env_attached(Context *ctx, const Op *op, TargetEnv *env);
 void target_env_attach(Context *ctx, Op *module, const TargetEnv *env);
 
 /* The members of a set, as "int16, bf16" with that separator, or "none". */

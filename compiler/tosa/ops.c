@@ -14,7 +14,9 @@ static const char *const rounding_modes[] = {"SINGLE_ROUND", "INEXACT_ROUND", "D
 
 static const AttrSpec
     acc_type = PLAIN("acc_type", ATTR_TYPE),
+    allow_broadcast = BOOL("allow_broadcast"),
     axis = {.name = "axis", .kind = ATTR_SCALAR, .elem = ELEM_I32},
+    cast_unsigned = {.name = "input_unsigned", .kind = ATTR_SCALAR, .elem = ELEM_I1, .optional = true},
     dilation2 = INTS("dilation", 2),
     dilation3 = INTS("dilation", 3),
     domain_name = PLAIN("domain_name", ATTR_STRING),
@@ -58,15 +60,24 @@ static const AttrSpec
 #define E4 PRO_FP, EXT_FP8E4M3
 #define E5 PRO_FP, EXT_FP8E5M2
 
-#define ONE(in, ...) {__VA_ARGS__, {[SLOT_IN] = ELEM_##in}}
-#define TO(in, out, ...) {__VA_ARGS__, {[SLOT_IN] = ELEM_##in, [SLOT_OUT] = ELEM_##out}}
-#define POOL(in, acc, ...) {__VA_ARGS__, {[SLOT_IN] = ELEM_##in, [SLOT_ACC] = ELEM_##acc}}
-#define INDEXED(in, ...) {__VA_ARGS__, {[SLOT_IN] = ELEM_##in, [SLOT_INDEX] = ELEM_I32}}
-#define LOOKUP(in, out, ...) \
-    {__VA_ARGS__, {[SLOT_IN] = ELEM_##in, [SLOT_WEIGHT] = ELEM_##in, [SLOT_OUT] = ELEM_##out}}
+/* A row of the 1.1 draft needs the extension of each of its types. */
+#define EXTENSION_OF(elem) (ELEM_##elem == ELEM_I64 ? EXT_INT64 : ELEM_##elem == ELEM_BF16 ? EXT_BF16 : \
+                            ELEM_##elem == ELEM_F8E4M3 ? EXT_FP8E4M3 : \
+                            ELEM_##elem == ELEM_F8E5M2 ? EXT_FP8E5M2 : 0)
+#define DRAFT(profiles, a, b, c) profiles, EXTENSION_OF(a) | EXTENSION_OF(b) | EXTENSION_OF(c), true
+#define INT64 ALL_PROFILES, EXT_INT64, true
+
+#define ONE(in, ...) {__VA_ARGS__, .elems = {[SLOT_IN] = ELEM_##in}}
+#define TO(in, out, ...) {__VA_ARGS__, .elems = {[SLOT_IN] = ELEM_##in, [SLOT_OUT] = ELEM_##out}}
+#define POOL(in, acc, ...) {__VA_ARGS__, .elems = {[SLOT_IN] = ELEM_##in, [SLOT_ACC] = ELEM_##acc}}
+#define INDEXED_BY(in, index, ...) {__VA_ARGS__, .elems = {[SLOT_IN] = ELEM_##in, [SLOT_INDEX] = ELEM_##index}}
+#define INDEXED(in, ...) INDEXED_BY(in, I32, __VA_ARGS__)
+#define MIXED(in, weight, out, ...) \
+    {__VA_ARGS__, .elems = {[SLOT_IN] = ELEM_##in, [SLOT_WEIGHT] = ELEM_##weight, [SLOT_OUT] = ELEM_##out}}
+#define ALIKE(in, out, ...) MIXED(in, in, out, __VA_ARGS__)
 #define CONV(in, weight, out, acc, ...) \
-    {__VA_ARGS__, {[SLOT_IN] = ELEM_##in, [SLOT_WEIGHT] = ELEM_##weight, [SLOT_BIAS] = ELEM_##out, \
-                   [SLOT_OUT] = ELEM_##out, [SLOT_ACC] = ELEM_##acc}}
+    {__VA_ARGS__, .elems = {[SLOT_IN] = ELEM_##in, [SLOT_WEIGHT] = ELEM_##weight, [SLOT_BIAS] = ELEM_##out, \
+                            [SLOT_OUT] = ELEM_##out, [SLOT_ACC] = ELEM_##acc}}
 
 #define INTEGERS(...) ONE(I8, __VA_ARGS__), ONE(I16, __VA_ARGS__), ONE(I32, __VA_ARGS__)
 #define FLOATS ONE(F16, FP), ONE(BF16, BF), ONE(F32, FP)
@@ -74,12 +85,46 @@ static const AttrSpec
 #define FLOATS_KEPT TO(F16, F16, FP), TO(BF16, BF16, BF), TO(F32, F32, FP)
 #define TO_INTEGERS(in, ...) TO(in, I8, __VA_ARGS__), TO(in, I16, __VA_ARGS__), TO(in, I32, __VA_ARGS__)
 #define TO_FLOATS(in) TO(in, F16, FP), TO(in, BF16, BF), TO(in, F32, FP)
+#define INDEXED_FLOATS INDEXED(F8E4M3, E4), INDEXED(F8E5M2, E5), INDEXED(F16, FP), INDEXED(BF16, BF), \
+                       INDEXED(F32, FP)
+#define CONVS CONV(I8, I8, I32, I32, INT), CONV(I8, I4, I32, I32, INT4), CONV(I16, I8, I48, I48, INT16), \
+              CONV(F8E4M3, F8E4M3, F16, F16, E4), CONV(F8E5M2, F8E5M2, F16, F16, E5), \
+              CONV(F16, F16, F16, F16, FP), CONV(F16, F16, F16, F32, FP), \
+              CONV(BF16, BF16, BF16, F32, BF), CONV(F32, F32, F32, F32, FP)
+
+/* Each makes rows of the draft. */
+#define PLACE_OF(in, profiles) TO(in, I64, DRAFT(profiles, in, I64, NONE))
+#define LOOKED_UP(in, index, profiles) INDEXED_BY(in, index, DRAFT(profiles, in, index, NONE))
+#define MEASURED(in, profiles) ONE(in, profiles, EXT_SHAPE | EXTENSION_OF(in), true)
+#define RESIZED(in, out) TO(in, out, DRAFT(PRO_FP, in, out, NONE))
+#define PRODUCT(a, b, out) MIXED(a, b, out, DRAFT(PRO_FP, a, b, out))
+#define FLOAT_CONV(in, weight, out, acc) CONV(in, weight, out, acc, DRAFT(PRO_FP, in, weight, acc))
+#define INTEGERS_BY(index) LOOKED_UP(I1, index, ALL_PROFILES), LOOKED_UP(I8, index, ALL_PROFILES), \
+                           LOOKED_UP(I16, index, ALL_PROFILES), LOOKED_UP(I32, index, ALL_PROFILES)
+#define DRAFT_INDEXED INTEGERS_BY(I32), INTEGERS_BY(I64), LOOKED_UP(I64, I64, ALL_PROFILES), \
+                      LOOKED_UP(F8E4M3, I64, PRO_FP), LOOKED_UP(F8E5M2, I64, PRO_FP), \
+                      LOOKED_UP(F16, I64, PRO_FP), LOOKED_UP(BF16, I64, PRO_FP), LOOKED_UP(F32, I64, PRO_FP)
+
+/* `row` for pairs of floats, with more arguments after the pair. */
+#define BY_BF16_OR_FP8(row, a, ...) row(a, F8E4M3, __VA_ARGS__), row(a, F8E5M2, __VA_ARGS__), row(a, BF16, __VA_ARGS__)
+#define BY_SMALL(row, a, ...) BY_BF16_OR_FP8(row, a, __VA_ARGS__), row(a, F16, __VA_ARGS__)
+#define SMALL_PAIRS_BUT_TWO_F16(row, ...) \
+    BY_SMALL(row, F8E4M3, __VA_ARGS__), BY_SMALL(row, F8E5M2, __VA_ARGS__), \
+    BY_SMALL(row, BF16, __VA_ARGS__), BY_BF16_OR_FP8(row, F16, __VA_ARGS__)
+#define PAIRS_BUT_TWO_F32(row, ...) \
+    SMALL_PAIRS_BUT_TWO_F16(row, __VA_ARGS__), row(F16, F16, __VA_ARGS__), BY_SMALL(row, F32, __VA_ARGS__), \
+    row(F8E4M3, F32, __VA_ARGS__), row(F8E5M2, F32, __VA_ARGS__), row(BF16, F32, __VA_ARGS__), \
+    row(F16, F32, __VA_ARGS__)
+
 #define ROWS(...) {__VA_ARGS__, {0}}
 
 static const TypeRow
-    add_rows[] = ROWS(ONE(I32, BOTH), FLOATS),
+    add_rows[] = ROWS(ONE(I32, BOTH), FLOATS, ONE(I64, INT64)),
     argmax_rows[] = ROWS(TO(I8, I32, INT), TO(I16, I32, INT16), TO(F8E4M3, I32, E4),
-                         TO(F8E5M2, I32, E5), TO(F16, I32, FP), TO(BF16, I32, BF), TO(F32, I32, FP)),
+                         TO(F8E5M2, I32, E5), TO(F16, I32, FP), TO(BF16, I32, BF), TO(F32, I32, FP),
+                         PLACE_OF(I8, ALL_PROFILES), PLACE_OF(I16, ALL_PROFILES), PLACE_OF(I32, ALL_PROFILES),
+                         PLACE_OF(I64, ALL_PROFILES), PLACE_OF(F8E4M3, PRO_FP), PLACE_OF(F8E5M2, PRO_FP),
+                         PLACE_OF(F16, PRO_FP), PLACE_OF(BF16, PRO_FP), PLACE_OF(F32, PRO_FP)),
     avg_pool_rows[] = ROWS(POOL(I8, I32, INT), POOL(I16, I32, INT16), POOL(F8E4M3, F16, E4),
                            POOL(F8E5M2, F16, E5), POOL(F16, F16, FP), POOL(F16, F32, FP),
                            POOL(BF16, F32, BF), POOL(F32, F32, FP)),
@@ -94,39 +139,54 @@ static const TypeRow
                        TO_INTEGERS(BF16, BF), TO(BF16, F8E4M3, E4 | EXT_BF16),
                        TO(BF16, F8E5M2, E5 | EXT_BF16), TO(BF16, F32, BF),
                        TO_INTEGERS(F32, FP), TO(F32, F8E4M3, E4), TO(F32, F8E5M2, E5),
-                       TO(F32, F16, FP), TO(F32, BF16, BF)),
+                       TO(F32, F16, FP), TO(F32, BF16, BF),
+                       TO(I1, I64, INT64), TO(I32, I64, INT64), TO(I64, I1, INT64), TO(I64, I32, INT64),
+                       TO(I1, F32, FP, true), TO(F32, I1, FP, true)),
     clamp_rows[] = ROWS(ONE(I8, INT), ONE(I16, INT16), FLOATS),
-    clz_rows[] = ROWS(ONE(I32, INT)),
-    comparison_rows[] = ROWS(TO(I32, I1, INT), TO(F16, I1, FP), TO(BF16, I1, BF), TO(F32, I1, FP)),
-    concat_rows[] = ROWS(ONE(I1, BOTH), ONE(I8, INT), ONE(I16, INT16), ONE(I32, INT), FP8S, FLOATS),
+    clz_rows[] = ROWS(ONE(I32, INT), ONE(I64, INT64)),
+    comparison_rows[] = ROWS(TO(I32, I1, INT), TO(F16, I1, FP), TO(BF16, I1, BF), TO(F32, I1, FP),
+                             TO(I64, I1, INT64)),
+    concat_rows[] = ROWS(ONE(I1, BOTH), ONE(I8, INT), ONE(I16, INT16), ONE(I32, INT), FP8S, FLOATS,
+                         ONE(I64, INT64)),
     control_flow_rows[] = ROWS(ONE(NONE, ALL_PROFILES, EXT_CONTROLFLOW)),
-    conv_rows[] = ROWS(CONV(I8, I8, I32, I32, INT), CONV(I8, I4, I32, I32, INT4),
-                       CONV(I16, I8, I48, I48, INT16), CONV(F8E4M3, F8E4M3, F16, F16, E4),
-                       CONV(F8E5M2, F8E5M2, F16, F16, E5), CONV(F16, F16, F16, F16, FP),
-                       CONV(F16, F16, F16, F32, FP), CONV(BF16, BF16, BF16, F32, BF),
-                       CONV(F32, F32, F32, F32, FP)),
-    data_rows[] = ROWS(ONE(I1, BOTH), ONE(I4, INT4), INTEGERS(BOTH), ONE(I48, INT16), FP8S, FLOATS),
+    conv_rows[] = ROWS(CONVS, SMALL_PAIRS_BUT_TWO_F16(FLOAT_CONV, F16, BF16), FLOAT_CONV(F16, F16, F16, BF16),
+                       SMALL_PAIRS_BUT_TWO_F16(FLOAT_CONV, F16, F32), PAIRS_BUT_TWO_F32(FLOAT_CONV, F32, F32)),
+    data_rows[] = ROWS(ONE(I1, BOTH), ONE(I4, INT4), INTEGERS(BOTH), ONE(I48, INT16), FP8S, FLOATS,
+                       ONE(I64, INT64)),
+    depthwise_rows[] = ROWS(CONVS, FLOAT_CONV(F8E4M3, F8E4M3, F32, F32), FLOAT_CONV(F8E5M2, F8E5M2, F32, F32)),
+    dim_rows[] = ROWS(MEASURED(I1, ALL_PROFILES), MEASURED(I8, PRO_INT), MEASURED(I16, PRO_INT),
+                      MEASURED(I32, PRO_INT), MEASURED(I64, ALL_PROFILES), MEASURED(F8E4M3, PRO_FP),
+                      MEASURED(F8E5M2, PRO_FP), MEASURED(F16, PRO_FP), MEASURED(BF16, PRO_FP),
+                      MEASURED(F32, PRO_FP)),
     fft_rows[] = ROWS(ONE(F32, PRO_FP, EXT_FFT)),
     float_rows[] = ROWS(FLOATS),
-    i32_or_float_rows[] = ROWS(ONE(I32, INT), FLOATS),
-    indexed_rows[] = ROWS(INDEXED(I8, INT), INDEXED(I16, INT), INDEXED(I32, INT), INDEXED(F8E4M3, E4),
-                          INDEXED(F8E5M2, E5), INDEXED(F16, FP), INDEXED(BF16, BF), INDEXED(F32, FP)),
-    intdiv_rows[] = ROWS(ONE(I32, BOTH)),
-    integer_rows[] = ROWS(INTEGERS(INT)),
-    layout_rows[] = ROWS(ONE(I1, BOTH), INTEGERS(INT), FP8S, FLOATS),
-    logical_shift_rows[] = ROWS(INTEGERS(BOTH)),
-    matmul_rows[] = ROWS(TO(I8, I32, INT), TO(I16, I48, INT16), TO(F8E4M3, F16, E4),
-                         TO(F8E5M2, F16, E5), TO(F16, F16, FP), TO(F16, F32, FP), TO(BF16, F32, BF),
-                         TO(F32, F32, FP)),
+    i32_or_float_rows[] = ROWS(ONE(I32, INT), FLOATS, ONE(I64, INT64)),
+    indexed_rows[] = ROWS(INDEXED(I8, INT), INDEXED(I16, INT), INDEXED(I32, INT), INDEXED_FLOATS, DRAFT_INDEXED),
+    intdiv_rows[] = ROWS(ONE(I32, BOTH), ONE(I64, INT64)),
+    integer_rows[] = ROWS(INTEGERS(INT), ONE(I64, INT64)),
+    layout_rows[] = ROWS(ONE(I1, BOTH), INTEGERS(INT), FP8S, FLOATS, ONE(I64, INT64)),
+    logical_shift_rows[] = ROWS(INTEGERS(BOTH), ONE(I64, INT64)),
+    matmul_rows[] = ROWS(ALIKE(I8, I32, INT), ALIKE(I16, I48, INT16), ALIKE(F8E4M3, F16, E4),
+                         ALIKE(F8E5M2, F16, E5), ALIKE(F16, F16, FP), ALIKE(F16, F32, FP),
+                         ALIKE(BF16, F32, BF), ALIKE(F32, F32, FP),
+                         PRODUCT(F8E4M3, F8E4M3, F32), PRODUCT(F8E5M2, F8E5M2, F32),
+                         PRODUCT(F8E4M3, F8E5M2, F16), PRODUCT(F8E4M3, F8E5M2, F32),
+                         PRODUCT(F8E5M2, F8E4M3, F16), PRODUCT(F8E5M2, F8E4M3, F32)),
+    matmul_t_rows[] = ROWS(ALIKE(I8, I32, INT), ALIKE(I16, I48, INT16), ALIKE(F16, F16, FP), ALIKE(F32, F32, FP),
+                           SMALL_PAIRS_BUT_TWO_F16(PRODUCT, BF16), PAIRS_BUT_TWO_F32(PRODUCT, F32)),
     max_pool_rows[] = ROWS(ONE(I8, INT), ONE(I16, INT16), FP8S, FLOATS),
-    mul_rows[] = ROWS(TO(I8, I32, INT), TO(I16, I32, INT), TO(I32, I32, BOTH), FLOATS_KEPT),
-    number_rows[] = ROWS(INTEGERS(INT), FLOATS),
+    mul_rows[] = ROWS(TO(I8, I32, INT), TO(I16, I32, INT), TO(I32, I32, BOTH), FLOATS_KEPT,
+                      TO(I64, I64, INT64)),
+    number_rows[] = ROWS(INTEGERS(INT), FLOATS, ONE(I64, INT64)),
     rescale_rows[] = ROWS(TO_INTEGERS(I8, INT), TO_INTEGERS(I16, INT), TO_INTEGERS(I32, INT),
                           TO_INTEGERS(I48, INT16)),
     resize_rows[] = ROWS(TO(I8, I32, INT), TO(I8, I8, INT), TO(I16, I48, INT16), TO(I16, I16, INT16),
-                         FLOATS_KEPT),
-    select_rows[] = ROWS(ONE(I1, BOTH), INTEGERS(INT), FLOATS),
-    table_rows[] = ROWS(LOOKUP(I8, I8, INT), LOOKUP(I16, I32, INT16)),
+                         FLOATS_KEPT, RESIZED(F8E4M3, F8E4M3), RESIZED(F8E4M3, F8E5M2), RESIZED(F8E5M2, F8E4M3),
+                         RESIZED(F8E5M2, F8E5M2)),
+    row_gather_rows[] = ROWS(INDEXED_FLOATS, DRAFT_INDEXED, LOOKED_UP(I64, I32, ALL_PROFILES)),
+    select_rows[] = ROWS(ONE(I1, BOTH), INTEGERS(INT), FLOATS, ONE(I64, INT64)),
+    shape_rows[] = ROWS(ONE(NONE, ALL_PROFILES, EXT_SHAPE)),
+    table_rows[] = ROWS(ALIKE(I8, I8, INT), ALIKE(I16, I32, INT16)),
     untyped_rows[] = ROWS(ONE(NONE, BOTH)),
     variable_rows[] = ROWS(ONE(I8, PRO_INT, EXT_VARIABLE), ONE(F16, PRO_FP, EXT_VARIABLE),
                            ONE(F32, PRO_FP, EXT_VARIABLE));
@@ -136,6 +196,7 @@ static const TypeRow
 #define CONSTANT(name, slot, rank) {name, OPERAND_CONSTANT, SLOT_##slot, rank, ELEM_NONE}
 #define SCALAR(name, slot) CONSTANT(name, slot, ONE_ELEMENT)
 #define SHIFT(rank) {"shift", OPERAND_CONSTANT, SLOT_FREE, rank, ELEM_I8}
+#define COUNT(name) {name, OPERAND_CONSTANT, SLOT_FREE, ONE_ELEMENT, ELEM_I32}
 #define SHAPE(name, length) {name, OPERAND_SHAPE, SLOT_FREE, length, ELEM_NONE}
 #define LIST(name) {name, OPERAND_LIST, SLOT_FREE, ANY_RANK, ELEM_NONE}
 #define ANY_SHAPE(name) TENSOR(name, IN, ANY_RANK)
@@ -152,10 +213,20 @@ static const TypeRow
 #define COMPARISON .operands = {PAIR}, .result_slot = SLOT_OUT, .rows = comparison_rows, \
                    .rule = comparison_rule
 #define REDUCTION(op_rows) .operands = {ANY_SHAPE("input")}, .rows = (op_rows), .rule = reduction_rule
-#define CONVOLUTION(rank) .operands = {TENSOR("input", IN, rank), TENSOR("weight", WEIGHT, rank), \
-                                       TENSOR("bias", BIAS, 1), SCALAR("input_zp", IN), \
-                                       SCALAR("weight_zp", WEIGHT)}, \
-                          .result_slot = SLOT_OUT, .rows = conv_rows
+#define CONVOLUTION(rank, op_rows) \
+    .operands = {TENSOR("input", IN, rank), TENSOR("weight", WEIGHT, rank), TENSOR("bias", BIAS, 1), \
+                 SCALAR("input_zp", IN), SCALAR("weight_zp", WEIGHT)}, \
+    .result_slot = SLOT_OUT, .rows = (op_rows)
+#define MATRIX_PRODUCT(op_rows) \
+    .operands = {ANY_SHAPE("a"), TENSOR("b", WEIGHT, ANY_RANK), SCALAR("a_zp", IN), SCALAR("b_zp", WEIGHT)}, \
+    .result_slot = SLOT_OUT, .rows = (op_rows), .rule = matmul_rule
+#define SEARCH .operands = {NOT_SCALAR("input")}, .attrs = {&axis, &nan_mode}, .result_slot = SLOT_OUT, \
+               .rows = argmax_rows, .rule = argmax_rule
+#define WINDOW SHAPE("kernel", 2), SHAPE("stride", 2), SHAPE("pad", 4)
+#define ON_SHAPES(op_rule) .result_slot = SLOT_FREE, .rows = shape_rows, .rule = (op_rule)
+#define SHAPE_PAIR .operands = {SHAPE("input1", ANY_RANK), SHAPE("input2", ANY_RANK)}
+#define SHAPE_BINARY SHAPE_PAIR, ON_SHAPES(shape_arithmetic_rule)
+#define SHAPE_UNARY .operands = {SHAPE("input", ANY_RANK)}, ON_SHAPES(shape_arithmetic_rule)
 #define CONTROL_FLOW .region_count = 2, .result_slot = SLOT_FREE, .rows = control_flow_rows
 #define STATE .rows = variable_rows, .more_kinds = KIND_BOOL
 
@@ -175,27 +246,24 @@ enum {
 
 const TosaOp tosa_ops[TOSA_COUNT] = {
     /* Tensor operators */
-    OP(ARGMAX, "argmax", PURE, 1, .operands = {NOT_SCALAR("input")}, .attrs = {&axis, &nan_mode},
-       .result_slot = SLOT_OUT, .rows = argmax_rows, .rule = argmax_rule),
+    OP(ARGMAX, "argmax", PURE, 1, SEARCH),
     OP(AVG_POOL2D, "avg_pool2d", PURE, 1,
        .operands = {TENSOR("input", IN, 4), SCALAR("input_zp", IN), SCALAR("output_zp", IN)},
        .attrs = {&kernel, &stride2, &pad4, &acc_type}, .rows = avg_pool_rows, .rule = avg_pool_rule),
-    OP(CONV2D, "conv2d", PURE, 1, CONVOLUTION(4),
+    OP(CONV2D, "conv2d", PURE, 1, CONVOLUTION(4, conv_rows),
        .attrs = {&pad4, &stride2, &dilation2, &acc_type, &local_bound}, .rule = conv_rule),
-    OP(CONV3D, "conv3d", PURE, 1, CONVOLUTION(5),
+    OP(CONV3D, "conv3d", PURE, 1, CONVOLUTION(5, conv_rows),
        .attrs = {&pad6, &stride3, &dilation3, &acc_type, &local_bound}, .rule = conv_rule),
-    OP(DEPTHWISE_CONV2D, "depthwise_conv2d", PURE, 1, CONVOLUTION(4),
+    OP(DEPTHWISE_CONV2D, "depthwise_conv2d", PURE, 1, CONVOLUTION(4, depthwise_rows),
        .attrs = {&pad4, &stride2, &dilation2, &acc_type, &local_bound}, .rule = depthwise_rule),
     OP(FFT2D, "fft2d", PURE, 2, .operands = {TENSOR("input_real", IN, 3), TENSOR("input_imag", IN, 3)},
        .attrs = {&inverse, &local_bound}, .rows = fft_rows, .rule = fft_rule),
-    OP(MATMUL, "matmul", PURE, 1,
-       .operands = {TENSOR("a", IN, 3), TENSOR("b", IN, 3), SCALAR("a_zp", IN), SCALAR("b_zp", IN)},
-       .result_slot = SLOT_OUT, .rows = matmul_rows, .rule = matmul_rule),
+    OP(MATMUL, "matmul", PURE, 1, MATRIX_PRODUCT(matmul_rows)),
     OP(MAX_POOL2D, "max_pool2d", PURE, 1, .operands = {TENSOR("input", IN, 4)},
        .attrs = {&kernel, &stride2, &pad4, &nan_mode}, .rows = max_pool_rows, .rule = pool_rule),
     OP(RFFT2D, "rfft2d", PURE, 2, .operands = {TENSOR("input_real", IN, 3)}, .attrs = {&local_bound},
        .rows = fft_rows, .rule = rfft_rule),
-    OP(TRANSPOSE_CONV2D, "transpose_conv2d", PURE, 1, CONVOLUTION(4),
+    OP(TRANSPOSE_CONV2D, "transpose_conv2d", PURE, 1, CONVOLUTION(4, conv_rows),
        .attrs = {&out_pad, &stride2, &acc_type, &local_bound}, .rule = transpose_conv_rule),
 
     /* Activation functions */
@@ -291,8 +359,8 @@ const TosaOp tosa_ops[TOSA_COUNT] = {
        .attrs = {&mode}, .result_slot = SLOT_OUT, .rows = resize_rows, .rule = resize_rule),
 
     /* Type conversion */
-    OP(CAST, "cast", POINTWISE, 1, UNARY("input", cast_rows), .result_slot = SLOT_OUT,
-       .more_kinds = KIND_BOOL),
+    OP(CAST, "cast", POINTWISE, 1, .operands = {ANY_SHAPE("input")}, .attrs = {&cast_unsigned},
+       .result_slot = SLOT_OUT, .rows = cast_rows, .more_kinds = KIND_BOOL, .rule = cast_rule),
     OP(RESCALE, "rescale", PURE, 1,
        .operands = {ANY_SHAPE("input"), CONSTANT("multiplier", FREE, 1), SHIFT(1),
                     SCALAR("input_zp", IN), SCALAR("output_zp", OUT)},
@@ -327,5 +395,38 @@ const TosaOp tosa_ops[TOSA_COUNT] = {
     OP(VARIABLE_WRITE, "variable_write", EFFECTS, 0, .operands = {ANY_SHAPE("input1")},
        .attrs = {&variable_name}, STATE),
     OP(VARIABLE_READ, "variable_read", EFFECTS, 1, .attrs = {&variable_name}, STATE),
+
+    /* The 1.1 draft's operators on shapes */
+    OP(DIM, "dim", PURE, 1, .operands = {NOT_SCALAR("input1")}, .attrs = {&axis},
+       .result_slot = SLOT_FREE, .rows = dim_rows, .rule = dim_rule),
+    OP(CONCAT_SHAPE, "concat_shape", PURE, 1,
+       .operands = {{"input", OPERAND_SHAPE_LIST, SLOT_FREE, ANY_RANK, ELEM_NONE}}, ON_SHAPES(concat_shape_rule)),
+    OP(SLICE_SHAPE, "slice_shape", PURE, 1,
+       .operands = {SHAPE("input", ANY_RANK), COUNT("start"), COUNT("size")}, ON_SHAPES(slice_shape_rule)),
+    OP(ADD_SHAPE, "add_shape", PURE, 1, SHAPE_BINARY),
+    OP(SUB_SHAPE, "sub_shape", PURE, 1, SHAPE_BINARY),
+    OP(MUL_SHAPE, "mul_shape", PURE, 1, SHAPE_BINARY),
+    OP(MIN_SHAPE, "min_shape", PURE, 1, SHAPE_BINARY),
+    OP(MAX_SHAPE, "max_shape", PURE, 1, SHAPE_BINARY),
+    OP(DIV_FLOOR_SHAPE, "div_floor_shape", PURE, 1, SHAPE_BINARY),
+    OP(DIV_CEIL_SHAPE, "div_ceil_shape", PURE, 1, SHAPE_BINARY),
+    OP(MOD_SHAPE, "mod_shape", PURE, 1, SHAPE_BINARY),
+    OP(EXP2_SHAPE, "exp2_shape", PURE, 1, SHAPE_UNARY),
+    OP(LOG2_FLOOR_SHAPE, "log2_floor_shape", PURE, 1, SHAPE_UNARY),
+    OP(LOG2_CEIL_SHAPE, "log2_ceil_shape", PURE, 1, SHAPE_UNARY),
+    OP(ASSERT_EQUAL_SHAPE, "assert_equal_shape", EFFECTS, 0, SHAPE_PAIR, .attrs = {&allow_broadcast},
+       ON_SHAPES(assert_equal_shape_rule)),
+
+    /* Its operators on tensors */
+    OP(ARGMIN, "argmin", PURE, 1, SEARCH),
+    OP(AVG_POOL2D_ADAPTIVE, "avg_pool2d_adaptive", PURE, 1,
+       .operands = {TENSOR("input", IN, 4), SCALAR("input_zp", IN), SCALAR("output_zp", IN), WINDOW},
+       .attrs = {&acc_type}, .rows = avg_pool_rows, .rule = avg_pool_rule),
+    OP(MATMUL_T, "matmul_t", PURE, 1, MATRIX_PRODUCT(matmul_t_rows)),
+    OP(MAX_POOL2D_ADAPTIVE, "max_pool2d_adaptive", PURE, 1, .operands = {TENSOR("input", IN, 4), WINDOW},
+       .attrs = {&nan_mode}, .rows = max_pool_rows, .rule = pool_rule),
+    OP(ROW_GATHER, "row_gather", PURE, 1,
+       .operands = {TENSOR("values", IN, 3), TENSOR("indices", INDEX, 2), COUNT("row_count")},
+       .rows = row_gather_rows, .rule = row_gather_rule),
 };
 // clang-format on

@@ -1,11 +1,12 @@
 /* The op table: what each TOSA operator takes and gives, stated once for the importers, the
- * verifier, the validator and the manual. Ops are in TOSA 1.0 form, with MLIR 22's names. */
+ * verifier, the validator and the manual. Ops are in the form of TOSA 1.0, or of the 1.1 draft,
+ * with MLIR's names. */
 #ifndef TOSA2C_TOSA_OPS_H
 #define TOSA2C_TOSA_OPS_H
 
 #include "ir/op.h"
 
-/* In the specification's order; the last two are MLIR's own. */
+/* Those of 1.0 in the specification's order, then those of 1.1; the last two are MLIR's own. */
 typedef enum {
     TOSA_NONE,
     TOSA_ARGMAX,
@@ -83,6 +84,26 @@ typedef enum {
     TOSA_VARIABLE_WRITE,
     TOSA_VARIABLE_READ,
     TOSA_CONST_SHAPE,
+    TOSA_DIM,
+    TOSA_CONCAT_SHAPE,
+    TOSA_SLICE_SHAPE,
+    TOSA_ADD_SHAPE,
+    TOSA_SUB_SHAPE,
+    TOSA_MUL_SHAPE,
+    TOSA_MIN_SHAPE,
+    TOSA_MAX_SHAPE,
+    TOSA_DIV_FLOOR_SHAPE,
+    TOSA_DIV_CEIL_SHAPE,
+    TOSA_MOD_SHAPE,
+    TOSA_EXP2_SHAPE,
+    TOSA_LOG2_FLOOR_SHAPE,
+    TOSA_LOG2_CEIL_SHAPE,
+    TOSA_ASSERT_EQUAL_SHAPE,
+    TOSA_ARGMIN,
+    TOSA_AVG_POOL2D_ADAPTIVE,
+    TOSA_MATMUL_T,
+    TOSA_MAX_POOL2D_ADAPTIVE,
+    TOSA_ROW_GATHER,
     TOSA_APPLY_SCALE,
     TOSA_YIELD,
     TOSA_COUNT
@@ -92,7 +113,8 @@ typedef enum {
     OPERAND_TENSOR,
     OPERAND_CONSTANT, /* a tensor that must be constant without the dynamic extension */
     OPERAND_SHAPE,
-    OPERAND_LIST /* any number of tensors; comes last */
+    OPERAND_LIST, /* any number of tensors; comes last */
+    OPERAND_SHAPE_LIST
 } OperandKind;
 
 /* An op's type variables. All values in one slot have one element type. */
@@ -117,10 +139,16 @@ typedef struct {
     Elem elem; /* the only one allowed, or ELEM_NONE */
 } OperandSpec;
 
+static inline bool spec_is_list(const OperandSpec *spec)
+{
+    return spec->kind == OPERAND_LIST || spec->kind == OPERAND_SHAPE_LIST;
+}
+
 /* One combination of element types that the specification gives an op. */
 typedef struct {
     unsigned profiles;      /* any one of them */
     unsigned extensions;    /* all of them */
+    bool is_draft;          /* new in 1.1 */
     Elem elems[SLOT_COUNT]; /* ELEM_NONE in the slots that the op does not use */
 } TypeRow;
 
@@ -139,7 +167,7 @@ typedef struct {
         *keywords; /* of an enum, ending in NULL; an optional one defaults to the first */
 } AttrSpec;
 
-enum { MAX_OPERAND_SPECS = 5, MAX_ATTR_SPECS = 5, ANY_RESULT_COUNT = -1 };
+enum { MAX_OPERAND_SPECS = 6, MAX_ATTR_SPECS = 5, ANY_RESULT_COUNT = -1 };
 
 typedef struct {
     OpDef def;
@@ -159,6 +187,17 @@ extern const TosaOp tosa_ops[TOSA_COUNT];
 static inline TosaCode tosa_code(const Op *op)
 {
     return op && op->def->family == FAMILY_TOSA ? (TosaCode)op->def->code : TOSA_NONE;
+}
+
+static inline bool tosa_is_draft(TosaCode code)
+{
+    return code >= TOSA_DIM && code <= TOSA_ROW_GATHER;
+}
+
+/* Whether its result is a !tosa.shape. */
+static inline bool tosa_gives_shape(TosaCode code)
+{
+    return code >= TOSA_CONST_SHAPE && code <= TOSA_LOG2_CEIL_SHAPE;
 }
 
 #endif

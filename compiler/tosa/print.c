@@ -60,12 +60,14 @@ static void print_variable_access(Printer *printer, const Op *op)
 
 static void print_operator(Printer *printer, const Op *op)
 {
-    const char *defaults[3] = {0};
+    const char *defaults[4] = {0};
     int default_count = 0;
     if (op_string_is(op, "nan_mode", "PROPAGATE"))
         defaults[default_count++] = "nan_mode";
     if (op_attr(op, "local_bound") && !op_int(op, "local_bound"))
         defaults[default_count++] = "local_bound";
+    if (tosa_code(op) == TOSA_CAST && !op_int(op, "input_unsigned"))
+        defaults[default_count++] = "input_unsigned";
     text_putc(printer_text(printer), ' ');
     print_operands(printer, op, 0);
     print_attr_dict(printer, op, " ", defaults);

@@ -1,5 +1,8 @@
 #include "tosa/shape.h"
 
+#include <string.h>
+
+#include "tosa/build.h"
 #include "tosa/rules/check.h"
 
 const Type *tosa_inferred_type(Context *ctx, const Op *op)
@@ -39,6 +42,32 @@ const int64_t *tosa_shape_operand(Context *ctx, const Op *op, int index)
         !shape_operand(&(Check){.op = op}, index, values))
         return NULL;
     return COPY_ARRAY(ctx, int64_t, values, type->dims[0]);
+}
+
+const Attr *tosa_window_attr(Context *ctx, const Op *op, const char *name)
+{
+    const OperandSpec *specs = tosa_ops[tosa_code(op)].operands;
+    for (int i = 0; specs[i].name; i++) {
+        if (specs[i].kind != OPERAND_SHAPE || strcmp(specs[i].name, name) != 0)
+            continue;
+        const int64_t *values = tosa_shape_operand(ctx, op, i);
+        return values ? attr_ints(ctx, ELEM_I64, specs[i].rank, values) : NULL;
+    }
+    return op_attr(op, name);
+}
+
+Value *tosa_fold_shape(Context *ctx, Op *op)
+{
+    if (!tosa_is_draft(tosa_code(op)) || !tosa_gives_shape(tosa_code(op)))
+        return NULL;
+    Check c = {.ctx = ctx, .op = op, .silent = true};
+    check_op(&c);
+    if (c.malformed || !c.values || !op_result(op)->uses)
+        return NULL;
+    const Builder b = builder_before(ctx, op);
+    Value *constant = tosa_const_shape(&b, (int)op_result(op)->type->dims[0], c.values);
+    value_replace_uses(op_result(op), constant);
+    return constant;
 }
 
 const Type *tosa_variable_type(Context *ctx, const Op *variable)

@@ -9,17 +9,21 @@
 #include "tosa/rules/check.h"
 #include "tosa/shape.h"
 
-/* With `i64_as_i32`, the row that the draft extension int64 widens. */
-static const TypeRow *find_row(const Check *c, bool i64_as_i32)
+/* Where 1.1 restates a row with wider profiles, its own comes later. */
+static const TypeRow *find_row(const Check *c)
 {
     Elem elems[SLOT_COUNT];
     for (TypeSlot slot = 0; slot < SLOT_COUNT; slot++)
-        elems[slot] =
-            i64_as_i32 && c->elems[slot] == ELEM_I64 ? ELEM_I32 : elem_signless(c->elems[slot]);
-    for (const TypeRow *row = tosa_ops[tosa_code(c->op)].rows; row && row->profiles; row++)
-        if (memcmp(row->elems, elems, sizeof elems) == 0)
+        elems[slot] = elem_signless(c->elems[slot]);
+    const TypeRow *found = NULL;
+    for (const TypeRow *row = tosa_ops[tosa_code(c->op)].rows; row && row->profiles; row++) {
+        if (memcmp(row->elems, elems, sizeof elems) != 0)
+            continue;
+        if (c->env->version != VERSION_1_1)
             return row;
-    return NULL;
+        found = row;
+    }
+    return found;
 }
 
 /* Whether the op's types differ from some row's only in width, or as its entry allows. */
@@ -58,6 +62,8 @@ static const TypeRow *nearest_row(const Check *c, const TosaOp *entry)
     const TypeRow *nearest = entry->rows;
     int least = INT32_MAX;
     for (const TypeRow *row = entry->rows; row->profiles; row++) {
+        if (row->is_draft && c->env->version != VERSION_1_1)
+            continue;
         int distance = 0;
         for (TypeSlot slot = 0; slot < SLOT_COUNT; slot++) {
             const Elem have = c->elems[slot];
@@ -75,22 +81,6 @@ static const TypeRow *nearest_row(const Check *c, const TosaOp *entry)
     return nearest;
 }
 
-/* In the TOSA 1.1 draft, whose rows MLIR knows. */
-static bool has_int64_row(const Check *c)
-{
-    const Elem in = c->elems[SLOT_IN];
-    const Elem out = c->elems[SLOT_OUT];
-    switch (tosa_code(c->op)) {
-    case TOSA_MATMUL:
-    case TOSA_RESCALE:
-    case TOSA_RESIZE: return false;
-    case TOSA_CAST:
-        return (in == ELEM_I32 && out == ELEM_I64) || (in == ELEM_I64 && out == ELEM_I32);
-    case TOSA_MUL: return in == ELEM_I64;
-    default: return !c->elems[SLOT_WEIGHT] && find_row(c, true);
-    }
-}
-
 /* MLIR's allow-invalid-op-datatype-combinations alone takes types of any kind. */
 static void check_rowless_types(Check *c)
 {
@@ -100,17 +90,12 @@ static void check_rowless_types(Check *c)
         compiles || !(c->allowances & ALLOW_DEPARTURES) ? ALLOW_ANY_TYPES : ALWAYS;
     if (c->allowances & unless)
         return;
-    if (has_int64_row(c))
-        forbid(c, ALLOW_OUTSIDE_TARGET,
-               "illegal: requires [int64] but not enabled in target: TOSA 1.0 has no i64; the pass "
-               "tosa-narrow-i64-to-i32 removes it");
-    else
-        forbid(c, ALWAYS,
-               "illegal: operation operand/result data types did not align with any profile or "
-               "extension, got (%s), did you mean (%s)? Otherwise, please refer to the 'supported "
-               "data types' for '%s' in the specification.",
-               elems_string(c, c->elems), elems_string(c, nearest_row(c, entry)->elems),
-               entry->def.name);
+    forbid(c, ALWAYS,
+           "illegal: operation operand/result data types did not align with any profile or "
+           "extension, got (%s), did you mean (%s)? Otherwise, please refer to the 'supported "
+           "data types' for '%s' in the specification.",
+           elems_string(c, c->elems), elems_string(c, nearest_row(c, entry)->elems),
+           entry->def.name);
 }
 
 /* False if it reported an element type that TOSA does not have. */
@@ -207,6 +192,22 @@ static void check_row_in_target(Check *c, const TypeRow *row)
                extension_remedy(c, missing));
 }
 
+/* On an op of 1.0, the draft's rows are among the departures that compile for any target. */
+static void check_row(Check *c, const TypeRow *row)
+{
+    const bool extends_op = row->is_draft && !tosa_is_draft(tosa_code(c->op));
+    if (extends_op && c->allowances & ALLOW_ANY_TYPES)
+        return;
+    if (!extends_op || c->env->version == VERSION_1_1)
+        check_row_in_target(c, row);
+    else if (row->extensions & EXT_INT64)
+        require_draft(c, ALLOW_OUTSIDE_TARGET,
+                      "i64, which needs the extension int64 or the pass tosa-narrow-i64-to-i32,");
+    else
+        require_draft(c, ALWAYS,
+                      format_string(c->ctx, "the row of types (%s)", elems_string(c, row->elems)));
+}
+
 static void check_extensions(Check *c)
 {
     const Op *op = c->op;
@@ -216,6 +217,8 @@ static void check_extensions(Check *c)
                op_string(op, "rounding_mode"),
                name_set_string(c->ctx, extension_names, rounding, ""),
                extension_remedy(c, rounding));
+    if (op_int(op, "round") && c->elems[SLOT_IN] == ELEM_I64 && !(c->env->profiles & PRO_INT))
+        forbid(c, ALLOW_OUTSIDE_TARGET | ALLOW_DEPARTURES, "round = true needs profile pro_int");
     const int operand = c->env->extensions & EXT_DYNAMIC ? -1 : variable_operand(op);
     if (operand >= 0)
         forbid(c, ALWAYS,
@@ -230,9 +233,9 @@ static const TypeRow *validate_op(Check *c)
     check_op(c);
     if (c->malformed || tosa_code(c->op) == TOSA_YIELD || !check_types(c))
         return NULL;
-    const TypeRow *row = find_row(c, false);
+    const TypeRow *row = find_row(c);
     if (row)
-        check_row_in_target(c, row);
+        check_row(c, row);
     else if (tosa_ops[tosa_code(c->op)].rows)
         check_rowless_types(c);
     check_extensions(c);
@@ -331,7 +334,7 @@ bool tosa_validate(Context *ctx, Op *root, const TargetEnv *env, unsigned allowa
 
 static Check silent_check(Context *ctx, const Op *op, unsigned allowances)
 {
-    static const TargetEnv full = {ALL_PROFILES, ALL_EXTENSIONS, LEVEL_NONE};
+    static const TargetEnv full = {ALL_PROFILES, ALL_EXTENSIONS, LEVEL_NONE, VERSION_UNSTATED};
     return (Check){.ctx = ctx, .op = op, .env = &full, .allowances = allowances, .silent = true};
 }
 
@@ -340,7 +343,17 @@ const char *tosa_op_problem(Context *ctx, const Op *op)
     Check c = silent_check(ctx, op, VALIDATE_LENIENT);
     if (tosa_code(op))
         validate_op(&c);
+    if (!c.problem && c.is_draft)
+        return "is in a form of TOSA 1.1; run tosa-infer-shapes and rewrite-draft-ops first";
     return c.problem;
+}
+
+bool tosa_is_valid_draft(Context *ctx, const Op *op)
+{
+    Check c = silent_check(ctx, op, VALIDATE_LENIENT);
+    if (tosa_code(op))
+        validate_op(&c);
+    return !c.problem && c.is_draft;
 }
 
 OpNeeds tosa_op_needs(Context *ctx, const Op *op)
@@ -349,11 +362,13 @@ OpNeeds tosa_op_needs(Context *ctx, const Op *op)
         return (OpNeeds){.has_row = true};
     Check c = silent_check(ctx, op, VALIDATE_STRICT);
     const TypeRow *row = validate_op(&c);
-    OpNeeds needs = {.has_row = row || !tosa_ops[tosa_code(op)].rows, .level = c.level};
+    OpNeeds needs = {.has_row = row || !tosa_ops[tosa_code(op)].rows,
+                     .level = c.level,
+                     .version = c.is_draft || (row && row->is_draft) ? VERSION_1_1 : VERSION_1_0};
     if (!row)
         return needs;
     const bool several = row->extensions & (row->extensions - 1);
-    needs.any_profile = row->profiles;
+    needs.any_profile = op_int(op, "round") ? PRO_INT : row->profiles;
     needs.any_extension = several ? 0 : row->extensions;
     needs.all_extensions = (several ? row->extensions : 0) | rounding_extension(op) |
                            (variable_operand(op) >= 0 ? EXT_DYNAMIC : 0);
@@ -374,6 +389,8 @@ static void add_needs(Op *op, void *user)
     search->env.extensions |= needs.any_extension | needs.all_extensions;
     if (needs.level > search->env.level)
         search->env.level = needs.level;
+    if (needs.version > search->env.version)
+        search->env.version = needs.version;
 }
 
 TargetEnv tosa_smallest_env(Context *ctx, Op *root)

@@ -20,8 +20,12 @@ typedef enum {
 bool tosa_validate(Context *ctx, Op *root, const TargetEnv *env, unsigned allowances);
 
 /* Why even lenient validation would refuse the op, or NULL. The verifier alone is too loose for
- * code that computes with an op: it takes `exp` of integers and operands of unequal ranks. */
+ * code that computes with an op: it takes `exp` of integers and operands of unequal ranks.
+ * Such code knows only 1.0, so an op or form of the 1.1 draft is a problem too. */
 const char *tosa_op_problem(Context *ctx, const Op *op);
+
+/* Whether the op's only problem is that it is of the draft. */
+bool tosa_is_valid_draft(Context *ctx, const Op *op);
 
 /* What one op needs of a target, for its own types, attributes and operands. */
 typedef struct {
@@ -30,13 +34,14 @@ typedef struct {
     unsigned any_extension;  /* one of these, unless 0: the choice that its row gives */
     unsigned all_extensions; /* and each of these */
     Level level;
+    Version version;
 } OpNeeds;
 
 /* An op that is not TOSA's needs nothing. */
 OpNeeds tosa_op_needs(Context *ctx, const Op *op);
 
-/* The fewest profiles and extensions, and the lowest level, that meet the needs of every op below
- * `root`. */
+/* The fewest profiles and extensions, and the lowest level and version, that meet the needs of
+ * every op below `root`. */
 TargetEnv tosa_smallest_env(Context *ctx, Op *root);
 
 #endif

@@ -79,7 +79,7 @@ TOSA2C_API bool tosa2c_interrupt(tosa2c_context *context);
 typedef struct tosa2c_options tosa2c_options;
 
 typedef enum tosa2c_option_group {
-    TOSA2C_GROUP_ENVIRONMENT = 1 << 0, /* profiles, extensions and level */
+    TOSA2C_GROUP_ENVIRONMENT = 1 << 0, /* profiles, extensions, level and version */
     TOSA2C_GROUP_ENTRY = 1 << 1,
     TOSA2C_GROUP_CODE = 1 << 2,
     TOSA2C_GROUP_RUN = 1 << 3,
@@ -141,7 +141,7 @@ TOSA2C_API tosa2c_status tosa2c_print(const tosa2c_model *model, const tosa2c_op
 /* Validation */
 
 /* Reports every violation of the specification, for the environment that the options give, else
- * the one attached to the model, else the largest. */
+ * the one attached to the model, else the largest of TOSA 1.0. */
 TOSA2C_API tosa2c_status tosa2c_validate(const tosa2c_model *model, const tosa2c_options *options);
 
 /* Loads and validates in one step, and gives the model if it is valid. Loading alone stops at
@@ -158,6 +158,7 @@ typedef struct tosa2c_op_needs {
     const char *const *any_extension; /* one of these, if there are any */
     const char *const *all_extensions;
     const char *level;
+    const char *version; /* of TOSA: "1.0" or "1.1.draft" */
 } tosa2c_op_needs;
 
 typedef struct tosa2c_needs {
@@ -167,6 +168,7 @@ typedef struct tosa2c_needs {
     const char *level;
     size_t op_count;
     const tosa2c_op_needs *const *ops;
+    const char *version;
 } tosa2c_needs;
 
 TOSA2C_API tosa2c_status tosa2c_query_needs(const tosa2c_model *model, const tosa2c_needs **needs);

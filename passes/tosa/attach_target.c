@@ -10,9 +10,10 @@
 static void run(const PassRun *run)
 {
     TargetEnv env = {.level = LEVEL_8K};
-    const char *problem =
-        target_env_parse(run->ctx, &env, pass_option(run, "profiles"),
-                         pass_option(run, "extensions"), pass_option(run, "level"));
+    const TargetEnvText given = {pass_option(run, "profiles"), pass_option(run, "extensions"),
+                                 pass_option(run, "level"),
+                                 pass_option(run, "specification_version")};
+    const char *problem = target_env_parse(run->ctx, &env, given);
     INVARIANT(run->ctx, !problem);
     target_env_attach(run->ctx, run->root, &env);
 }
@@ -26,8 +27,7 @@ const Pass tosa_attach_target_pass = {
             {"profiles", OPTION_LIST, "The target's profiles (default: none)", profile_names},
             {"extensions", OPTION_LIST, "The target's extensions (default: none)", extension_names},
             {"level", OPTION_WORD, "The target's level (default: 8k)", level_names},
-            {"specification_version", OPTION_WORD, "The version of TOSA",
-             (const char *const[]){"1.0", NULL}},
+            {"specification_version", OPTION_WORD, "The version of TOSA", version_names},
             {0},
         },
     .run = run,

@@ -6,6 +6,9 @@
  *     func.func @f(%x: tensor<4x8xf32>) -> tensor<4x8xf32> {
  *         %0 = tosa.abs %x : (tensor<4x8xf32>) -> tensor<4x8xf32>
  *
+ * An operator on shapes, such as tosa.dim, gives way to a constant once its result is known, and
+ * the ops after it are inferred from that. It stays behind, unused, for the validator.
+ *
  * A user that holds to the old type gets it back through a tensor.cast. The return of a function
  * does so if the function is called, or if the pass sees that function alone. */
 #include "ir/builtin.h"
@@ -20,6 +23,7 @@ typedef struct {
     Map written;          /* the type that each value of `open` had at the start */
     VEC(Value *) open;    /* the values whose shapes were not static */
     Map carried;          /* for each loop result, what all iterations so far agree on */
+    Map folded;           /* for each operator on shapes, the constant that has its users */
     Map symbols, callees; /* filled when first needed */
 } Inference;
 
@@ -92,6 +96,15 @@ static void infer_variable_read(Inference *in, Op *op)
         learn(in, op_result(op), tosa_variable_type(in->ctx, variable));
 }
 
+/* What an earlier visit to a loop's body folded may no longer be known. */
+static void fold_shape(Inference *in, Op *op)
+{
+    Value *earlier = map_get(&in->folded, op);
+    if (earlier)
+        op_replace(earlier->op, (Value *[]){op_result(op)});
+    map_put(in->ctx, &in->folded, op, tosa_fold_shape(in->ctx, op));
+}
+
 static bool has_open_result(const Inference *in, const Op *op)
 {
     for (int i = 0; i < op->result_count; i++)
@@ -128,6 +141,8 @@ static void infer_block(Inference *in, Block *block)
             infer_while_loop(in, op);
         else if (op->region_count)
             infer_regions(in, op);
+        else if (tosa_is_draft(tosa_code(op)) && tosa_gives_shape(tosa_code(op)))
+            fold_shape(in, op);
         else if (has_open_result(in, op))
             infer_op(in, op);
     }
@@ -188,6 +203,7 @@ static void run(const PassRun *run)
     op_walk(run->root, tidy, ctx);
     map_clear(ctx, &in.written);
     map_clear(ctx, &in.carried);
+    map_clear(ctx, &in.folded);
     map_clear(ctx, &in.symbols);
     map_clear(ctx, &in.callees);
     /* Shapes that were open, or that have been bound since, may turn out not to fit. */

@@ -85,7 +85,8 @@ static bool narrow_attrs(const Narrower *n, Op *op)
 static bool makes_no_new_value(const Op *op)
 {
     switch (tosa_code(op)) {
-    case TOSA_ARGMAX: {
+    case TOSA_ARGMAX:
+    case TOSA_ARGMIN: {
         const Type *input = op_operand_type(op, 0);
         return input->rank == UNRANKED || input->dims[op_int(op, "axis")] < INT32_MAX;
     }
@@ -94,11 +95,13 @@ static bool makes_no_new_value(const Op *op)
     case TOSA_CONCAT:
     case TOSA_COND_IF:
     case TOSA_CONST:
+    case TOSA_DIM:
     case TOSA_GATHER:
     case TOSA_IDENTITY:
     case TOSA_PAD:
     case TOSA_RESHAPE:
     case TOSA_REVERSE:
+    case TOSA_ROW_GATHER:
     case TOSA_SCATTER:
     case TOSA_SLICE:
     case TOSA_TILE:

@@ -13,6 +13,7 @@
 #include "runtime/tosa2c_self_test.h"
 #include "support/text.h"
 #include "tosa/interpret.h"
+#include "tosa/validate.h"
 
 typedef struct {
     Context *ctx;
@@ -26,6 +27,9 @@ static void survey(Op *op, void *user)
     Noting *noting = user;
     if (tosa_code(op) == TOSA_CUSTOM)
         op_fatal(noting->ctx, op, "has no meaning to the interpreter, which --self-test needs");
+    const char *problem = tosa_op_problem(noting->ctx, op);
+    if (problem)
+        op_fatal(noting->ctx, op, "%s", problem);
     for (int i = 0; i < op->result_count; i++)
         noting->has_floats |= elem_is_float(op->results[i].type->elem);
     for (int i = 0; i < op->operand_count; i++)

@@ -145,7 +145,8 @@ static Value *simplify_cast(Op *op)
         return same;
     Value *source = op_operand(first, 0);
     const Elem from = source->type->elem;
-    if (from == ELEM_NONE || !cast_is_exact(from, result_elem(first)))
+    if (from == ELEM_NONE || op_int(first, "input_unsigned") ||
+        !cast_is_exact(from, result_elem(first)))
         return NULL;
     if (from == result_elem(op))
         return if_same_type(op, source);

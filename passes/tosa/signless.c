@@ -56,8 +56,11 @@ static bool depends_on_sign(const Op *op)
         return false;
     switch (tosa_code(op)) {
     case TOSA_NONE: return op->def->family == FAMILY_FOREIGN;
-    case TOSA_CAST: return cast_depends_on_sign(op_operand_type(op, 0), op_result(op)->type);
+    case TOSA_CAST:
+        return !op_int(op, "input_unsigned") &&
+               cast_depends_on_sign(op_operand_type(op, 0), op_result(op)->type);
     case TOSA_GATHER:
+    case TOSA_ROW_GATHER:
     case TOSA_SCATTER: return is_unsigned(op_operand_type(op, 1));
     case TOSA_ADD:
     case TOSA_BITWISE_AND:
@@ -69,10 +72,11 @@ static bool depends_on_sign(const Op *op)
     case TOSA_LOGICAL_RIGHT_SHIFT:
     case TOSA_SELECT:
     case TOSA_SUB:
+    case TOSA_DIM:
     case TOSA_RESCALE: return false;
     default:
         return tosa_code(op) < TOSA_CONCAT || tosa_code(op) == TOSA_RESIZE ||
-               tosa_code(op) == TOSA_APPLY_SCALE;
+               tosa_code(op) == TOSA_APPLY_SCALE || tosa_is_draft(tosa_code(op));
     }
 }
 

@@ -22,9 +22,9 @@ static void run(const PassRun *run)
     if (pass_flag(run, "default-to-full-target"))
         env = FULL_TARGET_ENV;
     target_env_attached(ctx, run->root, &env);
-    const char *problem =
-        target_env_parse(ctx, &env, pass_option(run, "profile"), pass_option(run, "extension"),
-                         pass_option(run, "level"));
+    const TargetEnvText given = {pass_option(run, "profile"), pass_option(run, "extension"),
+                                 pass_option(run, "level"), pass_option(run, "tosa-version")};
+    const char *problem = target_env_parse(ctx, &env, given);
     INVARIANT(ctx, !problem);
     tosa_validate(ctx, run->root, &env, allowances(run));
 }
@@ -45,6 +45,7 @@ const Pass tosa_validate_pass = {
             {"profile", OPTION_LIST, "Replace the target's profiles", profile_names},
             {"extension", OPTION_LIST, "Replace the target's extensions", extension_names},
             {"level", OPTION_WORD, "Replace the target's level", level_names},
+            {"tosa-version", OPTION_WORD, "Replace the target's version", version_names},
             {0},
         },
     .run = run,

@@ -160,8 +160,8 @@ def test_a_dilated_transposed_convolution(tosa2c, tmp_path):
     )
 
 
-ADD, ABS, CONST, COND_IF, DIM = 15, 32, 67, 70, 79
-BOOL, INT8, FP16 = 1, 3, 8
+ADD, ABS, CONST, COND_IF, ARGMIN = 15, 32, 67, 70, 101
+BOOL, INT8, INT32, FP16 = 1, 3, 5, 8
 
 
 def operator(code, inputs, outputs, attribute=None, tag=None):
@@ -198,6 +198,17 @@ def test_a_block_of_a_flatbuffer_may_capture(read):
     assert printed.count("tosa.abs %arg0") == 2
 
 
+@pytest.mark.parametrize("minor", [0, 1])
+def test_a_flatbuffer_is_held_to_the_version_in_its_header(cli, tmp_path, minor):
+    tensors = [tensor("x"), {0: "y", 2: np.uint32(INT32)}]
+    block = {0: "main", 1: [operator(ARGMIN, ["x"], ["y"])], 2: tensors, 3: ["x"], 4: ["y"]}
+    graph = {0: {0: np.int32(1), 1: np.int32(minor)}, 1: [{0: "main", 1: [block]}]}
+    (tmp_path / "model.tosa").write_bytes(flatbuffer(b"TOSA", graph))
+    for command in ("validate", "compile"):
+        said = cli(command, "model.tosa", status=1 - minor).stderr
+        assert ("this operator is new in TOSA 1.1" in said) == (minor == 0)
+
+
 BAD_FLATBUFFERS = {
     "TOSA 0.80, which is older than 1.0": tosa([], version=(0, 80)),
     "stores no version": tosa([], version=()),
@@ -206,8 +217,10 @@ BAD_FLATBUFFERS = {
     "holds the data of one of f32": tosa(
         [operator(CONST, [], ["c"])], tensor("c", bytes(16), FP16, 4)
     ),
-    "operator 79 is not in TOSA 1.0": tosa([operator(DIM, ["x"], ["y"])]),
-    "element type 15 is not in TOSA 1.0": tosa([], tensor("c", dtype=15)),
+    "operator 120 is not in TOSA 1.0": tosa([operator(120, ["x"], ["y"])]),
+    "element type 19 is not in TOSA 1.0": tosa([], tensor("c", dtype=19)),
+    "'CAST_TO_BLOCK_SCALED' belongs to the block scaling": tosa([operator(78, ["x"], ["y"])]),
+    "'FP4E2M1' belongs to the block scaling": tosa([], tensor("c", dtype=15)),
     "no tensor named 'z'": tosa([operator(ABS, ["z"], ["y"])]),
     "'y' has no data": tosa([]),
     "holds 1 bytes": tosa([operator(CONST, [], ["c"])], tensor("c", b"\1")),

@@ -12,14 +12,14 @@ func.func @main(%x: tensor<2xf32>) {
 
 // -----
 func.func @main(%x: tensor<2xf32>) {
-  // expected-error @+1 {{'tosa.dim' is an op of the TOSA 1.1 draft}}
-  %0 = tosa.dim %x {axis = 0 : i32} : (tensor<2xf32>) -> !tosa.shape<1>
+  // expected-error @+1 {{'tosa.cast_to_block_scaled' belongs to the block scaling (MX formats)}}
+  %0, %1 = tosa.cast_to_block_scaled %x : (tensor<2xf32>) -> (tensor<2xf4E2M1FN>, tensor<1xf8E8M0FNU>)
 }
 
 // -----
-func.func @main(%x: tensor<2xi8>) {
-  // expected-error @+1 {{has input_unsigned, which is of the TOSA 1.1 draft}}
-  %0 = tosa.cast %x input_unsigned(true) : (tensor<2xi8>) -> tensor<2xi32>
+// expected-error @+1 {{'!tosa.block_scaled' belongs to the block scaling (MX formats)}}
+func.func @main(%x: tensor<32x!tosa.block_scaled<BLOCK_SHAPE_32:f8E8M0FNU:f4E2M1FN>>) {
+  return
 }
 
 // -----
@@ -135,3 +135,31 @@ func.func @main(%x: tensor<2xi8>) {
 
 // expected-error@+1 {{expects 'arg_attrs' to be an array of 1 dictionaries}}
 "func.func"() <{arg_attrs = "name", function_type = (tensor<i8>) -> (), sym_name = "f"}> ({}) : () -> ()
+
+// -----
+// expected-error @+1 {{has a value that is external}}
+ml_program.global private mutable @g(#ml_program.extern<tensor<2xi8>>) : tensor<2xi8>
+
+// -----
+// expected-error @+1 {{immutable global must have an initial value}}
+ml_program.global private @g : tensor<2xi8>
+
+// -----
+ml_program.global private @g(dense<1> : tensor<2xi8>) : tensor<2xi8>
+func.func @main(%x: tensor<2xi8>) {
+  // expected-error @+1 {{cannot store to the immutable global 'g'}}
+  ml_program.global_store @g = %x : tensor<2xi8>
+}
+
+// -----
+ml_program.global private mutable @g : tensor<2xi8>
+func.func @main() {
+  // expected-error @+1 {{has a value of 'tensor<3xi8>', but the global 'g' is 'tensor<2xi8>'}}
+  %0 = ml_program.global_load @g : tensor<3xi8>
+}
+
+// -----
+func.func @main() {
+  // expected-error @+1 {{undefined global: 'g'}}
+  %0 = ml_program.global_load @g : tensor<3xi8>
+}

@@ -20,7 +20,7 @@ func.func @types(%a: tensor<2xi8>, %u: tensor<2xui8>, %l: tensor<2xi64>, %q: ten
   %0 = tosa.add %a, %a : (tensor<2xi8>, tensor<2xi8>) -> tensor<2xi8>
   // expected-error@+1 {{is not profile-aligned: element type 'ui8' is not legal}}
   %1 = tosa.identity %u : (tensor<2xui8>) -> tensor<2xui8>
-  // expected-error@+1 {{TOSA 1.0 has no i64}}
+  // expected-error@+1 {{i64, which needs the extension int64 or the pass tosa-narrow-i64-to-i32, is new in TOSA 1.1}}
   %2 = tosa.abs %l : (tensor<2xi64>) -> tensor<2xi64>
   %3 = tosa.identity %q : (tensor<2x!quant.uniform<u8:f32, 0.5:3>>) -> tensor<2x!quant.uniform<u8:f32, 0.5:3>>
   return

@@ -48,16 +48,17 @@ static bool same_needs(const TypeRow *a, const TypeRow *b)
     return a->profiles == b->profiles && a->extensions == b->extensions;
 }
 
+/* Those of 1.0, which come first. */
 static void put_rows(Text *line, const TypeRow *rows)
 {
-    for (const TypeRow *row = rows; row->profiles; row++) {
+    for (const TypeRow *row = rows; row->profiles && !row->is_draft; row++) {
         const TypeRow *first = rows;
         while (!same_needs(first, row))
             first++;
         if (first != row)
             continue;
         text_printf(line, "%s**%s**: ", row == rows ? "" : "<br>", row_needs(row));
-        for (const TypeRow *other = row; other->profiles; other++) {
+        for (const TypeRow *other = row; other->profiles && !other->is_draft; other++) {
             if (same_needs(other, row)) {
                 text_puts(line, other == row ? "" : ", ");
                 put_types(line, other);
@@ -71,7 +72,8 @@ static const char *manual_line(const TosaOp *entry)
     static const char *const forms[] = {[OPERAND_TENSOR] = "%s%s",
                                         [OPERAND_CONSTANT] = "%s*%s*",
                                         [OPERAND_SHAPE] = "%s[%s]",
-                                        [OPERAND_LIST] = "%s%s..."};
+                                        [OPERAND_LIST] = "%s%s...",
+                                        [OPERAND_SHAPE_LIST] = "%s[%s]..."};
     Text line = {.ctx = ctx};
     text_printf(&line, "| `%s` | ", entry->def.name + strlen("tosa."));
     for (const OperandSpec *spec = entry->operands; spec->name; spec++)
@@ -81,8 +83,11 @@ static const char *manual_line(const TosaOp *entry)
         text_printf(&line, "%s%s%s", spec == entry->attrs ? "" : ", ", (*spec)->name,
                     (*spec)->optional ? "?" : "");
     text_puts(&line, " | ");
-    put_rows(&line, entry->rows);
-    text_puts(&line, " |\n");
+    /* The draft's table goes on in words. */
+    if (!tosa_is_draft((TosaCode)entry->def.code)) {
+        put_rows(&line, entry->rows);
+        text_puts(&line, " |\n");
+    }
     return text_finish(&line);
 }
 
@@ -107,17 +112,27 @@ START_TEST(the_manual_has_each_operator)
 }
 END_TEST
 
-/* The counts are those of the specification's tosa.xml. */
+static bool is_repeated(const TypeRow *rows, const TypeRow *row)
+{
+    for (const TypeRow *earlier = rows; earlier < row; earlier++)
+        if (earlier->profiles == row->profiles &&
+            memcmp(earlier->elems, row->elems, sizeof row->elems) == 0)
+            return true;
+    return false;
+}
+
+/* The count is that of the specification's tosa.xml. */
 START_TEST(the_table_has_every_row_once)
 {
     int count = 0;
     for (TosaCode code = TOSA_NONE + 1; code < TOSA_APPLY_SCALE; code++) {
         const TypeRow *rows = tosa_ops[code].rows;
-        for (const TypeRow *row = rows; row->profiles; row++, count++)
-            for (const TypeRow *earlier = rows; earlier < row; earlier++)
-                ck_assert(memcmp(earlier->elems, row->elems, sizeof row->elems) != 0);
+        for (const TypeRow *row = rows; row->profiles; row++) {
+            ck_assert(!is_repeated(rows, row));
+            count += !row->is_draft && !tosa_is_draft(code);
+        }
     }
-    ck_assert_int_eq(TOSA_APPLY_SCALE - 1, 75);
+    ck_assert_int_eq(TOSA_CONST_SHAPE, 75);
     ck_assert_int_eq(count, 389);
 }
 END_TEST
@@ -125,11 +140,13 @@ END_TEST
 START_TEST(names_parse_into_an_environment)
 {
     TargetEnv env = FULL_TARGET_ENV;
-    ck_assert_ptr_null(target_env_parse(ctx, &env, NULL, "int16, variable", "8k"));
+    ck_assert_ptr_null(target_env_parse(
+        ctx, &env, (TargetEnvText){.extensions = "int16, variable", .level = "8k"}));
     ck_assert(env.profiles == ALL_PROFILES && env.extensions == (EXT_INT16 | EXT_VARIABLE));
-    ck_assert_ptr_null(target_env_parse(ctx, &env, "pro_fp", "none", NULL));
+    ck_assert_ptr_null(
+        target_env_parse(ctx, &env, (TargetEnvText){.profiles = "pro_fp", .extensions = "none"}));
     ck_assert(env.profiles == PRO_FP && env.extensions == 0 && env.level == LEVEL_8K);
-    ck_assert_str_eq(target_env_parse(ctx, &env, "pro_int,bi", NULL, NULL),
+    ck_assert_str_eq(target_env_parse(ctx, &env, (TargetEnvText){.profiles = "pro_int,bi"}),
                      "unknown profile 'bi'; the profiles are pro_int, pro_fp, none");
 }
 END_TEST

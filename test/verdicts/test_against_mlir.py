@@ -18,6 +18,7 @@ STRICT = "--tosa-validate=strict-op-spec-alignment"
 MISFITS = {
     "shapes that do not fit": r"inferred type|(b|weight) dimension|(start|size) (values|\+)"
     "|'tosa.resize' op calculated",
+    "a matmul that broadcasts": "broadcasting the batch",
     "-1 in tile": "'multiples' to be positive, got -1",
     "a resize mode with the other's types": "mode (BILINEAR|NEAREST_NEIGHBOR)",
 }
@@ -35,9 +36,12 @@ MLIR_VERIFIER = {
     r"|scalar tensor .* but got 'tensor<\w+>'|rank 1, but got 'tensor<\w+>'|1-d .* 'tensor<\w+>'"
     "|'tosa.(intdiv|gather|scatter)' op operand",
     "left to the validator": r"'tensor<(\w+x)?0x|\+ -1 ",
+    "a matmul of another rank": "'tosa.matmul' op operand #. must be 3-d",
     "unknown extents": r"-9223372036854775808|'tensor<\*x|not broadcast compatible",
 }
-DRAFT_ROWS = {"i64 in gather and scatter": "'tosa.(gather|scatter)' op .*did not align.*i64"}
+DRAFT_ROWS = {
+    "rows that came after MLIR 22": "'tosa.(cast|gather|scatter)' op .*did not align.*i64"
+}
 MODES = {
     "verifier": ([], OUR_VERIFIER, MLIR_VERIFIER),
     "validate": ([FULL, "--tosa-validate"], MISFITS | WITHOUT_MEANING, DRAFT_ROWS),
@@ -86,7 +90,7 @@ def test_same_inferred_shapes(tosa2c: Path) -> None:
     }
     modules = sorted(opened)
     for command in (
-        [*tools[0], "--tosa-validate=default-to-full-target allow-departures"],
+        [*tools[0], "--tosa-validate=default-to-full-target allow-departures tosa-version=1.0"],
         [*tools[1], "--tosa-infer-shapes"],
     ):
         modules = [m for m, e in zip(modules, verdicts(command, modules), strict=True) if not e]

@@ -48,7 +48,8 @@ static const struct {
     {"tosa.fft2d", 2, "inverse"},
     {"tosa.variable", 0, "initial_value? name type"},
     {"tosa.variable", 0, "initial_value? sym_name sym_visibility? type var_shape"},
-    {"tosa.cast", 1, "input_unsigned?"},
+    {"ml_program.global", 0, "is_mutable? sym_name sym_visibility? type value?"},
+    {"ml_program.global_load ml_program.global_load_const ml_program.global_store", ANY, "global"},
 };
 // clang-format on
 

@@ -4,6 +4,7 @@
 #include "import/flatbuffer/schema.h"
 #include "import/syntax.h"
 #include "ir/builtin.h"
+#include "tosa/environment.h"
 
 typedef struct {
     Table table;
@@ -299,10 +300,11 @@ Op *read_tosa_flatbuffer(Reader *reader)
 {
     Context *ctx = reader->ctx;
     const Table root = flatbuffer_open(reader, "TOSA flatbuffer");
-    check_schema_version(root);
+    const char *version = schema_version(root);
     Graph graph = {.ctx = ctx, .reader = reader};
     const Table entry = index_blocks(&graph, root);
     Op *module = module_create(ctx, table_loc(root));
+    op_set_attr(ctx, module, FLATBUFFER_VERSION_ATTR, attr_string(ctx, version));
     const Builder b = builder_at_end(ctx, &module->regions[0], table_loc(entry));
     Op *func = graph.func = op_create(&b, &builtin_ops[BUILTIN_FUNC], 0, NULL, 0, NULL);
     op_add_regions(ctx, func, 1);

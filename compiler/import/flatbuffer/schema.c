@@ -6,30 +6,51 @@
 #include "import/elements.h"
 #include "support/integer.h"
 
-enum { VERSION_MAJOR, VERSION_MINOR };
+enum { VERSION_MAJOR, VERSION_MINOR, VERSION_PATCH, VERSION_IS_DRAFT };
 enum { ENUM_SIZE = 4, DATA_ALIGNMENT = 8 };
 
 static const char export_again[] =
     "export the model again for TOSA 1.0, as a flatbuffer or as MLIR";
 
-/* By the schema's DType, up to where the 1.1 drafts go on. */
+/* By the schema's DType. */
 static const Elem elems[] = {
     ELEM_NONE, ELEM_I1,  ELEM_I4,   ELEM_I8,    ELEM_I16,    ELEM_I32,    ELEM_I48,
     ELEM_F32,  ELEM_F16, ELEM_BF16, ELEM_INDEX, ELEM_F8E4M3, ELEM_F8E5M2, [17] = ELEM_I64,
 };
+static const char *const block_scaling_elems[] = {
+    [13] = "FP6E2M3", "FP6E3M2", "FP4E2M1", "FP8UE8M0", [18] = "MXINT8",
+};
+
+/* By the schema's Op. Those of 1.0, which come before, are TosaCodes as they are. */
+// clang-format off
+static const TosaCode draft_ops[] = {
+    [79] = TOSA_DIM, TOSA_CONCAT_SHAPE, TOSA_ADD_SHAPE, TOSA_SUB_SHAPE, TOSA_MUL_SHAPE,
+    TOSA_SLICE_SHAPE, TOSA_EXP2_SHAPE, TOSA_LOG2_CEIL_SHAPE, TOSA_LOG2_FLOOR_SHAPE, TOSA_MAX_SHAPE,
+    TOSA_MIN_SHAPE, TOSA_MOD_SHAPE, TOSA_DIV_CEIL_SHAPE, TOSA_DIV_FLOOR_SHAPE, TOSA_ASSERT_EQUAL_SHAPE,
+    [95] = TOSA_MAX_POOL2D_ADAPTIVE, TOSA_AVG_POOL2D_ADAPTIVE,
+    [99] = TOSA_ROW_GATHER, TOSA_MATMUL_T, TOSA_ARGMIN,
+};
+static const char *const block_scaling_ops[] = {
+    [76] = "MATMUL_T_BLOCK_SCALED", "CAST_FROM_BLOCK_SCALED", "CAST_TO_BLOCK_SCALED",
+    [94] = "CONV2D_BLOCK_SCALED",
+    [97] = "RESHAPE_BLOCK_SCALED", "ROW_GATHER_BLOCK_SCALED",
+};
+// clang-format on
 
 static Context *context_of(Table table)
 {
     return table.file->reader->ctx;
 }
 
-void check_schema_version(Table graph)
+const char *schema_version(Table graph)
 {
     const Table version = table_child(graph, GRAPH_VERSION);
     const int64_t major = table_int(version, VERSION_MAJOR, sizeof(int32_t), 0);
     const int64_t minor = table_int(version, VERSION_MINOR, sizeof(int32_t), -1);
     if (major == 1)
-        return;
+        return format_string(context_of(graph), "1.%" PRId64 ".%" PRId64 "%s", max64(minor, 0),
+                             max64(table_int(version, VERSION_PATCH, sizeof(int32_t), 0), 0),
+                             table_int(version, VERSION_IS_DRAFT, 1, true) ? "d" : "");
     /* Up to 0.60 the schema's own version was the default, and so is not stored. */
     if (minor < 0)
         diag_fatal(context_of(graph), table_loc(graph),
@@ -48,18 +69,23 @@ static _Noreturn void refuse_early_draft(Table table, const char *sign)
                export_again);
 }
 
-static _Noreturn void refuse_later_draft(Table table, const char *what, int64_t code)
+/* `names` are those of the codes that block scaling has. */
+static _Noreturn void refuse_code(Table table, const char *what, int64_t code,
+                                  const char *const *names, int name_count)
 {
+    if (code >= 0 && code < name_count && names[code])
+        refuse_block_scaling(context_of(table), table_loc(table), names[code]);
     diag_fatal(context_of(table), table_loc(table),
-               "%s %" PRId64 " is not in TOSA 1.0, and may be of the TOSA 1.1 draft; %s", what,
-               code, export_again);
+               "%s %" PRId64 " is not in TOSA 1.0, nor in the 1.1 draft that tosa2c reads; %s",
+               what, code, export_again);
 }
 
 static Elem read_elem(Table table, int field)
 {
     const int64_t code = table_int(table, field, ENUM_SIZE, 0);
     if (code < 0 || code >= COUNT_OF(elems) || !elems[code])
-        refuse_later_draft(table, "element type", code);
+        refuse_code(table, "element type", code, block_scaling_elems,
+                    COUNT_OF(block_scaling_elems));
     return elems[code];
 }
 
@@ -67,9 +93,8 @@ const Type *schema_tensor_type(Table tensor)
 {
     Context *ctx = context_of(tensor);
     const Elem elem = read_elem(tensor, TENSOR_TYPE);
-    const int64_t scale_type = table_int(tensor, TENSOR_SCALE_TYPE, ENUM_SIZE, 0);
-    if (scale_type)
-        refuse_later_draft(tensor, "scaling by blocks with type", scale_type);
+    if (table_int(tensor, TENSOR_SCALE_TYPE, ENUM_SIZE, 0))
+        refuse_block_scaling(ctx, table_loc(tensor), "scale_type");
     const Vector shape = table_vector(tensor, TENSOR_SHAPE, sizeof(int32_t));
     int64_t dims[MAX_RANK] = {0};
     for (int d = 0; d < min64(shape.count, MAX_RANK); d++)
@@ -116,29 +141,38 @@ static bool takes_input_count(const TosaOp *entry, int count)
 {
     int named = 0;
     for (; entry->operands[named].name; named++)
-        if (entry->operands[named].kind == OPERAND_LIST)
+        if (spec_is_list(&entry->operands[named]))
             return count >= named;
     return count == named;
 }
 
-/* Op codes, and the tags of their attribute tables, are TosaCodes. */
+static TosaCode decode_operator(Table operator_table, int64_t number)
+{
+    if (number > TOSA_NONE && number <= TOSA_CONST_SHAPE)
+        return (TosaCode)number;
+    if (number < 0 || number >= COUNT_OF(draft_ops) || !draft_ops[number])
+        refuse_code(operator_table, "operator", number, block_scaling_ops,
+                    COUNT_OF(block_scaling_ops));
+    return draft_ops[number];
+}
+
+/* An operator and the tag of its attribute table have one number. */
 TosaCode schema_op_code(Table operator_table)
 {
-    const int64_t code = table_int(operator_table, OPERATOR_CODE, ENUM_SIZE, 0);
+    const int64_t number = table_int(operator_table, OPERATOR_CODE, ENUM_SIZE, 0);
     const int64_t tag = table_int(operator_table, OPERATOR_ATTRIBUTE_TAG, 1, 0);
     const bool accesses_variable =
-        code == TOSA_IDENTITY && (tag == TOSA_VARIABLE_READ || tag == TOSA_VARIABLE_WRITE);
-    if (tag && tag != code && !accesses_variable)
+        number == TOSA_IDENTITY && (tag == TOSA_VARIABLE_READ || tag == TOSA_VARIABLE_WRITE);
+    if (tag && tag != number && !accesses_variable)
         refuse_early_draft(operator_table, "an operator has the attributes of another");
-    if (code <= TOSA_NONE || code > TOSA_CONST_SHAPE)
-        refuse_later_draft(operator_table, "operator", code);
+    const TosaCode code = decode_operator(operator_table, number);
     const bool is_about_variable = code >= TOSA_VARIABLE && code <= TOSA_VARIABLE_READ;
     const int count = table_vector(operator_table, OPERATOR_INPUTS, OFFSET_SIZE).count;
     if (!is_about_variable && !takes_input_count(&tosa_ops[code], count))
         refuse_early_draft(operator_table,
                            format_string(context_of(operator_table), "'%s' has %d inputs",
                                          tosa_ops[code].def.name, count));
-    return (TosaCode)code;
+    return code;
 }
 
 static const Attr *read_ints(Table table, int field, Elem elem)
@@ -220,8 +254,6 @@ void schema_add_attrs(Op *op, Table operator_table)
         if (attr)
             op_set_attr(ctx, op, specs[i]->name, attr);
     }
-    if (code == TOSA_CAST && table_int(table, 0, 1, false))
-        op_set_attr(ctx, op, "input_unsigned", attr_bool(ctx, true));
 }
 
 const char *schema_layer(Table operator_table)

@@ -30,7 +30,8 @@ enum {
 };
 enum { SHAPE_NAME, SHAPE_RANK, SHAPE_DATA };
 
-void check_schema_version(Table graph);
+/* As Arm's tools print it, such as "1.1.0d". Refuses any but 1.x. */
+const char *schema_version(Table graph);
 
 const Type *schema_tensor_type(Table tensor);
 const Type *schema_shape_type(Table shape);

@@ -305,6 +305,37 @@ static void parse_variable_write(Parser *p, OpState *state)
     parse_operand_type(p, state);
 }
 
+/* visibility `mutable`? symbol (`(` attribute `)`)? `:` type dict? */
+static void parse_global(Parser *p, OpState *state)
+{
+    accept_visibility(p, state);
+    if (accept_word(p, "mutable"))
+        add_attr(p, state, "is_mutable", attr_unit(p->ctx));
+    add_name(p, state, "sym_name", parse_symbol_name(p));
+    if (accept(p, "(")) {
+        add_attr(p, state, "value", parse_attr(p));
+        expect(p, ")");
+    }
+    expect(p, ":");
+    add_attr(p, state, "type", attr_type(p->ctx, parse_type(p)));
+    accept_attr_dict(p, state);
+}
+
+/* symbol (`=` operand)? `:` type dict? */
+static void parse_global_access(Parser *p, OpState *state)
+{
+    add_attr(p, state, "global", attr_symbol(p->ctx, parse_symbol_name(p)));
+    if (state->def == &global_ops[GLOBAL_STORE]) {
+        expect(p, "=");
+        accept_operands(p, state);
+        parse_operand_type(p, state);
+    } else {
+        expect(p, ":");
+        VEC_PUSH(p->ctx, &state->result_types, parse_type(p));
+    }
+    accept_attr_dict(p, state);
+}
+
 /* operands clause* properties? dict? signature
  * clause ::= name `(` attribute `)` | name `<` keyword `>` */
 static void parse_operator(Parser *p, OpState *state)
@@ -367,6 +398,10 @@ void parse_custom_form(Parser *p, OpState *state)
     }
     if (state->def->family == FAMILY_BUILTIN) {
         parse_builtin_form(p, state);
+        return;
+    }
+    if (is_global_op(state->def)) {
+        (state->def == &global_ops[GLOBAL] ? parse_global : parse_global_access)(p, state);
         return;
     }
     switch ((TosaCode)state->def->code) {

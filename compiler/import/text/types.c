@@ -181,6 +181,8 @@ static const Type *parse_dialect_type(Parser *p)
         return parse_quant_type(p, start);
     if (has_parameters && strcmp(name, "!quant.any") == 0)
         return parse_any_quant_type(p, start);
+    if (strcmp(name, "!tosa.block_scaled") == 0 || strcmp(name, "!tosa.mxint8") == 0)
+        refuse_block_scaling(p->ctx, loc_at(p, start), name);
     if (strcmp(name, "!tosa.shape") != 0)
         return finish_opaque_type(p, start);
     expect(p, "<");

@@ -43,6 +43,9 @@ bool upgrade_transpose_conv2d(Context *ctx, Op *op);
 bool upgrade_avg_pool2d(Context *ctx, Op *op);
 void replace_fully_connected(Context *ctx, Op *op);
 
+/* globals.c */
+void upgrade_globals(Context *ctx, Op *module);
+
 /* resize.c */
 bool upgrade_resize(Context *ctx, Op *op);
 

@@ -51,16 +51,6 @@ static bool upgrade_clamp(Context *ctx, Op *op)
     return true;
 }
 
-/* The 1.1 draft's flag is not to be carried along like an attribute of another dialect. */
-static bool check_cast(Context *ctx, Op *op)
-{
-    if (op_attr(op, "input_unsigned") && take_int(ctx, op, "input_unsigned"))
-        op_fatal(
-            ctx, op,
-            "has input_unsigned, which is of the TOSA 1.1 draft; export the model for TOSA 1.0");
-    return false;
-}
-
 static bool upgrade_custom(Context *ctx, Op *op)
 {
     if (!rename_attr(ctx, op, "identifier", "operator_name"))
@@ -108,7 +98,6 @@ static bool upgrade_form(Context *ctx, Op *op)
     switch (tosa_code(op)) {
     case TOSA_APPLY_SCALE: return upgrade_rounding(ctx, op);
     case TOSA_AVG_POOL2D: return upgrade_avg_pool2d(ctx, op);
-    case TOSA_CAST: return check_cast(ctx, op);
     case TOSA_CLAMP: return upgrade_clamp(ctx, op);
     case TOSA_CONST:
     case TOSA_CONST_SHAPE: return rename_attr(ctx, op, "value", "values");
@@ -168,5 +157,6 @@ static void upgrade_op(Op *op, void *ctx)
 
 void upgrade_module(Context *ctx, Op *module)
 {
+    upgrade_globals(ctx, module);
     op_walk(module, upgrade_op, ctx);
 }

@@ -11,6 +11,11 @@ extern const OpDef retired_ops[];
 /* Stands for a cond_if in the custom form of LLVM 19 to 21, which has no operands to pass. */
 extern const OpDef capturing_cond_if;
 
+/* The ops of ml_program that become variables and constants. */
+typedef enum { GLOBAL, GLOBAL_LOAD, GLOBAL_LOAD_CONST, GLOBAL_STORE, GLOBAL_OP_COUNT } GlobalOp;
+extern const OpDef global_ops[GLOBAL_OP_COUNT];
+bool is_global_op(const OpDef *def);
+
 /* NULL unless the attribute is a list or an array of integers that fit in `elem`. */
 const Attr *attr_as_ints(Context *ctx, const Attr *attr, Elem elem);
 

@@ -77,6 +77,25 @@ void doubt(Check *c, unsigned unless, const char *format, ...)
     text_free(&message);
 }
 
+void require_draft(Check *c, unsigned unless, const char *what)
+{
+    if (!c->env || c->env->version == VERSION_1_1)
+        return;
+    forbid(c, unless,
+           "illegal: requires specification version compatible with 1.1.draft (got 1.0): %s is new "
+           "in TOSA 1.1, and %s",
+           what,
+           c->env->version ? "the model or its target declares 1.0"
+                           : "the model declares no version; --tosa-version=1.1.draft sets it");
+}
+
+void require_draft_form(Check *c, unsigned unless, const char *what)
+{
+    const bool is_unstated = c->env && c->env->version == VERSION_UNSTATED;
+    c->is_draft = true;
+    require_draft(c, unless | (is_unstated ? ALLOW_DEPARTURES : 0), what);
+}
+
 static const struct {
     const char *name;
     int64_t most[LEVEL_NONE + 1];
@@ -88,6 +107,8 @@ static const struct {
     [LIMIT_BYTES] = {"(1 << MAX_LOG2_SIZE) - 1", {INT32_MAX, INT64_MAX}},
     [LIMIT_NESTING] = {"MAX_NESTING", {6, 256}},
     [LIMIT_LIST] = {"MAX_TENSOR_LIST_SIZE", {64, 256}},
+    [LIMIT_SHAPE_LENGTH] = {"MAX_SHAPE_LEN", {16, MAX_SHAPE_LENGTH}},
+    [LIMIT_EXPONENT] = {"MAX_LOG2_SIZE - 1", {30, 62}},
 };
 
 /* Whether the value is beyond the target's level. */
@@ -134,7 +155,7 @@ void check_level_of_type(Check *c, const char *what, const Type *type)
         if (type->rank == UNRANKED)
             forbid(c, at_8k ? ALLOW_DEPARTURES : ALLOW_UNALIGNED,
                    "failed level check: unranked tensor, as %s; run tosa-infer-shapes", what);
-        else if (at_8k)
+        else if (at_8k && c->env->version != VERSION_1_1)
             forbid(c, ALLOW_DEPARTURES,
                    "failed level check: %s shape dimension cannot be dynamic when targeting TOSA "
                    "specification version 1.0 or below, got '%s'; give the arguments static shapes "
@@ -200,7 +221,7 @@ int64_t shared_extent(Check *c, const char *name, int a, int a_axis, int b, int 
 {
     const int64_t first = extent(c, a, a_axis);
     const int64_t second = extent(c, b, b_axis);
-    const bool is_indexed = tosa_code(c->op) == TOSA_GATHER || tosa_code(c->op) == TOSA_SCATTER;
+    const bool is_indexed = c->elems[SLOT_INDEX] != ELEM_NONE;
     if (extents_differ(first, second))
         (is_indexed ? refuse : misfit)(c,
                                        "requires %s dimension %d to have size %" PRId64
@@ -235,6 +256,19 @@ bool shape_operand(const Check *c, int operand, int64_t values[static MAX_SHAPE_
     for (int64_t i = 0; i < length; i++)
         values[i] = dense_at(dense, i).i;
     return true;
+}
+
+int64_t count_operand(Check *c, int operand)
+{
+    Scalar count;
+    if (scalar_operand(c, operand, &count))
+        return count.i;
+    if (c->env && c->env->extensions & EXT_DYNAMIC)
+        forbid(c, ALWAYS,
+               "expected compile time resolvable constant, but got variable value for operand #%d: "
+               "%s decides the result's shape",
+               operand, operand_name(c, operand));
+    return DYNAMIC;
 }
 
 void check_zero_point(Check *c, int operand, const char *label)

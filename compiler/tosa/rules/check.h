@@ -21,11 +21,13 @@ struct Check {
 
     /* Found */
     bool malformed;
-    int findings;        /* reported, or kept in `problem` */
-    const char *problem; /* the first finding, if silent */
-    const char *doubt;   /* the first departure that went unreported */
-    bool loose_result;   /* a result of other extents is a misfit, not a fault */
-    Level level;         /* the lowest whose limits hold */
+    int findings;          /* reported, or kept in `problem` */
+    const char *problem;   /* the first finding, if silent */
+    const char *doubt;     /* the first departure that went unreported */
+    bool loose_result;     /* a result of other extents is a misfit, not a fault */
+    Level level;           /* the lowest whose limits hold */
+    bool is_draft;         /* the op, or its form, is new in 1.1; its types alone do not count */
+    const int64_t *values; /* of a result that is a shape, if they are known */
     Elem elems[SLOT_COUNT];
     int rank; /* of the results; UNRANKED until the rule knows better */
     int64_t dims[MAX_RANK];
@@ -49,6 +51,12 @@ enum { ALWAYS = 0 };
  * likely cause, and comes first in the verifier's message. */
 void doubt(Check *c, unsigned unless, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* `what` is new in the 1.1 draft, and the validator says so unless the target has that version. */
+void require_draft(Check *c, unsigned unless, const char *what);
+
+/* The same for the op, or for a form of it that the rewrites and lowerings do not take. */
+void require_draft_form(Check *c, unsigned unless, const char *what);
+
 #define MENDED "; compile mends this, with the pass repair-departures"
 
 typedef enum {
@@ -58,7 +66,9 @@ typedef enum {
     LIMIT_SCALE,
     LIMIT_BYTES,
     LIMIT_NESTING,
-    LIMIT_LIST
+    LIMIT_LIST,
+    LIMIT_SHAPE_LENGTH,
+    LIMIT_EXPONENT
 } Limit;
 
 void check_level(Check *c, Limit limit, const char *what, int64_t value);
@@ -121,6 +131,9 @@ bool result_shape_differs(const Check *c);
 /* Each is false unless a constant defines the operand. */
 bool scalar_operand(const Check *c, int operand, Scalar *value);
 bool shape_operand(const Check *c, int operand, int64_t values[static MAX_SHAPE_LENGTH]);
+
+/* For a count that must be constant even with the dynamic extension; DYNAMIC if it is not. */
+int64_t count_operand(Check *c, int operand);
 
 /* Only i8 may have a zero point. `label` is MLIR's word for the operand. */
 void check_zero_point(Check *c, int operand, const char *label);

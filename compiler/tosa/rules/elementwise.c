@@ -14,6 +14,23 @@ void same_shape_rule(Check *c)
                operand_string(c, 0), result_string(c));
 }
 
+void cast_rule(Check *c)
+{
+    const Elem input = c->elems[SLOT_IN];
+    same_shape_rule(c);
+    if (!op_int(c->op, "input_unsigned"))
+        return;
+    if (elem_is_float(input))
+        refuse(c, "attribute input_unsigned requires integer type inputs, got '%s'",
+               elem_name(input));
+    else if (input == ELEM_I1)
+        forbid(c, ALLOW_DEPARTURES,
+               "attribute input_unsigned requires integer type inputs, got 'i1'");
+    else if (input == ELEM_I64 && elem_is_float(c->elems[SLOT_OUT]))
+        forbid(c, ALWAYS, "has no conversion from an unsigned i64 to a float");
+    require_draft_form(c, ALWAYS, "input_unsigned");
+}
+
 void identity_rule(Check *c)
 {
     give_shape_of(c, operand_type(c, 0));

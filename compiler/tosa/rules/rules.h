@@ -10,14 +10,17 @@ void avg_pool_rule(Check *c);
 void conv_rule(Check *c);
 void depthwise_rule(Check *c);
 void fft_rule(Check *c);
-void matmul_rule(Check *c);
 void pool_rule(Check *c);
 void rfft_rule(Check *c);
 void transpose_conv_rule(Check *c);
 
+/* matmul.c */
+void matmul_rule(Check *c);
+
 /* elementwise.c */
 void apply_scale_rule(Check *c);
 void broadcast_rule(Check *c);
+void cast_rule(Check *c);
 void clamp_rule(Check *c);
 void comparison_rule(Check *c);
 void identity_rule(Check *c);
@@ -42,7 +45,15 @@ void transpose_rule(Check *c);
 /* sampling.c */
 void gather_rule(Check *c);
 void resize_rule(Check *c);
+void row_gather_rule(Check *c);
 void scatter_rule(Check *c);
+
+/* shapes.c */
+void assert_equal_shape_rule(Check *c);
+void concat_shape_rule(Check *c);
+void dim_rule(Check *c);
+void shape_arithmetic_rule(Check *c);
+void slice_shape_rule(Check *c);
 
 /* graph.c */
 void cond_if_rule(Check *c);

@@ -17,7 +17,7 @@ static void give_gathered_shape(Check *c, const int64_t dims[3])
     for (int d = 0; d < 3; d++)
         if (extents_differ(dims[d], declared_extent(c, d)))
             refuse(c, "requires %s dimension %d to have size %" PRId64 ", got %" PRId64,
-                   tosa_code(c->op) == TOSA_GATHER ? "output" : "values_out", d, dims[d],
+                   tosa_code(c->op) == TOSA_SCATTER ? "values_out" : "output", d, dims[d],
                    declared_extent(c, d));
 }
 
@@ -26,6 +26,22 @@ void gather_rule(Check *c)
     check_indices(c);
     const int64_t batch = shared_extent(c, "N", 0, 0, 1, 0);
     give_gathered_shape(c, (int64_t[]){batch, extent(c, 1, 1), extent(c, 0, 2)});
+}
+
+void row_gather_rule(Check *c)
+{
+    check_indices(c);
+    const int64_t batch = shared_extent(c, "N", 0, 0, 1, 0);
+    const int64_t count = count_operand(c, 2);
+    const int64_t starts = extent(c, 1, 1);
+    if (count != DYNAMIC && count < 1)
+        refuse(c, "requires row_count to be > 0, got %" PRId64, count);
+    else if (extent(c, 0, 1) != DYNAMIC && count > extent(c, 0, 1))
+        misfit(c, "requires row_count <= K, got row_count=%" PRId64 " and K=%" PRId64, count,
+               extent(c, 0, 1));
+    const int64_t rows =
+        count == DYNAMIC || starts == DYNAMIC ? DYNAMIC : saturating_mul(starts, count);
+    give_gathered_shape(c, (int64_t[]){batch, rows, extent(c, 0, 2)});
 }
 
 static int compare_ints(const void *a, const void *b)

@@ -15,7 +15,7 @@ static void check_counts(Check *c, const TosaOp *entry)
 {
     const Op *op = c->op;
     int fixed = 0;
-    while (entry->operands[fixed].name && entry->operands[fixed].kind != OPERAND_LIST)
+    while (entry->operands[fixed].name && !spec_is_list(&entry->operands[fixed]))
         fixed++;
     const bool has_list = entry->operands[fixed].name;
     if (has_list ? op->operand_count < fixed : op->operand_count != fixed)
@@ -91,7 +91,7 @@ static void refuse_elem(Check *c, const OperandSpec *first, const OperandSpec *s
         refuse(c,
                "expected %s and %s to both be integer of the same bitwidth, but got '%s' vs. '%s'",
                first->name, spec->name, had, got);
-    else if (is_zero_point && code == TOSA_MATMUL)
+    else if (is_zero_point && (code == TOSA_MATMUL || code == TOSA_MATMUL_T))
         refuse(c, "expect input %.*s and %s have the same element type, got '%s' and '%s'",
                owner_length, spec->name, spec->name, had, got);
     else if (is_zero_point)
@@ -103,8 +103,6 @@ static void refuse_elem(Check *c, const OperandSpec *first, const OperandSpec *s
                "failed to verify that all of {input1, output} have same element type, got '%s' and "
                "'%s'",
                had, got);
-    else if (code == TOSA_MATMUL)
-        refuse(c, "expect a and b to have same element type, got '%s' and '%s'", had, got);
     else if (code == TOSA_FFT2D ||
              (op_has_trait(c->op, TRAIT_ELEMENTWISE) && code != TOSA_SELECT && code != TOSA_NEGATE))
         refuse(c,
@@ -134,15 +132,20 @@ static void fill_slot(Signature *s, const OperandSpec *spec, const Type *type)
         refuse_elem(c, s->holders[spec->slot], spec, type->elem);
 }
 
+static bool takes_shape(const OperandSpec *spec)
+{
+    return spec->kind == OPERAND_SHAPE || spec->kind == OPERAND_SHAPE_LIST;
+}
+
 /* In MLIR's words. */
 static const char *constraint(Context *ctx, const OperandSpec *spec)
 {
     static const char any_scalar[] = "unsigned integer or signless integer or floating-point";
     const char *elems =
         spec->elem ? format_string(ctx, "%d-bit signless integer", elem_bits(spec->elem)) : NULL;
-    if (spec->kind == OPERAND_SHAPE && spec->rank == ANY_RANK)
+    if (takes_shape(spec) && spec->rank == ANY_RANK)
         return format_string(ctx, "Tosa shape type of at most %d elements", MAX_SHAPE_LENGTH);
-    if (spec->kind == OPERAND_SHAPE)
+    if (takes_shape(spec))
         return format_string(ctx, "Tosa shape type of rank %d", spec->rank);
     if (spec->rank == ONE_ELEMENT)
         return format_string(ctx,
@@ -175,7 +178,7 @@ static bool rank_fits(const OperandSpec *spec, const Type *type)
 
 static bool type_fits(const Check *c, const OperandSpec *spec, const Type *type)
 {
-    if (spec->kind == OPERAND_SHAPE)
+    if (takes_shape(spec))
         return type->kind == TYPE_SHAPE &&
                (spec->rank == ANY_RANK ? type->dims[0] <= MAX_SHAPE_LENGTH
                                        : type->dims[0] == spec->rank);
@@ -216,15 +219,19 @@ static void check_operands(Signature *s, const TosaOp *entry, bool constants)
 {
     Check *c = s->c;
     const OperandSpec *spec = entry->operands;
-    for (int i = 0; i < c->op->operand_count; i++, spec += spec->kind != OPERAND_LIST) {
+    for (int i = 0; i < c->op->operand_count; i++, spec += !spec_is_list(spec)) {
         if ((spec->kind == OPERAND_CONSTANT) != constants)
             continue;
         check_value(s, "operand", i, spec, operand_type(c, i));
-        if (spec->kind == OPERAND_SHAPE && tosa_code(op_operand(c->op, i)->op) != TOSA_CONST_SHAPE)
-            refuse(
-                c,
-                "shape operand is not compile time resolvable: %s must come from tosa.const_shape",
-                spec->name);
+        if (!takes_shape(spec))
+            continue;
+        const TosaCode source = tosa_code(op_operand(c->op, i)->op);
+        if (!tosa_gives_shape(source))
+            refuse(c,
+                   "shape operand is not compile time resolvable: %s must come from "
+                   "tosa.const_shape or another operator on shapes",
+                   spec->name);
+        c->is_draft |= tosa_is_draft(source);
     }
 }
 
@@ -233,8 +240,9 @@ static void check_results(Signature *s, const TosaOp *entry)
 {
     const Op *op = s->c->op;
     const bool has_rank = entry->operands[0].rank > 0 && !s->c->ignores_result_shapes;
-    s->result = (OperandSpec){"output", OPERAND_TENSOR, entry->result_slot,
-                              has_rank ? entry->operands[0].rank : ANY_RANK, ELEM_NONE};
+    s->result =
+        (OperandSpec){"output", tosa_gives_shape(tosa_code(op)) ? OPERAND_SHAPE : OPERAND_TENSOR,
+                      entry->result_slot, has_rank ? entry->operands[0].rank : ANY_RANK, ELEM_NONE};
     for (int i = 0; i < op->result_count && entry->def.code != TOSA_CONST_SHAPE; i++)
         check_value(s, "result", i, &s->result, op->results[i].type);
 }
@@ -265,6 +273,8 @@ void check_op(Check *c)
     check_operands(&signature, entry, false);
     check_results(&signature, entry);
     check_operands(&signature, entry, true);
+    if (tosa_is_draft(tosa_code(c->op)))
+        require_draft_form(c, ALLOW_OUTSIDE_TARGET, "this operator");
     if (!c->malformed && entry->rule)
         entry->rule(c);
     if (!c->malformed && !c->ignores_result_shapes)

@@ -1,7 +1,8 @@
-/* Convolutions, pools, matmul and the FFTs. */
+/* Convolutions, pools and the FFTs. */
 #include <inttypes.h>
 
 #include "tosa/rules/rules.h"
+#include "tosa/shape.h"
 
 /* MLIR's words for the spatial axes. An op with two of them has the last two. */
 typedef struct {
@@ -25,7 +26,7 @@ typedef struct {
  * largest. */
 static int64_t check_ints(Check *c, const char *name, const char *label, int64_t least)
 {
-    const Attr *attr = op_attr(c->op, name);
+    const Attr *attr = tosa_window_attr(c->ctx, c->op, name);
     int64_t largest = 0;
     for (int64_t i = 0; i < attr->count; i++) {
         if (attr->ints[i] < least)
@@ -41,9 +42,14 @@ static int64_t check_ints(Check *c, const char *name, const char *label, int64_t
     return largest;
 }
 
+static const int64_t *window_ints(const Check *c, const char *name)
+{
+    return tosa_window_attr(c->ctx, c->op, name)->ints;
+}
+
 static Window window_along(const Check *c, int axes, int axis, int64_t kernel, const char *pad_name)
 {
-    const int64_t *pad = op_ints(c->op, pad_name) + 2 * (ptrdiff_t)axis;
+    const int64_t *pad = window_ints(c, pad_name) + 2 * (ptrdiff_t)axis;
     return (Window){
         .names = &axis_names[MAX_WINDOW_AXES - axes + axis],
         .axis = axis,
@@ -51,7 +57,7 @@ static Window window_along(const Check *c, int axes, int axis, int64_t kernel, c
         .kernel = kernel,
         .before = pad[0],
         .after = pad[1],
-        .stride = op_ints(c->op, "stride")[axis],
+        .stride = window_ints(c, "stride")[axis],
         .dilation = 1,
     };
 }
@@ -59,8 +65,9 @@ static Window window_along(const Check *c, int axes, int axis, int64_t kernel, c
 static void forbid_remainder(Check *c, const Window *w)
 {
     const AxisNames *n = w->names;
-    if (tosa_code(c->op) == TOSA_AVG_POOL2D || tosa_code(c->op) == TOSA_MAX_POOL2D)
-        doubt(c, ALWAYS,
+    /* An adaptive pool is mended once it is a plain one. */
+    if (!op_attr(c->op, "dilation"))
+        doubt(c, tosa_is_draft(tosa_code(c->op)) ? ALLOW_DEPARTURES : ALWAYS,
               "expected input_%s + pad_%s + pad_%s - kernel_%s to be wholly divisible by "
               "stride_%s, got (%" PRId64 " + %" PRId64 " + %" PRId64 " - %" PRId64
               ") / %" PRId64 MENDED,
@@ -92,6 +99,7 @@ static void check_accumulator(Check *c)
 {
     const Type *acc = op_attr(c->op, "acc_type")->type;
     const Elem input = c->elems[SLOT_IN];
+    const bool takes_draft = c->env && c->env->version == VERSION_1_1;
     const char *expected = NULL;
     c->elems[SLOT_ACC] = acc->elem;
     if (!acc->elem || elem_bits(acc->elem) < (elem_is_float(acc->elem) ? 16 : 32))
@@ -101,18 +109,19 @@ static void check_accumulator(Check *c)
             "integer or 48-bit signless integer or 16-bit float or 32-bit float, got '%s'",
             elem_string(acc));
     for (const TypeRow *row = tosa_ops[tosa_code(c->op)].rows; row->profiles; row++) {
-        if (row->elems[SLOT_IN] != input)
+        if (row->elems[SLOT_IN] != input || (row->is_draft && !takes_draft))
             continue;
         if (row->elems[SLOT_ACC] == acc->elem)
             return;
-        expected = input == ELEM_F16 ? "f16/f32" : elem_name(row->elems[SLOT_ACC]);
+        if (!row->is_draft)
+            expected = input == ELEM_F16 ? "f16/f32" : elem_name(row->elems[SLOT_ACC]);
     }
     const bool same_kind = elem_is_float(acc->elem) == elem_is_float(input);
     if (!expected && (same_kind || !input))
         return;
     if (!expected)
         expected = elem_is_float(input) ? "a float" : "i32";
-    const bool is_integer_pool = tosa_code(c->op) == TOSA_AVG_POOL2D && !elem_is_float(input);
+    const bool is_integer_pool = !c->elems[SLOT_WEIGHT] && !elem_is_float(input);
     const bool is_fp8 = elem_is_float(input) && elem_bits(input) == 8;
     const char *message =
         format_string(c->ctx, "accumulator type for %s tensor is not %s, got '%s'",
@@ -128,12 +137,15 @@ static void check_accumulator(Check *c)
 
 void pool_rule(Check *c)
 {
+    give_image_shape(c);
+    if (!tosa_window_attr(c->ctx, c->op, "kernel") || !tosa_window_attr(c->ctx, c->op, "stride") ||
+        !tosa_window_attr(c->ctx, c->op, "pad"))
+        return;
     check_level(c, LIMIT_KERNEL, "kernel", check_ints(c, "kernel", "kernel", 1));
     check_level(c, LIMIT_STRIDE, "stride", check_ints(c, "stride", "stride", 1));
     check_level(c, LIMIT_KERNEL, "pad", check_ints(c, "pad", "padding", 0));
-    give_image_shape(c);
     for (int axis = 0; axis < 2 && !c->malformed; axis++) {
-        const Window w = window_along(c, 2, axis, op_ints(c->op, "kernel")[axis], "pad");
+        const Window w = window_along(c, 2, axis, window_ints(c, "kernel")[axis], "pad");
         const AxisNames *n = w.names;
         if (w.before >= w.kernel || w.after >= w.kernel)
             refuse(
@@ -260,16 +272,6 @@ void transpose_conv_rule(Check *c)
     }
     check_bias(c);
     shared_extent(c, "IC", 0, 3, 1, 3);
-}
-
-void matmul_rule(Check *c)
-{
-    check_zero_point(c, 2, "a");
-    check_zero_point(c, 3, "b");
-    shared_extent(c, "C", 0, 2, 1, 1);
-    const int64_t batch = shared_extent(c, "N", 0, 0, 1, 0);
-    give_shape(c, 3, (int64_t[]){batch, extent(c, 0, 1), extent(c, 1, 2)});
-    c->loose_result = true;
 }
 
 static void check_transform(Check *c)
