@@ -5,12 +5,14 @@
 #include "ir/builtin.h"
 #include "ir/complete.h"
 #include "ir/verify.h"
+#include "loops/options.h"
 #include "support/clock.h"
 #include "support/process.h"
 
 typedef struct {
     Context *ctx;
     const ManagerOptions *options;
+    Collector *collector;
 } Manager;
 
 typedef struct {
@@ -113,7 +115,7 @@ static bool run_on(const Manager *m, const Step *step, Op *root)
     const bool compare = print_after && options->print_only_changes;
     Text before = compare ? snapshot(m->ctx, root) : (Text){0};
 
-    PassRun run = {m->ctx, root, pass, step->values, options->codegen};
+    PassRun run = {m->ctx, root, pass, step->values, options->codegen, m->collector};
     /* The failed pass may leave what cannot be printed. */
     const Op *given =
         options->print_on_failure ? op_clone(&(Builder){.ctx = m->ctx}, root, NULL) : NULL;
@@ -146,6 +148,7 @@ static void run_step(const Manager *m, const Step *step, Op *module)
     require_lowered(m->ctx, step->pass, module);
     if (!(step->per_function ? run_on_functions(m, step, module) : run_on(m, step, module)))
         context_escape(m->ctx);
+    collect_constants(m->collector, module);
     const Verification needed = step->is_inner ? VERIFY_EVERY_STEP : VERIFY_OUTER_STEPS;
     if (m->options->verification >= needed && !verify(m->ctx, module)) {
         diag_note(m->ctx, NO_LOC, "found after the pass '%s'", step->pass->name);
@@ -168,7 +171,10 @@ static void report_times(const Manager *m, const Pipeline *pipeline, const doubl
 
 void pipeline_run(const Pipeline *pipeline, Op *module, const ManagerOptions *options)
 {
-    const Manager m = {pipeline->ctx, options};
+    Collector collector = options->collector ? *options->collector : collector_start(pipeline->ctx);
+    /* Both hold on to ops of earlier stages. */
+    const bool looks_back = options->print_on_failure || options->codegen->record;
+    const Manager m = {pipeline->ctx, options, looks_back ? NULL : &collector};
     if (options->print_pipeline) {
         Text text = {.ctx = m.ctx};
         text_printf(&text, "Pass Manager with %d passes:\n", pipeline->steps.count);

@@ -11,6 +11,8 @@ typedef enum { VERIFY_NEVER, VERIFY_OUTER_STEPS, VERIFY_EVERY_STEP } Verificatio
 typedef struct {
     const CodegenOptions *codegen;
     Verification verification;
+    /* NULL if the module owns only the constants that the passes make. */
+    const Collector *collector;
 
     /* Dumps and timing go to `trace`, which may be NULL. */
     void (*trace)(const char *text, size_t length, void *user);

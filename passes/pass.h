@@ -2,7 +2,7 @@
 #ifndef TOSA2C_PASSES_PASS_H
 #define TOSA2C_PASSES_PASS_H
 
-#include "ir/op.h"
+#include "ir/collector.h"
 
 typedef struct Pass Pass;
 typedef struct CodegenOptions CodegenOptions;
@@ -34,6 +34,7 @@ typedef struct {
     const Pass *pass;
     const char *const *values; /* of pass->options, already checked; NULL where not given */
     const CodegenOptions *codegen;
+    Collector *collector; /* or NULL */
 } PassRun;
 
 typedef enum {
@@ -53,5 +54,9 @@ struct Pass {
 
 const char *pass_option(const PassRun *run, const char *name); /* NULL if not given */
 bool pass_flag(const PassRun *run, const char *name);
+
+/* op_walk() and then erase_dead_ops(), for a pass that replaces weights. It releases the old ones
+ * as it goes, so `visit` must keep no constant from one call to the next. */
+void walk_replacing_constants(const PassRun *run, void (*visit)(Op *op, void *user), void *user);
 
 #endif

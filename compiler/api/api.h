@@ -12,6 +12,7 @@
 
 #include <tosa2c/tosa2c.h>
 
+#include "ir/collector.h"
 #include "ir/op.h"
 
 struct tosa2c_context {
@@ -28,6 +29,9 @@ struct tosa2c_model {
     tosa2c_context *context;
     const char *name; /* of its file */
     Op *module;       /* NULL once passes have failed on it */
+    /* If set, it started before the model was read. The one compile that follows then owns the
+     * constants, and leaves the model unusable. */
+    const Collector *collector;
 };
 
 typedef struct {

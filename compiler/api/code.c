@@ -1,21 +1,26 @@
 /* Compiling a model to files, and writing them. */
 #include "api/compile.h"
 #include "emit/folder.h"
+#include "ir/verify.h"
+#include "passes/memory/ram_search.h"
+#include "support/file.h"
 
-static const tosa2c_code *compile(const tosa2c_model *model, const tosa2c_options *options)
+/* Without `with_bytes`, the files have only their names. */
+static const tosa2c_code *public_code(Context *ctx, const CompiledModel *compiled, bool with_bytes)
 {
-    Context *ctx = model->context->ctx;
-    const CodegenOptions codegen = codegen_options(model, options, FOR_ANY_MACHINE);
-    const EmittedModel emitted = compile_model(model, options, &codegen, NULL).code;
+    const EmittedModel emitted = compiled->code;
+    const Target *target = compiled->options.target;
     const tosa2c_file **files = NEW_ARRAY(ctx, const tosa2c_file *, emitted.files.count);
     for (int i = 0; i < emitted.files.count; i++) {
         const EmittedFile *file = &emitted.files.items[i];
-        files[i] = public_file(ctx, file->name, file->bytes, file->length);
+        const OutputFile whole =
+            with_bytes ? output_in_memory(ctx, file) : (OutputFile){.bytes = ""};
+        files[i] = public_file(ctx, file->name, whole.bytes, whole.length);
     }
     const tosa2c_code code = {
         .prefix = emitted.prefix,
-        .target = codegen.target->name,
-        .cflags = codegen.target->cflags,
+        .target = target->name,
+        .cflags = target->cflags,
         .workspace_bytes = emitted.workspace_bytes,
         .state_bytes = emitted.state_bytes,
         .weight_bytes = emitted.weight_bytes,
@@ -23,9 +28,16 @@ static const tosa2c_code *compile(const tosa2c_model *model, const tosa2c_option
         .has_parallel_loops = emitted.has_parallel_loops,
         .file_count = (size_t)emitted.files.count,
         .files = files,
-        .cross_compiler = cross_compiler(codegen.target),
+        .cross_compiler = cross_compiler(target),
     };
     return COPY_ARRAY(ctx, tosa2c_code, &code, 1);
+}
+
+static const tosa2c_code *compile(const tosa2c_model *model, const tosa2c_options *options)
+{
+    const CodegenOptions codegen = codegen_options(model, options, FOR_ANY_MACHINE);
+    const CompiledModel compiled = compile_model(model, options, &codegen, NULL);
+    return public_code(model->context->ctx, &compiled, true);
 }
 
 tosa2c_status tosa2c_compile(const tosa2c_model *model, const tosa2c_options *options,
@@ -40,8 +52,13 @@ tosa2c_status tosa2c_compile(const tosa2c_model *model, const tosa2c_options *op
 static void write_code(Context *ctx, const tosa2c_code *code, const char *directory)
 {
     OutputFile *files = NEW_ARRAY(ctx, OutputFile, code->file_count);
-    for (size_t i = 0; i < code->file_count; i++)
-        files[i] = (OutputFile){code->files[i]->name, code->files[i]->bytes, code->files[i]->size};
+    for (size_t i = 0; i < code->file_count; i++) {
+        const tosa2c_file *file = code->files[i];
+        if (!file->size)
+            diag_fatal(ctx, NO_LOC, "tosa2c_compile_file() has not kept the bytes of '%s'",
+                       file->name);
+        files[i] = (OutputFile){file->name, file->bytes, .length = file->size};
+    }
     write_generated_files(ctx, directory, code->prefix, (int)code->file_count, files);
 }
 
@@ -51,5 +68,30 @@ tosa2c_status tosa2c_code_write(tosa2c_context *context, const tosa2c_code *code
     ApiCall call;
     if (setjmp(*api_enter(context->ctx, &call)) == 0)
         write_code(context->ctx, code, directory);
+    return api_leave(&call);
+}
+
+static const tosa2c_code *compile_file(tosa2c_context *context, const char *path,
+                                       const tosa2c_options *options, const char *directory)
+{
+    Context *ctx = context->ctx;
+    const Collector collector = collector_start(ctx);
+    tosa2c_model *model = model_load(context, source_read(ctx, path), verify);
+    const CodegenOptions codegen = codegen_options(model, options, FOR_ANY_MACHINE);
+    model->collector = takes_first_plan(&codegen) ? &collector : NULL;
+    const CompiledModel compiled = compile_model(model, options, &codegen, NULL);
+    if (directory)
+        write_generated_files(ctx, directory, compiled.code.prefix, compiled.code.files.count,
+                              compiled.code.files.items);
+    return public_code(ctx, &compiled, false);
+}
+
+tosa2c_status tosa2c_compile_file(tosa2c_context *context, const char *path,
+                                  const tosa2c_options *options, const char *directory,
+                                  const tosa2c_code **code)
+{
+    ApiCall call;
+    if (setjmp(*api_enter(context->ctx, &call)) == 0)
+        *code = compile_file(context, path, options, directory);
     return api_leave(&call);
 }

@@ -63,7 +63,8 @@ static Op *run_on_copy(const Pipeline *pipeline, const tosa2c_model *model,
                        const tosa2c_options *options, const CodegenOptions *codegen)
 {
     Op *module = op_clone(&(Builder){.ctx = pipeline->ctx}, model_module(model), NULL);
-    const ManagerOptions manager = manager_options(model->context, options, codegen);
+    ManagerOptions manager = manager_options(model->context, options, codegen);
+    manager.collector = model->collector;
     pipeline_run(pipeline, module, &manager);
     return module;
 }

@@ -255,7 +255,7 @@ static void write_results(Context *ctx, const tosa2c_results *results, const cha
         }
         Text npy = {.ctx = ctx};
         npy_write(&npy, ((const Tensor *)results->tensors[i])->array.dense);
-        VEC_PUSH(ctx, &files, (OutputFile){name, npy.bytes, npy.length});
+        VEC_PUSH(ctx, &files, (OutputFile){name, npy.bytes, .length = npy.length});
     }
     if (files.count)
         output_files(ctx, directory, files.count, files.items);

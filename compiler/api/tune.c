@@ -108,7 +108,8 @@ static void compile_and_build(Context *own, void *argument)
     tosa2c_context context = {.ctx = own};
     Source *source = source_from_bytes(own, search->model->name, search->prepared.bytes,
                                        search->prepared.length);
-    const tosa2c_model model = {&context, search->model->name, import_module(own, source)};
+    const tosa2c_model model = {&context, search->model->name,
+                                .module = import_module(own, source)};
     CodegenOptions codegen = search->codegen;
     codegen.schedule = candidate->plan;
     codegen.record = NEW(own, ScheduleFile);

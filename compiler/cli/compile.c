@@ -80,13 +80,10 @@ static tosa2c_status run(Invocation *invocation)
 {
     const char *directory = flag_value(invocation, "output-dir", ".");
     const bool only_lists = flag_given(invocation, "list-outputs");
-    tosa2c_model *model = NULL;
     const tosa2c_code *code = NULL;
-    tosa2c_status status = tosa2c_load_file(invocation->context, invocation->model_path, &model);
-    if (!status)
-        status = tosa2c_compile(model, invocation->options, &code);
-    if (!status && !only_lists)
-        status = tosa2c_code_write(invocation->context, code, directory);
+    const tosa2c_status status =
+        tosa2c_compile_file(invocation->context, invocation->model_path, invocation->options,
+                            only_lists ? NULL : directory, &code);
     if (status)
         return status;
 

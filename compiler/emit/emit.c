@@ -10,7 +10,15 @@
 static void add_file(Context *ctx, EmittedModel *model, const char *ending, const Text *text)
 {
     const char *name = format_string(ctx, "%s%s", model->prefix, ending);
-    VEC_PUSH(ctx, &model->files, (EmittedFile){name, text_string(text), text->length});
+    VEC_PUSH(ctx, &model->files, (EmittedFile){name, text_string(text), .length = text->length});
+}
+
+/* Files of weights are made only as they are written. */
+static void add_produced_file(Context *ctx, EmittedModel *model, const char *ending,
+                              Producer *produce, const void *source)
+{
+    const char *name = format_string(ctx, "%s%s", model->prefix, ending);
+    VEC_PUSH(ctx, &model->files, (EmittedFile){name, .produce = produce, .source = source});
 }
 
 /* With the runtime headers that it includes. */
@@ -21,7 +29,7 @@ static void add_runtime_file(Context *ctx, EmittedModel *model, const char *name
         if (strcmp(model->files.items[i].name, name) == 0)
             return;
     const char *text = embedded_file(ctx, name)->bytes;
-    VEC_PUSH(ctx, &model->files, (EmittedFile){name, text, strlen(text)});
+    VEC_PUSH(ctx, &model->files, (EmittedFile){name, text, .length = strlen(text)});
     while ((text = strstr(text, directive))) {
         text += strlen(directive);
         add_runtime_file(ctx, model, intern_bytes(ctx, text, strcspn(text, "\"")));
@@ -35,7 +43,7 @@ static void print_default_hook(Text *out, const Interface *interface, const char
                 name, interface->macro_prefix, name, parameters);
 }
 
-static void print_preamble(Text *out, const Interface *interface, const Text *weight_file)
+static void print_preamble(Text *out, const Interface *interface, const Weights *weights)
 {
     print_banner(out, interface);
     text_printf(out,
@@ -66,8 +74,7 @@ static void print_preamble(Text *out, const Interface *interface, const Text *we
                     "static const unsigned char %s_weights_header[] = {",
                     interface->prefix);
         for (int i = 0; i < TOSA_WEIGHTS_HEADER_BYTES; i++)
-            text_printf(out, "%s%d,", i % 16 ? " " : "\n    ",
-                        (unsigned char)weight_file->bytes[i]);
+            text_printf(out, "%s%d,", i % 16 ? " " : "\n    ", weights->file_header[i]);
         text_puts(out, "\n};\n");
     }
     text_putc(out, '\n');
@@ -76,6 +83,20 @@ static void print_preamble(Text *out, const Interface *interface, const Text *we
 const char *weight_source_ending(Context *ctx, int number)
 {
     return number == 1 ? "_weights.c" : format_string(ctx, "_weights_%d.c", number);
+}
+
+typedef struct {
+    const Weights *weights;
+    int first, end;
+} WeightSource;
+
+static void print_weight_source(Stream *out, const void *weight_source)
+{
+    const WeightSource *source = weight_source;
+    const Interface *interface = source->weights->interface;
+    print_banner(&out->text, interface);
+    text_printf(&out->text, "#include \"%s_weights.h\"\n", interface->prefix);
+    print_weight_definitions(out, source->weights, source->first, source->end);
 }
 
 static void add_weight_sources(EmittedModel *model, const Interface *interface,
@@ -92,48 +113,49 @@ static void add_weight_sources(EmittedModel *model, const Interface *interface,
     add_file(ctx, model, "_weights.h", &declarations);
 
     for (int file = 1, next = 0; file == 1 || next < weights->items.count; file++) {
-        Text definitions = {.ctx = ctx};
-        print_banner(&definitions, interface);
-        text_printf(&definitions, "#include \"%s_weights.h\"\n", interface->prefix);
-        next = print_weight_definitions(&definitions, weights, next);
-        add_file(ctx, model, weight_source_ending(ctx, file), &definitions);
+        const WeightSource source = {weights, next, weight_source_end(weights, next)};
+        add_produced_file(ctx, model, weight_source_ending(ctx, file), print_weight_source,
+                          COPY_ARRAY(ctx, WeightSource, &source, 1));
+        next = source.end;
     }
 }
 
 EmittedModel emit_model(Context *ctx, const Op *module, const CodegenOptions *options)
 {
-    const Interface interface = interface_of(ctx, module, options);
-    Weights weights = {.interface = &interface};
+    /* These outlive the call, for the files that are made later. */
+    Interface *interface = NEW(ctx, Interface);
+    Weights *weights = NEW(ctx, Weights);
+    *interface = interface_of(ctx, module, COPY_ARRAY(ctx, CodegenOptions, options, 1));
+    weights->interface = interface;
+
     Text code = {.ctx = ctx};
-    Text weight_file = {.ctx = ctx};
-    const KernelNeeds needs = print_code(&code, &interface, &weights);
+    const KernelNeeds needs = print_code(&code, interface, weights);
     if (options->weights_in_file)
-        write_weight_file(&weight_file, &weights, &code);
+        seal_weight_file(weights, &code);
     EmittedModel model = {
-        .prefix = interface.prefix,
-        .workspace_bytes = interface.workspace_bytes,
-        .state_bytes = interface.state_bytes,
-        .weight_bytes =
-            options->weights_in_file ? (int64_t)weight_file.length : weights.embedded_bytes,
+        .prefix = interface->prefix,
+        .workspace_bytes = interface->workspace_bytes,
+        .state_bytes = interface->state_bytes,
+        .weight_bytes = options->weights_in_file ? weights->file_bytes : weights->embedded_bytes,
         .needs_libm = needs.uses_floats,
         .has_parallel_loops = needs.uses_threads,
     };
 
     Text header = {.ctx = ctx};
-    print_header(&header, &interface, model.weight_bytes);
+    print_header(&header, interface, model.weight_bytes);
     add_file(ctx, &model, ".h", &header);
 
     Text source = {.ctx = ctx};
-    print_preamble(&source, &interface, &weight_file);
+    print_preamble(&source, interface, weights);
     text_append(&source, code.bytes, code.length);
     text_free(&code);
     if (options->weights_in_file)
-        print_weight_check(&source, &weights);
+        print_weight_check(&source, weights);
     add_file(ctx, &model, ".c", &source);
 
-    add_weight_sources(&model, &interface, &weights);
+    add_weight_sources(&model, interface, weights);
     if (options->weights_in_file)
-        add_file(ctx, &model, ".weights", &weight_file);
+        add_produced_file(ctx, &model, ".weights", write_weight_file, weights);
     add_runtime_file(ctx, &model, options->target->layer);
     add_runtime_file(ctx, &model, "tosa2c_model.h");
     if (options->weights_in_file)

@@ -14,10 +14,10 @@
  * row stays below the length of string that C99 guarantees. */
 enum { MAX_BRACED_BYTES = 16 * 1024, ROW_BYTES = 4080, STRING_WIDTH = 4000, BRACE_WIDTH = 92 };
 
-/* A C compiler takes about five bytes of memory for each byte of a source file. */
-enum { SOURCE_FILE_BYTES = 96 << 20 };
+/* A C compiler takes about fifteen bytes of memory for each byte of a file's weights. */
+enum { SOURCE_FILE_WEIGHTS = 32 << 20 };
 
-enum { WEIGHT_FILE_VERSION = 1, FILE_ALIGNMENT = 64 };
+enum { WEIGHT_FILE_VERSION = 1, FILE_ALIGNMENT = 64, COPIED_BYTES = 64 << 10 };
 
 /* No literal keeps a NaN's bits, and tcc takes neither NAN nor INFINITY for a constant. */
 static bool lacks_literals(const Attr *elements)
@@ -135,8 +135,9 @@ static void copy_bytes(char *to, const Attr *elements, int64_t first, int64_t co
         to[i] = bytes[(first + i) % size];
 }
 
-static void print_rows(Text *out, const Attr *elements)
+static void print_rows(Stream *stream, const Attr *elements)
 {
+    Text *out = &stream->text;
     const int64_t bytes = type_bytes(elements->type);
     char row[ROW_BYTES];
     for (int64_t first = 0; first < bytes; first += ROW_BYTES) {
@@ -147,15 +148,25 @@ static void print_rows(Text *out, const Attr *elements)
             text_putc(out, '\n');
             done += c_string(out, row + done, length - done, STRING_WIDTH);
         }
+        stream_offer(stream);
     }
 }
 
-int print_weight_definitions(Text *out, const Weights *weights, int first)
+int weight_source_end(const Weights *weights, int first)
+{
+    int end = first;
+    for (int64_t bytes = 0; end < weights->items.count && bytes < SOURCE_FILE_WEIGHTS; end++)
+        if (!weights->items.items[end].is_in_file)
+            bytes += type_bytes(weights->items.items[end].elements->type);
+    return end;
+}
+
+void print_weight_definitions(Stream *stream, const Weights *weights, int first, int end)
 {
     const int64_t alignment = buffer_alignment(weights->interface->options->target);
-    int next = first;
-    while (next < weights->items.count && out->length < SOURCE_FILE_BYTES) {
-        const Weight *weight = &weights->items.items[next++];
+    Text *out = &stream->text;
+    for (int i = first; i < end; i++) {
+        const Weight *weight = &weights->items.items[i];
         const Attr *elements = weight->elements;
         if (weight->is_in_file)
             continue;
@@ -167,24 +178,60 @@ int print_weight_definitions(Text *out, const Weights *weights, int first)
             text_puts(out, "\n};\n");
         } else {
             text_printf(out, "union %s_data %s = {{", weight->name, weight->name);
-            print_rows(out, elements);
+            print_rows(stream, elements);
             text_puts(out, "\n}};\n");
         }
+        stream_offer(stream);
     }
-    return next;
 }
 
-void write_weight_file(Text *out, Weights *weights, const Text *code)
+/* It offers the bytes only at multiples of FILE_ALIGNMENT. */
+void write_weight_file(Stream *out, const void *source)
 {
-    const uint64_t size = (uint64_t)max64(weights->file_bytes, TOSA_WEIGHTS_HEADER_BYTES);
-    char *file = memset(text_extend(out, size), 0, size);
+    const Weights *weights = source;
+    text_append(&out->text, (const char *)weights->file_header, sizeof weights->file_header);
+    int64_t written = TOSA_WEIGHTS_HEADER_BYTES;
     for (int i = 0; i < weights->items.count; i++) {
         const Weight *weight = &weights->items.items[i];
-        if (weight->is_in_file)
-            copy_bytes(file + weight->offset, weight->elements, 0,
-                       type_bytes(weight->elements->type));
+        if (!weight->is_in_file)
+            continue;
+        const size_t gap = (size_t)(weight->offset - written);
+        memset(text_extend(&out->text, gap), 0, gap);
+        const int64_t bytes = type_bytes(weight->elements->type);
+        for (int64_t first = 0; first < bytes; first += COPIED_BYTES) {
+            const int64_t count = min64(COPIED_BYTES, bytes - first);
+            stream_offer(out);
+            copy_bytes(text_extend(&out->text, (size_t)count), weight->elements, first, count);
+        }
+        written = weight->offset + bytes;
     }
-    weights->file_hash = tosa_weights_hash(file, size);
+}
+
+/* tosa_weights_hash(), in pieces of which only the last may end inside a word. */
+typedef struct {
+    uint64_t words, tail;
+} FileHash;
+
+static void hash_piece(const char *bytes, size_t length, void *user)
+{
+    FileHash hash = *(FileHash *)user;
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= length; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
+        hash.words = tosa_hash_step(hash.words, word);
+    }
+    for (; at < length; at++)
+        hash.tail = hash.tail << 8 | (unsigned char)bytes[at];
+    *(FileHash *)user = hash;
+}
+
+void seal_weight_file(Weights *weights, const Text *code)
+{
+    weights->file_bytes = max64(weights->file_bytes, TOSA_WEIGHTS_HEADER_BYTES);
+    const uint64_t size = (uint64_t)weights->file_bytes;
+    FileHash hash = {.words = size};
+    stream_into(code->ctx, write_weight_file, weights, hash_piece, &hash);
+    weights->file_hash = tosa_hash_step(hash.words, hash.tail);
     const struct {
         char name[8];
         uint64_t version, size;
@@ -195,7 +242,7 @@ void write_weight_file(Text *out, Weights *weights, const Text *code)
                 {(uint32_t)(weights->file_hash >> 32), hash_bytes(code->bytes, code->length)}};
     _Static_assert(sizeof header == TOSA_WEIGHTS_HEADER_BYTES,
                    "the runtime compares the whole header");
-    memcpy(file, &header, sizeof header);
+    memcpy(weights->file_header, &header, sizeof header);
 }
 
 void print_weight_check_signature(Text *out, const Interface *interface)

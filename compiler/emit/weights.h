@@ -3,6 +3,8 @@
 #define TOSA2C_EMIT_WEIGHTS_H
 
 #include "emit/interface.h"
+#include "runtime/tosa2c_model.h"
+#include "support/stream.h"
 
 typedef struct {
     const char *name;
@@ -18,6 +20,7 @@ typedef struct {
     Map references;
     int64_t embedded_bytes, file_bytes;
     uint64_t file_hash;
+    unsigned char file_header[TOSA_WEIGHTS_HEADER_BYTES];
 } Weights;
 
 /* A C expression that points at the elements. `name` serves if they are new. */
@@ -26,13 +29,16 @@ const char *weights_reference(Weights *weights, const Attr *elements, const char
 
 void print_weight_declarations(Text *out, const Weights *weights);
 
-/* Prints as many from `first` on as suit one file, and gives the number of the next. */
-int print_weight_definitions(Text *out, const Weights *weights, int first);
+/* The number of the first weight, after `first`, that no longer suits the same C file. */
+int weight_source_end(const Weights *weights, int first);
+void print_weight_definitions(Stream *stream, const Weights *weights, int first, int end);
 
-/* `code` goes into the hash, so that the file fits no other compile. */
-void write_weight_file(Text *out, Weights *weights, const Text *code);
+/* Settles the weight file's size, hash and header. `code` goes into the header, so that the file
+ * fits no other compile. */
+void seal_weight_file(Weights *weights, const Text *code);
+Producer write_weight_file; /* of sealed Weights */
 
-/* NAME_check_weights(), for the file that has been written. */
+/* NAME_check_weights(), for the file that has been sealed. */
 void print_weight_check_signature(Text *out, const Interface *interface);
 void print_weight_check(Text *out, const Weights *weights);
 

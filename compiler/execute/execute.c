@@ -13,8 +13,9 @@
 static void add_harness_file(Context *ctx, Program *program, const char *name)
 {
     const EmbeddedFile *file = embedded_file(ctx, format_string(ctx, "harness/%s", name));
-    VEC_PUSH(ctx, &program->files,
-             (EmittedFile){format_string(ctx, "harness-%s", name), file->bytes, file->length});
+    VEC_PUSH(
+        ctx, &program->files,
+        (EmittedFile){format_string(ctx, "harness-%s", name), file->bytes, .length = file->length});
 }
 
 static void gather_files(Runner *runner, const CompiledModel *model)

@@ -69,7 +69,7 @@ EmittedFile harness_header(Context *ctx, const CompiledModel *model, int calls, 
         text_puts(&out, "#define HARNESS_DUMPS_LAYERS\n");
     write_tables(&out, model, macro);
     write_functions(&out, model);
-    return (EmittedFile){"harness-model.h", out.bytes, out.length};
+    return (EmittedFile){"harness-model.h", out.bytes, .length = out.length};
 }
 
 EmittedFile header_with_hooks(Context *ctx, const CompiledModel *model, EmittedFile header)
@@ -89,5 +89,5 @@ EmittedFile header_with_hooks(Context *ctx, const CompiledModel *model, EmittedF
                     "#define %s_AFTER_LAYER(layer, output, bytes) harness_leave_layer(layer)\n\n",
                     macro, macro);
     text_append(&out, header.bytes, header.length);
-    return (EmittedFile){header.name, out.bytes, out.length};
+    return (EmittedFile){header.name, out.bytes, .length = out.length};
 }

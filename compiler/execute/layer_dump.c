@@ -64,7 +64,8 @@ void write_layer_dump(Context *ctx, const Op *module, const char *record_path,
         Text npy = {.ctx = ctx};
         npy_write(&npy, attr_dense(ctx, output->type, aligned));
         VEC_PUSH(ctx, &files,
-                 (OutputFile){format_string(ctx, "layer%d.npy", layer), npy.bytes, npy.length});
+                 (OutputFile){format_string(ctx, "layer%d.npy", layer), npy.bytes,
+                              .length = npy.length});
     }
     heap_free(ctx, record->storage);
     output_files(ctx, directory, files.count, files.items);

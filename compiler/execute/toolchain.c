@@ -132,7 +132,7 @@ static void add_sources(const TempDir *dir, const Program *program, Command *com
     for (int i = 0; i < program->files.count; i++) {
         const EmittedFile *file = &program->files.items[i];
         const char *path = temp_path(dir, file->name);
-        write_scratch_file(dir->ctx, path, file->bytes, file->length);
+        write_scratch_output(dir->ctx, path, file);
         if (strcmp(path + strlen(path) - 2, ".c") == 0)
             command_add(dir->ctx, command, path);
     }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "ir/collector.h"
 #include "support/integer.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "constants are used as files hold them");
@@ -85,7 +86,9 @@ const Attr *elements_from_bytes(Reader *reader, Loc loc, const Type *type, Packi
         /* Many constants may name one resource. */
         if (data != bytes && packing == PACKING_RESOURCE)
             reader_expand(reader, loc, (Expansion){.bytes = given});
-        return attr_dense(ctx, type, data);
+        if (data != bytes)
+            leave_to_collector(ctx, bytes, length);
+        return attr_dense_collected(ctx, type, data);
     }
 
     const bool may_be_splat = packing == PACKING_DENSE || packing == PACKING_DENSE_BITS;

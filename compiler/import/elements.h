@@ -15,7 +15,8 @@ typedef enum {
 /* Refuses a type that is not a static tensor. */
 void check_constant_type(Context *ctx, Loc loc, const Type *type);
 
-/* The attribute may keep `bytes`. The type's elements are of a known type. */
+/* The attribute may keep `bytes`, which are left to the collector. The type's elements are of a
+ * known type. */
 const Attr *elements_from_bytes(Reader *reader, Loc loc, const Type *type, Packing packing,
                                 const void *bytes, size_t length);
 

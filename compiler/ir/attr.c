@@ -137,6 +137,11 @@ Scalar dense_at(const Attr *dense, int64_t index)
     return elem_load(dense->type->elem, dense->data, dense->is_splat ? 0 : index);
 }
 
+int64_t stored_bytes(const Attr *dense)
+{
+    return dense->is_splat ? elem_bytes(dense->type->elem) : type_bytes(dense->type);
+}
+
 bool dense_is_uniform(const Attr *dense)
 {
     if (!dense->data || dense->count == 0)

@@ -73,6 +73,7 @@ const Attr *attr_dense_ints(Context *ctx, const Type *type, const int64_t *ints)
 /* The same bytes under another type of equal size. */
 const Attr *dense_with_type(Context *ctx, const Attr *dense, const Type *type);
 Scalar dense_at(const Attr *dense, int64_t index);
+int64_t stored_bytes(const Attr *dense); /* of one element, for a splat */
 
 /* Whether all elements have the same bits, be it stored as a splat or not. */
 bool dense_is_uniform(const Attr *dense);

@@ -5,21 +5,12 @@
 #include <string.h>
 
 #include "support/diagnostic.h"
+#include "support/poison.h"
 
 /* Under AddressSanitizer, poisoned gaps part the arena's blocks, so that it sees their overruns. */
-#if defined __SANITIZE_ADDRESS__
-#define HAS_ASAN
-#elif defined __has_feature
-#if __has_feature(address_sanitizer)
-#define HAS_ASAN
-#endif
-#endif
 #ifdef HAS_ASAN
-#include <sanitizer/asan_interface.h>
 enum { ARENA_GAP_BYTES = 16 };
 #else
-#define ASAN_POISON_MEMORY_REGION(memory, bytes) ((void)0)
-#define ASAN_UNPOISON_MEMORY_REGION(memory, bytes) ((void)0)
 enum { ARENA_GAP_BYTES = 0 };
 #endif
 

@@ -31,7 +31,8 @@ typedef struct Context {
     struct InternEntry *interned, *records;
     jmp_buf *escape;
     Cleanup *cleanups;
-    struct Input *inputs; /* see support/input.h */
+    struct Input *inputs;             /* see support/input.h */
+    struct Collectable *collectables; /* see ir/collector.h */
     DiagnosticHandler *handler;
     void *handler_user;
     int error_count;

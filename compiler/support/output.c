@@ -21,28 +21,68 @@ static _Noreturn void cannot_write(Context *ctx, const char *path, int error)
     diag_fatal(ctx, NO_LOC, "cannot write '%s': %s", path, strerror(error));
 }
 
-/* Returns 0 or an errno value. */
-static int write_bytes(const char *path, const char *bytes, size_t length)
+OutputFile output_in_memory(Context *ctx, const OutputFile *file)
 {
-    const int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (file < 0)
-        return errno;
-    int error = 0;
-    for (size_t done = 0; done < length && !error;) {
-        const ssize_t written = write(file, bytes + done, length - done);
+    if (!file->produce)
+        return *file;
+    Stream whole = {.text.ctx = ctx};
+    file->produce(&whole, file->source);
+    return (OutputFile){file->name, text_string(&whole.text), .length = whole.text.length};
+}
+
+typedef struct {
+    Context *ctx;
+    const char *shown_path;
+    int descriptor;
+} Writer;
+
+static void write_piece(const char *bytes, size_t length, void *user)
+{
+    const Writer *writer = user;
+    check_interrupt(writer->ctx);
+    for (size_t done = 0; done < length;) {
+        const ssize_t written = write(writer->descriptor, bytes + done, length - done);
         if (written >= 0)
             done += (size_t)written;
         else if (errno != EINTR)
-            error = errno;
+            cannot_write(writer->ctx, writer->shown_path, errno);
     }
-    return close(file) != 0 && !error ? errno : error;
+}
+
+static void close_if_open(void *descriptor)
+{
+    if (*(int *)descriptor >= 0)
+        close(*(int *)descriptor);
+}
+
+/* A failure is reported under `shown_path`. */
+static void write_content(Context *ctx, const char *path, const char *shown_path,
+                          const OutputFile *file)
+{
+    Writer writer = {ctx, shown_path, open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)};
+    if (writer.descriptor < 0)
+        cannot_write(ctx, shown_path, errno);
+    Cleanup cleanup = {.run = close_if_open, .resource = &writer.descriptor};
+    cleanup_push(ctx, &cleanup);
+    if (file->produce)
+        stream_into(ctx, file->produce, file->source, write_piece, &writer);
+    else
+        write_piece(file->bytes, file->length, &writer);
+    const int error = close(writer.descriptor) ? errno : 0;
+    writer.descriptor = -1;
+    cleanup_pop(ctx);
+    if (error)
+        cannot_write(ctx, shown_path, error);
+}
+
+void write_scratch_output(Context *ctx, const char *path, const OutputFile *file)
+{
+    write_content(ctx, path, path, file);
 }
 
 void write_scratch_file(Context *ctx, const char *path, const void *bytes, size_t length)
 {
-    const int error = write_bytes(path, bytes, length);
-    if (error)
-        cannot_write(ctx, path, error);
+    write_scratch_output(ctx, path, &(OutputFile){.bytes = bytes, .length = length});
 }
 
 const char *path_in(Context *ctx, const char *directory, const char *name)
@@ -52,20 +92,20 @@ const char *path_in(Context *ctx, const char *directory, const char *name)
     return format_string(ctx, "%s/%s", directory, name);
 }
 
-static bool holds_already(const char *path, const OutputFile *wanted)
+static bool have_same_bytes(const char *path, const char *other_path)
 {
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    char chunk[COMPARED_BYTES];
-    size_t same = 0;
-    ssize_t length = 0;
-    while ((length = read(file, chunk, sizeof chunk)) > 0 &&
-           (size_t)length <= wanted->length - same &&
-           memcmp(chunk, wanted->bytes + same, (size_t)length) == 0)
-        same += (size_t)length;
-    close(file);
-    return length == 0 && same == wanted->length;
+    FILE *const files[2] = {fopen(path, "rbe"), fopen(other_path, "rbe")};
+    bool same = files[0] && files[1];
+    for (size_t length = 1; same && length;) {
+        char chunks[2][COMPARED_BYTES];
+        length = fread(chunks[0], 1, COMPARED_BYTES, files[0]);
+        same = fread(chunks[1], 1, COMPARED_BYTES, files[1]) == length && !ferror(files[0]) &&
+               !ferror(files[1]) && memcmp(chunks[0], chunks[1], length) == 0;
+    }
+    for (int i = 0; i < COUNT_OF(files); i++)
+        if (files[i])
+            (void)fclose(files[i]);
+    return same;
 }
 
 /* Returns where the new content waits, or NULL if the file needs no change. */
@@ -78,12 +118,10 @@ static const char *stage(const TempDir *staging, const char *path, const OutputF
     if (exists && !S_ISREG(status.st_mode))
         diag_fatal(staging->ctx, NO_LOC, "cannot write '%s': it is not a regular file", path);
     require_not_input(staging->ctx, path);
-    if (exists && holds_already(path, file))
-        return NULL;
     const char *staged = temp_path(staging, file->name);
-    const int error = write_bytes(staged, file->bytes, file->length);
-    if (error)
-        cannot_write(staging->ctx, path, error);
+    write_content(staging->ctx, staged, path, file);
+    if (exists && have_same_bytes(path, staged))
+        return NULL;
     if (exists)
         (void)chmod(staged, status.st_mode & 0777);
     return staged;
@@ -157,5 +195,6 @@ void output_file(Context *ctx, const char *path, const void *bytes, size_t lengt
     const char *slash = strrchr(path, '/');
     const char *directory =
         slash ? intern_bytes(ctx, path, (size_t)(slash - path) + (slash == path)) : ".";
-    replace_files(ctx, directory, 1, &(OutputFile){slash ? slash + 1 : path, bytes, length});
+    replace_files(ctx, directory, 1,
+                  &(OutputFile){slash ? slash + 1 : path, bytes, .length = length});
 }

@@ -214,6 +214,13 @@ TOSA2C_API tosa2c_status tosa2c_compile(const tosa2c_model *model, const tosa2c_
 TOSA2C_API tosa2c_status tosa2c_code_write(tosa2c_context *context, const tosa2c_code *code,
                                            const char *directory);
 
+/* Loads, compiles and writes in one step, which takes far less memory for a large model: neither
+ * the model nor the files are kept, and `code` gives the files' names with no bytes. If `directory`
+ * is NULL, nothing is written. */
+TOSA2C_API tosa2c_status tosa2c_compile_file(tosa2c_context *context, const char *path,
+                                             const tosa2c_options *options, const char *directory,
+                                             const tosa2c_code **code);
+
 typedef struct tosa2c_layer {
     int number;             /* from 1, as in the generated code and in schedules */
     const char *name;       /* such as "conv2d" */

@@ -45,12 +45,15 @@ static Filters measure_filters(const Generic *g, const Expr *a, const Expr *b, b
         return filters;
     }
     const int64_t count = generic_points(g, filters.axes);
-    int32_t *weights = table_evaluate(g, b, b->axes, ELEM_I32);
+    const Elem storage = narrowest_storage(b->range, ELEM_I32);
+    void *weights = table_evaluate(g, b, b->axes, storage);
     filters.sums = NEW_ARRAY(g->ctx, int32_t, count);
     for (int64_t filter = 0; filter < count; filter++) {
         int64_t sums[2] = {0, 0};
-        for (int64_t k = filter * length; k < (filter + 1) * length; k++)
-            sums[weights[k] < 0] += weights[k];
+        for (int64_t k = filter * length; k < (filter + 1) * length; k++) {
+            const int64_t weight = elem_load(storage, weights, k).i;
+            sums[weight < 0] += weight;
+        }
         filters.sums[filter] = (int32_t)(sums[0] + sums[1]);
         filters.largest_absolute_sum = max64(filters.largest_absolute_sum, sums[0] - sums[1]);
         filters.range =

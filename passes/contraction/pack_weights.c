@@ -156,8 +156,7 @@ static void visit(Op *op, void *user)
 
 static void run(const PassRun *run)
 {
-    op_walk(run->root, visit, (void *)run);
-    erase_dead_ops(run->root);
+    walk_replacing_constants(run, visit, (void *)run);
 }
 
 const Pass pack_weights_pass = {

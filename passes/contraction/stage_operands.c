@@ -352,8 +352,7 @@ static void fit(Op *op, void *user)
 
 static void run(const PassRun *run)
 {
-    op_walk(run->root, fit, (void *)run);
-    erase_dead_ops(run->root);
+    walk_replacing_constants(run, fit, (void *)run);
 }
 
 const Pass stage_operands_pass = {

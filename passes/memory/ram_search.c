@@ -12,11 +12,16 @@ static int64_t ram_bytes(const Op *module)
     return bytes;
 }
 
+bool takes_first_plan(const CodegenOptions *options)
+{
+    return !options->max_ram && options->optimize != OPTIMIZE_MEMORY;
+}
+
 Op *search_plans(const CodegenOptions *options, PlanMaker *make, void *user)
 {
     const int64_t limit = options->max_ram;
     const bool wants_smallest = options->optimize == OPTIMIZE_MEMORY;
-    if (!limit && !wants_smallest)
+    if (takes_first_plan(options))
         return make(options, user);
 
     /* Fastest first. A goal guides an estimate, which the real plan may exceed. */

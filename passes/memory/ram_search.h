@@ -8,6 +8,9 @@
 /* Compiles a fresh copy of the model up to its memory plan. */
 typedef Op *PlanMaker(const CodegenOptions *options, void *user);
 
+/* Whether search_plans() will ask for just one. */
+bool takes_first_plan(const CodegenOptions *options);
+
 /* Gives the module of the fastest plan that fits `options->max_ram`, or with --optimize=memory of
  * the smallest. */
 Op *search_plans(const CodegenOptions *options, PlanMaker *make, void *user);

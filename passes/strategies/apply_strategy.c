@@ -93,8 +93,7 @@ static void run(const PassRun *run)
     if (options->record)
         *options->record = (ScheduleFile){0};
     op_walk(run->root, add_weight_bytes, &sweep);
-    op_walk(run->root, visit, &sweep);
-    erase_dead_ops(run->root);
+    walk_replacing_constants(run, visit, &sweep);
     if (options->schedule)
         check_layer_count(&sweep, options->schedule);
     if (options->record) {

@@ -6,7 +6,7 @@ static void run(const PassRun *run)
 {
     const Pass *pass = model_strategy(run->codegen)->tosa_pass;
     if (pass)
-        pass->run(&(PassRun){run->ctx, run->root, pass, NULL, run->codegen});
+        pass->run(&(PassRun){run->ctx, run->root, pass, NULL, run->codegen, run->collector});
 }
 
 const Pass prepare_strategy_pass = {

@@ -18,8 +18,7 @@ static void visit(Op *op, void *budget)
 static void run(const PassRun *run)
 {
     FoldBudget budget = fold_budget(run->ctx, run->root, GROWTH_FACTOR, EXTRA_BYTES);
-    op_walk(run->root, visit, &budget);
-    erase_dead_ops(run->root);
+    walk_replacing_constants(run, visit, &budget);
 }
 
 const Pass tosa_layerwise_constant_fold_pass = {

@@ -10,6 +10,7 @@
  * unweighed, so the webs are visited forwards and then backwards. */
 #include <string.h>
 
+#include "ir/collector.h"
 #include "loops/options.h"
 #include "passes/registry.h"
 #include "passes/tosa/channel_range.h"
@@ -169,7 +170,7 @@ static void compact_operand(const Web *web, Op *op, int operand, int axis, const
             (i / inner / web->kept_count * web->channels + channel) * inner + i % inner;
         elem_store(elem, data, i, blank && web->is_dropped[channel] ? *blank : dense_at(old, from));
     }
-    set_constant(web->ctx, op, operand, attr_dense(web->ctx, type, data));
+    set_constant(web->ctx, op, operand, attr_dense_collected(web->ctx, type, data));
 }
 
 static void compact_weights(const Web *web, Op *conv, int axis)

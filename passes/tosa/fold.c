@@ -4,11 +4,6 @@
 #include "tosa/build.h"
 #include "tosa/validate.h"
 
-int64_t stored_bytes(const Attr *dense)
-{
-    return dense->is_splat ? elem_bytes(dense->type->elem) : type_bytes(dense->type);
-}
-
 bool find_foldable(Context *ctx, Op *op, Foldable *foldable)
 {
     if (!tosa_code(op) || !op->operand_count || op->operand_count > MAX_FOLDED_OPERANDS)

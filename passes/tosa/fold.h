@@ -27,6 +27,4 @@ Value *splat_of_type(const Builder *b, const Type *type, Scalar value);
 /* Whether a constant defines the value, with all elements the same. */
 bool match_splat(const Value *value, Scalar *element);
 
-int64_t stored_bytes(const Attr *dense);
-
 #endif

@@ -9,6 +9,7 @@
 #include <math.h>
 
 #include "ir/builtin.h"
+#include "ir/collector.h"
 #include "passes/registry.h"
 #include "support/integer.h"
 #include "tosa/build.h"
@@ -61,7 +62,7 @@ static const Attr *narrow_dense(const Narrower *n, const Attr *dense, bool *is_e
     void *data = arena_alloc(n->ctx, (size_t)dense->count, (size_t)elem_bytes(n->narrow));
     for (int64_t i = 0; i < dense->count; i++)
         elem_store(n->narrow, data, i, narrow_scalar(n, dense_at(dense, i), is_exact));
-    return attr_dense(n->ctx, type, data);
+    return attr_dense_collected(n->ctx, type, data);
 }
 
 static bool narrow_attrs(const Narrower *n, Op *op)

@@ -254,6 +254,26 @@ START_TEST(only_another_context_replaces_a_file_that_was_read)
 }
 END_TEST
 
+START_TEST(compiling_a_file_lists_the_files_without_their_bytes)
+{
+    char path[] = "/tmp/tosa2c-model-XXXXXX";
+    close(mkstemp(path));
+    ck_assert_int_eq(tosa2c_file_write(context, path, model_text, strlen(model_text)), TOSA2C_OK);
+    set("name", "small");
+    const tosa2c_code *listed = NULL;
+    const tosa2c_code *whole = NULL;
+    ck_assert_int_eq(tosa2c_compile_file(context, path, options, NULL, &listed), TOSA2C_OK);
+    unlink(path);
+    ck_assert_int_eq(tosa2c_compile(model, options, &whole), TOSA2C_OK);
+    ck_assert_int_eq(listed->weight_bytes, whole->weight_bytes);
+    ck_assert_uint_eq(listed->file_count, whole->file_count);
+    for (size_t i = 0; i < whole->file_count; i++)
+        ck_assert_str_eq(listed->files[i]->name, whole->files[i]->name);
+    ck_assert_int_eq(tosa2c_code_write(context, listed, path), TOSA2C_REFUSED);
+    assert_holds(errors.message, "has not kept the bytes");
+}
+END_TEST
+
 int main(void)
 {
     TCase *tests = tcase_create("api");
@@ -271,5 +291,6 @@ int main(void)
     tcase_add_test(tests, the_callers_locale_is_restored);
     tcase_add_test(tests, an_idle_context_has_nothing_to_interrupt);
     tcase_add_test(tests, only_another_context_replaces_a_file_that_was_read);
+    tcase_add_test(tests, compiling_a_file_lists_the_files_without_their_bytes);
     return run_suite("library", tests);
 }

@@ -5,11 +5,12 @@
 #include "import/elements.h"
 #include "import/syntax.h"
 #include "import/text/parser.h"
+#include "ir/collector.h"
+#include "support/pages.h"
 
 enum {
-    /* A hex string of more bytes is decoded over its own digits, to spare the memory. */
-    DECODE_IN_PLACE_ABOVE = 1 << 20,
-    /* That leaves so many digits, since a diagnostic may quote them. */
+    /* A long hex string is decoded over its own digits, to spare the memory. That leaves so many
+     * at each end, since a diagnostic may quote them. */
     DIGITS_KEPT = 256,
     HEX_BLOCK = 64,
     /* A resource starts with its alignment, which is no part of the data. */
@@ -101,7 +102,7 @@ static Span hex_string_bytes(const Parser *p, Span string, size_t skipped)
     const char *digits = string.bytes + prefix;
     const size_t count = (string.length - prefix) / 2;
     Source *source = p->reader->source;
-    if (count <= DECODE_IN_PLACE_ABOVE) {
+    if (count < MIN_RELEASED_BYTES) {
         uint8_t *bytes = arena_alloc(p->ctx, count, 1);
         decode_hex(p, bytes, digits, count);
         return (Span){(const char *)bytes, count};
@@ -114,6 +115,7 @@ static Span hex_string_bytes(const Parser *p, Span string, size_t skipped)
     decode_hex(p, head, digits, sizeof head);
     decode_hex(p, bytes + sizeof head, digits + 2 * sizeof head, count - sizeof head);
     memcpy(bytes, head, sizeof head);
+    release_pages(bytes + count, count - 2 * sizeof head);
     return (Span){(const char *)bytes, count};
 }
 
@@ -163,7 +165,7 @@ static const Attr *parse_elements(Parser *p, const Type *type, size_t length)
     char *data = arena_alloc(p->ctx, (uint64_t)count < length ? (size_t)count : length,
                              (size_t)elem_bytes(type->elem));
     parse_list(p, type, 0, data);
-    return attr_dense(p->ctx, type, data);
+    return attr_dense_collected(p->ctx, type, data);
 }
 
 static const Type *parse_constant_type(Parser *p)

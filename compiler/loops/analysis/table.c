@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ir/builtin.h"
+#include "ir/collector.h"
 
 typedef struct {
     const Expr *expr;
@@ -107,7 +108,8 @@ Value *table_constant(const Builder *b, const char *role, Elem storage, int64_t 
                       const void *data)
 {
     Context *ctx = b->ctx;
-    Value *value = build_constant(b, attr_dense(ctx, type_tensor_1d(ctx, storage, count), data));
+    Value *value =
+        build_constant(b, attr_dense_collected(ctx, type_tensor_1d(ctx, storage, count), data));
     op_set_attr(ctx, value->op, "tosa2c.role", attr_string(ctx, role));
     return value;
 }

@@ -1,6 +1,7 @@
 /* Evaluates one op: finds its operator, keeps splats, and broadcasts for the elementwise ones. */
 #include <string.h>
 
+#include "ir/collector.h"
 #include "support/integer.h"
 #include "tosa/interpret.h"
 #include "tosa/interpret/evaluation.h"
@@ -183,6 +184,7 @@ const char *evaluate_op(Context *ctx, const Op *op, const Attr *const *operands,
         e.out[i] = arena_alloc(ctx, (size_t)e.count + 1, (size_t)elem_bytes(e.type->elem));
         const Attr result = evaluation_result(&e, i);
         results[i] = COPY_ARRAY(ctx, Attr, &result, 1);
+        leave_to_collector(ctx, result.data, (size_t)stored_bytes(&result));
     }
     evaluation_run(&e);
     return e.violation;
