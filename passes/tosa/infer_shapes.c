@@ -20,10 +20,10 @@
 typedef struct {
     Context *ctx;
     const Op *root;
-    Map written;          /* the type that each value of `open` had at the start */
-    VEC(Value *) open;    /* the values whose shapes were not static */
-    Map carried;          /* for each loop result, what all iterations so far agree on */
-    Map folded;           /* for each operator on shapes, the constant that has its users */
+    Map written;       /* the type that each value of `open` had at the start */
+    VEC(Value *) open; /* the values whose shapes were not static */
+    Map carried;       /* for each value that a loop carries, what all iterations so far agree on */
+    Map folded;        /* for each operator on shapes, the constant that has its users */
     Map symbols, callees; /* filled when first needed */
 } Inference;
 
@@ -61,18 +61,30 @@ static void infer_cond_if(Inference *in, Op *op)
 static bool carry(Inference *in, Op *loop, const Op *from)
 {
     bool widened = false;
-    for (int i = 0; i < loop->result_count; i++) {
-        const Type *before = map_get(&in->carried, &loop->results[i]);
+    for (int i = 0; i < from->operand_count; i++) {
+        Value *argument = loop->regions[0].arguments.items[i];
+        const Type *before = map_get(&in->carried, argument);
         const Type *type = op_operand_type(from, i);
         if (before)
             type = type_join(in->ctx, before, type);
         widened |= type != before;
-        map_put(in->ctx, &in->carried, &loop->results[i], type);
-        learn(in, &loop->results[i], type);
-        learn(in, loop->regions[0].arguments.items[i], type);
-        learn(in, loop->regions[1].arguments.items[i], type);
+        map_put(in->ctx, &in->carried, argument, type);
+        learn(in, argument, type);
     }
     return widened;
+}
+
+/* TOSA's loop passes on what its test was given, and scf's what its test chooses. */
+static void infer_loop_test(Inference *in, Op *loop)
+{
+    Block *test = &loop->regions[0];
+    infer_block(in, test);
+    for (int i = 0; i < loop->result_count; i++) {
+        const Type *type = tosa_code(loop) ? map_get(&in->carried, test->arguments.items[i])
+                                           : op_operand_type(test->last, i + 1);
+        learn(in, &loop->results[i], type);
+        learn(in, loop->regions[1].arguments.items[i], type);
+    }
 }
 
 /* Assumes that the body keeps the initial shapes, and forgets each extent that it does not. An
@@ -80,10 +92,10 @@ static bool carry(Inference *in, Op *loop, const Op *from)
 static void infer_while_loop(Inference *in, Op *op)
 {
     carry(in, op, op);
-    do
+    do {
+        infer_loop_test(in, op);
         infer_block(in, &op->regions[1]);
-    while (carry(in, op, op->regions[1].last));
-    infer_block(in, &op->regions[0]);
+    } while (carry(in, op, op->regions[1].last));
 }
 
 static void infer_variable_read(Inference *in, Op *op)
@@ -135,9 +147,9 @@ static void infer_regions(Inference *in, const Op *op)
 static void infer_block(Inference *in, Block *block)
 {
     FOR_EACH_OP (op, block) {
-        if (tosa_code(op) == TOSA_COND_IF)
+        if (tosa_code(op) == TOSA_COND_IF || builtin_code(op) == BUILTIN_IF)
             infer_cond_if(in, op);
-        else if (tosa_code(op) == TOSA_WHILE_LOOP)
+        else if (tosa_code(op) == TOSA_WHILE_LOOP || builtin_code(op) == BUILTIN_WHILE)
             infer_while_loop(in, op);
         else if (op->region_count)
             infer_regions(in, op);
@@ -160,7 +172,14 @@ static bool accepts_refinement(const Inference *in, const Op *user)
     if (builtin_code(user) == BUILTIN_RETURN)
         return op_parent(user) != in->root &&
                !map_get(&in->callees, op_string(op_parent(user), "sym_name"));
-    return tosa_code(user) || builtin_code(user) == BUILTIN_CAST;
+    const BuiltinCode code = builtin_code(user);
+    return tosa_code(user) || code == BUILTIN_CAST || code == BUILTIN_WHILE ||
+           code == BUILTIN_CONDITION || code == BUILTIN_YIELD;
+}
+
+static Value *build_cast(const Builder *b, Value *value, const Type *type)
+{
+    return op_result(op_create(b, &builtin_ops[BUILTIN_CAST], 1, &value, 1, &type));
 }
 
 static void restore_for_other_users(const Inference *in, Value *value, const Type *written)
@@ -173,16 +192,40 @@ static void restore_for_other_users(const Inference *in, Value *value, const Typ
         if (!cast) {
             Builder b = builder_after(in->ctx, value);
             b.loc = use->user->loc;
-            cast = op_result(op_create(&b, &builtin_ops[BUILTIN_CAST], 1, &value, 1, &written));
+            cast = build_cast(&b, value, written);
         }
         use_set(use, cast);
     }
+}
+
+/* Unlike TOSA's control flow, scf's needs the very type of the value that an operand becomes. */
+static void cast_operands(Context *ctx, Op *op, int first, Value *const *targets)
+{
+    const Builder b = builder_before(ctx, op);
+    for (int i = first; i < op->operand_count; i++)
+        if (op_operand_type(op, i) != targets[i - first]->type)
+            op_set_operand(op, i, build_cast(&b, op_operand(op, i), targets[i - first]->type));
+}
+
+static void match_scf_types(Context *ctx, Op *op)
+{
+    Value **results = op_result_values(ctx, op);
+    if (builtin_code(op) == BUILTIN_IF) {
+        cast_operands(ctx, op->regions[0].last, 0, results);
+        cast_operands(ctx, op->regions[1].last, 0, results);
+        return;
+    }
+    cast_operands(ctx, op, 0, op->regions[0].arguments.items);
+    cast_operands(ctx, op->regions[0].last, 1, results);
+    cast_operands(ctx, op->regions[1].last, 0, op->regions[0].arguments.items);
 }
 
 static void tidy(Op *op, void *ctx)
 {
     if (builtin_code(op) == BUILTIN_CAST && op_operand_type(op, 0) == op_result(op)->type)
         op_replace(op, (Value *[]){op_operand(op, 0)});
+    else if (builtin_code(op) == BUILTIN_IF || builtin_code(op) == BUILTIN_WHILE)
+        match_scf_types(ctx, op);
     else if (builtin_code(op) == BUILTIN_FUNC && op->regions[0].first)
         func_update_type(ctx, op);
 }

@@ -66,3 +66,17 @@ def test_a_failing_call_is_named(cli, tmp_path):
     done = cli("run", "-", "-i", "i.npy", "--calls=3", input=LOOKUP, status=1)
     assert "in call 2 of 3: an index" in done.stderr
     assert not (tmp_path / "out0.npy").exists()
+
+
+def test_globals_of_ml_program_are_state(cli, tmp_path):
+    model = """
+    ml_program.global private mutable @last(dense<5> : tensor<i32>) : tensor<i32>
+    ml_program.global private @step(dense<2> : tensor<i32>) : tensor<i32>
+    func.func @main() -> tensor<i32> {
+      %last = ml_program.global_load @last : tensor<i32>
+      %step = ml_program.global_load_const @step : tensor<i32>
+      %next = tosa.add %last, %step : (tensor<i32>, tensor<i32>) -> tensor<i32>
+      ml_program.global_store @last = %next : tensor<i32>
+      return %next : tensor<i32>
+    }"""
+    assert "tensor<3xi32> [7, 9, 11]" in cli("run", "-", "--calls=3", input=model).stdout

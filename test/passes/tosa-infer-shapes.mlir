@@ -91,3 +91,28 @@ func.func @contradiction(%a: tensor<3xf32>, %b: tensor<5xf32>) -> tensor<?xf32> 
   %1 = tosa.add %0, %b : (tensor<?xf32>, tensor<5xf32>) -> tensor<?xf32>
   return %1 : tensor<?xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @scf
+// CHECK-SAME: -> (tensor<2xi8>, tensor<?xi8>)
+func.func @scf(%two: tensor<2xi8>, %three: tensor<3xi8>, %go: i1) -> (tensor<?xi8>, tensor<?xi8>) {
+  %x = tensor.cast %two : tensor<2xi8> to tensor<?xi8>
+  %y = tensor.cast %three : tensor<3xi8> to tensor<?xi8>
+  // CHECK: scf.while {{.*}} : (tensor<2xi8>) -> tensor<2xi8>
+  %0 = scf.while (%a = %x) : (tensor<?xi8>) -> tensor<?xi8> {
+    scf.condition(%go) %a : tensor<?xi8>
+  } do {
+  ^bb0(%a: tensor<?xi8>):
+    %n = tosa.bitwise_not %a : (tensor<?xi8>) -> tensor<?xi8>
+    scf.yield %n : tensor<?xi8>
+  }
+  // CHECK: scf.if
+  // CHECK-NEXT: tensor.cast %{{.*}} : tensor<2xi8> to tensor<?xi8>
+  %1 = scf.if %go -> tensor<?xi8> {
+    scf.yield %0 : tensor<?xi8>
+  } else {
+    scf.yield %y : tensor<?xi8>
+  }
+  return %0, %1 : tensor<?xi8>, tensor<?xi8>
+}
