@@ -23,7 +23,7 @@ static const int64_t *operand_dims(const Lowering *l, int operand)
 
 static const Expr *input_factor(Lowering *l, const Affine *index)
 {
-    const Expr *zero_point = load_zero_point(l, INPUT_ZP, sum_type(l));
+    const Expr *zero_point = load_scalar(l, INPUT_ZP, sum_type(l));
     return subtract_zero_point(l->ctx, load_padded(l, index, zero_point), zero_point);
 }
 
@@ -31,7 +31,7 @@ static const Expr *factor(Lowering *l, int operand, int zero_point, const Affine
 {
     const Expr *value = load_at(l, op_operand(l->op, operand), index);
     return subtract_zero_point(l->ctx, expr_convert(l->ctx, value, sum_type(l)),
-                               load_zero_point(l, zero_point, sum_type(l)));
+                               load_scalar(l, zero_point, sum_type(l)));
 }
 
 static const Expr *sum_of_products(Lowering *l, const Expr *a, const Expr *b)

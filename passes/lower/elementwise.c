@@ -1,4 +1,6 @@
 /* Activation functions, and the elementwise unary, binary, ternary and comparison operators. */
+#include <math.h>
+
 #include "passes/lower/functions.h"
 #include "passes/lower/lowering.h"
 
@@ -108,6 +110,15 @@ const Expr *lower_mul(Lowering *l, const Expr *const *x)
     return expr_ternary(ctx, PRIM_SCALE, a, b, expr_convert(ctx, x[2], ELEM_I32));
 }
 
+/* Unlike sqrt, pow takes the sign off a negative zero and off a negative infinity. */
+static const Expr *root_as_pow(Context *ctx, const Expr *x)
+{
+    const Expr *is_lowest = expr_binary(ctx, PRIM_EQ, x, expr_float(ctx, x->type, -INFINITY));
+    const Expr *base =
+        expr_ternary(ctx, PRIM_SELECT, is_lowest, expr_float(ctx, x->type, INFINITY), x);
+    return expr_unary(ctx, PRIM_ABS, expr_unary(ctx, PRIM_SQRT, base));
+}
+
 /* The squares and cubes of norms and of GELU are products, which vectorise. */
 const Expr *lower_pow(Lowering *l, const Expr *const *x)
 {
@@ -116,9 +127,9 @@ const Expr *lower_pow(Lowering *l, const Expr *const *x)
         return square;
     if (x[1] == expr_int(l->ctx, x[1]->type, 3))
         return expr_binary(l->ctx, PRIM_MUL, square, x[0]);
-    /* PyTorch writes a root so. Adding zero takes the sign off a negative zero, as pow does. */
+    /* PyTorch writes a root so. */
     if (x[1] == expr_float(l->ctx, x[1]->type, 0.5))
-        return expr_unary(l->ctx, PRIM_SQRT, expr_with_int(l->ctx, PRIM_ADD, x[0], 0));
+        return root_as_pow(l->ctx, x[0]);
     return expr_binary(l->ctx, PRIM_POW, x[0], x[1]);
 }
 
@@ -127,7 +138,8 @@ const Expr *lower_negate(Lowering *l, const Expr *const *x)
     Context *ctx = l->ctx;
     const Elem type = x[0]->type;
     if (elem_is_float(type))
-        return expr_unary(ctx, PRIM_NEG, x[0]);
+        return expr_unary(ctx, PRIM_NEG,
+                          subtract_zero_point(ctx, subtract_zero_point(ctx, x[0], x[1]), x[2]));
     const Expr *zero_points =
         expr_binary(ctx, PRIM_ADD, expr_convert(ctx, x[1], type), expr_convert(ctx, x[2], type));
     return clamp_to_type(ctx, expr_binary(ctx, PRIM_SUB, zero_points, x[0]), l->type->elem);

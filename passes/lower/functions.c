@@ -77,15 +77,22 @@ static const Expr *expand_exp(Context *ctx, const Expr *x)
     return expr_binary(ctx, PRIM_MUL, polynomial(ctx, r, series, COUNT_OF(series)), power);
 }
 
+/* The bits that a positive subnormal would have if exponents went on below 0. Its own bits count
+ * its steps of 2^-149, so no arithmetic reads it, which Helium would take for zero. */
+static const Expr *normalized_bits(Context *ctx, const Expr *x)
+{
+    const Expr *steps = expr_convert(ctx, expr_unary(ctx, PRIM_TO_BITS, x), ELEM_F32);
+    return expr_with_int(ctx, PRIM_SUB, expr_unary(ctx, PRIM_TO_BITS, steps),
+                         (EXPONENT_BIAS - 1 + FRACTION_BITS) << FRACTION_BITS);
+}
+
 /* k ln 2 + log(1 + f), where x = 2^k (1 + f) and 1 + f lies within a factor of sqrt(2) of 1. */
 static const Expr *expand_log(Context *ctx, const Expr *x)
 {
     static const double series[] = {-0.499999911, 0.333339512, -0.250017524, 0.199620426,
                                     -0.165706083, 0.149184391, -0.143068761, 0.0873249471};
     const int32_t lowest = tosa_to_bits_f32((float)M_SQRT1_2);
-    const Expr *scaled_bits = expr_unary(ctx, PRIM_TO_BITS, with_real(ctx, PRIM_MUL, x, 0x1p23));
-    const Expr *subnormal_bits = expr_with_int(ctx, PRIM_SUB, scaled_bits, 23 << FRACTION_BITS);
-    const Expr *bits = choose(ctx, with_real(ctx, PRIM_LT, x, FLT_MIN), subnormal_bits,
+    const Expr *bits = choose(ctx, with_real(ctx, PRIM_LT, x, FLT_MIN), normalized_bits(ctx, x),
                               expr_unary(ctx, PRIM_TO_BITS, x));
     bits = expr_with_int(ctx, PRIM_SUB, bits, lowest);
     const Expr *k = expr_convert(ctx, expr_with_int(ctx, PRIM_SHR, bits, FRACTION_BITS), ELEM_F32);
@@ -113,15 +120,16 @@ static const Expr *expand_tanh(Context *ctx, const Expr *x)
                    1);
 }
 
-/* a + a P(a^2) below a = |x| = 1, and 1 - Q(a - 1)^4 from there on. */
+/* a P(a^2) below a = |x| = 1, and 1 - Q(a - 1)^4 from there on. */
 static const Expr *expand_erf(Context *ctx, const Expr *x)
 {
-    static const double p[] = {0.128379121,  -0.376123279, 0.11280182,
+    static const double p[] = {1.128379121,  -0.376123279, 0.11280182,
                                -0.026711354, 0.0049175946, -0.000563157781};
     static const double q[] = {0.629769564,    -0.415487975,  0.00436128071, 0.0506081283,
                                -0.00320773991, -0.0061931191, 0.00182923884, -0.000157278831};
     const Expr *a = with_real(ctx, PRIM_AT_MOST, expr_unary(ctx, PRIM_ABS, x), 4.125);
-    const Expr *near = mac(ctx, a, a, polynomial(ctx, square(ctx, a), p, COUNT_OF(p)));
+    const Expr *near =
+        expr_binary(ctx, PRIM_MUL, a, polynomial(ctx, square(ctx, a), p, COUNT_OF(p)));
     const Expr *root = polynomial(ctx, with_real(ctx, PRIM_SUB, a, 1), q, COUNT_OF(q));
     const Expr *far = expr_binary(ctx, PRIM_SUB, real(ctx, 1), square(ctx, square(ctx, root)));
     const Expr *magnitude = choose(ctx, with_real(ctx, PRIM_LT, a, 1), near, far);

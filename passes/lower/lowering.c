@@ -49,14 +49,11 @@ const Expr *load_scalar(Lowering *l, int operand, Elem type)
     return expr_convert(l->ctx, value, type);
 }
 
-const Expr *load_zero_point(Lowering *l, int operand, Elem type)
-{
-    return elem_is_float(type) ? expr_float(l->ctx, type, 0) : load_scalar(l, operand, type);
-}
-
 const Expr *subtract_zero_point(Context *ctx, const Expr *value, const Expr *zero_point)
 {
-    return elem_is_float(value->type) ? value : expr_binary(ctx, PRIM_SUB, value, zero_point);
+    const bool is_float_zero =
+        elem_is_float(value->type) && zero_point->kind == EXPR_CONSTANT && zero_point->value.f == 0;
+    return is_float_zero ? value : expr_binary(ctx, PRIM_SUB, value, zero_point);
 }
 
 const Attr *constant_shape(const Lowering *l, int operand)

@@ -75,8 +75,7 @@ const Expr *load_at(Lowering *l, Value *tensor, const Affine *index);
 /* The first element of an operand, such as a zero point, in the compute type `type`. */
 const Expr *load_scalar(Lowering *l, int operand, Elem type);
 
-/* What an operand's zero point takes away: nothing from floats. */
-const Expr *load_zero_point(Lowering *l, int operand, Elem type);
+/* A float's zero point is 0 unless it is an input; a constant 0 then leaves no trace. */
 const Expr *subtract_zero_point(Context *ctx, const Expr *value, const Expr *zero_point);
 
 /* The elements of a shape operand. */

@@ -153,14 +153,18 @@ void lower_avg_pool2d(Lowering *l)
 {
     Context *ctx = l->ctx;
     const Elem type = compute_type(input_elem(l));
-    const Expr *zero_point = load_zero_point(l, 1, type);
+    const Expr *zero_point = load_scalar(l, 1, type);
     Affine out[4];
-    const Expr *sum = pool(l, PRIM_ADD, zero_point, out);
+    const Expr *sum =
+        pool(l, PRIM_ADD, elem_is_float(type) ? expr_int(ctx, type, 0) : zero_point, out);
     const Expr *rows = taps_inside(l, 0, out[1]);
     const Expr *columns = taps_inside(l, 1, out[2]);
     if (elem_is_float(type)) {
         const Expr *count = expr_convert(ctx, expr_binary(ctx, PRIM_MUL, rows, columns), type);
-        finish_op(l, out, expr_binary(ctx, PRIM_DIV, sum, count));
+        const Expr *mean =
+            subtract_zero_point(ctx, expr_binary(ctx, PRIM_DIV, sum, count), zero_point);
+        const Expr *less = expr_unary(ctx, PRIM_NEG, load_scalar(l, 2, type));
+        finish_op(l, out, subtract_zero_point(ctx, mean, less));
         return;
     }
     /* Every tap, padding too, brought the zero point along. */

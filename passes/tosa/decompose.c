@@ -80,7 +80,7 @@ static Value *centered(const Builder *b, Value *operand, const int64_t *dims, Va
     const int64_t *ones = DIMS(1, 1, 1, 1, 1);
     Scalar known;
     const bool is_known = match_splat(zero_point, &known);
-    if (elem_is_float(elem) || (is_known && known.i == 0))
+    if (is_known && (elem_is_float(elem) ? known.f == 0 : known.i == 0))
         return wide;
     Value *offset = is_known ? splat_of_type(b, type_tensor(b->ctx, elem, 5, ones), known)
                              : build_cast(b, tosa_reshape(b, zero_point, 5, ones), elem);

@@ -46,7 +46,7 @@ static Scalar average(Evaluation *e, Window window)
         acc =
             apply_add(e, acc_elem, acc, apply_sub(e, acc_elem, window_at(e, window, i), input_zp));
     if (is_float(e))
-        return real(acc.f / (double)count);
+        return real(acc.f / (double)count + tensor_read(e, 2, 0).f);
     require(e, count > 0 && count <= INT32_MAX, "a window is empty or too large");
     const int32_t divisor = (int32_t)min64(max64(count, 1), INT32_MAX);
     acc.i = apply_scale_32(e, acc.i, tosa_reciprocal_multiplier(divisor),

@@ -26,7 +26,7 @@ static Scalar clz(Evaluation *e, const Scalar *x)
 static Scalar negate(Evaluation *e, const Scalar *x)
 {
     if (is_float(e))
-        return real(-x[0].f);
+        return real(-(x[0].f - x[1].f - x[2].f));
     const Elem acc = elem_bits(e->in_elem) > 32 ? ELEM_I64 : ELEM_I32;
     const Scalar negated = apply_sub(e, acc, integer(0), apply_sub(e, acc, x[0], x[1]));
     return saturate(e->type->elem, apply_add(e, acc, negated, x[2]).i);
