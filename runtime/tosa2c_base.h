@@ -1,28 +1,49 @@
-/* tosa2c runtime: its version, error codes, and every compiler extension that it uses. */
+/* tosa2c runtime: its version, error codes, and the compiler extensions that it uses. */
 #ifndef TOSA2C_BASE_H
 #define TOSA2C_BASE_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-#define TOSA2C_RUNTIME_VERSION 1
+#include "tosa2c_machine.h"
+
+#define TOSA2C_RUNTIME_VERSION 2
 
 /* What a model's run function returns: 0, or these bits. */
-#define TOSA2C_ERROR_INDEX 1   /* a gather or scatter index was out of range */
-#define TOSA2C_ERROR_WEIGHTS 2 /* the weights are not those of this compile */
-#define TOSA2C_ERROR_CUSTOM 4  /* a custom operator returned non-zero */
+#define TOSA2C_ERROR_INDEX 1    /* a gather or scatter index was out of range */
+#define TOSA2C_ERROR_WEIGHTS 2  /* the weights are not those of this compile */
+#define TOSA2C_ERROR_CUSTOM 4   /* a custom operator returned non-zero */
+#define TOSA2C_ERROR_ROUNDING 8 /* the rounding mode is not to nearest, and cannot be set */
+
+/* GNU C's attributes, built-in functions and asm. Clang for Windows has them without __GNUC__. */
+#if defined(__GNUC__)
+#define TOSA_HAS_EXTENSIONS
+#elif defined(__has_extension)
+#if __has_extension(gnu_asm)
+#define TOSA_HAS_EXTENSIONS
+#endif
+#endif
+
+#if defined(__has_builtin)
+#define TOSA_HAS_BUILTIN(name) __has_builtin(name)
+#else
+#define TOSA_HAS_BUILTIN(name) 0
+#endif
+
+/* An attribute of every function, which tosa2c_strict_begin.h may set. */
+#define TOSA_STRICT
 
 /* -DTOSA2C_PLAIN_C turns the extensions off on any compiler. */
-#if defined(__GNUC__) && !defined(TOSA2C_PLAIN_C)
+#if defined(TOSA_HAS_EXTENSIONS) && !defined(TOSA2C_PLAIN_C)
 #define TOSA_GNU 1
 #if defined(__OPTIMIZE__)
-#define TOSA_INLINE static inline __attribute__((always_inline, unused))
+#define TOSA_INLINE static inline __attribute__((always_inline, unused, TOSA_STRICT))
 #else
 /* With nothing to fold them, inlined helpers make a debug build slow and its stack frames huge. */
-#define TOSA_INLINE static inline __attribute__((unused))
+#define TOSA_INLINE static inline __attribute__((unused, TOSA_STRICT))
 #endif
 #if defined(__clang__) || __GNUC__ < 12
-#define TOSA_NOINLINE TOSA_CODE __attribute__((noinline))
+#define TOSA_NOINLINE TOSA_CODE __attribute__((noinline, TOSA_STRICT))
 #else
 /* Predictive commoning would carry a window's inputs from step to step through scalar registers.
  * Unless each loop gets its registers apart, an x86 tile spills for what the outer loops hold. */
@@ -31,7 +52,7 @@
 #else
 #define TOSA_TUNING optimize("no-predictive-commoning")
 #endif
-#define TOSA_NOINLINE TOSA_CODE __attribute__((noinline, noclone, TOSA_TUNING))
+#define TOSA_NOINLINE TOSA_CODE __attribute__((noinline, noclone, TOSA_TUNING, TOSA_STRICT))
 #endif
 #define TOSA_ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define TOSA_UNALIGNED __attribute__((aligned(1), may_alias))
@@ -44,10 +65,25 @@
 #define tosa_memmove __builtin_memmove
 #define tosa_memset __builtin_memset
 #else
+#if __STDC_HOSTED__ || defined(__cplusplus)
 #include <string.h>
+#else
+void *memcpy(void *, const void *, size_t);
+void *memmove(void *, const void *, size_t);
+void *memset(void *, int, size_t);
+#endif
 #define TOSA_GNU 0
+/* These stay, since results depend on them: see also tosa2c_float_state.h. */
+#if defined(TOSA_HAS_EXTENSIONS)
+#define TOSA_INLINE static inline __attribute__((TOSA_STRICT))
+#define TOSA_NOINLINE __attribute__((noinline, TOSA_STRICT))
+#elif defined(_MSC_VER)
+#define TOSA_INLINE static inline
+#define TOSA_NOINLINE __declspec(noinline)
+#else
 #define TOSA_INLINE static inline
 #define TOSA_NOINLINE
+#endif
 #define TOSA_ALIGNED(bytes)
 #define TOSA_PIN(value) (void)0
 #define tosa_memcpy memcpy
@@ -75,7 +111,7 @@
 #if defined(__cplusplus)
 #define TOSA_ROWS(count, bytes) unsigned char rows[(size_t)(count) * (bytes) + 1]
 #define TOSA_NEXT_ROW
-#elif TOSA_GNU && (__GNUC__ >= 15 || (defined(__clang__) && __clang_major__ >= 21))
+#elif TOSA_GNU && (defined(__clang__) ? __clang_major__ >= 21 : __GNUC__ >= 15)
 #define TOSA_ROWS(count, bytes) unsigned char rows[count][bytes] __attribute__((nonstring))
 #define TOSA_NEXT_ROW ,
 #else
@@ -83,7 +119,8 @@
 #define TOSA_NEXT_ROW ,
 #endif
 
-#if TOSA_GNU && (defined(__clang__) || __GNUC__ >= 9)
+/* GCC 9 has vectors, but cannot be asked. */
+#if TOSA_GNU && (TOSA_HAS_BUILTIN(__builtin_convertvector) || __GNUC__ >= 9)
 #define TOSA_GNU_VECTORS 1
 #define TOSA_VECTOR_SIZE(bytes) __attribute__((vector_size(bytes)))
 #define TOSA_CONVERT_VECTOR __builtin_convertvector

@@ -29,10 +29,31 @@ TOSA_INLINE float tosa_from_bits_i32(int32_t bits)
     return value;
 }
 
+#if TOSA_GNU
+#define TOSA_INFINITY __builtin_inff()
+#define TOSA_NAN __builtin_nanf("")
+#else
+#define TOSA_INFINITY tosa_from_bits_i32(0x7F800000)
+#define TOSA_NAN tosa_from_bits_i32(0x7FC00000)
+#endif
+
+/* No pragma reaches Clang's unary minus, which under -fno-signed-zeros may lose a zero's sign. */
+#if defined(__clang__)
+#define TOSA_NEGATE(value) (-0.0F - (value))
+#else
+#define TOSA_NEGATE(value) (-(value))
+#endif
+#define tosa_neg_f32 TOSA_NEGATE
+#define tosa_neg_f64 TOSA_NEGATE
+
 /* Rounds once or twice as the C compiler chooses, unless the target promises once. */
 TOSA_INLINE float tosa_mac_f32(float sum, float a, float b)
 {
-#if defined(TOSA_MAC_ROUNDS_ONCE)
+#if defined(TOSA_MAC_ROUNDS_ONCE) && defined(TOSA2C_EMULATE)
+    /* Under -ffast-math and without the instruction, Clang 14 would split a plain call in two. */
+    float (*const volatile fused)(float, float, float) = fmaf;
+    return fused(a, b, sum);
+#elif defined(TOSA_MAC_ROUNDS_ONCE)
     return fmaf(a, b, sum);
 #else
     return sum + a * b;

@@ -29,8 +29,8 @@ TOSA_INLINE tosa_part_i32 tosa_psplat_i32(int32_t value)
 
 TOSA_INLINE tosa_part_f32 tosa_psplat_f32(float value)
 {
-    const tosa_part_f32 zero = {0};
-    return value - zero;
+    const tosa_part_f32 part = {TOSA_COPIES(value)};
+    return part;
 }
 
 TOSA_INLINE tosa_part_i32 tosa_pmac_i32(tosa_part_i32 sum, tosa_part_i32 a, tosa_part_i32 b)

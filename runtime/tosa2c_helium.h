@@ -410,18 +410,44 @@ TOSA_INLINE tosa_vi32 tosa_vnearest_f32(tosa_vf32 a)
     return tosa_helium_vi32(vcvtnq_s32_f32(TOSA_F(a)));
 }
 
+/* Orders floats as integers, with both zeros at 0. */
+TOSA_INLINE int32x4_t tosa_helium_rank(tosa_vf32 a)
+{
+    const tosa_part_i32 bits = (tosa_part_i32)a.part[0];
+    const tosa_part_i32 sign = bits >> 31;
+    return (int32x4_t)(((bits & INT32_MAX) ^ sign) - sign);
+}
+
+/* The bits of a constant's magnitude, or -1. */
+TOSA_INLINE int32_t tosa_helium_known_size(tosa_vf32 a)
+{
+    const tosa_part_i32 bits = (tosa_part_i32)a.part[0];
+    return TOSA_IS_SPLAT(bits) && TOSA_IS_KNOWN(bits[0]) ? bits[0] & INT32_MAX : -1;
+}
+
+/* VCMP takes a subnormal for zero, so between two of those, or one and a zero, the ranks decide. */
+TOSA_INLINE mve_pred16_t tosa_helium_less(tosa_vf32 a, tosa_vf32 b)
+{
+    const int32_t least_normal = 0x800000;
+    if (tosa_helium_known_size(a) >= least_normal || tosa_helium_known_size(b) >= least_normal)
+        return vcmpgtq_f32(TOSA_F(b), TOSA_F(a));
+    /* Less 1, the bits of the numbers below zero are the integers below those of -infinity. */
+    if (tosa_helium_known_size(b) == 0)
+        return vcmpltq_n_s32((int32x4_t)(TOSA_U(a) - 1), -least_normal);
+    return vcmpgtq_m_s32(tosa_helium_rank(b), tosa_helium_rank(a),
+                         vcmpgeq_f32(TOSA_F(b), TOSA_F(a)));
+}
+
 #define tosa_vat_least_f32 tosa_vat_least_f32
 TOSA_INLINE tosa_vf32 tosa_vat_least_f32(tosa_vf32 a, tosa_vf32 bound)
 {
-    return tosa_helium_vf32(
-        vpselq_f32(TOSA_F(bound), TOSA_F(a), vcmpgtq_f32(TOSA_F(bound), TOSA_F(a))));
+    return tosa_helium_vf32(vpselq_f32(TOSA_F(bound), TOSA_F(a), tosa_helium_less(a, bound)));
 }
 
 #define tosa_vat_most_f32 tosa_vat_most_f32
 TOSA_INLINE tosa_vf32 tosa_vat_most_f32(tosa_vf32 a, tosa_vf32 bound)
 {
-    return tosa_helium_vf32(
-        vpselq_f32(TOSA_F(bound), TOSA_F(a), vcmpgtq_f32(TOSA_F(a), TOSA_F(bound))));
+    return tosa_helium_vf32(vpselq_f32(TOSA_F(bound), TOSA_F(a), tosa_helium_less(bound, a)));
 }
 
 TOSA_INLINE tosa_vf32 tosa_helium_pass_on_nan(tosa_vf32 a, tosa_vf32 b)

@@ -8,6 +8,14 @@
 #include "tosa2c_float.h"
 #include "tosa2c_integer.h"
 
+/* The floats that stand in for an integer rescale are proved for roundings to f32. */
+#if defined(TOSA_STRICT_FLOATS) &&                                                                 \
+    ((defined(__i386__) && !defined(__SSE2_MATH__)) ||                                             \
+     (defined(__FLT_EVAL_METHOD__) && __FLT_EVAL_METHOD__ % 16 != 0))
+#error "this model needs floats without excess precision; on x86 add -msse2 -mfpmath=sse, or \
+compile it again with --target=scalar"
+#endif
+
 #if !TOSA_GNU_VECTORS
 #define TOSA_PART_LANES 1
 #elif defined(__AVX512F__) && TOSA_LANES >= 16
@@ -31,6 +39,17 @@
 #define TOSA_MASK(comparison) (-(comparison))
 #define TOSA_CONVERT(part, type) ((type)(part))
 #define TOSA_COPY_BITS(to, type, from) tosa_memcpy(&(to), &(from), sizeof(type))
+#endif
+
+/* One for each lane of a part. To spread a float by arithmetic would flush it on Helium. */
+#if TOSA_PART_LANES == 1
+#define TOSA_COPIES(x) x
+#elif TOSA_PART_LANES == 4
+#define TOSA_COPIES(x) x, x, x, x
+#elif TOSA_PART_LANES == 8
+#define TOSA_COPIES(x) x, x, x, x, x, x, x, x
+#else
+#define TOSA_COPIES(x) x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x
 #endif
 
 typedef TOSA_PART_OF(int32_t) tosa_part_i32;
@@ -70,5 +89,15 @@ typedef struct {
         statement;                                                                                 \
     } while (0)
 #define TOSA_EACH_LANE(i) TOSA_UNROLL for (int i = 0; i < TOSA_LANES; i++)
+
+/* Sets each lane `i` of a vector. The values meet in an array, since a write to one lane reads the
+ * others: GCC drops their earlier values as dead, and then finds them uninitialized. */
+#define TOSA_SET_LANES(vector, type, value)                                                        \
+    do {                                                                                           \
+        type lanes[TOSA_LANES];                                                                    \
+        for (int i = 0; i < TOSA_LANES; i++)                                                       \
+            lanes[i] = value;                                                                      \
+        tosa_memcpy(&(vector), lanes, sizeof lanes);                                               \
+    } while (0)
 
 #endif

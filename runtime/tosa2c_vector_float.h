@@ -7,12 +7,11 @@
 
 #include "tosa2c_vector_integer.h"
 
-/* Unlike adding zero, subtracting it keeps a negative zero. */
 TOSA_INLINE tosa_vf32 tosa_vsplat_f32(float value)
 {
-    const tosa_part_f32 zero = {0};
+    const tosa_part_f32 part = {TOSA_COPIES(value)};
     tosa_vf32 result;
-    TOSA_EACH_PART(result.part[i] = value - zero);
+    TOSA_EACH_PART(result.part[i] = part);
     return result;
 }
 
@@ -60,8 +59,7 @@ TOSA_INLINE tosa_vf32 tosa_vdiv_f32(tosa_vf32 a, tosa_vf32 b)
 TOSA_INLINE tosa_vf32 tosa_vmac_f32(tosa_vf32 sum, tosa_vf32 a, tosa_vf32 b)
 {
 #if defined(TOSA_MAC_ROUNDS_ONCE)
-    for (int i = 0; i < TOSA_LANES; i++)
-        TOSA_LANE(sum, i) = tosa_mac_f32(TOSA_LANE(sum, i), TOSA_LANE(a, i), TOSA_LANE(b, i));
+    TOSA_SET_LANES(sum, float, tosa_mac_f32(TOSA_LANE(sum, i), TOSA_LANE(a, i), TOSA_LANE(b, i)));
 #else
     TOSA_EACH_PART(sum.part[i] += a.part[i] * b.part[i]);
 #endif
@@ -71,7 +69,7 @@ TOSA_INLINE tosa_vf32 tosa_vmac_f32(tosa_vf32 sum, tosa_vf32 a, tosa_vf32 b)
 
 TOSA_INLINE tosa_vf32 tosa_vneg_f32(tosa_vf32 a)
 {
-    TOSA_EACH_PART(a.part[i] = -a.part[i]);
+    TOSA_EACH_PART(a.part[i] = TOSA_NEGATE(a.part[i]));
     return a;
 }
 
@@ -226,8 +224,7 @@ TOSA_INLINE tosa_vi32 tosa_vto_i32_f32(tosa_vf32 a)
 #ifndef tosa_vfloor_f32
 TOSA_INLINE tosa_vf32 tosa_vfloor_f32(tosa_vf32 a)
 {
-    for (int i = 0; i < TOSA_LANES; i++)
-        TOSA_LANE(a, i) = floorf(TOSA_LANE(a, i));
+    TOSA_SET_LANES(a, float, floorf(TOSA_LANE(a, i)));
     return a;
 }
 #endif
@@ -235,8 +232,7 @@ TOSA_INLINE tosa_vf32 tosa_vfloor_f32(tosa_vf32 a)
 #ifndef tosa_vceil_f32
 TOSA_INLINE tosa_vf32 tosa_vceil_f32(tosa_vf32 a)
 {
-    for (int i = 0; i < TOSA_LANES; i++)
-        TOSA_LANE(a, i) = ceilf(TOSA_LANE(a, i));
+    TOSA_SET_LANES(a, float, ceilf(TOSA_LANE(a, i)));
     return a;
 }
 #endif
@@ -244,30 +240,26 @@ TOSA_INLINE tosa_vf32 tosa_vceil_f32(tosa_vf32 a)
 #ifndef tosa_vsqrt_f32
 TOSA_INLINE tosa_vf32 tosa_vsqrt_f32(tosa_vf32 a)
 {
-    for (int i = 0; i < TOSA_LANES; i++)
-        TOSA_LANE(a, i) = sqrtf(TOSA_LANE(a, i));
+    TOSA_SET_LANES(a, float, sqrtf(TOSA_LANE(a, i)));
     return a;
 }
 #endif
 
 TOSA_INLINE tosa_vf32 tosa_vsin_f32(tosa_vf32 a)
 {
-    for (int i = 0; i < TOSA_LANES; i++)
-        TOSA_LANE(a, i) = sinf(TOSA_LANE(a, i));
+    TOSA_SET_LANES(a, float, sinf(TOSA_LANE(a, i)));
     return a;
 }
 
 TOSA_INLINE tosa_vf32 tosa_vcos_f32(tosa_vf32 a)
 {
-    for (int i = 0; i < TOSA_LANES; i++)
-        TOSA_LANE(a, i) = cosf(TOSA_LANE(a, i));
+    TOSA_SET_LANES(a, float, cosf(TOSA_LANE(a, i)));
     return a;
 }
 
 TOSA_INLINE tosa_vf32 tosa_vpow_f32(tosa_vf32 a, tosa_vf32 b)
 {
-    for (int i = 0; i < TOSA_LANES; i++)
-        TOSA_LANE(a, i) = powf(TOSA_LANE(a, i), TOSA_LANE(b, i));
+    TOSA_SET_LANES(a, float, powf(TOSA_LANE(a, i), TOSA_LANE(b, i)));
     return a;
 }
 

@@ -140,8 +140,7 @@ TOSA_INLINE tosa_vi32 tosa_vabs_i32(tosa_vi32 a)
 
 TOSA_INLINE tosa_vi32 tosa_vdiv_i32(tosa_vi32 a, tosa_vi32 b)
 {
-    for (int i = 0; i < TOSA_LANES; i++)
-        TOSA_LANE(a, i) = tosa_div_i32(TOSA_LANE(a, i), TOSA_LANE(b, i));
+    TOSA_SET_LANES(a, int32_t, tosa_div_i32(TOSA_LANE(a, i), TOSA_LANE(b, i)));
     return a;
 }
 
@@ -152,8 +151,7 @@ TOSA_INLINE tosa_vi32 tosa_vrem_i32(tosa_vi32 a, tosa_vi32 b)
 
 TOSA_INLINE tosa_vi32 tosa_vclz_i32(tosa_vi32 a)
 {
-    for (int i = 0; i < TOSA_LANES; i++)
-        TOSA_LANE(a, i) = tosa_clz_i32(TOSA_LANE(a, i));
+    TOSA_SET_LANES(a, int32_t, tosa_clz_i32(TOSA_LANE(a, i)));
     return a;
 }
 
@@ -180,9 +178,9 @@ TOSA_INLINE tosa_vi32 tosa_vmul_q31(tosa_vi32 a, tosa_vi32 b)
 #ifndef tosa_vapply_scale_32
 TOSA_INLINE tosa_vi32 tosa_vapply_scale_32(tosa_vi32 a, tosa_vi32 multiplier, tosa_vi32 shift)
 {
-    for (int i = 0; i < TOSA_LANES; i++)
-        TOSA_LANE(a, i) =
-            tosa_apply_scale_32(TOSA_LANE(a, i), TOSA_LANE(multiplier, i), TOSA_LANE(shift, i));
+    TOSA_SET_LANES(
+        a, int32_t,
+        tosa_apply_scale_32(TOSA_LANE(a, i), TOSA_LANE(multiplier, i), TOSA_LANE(shift, i)));
     return a;
 }
 #endif
@@ -191,9 +189,9 @@ TOSA_INLINE tosa_vi32 tosa_vapply_scale_32(tosa_vi32 a, tosa_vi32 multiplier, to
 TOSA_INLINE tosa_vi32 tosa_vapply_scale_32_double(tosa_vi32 a, tosa_vi32 multiplier,
                                                   tosa_vi32 shift)
 {
-    for (int i = 0; i < TOSA_LANES; i++)
-        TOSA_LANE(a, i) = tosa_apply_scale_32_double(TOSA_LANE(a, i), TOSA_LANE(multiplier, i),
-                                                     TOSA_LANE(shift, i));
+    TOSA_SET_LANES(
+        a, int32_t,
+        tosa_apply_scale_32_double(TOSA_LANE(a, i), TOSA_LANE(multiplier, i), TOSA_LANE(shift, i)));
     return a;
 }
 #endif

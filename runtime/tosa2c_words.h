@@ -57,8 +57,8 @@ TOSA_INLINE int32_t tosa_dot_i16_i16x2(int32_t sum, int32_t a, int32_t b)
 #ifndef tosa_vdot_u8_i8x4
 TOSA_INLINE tosa_vi32 tosa_vdot_u8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
 {
-    for (int i = 0; i < TOSA_LANES; i++)
-        TOSA_LANE(sum, i) = tosa_dot_u8_i8x4(TOSA_LANE(sum, i), TOSA_LANE(a, i), TOSA_LANE(b, i));
+    TOSA_SET_LANES(sum, int32_t,
+                   tosa_dot_u8_i8x4(TOSA_LANE(sum, i), TOSA_LANE(a, i), TOSA_LANE(b, i)));
     return sum;
 }
 #endif
@@ -66,8 +66,8 @@ TOSA_INLINE tosa_vi32 tosa_vdot_u8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
 #ifndef tosa_vdot_i8_i8x4
 TOSA_INLINE tosa_vi32 tosa_vdot_i8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
 {
-    for (int i = 0; i < TOSA_LANES; i++)
-        TOSA_LANE(sum, i) = tosa_dot_i8_i8x4(TOSA_LANE(sum, i), TOSA_LANE(a, i), TOSA_LANE(b, i));
+    TOSA_SET_LANES(sum, int32_t,
+                   tosa_dot_i8_i8x4(TOSA_LANE(sum, i), TOSA_LANE(a, i), TOSA_LANE(b, i)));
     return sum;
 }
 #endif
@@ -75,8 +75,8 @@ TOSA_INLINE tosa_vi32 tosa_vdot_i8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
 #ifndef tosa_vdot_i16_i16x2
 TOSA_INLINE tosa_vi32 tosa_vdot_i16_i16x2(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
 {
-    for (int i = 0; i < TOSA_LANES; i++)
-        TOSA_LANE(sum, i) = tosa_dot_i16_i16x2(TOSA_LANE(sum, i), TOSA_LANE(a, i), TOSA_LANE(b, i));
+    TOSA_SET_LANES(sum, int32_t,
+                   tosa_dot_i16_i16x2(TOSA_LANE(sum, i), TOSA_LANE(a, i), TOSA_LANE(b, i)));
     return sum;
 }
 #endif

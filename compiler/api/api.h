@@ -8,6 +8,7 @@
 #ifndef TOSA2C_API_API_H
 #define TOSA2C_API_API_H
 
+#include <fenv.h>
 #include <locale.h>
 
 #include <tosa2c/tosa2c.h>
@@ -38,9 +39,11 @@ typedef struct {
     Context *ctx;
     Guard guard;
     locale_t callers_locale;
+    fenv_t callers_floats;
 } ApiCall;
 
-/* Between the two, numbers are read and printed in the C locale, whatever the host has set. */
+/* Between the two, numbers are read and printed in the C locale, and computed in the default
+ * floating-point environment, whatever the host has set. */
 jmp_buf *api_enter(Context *ctx, ApiCall *call);
 tosa2c_status api_leave(const ApiCall *call);
 

@@ -14,12 +14,15 @@ jmp_buf *api_enter(Context *ctx, ApiCall *call)
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     call->ctx = ctx;
     call->callers_locale = plain ? uselocale(plain) : (locale_t)0;
+    fegetenv(&call->callers_floats);
+    fesetenv(FE_DFL_ENV);
     return guard_enter(ctx, &call->guard);
 }
 
 tosa2c_status api_leave(const ApiCall *call)
 {
     Context *ctx = call->ctx;
+    fesetenv(&call->callers_floats);
     if (call->callers_locale)
         freelocale(uselocale(call->callers_locale));
     const bool passed = guard_leave(ctx, &call->guard);

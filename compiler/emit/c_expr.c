@@ -254,10 +254,6 @@ static void print_prim(CScope *scope, const Expr *expr)
     } else if (is_cast(expr)) {
         text_printf(out, "(%s)", c_storage_type(expr->type));
         print(scope, expr->args[0], UNARY);
-    } else if (expr->prim == PRIM_NEG && !expr->lanes) {
-        text_puts(out, "-(");
-        c_expr(scope, expr->args[0]);
-        text_putc(out, ')');
     } else {
         print_function_name(scope, expr);
         text_puts(out, expr->prim == PRIM_CHECK_INDEX ? "(&status, " : "(");
@@ -269,11 +265,22 @@ static void print_prim(CScope *scope, const Expr *expr)
     }
 }
 
+/* A float that is not stored for the caller can only leave through an integer. Those that stand
+ * in for integers leave by their bits, or by a conversion that knows them to fit. */
+static FloatUse float_use(const Expr *expr)
+{
+    const bool tells_apart =
+        is_comparison(expr) || expr_is_prim(expr, PRIM_TO_I32) || expr_is_prim(expr, PRIM_TO_I64);
+    if (tells_apart && elem_is_float(expr->args[0]->type))
+        return ANY_FLOATS;
+    return elem_is_float(expr->type) ? FINITE_FLOATS : NO_FLOATS;
+}
+
 static void print(CScope *scope, const Expr *expr, Precedence outer)
 {
     Text *out = scope->out;
     const Precedence own = precedence(expr);
-    scope->uses_floats |= elem_is_float(expr->type);
+    scope->floats = (FloatUse)max64(scope->floats, float_use(expr));
     text_puts(out, own < outer ? "(" : "");
     if (own == CHOICE) {
         print_choice(scope, expr);

@@ -6,13 +6,20 @@
 #include "support/text.h"
 #include "target/target.h"
 
+/* Each level includes the one before. */
+typedef enum {
+    NO_FLOATS,
+    FINITE_FLOATS, /* such as stand in for integers */
+    ANY_FLOATS     /* a NaN, an infinity or the sign of a zero may show in a result */
+} FloatUse;
+
 typedef struct {
     Text *out;
     const Target *target;
     const Function *function;
     int axis_variables[MAX_AXES];
     bool *is_used; /* of each variable */
-    bool uses_floats;
+    FloatUse floats;
     bool is_in_parts; /* where written vectors are whole, and the others are one part */
 } CScope;
 

@@ -3,14 +3,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "emit/c_expr.h"
 #include "emit/c_text.h"
+#include "support/integer.h"
 
 typedef struct {
     CScope scope;
     const char **names; /* by which the kernel's functions are called */
     KernelNeeds *needs;
-    bool may_overlap;
+    bool may_overlap, has_bands;
 } Printing;
 
 static void print_list(Printing *p, const StmtList *list, int depth);
@@ -171,13 +171,32 @@ static void print_parallel_header(Printing *p, const Stmt *stmt, int depth)
     Text *out = p->scope.out;
     const char *band = p->scope.function->variables.items[stmt->variable].name;
     const char *bands = p->scope.function->variables.items[stmt->variable + 1].name;
-    p->needs->uses_threads = true;
+    p->has_bands = true;
     text_printf(out, "const int %s = tosa_bands(%" PRId64 ");\n", bands, stmt->count);
     text_printf(
         out, "#ifdef _OPENMP\n#pragma omp parallel for num_threads(%s) schedule(static)\n#endif\n",
         bands);
     c_indent(out, depth);
     text_printf(out, "for (int %s = 0; %s < %s; %s++) ", band, band, bands, band);
+}
+
+/* Of what is printed so far. On Arm, saturating a vector sets a sticky flag of the same state. */
+static bool uses_float_state(const Printing *p)
+{
+    return p->scope.floats || p->scope.target->stores_saturate;
+}
+
+/* A band only calls functions, which are printed by now. */
+static void print_band(Printing *p, const StmtList *body, int depth)
+{
+    const bool switches = uses_float_state(p);
+    if (switches) {
+        c_line(p->scope.out, depth, "tosa_float_state callers_floats;");
+        c_line(p->scope.out, depth, "tosa_enter_floats(&callers_floats);");
+    }
+    print_list(p, body, depth);
+    if (switches)
+        c_line(p->scope.out, depth, "tosa_leave_floats(&callers_floats);");
 }
 
 static void print_stmt(Printing *p, const Stmt *stmt, int depth)
@@ -201,7 +220,7 @@ static void print_stmt(Printing *p, const Stmt *stmt, int depth)
     text_puts(out, "{\n");
     const bool was_in_parts = p->scope.is_in_parts;
     p->scope.is_in_parts |= stmt->kind == STMT_PARTS;
-    print_list(p, &stmt->body, depth + 1);
+    (stmt->kind == STMT_PARALLEL ? print_band : print_list)(p, &stmt->body, depth + 1);
     p->scope.is_in_parts = was_in_parts;
     c_indent(out, depth);
     text_puts(out, "}\n");
@@ -283,8 +302,8 @@ static const char *print_function(Printing *p, Text *out, const Function *functi
     return name;
 }
 
-const char *c_kernel(Text *out, const Kernel *kernel, const Target *target, bool may_overlap,
-                     KernelNeeds *needs)
+Callee c_kernel(Text *out, const Kernel *kernel, const Target *target, bool may_overlap,
+                KernelNeeds *needs)
 {
     const int count = kernel->functions.count;
     Printing p = {.scope = {.target = target},
@@ -293,6 +312,10 @@ const char *c_kernel(Text *out, const Kernel *kernel, const Target *target, bool
                   .may_overlap = may_overlap};
     for (int i = 0; i < count; i++)
         p.names[i] = print_function(&p, out, &kernel->functions.items[i]);
-    needs->uses_floats |= p.scope.uses_floats;
-    return p.names[count - 1];
+    needs->floats = (FloatUse)max64(needs->floats, p.scope.floats);
+    needs->uses_float_state |= uses_float_state(&p) || p.has_bands;
+    needs->uses_threads |= p.has_bands;
+    return (Callee){p.names[count - 1], p.has_bands            ? IN_HELD_STATE
+                                        : uses_float_state(&p) ? IN_STANDARD_STATE
+                                                               : IN_ANY_STATE};
 }

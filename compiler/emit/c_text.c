@@ -41,7 +41,7 @@ const char *c_small_float(Elem storage)
 static void float_literal(Text *out, bool is_single, double value)
 {
     if (isnan(value) || isinf(value)) {
-        text_puts(out, isnan(value) ? "NAN" : value > 0 ? "INFINITY" : "-INFINITY");
+        text_puts(out, isnan(value) ? "TOSA_NAN" : value > 0 ? "TOSA_INFINITY" : "-TOSA_INFINITY");
         return;
     }
     char digits[40];
@@ -141,6 +141,12 @@ size_t c_string(Text *out, const char *bytes, size_t length, size_t width)
 void c_indent(Text *out, int depth)
 {
     memset(text_extend(out, (size_t)depth * 4), ' ', (size_t)depth * 4);
+}
+
+void c_line(Text *out, int depth, const char *line)
+{
+    c_indent(out, depth);
+    text_printf(out, "%s\n", line);
 }
 
 static size_t column(const Text *out)

@@ -27,6 +27,7 @@ void c_comment_text(Text *out, const char *text);
 size_t c_string(Text *out, const char *bytes, size_t length, size_t width);
 
 void c_indent(Text *out, int depth);
+void c_line(Text *out, int depth, const char *line);
 
 /* Prints `head(items)` and wraps it below the first item. The text must end in the current line. */
 void c_list(Text *out, const char *head, int count, const char *const *items);

@@ -4,6 +4,7 @@
 
 #include "emit/entry.h"
 #include "emit/header.h"
+#include "emit/quantization.h"
 #include "runtime/tosa2c_model.h"
 #include "support/embedded.h"
 
@@ -43,22 +44,42 @@ static void print_default_hook(Text *out, const Interface *interface, const char
                 name, interface->macro_prefix, name, parameters);
 }
 
+typedef VEC(const char *) Names;
+
+static void include_runtime(Text *out, Names *runtime, const char *name)
+{
+    text_printf(out, "#include \"%s\"\n", name);
+    VEC_PUSH(out->ctx, runtime, name);
+}
+
+static void print_includes(Text *out, Names *runtime, const Interface *interface,
+                           const KernelNeeds *needs)
+{
+    text_printf(out, "#include \"%s.h\"\n\n", interface->prefix);
+    if (needs->floats) {
+        include_runtime(out, runtime, "tosa2c_strict_begin.h");
+        text_putc(out, '\n');
+    }
+    include_runtime(out, runtime, interface->options->target->layer);
+    if (needs->uses_float_state)
+        include_runtime(out, runtime, "tosa2c_float_state.h");
+    include_runtime(out, runtime, "tosa2c_model.h");
+    if (interface->options->self_test)
+        include_runtime(out, runtime, "tosa2c_self_test.h");
+    if (needs->floats == ANY_FLOATS)
+        include_runtime(out, runtime, "tosa2c_special_values.h");
+    if (interface->options->weights_in_file)
+        include_runtime(out, runtime, "tosa2c_weight_file.h");
+    text_printf(out, "#include \"%s_weights.h\"\n\n", interface->prefix);
+}
+
 static void print_preamble(Text *out, const Interface *interface, const Weights *weights)
 {
-    print_banner(out, interface);
-    text_printf(out,
-                "#include \"%s.h\"\n\n#include \"%s\"\n#include \"tosa2c_model.h\"\n#include "
-                "\"%s_weights.h\"\n\n",
-                interface->prefix, interface->options->target->layer, interface->prefix);
     text_printf(out,
                 "#if TOSA2C_RUNTIME_VERSION != %d\n"
                 "#error \"this folder holds the runtime of another tosa2c; compile all its models "
                 "with one\"\n#endif\n\n",
                 TOSA2C_RUNTIME_VERSION);
-    if (interface->options->weights_in_file)
-        text_puts(out, "#include \"tosa2c_weight_file.h\"\n\n");
-    if (interface->options->self_test)
-        text_puts(out, "#include \"tosa2c_self_test.h\"\n\n");
     print_default_hook(out, interface, "BEFORE_LAYER", "layer");
     print_default_hook(out, interface, "AFTER_LAYER", "layer, output, bytes");
     if (interface->workspace_bytes)
@@ -137,30 +158,35 @@ EmittedModel emit_model(Context *ctx, const Op *module, const CodegenOptions *op
         .workspace_bytes = interface->workspace_bytes,
         .state_bytes = interface->state_bytes,
         .weight_bytes = options->weights_in_file ? weights->file_bytes : weights->embedded_bytes,
-        .needs_libm = needs.uses_floats,
+        .needs_libm = needs.floats || needs.uses_threads,
         .has_parallel_loops = needs.uses_threads,
     };
 
+    Names runtime = {0};
+    if (has_quantized_ports(interface))
+        VEC_PUSH(ctx, &runtime, "tosa2c_quantize.h");
     Text header = {.ctx = ctx};
     print_header(&header, interface, model.weight_bytes);
     add_file(ctx, &model, ".h", &header);
 
     Text source = {.ctx = ctx};
+    print_banner(&source, interface);
+    print_includes(&source, &runtime, interface, &needs);
     print_preamble(&source, interface, weights);
     text_append(&source, code.bytes, code.length);
     text_free(&code);
     if (options->weights_in_file)
         print_weight_check(&source, weights);
+    if (needs.floats) {
+        text_putc(&source, '\n');
+        include_runtime(&source, &runtime, "tosa2c_strict_end.h");
+    }
     add_file(ctx, &model, ".c", &source);
 
     add_weight_sources(&model, interface, weights);
     if (options->weights_in_file)
         add_produced_file(ctx, &model, ".weights", write_weight_file, weights);
-    add_runtime_file(ctx, &model, options->target->layer);
-    add_runtime_file(ctx, &model, "tosa2c_model.h");
-    if (options->weights_in_file)
-        add_runtime_file(ctx, &model, "tosa2c_weight_file.h");
-    if (options->self_test)
-        add_runtime_file(ctx, &model, "tosa2c_self_test.h");
+    for (int i = 0; i < runtime.count; i++)
+        add_runtime_file(ctx, &model, runtime.items[i]);
     return model;
 }

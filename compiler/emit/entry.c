@@ -14,6 +14,7 @@ typedef struct {
     Weights *weights;
     Text *functions; /* those that the one being printed calls */
     KernelNeeds needs;
+    bool shares_floats; /* with the caller, a later call or a custom operator */
     int part_count, custom_count, check_count;
 } Code;
 
@@ -24,6 +25,8 @@ typedef struct {
     Map used; /* the ports below */
     VEC(const Port *) ports;
     bool uses_workspace, uses_state, uses_weights, has_status, has_checks;
+    bool switches_floats;
+    FloatState float_state; /* after what is printed so far */
 } Caller;
 
 static void print_ops(Caller *caller, const Block *block, int depth);
@@ -41,6 +44,7 @@ static const char *reference(Caller *caller, const Value *buffer, const char *co
         caller->uses_workspace = true;
         return format_string(code->ctx, "BUFFER(%s, %" PRId64 ")", type, offset);
     }
+    code->shares_floats |= elem_is_float(buffer->type->elem);
     if (buffer->op) {
         caller->uses_state = true;
         return format_string(code->ctx, "STATE(%s, %" PRId64 ")", type,
@@ -74,6 +78,21 @@ static void print_check(Caller *caller, const Op *op, const char *output, int de
     caller->code->check_count++;
 }
 
+/* A run of kernels shares one switch. Each block starts and ends in the caller's state. */
+static void switch_floats(Caller *caller, FloatState wanted, int depth)
+{
+    if (wanted == IN_ANY_STATE || wanted == caller->float_state)
+        return;
+    if (caller->float_state != IN_CALLERS_STATE)
+        c_line(&caller->text, depth, "tosa_leave_floats(&callers_floats);");
+    if (wanted != IN_CALLERS_STATE)
+        c_line(&caller->text, depth,
+               wanted == IN_HELD_STATE ? "tosa_hold_floats(&callers_floats);"
+                                       : "tosa_enter_floats(&callers_floats);");
+    caller->switches_floats = true;
+    caller->float_state = wanted;
+}
+
 /* A layer may take several kernels, as when it first copies an operand. */
 static bool layer_goes_on(const Op *op, bool forwards)
 {
@@ -97,8 +116,9 @@ static void print_kernel_call(Caller *caller, const Op *op, int depth)
         for (int k = 0; k < i; k++)
             may_overlap |= share_bytes(code->interface, op_operand(op, i), op_operand(op, k));
     }
-    const char *callee = c_kernel(code->functions, kernel_properties(op),
-                                  code->interface->options->target, may_overlap, &code->needs);
+    const Callee callee = c_kernel(code->functions, kernel_properties(op),
+                                   code->interface->options->target, may_overlap, &code->needs);
+    switch_floats(caller, callee.state, depth);
     const int layer = kernel_properties(op)->layer;
     const char *hook = code->interface->macro_prefix;
     c_indent(&caller->text, depth);
@@ -108,7 +128,7 @@ static void print_kernel_call(Caller *caller, const Op *op, int depth)
     }
     caller->has_status |= entry->has_status;
     text_puts(&caller->text, entry->has_status ? "status |= " : "");
-    c_list(&caller->text, callee, op->operand_count, arguments);
+    c_list(&caller->text, callee.name, op->operand_count, arguments);
     text_puts(&caller->text, ";\n");
     const int output = kernel_output(op);
     if (code->interface->options->self_test && layer && kernel_properties(op)->checksum)
@@ -132,6 +152,7 @@ static void print_tensor_list(Caller *caller, const Op *op, bool is_input, int d
                 is_input ? "inputs" : "outputs");
     for (int i = first; i < last; i++) {
         const Type *type = op_operand_type(op, i);
+        code->shares_floats |= elem_is_float(type->elem);
         const char *name = format_string(code->ctx, "custom_%d_%d", code->custom_count, i);
         text_printf(code->functions, "static const int32_t %s_%s_shape[] = {",
                     code->interface->prefix, name);
@@ -183,8 +204,7 @@ static const char *truth(Caller *caller, const Op *op)
 
 static void print_line(Caller *caller, int depth, const char *line)
 {
-    c_indent(&caller->text, depth);
-    text_printf(&caller->text, "%s\n", line);
+    c_line(&caller->text, depth, line);
 }
 
 static void print_control(Caller *caller, const Op *op, int depth)
@@ -212,6 +232,8 @@ static bool is_statement(const Op *op)
 
 static void print_op(Caller *caller, const Op *op, int depth)
 {
+    if (loop_code(op) == LOOP_CUSTOM || op->region_count)
+        switch_floats(caller, IN_CALLERS_STATE, depth);
     if (loop_code(op) == LOOP_KERNEL)
         print_kernel_call(caller, op, depth);
     else if (loop_code(op) == LOOP_CUSTOM)
@@ -223,6 +245,7 @@ static void print_op(Caller *caller, const Op *op, int depth)
 static void print_body(Text *out, Caller *caller)
 {
     text_puts(out, caller->has_status ? "    int status = 0;\n" : "");
+    text_puts(out, caller->switches_floats ? "    tosa_float_state callers_floats;\n" : "");
     text_puts(out, text_string(&caller->text));
     text_puts(out, caller->has_status ? "    return status;\n}\n" : "    return 0;\n}\n");
     text_free(&caller->text);
@@ -239,6 +262,7 @@ static const Op *print_part(Caller *caller, const Op *op, int depth)
         count += is_statement(op);
         print_op(&part, op, 1);
     }
+    switch_floats(&part, IN_CALLERS_STATE, 1);
     VEC(const char *) parameters = {0};
     VEC(const char *) arguments = {0};
     const bool uses[] = {true, part.uses_weights, part.uses_state};
@@ -292,6 +316,7 @@ static void print_ops(Caller *caller, const Block *block, int depth)
             op = op->next;
         }
     }
+    switch_floats(caller, IN_CALLERS_STATE, depth);
 }
 
 KernelNeeds print_code(Text *out, const Interface *interface, Weights *weights)
@@ -319,8 +344,13 @@ KernelNeeds print_code(Text *out, const Interface *interface, Weights *weights)
                     "    if (!tosa_weights_match(weights, %s_weights_header))\n        return "
                     "TOSA2C_ERROR_WEIGHTS;\n",
                     interface->prefix);
+    if (code.needs.floats)
+        text_puts(out, "    if (!tosa_can_round_to_nearest())\n"
+                       "        return TOSA2C_ERROR_ROUNDING;\n");
     print_body(out, &run);
     if (self_test)
         print_self_test(out, interface);
+    if (code.needs.floats && code.shares_floats)
+        code.needs.floats = ANY_FLOATS;
     return code.needs;
 }

@@ -100,8 +100,9 @@ void print_header(Text *out, const Interface *interface, int64_t weight_bytes)
     const char *macro = interface->macro_prefix;
     const int64_t alignment = buffer_alignment(interface->options->target);
     print_banner(out, interface);
-    text_printf(out, "#ifndef %s_MODEL_H\n#define %s_MODEL_H\n\n#include \"tosa2c_base.h\"\n\n",
+    text_printf(out, "#ifndef %s_MODEL_H\n#define %s_MODEL_H\n\n#include \"tosa2c_base.h\"\n",
                 macro, macro);
+    text_puts(out, has_quantized_ports(interface) ? "#include \"tosa2c_quantize.h\"\n\n" : "\n");
     print_address_check(out, interface);
     define(out, macro, "WORKSPACE_BYTES", interface->workspace_bytes);
     define(out, macro, "WORKSPACE_ALIGN", alignment);

@@ -72,20 +72,16 @@ static void print_port(Text *out, const Interface *interface, int index, const P
     const char *stem = format_string(out->ctx, "%s_%s", interface->prefix, port->place);
     text_printf(out, "\n#define %s_SCALE %.8ef\n#define %s_ZERO_POINT (%" PRId64 ")\n", macro,
                 (double)(float)quant->scale, macro, quant->zero_point);
-    text_printf(
-        out,
-        "\n/* Rounds halves away from zero and saturates; NaN gives the least value. */\n"
-        "TOSA_INLINE %s %s_quantize(float real)\n{\n"
-        "    const float steps = real / %s_SCALE;\n"
-        "    if (!(steps > (float)(%" PRId64 " - %s_ZERO_POINT)))\n        return %" PRId64 ";\n"
-        "    if (steps >= (float)(%" PRId64 " - %s_ZERO_POINT))\n        return %" PRId64 ";\n"
-        "    const int32_t halves = (int32_t)(2.0f * steps);\n"
-        "    return (%s)(halves / 2 + halves %% 2 + %s_ZERO_POINT);\n}\n",
-        type, stem, macro, elem_min(elem), macro, elem_min(elem), elem_max(elem), macro,
-        elem_max(elem), type, macro);
+    text_printf(out,
+                "\n/* Rounds halves away from zero and saturates; NaN gives the least value. */\n"
+                "TOSA_INLINE %s %s_quantize(float real)\n{\n"
+                "    const int32_t steps = tosa_quantize(real, %s_SCALE, %" PRId64 ", %" PRId64
+                ");\n    return (%s)(steps + %s_ZERO_POINT);\n}\n",
+                type, stem, macro, elem_min(elem) - quant->zero_point,
+                elem_max(elem) - quant->zero_point, type, macro);
     text_printf(out,
                 "\nTOSA_INLINE float %s_dequantize(%s value)\n{\n"
-                "    return (float)((int32_t)value - %s_ZERO_POINT) * %s_SCALE;\n}\n",
+                "    return tosa_dequantize(value - %s_ZERO_POINT, %s_SCALE);\n}\n",
                 stem, type, macro, macro);
 }
 
@@ -107,7 +103,8 @@ static PortQuant model_quant(const Interface *interface, int index)
                                      : (PortQuant){0};
 }
 
-void print_quantization(Text *out, const Interface *interface)
+/* For each port: what --quant says, else what the model does. */
+static const PortQuant *known_quants(const Interface *interface)
 {
     Context *ctx = interface->ctx;
     PortQuant *known = NEW_ARRAY(ctx, PortQuant, interface->ports.count);
@@ -126,6 +123,21 @@ void print_quantization(Text *out, const Interface *interface)
                        quant->port, elem_name(elem), MAX_QUANTIZED_BITS, quant->zero_point);
         known[index] = *quant;
     }
+    return known;
+}
+
+bool has_quantized_ports(const Interface *interface)
+{
+    const PortQuant *known = known_quants(interface);
+    for (int i = 0; i < interface->ports.count; i++)
+        if (can_hold(interface->ports.items[i].type->elem, &known[i]))
+            return true;
+    return false;
+}
+
+void print_quantization(Text *out, const Interface *interface)
+{
+    const PortQuant *known = known_quants(interface);
     for (int i = 0; i < interface->ports.count; i++)
         if (can_hold(interface->ports.items[i].type->elem, &known[i]))
             print_port(out, interface, i, &known[i]);

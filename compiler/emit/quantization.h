@@ -19,4 +19,7 @@ PortQuants parse_port_quants(Context *ctx, const char *text);
  * options or from its type. */
 void print_quantization(Text *out, const Interface *interface);
 
+/* Whether that prints anything, which then needs tosa2c_quantize.h. */
+bool has_quantized_ports(const Interface *interface);
+
 #endif

@@ -54,6 +54,8 @@ static const char *status_meaning(int32_t status)
         return "the weights are not those of this compile";
     if (status & TOSA2C_ERROR_CUSTOM)
         return "a custom operator failed";
+    if (status & TOSA2C_ERROR_ROUNDING)
+        return "floats do not round to nearest";
     return "see tosa2c_base.h";
 }
 

@@ -150,6 +150,7 @@ _Static_assert(sizeof shape == 2 * sizeof(int) && M_IN0_RANK == 2 && M_IN0_ZERO_
 _Static_assert(M_IN1_COUNT == 4 && M_OUT0_BYTES == 16 && M_STATE_BYTES == 16, "");
 _Static_assert(TOSA2C_ERROR_INDEX == 1 && TOSA2C_ERROR_WEIGHTS == 2, "");
 _Static_assert(TOSA2C_ERROR_CUSTOM == 4, "");
+_Static_assert(TOSA2C_ERROR_ROUNDING == 8, "");
 """
 
 

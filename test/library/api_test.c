@@ -1,3 +1,4 @@
+#include <fenv.h>
 #include <locale.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -228,6 +229,33 @@ START_TEST(the_callers_locale_is_restored)
 }
 END_TEST
 
+/* Reading 0.1, folding the sum and printing it each round. */
+static const char *folded_sum(void)
+{
+    const char text[] =
+        "func.func @main() -> tensor<f32> {\n"
+        "  %a = \"tosa.const\"() <{values = dense<0.1> : tensor<f32>}> : () -> tensor<f32>\n"
+        "  %b = \"tosa.const\"() <{values = dense<1.0> : tensor<f32>}> : () -> tensor<f32>\n"
+        "  %0 = tosa.add %a, %b : (tensor<f32>, tensor<f32>) -> tensor<f32>\n"
+        "  return %0 : tensor<f32>\n}\n";
+    ck_assert_int_eq(tosa2c_load_memory(context, "sum", text, strlen(text), &model), TOSA2C_OK);
+    set("pass-pipeline", "tosa-layerwise-constant-fold,canonicalize");
+    ck_assert_int_eq(tosa2c_run_passes(model, options), TOSA2C_OK);
+    return printed();
+}
+
+START_TEST(the_callers_rounding_mode_is_ignored_and_restored)
+{
+    fesetround(FE_DOWNWARD);
+    feclearexcept(FE_ALL_EXCEPT);
+    const char *text = folded_sum();
+    ck_assert_int_eq(fetestexcept(FE_ALL_EXCEPT), 0);
+    ck_assert_int_eq(fegetround(), FE_DOWNWARD);
+    fesetround(FE_TONEAREST);
+    assert_holds(text, "dense<1.100000e+00>");
+}
+END_TEST
+
 START_TEST(an_idle_context_has_nothing_to_interrupt)
 {
     ck_assert(!tosa2c_interrupt(context));
@@ -289,6 +317,7 @@ int main(void)
     tcase_add_test(tests, a_bad_tensor_is_refused);
     tcase_add_test(tests, two_threads_compile_at_once);
     tcase_add_test(tests, the_callers_locale_is_restored);
+    tcase_add_test(tests, the_callers_rounding_mode_is_ignored_and_restored);
     tcase_add_test(tests, an_idle_context_has_nothing_to_interrupt);
     tcase_add_test(tests, only_another_context_replaces_a_file_that_was_read);
     tcase_add_test(tests, compiling_a_file_lists_the_files_without_their_bytes);
