@@ -23,6 +23,7 @@ static void prepare(Pipeline *p, const PassRun *given)
     const bool strict = pass_option(given, "profile") || pass_option(given, "extension") ||
                         pass_option(given, "level");
     add(p, "bind-entry");
+    add(p, "tfl-to-tosa");
     add(p, "inline{ignore-no-inline}");
     add(p, "symbol-dce");
     add(p, "tosa-infer-shapes");

@@ -5,6 +5,9 @@ const Pass *const all_passes[] = {
     &bind_entry_pass,
     &check_entry_pass,
 
+    /* passes/tflite */
+    &tfl_to_tosa_pass,
+
     /* passes/tosa: checking and shapes */
     &repair_departures_pass,
     &tosa_attach_target_pass,

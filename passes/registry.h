@@ -8,6 +8,9 @@
 extern const Pass bind_entry_pass;
 extern const Pass check_entry_pass;
 
+/* passes/tflite */
+extern const Pass tfl_to_tosa_pass;
+
 /* passes/tosa: checking and shapes */
 extern const Pass repair_departures_pass;
 extern const Pass tosa_attach_target_pass;

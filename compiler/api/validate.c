@@ -1,9 +1,10 @@
 /* Validation, and what a model needs of a target. */
 #include "tosa/validate.h"
-#include "api/options.h"
+#include "api/settings.h"
 #include "ir/complete.h"
 #include "ir/verify.h"
 #include "support/file.h"
+#include "tflite/ops.h"
 #include "tosa/shape.h"
 
 static void fold_shape(Op *op, void *ctx)
@@ -11,19 +12,31 @@ static void fold_shape(Op *op, void *ctx)
     tosa_fold_shape(ctx, op);
 }
 
-/* A copy, in which the rules see each shape that the written types decide. */
-static Op *with_folded_shapes(const tosa2c_model *model)
+/* A .tflite model is judged by the TOSA that it becomes, so this may be a copy. */
+static Op *as_tosa(const tosa2c_model *model, const tosa2c_options *options)
 {
-    Context *ctx = model->context->ctx;
-    Op *module = op_clone(&(Builder){.ctx = ctx}, model_module(model), NULL);
+    Pipeline pipeline = {.ctx = model->context->ctx};
+    if (option_value(options, "entry") || option_value(options, "shape"))
+        append_entry_binding(&pipeline, options);
+    else if (!holds_tfl_ops(model_module(model)))
+        return model_module(model);
+    pipeline_append(&pipeline, "tfl-to-tosa");
+    Op *module = op_clone(&(Builder){.ctx = pipeline.ctx}, model_module(model), NULL);
+    pipeline_run(&pipeline, module, &(ManagerOptions){0});
+    return module;
+}
+
+/* A copy, in which the rules see each shape that the written types decide. */
+static Op *with_folded_shapes(Context *ctx, const Op *written)
+{
+    Op *module = op_clone(&(Builder){.ctx = ctx}, written, NULL);
     op_walk(module, fold_shape, ctx);
     return module;
 }
 
-static bool validate(const tosa2c_model *model, const tosa2c_options *options)
+static bool validate(Context *ctx, const Op *written, const tosa2c_options *options)
 {
-    Context *ctx = model->context->ctx;
-    Op *module = with_folded_shapes(model);
+    Op *module = with_folded_shapes(ctx, written);
     require_complete(ctx, module);
     TargetEnv env = FULL_TARGET_ENV;
     target_env_attached(ctx, module, &env);
@@ -40,7 +53,7 @@ tosa2c_status tosa2c_validate(const tosa2c_model *model, const tosa2c_options *o
 {
     ApiCall call;
     if (setjmp(*api_enter(model->context->ctx, &call)) == 0)
-        validate(model, options);
+        validate(model->context->ctx, as_tosa(model, options), options);
     return api_leave(&call);
 }
 
@@ -48,7 +61,8 @@ static tosa2c_model *load_valid(tosa2c_context *context, const char *path,
                                 const tosa2c_options *options)
 {
     tosa2c_model *model = model_load(context, source_read(context->ctx, path), verify_structure);
-    if (!validate(model, options))
+    model->module = as_tosa(model, options);
+    if (!validate(context->ctx, model->module, options))
         context_escape(context->ctx);
     return model;
 }
@@ -101,8 +115,9 @@ static const tosa2c_needs *query_needs(const tosa2c_model *model)
 {
     Context *ctx = model->context->ctx;
     NeedsList list = {.ctx = ctx};
-    op_walk(model_module(model), add_op_needs, &list);
-    const TargetEnv env = tosa_smallest_env(ctx, with_folded_shapes(model));
+    Op *module = as_tosa(model, NULL);
+    op_walk(module, add_op_needs, &list);
+    const TargetEnv env = tosa_smallest_env(ctx, with_folded_shapes(ctx, module));
     tosa2c_needs *needs = NEW(ctx, tosa2c_needs);
     *needs = (tosa2c_needs){
         .profiles = names_in(ctx, profile_names, env.profiles),

@@ -84,6 +84,6 @@ const Subcommand validate_command = {
             {"format", 0, "text|json", "How to give the verdict", FLAG_PLAIN},
             {0},
         },
-    .option_groups = TOSA2C_GROUP_ENVIRONMENT,
+    .option_groups = TOSA2C_GROUP_ENTRY | TOSA2C_GROUP_ENVIRONMENT,
     .run = run,
 };

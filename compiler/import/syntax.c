@@ -70,8 +70,10 @@ const Type *quant_element_type(Context *ctx, const UniformQuant *quant)
     }
     text_puts(&text, per_axis ? "}>" : ">");
 
-    return quant_stored_type(
-        ctx, quant, (Quant){text_finish(&text), quant->scales[0], quant->zero_points[0], per_axis});
+    return quant_stored_type(ctx, quant,
+                             (Quant){text_finish(&text), quant->scales[0], quant->zero_points[0],
+                                     per_axis, quant->axis, quant->count, quant->scales,
+                                     quant->zero_points});
 }
 
 static void append_string(Text *text, const char *string)

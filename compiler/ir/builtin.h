@@ -20,6 +20,9 @@ typedef enum {
     BUILTIN_COUNT
 } BuiltinCode;
 
+/* Of a function: an array of the signatures' names by which it may be chosen too. */
+#define EXPORTED_NAMES_ATTR "tf_saved_model.exported_names"
+
 extern const OpDef builtin_ops[BUILTIN_COUNT];
 
 static inline BuiltinCode builtin_code(const Op *op)

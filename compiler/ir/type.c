@@ -18,6 +18,12 @@ static const Quant *intern_quant(Context *ctx, const Quant *quant)
     key.scale = quant->scale;
     key.zero_point = quant->zero_point;
     key.per_axis = quant->per_axis;
+    if (quant->per_axis) {
+        key.axis = quant->axis;
+        key.count = quant->count;
+        key.scales = intern_array(ctx, quant->scales, quant->count, sizeof(double));
+        key.zero_points = intern_array(ctx, quant->zero_points, quant->count, sizeof(int64_t));
+    }
     return intern_bytes(ctx, &key, sizeof key);
 }
 

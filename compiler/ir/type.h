@@ -23,6 +23,10 @@ typedef struct {
     double scale;     /* of the first channel, if per_axis; zero if there is none */
     int64_t zero_point;
     bool per_axis;
+    int64_t axis; /* if per_axis, as are the rest */
+    int count;    /* of channels */
+    const double *scales;
+    const int64_t *zero_points;
 } Quant;
 
 typedef struct Type Type;

@@ -44,24 +44,6 @@ static void bind(Context *ctx, Op *func, const ShapeBinding *binding)
     argument->type = bound;
 }
 
-/* An unknown leading extent is a batch. */
-static void bind_batch(Context *ctx, Op *func, Value *argument)
-{
-    const Type *type = argument->type;
-    const char *described = describe_argument(ctx, func, argument->index);
-    if (type->rank > 0 && type->dims[0] == DYNAMIC) {
-        int64_t *dims = COPY_ARRAY(ctx, int64_t, type->dims, type->rank);
-        dims[0] = 1;
-        argument->type = type_with_dims(ctx, type, type->rank, dims);
-    }
-    if (type_is_static(argument->type))
-        diag_note(ctx, NO_LOC, "%s is %s: compiling for a batch of 1; --shape sets another",
-                  described, type_string(ctx, type));
-    else
-        diag_error(ctx, func->loc, "%s is %s: give its extents with --shape %d=AxBx...", described,
-                   type_string(ctx, type), argument->index);
-}
-
 typedef struct {
     Context *ctx;
     Map unreached; /* functions, by name */
@@ -78,10 +60,11 @@ static void reach(Reach *r, const char *name)
     }
 }
 
-static void reach_callee(Op *op, void *user)
+static void reach_callees(Op *op, void *user)
 {
-    if (builtin_code(op) == BUILTIN_CALL)
-        reach(user, op_string(op, "callee"));
+    for (int i = 0; i < op->attrs.count; i++)
+        if (op->attrs.items[i].value->kind == ATTR_SYMBOL)
+            reach(user, op->attrs.items[i].value->string);
 }
 
 static void hide_other_functions(Context *ctx, Op *module, Op *entry)
@@ -89,7 +72,7 @@ static void hide_other_functions(Context *ctx, Op *module, Op *entry)
     Reach r = {.ctx = ctx, .unreached = module_symbols(ctx, module)};
     reach(&r, op_string(entry, "sym_name"));
     while (r.pending.count)
-        op_walk(VEC_POP(&r.pending), reach_callee, &r);
+        op_walk(VEC_POP(&r.pending), reach_callees, &r);
     FOR_EACH_OP (op, &module->regions[0]) {
         if (builtin_code(op) != BUILTIN_FUNC)
             continue;
@@ -112,13 +95,7 @@ static void run(const PassRun *run)
         for (int i = 0; i < bindings.count; i++)
             bind(ctx, entry, &bindings.items[i]);
     }
-    const Block *body = &entry->regions[0];
-    for (int i = 0; i < body->arguments.count; i++) {
-        Value *argument = body->arguments.items[i];
-        if (argument->type->kind == TYPE_TENSOR && !type_is_static(argument->type))
-            bind_batch(ctx, entry, argument);
-    }
-    func_update_type(ctx, entry);
+    bind_batches(ctx, entry);
     hide_other_functions(ctx, run->root, entry);
 }
 

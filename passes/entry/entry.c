@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "ir/builtin.h"
+#include "ir/print.h"
 #include "support/spelling.h"
 #include "support/text.h"
 
@@ -26,10 +27,22 @@ static Functions defined_functions(Context *ctx, const Op *module, bool only_pub
     return functions;
 }
 
+static bool is_exported_as(const Op *func, const char *name)
+{
+    const Attr *names = op_attr(func, EXPORTED_NAMES_ATTR);
+    for (int i = 0; names && names->kind == ATTR_ARRAY && i < names->count; i++)
+        if (names->items[i]->kind == ATTR_STRING && strcmp(names->items[i]->string, name) == 0)
+            return true;
+    return false;
+}
+
 static Op *function_named(const Functions *functions, const char *name)
 {
     for (int i = 0; i < functions->count; i++)
         if (op_string_is(functions->items[i], "sym_name", name))
+            return functions->items[i];
+    for (int i = 0; i < functions->count; i++)
+        if (is_exported_as(functions->items[i], name))
             return functions->items[i];
     return NULL;
 }
@@ -108,6 +121,34 @@ const char *describe_argument(Context *ctx, const Op *func, int index)
     const char *name = func_argument_name(func, index);
     return name ? format_string(ctx, "argument %d ('%s')", index, name)
                 : format_string(ctx, "argument %d", index);
+}
+
+static void bind_batch(Context *ctx, Op *func, Value *argument)
+{
+    const Type *type = argument->type;
+    const char *described = describe_argument(ctx, func, argument->index);
+    if (type->rank > 0 && type->dims[0] == DYNAMIC) {
+        int64_t *dims = COPY_ARRAY(ctx, int64_t, type->dims, type->rank);
+        dims[0] = 1;
+        argument->type = type_with_dims(ctx, type, type->rank, dims);
+    }
+    if (type_is_static(argument->type))
+        diag_note(ctx, NO_LOC, "%s is %s: compiling for a batch of 1; --shape sets another",
+                  described, type_string(ctx, type));
+    else
+        diag_error(ctx, func->loc, "%s is %s: give its extents with --shape %d=AxBx...", described,
+                   type_string(ctx, type), argument->index);
+}
+
+void bind_batches(Context *ctx, Op *func)
+{
+    const Block *body = &func->regions[0];
+    for (int i = 0; i < body->arguments.count; i++) {
+        Value *argument = body->arguments.items[i];
+        if (argument->type->kind == TYPE_TENSOR && !type_is_static(argument->type))
+            bind_batch(ctx, func, argument);
+    }
+    func_update_type(ctx, func);
 }
 
 static bool parse_dims(const char *text, ShapeBinding *binding)

@@ -13,6 +13,9 @@ const Type *entry_signature(Context *ctx, const Op *entry);
 /* As "argument 0 ('input_1')". */
 const char *describe_argument(Context *ctx, const Op *func, int index);
 
+/* An argument's unknown leading extent is a batch, and becomes 1. Any other is an error. */
+void bind_batches(Context *ctx, Op *func);
+
 typedef struct {
     const char *argument; /* an index or a name */
     int rank;

@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -234,58 +233,6 @@ BAD_FLATBUFFERS = {
 @pytest.mark.parametrize("cause", BAD_FLATBUFFERS)
 def test_bad_flatbuffers(refusal, cause):
     assert cause in refusal(BAD_FLATBUFFERS[cause])
-
-
-QUANTIZED = {3: "scores", 4: {2: np.float32([0.25]), 3: np.int64([-128])}}
-SUBGRAPH = {0: [QUANTIZED, {3: "pixels"}], 1: np.int32([1]), 2: np.int32([0])}
-TFLITE = flatbuffer(b"TFL3", {2: [SUBGRAPH]})
-
-
-@pytest.fixture
-def converter(tmp_path):
-    """Stands in for the converter: checks its arguments, then runs the given line of Python."""
-
-    def install(action):
-        path = tmp_path / "a converter"
-        path.write_text(
-            f"#!{sys.executable}\n"
-            "import pathlib, sys\n"
-            f"assert pathlib.Path(sys.argv[1]).read_bytes() == {TFLITE!r}\n"
-            "assert sys.argv[2:5] == ['--text', '--emit-debug-info', '-o']\n"
-            f"output = pathlib.Path(sys.argv[5])\n{action}\n"
-        )
-        path.chmod(0o755)
-        return {"TOSA2C_TFLITE_CONVERTER": str(path)}
-
-    return install
-
-
-def test_tflite_gives_names_scales_and_zero_points(read, converter):
-    printed = read(TFLITE, **converter(f"output.write_bytes({MODEL!r})"))
-    assert '%arg0: tensor<2xi8> {ml_program.identifier = "pixels"}' in printed
-    assert '"scores", tosa2c.scale = 2.500000e-01 : f64, tosa2c.zero_point = -128 : i64}' in printed
-
-
-def test_tflite_diagnostics_name_the_layer(refusal, converter):
-    model = MODEL.replace(b"tosa.abs", b"tosa.add").replace(b"// in place", b'loc("net/sum")')
-    message = refusal(TFLITE, **converter(f"output.write_bytes({model!r})"))
-    assert message.startswith("<stdin>: error: 'tosa.add' op")
-    assert "net/sum" in message
-
-
-def test_tflite_locations_hold_no_temporary_path(read, converter):
-    model = MODEL.replace(b"// in place", b'loc("net/abs"("/tmp/random/model.tflite":0:0))')
-    printed = read(TFLITE, "--mlir-print-debuginfo", **converter(f"output.write_bytes({model!r})"))
-    assert 'loc("net/abs")' in printed
-
-
-def test_a_failing_converter_is_quoted(refusal, converter):
-    assert "cannot legalize" in refusal(TFLITE, **converter("sys.exit('cannot legalize')"))
-
-
-def test_a_missing_converter_comes_with_its_command(refusal, tmp_path):
-    message = refusal(TFLITE, PATH=str(tmp_path), TOSA2C_TFLITE_CONVERTER="")
-    assert "install tosa-converter-for-tflite==" in message
 
 
 def test_bytecode_cannot_declare_the_same_room_again_and_again(refusal):

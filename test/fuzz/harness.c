@@ -41,11 +41,6 @@ bool succeeded(tosa2c_status status)
     return status == TOSA2C_OK;
 }
 
-bool is_tflite(const char *bytes, size_t size)
-{
-    return size >= 8 && memcmp(bytes + 4, "TFL3", 4) == 0;
-}
-
 const char *as_file(const char *bytes, size_t size)
 {
     static int file = -1;

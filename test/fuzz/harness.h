@@ -10,9 +10,6 @@ void fuzz(tosa2c_context *context, const char *bytes, size_t size);
 
 bool succeeded(tosa2c_status status);
 
-/* Loading such a file would start the converter. */
-bool is_tflite(const char *bytes, size_t size);
-
 /* The path of a temporary file with these bytes, for what the library reads by path only. It lasts
  * until the next call. */
 const char *as_file(const char *bytes, size_t size);

@@ -23,8 +23,6 @@ static tosa2c_options *options_for(tosa2c_context *context, size_t size)
 
 void fuzz(tosa2c_context *context, const char *bytes, size_t size)
 {
-    if (is_tflite(bytes, size))
-        return;
     tosa2c_model *model;
     if (!succeeded(tosa2c_load_memory(context, "model", bytes, size, &model)))
         return;

@@ -9,7 +9,7 @@ void fuzz(tosa2c_context *context, const char *bytes, size_t size)
     const size_t length = text ? (size_t)(text - bytes) : size;
     tosa2c_options *options;
     tosa2c_model *model = load_with_option(context, "pass-pipeline", bytes, length, &options);
-    if (!model || is_tflite(bytes + length, size - length) ||
+    if (!model ||
         (text && !succeeded(tosa2c_load_memory(context, "model", text, size - length, &model))))
         return;
     const tosa2c_code *code;

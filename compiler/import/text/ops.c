@@ -6,6 +6,7 @@
 #include "import/text/parser.h"
 #include "ir/builtin.h"
 #include "ir/print.h"
+#include "tflite/ops.h"
 
 /* `%name` stands for `count` consecutive values. */
 typedef struct Binding {
@@ -289,6 +290,8 @@ void parse_op(Parser *p, Block *block)
         fail_expecting(p, "an op");
     const char *name = parse_word_or_string(p);
     state.def = reader_op_def(p->reader, name);
+    if (!state.def && is_generic)
+        state.def = tfl_op_named(name);
     const bool is_foreign = !state.def;
     if (is_foreign)
         state.def = foreign_op_def(p, name, state.at);

@@ -1,0 +1,153 @@
+#include "passes/frontend/build.h"
+
+#include <inttypes.h>
+
+#include "ir/print.h"
+#include "passes/tosa/fold.h"
+#include "support/integer.h"
+#include "tosa/repair.h"
+#include "tosa/shape.h"
+#include "tosa/validate.h"
+
+/* Enough for a table over all bytes. Larger constants are weights, whose form the later passes
+ * choose. */
+enum { MAX_FOLDED_ELEMENTS = 256, MAX_FOLDED_WORK = 1 << 16 };
+
+void build_fail(const Builder *b, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    diag_report(b->ctx, SEVERITY_ERROR, b->loc, "the layer is malformed: ", format, arguments);
+    va_end(arguments);
+    context_escape(b->ctx);
+}
+
+void require_rank(const Builder *b, const Value *value, int rank, const char *role)
+{
+    if (value->type->rank != rank)
+        build_fail(b, "its %s must have rank %d, but is %s", role, rank,
+                   type_string(b->ctx, value->type));
+}
+
+int checked_axis(const Builder *b, int64_t axis, int rank)
+{
+    if (axis < -rank || axis >= rank)
+        build_fail(b, "there is no axis %" PRId64 " in a tensor of rank %d", axis, rank);
+    return (int)(axis < 0 ? axis + rank : axis);
+}
+
+Shape shape_of(const Value *value)
+{
+    Shape shape = {.rank = value->type->rank};
+    for (int d = 0; d < shape.rank; d++)
+        shape.dims[d] = value->type->dims[d];
+    return shape;
+}
+
+void shape_push(const Builder *b, Shape *shape, int64_t extent)
+{
+    if (shape->rank == MAX_RANK)
+        build_fail(b, "it needs a rank above the limit of %d", MAX_RANK);
+    shape->dims[shape->rank++] = extent;
+}
+
+void shape_append(const Builder *b, Shape *shape, int count, const int64_t *dims)
+{
+    for (int d = 0; d < count; d++)
+        shape_push(b, shape, dims[d]);
+}
+
+int64_t extent_product(const Value *value, int first, int end)
+{
+    int64_t product = 1;
+    for (int d = first; d < end; d++)
+        product *= value->type->dims[d];
+    return product;
+}
+
+const Type *checked_type(const Builder *b, Elem elem, Shape shape)
+{
+    int64_t count = 1;
+    for (int d = 0; d < shape.rank; d++) {
+        if (shape.dims[d] < 0)
+            build_fail(b, "it gives a tensor the extent %" PRId64, shape.dims[d]);
+        count = saturating_mul(count, max64(shape.dims[d], 1));
+    }
+    if (count > INT32_MAX)
+        diag_fatal(b->ctx, b->loc, "the layer has a tensor of more than the limit of %d elements",
+                   INT32_MAX);
+    return type_tensor(b->ctx, elem, shape.rank, shape.dims);
+}
+
+/* Data that fails a REQUIRE still has one result in tosa2c, unless it is a bad index. */
+static Value *evaluate(const Builder *b, const Foldable *foldable)
+{
+    Op *op = foldable->op;
+    const Attr *result = NULL;
+    const char *violation = evaluate_op(b->ctx, op, foldable->operands, &result);
+    if (violation && (tosa_code(op) == TOSA_GATHER || tosa_code(op) == TOSA_SCATTER))
+        return op_result(op);
+    return tosa_const(b, result);
+}
+
+Value *folded(const Builder *b, Value *value)
+{
+    Foldable foldable;
+    if (!value->op || value->op->result_count != 1 || !find_foldable(b->ctx, value->op, &foldable))
+        return value;
+    return evaluate(b, &foldable);
+}
+
+static Value *folded_if_cheap(const Builder *b, Value *value)
+{
+    Foldable foldable;
+    if (type_count(value->type) > MAX_FOLDED_ELEMENTS ||
+        !find_foldable(b->ctx, value->op, &foldable) || foldable.cost.work > MAX_FOLDED_WORK)
+        return value;
+    return evaluate(b, &foldable);
+}
+
+Value *make_op(const Builder *b, TosaCode code, Elem elem, const NamedAttr *attrs, int count,
+               Value *const *operands)
+{
+    Context *ctx = b->ctx;
+    Value *value = tosa_build(b, code, type_tensor(ctx, elem, UNRANKED, NULL), count, operands);
+    for (; attrs && attrs->name; attrs++)
+        op_set_attr(ctx, value->op, attrs->name, attrs->value);
+    value->type = tosa_inferred_type(ctx, value->op);
+    repair_departures(ctx, value->op);
+    const char *problem = tosa_op_problem(ctx, value->op);
+    if (problem || !type_is_static(value->type))
+        build_fail(b, "as '%s', %s", value->op->def->name,
+                   problem ? problem : "its result has no shape");
+    checked_type(b, elem, shape_of(value));
+    if (!type_count(value->type))
+        return make_splat(b, elem, shape_of(value), 0);
+    return folded_if_cheap(b, value);
+}
+
+Value *make_splat(const Builder *b, Elem elem, Shape shape, double value)
+{
+    const Scalar scalar =
+        elem_is_float(elem) ? (Scalar){.f = value} : (Scalar){.i = (int64_t)value};
+    return tosa_const(b, attr_splat(b->ctx, checked_type(b, elem, shape), scalar));
+}
+
+Value *make_scalar(const Builder *b, Elem elem, double value)
+{
+    return make_splat(b, elem, (Shape){0}, value);
+}
+
+Value *make_ints(const Builder *b, Elem elem, Shape shape, const int64_t *values)
+{
+    return tosa_const(b, attr_dense_ints(b->ctx, checked_type(b, elem, shape), values));
+}
+
+Value *make_iota(const Builder *b, Elem elem, int64_t first, int64_t step, int64_t count)
+{
+    const Type *type = checked_type(b, elem, SHAPE(count));
+    void *data = arena_alloc(b->ctx, (size_t)count + 1, (size_t)elem_bytes(elem));
+    for (int64_t i = 0; i < count; i++)
+        elem_store(elem, data, i, (Scalar){.i = first + i * step});
+    return tosa_const(b, attr_dense(b->ctx, type, data));
+}

@@ -1,0 +1,221 @@
+#include "passes/frontend/contraction.h"
+
+#include <inttypes.h>
+
+#include "ir/print.h"
+#include "passes/frontend/layout.h"
+#include "support/integer.h"
+
+void pad_to_same(const Builder *b, Sliding *window, const int64_t *extents)
+{
+    for (int a = 0; a < window->axes; a++) {
+        const int64_t stride = window->stride[a];
+        if (stride < 1)
+            build_fail(b, "it has the stride %" PRId64, stride);
+        const int64_t span = (window->kernel[a] - 1) * window->dilation[a] + 1;
+        const int64_t total =
+            max64((ceil_div(extents[a], stride) - 1) * stride + span - extents[a], 0);
+        window->pad[2 * a] = total / 2;
+        window->pad[2 * a + 1] = total - total / 2;
+    }
+}
+
+static const Attr *ints(const Builder *b, int count, const int64_t *values)
+{
+    return attr_ints(b->ctx, ELEM_I64, count, values);
+}
+
+static Elem sum_elem(const Value *input)
+{
+    const Elem elem = input->type->elem;
+    return elem_is_float(elem) ? elem : elem == ELEM_I16 ? ELEM_I48 : ELEM_I32;
+}
+
+static const Attr *elem_attr(const Builder *b, Elem elem)
+{
+    return attr_type(b->ctx, type_scalar(b->ctx, elem));
+}
+
+static Value *zero_point_of(const Builder *b, const Value *x, int64_t zero_point)
+{
+    return make_splat(b, x->type->elem, SHAPE(1), (double)zero_point);
+}
+
+/* TOSA cannot move an i48, so this comes before any change of layout. */
+static Value *finish_sums(const Builder *b, const Contraction *c, Value *sums)
+{
+    if (c->sums_in_32_bits && sums->type->elem == ELEM_I48)
+        sums = make_scaled(b, sums, multiplier_of(1));
+    return c->rescaling ? make_rescale(b, sums, 0, c->rescaling) : sums;
+}
+
+static Value *convolve(const Builder *b, TosaCode code, const Contraction *c, const Sliding *window)
+{
+    const Elem sum = sum_elem(c->input);
+    Value *operands[] = {c->input, c->weights, NULL, NULL, NULL};
+    operands[2] = c->bias ? make_cast(b, c->bias, sum) : make_splat(b, sum, SHAPE(1), 0);
+    if (sum == ELEM_I48)
+        operands[2] = folded(b, operands[2]);
+    operands[3] = zero_point_of(b, c->input, c->input_zero_point);
+    operands[4] = zero_point_of(b, c->weights, c->weight_zero_point);
+    const bool is_transposed = code == TOSA_TRANSPOSE_CONV2D;
+    Value *sums = make_op(
+        b, code, sum,
+        ATTRS({"acc_type", elem_attr(b, sum)}, {"stride", ints(b, window->axes, window->stride)},
+              {is_transposed ? "out_pad" : "pad", ints(b, 2 * window->axes, window->pad)},
+              {is_transposed ? NULL : "dilation", ints(b, window->axes, window->dilation)}),
+        COUNT_OF(operands), operands);
+    return finish_sums(b, c, sums);
+}
+
+static void check_channels(const Builder *b, Contraction *c, int64_t channels)
+{
+    if (c->bias && type_count(c->bias->type) != channels)
+        build_fail(b, "it has %" PRId64 " output channels, but the bias is %s", channels,
+                   type_string(b->ctx, c->bias->type));
+    if (c->rescaling && c->rescaling->count != 1 && c->rescaling->count != channels)
+        build_fail(b, "it has %" PRId64 " output channels, but %" PRId64 " scales", channels,
+                   c->rescaling->count);
+    if (c->bias)
+        c->bias = make_reshape(b, c->bias, SHAPE(channels));
+}
+
+Value *make_depthwise(const Builder *b, Contraction c, const Sliding *window)
+{
+    require_rank(b, c.weights, 4, "weights");
+    check_channels(b, &c, extent_product(c.weights, 2, 4));
+    return convolve(b, TOSA_DEPTHWISE_CONV2D, &c, window);
+}
+
+static Value *convolve_group(const Builder *b, Contraction c, const Sliding *window, int64_t group,
+                             int64_t groups)
+{
+    const int last = window->axes + 1;
+    const int64_t inputs = c.weights->type->dims[last];
+    const int64_t outputs = c.weights->type->dims[0] / groups;
+    c.input = make_slice_along(b, c.input, last, group * inputs, inputs);
+    c.weights = make_slice_along(b, c.weights, 0, group * outputs, outputs);
+    if (c.bias)
+        c.bias = make_slice_along(b, c.bias, 0, group * outputs, outputs);
+    Rescaling share;
+    if (c.rescaling && c.rescaling->count > 1) {
+        share = *c.rescaling;
+        share.count = outputs;
+        share.multipliers += group * outputs;
+        c.rescaling = &share;
+    }
+    return convolve(b, window->axes == 3 ? TOSA_CONV3D : TOSA_CONV2D, &c, window);
+}
+
+Value *make_convolution(const Builder *b, Contraction c, const Sliding *window)
+{
+    const int last = window->axes + 1;
+    require_rank(b, c.input, last + 1, "input");
+    require_rank(b, c.weights, last + 1, "weights");
+    const int64_t *dims = c.weights->type->dims;
+    const int64_t channels = c.input->type->dims[last];
+    const int64_t groups = channels / max64(dims[last], 1);
+    if (!groups || groups * dims[last] != channels || dims[0] % groups || groups > MAX_OPS)
+        build_fail(b, "the channels of its input, %s, do not fit its weights, %s",
+                   type_string(b->ctx, c.input->type), type_string(b->ctx, c.weights->type));
+    check_channels(b, &c, dims[0]);
+    if (groups > 1 && groups == channels && window->axes == 2) {
+        c.weights = make_reshape(b, make_transpose(b, c.weights, SHAPE(1, 2, 0, 3)),
+                                 SHAPE(dims[1], dims[2], groups, dims[0] / groups));
+        return make_depthwise(b, c, window);
+    }
+    Value **parts = NEW_ARRAY(b->ctx, Value *, groups);
+    for (int64_t group = 0; group < groups; group++)
+        parts[group] = convolve_group(b, c, window, group, groups);
+    return make_concat(b, (int)groups, parts, last);
+}
+
+/* TOSA's own padding cuts off less than a kernel. */
+Value *make_transposed_convolution(const Builder *b, Contraction c, const Sliding *window,
+                                   const int64_t *extents)
+{
+    require_rank(b, c.input, 4, "input");
+    require_rank(b, c.weights, 4, "weights");
+    check_channels(b, &c, c.weights->type->dims[0]);
+    Sliding outward = *window;
+    for (int a = 0; a < 2; a++) {
+        const int64_t whole =
+            (c.input->type->dims[a + 1] - 1) * window->stride[a] + window->kernel[a];
+        outward.pad[2 * a] = -window->pad[2 * a];
+        outward.pad[2 * a + 1] =
+            max64(extents[a] + window->pad[2 * a] - whole, 1 - window->kernel[a]);
+    }
+    Value *result = convolve(b, TOSA_TRANSPOSE_CONV2D, &c, &outward);
+    return make_slice_along(b, make_slice_along(b, result, 1, 0, extents[0]), 2, 0, extents[1]);
+}
+
+Value *make_dense(const Builder *b, Contraction c)
+{
+    require_rank(b, c.weights, 2, "weights");
+    const int64_t outputs = c.weights->type->dims[0];
+    const int64_t depth = c.weights->type->dims[1];
+    if (!depth || type_count(c.input->type) % depth)
+        build_fail(b, "its input, %s, has no rows that fit its weights, %s",
+                   type_string(b->ctx, c.input->type), type_string(b->ctx, c.weights->type));
+    const int64_t rows = type_count(c.input->type) / depth;
+    c.input = make_reshape(b, c.input, SHAPE(rows, 1, 1, depth));
+    c.weights = make_reshape(b, c.weights, SHAPE(outputs, 1, 1, depth));
+    const Sliding point = {2, .kernel = {1, 1}, .stride = {1, 1}, .dilation = {1, 1}};
+    return make_reshape(b, make_convolution(b, c, &point), SHAPE(rows, outputs));
+}
+
+static Shape batch_shape(const Builder *b, const Value *matrices)
+{
+    Shape shape = shape_of(matrices);
+    shape.rank = checked_axis(b, -2, shape.rank);
+    return shape;
+}
+
+/* [batch, row, column]. */
+static Value *as_batch(const Builder *b, Value *x, Shape batch)
+{
+    const int64_t *matrix = x->type->dims + x->type->rank - 2;
+    shape_append(b, &batch, 2, matrix);
+    x = make_broadcast(b, x, batch);
+    return make_reshape(b, x, SHAPE(extent_product(x, 0, batch.rank - 2), matrix[0], matrix[1]));
+}
+
+Value *make_matmul(const Builder *b, Contraction c)
+{
+    Shape shape = broadcast_shape(b, batch_shape(b, c.input), batch_shape(b, c.weights));
+    const int64_t *right = c.weights->type->dims + c.weights->type->rank - 2;
+    Value *operands[] = {as_batch(b, c.input, shape), NULL, NULL, NULL};
+    const int64_t *left = operands[0]->type->dims;
+    if (extent_product(c.weights, 0, c.weights->type->rank - 2) == 1) {
+        operands[0] = make_reshape(b, operands[0], SHAPE(1, left[0] * left[1], left[2]));
+        operands[1] = make_reshape(b, c.weights, SHAPE(1, right[0], right[1]));
+    } else {
+        operands[1] = as_batch(b, c.weights, shape);
+    }
+    check_channels(b, &c, right[1]);
+    operands[1] = make_cast(b, operands[1], c.input->type->elem);
+    operands[2] = zero_point_of(b, c.input, c.input_zero_point);
+    operands[3] = zero_point_of(b, c.input, c.weight_zero_point);
+    Value *sums = make_op(b, TOSA_MATMUL, sum_elem(c.input), NULL, COUNT_OF(operands), operands);
+    shape_append(b, &shape, 2, (int64_t[]){left[1], right[1]});
+    return make_reshape(b, finish_sums(b, &c, sums), shape);
+}
+
+Value *make_average_pool(const Builder *b, Value *x, const Sliding *window)
+{
+    const Elem elem = x->type->elem;
+    Value *zero = zero_point_of(b, x, 0);
+    return MAKE_OP(b, TOSA_AVG_POOL2D, elem,
+                   ATTRS({"acc_type", elem_attr(b, elem_is_float(elem) ? ELEM_F32 : ELEM_I32)},
+                         {"kernel", ints(b, 2, window->kernel)},
+                         {"stride", ints(b, 2, window->stride)}, {"pad", ints(b, 4, window->pad)}),
+                   x, zero, zero);
+}
+
+Value *make_max_pool(const Builder *b, Value *x, const Sliding *window)
+{
+    return MAKE_OP(b, TOSA_MAX_POOL2D, x->type->elem,
+                   ATTRS({"kernel", ints(b, 2, window->kernel)},
+                         {"stride", ints(b, 2, window->stride)}, {"pad", ints(b, 4, window->pad)}),
+                   x);
+}

@@ -1,0 +1,226 @@
+#include "passes/frontend/layout.h"
+
+#include <inttypes.h>
+
+#include "ir/print.h"
+#include "support/integer.h"
+
+static const NamedAttr *axis_attr(const Builder *b, int axis)
+{
+    return COPY_ARRAY(b->ctx, NamedAttr, ATTRS({"axis", attr_int(b->ctx, ELEM_I32, axis)}), 2);
+}
+
+Value *make_reshape(const Builder *b, Value *x, Shape shape)
+{
+    const Type *type = checked_type(b, x->type->elem, shape);
+    if (type == x->type)
+        return x;
+    if (type_count(type) != type_count(x->type))
+        build_fail(b, "%s cannot be reshaped to %s", type_string(b->ctx, x->type),
+                   type_string(b->ctx, type));
+    if (value_constant(x))
+        return tosa_const(b, dense_with_type(b->ctx, value_constant(x), type));
+    if (tosa_code(x->op) == TOSA_RESHAPE)
+        return make_reshape(b, op_operand(x->op, 0), shape);
+    return tosa_reshape(b, x, shape.rank, shape.dims);
+}
+
+Value *make_rank(const Builder *b, Value *x, int rank)
+{
+    Shape shape = {0};
+    while (shape.rank + x->type->rank < rank)
+        shape_push(b, &shape, 1);
+    shape_append(b, &shape, x->type->rank, x->type->dims);
+    return make_reshape(b, x, shape);
+}
+
+/* The shape of `x`, with `removed` extents from `axis` on replaced by `added`. */
+static Shape spliced(const Builder *b, const Value *x, int axis, int removed, Shape added)
+{
+    const Shape old = shape_of(x);
+    Shape shape = {0};
+    shape_append(b, &shape, axis, old.dims);
+    shape_append(b, &shape, added.rank, added.dims);
+    shape_append(b, &shape, old.rank - axis - removed, old.dims + axis + removed);
+    return shape;
+}
+
+Value *make_unsqueeze(const Builder *b, Value *x, int axis)
+{
+    return make_reshape(b, x, spliced(b, x, axis, 0, SHAPE(1)));
+}
+
+Value *make_squeeze(const Builder *b, Value *x, int axis)
+{
+    return make_reshape(b, x, spliced(b, x, axis, 1, (Shape){0}));
+}
+
+Value *make_transpose(const Builder *b, Value *x, Shape order)
+{
+    bool moves = order.rank != x->type->rank;
+    for (int d = 0; d < order.rank; d++)
+        moves |= order.dims[d] != d;
+    if (!moves)
+        return x;
+    return MAKE_OP(b, TOSA_TRANSPOSE, x->type->elem,
+                   ATTRS({"perms", attr_ints(b->ctx, ELEM_I32, order.rank, order.dims)}), x);
+}
+
+Value *make_reverse(const Builder *b, Value *x, int axis)
+{
+    return MAKE_OP(b, TOSA_REVERSE, x->type->elem, axis_attr(b, axis), x);
+}
+
+Value *make_tile(const Builder *b, Value *x, Shape copies)
+{
+    require_rank(b, x, copies.rank, "input");
+    Shape shape = shape_of(x);
+    for (int d = 0; d < shape.rank; d++)
+        shape.dims[d] = saturating_mul(shape.dims[d], copies.dims[d]);
+    const Type *type = checked_type(b, x->type->elem, shape);
+    if (type == x->type)
+        return x;
+    if (!type_count(type))
+        return make_splat(b, type->elem, shape, 0);
+    Value *multiples = tosa_const_shape(b, copies.rank, copies.dims);
+    return MAKE_OP(b, TOSA_TILE, type->elem, NULL, x, multiples);
+}
+
+Value *make_broadcast(const Builder *b, Value *x, Shape shape)
+{
+    const Type *type = checked_type(b, x->type->elem, shape);
+    Value *aligned = make_rank(b, x, shape.rank);
+    Shape copies = shape_of(aligned);
+    for (int d = 0; d < copies.rank; d++) {
+        if (copies.rank > shape.rank || (copies.dims[d] != 1 && copies.dims[d] != shape.dims[d]))
+            build_fail(b, "%s cannot be broadcast to %s", type_string(b->ctx, x->type),
+                       type_string(b->ctx, type));
+        copies.dims[d] = copies.dims[d] == 1 ? shape.dims[d] : 1;
+    }
+    return make_tile(b, aligned, copies);
+}
+
+Shape broadcast_shape(const Builder *b, Shape x, Shape y)
+{
+    if (x.rank < y.rank)
+        return broadcast_shape(b, y, x);
+    for (int d = 0; d < y.rank; d++) {
+        int64_t *extent = &x.dims[x.rank - y.rank + d];
+        if (*extent == 1)
+            *extent = y.dims[d];
+        else if (y.dims[d] != 1 && y.dims[d] != *extent)
+            build_fail(b, "the extents %" PRId64 " and %" PRId64 " do not broadcast", *extent,
+                       y.dims[d]);
+    }
+    return x;
+}
+
+Value *make_slice(const Builder *b, Value *x, const int64_t *starts, Shape shape)
+{
+    require_rank(b, x, shape.rank, "input");
+    for (int d = 0; d < shape.rank; d++)
+        if (starts[d] < 0 || shape.dims[d] < 0 || shape.dims[d] > x->type->dims[d] - starts[d])
+            build_fail(b, "%" PRId64 " elements from %" PRId64 " on leave axis %d of %s",
+                       shape.dims[d], starts[d], d, type_string(b->ctx, x->type));
+    const Type *type = checked_type(b, x->type->elem, shape);
+    if (type == x->type)
+        return x;
+    if (!type_count(type))
+        return make_splat(b, type->elem, shape, 0);
+    return folded(b, tosa_slice(b, x, starts, shape.dims));
+}
+
+Value *make_slice_along(const Builder *b, Value *x, int axis, int64_t start, int64_t count)
+{
+    int64_t starts[MAX_RANK] = {0};
+    starts[axis] = start;
+    return make_slice(b, x, starts, spliced(b, x, axis, 1, SHAPE(count)));
+}
+
+/* The axis is cut into rows of `step`, of which one column stays. */
+Value *make_strided_slice(const Builder *b, Value *x, int axis, int64_t start, int64_t step,
+                          int64_t count)
+{
+    if (count < 2 || step == 1)
+        return make_slice_along(b, x, axis, count ? start : 0, count);
+    if (step < 0)
+        return make_reverse(
+            b, make_strided_slice(b, x, axis, start + (count - 1) * step, -step, count), axis);
+    const Shape result = spliced(b, x, axis, 1, SHAPE(count));
+    const int64_t span = count * step;
+    const int64_t lack = max64(span - x->type->dims[axis], 0);
+    const int64_t first = min64(start, x->type->dims[axis] + lack - span);
+    Value *rows = make_slice_along(b, make_pad_along(b, x, axis, 0, lack, 0), axis, first, span);
+    rows = make_reshape(
+        b, rows,
+        SHAPE(extent_product(x, 0, axis), count, step, extent_product(x, axis + 1, x->type->rank)));
+    return make_reshape(b, make_slice_along(b, rows, 2, start - first, 1), result);
+}
+
+Value *make_concat(const Builder *b, int count, Value *const *parts, int axis)
+{
+    Value **present = NEW_ARRAY(b->ctx, Value *, count);
+    int present_count = 0;
+    for (int i = 0; i < count; i++) {
+        require_rank(b, parts[i], parts[0]->type->rank, "part");
+        if (parts[i]->type->dims[axis])
+            present[present_count++] = parts[i];
+    }
+    if (present_count < 2)
+        return present_count ? present[0] : parts[0];
+    return make_op(b, TOSA_CONCAT, parts[0]->type->elem, axis_attr(b, axis), present_count,
+                   present);
+}
+
+Value *make_stack(const Builder *b, int count, Value *const *parts, int axis)
+{
+    Value **layers = NEW_ARRAY(b->ctx, Value *, count);
+    for (int i = 0; i < count; i++) {
+        require_rank(b, parts[i], parts[0]->type->rank, "part");
+        layers[i] = make_unsqueeze(b, parts[i], axis);
+    }
+    return make_concat(b, count, layers, axis);
+}
+
+Value *make_pad(const Builder *b, Value *x, const int64_t *padding, Value *fill)
+{
+    Shape shape = shape_of(x);
+    for (int i = 0; i < 2 * shape.rank; i++) {
+        if (padding[i] < 0)
+            build_fail(b, "it has the negative padding %" PRId64, padding[i]);
+        shape.dims[i / 2] = saturating_add(shape.dims[i / 2], padding[i]);
+    }
+    if (checked_type(b, x->type->elem, shape) == x->type)
+        return x;
+    fill = make_reshape(b, fill, SHAPE(1));
+    if (!type_count(x->type))
+        return make_broadcast(b, fill, shape);
+    Value *amounts = tosa_const_shape(b, 2 * shape.rank, padding);
+    return MAKE_OP(b, TOSA_PAD, x->type->elem, NULL, x, amounts, fill);
+}
+
+Value *make_pad_along(const Builder *b, Value *x, int axis, int64_t before, int64_t after,
+                      double fill)
+{
+    int64_t padding[2 * MAX_RANK] = {0};
+    padding[2 * axis] = before;
+    padding[2 * axis + 1] = after;
+    return make_pad(b, x, padding, make_scalar(b, x->type->elem, fill));
+}
+
+Value *make_mirror_pad(const Builder *b, Value *x, const int64_t *padding, bool repeats_edge)
+{
+    const int skipped = !repeats_edge;
+    for (int axis = 0; axis < x->type->rank; axis++) {
+        const int64_t before = padding[2 * axis];
+        const int64_t after = padding[2 * axis + 1];
+        const int64_t reach = max64(x->type->dims[axis] - skipped, 0);
+        if (min64(before, after) < 0 || max64(before, after) > reach)
+            build_fail(b, "axis %d of %s cannot be mirrored by %" PRId64 " and %" PRId64, axis,
+                       type_string(b->ctx, x->type), before, after);
+        Value *head = make_strided_slice(b, x, axis, before - 1 + skipped, -1, before);
+        Value *tail = make_strided_slice(b, x, axis, reach - 1, -1, after);
+        x = make_concat(b, 3, (Value *[]){head, x, tail}, axis);
+    }
+    return x;
+}

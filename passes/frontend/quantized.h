@@ -1,0 +1,70 @@
+/* Builders of quantized arithmetic. An integer q stands for (q - zero_point) * scale. */
+#ifndef TOSA2C_PASSES_FRONTEND_QUANTIZED_H
+#define TOSA2C_PASSES_FRONTEND_QUANTIZED_H
+
+#include "passes/frontend/build.h"
+
+typedef struct {
+    Elem elem;
+    float scale;
+    int64_t zero_point;
+} Quantization;
+
+/* The factor `multiplier` / 2^`shift`. */
+typedef struct {
+    int64_t multiplier, shift;
+} Multiplier;
+
+/* With 31 bits, for a factor of at least 0. One too large for TOSA becomes the largest. */
+Multiplier multiplier_of(double factor);
+
+/* A product by a factor, then a zero point and a clamp. */
+typedef struct {
+    int64_t count; /* 1, or the extent of the last axis */
+    const Multiplier *multipliers;
+    Elem elem;
+    int64_t zero_point;
+    double low, high;
+} Rescaling;
+
+/* Clamps only to the range of `elem`. */
+Rescaling rescaling_by(Context *ctx, Multiplier multiplier, Elem elem, int64_t zero_point);
+
+/* Rounds twice, as gemmlowp does. An i48 is rounded once, by 15 bits of the multiplier. */
+Value *make_rescale(const Builder *b, Value *x, int64_t zero_point, const Rescaling *rescaling);
+
+/* The same, of an i32 to an i32. */
+Value *make_scaled(const Builder *b, Value *x, Multiplier multiplier);
+
+/* x - zero_point, as an i32. */
+Value *make_centered(const Builder *b, Value *x, int64_t zero_point);
+
+/* An i32 plus the zero point, saturated to `elem`. */
+Value *make_saturated(const Builder *b, Value *x, Elem elem, int64_t zero_point);
+
+/* Turns ui8 into the i8 that is 128 less, and back. */
+Value *make_signed(const Builder *b, Value *x);
+Value *make_unsigned(const Builder *b, Value *x);
+
+/* The integer nearest to `real`, saturated. */
+int64_t quantize_real(Quantization q, float real);
+
+/* Rounds the f32 quotient by the scale with halves away from zero, and saturates. NaN gives the
+ * zero point. */
+Value *make_quantize(const Builder *b, Value *x, Quantization q);
+Value *make_requantize(const Builder *b, Value *x, Quantization from, Quantization to);
+
+/* To f32. There is one scale and zero point, or one for each place along `axis`. */
+Value *make_dequantize(const Builder *b, Value *x, int axis, int count, const double *scales,
+                       const int64_t *zero_points);
+
+/* Every i8, in order. A table is whatever builders compute from these. */
+Value *make_all_bytes(const Builder *b);
+
+/* Looks an i8 up in 256 entries of any type. */
+Value *make_lookup(const Builder *b, Value *x, Value *table);
+
+/* Looks an i16 up between 513 entries of i16, and rounds to an i32. */
+Value *make_interpolation(const Builder *b, Value *x, Value *table);
+
+#endif

@@ -1,0 +1,101 @@
+#include "passes/frontend/reduce.h"
+
+#include "passes/frontend/layout.h"
+
+int64_t reduced_count(const Value *x, Axes axes)
+{
+    int64_t count = 1;
+    for (int d = 0; d < x->type->rank; d++)
+        count *= axes & axis_bit(d) ? x->type->dims[d] : 1;
+    return count;
+}
+
+static Value *empty_reduction(const Builder *b, TosaCode code, Elem elem, Shape shape)
+{
+    if (code == TOSA_REDUCE_MAX || code == TOSA_REDUCE_MIN)
+        build_fail(b, "it seeks an extreme among no elements");
+    return make_splat(b, elem, shape, code == TOSA_REDUCE_PRODUCT || code == TOSA_REDUCE_ALL);
+}
+
+/* Neighbouring axes are reduced as one. */
+Value *make_reduction(const Builder *b, TosaCode code, Value *x, Axes axes, bool keeps_rank)
+{
+    Shape merged = {0};
+    Shape result = {0};
+    Axes merged_axes = 0;
+    for (int d = 0; d < x->type->rank; d++) {
+        const bool is_reduced = axes & axis_bit(d);
+        if (is_reduced && d && axes & axis_bit(d - 1))
+            merged.dims[merged.rank - 1] *= x->type->dims[d];
+        else
+            shape_push(b, &merged, x->type->dims[d]);
+        merged_axes |= is_reduced ? axis_bit(merged.rank - 1) : 0;
+        if (!is_reduced || keeps_rank)
+            shape_push(b, &result, is_reduced ? 1 : x->type->dims[d]);
+    }
+    if (!reduced_count(x, axes))
+        return empty_reduction(b, code, x->type->elem, result);
+    x = make_reshape(b, x, merged);
+    for (int d = 0; d < merged.rank; d++)
+        if (merged_axes & axis_bit(d) && merged.dims[d] > 1)
+            x = MAKE_OP(b, code, x->type->elem, ATTRS({"axis", attr_int(b->ctx, ELEM_I32, d)}), x);
+    return make_reshape(b, x, result);
+}
+
+Value *make_argmax(const Builder *b, Value *x, int axis)
+{
+    if (!x->type->dims[axis])
+        build_fail(b, "it seeks an extreme among no elements");
+    return MAKE_OP(b, TOSA_ARGMAX, ELEM_I32, ATTRS({"axis", attr_int(b->ctx, ELEM_I32, axis)}), x);
+}
+
+/* The complement reverses the order of integers, and cannot overflow. */
+Value *make_argmin(const Builder *b, Value *x, int axis)
+{
+    const TosaCode reversal = elem_is_float(x->type->elem) ? TOSA_NEGATE : TOSA_BITWISE_NOT;
+    return make_argmax(b, make_unary(b, reversal, x), axis);
+}
+
+/* Moves the elements on by `distance`, or back if `is_reversed`. Zeros come in. */
+static Value *delayed(const Builder *b, Value *x, int axis, int64_t distance, bool is_reversed)
+{
+    const int64_t back = is_reversed ? distance : 0;
+    Value *kept = make_slice_along(b, x, axis, back, x->type->dims[axis] - distance);
+    return make_pad_along(b, kept, axis, distance - back, back, 0);
+}
+
+/* Each step doubles the number of elements in every sum. */
+Value *make_cumsum(const Builder *b, Value *x, int axis, bool is_exclusive, bool is_reversed)
+{
+    if (is_exclusive && x->type->dims[axis])
+        x = delayed(b, x, axis, 1, is_reversed);
+    for (int64_t distance = 1; distance < x->type->dims[axis]; distance *= 2)
+        x = make_binary(b, TOSA_ADD, x, delayed(b, x, axis, distance, is_reversed));
+    return x;
+}
+
+Value *make_mean(const Builder *b, Value *x, Axes axes, bool keeps_rank)
+{
+    return make_with(b, TOSA_MUL, make_reduction(b, TOSA_REDUCE_SUM, x, axes, keeps_rank),
+                     1 / (double)reduced_count(x, axes));
+}
+
+static Value *below_greatest(const Builder *b, Value *x, int axis)
+{
+    return make_binary(b, TOSA_SUB, x, make_reduction(b, TOSA_REDUCE_MAX, x, axis_bit(axis), true));
+}
+
+Value *make_softmax(const Builder *b, Value *x, int axis)
+{
+    Value *powers = make_unary(b, TOSA_EXP, below_greatest(b, x, axis));
+    Value *sum = make_reduction(b, TOSA_REDUCE_SUM, powers, axis_bit(axis), true);
+    return make_binary(b, TOSA_MUL, powers, make_unary(b, TOSA_RECIPROCAL, sum));
+}
+
+Value *make_log_softmax(const Builder *b, Value *x, int axis)
+{
+    x = below_greatest(b, x, axis);
+    Value *sum =
+        make_reduction(b, TOSA_REDUCE_SUM, make_unary(b, TOSA_EXP, x), axis_bit(axis), true);
+    return make_binary(b, TOSA_SUB, x, make_unary(b, TOSA_LOG, sum));
+}

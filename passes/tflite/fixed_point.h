@@ -1,0 +1,47 @@
+/* The fixed-point functions of TensorFlow Lite's integer kernels, bit for bit, as TOSA on i32.
+ * A number in Qn has n bits before its point and 31 - n after it. */
+#ifndef TOSA2C_PASSES_TFLITE_FIXED_POINT_H
+#define TOSA2C_PASSES_TFLITE_FIXED_POINT_H
+
+#include "passes/frontend/quantized.h"
+
+/* Of Qm and Qn, in Q(m + n). */
+Value *fixed_product(const Builder *b, Value *x, Value *y);
+
+/* x / 2^count, with halves away from zero. The count may be 0, or beyond 31. */
+Value *fixed_shift_right(const Builder *b, Value *x, int count);
+Value *fixed_shift_right_by(const Builder *b, Value *x, Value *count);
+
+/* x * 2^count, saturated. */
+Value *fixed_shift_left(const Builder *b, Value *x, int count);
+
+/* Each takes Q`bits` and gives Q0. The exponential is for x <= 0. */
+Value *fixed_exp(const Builder *b, Value *x, int bits);
+Value *fixed_logistic(const Builder *b, Value *x, int bits);
+Value *fixed_tanh(const Builder *b, Value *x, int bits);
+
+/* Of x >= 1 in Q12, in Q5. */
+Value *fixed_log(const Builder *b, Value *x);
+
+/* The number `fraction`, in Q0, divided by 2^`shift`. */
+typedef struct {
+    Value *fraction, *shift;
+} Scaled;
+
+Scaled fixed_constant(const Builder *b, double factor);
+Scaled fixed_reciprocal(const Builder *b, Value *x, int bits); /* of x > 0 in Q`bits` */
+Scaled fixed_rsqrt(const Builder *b, Value *x);                /* of an integer */
+
+/* x * factor, rounded twice. The shift may be negative. */
+Value *fixed_scale(const Builder *b, Value *x, Scaled factor);
+
+/* A table for make_interpolation(), of a function from one quantized i16 to another. */
+Value *interpolation_table(const Builder *b, float (*function)(float), Quantization from,
+                           Quantization to);
+
+/* Of an i16, as an i16 of the scale 2^-15. `factor` takes x to steps of 1 / (3 * 4096); its
+ * multiplier has at most 16 bits, and its shift may be 0. */
+Value *logistic_of_i16(const Builder *b, Value *x, Multiplier factor);
+Value *tanh_of_i16(const Builder *b, Value *x, Multiplier factor);
+
+#endif
