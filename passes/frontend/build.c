@@ -11,7 +11,7 @@
 
 /* Enough for a table over all bytes. Larger constants are weights, whose form the later passes
  * choose. */
-enum { MAX_FOLDED_ELEMENTS = 256, MAX_FOLDED_WORK = 1 << 16 };
+enum { MAX_FOLDED_ELEMENTS = 256, MAX_FOLDED_WORK = 1 << 16, MAX_FOLDED_DEPTH = 16 };
 
 void build_fail(const Builder *b, const char *format, ...)
 {
@@ -96,6 +96,25 @@ Value *folded(const Builder *b, Value *value)
     if (!value->op || value->op->result_count != 1 || !find_foldable(b->ctx, value->op, &foldable))
         return value;
     return evaluate(b, &foldable);
+}
+
+static Value *folded_to_depth(const Builder *b, Value *value, int depth)
+{
+    Op *op = value->op;
+    if (!op || value_constant(value) || op->region_count || !op_is_pure(op) || !depth)
+        return value;
+    const Builder before = builder_before(b->ctx, op);
+    for (int i = 0; i < op->operand_count; i++) {
+        op_set_operand(op, i, folded_to_depth(&before, op_operand(op, i), depth - 1));
+        if (!value_constant(op_operand(op, i)))
+            return value;
+    }
+    return folded(b, value);
+}
+
+Value *folded_throughout(const Builder *b, Value *value)
+{
+    return folded_to_depth(b, value, MAX_FOLDED_DEPTH);
 }
 
 static Value *folded_if_cheap(const Builder *b, Value *value)

@@ -41,6 +41,9 @@ Value *make_op(const Builder *b, TosaCode code, Elem elem, const NamedAttr *attr
 /* The value as a constant, whatever its size, if its op has only constant operands. */
 Value *folded(const Builder *b, Value *value);
 
+/* The same, after folding what its operands are made of: weights that were dequantized, say. */
+Value *folded_throughout(const Builder *b, Value *value);
+
 Value *make_splat(const Builder *b, Elem elem, Shape shape, double value);
 Value *make_scalar(const Builder *b, Elem elem, double value); /* of rank 0 */
 Value *make_ints(const Builder *b, Elem elem, Shape shape, const int64_t *values);

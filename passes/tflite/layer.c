@@ -25,6 +25,15 @@ bool layer_option_is(const Layer *l, const char *name, const char *keyword)
     return strcmp(tfl_option(l->ctx, l->op, name)->string, keyword) == 0;
 }
 
+void require_operand_shape(const Layer *l, int index, Shape shape)
+{
+    const Type *type = l->in[index]->type;
+    const Type *wanted = checked_type(l->b, type->elem, shape);
+    if (type != wanted)
+        layer_fail(l, "needs %s for its operand #%d, not %s", type_string(l->ctx, wanted), index,
+                   type_string(l->ctx, type));
+}
+
 bool has_element(const Type *type, const char *text)
 {
     return type->text && strcmp(type->text, text) == 0;

@@ -10,13 +10,26 @@
 #include "passes/frontend/quantized.h"
 #include "tflite/ops.h"
 
+typedef struct Resource Resource;
+
+/* The ops that follow `after` run only if `goes_on`. */
+typedef struct {
+    Op *after;
+    Value *goes_on;
+} EarlyExit;
+
 /* One run of the pass. */
 typedef struct {
     Context *ctx;
     Op *module;
-    Map functions; /* by interned name */
+    Map symbols;   /* functions and variables, by interned name */
     Map operators; /* by interned name */
     int depth, layer_count;
+    Map variable_tensors; /* the variable of each */
+    VEC(Resource *) resources;
+    Map called_once;      /* subgraphs, by interned name */
+    bool is_initializing; /* inside one of those */
+    VEC(EarlyExit) exits; /* of the function that is being lowered */
 } Conversion;
 
 typedef struct Layer Layer;
@@ -32,11 +45,13 @@ struct Layer {
     int variant;           /* from the operator's row */
     Value **in;            /* the lowered operands; NULL for an optional one that is left out */
     Value **results;       /* for a rule to fill in, from the second on */
-    const Map *lowered;    /* the values of the subgraph so far */
+    Map *lowered;          /* the values of the subgraph so far */
     LayerRule *plain_rule; /* the row's rule for tensors that are not quantized */
 };
 
 #define layer_fail(l, ...) op_fatal((l)->ctx, (l)->op, __VA_ARGS__)
+
+const Op *subgraph_of(const Layer *l, const char *option);
 
 /* Lowers the subgraph that the option names, for these arguments, to where `b` builds. Gives its
  * results, of which there must be `result_count`. */
@@ -57,6 +72,8 @@ static inline const Type *declared_result(const Layer *l)
 {
     return op_result(l->op)->type;
 }
+
+void require_operand_shape(const Layer *l, int index, Shape shape);
 
 bool has_element(const Type *type, const char *text); /* such as TFL_COMPLEX */
 Elem lowered_elem(const Type *declared);

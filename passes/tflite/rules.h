@@ -56,6 +56,23 @@ LayerRule lower_list_update; /* of a concatenation; NULL if it is none */
 LayerRule tfl_gather, tfl_gather_nd, tfl_embedding_lookup, tfl_one_hot, tfl_scatter_nd;
 LayerRule tfl_sparse_to_dense, tfl_resize_bilinear, tfl_resize_nearest;
 
+/* lstm.c, svdf.c and circular_buffer.c */
+LayerRule tfl_lstm, tfl_svdf, tfl_quantized_svdf, tfl_circular_buffer;
+
+/* state.c */
+LayerRule tfl_variable_tensor, tfl_var_handle, tfl_read_variable, tfl_assign_variable;
+LayerRule tfl_call_once;
+
+/* control_flow.c */
+LayerRule tfl_if, tfl_while;
+
+/* selection.c and detection.c */
+LayerRule tfl_top_k, tfl_suppression, tfl_detection;
+
+/* fourier.c */
+enum { PART_REAL, PART_IMAGINARY };
+LayerRule tfl_rfft2d, tfl_complex_part, tfl_complex_abs;
+
 /* calls.c */
 LayerRule tfl_custom, tfl_composite;
 

@@ -12,6 +12,7 @@
 #include "ir/print.h"
 #include "passes/entry/entry.h"
 #include "passes/registry.h"
+#include "passes/tflite/circular_buffer.h"
 #include "passes/tflite/operators.h"
 
 enum { MAX_SUBGRAPH_DEPTH = 32 };
@@ -83,6 +84,8 @@ static Value *as_declared(const Layer *l, int index, Value *result)
 {
     const Type *declared = l->op->results[index].type;
     INVARIANT(l->ctx, result);
+    if (has_element(declared, TFL_COMPLEX) && (!result->type->rank || result->type->dims[0] != 2))
+        layer_fail(l, "gives real numbers, but the model says complex64");
     if (!declared->elem)
         return result;
     const Shape said = without_ones(declared);
@@ -164,14 +167,20 @@ static bool can_pass(const Value *argument, const Type *declared)
            (argument->type->rank > 0 || !has_element(declared, TFL_COMPLEX));
 }
 
+const Op *subgraph_of(const Layer *l, const char *option)
+{
+    const char *name = op_string(l->op, option);
+    const Op *func = name ? map_get(&l->conversion->symbols, intern(l->ctx, name)) : NULL;
+    if (!has_body(func))
+        layer_fail(l, "names no subgraph as its %s", option);
+    return func;
+}
+
 Value **lower_subgraph(const Layer *l, const Builder *b, const char *option, int argument_count,
                        Value *const *arguments, int result_count)
 {
     Conversion *c = l->conversion;
-    const char *name = op_string(l->op, option);
-    const Op *func = name ? map_get(&c->functions, intern(l->ctx, name)) : NULL;
-    if (!has_body(func))
-        layer_fail(l, "names no subgraph as its %s", option);
+    const Op *func = subgraph_of(l, option);
     const Type *type = func_type(func);
     if (type->input_count != argument_count || type->result_count != result_count)
         layer_fail(l, "needs %d inputs and %d outputs of its %s, which has %d and %d",
@@ -241,6 +250,7 @@ static void lower_function(Conversion *c, Op *source)
         arguments[i] = elem == ELEM_U8 ? make_signed(&b, argument) : argument;
     }
     Value **results = lower_body(c, &b, source, arguments);
+    take_early_exits(c, &b, type, results);
     for (int i = 0; i < type->result_count; i++)
         if (type->results[i]->elem == ELEM_U8)
             results[i] = make_unsigned(&b, results[i]);
@@ -266,7 +276,7 @@ static void run(const PassRun *run)
     if (!subgraphs.count)
         return;
     require_complete(ctx, run->root);
-    Conversion c = {ctx, run->root, .functions = module_symbols(ctx, run->root)};
+    Conversion c = {ctx, run->root, .symbols = module_symbols(ctx, run->root)};
     refuse_missing_operators(&c, run->root);
     const int errors_before = ctx->error_count;
     for (int i = 0; i < subgraphs.count; i++) {

@@ -16,8 +16,8 @@ def suppression(d, name, x):
     count, most = d.between(1, 40), d.between(1, 12)
     x.shape = (count, 4)
     scores = d.feed(d.result([count], "f32"), (0, 1), constant=False)
-    # Which of two equal scores comes first is left to a heap.
-    d.distinct.add(scores)
+    # LiteRT leaves the order of equal scores to a heap, and chooses a box of no area again.
+    d.distinct |= {x, scores}
     limits = [d.around(0.3, 2), d.pick(-1.0, d.around(0.3, 2))]
     outputs = [d.result([most], "i32"), d.result([], "i32")]
     if name.endswith("V5"):

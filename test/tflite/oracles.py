@@ -7,7 +7,7 @@ from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from draft import LITERT, MICRO
 from tflite_micro.python.tflite_micro import runtime
 
-SPARE_ARENA_BYTES = 2 << 20
+SPARE_ARENA_BYTES = 4 << 20
 
 
 class OracleError(Exception):

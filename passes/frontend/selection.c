@@ -1,0 +1,181 @@
+#include "passes/frontend/selection.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "ir/print.h"
+#include "passes/frontend/control.h"
+#include "passes/frontend/division.h"
+#include "passes/frontend/indexing.h"
+#include "passes/frontend/layout.h"
+#include "passes/frontend/reduce.h"
+#include "support/integer.h"
+
+static Value *along_rows(const Builder *b, TosaCode code, Value *x)
+{
+    return make_reduction(b, code, x, axis_bit(1), true);
+}
+
+/* Numbers in a total order, of a type that TOSA compares. */
+static Value *sort_keys(const Builder *b, Value *x)
+{
+    if (!elem_is_float(x->type->elem))
+        return make_cast(b, x, ELEM_I32);
+    Value *is_number = make_binary(b, TOSA_EQUAL, x, x);
+    return make_select(b, is_number, x, make_scalar(b, x->type->elem, INFINITY));
+}
+
+/* Of [row, element], as [k, row]. An element that was taken cannot be marked by a low key, since
+ * any key may occur. So each trip seeks the best of those that rank after the last choice. */
+static Value *ranked_indices(const Builder *b, Value *keys, int64_t k)
+{
+    enum { LAST_KEY, LAST_INDEX, INDICES, CARRIED };
+    const Elem elem = keys->type->elem;
+    const int64_t rows = keys->type->dims[0];
+    const int64_t count = keys->type->dims[1];
+    const bool is_float = elem_is_float(elem);
+    Value *initial[CARRIED];
+    initial[LAST_KEY] =
+        make_splat(b, elem, SHAPE(rows, 1), is_float ? INFINITY : (double)INT32_MAX);
+    initial[LAST_INDEX] = make_splat(b, ELEM_I32, SHAPE(rows, 1), -1);
+    initial[INDICES] = make_splat(b, ELEM_I32, SHAPE(k, rows), 0);
+    const CountedLoop loop = begin_counted(b, k, CARRIED, initial);
+    Value **at = loop.carried;
+    b = &loop.b;
+
+    Value *places = make_positions(b, ELEM_I32, 2, 1, count);
+    Value *is_later = make_binary(b, TOSA_GREATER, places, at[LAST_INDEX]);
+    Value *is_tied = make_binary(b, TOSA_EQUAL, at[LAST_KEY], keys);
+    Value *is_left =
+        make_select(b, is_tied, is_later, make_binary(b, TOSA_GREATER, at[LAST_KEY], keys));
+    Value *lowest = make_scalar(b, elem, is_float ? -INFINITY : (double)INT32_MIN);
+    at[LAST_KEY] = along_rows(b, TOSA_REDUCE_MAX, make_select(b, is_left, keys, lowest));
+    Value *is_best = make_binary(b, TOSA_EQUAL, at[LAST_KEY], keys);
+    is_best = make_binary(b, TOSA_LOGICAL_AND, is_left, is_best);
+    Value *last = make_scalar(b, ELEM_I32, (double)count - 1);
+    at[LAST_INDEX] = along_rows(b, TOSA_REDUCE_MIN, make_select(b, is_best, places, last));
+    at[INDICES] = with_trip_row(&loop, at[INDICES], at[LAST_INDEX]);
+    return end_counted(&loop, NULL)[INDICES];
+}
+
+Selection make_top_k(const Builder *b, Value *x, int64_t k)
+{
+    Shape shape = shape_of(x);
+    const int last = checked_axis(b, -1, shape.rank);
+    if (k < 0 || k > shape.dims[last])
+        build_fail(b, "it takes %" PRId64 " elements from each row of %s", k,
+                   type_string(b->ctx, x->type));
+    x = make_reshape(b, x, SHAPE(extent_product(x, 0, last), shape.dims[last]));
+    shape.dims[last] = k;
+    if (!k || !type_count(x->type))
+        return (Selection){make_splat(b, x->type->elem, shape, 0),
+                           make_splat(b, ELEM_I32, shape, 0)};
+    Value *indices = make_transpose(b, ranked_indices(b, sort_keys(b, x), k), SHAPE(1, 0));
+    Value *values = make_gather(b, x, indices, 1, 1);
+    return (Selection){make_reshape(b, values, shape), make_reshape(b, indices, shape)};
+}
+
+/* Each field has an element for each box. */
+typedef struct {
+    Value *low[2], *high[2];
+} Boxes;
+
+/* Of [..., 4]. */
+static Boxes split_boxes(const Builder *b, Value *corners)
+{
+    const int last = corners->type->rank - 1;
+    Boxes boxes;
+    for (int axis = 0; axis < 2; axis++) {
+        Value *one = make_squeeze(b, make_slice_along(b, corners, last, axis, 1), last);
+        Value *other = make_squeeze(b, make_slice_along(b, corners, last, axis + 2, 1), last);
+        boxes.low[axis] = make_binary(b, TOSA_MINIMUM, one, other);
+        boxes.high[axis] = make_binary(b, TOSA_MAXIMUM, one, other);
+    }
+    return boxes;
+}
+
+static Value *area(const Builder *b, const Boxes *boxes)
+{
+    Value *sides[2];
+    for (int axis = 0; axis < 2; axis++) {
+        Value *side = make_binary(b, TOSA_SUB, boxes->high[axis], boxes->low[axis]);
+        sides[axis] = make_with(b, TOSA_MAXIMUM, side, 0);
+    }
+    return make_binary(b, TOSA_MUL, sides[0], sides[1]);
+}
+
+/* The quotient is exact, since boxes on a grid often overlap by just the threshold. */
+static Value *intersection_over_union(const Builder *b, const Boxes *x, const Boxes *y)
+{
+    Boxes common;
+    for (int axis = 0; axis < 2; axis++) {
+        common.low[axis] = make_binary(b, TOSA_MAXIMUM, x->low[axis], y->low[axis]);
+        common.high[axis] = make_binary(b, TOSA_MINIMUM, x->high[axis], y->high[axis]);
+    }
+    Value *shared = area(b, &common);
+    Value *both = area(b, x);
+    both = make_binary(b, TOSA_ADD, both, area(b, y));
+    Value *ratio = make_exact_divide(b, shared, make_binary(b, TOSA_SUB, both, shared));
+    Value *overlap = make_with(b, TOSA_GREATER, shared, 0);
+    return make_select(b, overlap, ratio, make_scalar(b, ELEM_F32, 0));
+}
+
+static Value *dropped_if(const Builder *b, Value *condition, Value *scores)
+{
+    return make_select(b, condition, make_scalar(b, ELEM_F32, -INFINITY), scores);
+}
+
+static Value *above_threshold(const Builder *b, const Suppression *s, Value *scores)
+{
+    Value *is_above = make_binary(b, TOSA_GREATER, scores, s->score_threshold);
+    return make_select(b, is_above, scores, make_scalar(b, ELEM_F32, -INFINITY));
+}
+
+/* The scores that are left once each class has chosen the box `best`, of [class, 1]. */
+static Value *suppress(const Builder *b, const Suppression *s, const Boxes *all, Value *scores,
+                       Value *best)
+{
+    const Boxes chosen = split_boxes(b, make_gather(b, s->boxes, best, 0, 0));
+    Value *iou = intersection_over_union(b, &chosen, all);
+    if (s->decay) {
+        Value *exponent = make_binary(b, TOSA_MUL, make_binary(b, TOSA_MUL, s->decay, iou), iou);
+        scores = make_binary(b, TOSA_MUL, scores, make_unary(b, TOSA_EXP, exponent));
+        scores = above_threshold(b, s, scores);
+    }
+    Value *places = make_positions(b, ELEM_I32, 2, 1, scores->type->dims[1]);
+    scores = dropped_if(b, make_binary(b, TOSA_EQUAL, places, best), scores);
+    return dropped_if(b, make_binary(b, TOSA_GREATER_EQUAL, iou, s->iou_threshold), scores);
+}
+
+Value *make_is_chosen(const Builder *b, Value *scores)
+{
+    return make_with(b, TOSA_GREATER, scores, -INFINITY);
+}
+
+/* A box that is out of the running has the score minus infinity. */
+Selection make_suppression(const Builder *b, const Suppression *s)
+{
+    enum { SCORES, CHOSEN_SCORES, CHOSEN_INDICES, CARRIED };
+    const int64_t classes = s->scores->type->dims[0];
+    const int64_t trips = min64(s->most, s->scores->type->dims[1]);
+    Value *initial[CARRIED];
+    initial[SCORES] = above_threshold(b, s, s->scores);
+    initial[CHOSEN_SCORES] = make_splat(b, ELEM_F32, SHAPE(s->most, classes), -INFINITY);
+    initial[CHOSEN_INDICES] = make_splat(b, ELEM_I32, SHAPE(s->most, classes), 0);
+    Value **at = initial;
+    if (trips && classes) {
+        const Boxes all = split_boxes(b, s->boxes);
+        const CountedLoop loop = begin_counted(b, trips, CARRIED, initial);
+        at = loop.carried;
+        Value *best = make_unsqueeze(&loop.b, make_argmax(&loop.b, at[SCORES], 1), 1);
+        Value *score = make_gather(&loop.b, at[SCORES], best, 1, 1);
+        at[CHOSEN_SCORES] = with_trip_row(&loop, at[CHOSEN_SCORES], score);
+        at[CHOSEN_INDICES] = with_trip_row(&loop, at[CHOSEN_INDICES], best);
+        at[SCORES] = suppress(&loop.b, s, &all, at[SCORES], best);
+        at = end_counted(&loop,
+                         make_reduction(&loop.b, TOSA_REDUCE_ANY, make_is_chosen(&loop.b, score),
+                                        axis_bit(0) | axis_bit(1), false));
+    }
+    Value *scores = make_transpose(b, at[CHOSEN_SCORES], SHAPE(1, 0));
+    return (Selection){scores, make_transpose(b, at[CHOSEN_INDICES], SHAPE(1, 0))};
+}

@@ -1,0 +1,57 @@
+/* RFFT2D, and the operators that make real numbers of its result. */
+#include <inttypes.h>
+
+#include "passes/tflite/rules.h"
+#include "support/integer.h"
+
+/* Cut short, or padded with zeros. */
+static Value *with_extent(const Builder *b, Value *x, int axis, int64_t extent)
+{
+    const int64_t kept = min64(extent, x->type->dims[axis]);
+    return make_pad_along(b, make_slice_along(b, x, axis, 0, kept), axis, 0, extent - kept, 0);
+}
+
+Value *tfl_rfft2d(const Layer *l)
+{
+    const Builder *b = l->b;
+    Value *x = l->in[0];
+    const int first = checked_axis(b, -2, x->type->rank);
+    const int64_t *lengths = known_ints_of_count(l, 1, "lengths", 2).items;
+    if (!has_element(declared_result(l), TFL_COMPLEX))
+        layer_fail(l, "needs complex64 for its result");
+    for (int axis = 0; axis < 2; axis++) {
+        if (lengths[axis] < 1 || lengths[axis] & (lengths[axis] - 1))
+            layer_fail(l, "has the length %" PRId64 ", which is no power of two", lengths[axis]);
+        x = with_extent(b, x, first + axis, lengths[axis]);
+    }
+    Shape shape = SHAPE(2);
+    shape_append(b, &shape, x->type->rank, x->type->dims);
+    const int64_t bins = shape.dims[shape.rank - 1] = lengths[1] / 2 + 1;
+    const int64_t count = extent_product(x, 0, first);
+    if (!count)
+        return make_splat(b, ELEM_F32, shape, 0);
+    x = make_reshape(b, x, SHAPE(count, lengths[0], lengths[1]));
+    const Type *part = checked_type(b, ELEM_F32, SHAPE(count, lengths[0], bins));
+    const Op *op = op_create(b, &tosa_ops[TOSA_RFFT2D].def, 1, &x, 2, (const Type *[]){part, part});
+    return make_reshape(b, make_stack(b, 2, op_result_values(l->ctx, op), 0), shape);
+}
+
+static Value *part_of(const Layer *l, int part)
+{
+    return make_squeeze(l->b, make_slice_along(l->b, l->in[0], 0, part, 1), 0);
+}
+
+Value *tfl_complex_part(const Layer *l)
+{
+    return part_of(l, l->variant);
+}
+
+Value *tfl_complex_abs(const Layer *l)
+{
+    Value *squares[2];
+    for (int part = 0; part < 2; part++) {
+        Value *x = part_of(l, part);
+        squares[part] = make_binary(l->b, TOSA_MUL, x, x);
+    }
+    return make_sqrt(l->b, make_binary(l->b, TOSA_ADD, squares[0], squares[1]));
+}

@@ -1,0 +1,16 @@
+/* What a model keeps between calls, as TOSA variables. */
+#ifndef TOSA2C_PASSES_TFLITE_STATE_H
+#define TOSA2C_PASSES_TFLITE_STATE_H
+
+#include "passes/tflite/layer.h"
+
+/* An operand that holds a recurrent layer's state, of [batch, n]. Usually it is a variable tensor.
+ * If it is not, it is only where the state starts in each call. */
+Value *read_state(const Layer *l, int index, Shape shape);
+void write_state(const Layer *l, int index, Value *value);
+
+/* A new variable for the layer's own use, with `fill` in each element after a reset. */
+Op *private_variable(const Builder *b, Conversion *c, const char *name, Elem elem, Shape shape,
+                     double fill);
+
+#endif

@@ -1,0 +1,177 @@
+"""The LSTM and SVDF of .tflite files. The integer results are TensorFlow Lite Micro's."""
+
+import numpy as np
+import pytest
+from tflite_runs import both_ways, pattern, refusal, run_calls
+from tflite_writer import Model
+
+LSTM = "UNIDIRECTIONAL_SEQUENCE_LSTM"
+FEATURES, UNITS = 2, 3
+WEIGHTS = [pattern([UNITS, FEATURES], seed) for seed in range(4)]
+RECURRENT = [pattern([UNITS, UNITS], seed) for seed in range(4, 8)]
+BIASES = [pattern([UNITS], seed) for seed in range(8, 12)]
+
+
+def lstm_operands(x, weights, biases, hidden, cell):
+    return [x, *weights, None, None, None, *biases, None, None, hidden, cell, *[None] * 4]
+
+
+def float_lstm(shape, batch=1, extents=None, **options):
+    model = Model()
+    g = model.main
+    y = g.tensor([*shape, UNITS], signature=[*(extents or shape), UNITS])
+    operands = lstm_operands(
+        g.input([*shape, FEATURES], signature=[*(extents or shape), FEATURES]),
+        [g.constant(values, "f32") for values in WEIGHTS + RECURRENT],
+        [g.constant(values, "f32") for values in BIASES],
+        *(g.tensor([batch, UNITS], is_variable=True) for _ in range(2)),
+    )
+    g.outputs = [g.op(LSTM, operands, y, activation="TANH", **options)]
+    return model
+
+
+def lstm_in_numpy(steps, clip=np.inf):
+    hidden = cell = np.zeros([steps.shape[1], UNITS])
+    for x in steps:
+        sums = [
+            x @ w.T + hidden @ r.T + b for w, r, b in zip(WEIGHTS, RECURRENT, BIASES, strict=True)
+        ]
+        opening, keeping, _, showing = 1 / (1 + np.exp(np.negative(sums)))
+        cell = np.clip(keeping * cell + opening * np.tanh(sums[2]), -clip, clip)
+        hidden = showing * np.tanh(cell)
+        yield hidden
+
+
+@both_ways
+def test_an_lstm_goes_on_from_its_last_call(cli, tmp_path, way):
+    x = pattern([3, 4, 2, FEATURES], 0, -2, 2)
+    model = float_lstm([4, 2], batch=2, time_major=True, cell_clip=0.5)
+    (y,) = run_calls(cli, tmp_path, model, [x], way)
+    want = list(lstm_in_numpy(x.reshape(12, 2, FEATURES), clip=0.5))
+    np.testing.assert_allclose(y.reshape(12, 2, UNITS), want, atol=1e-6)
+
+
+@pytest.mark.parametrize("steps", [1, 5])
+def test_an_lstm_has_state_for_the_batch_that_is_bound(cli, tmp_path, steps):
+    x = pattern([2, 3, steps, FEATURES], 1)
+    model = float_lstm([1, 2], extents=[-1, -1])
+    (y,) = run_calls(cli, tmp_path, model, [x], "--interpret")
+    want = list(lstm_in_numpy(np.hstack(x).swapaxes(0, 1)))
+    np.testing.assert_allclose(np.hstack(y).swapaxes(0, 1), want, atol=1e-6)
+
+
+def test_an_lstms_code_does_not_grow_with_its_steps(cli, tmp_path):
+    lines = []
+    for steps in (16, 1024):
+        (tmp_path / "model.tflite").write_bytes(bytes(float_lstm([1, steps])))
+        cli("compile", "model.tflite", "--target=cortex-m4", "-o", "out")
+        lines.append((tmp_path / "out/model.c").read_text().count("\n"))
+    assert lines[1] < 1.2 * lines[0]
+
+
+def integer_lstm(type):
+    scale, zero_point, bias_type = {"i8": (1 / 100, -9, "i32"), "i16": (1 / 30000, 0, "i64")}[type]
+    model = Model()
+    g = model.main
+    x = g.input([1, 2, FEATURES], type, scale=3 * scale, zero_point=zero_point)
+    y = g.tensor([1, 2, UNITS], type, scale=scale, zero_point=-zero_point)
+    scales = 0.008 + np.arange(8) / 1000
+    weights = [
+        g.constant(w / s, "i8", scale=s) for w, s in zip(WEIGHTS + RECURRENT, scales, strict=True)
+    ]
+    biases = [
+        g.constant(b / s, bias_type, scale=s)
+        for b, s in zip(BIASES, x.scale * scales, strict=False)
+    ]
+    hidden = g.tensor([1, UNITS], type, scale=scale, zero_point=y.zero_point, is_variable=True)
+    cell = g.tensor([1, UNITS], "i16", scale=2**-11, is_variable=True)
+    operands = lstm_operands(x, weights, biases, hidden, cell)
+    g.outputs = [g.op(LSTM, operands, y, activation="TANH", cell_clip=0.9)]
+    return model, (pattern([2, *x.shape], 2) * np.iinfo(x.dtype).max).astype(x.dtype)
+
+
+LSTM_RESULTS = {
+    "i8": [61, 10, 9, 29, 11, 10, 9, 13, 47, 8, 6, 78],
+    "i16": [16178, 714, -6, 8456, 1342, 217, 319, 1688, 9238, -386, -1268, 19972],
+}
+
+
+@both_ways
+@pytest.mark.parametrize("type", LSTM_RESULTS)
+def test_an_integer_lstm(cli, tmp_path, way, type):
+    model, x = integer_lstm(type)
+    assert run_calls(cli, tmp_path, model, [x], way)[0].ravel().tolist() == LSTM_RESULTS[type]
+
+
+@pytest.mark.parametrize(
+    ("place", "shape", "message"),
+    [
+        (2, [UNITS, 5], "operand #2"),
+        (6, None, "operand #6"),
+        (9, [UNITS], "operand #9"),
+        (13, [UNITS, 1, 2], "operand #13"),
+        (18, [1, UNITS + 1], "state"),
+    ],
+)
+def test_an_lstms_operands_must_fit(cli, tmp_path, place, shape, message):
+    model = float_lstm([1, 2])
+    model.main.operators[0][1][place] = shape and model.main.constant(np.ones(shape), "f32")
+    assert message in refusal(cli, tmp_path, model)
+
+
+FEATURE_WEIGHTS, TIME_WEIGHTS = pattern([4, 3], 0), pattern([4, 3], 1)
+
+
+def float_svdf(rank):
+    model = Model()
+    g = model.main
+    weights = [g.constant(values, "f32") for values in (FEATURE_WEIGHTS, TIME_WEIGHTS, [0.5, 1])]
+    operands = [g.input([2, 3]), *weights, g.tensor([2, 12], is_variable=True)]
+    g.outputs = [g.op("SVDF", operands, g.tensor([2, 2]), rank=rank, activation="RELU")]
+    return model
+
+
+@both_ways
+def test_svdf_weighs_its_last_features(cli, tmp_path, way):
+    x = pattern([5, 2, 3], 3, -2, 2)
+    features = np.pad(x @ FEATURE_WEIGHTS.T, [(2, 0), (0, 0), (0, 0)])
+    filters = sum(features[age : age + 5] * TIME_WEIGHTS[:, age] for age in range(3))
+    want = np.maximum(filters.reshape(5, 2, 2, 2).sum(3) + np.array([0.5, 1]), 0)
+    np.testing.assert_allclose(
+        run_calls(cli, tmp_path, float_svdf(2), [x], way)[0], want, atol=1e-5
+    )
+
+
+@pytest.mark.parametrize("rank", [0, -2, 3])
+def test_svdfs_rank_must_divide_its_filters(cli, tmp_path, rank):
+    assert "cannot divide 4 filters" in refusal(cli, tmp_path, float_svdf(rank))
+
+
+def integer_svdf(type):
+    steps, zero_point = {"i8": (120, -20), "i16": (2000, 0)}[type]
+    model = Model()
+    g = model.main
+    x = g.input([1, 3], "i8", scale=0.01, zero_point=7)
+    operands = [
+        x,
+        g.constant(FEATURE_WEIGHTS * 120, "i8", scale=1 / 120),
+        g.constant(TIME_WEIGHTS * steps, type, scale=1 / steps),
+        g.constant([-3000, 5000], "i32", scale=3 / steps**2),
+        g.tensor([1, 12], type, scale=3 / steps, zero_point=zero_point, is_variable=True),
+    ]
+    y = g.tensor([1, 2], "i8", scale=0.02, zero_point=-5)
+    g.outputs = [g.op("SVDF", operands, y, rank=2)]
+    return model, (pattern([5, 1, 3], 4) * 127).astype(np.int8)
+
+
+SVDF_RESULTS = {
+    "i8": [-111, 112, -84, -20, 62, -37, 33, 61, -106, 107],
+    "i16": [-80, 61, -54, -72, 94, -89, 65, 9, -76, 54],
+}
+
+
+@both_ways
+@pytest.mark.parametrize("type", SVDF_RESULTS)
+def test_an_integer_svdf(cli, tmp_path, way, type):
+    model, x = integer_svdf(type)
+    assert run_calls(cli, tmp_path, model, [x], way)[0].ravel().tolist() == SVDF_RESULTS[type]
