@@ -56,20 +56,22 @@ TOSA_INLINE void tosa_leave_floats(const tosa_float_state *saved)
     TOSA_ASM_IN_ORDER("msr fpsr, %0" : : "r"(saved->flags) : "memory");
 }
 
-#elif TOSA_GNU && defined(__arm__) && (defined(__ARM_FP) || defined(__ARM_FEATURE_MVE))
+#elif defined(TOSA_HAS_EXTENSIONS) && defined(__arm__) &&                                          \
+    (defined(__ARM_FP) || defined(__ARM_FEATURE_MVE))
 
+/* Also under TOSA2C_PLAIN_C, since newlib's <fenv.h> does nothing here. */
 typedef uint32_t tosa_float_state;
 #define tosa_enter_floats(saved) tosa_switch_floats(saved, 0x70000) /* Helium's LTPSIZE */
 #define tosa_hold_floats(saved) tosa_switch_floats(saved, ~0x9F00U)
 
 TOSA_INLINE void tosa_leave_floats(const tosa_float_state *saved)
 {
-    TOSA_ASM_IN_ORDER("vmsr fpscr, %0" : : "r"(*saved) : "memory");
+    __asm__ volatile("vmsr fpscr, %0" : : "r"(*saved) : "memory");
 }
 
 TOSA_INLINE void tosa_switch_floats(tosa_float_state *saved, uint32_t kept)
 {
-    TOSA_ASM_IN_ORDER("vmrs %0, fpscr" : "=r"(*saved) : : "memory");
+    __asm__ volatile("vmrs %0, fpscr" : "=r"(*saved) : : "memory");
     const tosa_float_state wanted = *saved & kept;
     tosa_leave_floats(&wanted);
 }

@@ -6,9 +6,7 @@
 #include "tosa2c_float.h"
 
 #if defined(__clang__) && __FINITE_MATH_ONLY__
-#error                                                                                             \
-    "this model has float operators, which Clang cannot keep right under -Ofast, -ffast-math or \
--ffinite-math-only; build this file with -fno-fast-math after those flags"
+#error "Clang's -Ofast and -ffast-math spoil float operators; build this file with -fno-fast-math"
 #elif defined(__clang__) && __clang_major__ >= 14 && defined(__OPTIMIZE__)
 
 /* No macro tells of the other parts of -ffast-math, so this asks the optimiser what it assumes. */

@@ -109,6 +109,9 @@ static bool find_offset(Probes *probes, FloatScaleForm form, double ideal, Float
                         int side)
 {
     const int32_t nearest = tosa_to_bits_f32((float)(ideal / found->trim));
+    /* With no offset between them, Clang 14's -ffast-math would merge the two factors. */
+    if (form >= FLOAT_SCALE_TRIMMED && ideal == 0)
+        return false;
     for (int i = 0; i < 3 && !isnan(ideal); i++) {
         found->offsets[side] = tosa_from_bits_i32(tosa_add_i32(nearest, i == 2 ? -1 : i));
         if (passes(probes, form, found->scale, found->offsets[side], found->trim))

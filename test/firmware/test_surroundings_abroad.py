@@ -39,6 +39,7 @@ def save_for(target, kind, folder):
     [
         ("aarch64", ""),
         ("cortex-m4", ""),
+        ("cortex-m4", "-DTOSA2C_PLAIN_C -DTOSA2C_EMULATE"),
         ("cortex-m55", ""),
         ("rv32", "-march=rv32imafc -mabi=ilp32f"),
     ],
