@@ -175,7 +175,8 @@ void pipeline_run(const Pipeline *pipeline, Op *module, const ManagerOptions *op
 {
     Collector collector = options->collector ? *options->collector : collector_start(pipeline->ctx);
     /* Both hold on to ops of earlier stages. */
-    const bool looks_back = options->print_on_failure || options->codegen->record;
+    const bool looks_back =
+        options->print_on_failure || (options->codegen && options->codegen->record);
     const Manager m = {pipeline->ctx, options, looks_back ? NULL : &collector};
     if (options->print_pipeline) {
         Text text = {.ctx = m.ctx};

@@ -38,6 +38,8 @@ EXTENSIONS = (
     "int4",
     "variable",
 )
+DRAFT = "1.1.0-draft"
+DRAFT_EXTENSIONS = ("argmin", "bf16", "fp8e4m3", "fp8e5m2", "int16", "int64", "shape")
 
 # tosa2c writes these as float32; Arm's verifier reads their bits, saved as the second type.
 SMALL_FLOATS = {
@@ -67,14 +69,17 @@ def call(command: Sequence[str | Path], folder: Path, status: int = 0) -> None:
 
 
 def generate(
-    folder: Path, operators: Sequence[str] = (), extensions: Sequence[str] = EXTENSIONS
+    folder: Path,
+    operators: Sequence[str] = (),
+    extensions: Sequence[str] = EXTENSIONS,
+    version: str = "1.0.2",
 ) -> None:
     folder.mkdir(parents=True)
     # The generator looks on the path for the programs that were installed beside it.
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     command = [
         "tosa_verif_conformance_generator",
-        "--tosa-version=1.0.2",
+        f"--tosa-version={version}",
         "--output-type=binary",
     ]
     command += ["--extension", *(f"tosa-ext-{name}" for name in extensions)]
@@ -144,6 +149,9 @@ def main() -> int:
     parser.add_argument(
         "--tests", type=Path, default=Path("build/conformance"), help="generated if it is missing"
     )
+    parser.add_argument(
+        "--draft", nargs="+", metavar="OPERATOR", help="generate these operators' tests for 1.1"
+    )
     parser.add_argument("--match", default="", help="only the tests whose path holds this")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="only every Nth test")
     parser.add_argument(
@@ -157,7 +165,10 @@ def main() -> int:
     options = parser.parse_args()
 
     if not options.tests.exists():
-        generate(options.tests)
+        if options.draft:
+            generate(options.tests, options.draft, DRAFT_EXTENSIONS, DRAFT)
+        else:
+            generate(options.tests)
     matching = [test for test in find_tests(options.tests) if options.match in str(test)]
     tests = [test for test in matching if output_size(test) <= options.max_output][:: options.every]
     print(f"running {len(tests)} of {len(matching)} tests", flush=True)

@@ -1,16 +1,18 @@
 """Arm's tests for a few operators. docs/conformance.md has the command for all of them."""
 
 import pytest
-from arm_suite import find_tests, generate, judge
+from arm_suite import DRAFT, find_tests, generate, judge
 
 OPERATORS = ("clz", "exp", "while_loop")
+DRAFT_OPERATORS = ("concat_shape", "slice_shape")
 
 
 @pytest.fixture(scope="module")
 def arm_tests(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("arm") / "tests"
-    generate(folder, OPERATORS, ("controlflow",))
-    return find_tests(folder)
+    folder = tmp_path_factory.mktemp("arm")
+    generate(folder / "released", OPERATORS, ("controlflow",))
+    generate(folder / "draft", DRAFT_OPERATORS, ("shape",), DRAFT)
+    return find_tests(folder / "released") + find_tests(folder / "draft")
 
 
 @pytest.mark.parametrize("flag", ["--interpret", "--target=generic"])

@@ -1,4 +1,5 @@
-/* Text, bytecode or a flatbuffer, as the seeds have it; then on into compilation. */
+/* Text, bytecode, a flatbuffer or a .tflite file, as the seeds have it; then on into compilation.
+ */
 #include <stdlib.h>
 
 #include "test/fuzz/harness.h"
