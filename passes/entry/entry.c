@@ -127,6 +127,8 @@ static void bind_batch(Context *ctx, Op *func, Value *argument)
 {
     const Type *type = argument->type;
     const char *described = describe_argument(ctx, func, argument->index);
+    const char *shown =
+        type_string(ctx, type->quant ? type_with_elem(ctx, type, type->elem) : type);
     if (type->rank > 0 && type->dims[0] == DYNAMIC) {
         int64_t *dims = COPY_ARRAY(ctx, int64_t, type->dims, type->rank);
         dims[0] = 1;
@@ -134,10 +136,10 @@ static void bind_batch(Context *ctx, Op *func, Value *argument)
     }
     if (type_is_static(argument->type))
         diag_note(ctx, NO_LOC, "%s is %s: compiling for a batch of 1; --shape sets another",
-                  described, type_string(ctx, type));
+                  described, shown);
     else
         diag_error(ctx, func->loc, "%s is %s: give its extents with --shape %d=AxBx...", described,
-                   type_string(ctx, type), argument->index);
+                   shown, argument->index);
 }
 
 void bind_batches(Context *ctx, Op *func)

@@ -23,8 +23,13 @@ Multiplier multiplier_of(double factor)
 
 Rescaling rescaling_by(Context *ctx, Multiplier multiplier, Elem elem, int64_t zero_point)
 {
-    return (Rescaling){
-        1, COPY_ARRAY(ctx, Multiplier, &multiplier, 1), elem, zero_point, -INFINITY, INFINITY};
+    return (Rescaling){1,
+                       COPY_ARRAY(ctx, Multiplier, &multiplier, 1),
+                       elem,
+                       zero_point,
+                       -INFINITY,
+                       INFINITY,
+                       .rounds_once = false};
 }
 
 static Multiplier shortened(Multiplier m)
@@ -46,7 +51,7 @@ static Value *rescale_op(const Builder *b, Value *x, int64_t zero_point, const R
         const Multiplier m = is_wide ? shortened(r->multipliers[c]) : r->multipliers[c];
         multipliers[c] = m.multiplier;
         shifts[c] = m.shift;
-        rounds_twice |= !is_wide && m.shift > 31;
+        rounds_twice |= !is_wide && !r->rounds_once && m.shift > 31;
     }
     Value *operands[] = {x, NULL, NULL, NULL, NULL};
     operands[1] = make_ints(b, is_wide ? ELEM_I16 : ELEM_I32, SHAPE(r->count), multipliers);
@@ -69,7 +74,9 @@ Value *make_rescale(const Builder *b, Value *x, int64_t zero_point, const Rescal
     if (zero_point && elem_bits(x->type->elem) > 8)
         return make_rescale(b, make_centered(b, x, zero_point), 0, rescaling);
     if (rescaling->zero_point && elem_bits(rescaling->elem) > 8) {
-        const Rescaling centered = {rescaling->count, rescaling->multipliers, .elem = ELEM_I32};
+        Rescaling centered = *rescaling;
+        centered.elem = ELEM_I32;
+        centered.zero_point = 0;
         x = make_saturated(b, rescale_op(b, x, zero_point, &centered), rescaling->elem,
                            rescaling->zero_point);
     } else {

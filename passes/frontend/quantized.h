@@ -25,12 +25,14 @@ typedef struct {
     Elem elem;
     int64_t zero_point;
     double low, high;
+    bool rounds_once;
 } Rescaling;
 
 /* Clamps only to the range of `elem`. */
 Rescaling rescaling_by(Context *ctx, Multiplier multiplier, Elem elem, int64_t zero_point);
 
-/* Rounds twice, as gemmlowp does. An i48 is rounded once, by 15 bits of the multiplier. */
+/* Rounds twice, as gemmlowp does, unless told otherwise. An i48 is rounded once, by 15 bits of the
+ * multiplier. */
 Value *make_rescale(const Builder *b, Value *x, int64_t zero_point, const Rescaling *rescaling);
 
 /* The same, of an i32 to an i32. */

@@ -80,11 +80,10 @@ Value *make_bilinear_resize(const Builder *b, Value *x, const Sampling *sampling
         return sums;
     if (sum_elem == ELEM_I48 && gain <= 1 << 14)
         sums = make_scaled(b, sums, multiplier_of(1));
-    /* Rounding twice takes halves away from zero, once a shift has made its first step exact. */
-    if (sums->type->elem == ELEM_I32) {
-        sums = make_with(b, TOSA_LOGICAL_LEFT_SHIFT, sums, 1);
-        gain *= 2;
-    }
-    const Rescaling mean = rescaling_by(b->ctx, multiplier_of(1 / (double)gain), elem, 0);
+    /* The last bit of the multiplier takes halves away from zero, and moves nothing else. */
+    Multiplier inverse = multiplier_of(1 / (double)gain);
+    inverse.multiplier++;
+    Rescaling mean = rescaling_by(b->ctx, inverse, elem, 0);
+    mean.rounds_once = true;
     return make_rescale(b, sums, 0, &mean);
 }

@@ -10,20 +10,17 @@
 typedef struct {
     int input, weights, bias; /* a negative bias is none */
     int channel_axis;         /* of the weights, for the result's channels */
-    bool multiplies_in_float; /* one scale of the input by one of the weights */
 } Roles;
 
 static const Rescaling *channel_rescaling(const Layer *l, Roles roles)
 {
-    const float input = operand_quantization(l, roles.input).scale;
+    const double input = operand_quantization(l, roles.input).scale;
     const double output = result_quantization(l).scale;
     const Type *weights = declared_operand(l, roles.weights);
     const Quant *quant = weights->quant;
     Rescaling *rescaling = NEW(l->ctx, Rescaling);
     if (!quant || !quant->per_axis) {
-        const float scale = quantization_of(l, weights).scale;
-        *rescaling = result_rescaling(
-            l, (roles.multiplies_in_float ? input * scale : (double)input * scale) / output);
+        *rescaling = result_rescaling(l, input * quantization_of(l, weights).scale / output);
         return rescaling;
     }
     if (quant->axis != roles.channel_axis)
@@ -142,7 +139,7 @@ Value *tfl_fully_connected(const Layer *l)
 {
     if (!layer_option_is(l, "weights_format", "DEFAULT"))
         layer_fail(l, "has shuffled weights; convert the model again without that option");
-    const Contraction c = contraction_of(l, (Roles){0, 1, 2, .multiplies_in_float = true});
+    const Contraction c = contraction_of(l, (Roles){0, 1, 2, .channel_axis = 0});
     Value *rows = finish(l, make_dense(l->b, c));
     const Type *declared = declared_result(l);
     Shape shape = shape_of(rows);
@@ -168,7 +165,7 @@ static Value *transposed_if(const Layer *l, const char *option, Value *matrices)
 Value *tfl_batch_matmul(const Layer *l)
 {
     const int channel_axis = l->in[1]->type->rank - 1 - (int)layer_int(l, "adj_y");
-    Contraction c = contraction_of(l, (Roles){0, 1, -1, channel_axis, true});
+    Contraction c = contraction_of(l, (Roles){0, 1, -1, channel_axis});
     c.input = transposed_if(l, "adj_x", c.input);
     c.weights = transposed_if(l, "adj_y", c.weights);
     return make_matmul(l->b, c);

@@ -1,5 +1,4 @@
-/* Functions of one quantized number, as TensorFlow Lite Micro computes them. Ratios of scales are
- * in float or in double as they are there, since that decides a multiplier's last bits. */
+/* Functions of one quantized number, as TensorFlow Lite Micro computes them. */
 #include <math.h>
 
 #include "passes/tflite/fixed_point.h"
@@ -27,9 +26,9 @@ static Value *saturated_result(const Layer *l, Value *x)
     return make_saturated(l->b, x, q.elem, q.zero_point);
 }
 
-static float scale_ratio(const Layer *l)
+static double scale_ratio(const Layer *l)
 {
-    return operand_quantization(l, 0).scale / result_quantization(l).scale;
+    return (double)operand_quantization(l, 0).scale / result_quantization(l).scale;
 }
 
 /* TensorFlow Lite's tables multiply by the inverse of the scale, where QUANTIZE divides. */
@@ -68,10 +67,10 @@ static Value *by_sign(const Layer *l, Value *x, Value *if_negative, double facto
 
 static Value *leaky_relu(const Layer *l)
 {
-    const float slope =
-        operand_quantization(l, 0).scale * layer_float(l, "alpha") / result_quantization(l).scale;
+    const double slope = (double)operand_quantization(l, 0).scale * layer_float(l, "alpha") /
+                         result_quantization(l).scale;
     Value *x = centered_input(l);
-    Value *leak = make_scaled(l->b, x, multiplier_of(fabsf(slope)));
+    Value *leak = make_scaled(l->b, x, multiplier_of(fabs(slope)));
     return by_sign(l, x, slope < 0 ? make_unary(l->b, TOSA_NEGATE, leak) : leak, scale_ratio(l));
 }
 
@@ -98,25 +97,26 @@ Value *tfl_quantized_abs(const Layer *l)
 }
 
 /* What is not positive gives the greatest value. */
-static Value *rsqrt_of_byte(const Layer *l)
+static Value *rsqrt(const Layer *l)
 {
     enum { EXTRA_BITS = 20 };
     const Builder *b = l->b;
     const double factor =
-        1 / (double)(sqrtf(operand_quantization(l, 0).scale) * result_quantization(l).scale);
+        1 / (sqrt(operand_quantization(l, 0).scale) * result_quantization(l).scale);
     Value *x = centered_input(l);
     Scaled root = fixed_rsqrt(b, x);
     root.shift = make_with(b, TOSA_SUB, root.shift, EXTRA_BITS);
     Value *fine = fixed_scale(b, make_scalar(b, ELEM_I32, 1), root);
     Value *result = fixed_scale(b, fine, fixed_constant(b, ldexp(factor, -EXTRA_BITS)));
-    result = saturated_result(l, make_with(b, TOSA_MINIMUM, result, UINT8_MAX));
+    result = saturated_result(l, make_with(b, TOSA_MINIMUM, result, UINT16_MAX));
     Value *is_positive = make_with(b, TOSA_GREATER, x, 0);
-    return make_select(b, is_positive, result, make_scalar(b, ELEM_I8, INT8_MAX));
+    return make_select(b, is_positive, result,
+                       make_scalar(b, result->type->elem, (double)elem_max(result->type->elem)));
 }
 
 Value *tfl_quantized_rsqrt(const Layer *l)
 {
-    return tabulated(l, l->in[0]->type->elem == ELEM_I8 ? rsqrt_of_byte : float_function);
+    return tabulated(l, rsqrt);
 }
 
 /* The argument is in Q4. Beyond 15 either function is at its limit. */

@@ -1,5 +1,4 @@
-/* Operators of several quantized numbers, as TensorFlow Lite Micro computes them. Ratios of scales
- * are in float or in double as they are there, since that decides a multiplier's last bits. */
+/* Operators of several quantized numbers, as TensorFlow Lite Micro computes them. */
 #include <math.h>
 
 #include "passes/frontend/reduce.h"
@@ -33,22 +32,15 @@ static double common_scale(const Layer *l)
     return 2 * (double)fmaxf(operand_quantization(l, 0).scale, operand_quantization(l, 1).scale);
 }
 
-static double ratio(double numerator, double denominator, bool in_float)
-{
-    return in_float ? (float)(numerator / denominator) : numerator / denominator;
-}
-
 Value *tfl_quantized_add(const Layer *l)
 {
     const int bits = l->in[0]->type->elem == ELEM_I16 ? 15 : 20;
-    const bool in_float = l->variant == TOSA_SUB;
     const double common = common_scale(l);
     Value *terms[2];
     for (int i = 0; i < 2; i++)
-        terms[i] =
-            aligned_operand(l, i, bits, ratio(operand_quantization(l, i).scale, common, in_float));
+        terms[i] = aligned_operand(l, i, bits, operand_quantization(l, i).scale / common);
     return rescaled_result(l, make_binary(l->b, (TosaCode)l->variant, terms[0], terms[1]),
-                           ratio(common, ldexp(result_quantization(l).scale, bits), in_float));
+                           common / ldexp(result_quantization(l).scale, bits));
 }
 
 Value *tfl_quantized_squared_difference(const Layer *l)
@@ -78,7 +70,7 @@ Value *tfl_quantized_divide(const Layer *l)
     const Builder *b = l->b;
     const Quantization to = result_quantization(l);
     Scaled factor = fixed_constant(b, operand_quantization(l, 0).scale /
-                                          (operand_quantization(l, 1).scale * to.scale));
+                                          ((double)operand_quantization(l, 1).scale * to.scale));
     Value *x = centered_operand(l, 0);
     Value *y = centered_operand(l, 1);
     Value *is_negative = make_from(b, TOSA_GREATER, 0, y);
