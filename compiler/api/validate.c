@@ -16,11 +16,14 @@ static void fold_shape(Op *op, void *ctx)
 static Op *as_tosa(const tosa2c_model *model, const tosa2c_options *options)
 {
     Pipeline pipeline = {.ctx = model->context->ctx};
-    if (option_value(options, "entry") || option_value(options, "shape"))
-        append_entry_binding(&pipeline, options);
-    else if (!holds_tfl_ops(model_module(model)))
+    const bool binds = option_value(options, "entry") || option_value(options, "shape");
+    const bool lowers = holds_tfl_ops(model_module(model));
+    if (!binds && !lowers)
         return model_module(model);
-    pipeline_append(&pipeline, "tfl-to-tosa");
+    if (binds)
+        append_entry_binding(&pipeline, options);
+    if (lowers)
+        pipeline_append(&pipeline, "tfl-to-tosa,tosa-convert-integer-type-to-signless");
     Op *module = op_clone(&(Builder){.ctx = pipeline.ctx}, model_module(model), NULL);
     pipeline_run(&pipeline, module, &(ManagerOptions){0});
     return module;

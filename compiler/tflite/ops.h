@@ -14,7 +14,7 @@ enum {
     TFL_CUSTOM = 32, /* custom_code, custom_options */
     TFL_BUILTIN_COUNT = 210,
     TFL_UNKNOWN = TFL_BUILTIN_COUNT, /* builtin_code: an operator of a later schema */
-    TFL_CONST,                       /* value, unless no attribute can hold its type */
+    TFL_CONST,                       /* value, unless it has none that an attribute can hold */
     TFL_NO_VALUE,                    /* in the place of an operand that is left out */
     TFL_VARIABLE,                    /* a tensor that its user updates: name, perhaps value */
     TFL_COUNT

@@ -125,7 +125,8 @@ static Contraction gate_sums(const Layer *l, int source, int first)
         for (int64_t unit = 0; unit < units; unit++)
             multipliers[gate * units + unit] = multiplier_of((double)product / SUM_SCALE);
     }
-    const Rescaling rescaling = {GATE_COUNT * units, multipliers, ELEM_I16, 0, -INFINITY, INFINITY};
+    const Rescaling rescaling = {GATE_COUNT * units, multipliers,         ELEM_I16, 0, -INFINITY,
+                                 INFINITY,           .rounds_once = false};
     return (Contraction){
         .weights = make_joined_gates(l->b, l->in + first),
         .input_zero_point = from.zero_point,

@@ -21,7 +21,7 @@ static Value *lower_constant(const Builder *b, const Op *op)
 {
     const Attr *elements = op_attr(op, "value");
     if (!elements)
-        op_fatal(b->ctx, op, "is a constant of a type that tosa2c cannot compute with");
+        op_fatal(b->ctx, op, "has no data, or a type that tosa2c cannot compute with");
     Value *constant = tosa_const(b, elements);
     checked_type(b, elements->type->elem, shape_of(constant));
     return elements->type->elem == ELEM_U8 ? make_signed(b, constant) : constant;

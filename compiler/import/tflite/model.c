@@ -76,8 +76,10 @@ static Value *create_leaf(const Subgraph *s, Loc loc, int code, const Type *type
     return op_result(op_create(&b, &tfl_ops[code].def, 0, NULL, 1, &type));
 }
 
-/* A tensor that no operator has written is a constant or a variable. */
-static Value *read_stored_tensor(const Subgraph *s, Table user, Table tensor, int64_t index)
+/* A tensor that no operator has written is a constant or a variable. An NPU's operator also has
+ * some without data, as its scratch memory. */
+static Value *read_stored_tensor(const Subgraph *s, Table user, Table tensor, int64_t index,
+                                 bool may_be_scratch)
 {
     Context *ctx = s->b.ctx;
     const Type *type = with_stored_shape(tensor, read_tensor_type(tensor));
@@ -85,7 +87,7 @@ static Value *read_stored_tensor(const Subgraph *s, Table user, Table tensor, in
     const bool is_variable = table_int(tensor, TENSOR_IS_VARIABLE, 1, 0);
     const bool has_data =
         data.length || !type_count(type) || table_child(tensor, TENSOR_SPARSITY).at;
-    if (!has_data && !is_variable)
+    if (!has_data && !is_variable && !may_be_scratch)
         table_fail(user, "%s has no data, and is read before any operator writes it, as in a cycle",
                    tensor_label(tensor));
     Value *value =
@@ -98,11 +100,11 @@ static Value *read_stored_tensor(const Subgraph *s, Table user, Table tensor, in
     return value;
 }
 
-static Value *use_tensor(const Subgraph *s, Table user, int64_t index)
+static Value *use_tensor(const Subgraph *s, Table user, int64_t index, bool may_be_scratch)
 {
     const Table tensor = tensor_at(s, user, index);
     if (!s->values[index])
-        s->values[index] = read_stored_tensor(s, user, tensor, index);
+        s->values[index] = read_stored_tensor(s, user, tensor, index, may_be_scratch);
     return s->values[index];
 }
 
@@ -218,14 +220,14 @@ static int64_t builtin_number(Table code)
     return first > second ? first : second;
 }
 
-static Value **read_operands(const Subgraph *s, Table stored, Vector inputs)
+static Value **read_operands(const Subgraph *s, Table stored, Vector inputs, bool is_custom)
 {
     Value **operands = NEW_ARRAY(s->b.ctx, Value *, inputs.count);
     for (int i = 0; i < inputs.count; i++)
         operands[i] =
             vector_int(inputs, i) == OMITTED_TENSOR
                 ? create_leaf(s, table_loc(stored), TFL_NO_VALUE, opaque_type(s->b.ctx, "none"))
-                : use_tensor(s, stored, vector_int(inputs, i));
+                : use_tensor(s, stored, vector_int(inputs, i), is_custom);
     return operands;
 }
 
@@ -236,7 +238,7 @@ static void read_operator(Subgraph *s, Table stored)
     const int64_t number = builtin_number(code);
     const Vector inputs = table_vector(stored, OPERATOR_INPUTS, sizeof(int32_t));
     const Vector outputs = table_vector(stored, OPERATOR_OUTPUTS, sizeof(int32_t));
-    Value **operands = read_operands(s, stored, inputs);
+    Value **operands = read_operands(s, stored, inputs, number == TFL_CUSTOM);
     s->b.loc = outputs.count ? layer_loc(stored, tensor_at(s, stored, vector_int(outputs, 0)))
                              : table_loc(stored);
     reader_count_op(s->model->reader, s->b.loc);
@@ -279,7 +281,7 @@ static void read_body(Subgraph *s, Table stored, Op *func)
         read_operator(s, vector_table(operators, i));
     Value **results = NEW_ARRAY(ctx, Value *, outputs.count);
     for (int i = 0; i < outputs.count; i++)
-        results[i] = use_tensor(s, stored, vector_int(outputs, i));
+        results[i] = use_tensor(s, stored, vector_int(outputs, i), false);
     s->b.loc = func->loc;
     op_create(&s->b, &builtin_ops[BUILTIN_RETURN], outputs.count, results, 0, NULL);
     if (inputs.count)
