@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from flatbuffer_writer import flatbuffer
 from models import tensor
+from tflite_writer import Model
 
 # A child's peak counts that of the process that starts it, which must therefore be small.
 LAUNCHER = """
@@ -63,9 +64,24 @@ def as_flatbuffer(weights):
     return flatbuffer(b"TOSA", {0: {0: np.int32(1), 1: np.int32(0)}, 1: [{0: "main", 1: [block]}]})
 
 
+def as_tflite(weights):
+    model = Model()
+    graph = model.main
+    x = graph.input((4, weights.shape[-1]))
+    for (values,) in weights:
+        x = graph.op("FULLY_CONNECTED", [x, graph.constant(values, "f32"), None], graph.like(x))
+    graph.outputs = [x]
+    return bytes(model)
+
+
 @pytest.mark.parametrize(
     ("write", "count", "width", "place"),
-    [(as_text, 1, 2560, "embed"), (as_text, 25, 512, "file"), (as_flatbuffer, 1, 2560, "file")],
+    [
+        (as_text, 1, 2560, "embed"),
+        (as_text, 25, 512, "file"),
+        (as_flatbuffer, 1, 2560, "file"),
+        (as_tflite, 2, 1792, "embed"),
+    ],
 )
 def test_peak_memory(tosa2c, build, tmp_path, write, count, width, place):
     if build.name == "build-sanitize":

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "import/tflite/tensor.h"
+#include "ir/collector.h"
 #include "support/integer.h"
 
 enum { SPARSITY_ORDER, SPARSITY_BLOCK_MAP, SPARSITY_LEVELS };
@@ -130,5 +131,5 @@ const Attr *densify(Table tensor, const Type *type, const Attr *values)
     /* The last byte of an i4 tensor may be half empty. */
     require(&tree, values->count - tree.values_read <= (type->elem == ELEM_I4),
             "buffer is too long");
-    return attr_dense(reader->ctx, type, tree.data);
+    return attr_dense_collected(reader->ctx, type, tree.data);
 }
