@@ -59,6 +59,7 @@ _OPTIONS = {
     "CONCATENATION": (10, "axis activation"),
     "ADD": (11, "activation pot_scale_int16"),
     "L2_NORMALIZATION": (12, "activation"),
+    "LOCAL_RESPONSE_NORMALIZATION": (13, "radius bias alpha beta"),
     "RESIZE_BILINEAR": (15, "new_height new_width align_corners half_pixel_centers"),
     "RESHAPE": (17, "new_shape"),
     "SPACE_TO_DEPTH": (19, "block_size"),
@@ -77,6 +78,7 @@ _OPTIONS = {
     "TRANSPOSE_CONV": (49, "padding stride_w stride_h activation"),
     "SHAPE": (55, "out_type"),
     "ARG_MIN": (57, "output_type"),
+    "FAKE_QUANT": (58, "min max num_bits narrow_range"),
     "PACK": (59, "values_count axis"),
     "ONE_HOT": (61, "axis"),
     "UNPACK": (64, "num axis"),
@@ -91,6 +93,7 @@ _OPTIONS = {
     "BATCH_MATMUL": (101, "adj_x adj_y"),
     "CUMSUM": (102, "exclusive reverse"),
     "CALL_ONCE": (103, "init_subgraph_index"),
+    "CONV_3D": (106, "padding stride_d stride_w stride_h activation"),
     "VAR_HANDLE": (111, "container shared_name"),
     "GELU": (116, "approximate"),
 }
