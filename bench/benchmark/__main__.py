@@ -62,7 +62,8 @@ def select_cases(args: argparse.Namespace) -> list[Case]:
 
     if args.models:
         return [case for folder in args.models for case in cases_below(folder) if wanted(case.name)]
-    return [built_in(name) for name in SEEDED + PRETRAINED * args.pretrained if wanted(name)]
+    names = SEEDED + PRETRAINED * args.pretrained
+    return [built_in(name, args.tool.resolve()) for name in names if wanted(name)]
 
 
 def measure_peaks(cpu: str) -> dict[str, float]:
@@ -92,7 +93,7 @@ def describe_setup(args: argparse.Namespace) -> dict[str, Any]:
 def main() -> int:
     parser = argument_parser()
     args = parser.parse_intermixed_args()
-    if "tosa2c" in args.sides and not args.tool.is_file():
+    if not args.tool.is_file():
         parser.error(f"no tosa2c at {args.tool}: build it, or name it with --tool")
     if not (cases := select_cases(args)):
         parser.error(f"no such model; the built-in ones are {', '.join(SEEDED)}")

@@ -9,13 +9,13 @@ source.tflite, source.onnx   the same network for the peers; either may be missi
 import json
 import math
 import re
+import subprocess
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
-from tosa_converter_for_tflite import TosaConverterOutputFormat, tflite_flatbuffer_to_tosa_mlir
 
 from .architectures import ARCHITECTURES, EMPTY
 from .environment import exported, pretrained
@@ -73,14 +73,13 @@ class Case:
         return [np.load(self.folder / f"{stem}{index}.npy") for index in range(count)]
 
 
-def export_seeded(name: str, folder: Path) -> None:
+def export_seeded(name: str, tool: Path, folder: Path) -> None:
     architecture, kind = name.split("_")
     shape, build = (ARCHITECTURES | {"empty": EMPTY})[architecture]
     net = Network(shape, quantized=kind == "int8")
     source = folder / "source.tflite"
     source.write_bytes(net.serialize(build(net)))
-    tosa = folder / "model.mlir"
-    tflite_flatbuffer_to_tosa_mlir(str(source), str(tosa), TosaConverterOutputFormat.Text)
+    subprocess.run([tool, "opt", source, "--tfl-to-tosa", "-o", folder / "model.mlir"], check=True)
 
     reference = Interpreter(str(source), experimental_op_resolver_type=OpResolverType.BUILTIN_REF)
     reference.allocate_tensors()
@@ -93,11 +92,11 @@ def export_seeded(name: str, folder: Path) -> None:
     (folder / "case.json").write_text(json.dumps(fields))
 
 
-def built_in(name: str) -> Case:
+def built_in(name: str, tool: Path) -> Case:
     """Return a case of SEEDED or PRETRAINED, exporting it on first use."""
     if name in PRETRAINED:
         return Case(pretrained(name))
-    return Case(exported(name, partial(export_seeded, name)))
+    return Case(exported(name, partial(export_seeded, name, tool)))
 
 
 def cases_below(folder: Path) -> list[Case]:

@@ -97,7 +97,9 @@ def call_overhead(side: str, settings: Settings) -> float:
     """What a peer takes, from Python, for a model that does nothing. tosa2c gets no such credit."""
     if side in ("tosa2c", "mlir"):
         return 0
-    empty = SIDES[side](built_in("empty_f32"), settings, fresh_folder(CACHE / "work" / "empty"))
+    empty = SIDES[side](
+        built_in("empty_f32", settings.tool), settings, fresh_folder(CACHE / "work" / "empty")
+    )
     return min(take_turn(empty.run, settings.threads) for _ in range(3))
 
 

@@ -6,10 +6,11 @@ import shutil
 import numpy as np
 import pytest
 from manual import PAGES, blocks, examples, follow
+from tflite_writer import Model
 
 PAGES_OF_SUITES = {
     "docs/firmware.md": "firmware",
-    **dict.fromkeys(["docs/tflite.md", "docs/pytorch.md", "docs/executorch.md"], "exporters"),
+    **dict.fromkeys(["docs/pytorch.md", "docs/executorch.md"], "exporters"),
 }
 # These are themselves the tests and the benchmarks, or the build that test/run makes.
 SUITES = re.compile(r"test/|bench/|docs/examples/run|cmake |sudo apt-get ")
@@ -46,6 +47,14 @@ func.func @main(%x: tensor<2xi16>) -> tensor<2xi16> {
 }"""
 
 
+def keyword_spotter():
+    model = Model()
+    g = model.main
+    operands = [g.input([1, 49], "i8", scale=0.5), g.constant(np.eye(12, 49), "i8", scale=0.1)]
+    g.outputs = [g.op("FULLY_CONNECTED", operands, g.tensor([1, 12], "i8", scale=0.25))]
+    return bytes(model)
+
+
 def commands_of(page, build):
     for command, shown in examples(page):
         needs = re.search(r"mlir-opt-22|clang", command)
@@ -67,6 +76,8 @@ def test_the_commands_run(root, build, tmp_path, monkeypatch, page):
     np.save(tmp_path / "x.npy", np.ones((1, 3, 4, 1), np.int8))
     shutil.copy(root / "test/import/Inputs/llvm17.mlirbc", tmp_path / "old.mlirbc")
     (tmp_path / "app.c").write_text(blocks("README.md", "c")[0] + MAIN)
+    (tmp_path / "kws.tflite").write_bytes(keyword_spotter())
+    np.save(tmp_path / "mfcc.npy", np.ones((1, 49), np.int8))
     if page == "docs/validation.md":
         (tmp_path / "model.mlir").write_text(CLAMP)
     follow(commands_of(page, build), tmp_path, build)

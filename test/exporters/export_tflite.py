@@ -1,8 +1,4 @@
-"""Keras networks, through TensorFlow's TFLite converter and then the TFLite-to-TOSA converter."""
-
-import subprocess
-import sys
-from pathlib import Path
+"""Keras networks, through TensorFlow's TFLite converter."""
 
 import keras
 import numpy as np
@@ -98,7 +94,7 @@ def export(network, kind, folder):
         converter.representative_dataset = lambda: ([sample[None]] for sample in samples)
         converter.target_spec.supported_ops = [operators]
         converter.inference_input_type = converter.inference_output_type = dtype
-    source = folder / "source.tflite"
+    source = folder / "model.tflite"
     source.write_bytes(converter.convert())
 
     reference = Interpreter(str(source), experimental_op_resolver_type=OpResolverType.BUILTIN_REF)
@@ -112,8 +108,6 @@ def export(network, kind, folder):
     reference.invoke()
     np.save(folder / "in0.npy", x)
     np.save(folder / "out0.npy", reference.get_tensor(reference.get_output_details()[0]["index"]))
-    to_tosa = Path(sys.executable).with_name("tosa-converter-for-tflite")
-    subprocess.run([to_tosa, source, "--text", "-o", folder / "model.mlir"], check=True)
 
 
 if __name__ == "__main__":

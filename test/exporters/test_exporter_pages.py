@@ -1,13 +1,12 @@
 """The scripts and commands of the manual's pages on exporters."""
 
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
-from test_exporters import HERE, model_of, python_for, python_with
+from test_exporters import HERE, python_for, python_with
 
 sys.path.append(str(HERE.parent / "e2e"))
 from manual import blocks, examples, follow
@@ -37,12 +36,3 @@ def test_executorch(build, tmp_path):
     requirements = HERE / "requirements-torch.txt"
     follow_page("docs/executorch.md", tmp_path, build, python_for("torch"), requirements)
     assert np.load(tmp_path / "results/out0.npy").shape == (1, 5)
-
-
-def test_tflite(build, tmp_path):
-    case = model_of("tflite", "wavenet_int8").parent
-    shutil.copy(case / "source.tflite", tmp_path / "kws.tflite")
-    shutil.copy(case / "in0.npy", tmp_path / "mfcc.npy")
-    requirements = HERE / "requirements-keras.txt"
-    follow_page("docs/tflite.md", tmp_path, build, python_for("keras"), requirements)
-    assert "KWS_IN0_SCALE" in (tmp_path / "out/kws.h").read_text()

@@ -32,10 +32,8 @@ CASES = {
     "executorch": cases("f32 int8", "unet lstm gru transformer"),
 }
 EXPORTS = [(exporter, case) for exporter in CASES for case in CASES[exporter]]
-# Arm's tools refuse departures from the specification: torch-mlir's f64, a loop that captures outer
-# values, and GELU as the power of a negative number.
-DEPARTING = [("tflite", "lstm_loop_f32"), ("tflite", "transformer_f32")]
-CONFORMING = [export for export in EXPORTS if export[0] != "torch_mlir" and export not in DEPARTING]
+# Arm's tools refuse torch-mlir's f64, which departs from the specification.
+CONFORMING = [export for export in EXPORTS if export[0] != "torch_mlir"]
 MODES = ["--interpret", "--target=generic", "--target=native"]
 # Root-mean-square error, over the standard deviation of the framework's result. The exporters
 # approximate GELU, and round integers in their own way.
@@ -84,13 +82,16 @@ def test_agrees_with_the_framework(run, exporter, case, mode):
 
 
 @pytest.mark.parametrize(("exporter", "case"), CONFORMING)
-def test_agrees_with_the_reference_model(run, tmp_path, exporter, case):
+def test_agrees_with_the_reference_model(tosa2c, run, tmp_path, exporter, case):
     python, model = python_for("torch"), model_of(exporter, case)
-    flatbuffer, result = model, tmp_path / "reference.npy"
-    if model.suffix == ".mlir":
+    text, flatbuffer, result = model, model, tmp_path / "reference.npy"
+    if model.suffix == ".tflite":
+        text = tmp_path / "lowered.mlir"
+        subprocess.run([tosa2c, "opt", model, "--tfl-to-tosa", "-o", text], check=True)
+    if text.suffix == ".mlir":
         flatbuffer = tmp_path / "model.tosa"
         serialize = f"--tosa-serialize=tosa-flatbuffer-filename={flatbuffer}"
-        subprocess.run([python.with_name("tosa-opt"), model, serialize, "-o=/dev/null"], check=True)
+        subprocess.run([python.with_name("tosa-opt"), text, serialize, "-o=/dev/null"], check=True)
     command = [python, HERE / "reference_model.py", flatbuffer, model.parent / "in0.npy", result]
     subprocess.run(command, check=True)
     want = np.load(result)
