@@ -6,6 +6,7 @@
 #include "ir/complete.h"
 #include "ir/verify.h"
 #include "loops/options.h"
+#include "passes/registry.h"
 #include "support/clock.h"
 #include "support/process.h"
 
@@ -144,10 +145,41 @@ static bool run_on_functions(const Manager *m, const Step *step, Op *module)
     return passed;
 }
 
+static const Pass *pass_that_leaves(Stage stage)
+{
+    const Pass *const *pass = all_passes;
+    while (pass[1] && (*pass)->leaves != stage)
+        pass++;
+    return *pass;
+}
+
+/* False if the step is to be left out: a named pipeline goes on from where the module stands. */
+static bool is_in_order(Context *ctx, const Step *step, Op *module, Stage stage)
+{
+    const Pass *pass = step->pass;
+    if (stage > pass->leaves && step->is_from_named)
+        return false;
+    if (stage > pass->leaves)
+        op_fatal(ctx, module, "is past the pass '%s', which must come before '%s'", pass->name,
+                 pass_that_leaves(stage)->name);
+    if (stage < pass->needs)
+        op_fatal(ctx, module, "is not ready for the pass '%s': '%s' must come first", pass->name,
+                 pass_that_leaves(pass->needs)->name);
+    return true;
+}
+
 static void run_step(const Manager *m, const Step *step, Op *module)
 {
+    const Pass *pass = step->pass;
     check_interrupt(m->ctx);
-    require_lowered(m->ctx, step->pass, module);
+    require_lowered(m->ctx, pass, module);
+    const Stage stage = pass->leaves ? module_stage(m->ctx, module) : STAGE_NONE;
+    if (!is_in_order(m->ctx, step, module, stage))
+        return;
+    if (pass->after && stage < pass->after->leaves)
+        run_step(m, &(Step){pass->after, .per_function = true, .is_inner = true}, module);
+    if (pass->leaves)
+        module_set_stage(m->ctx, module, pass->leaves);
     if (!(step->per_function ? run_on_functions(m, step, module) : run_on(m, step, module)))
         context_escape(m->ctx);
     collect_constants(m->collector, module);

@@ -3,9 +3,10 @@
 #define TOSA2C_PASSES_PASS_H
 
 #include "ir/collector.h"
+#include "loops/options.h"
+#include "loops/stage.h"
 
 typedef struct Pass Pass;
-typedef struct CodegenOptions CodegenOptions;
 
 typedef enum {
     OPTION_FLAG, /* `name`, `name=true` or `name=false` */
@@ -47,10 +48,16 @@ struct Pass {
     const char *name;
     const char *summary;
     Anchor anchor;
-    unsigned needs_lowered;    /* the families that must be gone */
+    unsigned needs_lowered; /* the families that must be gone */
+    /* Of the loop IR. The module must have reached `needs`, and must not be past `leaves`. */
+    Stage needs, leaves;
+    const Pass *after;         /* whose work it builds on; that is run first if it was left out */
     const PassOption *options; /* ends with a NULL name; or NULL */
     void (*run)(const PassRun *run);
 };
+
+/* The options as the strategy of a layer has them; for layer 0, as the model's strategy does. */
+CodegenOptions layer_options(const CodegenOptions *options, int layer);
 
 const char *pass_option(const PassRun *run, const char *name); /* NULL if not given */
 bool pass_flag(const PassRun *run, const char *name);

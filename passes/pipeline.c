@@ -140,8 +140,10 @@ static void parse_pass(Parser *p, Loc loc, const char *name, Nesting nesting)
     if (named) {
         const int first = p->pipeline->steps.count;
         named->expand(p->pipeline, &(PassRun){.ctx = p->ctx, .pass = pass, .values = values});
-        for (int i = first; i < p->pipeline->steps.count - 1; i++)
-            p->pipeline->steps.items[i].is_inner = true;
+        for (int i = first; i < p->pipeline->steps.count; i++) {
+            p->pipeline->steps.items[i].is_from_named = true;
+            p->pipeline->steps.items[i].is_inner |= i < p->pipeline->steps.count - 1;
+        }
         return;
     }
     const bool per_function = nesting == IN_FUNCTION || pass->anchor == ANCHOR_FUNCTION;

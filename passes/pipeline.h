@@ -12,7 +12,8 @@ typedef struct {
     const Pass *pass;
     const char **values; /* of pass->options */
     bool per_function;
-    bool is_inner; /* in a named pipeline, and not its last step */
+    bool is_from_named; /* pipeline */
+    bool is_inner;      /* and not its last step */
 } Step;
 
 /* Start one as `Pipeline pipeline = {.ctx = ctx}`. */

@@ -42,7 +42,7 @@ static void simplify(Pipeline *p)
     add(p, "prepare-strategy");
     add(p, "canonicalize");
     add(p, "tosa-reduce-transposes");
-    add(p, "tosa-layerwise-constant-fold");
+    add(p, "tosa-layerwise-constant-fold{keep-narrow-weights}");
     add(p, "canonicalize");
     add(p, "cse");
     add(p, "drop-zero-filters");
@@ -65,6 +65,7 @@ static void generate(Pipeline *p)
     add(p, "order-for-memory");
     add(p, "tabulate");
     add(p, "apply-strategy");
+    add(p, "plan-contractions");
     add(p, "split-reductions");
     add(p, "fill-lanes");
     add(p, "stage-operands");

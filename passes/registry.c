@@ -47,6 +47,7 @@ const Pass *const all_passes[] = {
     &prepare_strategy_pass,
     &order_for_memory_pass,
     &apply_strategy_pass,
+    &plan_contractions_pass,
     &split_reductions_pass,
     &fill_lanes_pass,
     &stage_operands_pass,

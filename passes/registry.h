@@ -48,6 +48,7 @@ extern const Pass fuse_pass;
 extern const Pass prepare_strategy_pass;
 extern const Pass order_for_memory_pass;
 extern const Pass apply_strategy_pass;
+extern const Pass plan_contractions_pass;
 extern const Pass split_reductions_pass;
 extern const Pass fill_lanes_pass;
 extern const Pass narrow_ranges_pass;

@@ -21,6 +21,26 @@ TOSA_INLINE tosa_part_f32 tosa_pload_f32(const float *from, int part)
     return value;
 }
 
+TOSA_INLINE tosa_part_i32 tosa_pload_i8(const int8_t *from, int part)
+{
+    return tosa_vloadn_i8(from + part * TOSA_PART_LANES, TOSA_PART_LANES).part[0];
+}
+
+TOSA_INLINE tosa_part_i32 tosa_pload_i16(const int16_t *from, int part)
+{
+    return tosa_vloadn_i16(from + part * TOSA_PART_LANES, TOSA_PART_LANES).part[0];
+}
+
+TOSA_INLINE tosa_part_f32 tosa_pto_f32_i32(tosa_part_i32 a)
+{
+    return TOSA_CONVERT(a, tosa_part_f32);
+}
+
+TOSA_INLINE tosa_part_f32 tosa_pmul_f32(tosa_part_f32 a, tosa_part_f32 b)
+{
+    return a * b;
+}
+
 TOSA_INLINE tosa_part_i32 tosa_psplat_i32(int32_t value)
 {
     const tosa_part_i32 zero = {0};

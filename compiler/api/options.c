@@ -21,7 +21,7 @@ static void check_target(Context *ctx, const char *value)
         return;
     VEC(const char *) names = {0};
     VEC_PUSH(ctx, &names, "native");
-    for (const Target *const *target = targets; *target; target++) {
+    for (const Target *const *target = all_targets; *target; target++) {
         VEC_PUSH(ctx, &names, (*target)->name);
         for (int i = 0; i < COUNT_OF((*target)->alias) && (*target)->alias[i]; i++)
             VEC_PUSH(ctx, &names, (*target)->alias[i]);

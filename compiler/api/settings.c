@@ -33,7 +33,7 @@ static int thread_count(const tosa2c_options *options, const Target *target,
     const char *given = option_value(options, "threads");
     if (given)
         return (int)strtol(given, NULL, 10);
-    if (target->is_microcontroller)
+    if (!target_has(target, HAS_THREADS))
         return 1;
     if (destination == FOR_ANY_MACHINE)
         return DEFAULT_THREADS;

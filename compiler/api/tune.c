@@ -1,4 +1,5 @@
-/* Searches for a better plan: first a strategy for each layer, then the loops of each nest.
+/* Searches for a better schedule: first a strategy for each layer, then its plan, then the loops of
+ * each nest.
  *
  * Building is what costs, so each candidate program changes every layer at once and the layers are
  * timed one by one. It runs in turns with a baseline, whose times cancel the machine's drift. */
@@ -35,44 +36,46 @@ typedef struct {
     uint64_t random;
 
     Runner baseline;
-    ScheduleFile *baseline_plan, *best;
+    ScheduleFile *baseline_file, *best;
     double *best_share; /* of the baseline's time, for each layer */
     tosa2c_tuning summary;
 } Search;
 
-static ScheduleFile *plan_copy(Context *ctx, const ScheduleFile *plan)
+static ScheduleFile *copy_of(Context *ctx, const ScheduleFile *file)
 {
-    ScheduleFile *copy = COPY_ARRAY(ctx, ScheduleFile, plan, 1);
-    copy->layers.items = COPY_ARRAY(ctx, LayerEntry, plan->layers.items, plan->layers.count);
-    copy->layers.capacity = plan->layers.count;
-    for (int i = 0; i < plan->layers.count; i++) {
+    ScheduleFile *copy = COPY_ARRAY(ctx, ScheduleFile, file, 1);
+    copy->layers.items = COPY_ARRAY(ctx, LayerEntry, file->layers.items, file->layers.count);
+    copy->layers.capacity = file->layers.count;
+    for (int i = 0; i < file->layers.count; i++) {
         LayerEntry *layer = &copy->layers.items[i];
         layer->nests.items = COPY_ARRAY(ctx, NestEntry, layer->nests.items, layer->nests.count);
         layer->nests.capacity = layer->nests.count;
+        layer->plans.items = COPY_ARRAY(ctx, PlanEntry, layer->plans.items, layer->plans.count);
+        layer->plans.capacity = layer->plans.count;
     }
     return copy;
 }
 
-static void save(const Search *search, const ScheduleFile *plan)
+static void save(const Search *search, const ScheduleFile *file)
 {
     Text text = {.ctx = search->ctx};
-    schedule_file_print(&text, plan);
+    schedule_file_print(&text, file);
     output_file(search->ctx, search->path, text.bytes, text.length);
     text_free(&text);
 }
 
-static ScheduleFile *without_loops(Context *ctx, const ScheduleFile *plan)
+static ScheduleFile *without_loops(Context *ctx, const ScheduleFile *file)
 {
-    ScheduleFile *copy = plan_copy(ctx, plan);
+    ScheduleFile *copy = copy_of(ctx, file);
     for (int i = 0; i < copy->layers.count; i++)
         copy->layers.items[i].nests.count = 0;
     return copy;
 }
 
-static CompiledModel compile_with_record(const Search *search, const ScheduleFile *plan)
+static CompiledModel compile_with_record(const Search *search, const ScheduleFile *file)
 {
     CodegenOptions codegen = search->codegen;
-    codegen.schedule = plan;
+    codegen.schedule = file;
     codegen.record = NEW(search->ctx, ScheduleFile);
     return compile_model(search->model, search->options, &codegen, search->trial.inputs);
 }
@@ -86,15 +89,15 @@ static void set_baseline(Search *search, const CompiledModel *compiled, const Te
         diag_fatal(search->ctx, NO_LOC,
                    "the compiled model and the interpreter disagree before any tuning");
     search->seconds_per_candidate = seconds_now() - begun;
-    search->baseline_plan = compiled->options.record;
-    search->best = plan_copy(search->ctx, search->baseline_plan);
+    search->baseline_file = compiled->options.record;
+    search->best = copy_of(search->ctx, search->baseline_file);
     for (int i = 0; i < search->best->layers.count; i++)
         search->best_share[i] = 1;
 }
 
 typedef struct {
     Search *search;
-    ScheduleFile *plan;
+    ScheduleFile *file;
     const TempDir *dir;
     bool needs_other_strategy; /* than the baseline's, in some layer, to be worth building */
     Runner runner;
@@ -111,16 +114,16 @@ static void compile_and_build(Context *own, void *argument)
     const tosa2c_model model = {&context, search->model->name,
                                 .module = import_module(own, source)};
     CodegenOptions codegen = search->codegen;
-    codegen.schedule = candidate->plan;
+    codegen.schedule = candidate->file;
     codegen.record = NEW(own, ScheduleFile);
     CompiledModel compiled = compile_model(&model, search->options, &codegen, NULL);
 
     bool is_new = !candidate->needs_other_strategy;
     for (int i = 0; i < codegen.record->layers.count; i++) {
-        LayerEntry *layer = &candidate->plan->layers.items[i];
+        LayerEntry *layer = &candidate->file->layers.items[i];
         layer->strategy = codegen.record->layers.items[i].strategy;
         layer->is_timed_with_next = codegen.record->layers.items[i].is_timed_with_next;
-        is_new |= strcmp(layer->strategy, search->baseline_plan->layers.items[i].strategy) != 0;
+        is_new |= strcmp(layer->strategy, search->baseline_file->layers.items[i].strategy) != 0;
     }
     compiled.signature = func_type(search->trial.entry);
     if (is_new)
@@ -182,6 +185,8 @@ static bool race(Search *search, Runner *baseline, Runner *candidate, int turns)
 static bool same_choices(const LayerEntry *a, const LayerEntry *b)
 {
     bool same = strcmp(a->strategy, b->strategy) == 0;
+    for (int i = 0; same && i < a->plans.count && i < b->plans.count; i++)
+        same = strcmp(a->plans.items[i].text, b->plans.items[i].text) == 0;
     for (int i = 0; same && i < a->nests.count && i < b->nests.count; i++)
         same = strcmp(a->nests.items[i].loops, b->nests.items[i].loops) == 0;
     return same;
@@ -190,8 +195,8 @@ static bool same_choices(const LayerEntry *a, const LayerEntry *b)
 /* Layers that share a kernel in either program are timed, and so judged, together. */
 static void keep_gains(Search *search, const Candidate *candidate)
 {
-    const LayerEntry *tried = candidate->plan->layers.items;
-    const LayerEntry *base = search->baseline_plan->layers.items;
+    const LayerEntry *tried = candidate->file->layers.items;
+    const LayerEntry *base = search->baseline_file->layers.items;
     bool is_new = false;
     for (int first = 0, last = 0; last < search->best->layers.count; last++) {
         is_new |= !same_choices(&tried[last], &base[last]);
@@ -209,19 +214,24 @@ static void keep_gains(Search *search, const Candidate *candidate)
     }
 }
 
-static void try_candidate(Search *search, ScheduleFile *plan, bool varies_strategies)
+typedef enum { VARIES_STRATEGIES, VARIES_PLANS, VARIES_LOOPS } Variation;
+
+static void try_candidate(Search *search, ScheduleFile *file, Variation variation)
 {
+    static const char *const activities[] = {"trying strategies", "trying plans", "trying loops"};
     const double begun = seconds_now();
     report_progress(search->model->context, (begun - search->start) / search->budget,
-                    varies_strategies ? "trying strategies" : "trying loops");
+                    activities[variation]);
     TempDir dir;
     temp_dir_push(search->ctx, &dir, NULL);
-    Candidate candidate = {search, plan, &dir, .needs_other_strategy = varies_strategies};
+    Candidate candidate = {search, file, &dir,
+                           .needs_other_strategy = variation == VARIES_STRATEGIES};
     build_candidate(&candidate);
     search->summary.candidates += candidate.is_built;
     if (candidate.is_built && race(search, &search->baseline, &candidate.runner, TURNS)) {
         keep_gains(search, &candidate);
-        save(search, varies_strategies ? without_loops(search->ctx, search->best) : search->best);
+        save(search,
+             variation != VARIES_LOOPS ? without_loops(search->ctx, search->best) : search->best);
         search->seconds_per_candidate = seconds_now() - begun;
     }
     cleanup_pop(search->ctx);
@@ -233,16 +243,48 @@ static bool has_time(const Search *search)
     return seconds_now() + 2 * search->seconds_per_candidate < search->start + search->budget;
 }
 
-static void search_strategies(Search *search, const TempDir *dir)
+static void search_strategies(Search *search)
 {
     for (const Strategy *const *strategy = strategies; *strategy && has_time(search); strategy++) {
         if ((*strategy)->configure || (*strategy)->tosa_pass)
             continue;
-        ScheduleFile *plan = without_loops(search->ctx, search->baseline_plan);
-        for (int i = 0; i < plan->layers.count; i++)
-            plan->layers.items[i].strategy = (*strategy)->name;
-        try_candidate(search, plan, true);
+        ScheduleFile *file = without_loops(search->ctx, search->baseline_file);
+        for (int i = 0; i < file->layers.count; i++) {
+            file->layers.items[i].strategy = (*strategy)->name;
+            file->layers.items[i].plans.count = 0;
+        }
+        try_candidate(search, file, VARIES_STRATEGIES);
     }
+}
+
+/* Gives each contraction that has so many the planner's next best choice. */
+static bool take_alternatives(ScheduleFile *file, int rank)
+{
+    bool is_new = false;
+    for (int i = 0; i < file->layers.count; i++) {
+        for (int n = 0; n < file->layers.items[i].plans.count; n++) {
+            PlanEntry *plan = &file->layers.items[i].plans.items[n];
+            is_new |= rank < plan->alternatives.count;
+            plan->text =
+                rank < plan->alternatives.count ? plan->alternatives.items[rank] : plan->text;
+        }
+    }
+    return is_new;
+}
+
+static void search_plans_of_layers(Search *search)
+{
+    for (int rank = 0; has_time(search); rank++) {
+        ScheduleFile *file = without_loops(search->ctx, search->baseline_file);
+        if (!take_alternatives(file, rank))
+            return;
+        try_candidate(search, file, VARIES_PLANS);
+    }
+}
+
+/* What has gained decides the nests, so the next search starts from it. */
+static void build_on_gains(Search *search, const TempDir *dir)
+{
     for (int i = 0; i < search->best->layers.count; i++) {
         if (search->best_share[i] < 1) {
             const CompiledModel compiled =
@@ -254,10 +296,10 @@ static void search_strategies(Search *search, const TempDir *dir)
 }
 
 /* Changes one nest; the more work it does, the likelier. */
-static void vary_layer(Search *search, const ScheduleFile *plan, LayerEntry *layer)
+static void vary_layer(Search *search, const ScheduleFile *file, LayerEntry *layer)
 {
     CodegenOptions options = search->codegen;
-    options.schedule = plan;
+    options.schedule = file;
     options = layer_options(&options, layer->number);
     NestEntry *chosen = NULL;
     int64_t total = 0;
@@ -275,20 +317,20 @@ static void vary_layer(Search *search, const ScheduleFile *plan, LayerEntry *lay
 static void search_loops(Search *search)
 {
     while (has_time(search) && search->best->layers.count) {
-        ScheduleFile *plan = plan_copy(search->ctx, search->best);
-        for (int i = 0; i < plan->layers.count; i++) {
+        ScheduleFile *file = copy_of(search->ctx, search->best);
+        for (int i = 0; i < file->layers.count; i++) {
             /* In a shared kernel, one change would hide behind another. */
-            const bool shares = plan->layers.items[i].is_timed_with_next ||
-                                (i && plan->layers.items[i - 1].is_timed_with_next);
+            const bool shares = file->layers.items[i].is_timed_with_next ||
+                                (i && file->layers.items[i - 1].is_timed_with_next);
             if (!shares || random_below(&search->random, 2))
-                vary_layer(search, plan, &plan->layers.items[i]);
+                vary_layer(search, file, &file->layers.items[i]);
         }
-        try_candidate(search, plan, false);
+        try_candidate(search, file, VARIES_LOOPS);
     }
 }
 
-/* The gains were seen in different programs, so the whole plan must prove right and faster. */
-static void confirm(Search *search, Runner *first, const ScheduleFile *first_plan,
+/* The gains were seen in different programs, so the whole schedule must prove right and faster. */
+static void confirm(Search *search, Runner *first, const ScheduleFile *first_file,
                     const TempDir *dir)
 {
     report_progress(search->model->context, 1, "checking the best");
@@ -297,7 +339,7 @@ static void confirm(Search *search, Runner *first, const ScheduleFile *first_pla
         runner_build(dir, &compiled, &search->build, search->trial.inputs, MEASURE_LAYERS);
     if (race(search, first, &best, FINAL_TURNS))
         search->summary.speed_up = fmax(least_cost(first, 0, 0) / least_cost(&best, 0, 0), 1);
-    save(search, search->summary.speed_up > 1 ? compiled.options.record : first_plan);
+    save(search, search->summary.speed_up > 1 ? compiled.options.record : first_file);
 }
 
 static void run_search(Search *search, const CompiledModel *first)
@@ -312,7 +354,10 @@ static void run_search(Search *search, const CompiledModel *first)
     Runner first_runner = search->baseline;
     first_runner.samples.items =
         COPY_ARRAY(search->ctx, double, first_runner.samples.items, first_runner.samples.capacity);
-    search_strategies(search, &dir);
+    search_strategies(search);
+    build_on_gains(search, &dir);
+    search_plans_of_layers(search);
+    build_on_gains(search, &dir);
     search_loops(search);
     if (search->summary.candidates)
         confirm(search, &first_runner, first->options.record, &dir);

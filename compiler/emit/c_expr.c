@@ -137,11 +137,17 @@ static void print_raw_load(CScope *scope, const Expr *load)
     } else if (!load->depth && (is_gather || load->extent != 1)) {
         print_gather(scope, load);
     } else {
-        const bool is_partial = load->lanes && load->lanes < scope->target->lanes;
-        const char *verb = load->lanes && !load->extent ? "splat" : is_partial ? "loadn" : "load";
+        const bool is_partial = load->lanes && load->extent && load->lanes < scope->target->lanes;
+        const bool is_apart = load->depth && is_partial && load->extent != load->depth;
+        const char *verb = load->lanes && !load->extent ? "splat"
+                           : is_apart                   ? "gather"
+                           : is_partial                 ? "loadn"
+                                                        : "load";
         text_printf(out, "tosa_%s%s_%s(", width_prefix(scope, load), verb,
                     load->lanes ? c_access_suffix(out->ctx, load) : operand_suffix(out->ctx, load));
         c_address(scope, load);
+        if (is_apart)
+            text_printf(out, ", %" PRId64, load->extent);
         if (is_partial)
             text_printf(out, ", %d", load->lanes);
         text_puts(out, scope->is_in_parts ? ", part)" : ")");

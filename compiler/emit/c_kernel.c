@@ -183,7 +183,7 @@ static void print_parallel_header(Printing *p, const Stmt *stmt, int depth)
 /* Of what is printed so far. On Arm, saturating a vector sets a sticky flag of the same state. */
 static bool uses_float_state(const Printing *p)
 {
-    return p->scope.floats || p->scope.target->stores_saturate;
+    return p->scope.floats || target_has(p->scope.target, STORES_SATURATE);
 }
 
 /* A band only calls functions, which are printed by now. */
@@ -275,6 +275,9 @@ static const char *print_function(Printing *p, Text *out, const Function *functi
     p->scope.out = &body;
     p->scope.function = function;
     p->scope.is_used = NEW_ARRAY(ctx, bool, function->variables.count);
+    for (int i = 0, axis = 0; i < function->parameter_count; i++)
+        if (function->variables.items[i].is_axis)
+            p->scope.axis_variables[axis++] = i;
     print_list(p, &function->body, 1);
     p->scope.out = out;
 

@@ -60,7 +60,7 @@ static void print_includes(Text *out, Names *runtime, const Interface *interface
         include_runtime(out, runtime, "tosa2c_strict_begin.h");
         text_putc(out, '\n');
     }
-    include_runtime(out, runtime, interface->options->target->layer);
+    include_runtime(out, runtime, interface->options->target->header);
     if (needs->uses_float_state)
         include_runtime(out, runtime, "tosa2c_float_state.h");
     include_runtime(out, runtime, "tosa2c_model.h");

@@ -36,7 +36,7 @@ static int64_t row_bytes(const Type *type)
 
 static bool is_braced(const Weights *weights, const Attr *elements)
 {
-    const int64_t most = weights->interface->options->target->is_microcontroller
+    const int64_t most = !target_has(weights->interface->options->target, HAS_AMPLE_MEMORY)
                              ? 16 * MAX_BRACED_BYTES
                              : MAX_BRACED_BYTES;
     return type_bytes(elements->type) <= most && !lacks_literals(elements);

@@ -13,65 +13,9 @@
 #include "support/output.h"
 #include "support/text.h"
 
-typedef struct {
-    const char *command;  /* with its fixed flags */
-    const char *packages; /* Debian's */
-} Tool;
-
-typedef struct {
-    const char *target; /* NULL for this machine */
-    Tool compiler;
-    const char *flags; /* for whichever compiler builds the program */
-    Tool emulator;     /* none on this machine */
-    /* Of a board without an operating system: where its RAM starts, and its size. */
-    uint32_t ram, ram_bytes;
-} Toolchain;
-
-#define ARM_COMPILER                                                                               \
-    {                                                                                              \
-        "arm-none-eabi-gcc", "gcc-arm-none-eabi and libnewlib-arm-none-eabi"                       \
-    }
-
-/* The Cortex-M55's board also runs the Cortex-M4's code, and has room for any model. The shifts are
- * those that harness/board.c expects. */
-#define AN547                                                                                      \
-    {"qemu-system-arm -M mps3-an547 -icount shift=7,align=off,sleep=off", "qemu-system-arm"},      \
-        0x60000000, 1 << 30
-
-/* Ends with this machine's, which serves every target that has no row. */
-static const Toolchain toolchains[] = {
-    {"cortex-m0",
-     ARM_COMPILER,
-     "--specs=rdimon.specs -DBOARD_MICROBIT",
-     {"qemu-system-arm -M microbit -global nrf51-soc.sram-size=268435456 "
-      "-icount shift=7,align=off,sleep=off",
-      "qemu-system-arm"},
-     0x20000000,
-     1 << 28},
-    {"cortex-m4", ARM_COMPILER, "-mfloat-abi=hard -mfpu=fpv4-sp-d16 --specs=rdimon.specs", AN547},
-    {"cortex-m55", ARM_COMPILER, "--specs=rdimon.specs", AN547},
-    {"rv32",
-     {"riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf and picolibc-riscv64-unknown-elf"},
-     "--specs=picolibc.specs --oslib=semihost",
-     {"qemu-system-riscv32 -M virt -bios none -m 1G -icount shift=0,align=off,sleep=off",
-      "qemu-system-misc"},
-     0x80000000,
-     1 << 29},
-#if !defined(__aarch64__)
-    {"aarch64",
-     {"aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu and libc6-dev-arm64-cross"},
-     "-march=armv8.2-a+dotprod",
-     .emulator = {"qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max", "qemu-user"}},
-#endif
-    {.compiler = {"cc", "gcc"}, .flags = ""},
-};
-
 static const Toolchain *toolchain_for(const Target *target)
 {
-    const Toolchain *toolchain = toolchains;
-    while (toolchain->target && strcmp(toolchain->target, target->name) != 0)
-        toolchain++;
-    return toolchain;
+    return target->toolchain ? target->toolchain : &host_toolchain;
 }
 
 bool runs_on_board(const Target *target)
@@ -81,15 +25,14 @@ bool runs_on_board(const Target *target)
 
 const char *cross_compiler(const Target *target)
 {
-    const Toolchain *toolchain = toolchain_for(target);
-    return toolchain->target ? toolchain->compiler.command : NULL;
+    return target->toolchain ? target->toolchain->compiler.command : NULL;
 }
 
 static const char *compiler_command(const Toolchain *toolchain, const BuildOptions *options)
 {
     if (options->cc)
         return options->cc;
-    const char *cc = toolchain->target ? NULL : getenv("CC");
+    const char *cc = toolchain == &host_toolchain ? getenv("CC") : NULL;
     return cc && cc[strspn(cc, " \t\n")] ? cc : toolchain->compiler.command;
 }
 
@@ -194,7 +137,7 @@ const char *program_build(const TempDir *dir, const Program *program)
     command_add(ctx, &command, path);
     add_sources(dir, program, &command);
     command_add_words(ctx, &command, options->cflags ? options->cflags : "");
-    if (program->uses_openmp && !toolchain->target)
+    if (program->uses_openmp && toolchain == &host_toolchain)
         prefer_libomp(dir, &command);
     command_add(ctx, &command, "-lm");
 

@@ -7,7 +7,7 @@
 
 /* Text that holds ops of the loop IR opens with "#loop_ir = 1". */
 #define LOOP_IR_ALIAS "#loop_ir"
-enum { LOOP_IR_VERSION = 1 };
+enum { LOOP_IR_VERSION = 2 };
 
 typedef struct {
     bool generic_form; /* but an op with `properties` has only its custom form */

@@ -12,7 +12,7 @@ Value *build_buffer(const Builder *b, const Type *tensor)
 
 int64_t buffer_alignment(const Target *target)
 {
-    return max64((int64_t)target->lanes * 4, target->is_microcontroller ? 8 : 16);
+    return max64((int64_t)target->lanes * 4, target->least_alignment);
 }
 
 bool workspace_offset(const Op *func, const Value *buffer, int64_t *offset)

@@ -12,21 +12,23 @@
 
 #include "loops/expr.h"
 #include "loops/ops.h"
+#include "loops/plan.h"
 
 typedef enum {
     MARK_SERIAL,
     MARK_BAND, /* its range is a parameter: threads and the steps of a group share it out */
     MARK_UNROLL,
-    MARK_LANE
+    MARK_LANE,
+    MARK_SHARED /* its index is a parameter: all members of a group take it together */
 } Mark;
 
 typedef struct {
     const char *name;
     int64_t extent;
     bool is_reduction;
+    Mark mark; /* before scheduling: what a plan asks of the axis's innermost loop */
     /* Once scheduled, the axes are the loops, outermost first. Those that were split from one axis
      * share its `origin`; each advances it by `step`, and together they stop at `limit`. */
-    Mark mark;
     int origin;
     int64_t step, limit;
 } Axis;
@@ -56,15 +58,12 @@ typedef struct {
     int depth;           /* if not 0, the value's 32 bits are this many elements, lowest first */
 } Store;
 
-/* A generic's place in a group that runs in steps. Step s makes the iterations of its band axis
- * from rate * s + lead up to rate * (s + 1) + lead, and a thread whose first step is s starts at
- * rate * s + trail. Members are consecutive ops; the last has `is_last`, and the results
- * of the others are rings of rows that each thread has to itself. */
+/* Of a group's member; see group.h. Step s makes its rows from rate * s + lead up to
+ * rate * (s + 1) + lead, and a thread whose first step is s starts at rate * s + trail. */
 typedef struct {
     int64_t rate; /* 0 outside a group */
     int64_t lead, trail;
-    bool is_last;
-} Membership;
+} Pace;
 
 typedef struct {
     Context *ctx;
@@ -77,7 +76,8 @@ typedef struct {
     bool is_scheduled;
     bool is_threaded;
     bool needs_direct_sum; /* TOSA's local_bound: no fast convolution */
-    Membership group;
+    ContractionPlan plan;
+    Pace pace;
     VEC(Axis) axes;
     VEC(Value *) inputs;
     VEC(Accumulator) accumulators;
@@ -140,8 +140,11 @@ static inline const Generic *generic_properties(const Op *op)
 /* Whether there is a generic, and neither a schedule nor a group has fixed its axes yet. */
 static inline bool generic_is_open(const Generic *g)
 {
-    return g && !g->is_scheduled && !g->group.rate;
+    return g && !g->is_scheduled && !g->pace.rate;
 }
+
+/* Whether the input is the destination of a result. */
+bool generic_updates(const Generic *g, int slot);
 
 /* Emits `g` in the place of `op`. */
 Op *generic_replace(Op *op, const Generic *g);
@@ -153,6 +156,7 @@ Generic generic_copy(Context *ctx, Value *source);
 int64_t generic_points(const Generic *g, AxisSet axes);
 AxisSet generic_all_axes(const Generic *g);
 AxisSet generic_reduction_axes(const Generic *g);
+int generic_marked_axis(const Generic *g, Mark mark); /* the first, or NO_AXIS */
 
 /* Every node of the body, arguments first. */
 ExprList generic_nodes(const Generic *g);
@@ -162,35 +166,6 @@ unsigned generic_flags(const Generic *g);
 void generic_rewrite(Generic *g, Rewriter *rewriter);
 void generic_rewrite_finish(Generic *g, Rewriter *rewriter); /* only the stores */
 
-/* The `within` nodes around a place in a body, innermost first. */
-typedef struct Border {
-    const Expr *within;
-    const struct Border *outer;
-} Border;
-
-/* Carries expressions from one generic into another, whose axes give those of the first. */
-typedef struct Substitution Substitution;
-struct Substitution {
-    const Generic *from;
-    Generic *to;
-    Affine axes[MAX_AXES];
-    /* May give the replacement of a load of `from`, which stands inside `guards`. */
-    const Expr *(*replace_load)(Substitution *s, const Expr *load);
-    void *user;
-    const Border *guards;
-    Rewriter rewriter;
-};
-
-/* Gives `to` the axes of `from`. */
-void substitution_keep_axes(Substitution *s);
-
-const Expr *substitute(Substitution *s, const Expr *expr);
-
-/* `g` with neither axes nor body, to be filled by substitute_body(). */
-Generic generic_shell(const Generic *g);
-void substitute_accumulators(Substitution *s); /* a part of the next */
-void substitute_body(Substitution *s);
-
 static inline bool generic_has_shortcuts(const Generic *g)
 {
     return g->accumulators.count && g->accumulators.items[0].shortcut;
@@ -198,11 +173,5 @@ static inline bool generic_has_shortcuts(const Generic *g)
 
 /* What runs nearly always, and so is what to price: `g` with its shortcuts in place of its sums. */
 Generic generic_usual_path(const Generic *g);
-
-/* `g` without unused or repeated inputs, and reading through views. */
-Generic generic_rebuilt(const Generic *g);
-
-/* `g` with the axis replaced by two, of extent / inner and inner. */
-Generic generic_split_axis(const Generic *g, int axis, int64_t inner);
 
 #endif

@@ -10,6 +10,7 @@ typedef struct {
     int lanes;       /* not 0 for a vector */
     int depth;       /* of a dot's operand */
     bool is_spread;  /* a vector whose lanes lie in scalar registers */
+    bool is_axis;    /* the parameters that have this are the first axes of affine functions */
     bool is_pointer; /* the `slot` of a load is the number of such a variable */
     bool is_written; /* through it, for a pointer; else, after its declaration */
 } Variable;

@@ -6,7 +6,9 @@
 
 typedef enum {
     LOOP_NONE,
-    LOOP_GENERIC,  /* see generic.h */
+    LOOP_GENERIC, /* see generic.h */
+    LOOP_GROUP,   /* see group.h */
+    LOOP_YIELD,
     LOOP_VIEW,     /* its operand's elements under another shape, as a tensor or as a buffer */
     LOOP_EMPTY,    /* a tensor whose elements are yet to be written */
     LOOP_VARIABLE, /* in the module: `sym_name`, `type` a tensor type, perhaps `initial_value` */

@@ -72,6 +72,8 @@ const PrimInfo prims[PRIM_COUNT] = {
     [PRIM_CLAMP] = {"clamp", 3, .types = I32},
     [PRIM_ANY] = {"any", 1, .types = I32},
     [PRIM_SPREAD] = {"spread", 1, .types = I32},
+    [PRIM_LOW_HALVES] = {"low_halves", 2, .types = I32},
+    [PRIM_HIGH_HALVES] = {"high_halves", 2, .types = I32},
     [PRIM_EVENS] = {"evens", 2, .types = I32 | F32},
     [PRIM_ODDS] = {"odds", 2, .types = I32 | F32},
     [PRIM_THIRDS] = {"thirds", 3, .types = I32 | F32},

@@ -77,6 +77,8 @@ typedef enum {
     PRIM_ANY,    /* of a vector of truths, as a scalar */
     PRIM_SPREAD, /* moves a vector's lanes into scalar registers, and back */
     PRIM_JOIN,
+    PRIM_LOW_HALVES, /* of two vectors, side by side */
+    PRIM_HIGH_HALVES,
     PRIM_EVENS, /* every second or third lane of two or three vectors */
     PRIM_ODDS,
     PRIM_THIRDS,

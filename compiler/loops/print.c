@@ -150,6 +150,13 @@ void loop_print(Printer *printer, const Op *op)
 {
     if (loop_code(op) == LOOP_GENERIC) {
         print_generic(printer, op);
+    } else if (loop_code(op) == LOOP_GROUP) {
+        if (op->result_count)
+            print_results_arrow(printer, op);
+        text_putc(printer_text(printer), ' ');
+        print_region(printer, &op->regions[0], false);
+    } else if (loop_code(op) == LOOP_YIELD) {
+        print_typed_operands(printer, op, 0);
     } else if (loop_code(op) == LOOP_KERNEL) {
         print_kernel(printer, op);
     } else {

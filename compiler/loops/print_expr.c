@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "loops/analysis/access.h"
+#include "loops/layout.h"
 
 static const char *string_field(const Field *field, const void *record)
 {

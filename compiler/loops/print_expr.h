@@ -3,6 +3,7 @@
 #define TOSA2C_LOOPS_PRINT_EXPR_H
 
 #include "ir/print.h"
+#include "loops/substitute.h"
 #include "loops/syntax.h"
 
 typedef struct {

@@ -112,8 +112,10 @@ static void print_function(Printer *printer, const Kernel *kernel, const Functio
         printer_indent(printer, -2);
     }
     text_putc(out, '(');
-    for (int i = 0; i < function->parameter_count; i++) {
+    for (int i = 0, axis_count = 0; i < function->parameter_count; i++) {
         const Variable *parameter = &function->variables.items[i];
+        if (parameter->is_axis)
+            p.body.axis_names[axis_count++] = parameter->name;
         text_printf(out, "%s%s: %s", i ? ", " : "", parameter->name, elem_name(parameter->type));
         print_fields(out, variable_fields, parameter, &(Variable){.type = parameter->type});
     }

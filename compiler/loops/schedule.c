@@ -1,5 +1,6 @@
 #include "loops/schedule.h"
 
+#include "loops/substitute.h"
 #include "support/integer.h"
 #include "support/text.h"
 

@@ -5,85 +5,32 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "loops/analysis/access.h"
+#include "loops/layout.h"
 
 #define MAGIC "tosa2c-schedule"
 #define BLANKS " \t"
 #define LINE_ENDS "\r\n"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-enum { FORMAT_VERSION = 1 };
-
-typedef struct {
-    Context *ctx;
-    int count;
-} Numbering;
-
-static void number_layer(Op *op, void *user)
-{
-    Numbering *numbering = user;
-    if (!generic_properties(op) || generic_properties(op)->layer == ++numbering->count)
-        return;
-    Generic *g = COPY_ARRAY(numbering->ctx, Generic, op->properties, 1);
-    g->layer = numbering->count;
-    op->properties = g;
-}
-
-void number_layers(Context *ctx, Op *root)
-{
-    op_walk(root, number_layer, &(Numbering){.ctx = ctx});
-}
+enum { FORMAT_VERSION = 2 };
 
 static int compare_number(const void *number, const void *layer)
 {
     return *(const int *)number - ((const LayerEntry *)layer)->number;
 }
 
-LayerEntry *find_layer(const ScheduleFile *plan, int number)
+LayerEntry *find_layer(const ScheduleFile *file, int number)
 {
-    if (!plan || !plan->layers.count)
+    if (!file || !file->layers.count)
         return NULL;
-    return bsearch(&number, plan->layers.items, (size_t)plan->layers.count, sizeof(LayerEntry),
+    return bsearch(&number, file->layers.items, (size_t)file->layers.count, sizeof(LayerEntry),
                    compare_number);
-}
-
-const char *layer_shape(const Generic *g)
-{
-    Text text = {.ctx = g->ctx};
-    for (int a = 0; a < g->axes.count; a++)
-        text_printf(&text, "%" PRId64 "x", g->axes.items[a].extent);
-    text_puts(&text, elem_name(g->results.items[0].type->elem));
-    return text_finish(&text);
-}
-
-static void add_tensor(Text *text, const char *separator, const Type *type)
-{
-    text_puts(text, text->length ? separator : "");
-    for (int d = 0; d < type->rank; d++)
-        text_printf(text, "%" PRId64 "x", type->dims[d]);
-    text_puts(text, elem_name(type->elem));
-}
-
-const char *layer_tensors(const Generic *g)
-{
-    Text text = {.ctx = g->ctx};
-    for (int slot = 0; slot < g->inputs.count; slot++)
-        if (!generic_updates(g, slot) && !value_constant(g->inputs.items[slot]))
-            add_tensor(&text, ", ", g->inputs.items[slot]->type);
-    for (int i = 0; i < g->results.count; i++) {
-        const Result *result = &g->results.items[i];
-        add_tensor(&text, i ? ", " : " -> ",
-                   result->destination == NO_DESTINATION
-                       ? result->type
-                       : g->inputs.items[result->destination]->type);
-    }
-    return text_finish(&text);
 }
 
 typedef struct {
     Context *ctx;
     Source *source;
     const char *next;
-    ScheduleFile *plan;
+    ScheduleFile *file;
 } Parser;
 
 static Loc here(Parser *p)
@@ -132,47 +79,67 @@ static bool skip_empty_lines(Parser *p)
 static void parse_layer(Parser *p, Loc loc)
 {
     LayerEntry layer = {.loc = loc};
-    layer.number = take_number(p, p->plan->layers.count ? VEC_LAST(&p->plan->layers).number : 0);
+    layer.number = take_number(p, p->file->layers.count ? VEC_LAST(&p->file->layers).number : 0);
     layer.name = take_word(p, "the layer's name");
     layer.shape = take_word(p, "the layer's shape");
     layer.strategy = take_word(p, "a strategy");
-    VEC_PUSH(p->ctx, &p->plan->layers, layer);
+    VEC_PUSH(p->ctx, &p->file->layers, layer);
 }
 
 /* 'nest' NUMBER LOOPS */
 static void parse_nest(Parser *p, Loc loc)
 {
-    if (!p->plan->layers.count)
+    if (!p->file->layers.count)
         diag_fatal(p->ctx, loc, "a nest must follow its layer");
-    LayerEntry *layer = &VEC_LAST(&p->plan->layers);
+    LayerEntry *layer = &VEC_LAST(&p->file->layers);
     NestEntry nest = {.number =
                           take_number(p, layer->nests.count ? VEC_LAST(&layer->nests).number : 0)};
     nest.loc = here(p);
     nest.loops = take(p, LINE_ENDS "#", "the nest's loops");
+    const char *comment = "# ";
+    if (p->file->version == 1 && strncmp(p->next, comment, strlen(comment)) == 0) {
+        p->next += strlen(comment);
+        const size_t length = strcspn(p->next, LINE_ENDS);
+        nest.axes = intern_bytes(p->ctx, p->next, length);
+        p->next += length;
+    }
     VEC_PUSH(p->ctx, &layer->nests, nest);
+}
+
+/* 'plan' NAME WISHES */
+static void parse_plan(Parser *p, Loc loc)
+{
+    if (!p->file->layers.count)
+        diag_fatal(p->ctx, loc, "a plan must follow its layer");
+    PlanEntry plan = {.name = take_word(p, "the contraction's name")};
+    plan.loc = here(p);
+    plan.text = take(p, LINE_ENDS "#", "a choice, such as 'weights=i8'");
+    VEC_PUSH(p->ctx, &VEC_LAST(&p->file->layers).plans, plan);
 }
 
 static void parse_line(Parser *p)
 {
-    ScheduleFile *plan = p->plan;
+    ScheduleFile *file = p->file;
     const Loc loc = here(p);
     const char *word = take_word(p, "a keyword");
     if (strcmp(word, "layer") == 0) {
         parse_layer(p, loc);
     } else if (strcmp(word, "nest") == 0) {
         parse_nest(p, loc);
+    } else if (strcmp(word, "plan") == 0) {
+        parse_plan(p, loc);
     } else if (strcmp(word, "target") == 0) {
-        plan->target_loc = here(p);
-        plan->target = take_word(p, "a target");
+        file->target_loc = here(p);
+        file->target = take_word(p, "a target");
     } else if (strcmp(word, "strategy") == 0) {
-        plan->strategy_loc = here(p);
-        plan->strategy = take_word(p, "a strategy");
+        file->strategy_loc = here(p);
+        file->strategy = take_word(p, "a strategy");
     } else if (strcmp(word, "layers") == 0) {
-        plan->count_loc = here(p);
-        plan->layer_count = take_number(p, 0);
+        file->count_loc = here(p);
+        file->layer_count = take_number(p, 0);
     } else {
         diag_fatal(p->ctx, loc,
-                   "expected 'target', 'strategy', 'layers', 'layer' or 'nest', found %s",
+                   "expected 'target', 'strategy', 'layers', 'layer', 'plan' or 'nest', found %s",
                    quoted_name(p->ctx, word));
     }
     const Loc end = here(p);
@@ -191,40 +158,51 @@ ScheduleFile *schedule_file_parse(Context *ctx, Source *source)
         diag_fatal(ctx, start, "a schedule starts with '" MAGIC " %d'; 'tosa2c tune' writes one",
                    FORMAT_VERSION);
     p.next += strlen(MAGIC);
-    const int version = take_number(&p, 0);
-    if (version != FORMAT_VERSION)
-        diag_fatal(ctx, start, "this schedule has version %d; this tosa2c reads version %d",
-                   version, FORMAT_VERSION);
+    p.file->version = take_number(&p, 0);
+    if (p.file->version > FORMAT_VERSION)
+        diag_fatal(ctx, start, "this schedule has version %d; this tosa2c reads versions 1 to %d",
+                   p.file->version, FORMAT_VERSION);
     while (skip_empty_lines(&p))
         parse_line(&p);
-    return p.plan;
+    return p.file;
+}
+
+const char *nest_axes(const Generic *g)
+{
+    Text text = {.ctx = g->ctx};
+    for (int a = 0; a < g->axes.count; a++) {
+        const Axis *axis = &g->axes.items[a];
+        text_printf(&text, "%s%s%s %" PRId64, a ? ", " : "", axis->is_reduction ? "sum " : "",
+                    axis->name, axis->extent);
+    }
+    return text_finish(&text);
 }
 
 static void print_nest(Text *out, const NestEntry *nest)
 {
     text_printf(out, "  nest %d %s", nest->number, nest->loops);
-    for (int a = 0; nest->generic && a < nest->generic->axes.count; a++) {
-        const Axis *axis = &nest->generic->axes.items[a];
-        text_printf(out, "%s%s%s %" PRId64, a ? ", " : "  # ", axis->is_reduction ? "sum " : "",
-                    axis->name, axis->extent);
-    }
+    if (nest->generic)
+        text_printf(out, "  # %s", nest_axes(nest->generic));
     text_putc(out, '\n');
 }
 
-void schedule_file_print(Text *out, const ScheduleFile *plan)
+void schedule_file_print(Text *out, const ScheduleFile *file)
 {
-    text_printf(out, MAGIC " %d\ntarget %s\nstrategy %s\n", FORMAT_VERSION, plan->target,
-                plan->strategy);
-    if (plan->layer_count)
-        text_printf(out, "layers %d\n", plan->layer_count);
-    for (int i = 0; i < plan->layers.count; i++) {
-        const LayerEntry *layer = &plan->layers.items[i];
+    text_printf(out, MAGIC " %d\ntarget %s\nstrategy %s\n", FORMAT_VERSION, file->target,
+                file->strategy);
+    if (file->layer_count)
+        text_printf(out, "layers %d\n", file->layer_count);
+    for (int i = 0; i < file->layers.count; i++) {
+        const LayerEntry *layer = &file->layers.items[i];
         const int line = loc_line(out->ctx, layer->loc);
         text_printf(out, "\nlayer %d %s %s %s", layer->number, layer->name, layer->shape,
                     layer->strategy);
         if (line)
             text_printf(out, "  # line %d of the model", line);
         text_putc(out, '\n');
+        for (int n = 0; n < layer->plans.count; n++)
+            text_printf(out, "  plan %s %s\n", layer->plans.items[n].name,
+                        layer->plans.items[n].text);
         for (int n = 0; n < layer->nests.count; n++)
             if (*layer->nests.items[n].loops)
                 print_nest(out, &layer->nests.items[n]);

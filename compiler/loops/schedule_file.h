@@ -1,11 +1,13 @@
-/* A plan names a strategy for some layers, and the loops of some of their nests. As a file:
+/* A schedule file names a strategy for some layers, the plans of their contractions, and the loops
+ * of some of their nests.
  *
- *     tosa2c-schedule 1
+ *     tosa2c-schedule 2
  *     target x86-64-avx2
  *     strategy auto
  *     layers 12
  *
  *     layer 1 conv2d 8x8x16x3x3xi8 direct
+ *       plan conv2d instruction=i16_i16x2 weights=i16 lanes=oc
  *       nest 2 oh, ow by 4, oc by 16, kh, k, ow unroll, oc by 8 unroll, oc lanes
  *
  * A layer is a generic after fusion. Its nests are the generics that later passes make of it, in
@@ -13,20 +15,30 @@
 #ifndef TOSA2C_LOOPS_SCHEDULE_FILE_H
 #define TOSA2C_LOOPS_SCHEDULE_FILE_H
 
-#include "loops/generic.h"
+#include "loops/layers.h"
 #include "support/text.h"
 
 typedef struct {
     int number;        /* from 1 */
     const char *loops; /* as passes/schedule/loop_text.h writes them */
     Loc loc;
+    /* From a file of version 1: the axes that the loops were made for, if its comment has them. */
+    const char *axes;
     const Generic *generic; /* before scheduling; only in a record */
 } NestEntry;
+
+typedef struct {
+    const char *name; /* of the contraction */
+    const char *text; /* as passes/contraction/plan_text.h has it */
+    Loc loc;
+    VEC(const char *) alternatives; /* only in a record: other texts that are worth trying */
+} PlanEntry;
 
 typedef struct {
     int number;
     const char *name, *shape, *strategy;
     Loc loc; /* in a record, that of the layer's op */
+    VEC(PlanEntry) plans;
     VEC(NestEntry) nests;
 
     /* Only in a record: */
@@ -40,27 +52,21 @@ typedef struct {
 
 /* Either what the user asks for, or a record of what the passes did. */
 typedef struct ScheduleFile {
+    int version;
     const char *target, *strategy; /* or NULL */
     int layer_count;               /* of the model; 0 if not stated */
     Loc target_loc, strategy_loc, count_loc;
     VEC(LayerEntry) layers; /* in the order of their numbers */
 } ScheduleFile;
 
-/* Numbers the generics from 1, in the order in which they run. Until apply-strategy makes nests of
- * them, a pass that adds, erases or moves one ends with this. */
-void number_layers(Context *ctx, Op *root);
+/* NULL if there is no file, or it does not list the layer. */
+LayerEntry *find_layer(const ScheduleFile *file, int number);
 
-/* NULL if there is no plan, or it does not list the layer. */
-LayerEntry *find_layer(const ScheduleFile *plan, int number);
-
-/* "8x8x16x3x3xi8": the extents of the axes, and the result's type. */
-const char *layer_shape(const Generic *g);
-
-/* "1x8x8x3xi8 -> 1x8x8x16xi8": what it reads, but for constants, and what it writes. */
-const char *layer_tensors(const Generic *g);
+/* "i 64, oc 16, sum ic 8" */
+const char *nest_axes(const Generic *g);
 
 /* A fault is a fatal error at its line. The passes check what the lines say. */
 ScheduleFile *schedule_file_parse(Context *ctx, Source *source);
-void schedule_file_print(Text *out, const ScheduleFile *plan);
+void schedule_file_print(Text *out, const ScheduleFile *file);
 
 #endif

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "runtime/tosa2c_integer.h"
+#include "support/integer.h"
 
 static bool is_constant(const Expr *expr)
 {
@@ -92,7 +93,7 @@ static const Expr *simplify_scale(Context *ctx, const Expr *const *args)
     return left >= 0 && left < 32 ? expr_with_int(ctx, PRIM_SHL, value, left) : NULL;
 }
 
-static const Expr *simplify_bits(Prim prim, const Expr *a, const Expr *b)
+static const Expr *simplify_bits(Context *ctx, Prim prim, const Expr *a, const Expr *b)
 {
     if (!is_constant(b))
         return NULL;
@@ -101,9 +102,10 @@ static const Expr *simplify_bits(Prim prim, const Expr *a, const Expr *b)
         const bool is_mask = bits >= 0 && ((uint64_t)bits & ((uint64_t)bits + 1)) == 0;
         return bits == -1 || (is_mask && range_contains((Range){0, bits}, a->range)) ? a : NULL;
     }
-    if (prim == PRIM_SHR && expr_is_prim(a, PRIM_SHL) && a->args[1] == b &&
-        !(a->flags & EXPR_WRAPS))
-        return a->args[0];
+    if (prim == PRIM_SHR && has_constant(a, PRIM_SHL) && !(a->flags & EXPR_WRAPS) &&
+        (a->args[1] == b || a->args[0]->kind == EXPR_LOAD) &&
+        range_contains((Range){0, bits}, a->args[1]->range) && bits < elem_bits(a->type))
+        return expr_with_int(ctx, PRIM_SHR, a->args[0], bits - a->args[1]->value.i);
     return bits == 0 ? a : NULL;
 }
 
@@ -134,7 +136,7 @@ static const Expr *simplify_integer(Context *ctx, Prim prim, const Expr *const *
     case PRIM_XOR:
     case PRIM_SHL:
     case PRIM_SHR:
-    case PRIM_USHR: return simplify_bits(prim, a, b);
+    case PRIM_USHR: return simplify_bits(ctx, prim, a, b);
     case PRIM_SCALE: return simplify_scale(ctx, args);
     case PRIM_SCALE_DOUBLE:
         return range_contains((Range){0, 31}, args[2]->range) ? expr_prim(ctx, PRIM_SCALE, args)

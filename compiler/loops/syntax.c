@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static const char *const marks[] = {"serial", "band", "unroll", "lane", NULL};
+static const char *const marks[] = {"serial", "band", "unroll", "lane", "shared", NULL};
 
 // clang-format off
 #define FIELD(text, field_kind, Record, member, ...)                                               \
@@ -18,10 +18,21 @@ const Field generic_fields[] = {
     PLAIN("scheduled", BOOL, Generic, is_scheduled),
     PLAIN("threaded", BOOL, Generic, is_threaded),
     PLAIN("direct_sum", BOOL, Generic, needs_direct_sum),
-    NUMBER("rate", INT64, Generic, group.rate, 0, INT32_MAX),
-    NUMBER("lead", INT64, Generic, group.lead, -INT32_MAX, INT32_MAX),
-    NUMBER("trail", INT64, Generic, group.trail, -INT32_MAX, INT32_MAX),
-    PLAIN("last", BOOL, Generic, group.is_last),
+    PLAIN("instruction", STRING, Generic, plan.instruction),
+    PLAIN("scalar", BOOL, Generic, plan.is_scalar),
+    PLAIN("a", ELEM, Generic, plan.a.storage),
+    PLAIN("copy_a", BOOL, Generic, plan.a.may_copy),
+    PLAIN("a_along_lanes", BOOL, Generic, plan.a.follows_lanes),
+    PLAIN("retype_a", BOOL, Generic, plan.retypes_producer),
+    PLAIN("b", ELEM, Generic, plan.b.storage),
+    PLAIN("copy_b", BOOL, Generic, plan.b.may_copy),
+    PLAIN("b_along_lanes", BOOL, Generic, plan.b.follows_lanes),
+    NUMBER("partial_sums", INT64, Generic, plan.partial_sums, 0, 1024),
+    NUMBER("pixels", INT64, Generic, plan.pixels, 0, 64),
+    PLAIN("narrow_sums", BOOL, Generic, plan.narrows_sums),
+    NUMBER("rate", INT64, Generic, pace.rate, 0, INT32_MAX),
+    NUMBER("lead", INT64, Generic, pace.lead, -INT32_MAX, INT32_MAX),
+    NUMBER("trail", INT64, Generic, pace.trail, -INT32_MAX, INT32_MAX),
     {0},
 };
 
@@ -72,6 +83,7 @@ const Field variable_fields[] = {
     NUMBER("lanes", INT, Variable, lanes, 0, INT32_MAX),
     NUMBER("depth", INT, Variable, depth, 0, 16),
     PLAIN("spread", BOOL, Variable, is_spread),
+    PLAIN("axis", BOOL, Variable, is_axis),
     PLAIN("pointer", BOOL, Variable, is_pointer),
     PLAIN("written", BOOL, Variable, is_written),
     {0},

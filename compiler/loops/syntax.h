@@ -23,12 +23,13 @@ typedef enum {
     FIELD_STRING
 } FieldKind;
 
-typedef struct {
+typedef struct Field {
     const char *name;
     FieldKind kind;
     size_t offset;
     Range allowed;            /* of an integer */
     const char *const *words; /* of an enum, ending in NULL */
+    const struct Field *more; /* in the row without a name: a table that goes on, or NULL */
 } Field;
 
 /* Each ends with a NULL name. */

@@ -1,6 +1,7 @@
 /* The rules of the loop IR's ops. Expressions are well typed by construction. */
 #include "ir/builtin.h"
 #include "ir/print.h"
+#include "loops/group.h"
 #include "loops/syntax.h"
 #include "support/integer.h"
 
@@ -156,7 +157,7 @@ static void verify_body(Context *ctx, const Op *op)
 static void verify_axes(Context *ctx, const Op *op)
 {
     const Generic *g = generic_properties(op);
-    int marked[MARK_LANE + 1] = {0};
+    int marked[MARK_SHARED + 1] = {0};
     int64_t spans[MAX_AXES] = {0};
     for (int a = 0; a < g->axes.count; a++) {
         const Axis *axis = &g->axes.items[a];
@@ -180,14 +181,50 @@ static void verify_axes(Context *ctx, const Op *op)
 static void verify_membership(Context *ctx, const Op *op)
 {
     const Generic *g = generic_properties(op);
-    const Generic *next = generic_properties(op->next);
-    if (!g->group.rate)
+    const int rows = shared_axis_count(g);
+    bool shares_later_axis = false;
+    for (int a = rows; a < g->axes.count; a++)
+        shares_later_axis |= g->axes.items[a].mark == MARK_SHARED;
+    if (!group_of(op))
+        holds(ctx, op, !g->pace.rate && !rows && !shares_later_axis,
+              "has a rate or a shared axis, but is in no group");
+    else
+        holds(ctx, op,
+              g->pace.rate && !shares_later_axis && generic_marked_axis(g, MARK_BAND) == rows &&
+                  !(generic_reduction_axes(g) & (AXIS_BIT(rows + 1) - 1)),
+              "is in a group, so it needs a rate, and must start with its shared axes and a "
+              "parallel band");
+}
+
+static int64_t shared_points(const Generic *g)
+{
+    return generic_points(g, AXIS_BIT(shared_axis_count(g)) - 1);
+}
+
+static void verify_group(Context *ctx, const Op *op)
+{
+    const Op *yield = op->region_count == 1 ? op->regions[0].last : NULL;
+    if (!holds(ctx, op,
+               !op->operand_count && loop_code(yield) == LOOP_YIELD &&
+                   generic_properties(yield->previous),
+               "takes no operand, and one region of generics that ends in a loop.yield"))
         return;
-    holds(ctx, op, g->axes.count && !g->axes.items[0].is_reduction,
-          "is in a group, but does not start with a parallel axis");
-    holds(ctx, op,
-          g->group.is_last || (next && next->group.rate && next->is_scheduled == g->is_scheduled),
-          "is not the last of its group, so the next op must be a member, scheduled if this is");
+    const Op *last = yield->previous;
+    bool yields_last =
+        yield->operand_count == last->result_count && op->result_count == last->result_count;
+    for (int i = 0; yields_last && i < op->result_count; i++)
+        yields_last = op_operand(yield, i) == &last->results[i] &&
+                      op->results[i].type == last->results[i].type;
+    holds(ctx, op, yields_last, "must yield the results of its last member");
+    for (const Op *member = op->regions[0].first; member != yield; member = member->next) {
+        const Generic *g = generic_properties(member);
+        holds(ctx, member,
+              g && g->is_scheduled == generic_properties(last)->is_scheduled &&
+                  shared_points(g) == shared_points(generic_properties(last)) &&
+                  !member->result_count == !last->result_count,
+              "is in a group, so it must be a generic at the stage of the last, with as many "
+              "shared points");
+    }
 }
 
 static void verify_generic(Context *ctx, const Op *op)
@@ -256,6 +293,8 @@ void loop_verify(Context *ctx, const Op *op)
     check_count(ctx, op, "offset", INT64_MAX / 2);
     switch (code) {
     case LOOP_GENERIC: verify_generic(ctx, op); break;
+    case LOOP_GROUP: verify_group(ctx, op); break;
+    case LOOP_YIELD: holds(ctx, op, group_of(op), "must end a loop.group"); break;
     case LOOP_KERNEL: verify_kernel(ctx, op); break;
     case LOOP_VARIABLE: verify_variable(ctx, op); break;
     case LOOP_CUSTOM: verify_custom(ctx, op); break;

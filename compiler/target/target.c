@@ -1,231 +1,214 @@
+/* Every target, with its instructions and its costs. */
 #include "target/target.h"
 
-#include <string.h>
-#if defined(__x86_64__)
-#include <cpuid.h>
-#endif
+#include <math.h>
 
-enum { KIB = 1024 };
+enum { KIB = 1024, MIB = 1024 * KIB };
+
+#define INSTRUCTIONS(...) ((const Instruction *const[]){__VA_ARGS__, NULL})
+
+/* One sum in each lane. */
+#define IN_LANES(text, depth, a_elem, b_elem, sum_elem)                                            \
+    .name = (text), .m = 1, .k = (depth), .a = ELEM_##a_elem, .b = ELEM_##b_elem,                  \
+    .sum = ELEM_##sum_elem, .pairs_lanes = true, .issues = 1
 
 /* Without an integer instruction, products of bytes are summed in f32 while that is exact. */
-static const MacRow portable_rows[] = {
-    {.a = ELEM_F32, .b = ELEM_F32, .sum = ELEM_F32, .depth = 1, .per_lane = true},
-    {.a = ELEM_F32, .b = ELEM_I8, .sum = ELEM_F32, .depth = 1, .per_lane = true},
-    {.a = ELEM_I32, .b = ELEM_I32, .sum = ELEM_I32, .depth = 1, .per_lane = true},
-    {.a = ELEM_I32, .b = ELEM_I8, .sum = ELEM_I32, .depth = 1, .per_lane = true},
-    {0},
+static const Instruction sum_in_f32 = {IN_LANES("f32", 1, F32, F32, F32)};
+static const Instruction sum_in_i32 = {IN_LANES("i32", 1, I32, I32, I32)};
+
+static const Instruction pmaddwd = {IN_LANES("i16_i16x2", 2, I16, I16, I32), .adds_apart = true};
+static const Instruction pmaddwd_of_bytes = {IN_LANES("i16_i8x2", 2, I16, I8, I32),
+                                             .adds_apart = true};
+static const Instruction vpdpbusd = {IN_LANES("u8_i8x4", 4, U8, I8, I32)};
+static const Instruction vpdpwssd = {IN_LANES("i16_i16x2", 2, I16, I16, I32)};
+static const Instruction sdot = {IN_LANES("i8_i8x4", 4, I8, I8, I32)};
+
+/* One sum, in a scalar register. */
+#define IN_SCALAR(text, depth, a_elem, b_elem)                                                     \
+    .name = (text), .m = 1, .n = 1, .k = (depth), .a = ELEM_##a_elem, .b = ELEM_##b_elem,          \
+    .sum = ELEM_I32
+
+#define TWO_SMLAD .issues = 2, .parts = 2
+static const Instruction smlad = {IN_SCALAR("i8_i8x4", 4, I8, I8), TWO_SMLAD};
+static const Instruction smlad_of_i16 = {IN_SCALAR("i16_i8x4", 4, I16, I8), TWO_SMLAD};
+static const Instruction smlad_of_i4 = {IN_SCALAR("i8_u8x2", 4, I8, I4), TWO_SMLAD,
+                                        .nibble_run = 2};
+
+#define VMLADAVA .issues = 1, .scalar_sums = 8
+static const Instruction vmladava = {IN_SCALAR("i8_i8x16", 16, I8, I8), VMLADAVA};
+static const Instruction vmladava_half = {IN_SCALAR("i8_i8x8", 8, I8, I8), VMLADAVA};
+static const Instruction vmladava_of_i16 = {IN_SCALAR("i16_i8x8", 8, I16, I8), VMLADAVA};
+static const Instruction vmladava_of_i4 = {IN_SCALAR("i8_u8x8", 16, I8, I4), VMLADAVA,
+                                           .nibble_run = 1};
+
+/* Two vector instructions a cycle. The second cache is six times as fast as memory, and the
+ * third three times. */
+#define OUT_OF_ORDER                                                                               \
+    .op = 0.5, .add_latency = 2, .far_load = 2.5, .loop = 0.5, .overlaps = true, .integer_mac = 2, \
+    .threads = 1800
+
+#define MEMORY(second_cache, bytes_per_cycle)                                                      \
+    .caches = {{32 * KIB, 0},                                                                      \
+               {second_cache, 6 * (bytes_per_cycle)},                                              \
+               {16 * MIB, 3 * (bytes_per_cycle)}},                                                 \
+    .memory_bytes_per_cycle = (bytes_per_cycle)
+
+/* People build `generic` for small parts too, so it gives up speed for small weights. */
+static const Costs generic_costs = {OUT_OF_ORDER,  MEMORY(512 * KIB, 8), .mac_latency = 5,
+                                    .load = 0.125, .f16_decode = 8,      .weight_byte = 0.75};
+static const Costs avx2_costs = {OUT_OF_ORDER, MEMORY(512 * KIB, 4), .mac_latency = 5,
+                                 .load = 0.125, .f16_decode = 8};
+static const Costs avx512_costs = {OUT_OF_ORDER, MEMORY(MIB, 8), .mac_latency = 4, .load = 0.125,
+                                   .f16_decode = 2};
+static const Costs neon_costs = {OUT_OF_ORDER, MEMORY(256 * KIB, 2), .mac_latency = 4, .load = 0.25,
+                                 .f16_decode = 8};
+
+/* One instruction at a time, no cache, and weights in flash that keep their width. */
+static const Costs microcontroller_costs = {
+    .op = 1,
+    .load = 1,
+    .loop = 6,
+    .longest_trip = 340,
+    .integer_mac = 2,
+    .f16_decode = 8,
+    .threads = 3600,
+    .memory_bytes_per_cycle = 16,
+    .weight_byte = INFINITY,
 };
 
-static const MacRow avx2_rows[] = {
-    {.a = ELEM_I16,
-     .b = ELEM_I16,
-     .sum = ELEM_I32,
-     .depth = 2,
-     .per_lane = true,
-     .adds_apart = true},
-    {.a = ELEM_I16,
-     .b = ELEM_I8,
-     .sum = ELEM_I32,
-     .depth = 2,
-     .per_lane = true,
-     .adds_apart = true},
-    {0},
-};
+#define APPLICATION_CORE(more)                                                                     \
+    .capabilities = SHUFFLES_LANES | LOOKS_UP_WORDS | HAS_FAST_FLOATS | HAS_THREADS |              \
+                    HAS_AMPLE_MEMORY | (more),                                                     \
+    .least_alignment = 16, .largest_buffer = INT64_C(1) << 40
 
-static const MacRow vnni_rows[] = {
-    {.a = ELEM_U8, .b = ELEM_I8, .sum = ELEM_I32, .depth = 4, .per_lane = true},
-    {.a = ELEM_I16, .b = ELEM_I16, .sum = ELEM_I32, .depth = 2, .per_lane = true},
-    {0},
-};
-
-static const MacRow neon_rows[] = {
-    {.a = ELEM_I8, .b = ELEM_I8, .sum = ELEM_I32, .depth = 4, .per_lane = true},
-    {0},
-};
-
-static const MacRow no_rows[] = {{0}};
-
-static const MacRow dsp_rows[] = {
-    {.a = ELEM_I8, .b = ELEM_I8, .sum = ELEM_I32, .depth = 4, .parts = 2},
-    {.a = ELEM_I16, .b = ELEM_I8, .sum = ELEM_I32, .depth = 4, .parts = 2},
-    {.a = ELEM_I8, .b = ELEM_U8, .sum = ELEM_I32, .depth = 4, .parts = 2, .nibble_run = 2},
-    {0},
-};
-
-static const MacRow helium_rows[] = {
-    {.a = ELEM_I8, .b = ELEM_I8, .sum = ELEM_I32, .depth = 16, .scalar_sums = 8},
-    {.a = ELEM_I8, .b = ELEM_I8, .sum = ELEM_I32, .depth = 8, .scalar_sums = 8},
-    {.a = ELEM_I16, .b = ELEM_I8, .sum = ELEM_I32, .depth = 8, .scalar_sums = 8},
-    {.a = ELEM_I8, .b = ELEM_U8, .sum = ELEM_I32, .depth = 16, .scalar_sums = 8, .nibble_run = 1},
-    {0},
-};
+#define WITH_INTRINSICS APPLICATION_CORE(STORES_SATURATE | FUSES_MAC), .store_width = 4
 
 static const Target generic = {
     .name = "generic",
-    .layer = "tosa2c_generic.h",
+    .header = "tosa2c_generic.h",
     .cflags = "",
+    APPLICATION_CORE(0),
     .lanes = 16,
     .registers = 9,
     .part_registers = 16,
     .store_width = 1,
-    .macs_in_flight = 10,
-    .load_percent = 25,
-    .l1_bytes = 32 * KIB,
-    .l2_bytes = 512 * KIB,
-    .rows = portable_rows,
+    .instructions = INSTRUCTIONS(&sum_in_f32, &sum_in_i32),
+    .costs = &generic_costs,
 };
-
-#define AVX2_VECTORS                                                                               \
-    .lanes = 8, .registers = 16, .store_width = 4, .stores_saturate = true, .fuses_mac = true,     \
-    .macs_in_flight = 10, .load_percent = 25, .l1_bytes = 32 * KIB, .l2_bytes = 512 * KIB
 
 static const Target avx2 = {
     .name = "x86-64-avx2",
-    .layer = "tosa2c_avx2.h",
+    .header = "tosa2c_avx2.h",
     .cflags = "-mavx2 -mfma",
-    .rows = avx2_rows,
-    AVX2_VECTORS,
+    WITH_INTRINSICS,
+    .lanes = 8,
+    .registers = 16,
+    .instructions = INSTRUCTIONS(&pmaddwd, &pmaddwd_of_bytes),
+    .costs = &avx2_costs,
 };
 
 static const Target avx_vnni = {
     .name = "x86-64-avx-vnni",
-    .layer = "tosa2c_avx_vnni.h",
+    .header = "tosa2c_avx_vnni.h",
     .cflags = "-mavx2 -mfma -mavxvnni",
-    .rows = vnni_rows,
-    AVX2_VECTORS,
+    WITH_INTRINSICS,
+    .lanes = 8,
+    .registers = 16,
+    .instructions = INSTRUCTIONS(&vpdpbusd, &vpdpwssd),
+    .costs = &avx2_costs,
 };
 
 static const Target avx512 = {
     .name = "x86-64-avx512-vnni",
-    .layer = "tosa2c_avx512.h",
+    .header = "tosa2c_avx512.h",
     .cflags = "-mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma",
+    WITH_INTRINSICS,
     .lanes = 16,
     .registers = 32,
-    .store_width = 4,
-    .stores_saturate = true,
-    .fuses_mac = true,
-    .macs_in_flight = 8,
-    .load_percent = 25,
-    .l1_bytes = 32 * KIB,
-    .l2_bytes = 1024 * KIB,
-    .rows = vnni_rows,
+    .instructions = INSTRUCTIONS(&vpdpbusd, &vpdpwssd),
+    .costs = &avx512_costs,
 };
+
+#if defined(__aarch64__)
+#define UNLESS_ON_AARCH64(toolchain) NULL
+#else
+#define UNLESS_ON_AARCH64(toolchain) (toolchain)
+#endif
 
 static const Target aarch64 = {
     .name = "aarch64",
-    .layer = "tosa2c_neon.h",
+    .header = "tosa2c_neon.h",
     .cflags = "",
+    .toolchain = UNLESS_ON_AARCH64(&aarch64_toolchain),
+    WITH_INTRINSICS,
     .lanes = 4,
     .registers = 32,
-    .store_width = 4,
-    .stores_saturate = true,
-    .fuses_mac = true,
-    .macs_in_flight = 8,
-    .load_percent = 50,
-    .l1_bytes = 32 * KIB,
-    .l2_bytes = 256 * KIB,
-    .rows = neon_rows,
+    .instructions = INSTRUCTIONS(&sdot),
+    .costs = &neon_costs,
 };
 
-/* One instruction at a time, and no cache: every copy is kept as small as it can be. */
 #define MICROCONTROLLER                                                                            \
-    .store_width = 1, .macs_in_flight = 1, .load_percent = 100, .unrolled_cost = 340,              \
-    .is_microcontroller = true
+    .store_width = 1, .least_alignment = 8, .largest_buffer = INT32_MAX,                           \
+    .costs = &microcontroller_costs
+
+static const Instruction *const no_instructions[] = {NULL};
 
 static const Target scalar = {
     .name = "scalar",
-    .layer = "tosa2c_scalar.h",
+    .header = "tosa2c_scalar.h",
     .cflags = "",
+    MICROCONTROLLER,
     .lanes = 1,
     .registers = 12,
-    .rows = no_rows,
-    MICROCONTROLLER,
+    .instructions = no_instructions,
 };
 
 static const Target cortex_m0 = {
     .name = "cortex-m0",
-    .layer = "tosa2c_scalar.h",
+    .header = "tosa2c_scalar.h",
     .cflags = "-mcpu=cortex-m0 -mthumb",
+    .toolchain = &cortex_m0_toolchain,
+    MICROCONTROLLER,
     .lanes = 1,
     .registers = 8,
-    .rows = no_rows,
-    MICROCONTROLLER,
+    .instructions = no_instructions,
 };
 
 static const Target cortex_m4 = {
     .name = "cortex-m4",
     .alias = {"cortex-m7", "cortex-m33"},
-    .layer = "tosa2c_dsp.h",
+    .header = "tosa2c_dsp.h",
     .cflags = "-mcpu=cortex-m4 -mthumb",
+    .toolchain = &cortex_m4_toolchain,
+    MICROCONTROLLER,
     .lanes = 1,
     .registers = 12,
-    .rows = dsp_rows,
-    MICROCONTROLLER,
+    .instructions = INSTRUCTIONS(&smlad, &smlad_of_i16, &smlad_of_i4),
 };
 
 static const Target cortex_m55 = {
     .name = "cortex-m55",
-    .layer = "tosa2c_helium.h",
+    .header = "tosa2c_helium.h",
     .cflags = "-mcpu=cortex-m55 -mthumb -mfloat-abi=hard",
+    .toolchain = &cortex_m55_toolchain,
+    MICROCONTROLLER,
+    .capabilities = STORES_SATURATE,
     .lanes = 4,
     .registers = 8,
-    .stores_saturate = true,
-    .rows = helium_rows,
-    MICROCONTROLLER,
+    .instructions = INSTRUCTIONS(&vmladava, &vmladava_half, &vmladava_of_i16, &vmladava_of_i4),
 };
 
 static const Target rv32 = {
     .name = "rv32",
-    .layer = "tosa2c_scalar.h",
+    .header = "tosa2c_scalar.h",
     .cflags = "-march=rv32imac -mabi=ilp32",
+    .toolchain = &rv32_toolchain,
+    MICROCONTROLLER,
     .lanes = 1,
     .registers = 24,
-    .rows = no_rows,
-    MICROCONTROLLER,
+    .instructions = no_instructions,
 };
 
-const Target *const targets[] = {&generic,   &avx2,      &avx_vnni,   &avx512, &aarch64, &scalar,
-                                 &cortex_m0, &cortex_m4, &cortex_m55, &rv32,   NULL};
-
-#if defined(__x86_64__)
-/* Not every supported compiler's __builtin_cpu_supports() knows it. */
-static bool has_avx_vnni(void)
-{
-    unsigned eax = 0;
-    unsigned ignored[3];
-    return __get_cpuid_count(7, 1, &eax, &ignored[0], &ignored[1], &ignored[2]) &&
-           (eax & bit_AVXVNNI);
-}
-#endif
-
-static const Target *native_target(void)
-{
-#if defined(__x86_64__)
-    if (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw") &&
-        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
-        return &avx512;
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        return has_avx_vnni() ? &avx_vnni : &avx2;
-#elif defined(__aarch64__)
-    return &aarch64;
-#endif
-    return &generic;
-}
-
-static bool has_name(const Target *target, const char *name)
-{
-    for (size_t i = 0; i < sizeof target->alias / sizeof target->alias[0]; i++)
-        if (target->alias[i] && strcmp(target->alias[i], name) == 0)
-            return true;
-    return strcmp(target->name, name) == 0;
-}
-
-const Target *target_named(const char *name)
-{
-    if (strcmp(name, "native") == 0)
-        return native_target();
-    for (const Target *const *target = targets; *target; target++)
-        if (has_name(*target, name))
-            return *target;
-    return NULL;
-}
+const Target *const all_targets[] = {&generic,    &avx2,   &avx_vnni,  &avx512,
+                                     &aarch64,    &scalar, &cortex_m0, &cortex_m4,
+                                     &cortex_m55, &rv32,   NULL};

@@ -12,33 +12,49 @@ static bool is_long_sum(const Generic *g, const Target *target)
            generic_points(g, generic_reduction_axes(g)) >= MIN_STEPS;
 }
 
-static bool loads_words(const Expr *factor)
+/* What the runtime can do to a part of a vector, besides loading it. */
+static bool is_arithmetic_of_parts(const Expr *node)
 {
-    return factor->kind == EXPR_LOAD &&
-           (factor->storage == ELEM_F32 || factor->storage == ELEM_I32);
+    return node->type == ELEM_F32 &&
+           (expr_is_prim(node, PRIM_MUL) ||
+            (expr_is_prim(node, PRIM_TO_F32) && node->args[0]->type == ELEM_I32));
+}
+
+static bool is_load_of_parts(const Expr *node)
+{
+    return node->kind == EXPR_LOAD && (node->storage == ELEM_F32 || node->storage == ELEM_I32 ||
+                                       node->storage == ELEM_I16 || node->storage == ELEM_I8);
+}
+
+static bool will_have_parts(const Generic *g, const Expr *node, int lane_axis,
+                            const CodegenOptions *options)
+{
+    if (!(node->axes & AXIS_BIT(lane_axis)))
+        return true;
+    if (is_load_of_parts(node))
+        return !(node->arg_count && node->args[0]->axes & AXIS_BIT(lane_axis)) &&
+               (load_is_packed(g, node, options) || node->affine->scale[lane_axis] == 1);
+    return is_arithmetic_of_parts(node) && will_have_parts(g, node->args[0], lane_axis, options) &&
+           will_have_parts(g, node->args[node->arg_count - 1], lane_axis, options);
 }
 
 bool will_sum_by_parts(const Generic *g, int lane_axis, const CodegenOptions *options)
 {
-    if (!is_long_sum(g, options->target) ||
-        g->axes.items[lane_axis].extent % options->target->lanes)
-        return false;
     const Expr *step = g->accumulators.items[0].step;
-    for (int i = 1; i < step->arg_count; i++) {
-        const Expr *factor = step->args[i];
-        if (factor->axes & AXIS_BIT(lane_axis) &&
-            !(loads_words(factor) && !factor->arg_count &&
-              (load_is_packed(g, factor, options) || factor->affine->scale[lane_axis] == 1)))
-            return false;
-    }
-    return true;
+    return is_long_sum(g, options->target) &&
+           g->axes.items[lane_axis].extent % options->target->lanes == 0 &&
+           will_have_parts(g, step->args[1], lane_axis, options) &&
+           will_have_parts(g, step->args[2], lane_axis, options);
 }
 
-static bool has_parts(const Expr *factor, const Target *target)
+static bool has_parts(const Expr *node, const Target *target)
 {
-    return factor->kind == EXPR_SPLAT ||
-           (loads_words(factor) && factor->lanes == target->lanes && factor->extent == 1 &&
-            !(factor->arg_count && factor->args[0]->lanes));
+    if (is_load_of_parts(node))
+        return node->lanes == target->lanes && node->extent == 1 &&
+               !(node->arg_count && node->args[0]->lanes);
+    return node->kind == EXPR_SPLAT ||
+           (is_arithmetic_of_parts(node) && has_parts(node->args[0], target) &&
+            has_parts(node->args[node->arg_count - 1], target));
 }
 
 static bool only_sums_parts(Stmt *const *stmts, int count, const Target *target)

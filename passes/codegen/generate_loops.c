@@ -3,10 +3,12 @@
  * A generic with a band becomes a function of a range of it, and a driver hands out the ranges:
  *
  *     parallel for each band:
- *         for each step of the band:
- *             stage(rows of this step);  depthwise(rows of this step) */
+ *         for each image of the batch:
+ *             for each step of the band:
+ *                 stage(rows of this step);  depthwise(rows of this step) */
 #include "loops/analysis/access.h"
 #include "loops/analysis/overlap.h"
+#include "loops/group.h"
 #include "loops/schedule.h"
 #include "loops/schedule_file.h"
 #include "passes/codegen/naming.h"
@@ -29,6 +31,7 @@ typedef struct {
     Function function;
     VEC(Value *) buffers;
     const Expr *band, *first, *last;
+    const Expr *slice; /* counts the points of the shared axes */
 } Driver;
 
 static const char *unique_name(Generator *gen, const char *stem)
@@ -45,14 +48,6 @@ static const char *describe(const Generic *g)
     if (!g->axes.count)
         return layer_tensors(g);
     return format_string(g->ctx, "%s; loops %s", layer_tensors(g), schedule_summary(g));
-}
-
-static int64_t band_extent(const Generic *g)
-{
-    for (int a = 0; a < g->axes.count; a++)
-        if (g->axes.items[a].mark == MARK_BAND)
-            return g->axes.items[a].extent;
-    return 0;
 }
 
 static int buffer_number(const Driver *driver, const Value *buffer)
@@ -128,6 +123,17 @@ static StmtList *share_among_threads(Driver *driver, int64_t threads, int64_t ex
     return &loop->body;
 }
 
+static void add_shared_indices(Context *ctx, const Generic *g, const Expr *slice, Stmt *call)
+{
+    const int count = shared_axis_count(g);
+    for (int a = 0; a < count; a++) {
+        const Expr *index = expr_with_int(ctx, PRIM_DIV, slice,
+                                          generic_points(g, AXIS_BIT(count) - AXIS_BIT(a + 1)));
+        VEC_PUSH(ctx, &call->values,
+                 a ? expr_with_int(ctx, PRIM_REM, index, g->axes.items[a].extent) : index);
+    }
+}
+
 static void call_member(const Generator *gen, Driver *driver, int m, const Expr *first,
                         const Expr *last, StmtList *out)
 {
@@ -147,6 +153,7 @@ static void call_member(const Generator *gen, Driver *driver, int m, const Expr 
         }
         VEC_PUSH(ctx, &call->values, expr_node(ctx, address));
     }
+    add_shared_indices(ctx, generic_properties(member), driver->slice, call);
     VEC_PUSH(ctx, &call->values, first);
     VEC_PUSH(ctx, &call->values, last);
 }
@@ -156,12 +163,24 @@ static const Expr *row_at(Context *ctx, const Expr *step, int64_t rate, int64_t 
     return expr_with_int(ctx, PRIM_ADD, expr_with_int(ctx, PRIM_MUL, step, rate), offset);
 }
 
+static StmtList *loop_over_slices(Driver *driver, const Generic *last, StmtList *out)
+{
+    Context *ctx = driver->ctx;
+    const int64_t count = generic_points(last, AXIS_BIT(shared_axis_count(last)) - 1);
+    if (count == 1)
+        return out;
+    driver->slice = declare_integer(driver, "slice", (Range){0, count - 1});
+    return &stmt_add(ctx, out, (Stmt){STMT_FOR, driver->slice->slot, .axis = NO_AXIS},
+                     expr_int(ctx, ELEM_I32, 0), expr_int(ctx, ELEM_I32, count))
+                ->body;
+}
+
 static void run_in_steps(const Generator *gen, Driver *driver, StmtList *out)
 {
     Context *ctx = gen->ctx;
     int64_t warm_up = 0;
     for (int m = 0; m < gen->members.count; m++)
-        warm_up = max64(warm_up, warm_up_steps(&generic_properties(gen->members.items[m])->group));
+        warm_up = max64(warm_up, warm_up_steps(&generic_properties(gen->members.items[m])->pace));
     const Expr *start = expr_with_int(ctx, PRIM_SUB, driver->first, warm_up);
     const Expr *step =
         declare_integer(driver, "step", (Range){-warm_up, driver->last->range.high - 1});
@@ -169,12 +188,12 @@ static void run_in_steps(const Generator *gen, Driver *driver, StmtList *out)
         stmt_add(ctx, out, (Stmt){STMT_FOR, step->slot, .axis = NO_AXIS}, start, driver->last);
     for (int m = 0; m < gen->members.count; m++) {
         const Generic *g = generic_properties(gen->members.items[m]);
-        const Membership *place = &g->group;
+        const Pace *pace = &g->pace;
         const Expr *earliest =
-            expr_with_int(ctx, PRIM_MAX, row_at(ctx, driver->first, place->rate, place->trail), 0);
+            expr_with_int(ctx, PRIM_MAX, row_at(ctx, driver->first, pace->rate, pace->trail), 0);
         const Expr *first =
-            expr_binary(ctx, PRIM_MAX, row_at(ctx, step, place->rate, place->lead), earliest);
-        const Expr *last = row_at(ctx, step, place->rate, place->lead + place->rate);
+            expr_binary(ctx, PRIM_MAX, row_at(ctx, step, pace->rate, pace->lead), earliest);
+        const Expr *last = row_at(ctx, step, pace->rate, pace->lead + pace->rate);
         call_member(gen, driver, m, first, expr_with_int(ctx, PRIM_MIN, last, band_extent(g)),
                     &loop->body);
     }
@@ -182,7 +201,7 @@ static void run_in_steps(const Generator *gen, Driver *driver, StmtList *out)
 
 static Driver build_driver(const Generator *gen, const Generic *last)
 {
-    const int64_t extent = ceil_div(band_extent(last), max64(last->group.rate, 1));
+    const int64_t extent = step_count(last);
     Driver driver = {.ctx = gen->ctx,
                      .first = expr_int(gen->ctx, ELEM_I32, 0),
                      .last = expr_int(gen->ctx, ELEM_I32, extent)};
@@ -190,8 +209,8 @@ static Driver build_driver(const Generator *gen, const Generic *last)
     StmtList *body = &driver.function.body;
     if (last->is_threaded)
         body = share_among_threads(&driver, min64(gen->options->threads, extent), extent);
-    if (last->group.rate)
-        run_in_steps(gen, &driver, body);
+    if (last->pace.rate)
+        run_in_steps(gen, &driver, loop_over_slices(&driver, last, body));
     else
         call_member(gen, &driver, 0, driver.first, driver.last, body);
     return driver;
@@ -241,7 +260,7 @@ static void generate_kernel(Generator *gen)
         function.loc = gen->members.items[m]->loc;
         VEC_PUSH(ctx, &kernel->functions, function);
     }
-    const Builder b = builder_before(ctx, last_op);
+    const Builder b = builder_before(ctx, outermost_op(last_op));
     Op *op = op_create(&b, &loop_ops[LOOP_KERNEL], last_op->operand_count,
                        op_operand_values(ctx, last_op), 0, NULL);
     op->properties = kernel;
@@ -254,8 +273,8 @@ static void generate_kernel(Generator *gen)
     }
     if (gen->options->optimize == OPTIMIZE_MEMORY)
         permit_overlaps(gen, op);
-    while (gen->members.count)
-        op_erase(VEC_POP(&gen->members));
+    op_erase(outermost_op(last_op));
+    gen->members.count = 0;
 }
 
 static void record_weights(Generator *gen, const Op *op)
@@ -274,6 +293,8 @@ static void visit(Op *op, void *user)
 {
     Generator *gen = user;
     const Generic *g = generic_properties(op);
+    if (loop_code(op) == LOOP_GROUP)
+        generate_kernel(gen);
     if (!g)
         return;
     if (op->result_count || !g->is_scheduled)
@@ -281,7 +302,7 @@ static void visit(Op *op, void *user)
                  "is not ready for loops: run --schedule-loops and --bufferize first");
     record_weights(gen, op);
     VEC_PUSH(gen->ctx, &gen->members, op);
-    if (!g->group.rate || g->group.is_last)
+    if (!group_of(op))
         generate_kernel(gen);
 }
 
@@ -294,5 +315,6 @@ const Pass generate_loops_pass = {
     .name = "generate-loops",
     .summary = "Turn scheduled generics into kernels of loops and vector statements",
     .needs_lowered = FAMILY_TOSA,
+    .leaves = STAGE_KERNELS,
     .run = run,
 };

@@ -151,7 +151,7 @@ static void build_from(Nest *nest, Path *path, int a, StmtList *out)
         register_tile_finish(&tile, &path->body, out);
     } else if (a == g->axes.count) {
         register_tile_step(path->tile, &path->body, &path->site, out);
-    } else if (is_in_tile(&g->axes.items[a])) {
+    } else if (is_in_tile(&g->axes.items[a]) || g->axes.items[a].mark == MARK_SHARED) {
         build_from(nest, path, a + 1, out);
     } else {
         build_loop(nest, *path, a, out);
@@ -165,6 +165,9 @@ static void declare_parameters(Nest *nest)
     for (int slot = 0; slot < g->inputs.count; slot++)
         declare_buffer(nest->ctx, function, g->inputs.items[slot], generic_updates(g, slot));
     for (int a = 0; a < g->axes.count; a++) {
+        if (g->axes.items[a].mark == MARK_SHARED)
+            declare_unique(nest->ctx, function,
+                           (Variable){g->axes.items[a].name, ELEM_I32, .is_axis = true});
         if (g->axes.items[a].mark != MARK_BAND)
             continue;
         const Range range = {0, g->axes.items[a].extent};
@@ -187,7 +190,7 @@ Function build_nest(const Generic *g, const CodegenOptions *options)
     for (int a = 0; a < g->axes.count; a++) {
         const Axis *axis = &g->axes.items[a];
         path.spans[axis->origin] = axis->limit;
-        if (axis->mark == MARK_UNROLL || axis->mark == MARK_LANE)
+        if (axis->mark != MARK_SERIAL && axis->mark != MARK_BAND)
             continue;
         const char *name =
             axis->step > 1 ? format_string(g->ctx, "%s_block", axis->name) : axis->name;

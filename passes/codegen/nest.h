@@ -5,8 +5,8 @@
 #include "loops/kernel.h"
 #include "loops/options.h"
 
-/* The function's parameters are the generic's inputs and, if it has a band, the first iteration of
- * the band to run and the one after the last. */
+/* The function's parameters are the generic's inputs, the index along each shared axis and, if it
+ * has a band, the first iteration of the band to run and the one after the last. */
 Function build_nest(const Generic *g, const CodegenOptions *options);
 
 #endif

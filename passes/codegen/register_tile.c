@@ -3,6 +3,7 @@
 #include "loops/analysis/contraction.h"
 #include "loops/schedule.h"
 #include "passes/codegen/naming.h"
+#include "passes/codegen/stores.h"
 #include "passes/codegen/vectorize.h"
 #include "support/integer.h"
 #include "support/text.h"
@@ -10,7 +11,7 @@
 RegisterTile register_tile_start(const Generic *g, const Target *target, Function *function)
 {
     RegisterTile tile = {.target = target, .function = function, .lane_axis = NO_AXIS};
-    tile.spreads_sums = dot_row(g, target).scalar_sums > 0;
+    tile.instruction = step_instruction(g, target);
     for (int a = 0; a < g->axes.count; a++) {
         if (g->axes.items[a].mark == MARK_LANE) {
             tile.lane_axis = a;
@@ -28,7 +29,7 @@ void register_tile_add(RegisterTile *tile, const Generic *body, const Site *site
     Piece piece = {.site = *site};
     if (axis == NO_AXIS || !is_guarded_along(body, axis)) {
         /* A last lane on its own is a scalar, unless that would spell out a vector's dot. */
-        if (axis != NO_AXIS && dot_row(body, tile->target).depth && !tile->spreads_sums)
+        if (axis != NO_AXIS && is_dot(tile->instruction) && !tile->instruction->scalar_sums)
             piece.site.open = AXIS_BIT(axis);
         VEC_PUSH(ctx, &tile->pieces, piece);
         return;
@@ -74,20 +75,80 @@ static const Expr *move_lanes(Context *ctx, Prim prim, const Expr *sums)
                                  .args = {sums}});
 }
 
+static const Expr *step_operand(const RegisterTile *tile, const Generic *body, const Piece *piece,
+                                int which)
+{
+    const Widening w = widening(tile, body, piece);
+    return widen(&w, body->accumulators.items[0].step->args[which]);
+}
+
+static bool are_rows_of_one_column(const RegisterTile *tile, const Generic *body, const Piece *a,
+                                   const Piece *b)
+{
+    return step_operand(tile, body, a, 2) == step_operand(tile, body, b, 2) &&
+           step_operand(tile, body, a, 1)->args[0] == step_operand(tile, body, b, 1)->args[0];
+}
+
+static void pair_rows(RegisterTile *tile, const Generic *body)
+{
+    for (int p = 0; p < tile->pieces.count; p++)
+        tile->pieces.items[p].partner = p;
+    for (int p = 0; p < tile->pieces.count; p++) {
+        if (tile->pieces.items[p].partner != p)
+            continue;
+        int q = p + 1;
+        while (
+            q < tile->pieces.count &&
+            (tile->pieces.items[q].partner != q ||
+             !are_rows_of_one_column(tile, body, &tile->pieces.items[p], &tile->pieces.items[q])))
+            q++;
+        if (q == tile->pieces.count) {
+            const Piece spare = {tile->pieces.items[p].site, .is_spare = true};
+            VEC_PUSH(body->ctx, &tile->pieces, spare);
+        }
+        tile->pieces.items[p].partner = q;
+        tile->pieces.items[q].partner = p;
+    }
+}
+
+/* Two rows of sums lie as two blocks: the first piece has both rows' low lanes, and its partner
+ * their high ones. The same shuffle leads there and back. */
+static const Expr *exchange_halves(Context *ctx, const Expr *own, const Expr *partners,
+                                   bool is_first)
+{
+    Expr node = prim_node(is_first ? PRIM_LOW_HALVES : PRIM_HIGH_HALVES,
+                          (const Expr *[]){is_first ? own : partners, is_first ? partners : own});
+    node.range = range_union(own->range, partners->range);
+    node.flags = 0;
+    return expr_node(ctx, node);
+}
+
+static const Expr *initial_sum(const RegisterTile *tile, const Generic *body, int p, int i)
+{
+    const Piece *piece = &tile->pieces.items[p];
+    const Accumulator *sum = &body->accumulators.items[i];
+    const Widening w = widening(tile, body, piece);
+    const Expr *init = widen_fully(&w, sum->shortcut ? sum->shortcut : sum->init);
+    if (tile->instruction->m == 1)
+        return init;
+    const Widening other = widening(tile, body, &tile->pieces.items[piece->partner]);
+    return exchange_halves(body->ctx, init, widen_fully(&other, sum->init), p < piece->partner);
+}
+
 void register_tile_init(RegisterTile *tile, const Generic *body, StmtList *out)
 {
     Context *ctx = body->ctx;
     const int count = body->accumulators.count;
+    if (tile->instruction->m > 1)
+        pair_rows(tile, body);
     for (int p = 0; p < tile->pieces.count; p++) {
         Piece *piece = &tile->pieces.items[p];
         piece->accumulators = NEW_ARRAY(ctx, const Expr *, count);
-        const Widening w = widening(tile, body, piece);
         for (int i = 0; i < count; i++) {
-            const Accumulator *sum = &body->accumulators.items[i];
-            const Expr *init = widen_fully(&w, sum->shortcut ? sum->shortcut : sum->init);
-            const Variable accumulator = {format_string(ctx, "acc%d", p * count + i), init->type,
-                                          init->lanes != 0, .is_written = true,
-                                          .is_spread = init->lanes && tile->spreads_sums};
+            const Expr *init = initial_sum(tile, body, p, i);
+            const Variable accumulator = {
+                format_string(ctx, "acc%d", p * count + i), init->type, init->lanes != 0,
+                .is_written = true, .is_spread = init->lanes && tile->instruction->scalar_sums};
             init = accumulator.is_spread ? move_lanes(ctx, PRIM_SPREAD, init) : init;
             const int variable = function_declare(ctx, tile->function, accumulator);
             stmt_add(ctx, out, (Stmt){STMT_LET, .variable = variable}, init, NULL);
@@ -178,116 +239,97 @@ static void step_piece(RegisterTile *tile, const Generic *body, Piece *piece, St
             set_accumulator(tile, ctx, &piece->accumulators[i], next[i], out);
 }
 
+static Piece piece_at_step(const RegisterTile *tile, const Generic *body, int p, const Site *site)
+{
+    Piece piece = tile->pieces.items[p];
+    for (int a = 0; a < body->axes.count; a++) {
+        if (body->axes.items[a].is_reduction) {
+            piece.site.axes[a] = site->axes[a];
+            piece.site.copies[a] = site->copies[a];
+        }
+    }
+    return piece;
+}
+
+/* The rows' words are the lanes of one load, and the block's columns those of another. */
+static void step_block(RegisterTile *tile, const Generic *body, int p, const Site *site,
+                       StmtList *out)
+{
+    Context *ctx = body->ctx;
+    const int partner = tile->pieces.items[p].partner;
+    const Piece first = piece_at_step(tile, body, (int)min64(p, partner), site);
+    const Piece second = piece_at_step(tile, body, (int)max64(p, partner), site);
+    Expr rows = *step_operand(tile, body, &first, 1);
+    rows.lanes = tile->instruction->m;
+    rows.extent = step_operand(tile, body, &second, 1)->affine->constant - rows.affine->constant;
+    Expr columns = *step_operand(tile, body, &first, 2);
+    const int skipped = p < partner ? 0 : tile->instruction->n;
+    const Affine start = affine_plus(*columns.affine, skipped * columns.extent);
+    columns.affine = affine_intern(ctx, &start);
+    columns.lanes = (int)min64(piece_lanes(tile, &first) - skipped, tile->instruction->n);
+    if (columns.lanes <= 0)
+        return;
+    const Expr **sum = tile->pieces.items[p].accumulators;
+    const Expr *args[] = {*sum, expr_node(ctx, rows), expr_node(ctx, columns)};
+    set_accumulator(tile, ctx, sum, expr_node(ctx, prim_node(PRIM_DOT, args)), out);
+}
+
+/* Column by column, so that only the rows' words stay in registers. */
+static void step_blocks(RegisterTile *tile, const Generic *body, const Site *site, StmtList *out)
+{
+    const int count = tile->pieces.count;
+    const Expr **columns = NEW_ARRAY(body->ctx, const Expr *, count);
+    for (int p = 0; p < count; p++)
+        columns[p] = step_operand(tile, body, &tile->pieces.items[p], 2);
+    for (int first = 0; first < count; first++) {
+        const Expr *column = columns[first];
+        for (int p = first; column && p < count; p++) {
+            if (columns[p] == column) {
+                step_block(tile, body, p, site, out);
+                columns[p] = NULL;
+            }
+        }
+    }
+}
+
 void register_tile_step(RegisterTile *tile, const Generic *body, const Site *site, StmtList *out)
 {
     /* A long unrolled reduction has no register to keep an operand in until a later step. */
-    tile->version += tile->target->unrolled_cost > 0;
+    tile->version += !tile->target->costs->overlaps;
+    if (tile->instruction->m > 1) {
+        step_blocks(tile, body, site, out);
+        return;
+    }
     for (int p = 0; p < tile->pieces.count; p++) {
-        Piece piece = tile->pieces.items[p];
-        for (int a = 0; a < body->axes.count; a++) {
-            if (body->axes.items[a].is_reduction) {
-                piece.site.axes[a] = site->axes[a];
-                piece.site.copies[a] = site->copies[a];
-            }
-        }
+        Piece piece = piece_at_step(tile, body, p, site);
         step_piece(tile, body, &piece, out);
     }
 }
 
-static void add_block(Context *ctx, const Expr *address, const Expr *value, int64_t count,
-                      StmtList *out)
+/* Gives the piece's sums back in lanes. */
+static Piece finished_piece(const RegisterTile *tile, Context *ctx, int p)
 {
-    if (value->kind != EXPR_WHEN) {
-        const StmtKind kind = value->kind == EXPR_LOAD ? STMT_COPY : STMT_FILL;
-        stmt_add(ctx, out, (Stmt){kind, .count = count, .address = address},
-                 value->kind == EXPR_SPLAT ? value->args[0] : value, NULL);
-        return;
-    }
-    const Expr *truths[] = {value->args[0], expr_with_int(ctx, PRIM_EQ, value->args[0], 0)};
-    for (int side = 0; side < 2; side++) {
-        Stmt *branch = stmt_add(ctx, out, (Stmt){.kind = STMT_BLOCK}, truths[side], NULL);
-        add_block(ctx, address, value->args[side + 1], count, &branch->body);
-    }
-}
-
-static bool narrows_by_saturation(const Target *target, const Expr *address)
-{
-    const Elem storage = address->storage;
-    return target->stores_saturate && address->lanes && address->extent == 1 && !address->depth &&
-           (storage == ELEM_I8 || storage == ELEM_U8 || storage == ELEM_I16);
-}
-
-/* A store itself rounds, or saturates where the target says so. */
-static const Expr *without_narrowing(Context *ctx, const Target *target, const Expr *address,
-                                     const Expr *value)
-{
-    const Elem storage = address->storage;
-    if (elem_is_float(storage) && value->arg_count == 1 &&
-        value == expr_narrow(ctx, value->args[0], storage) && value->args[0]->type == value->type)
-        return value->args[0];
-    if (!narrows_by_saturation(target, address))
-        return value;
-    if (expr_is_prim(value, PRIM_MAX) && expr_is_int(value->args[1], elem_min(storage)))
-        return value->args[0];
-    if (!expr_is_prim(value, PRIM_MIN) || value->args[1]->kind != EXPR_CONSTANT)
-        return value;
-    const Expr *inner = without_narrowing(ctx, target, address, value->args[0]);
-    return expr_is_int(value->args[1], elem_max(storage))
-               ? inner
-               : expr_binary(ctx, PRIM_MIN, inner, value->args[1]);
-}
-
-static bool continues(const Stmt *store, const Expr *address, int lanes)
-{
-    const Expr *start = store->address;
-    const Affine expected = affine_plus(*start->affine, (int64_t)store->values.count * lanes);
-    return start->slot == address->slot && start->args[0] == address->args[0] &&
-           start->lanes == lanes && address->lanes == lanes &&
-           affine_equal(address->affine, &expected);
-}
-
-/* Neighbouring vectors narrow together, in twos and fours, with fewer shuffles than one by one. */
-static void merge_stores(Context *ctx, const Target *target, StmtList *out, int start)
-{
-    for (int width = 1; width < target->store_width; width *= 2) {
-        int kept = start;
-        for (int i = start; i < out->count; i++) {
-            Stmt *store = out->items[i];
-            Stmt *previous = kept > start ? out->items[kept - 1] : NULL;
-            if (previous && previous->values.count == width && store->values.count == width &&
-                narrows_by_saturation(target, store->address) &&
-                width * elem_bytes(store->address->storage) < 4 &&
-                continues(previous, store->address, target->lanes)) {
-                for (int v = 0; v < width; v++)
-                    VEC_PUSH(ctx, &previous->values, store->values.items[v]);
-            } else {
-                out->items[kept++] = store;
-            }
-        }
-        out->count = kept;
-    }
+    Piece piece = tile->pieces.items[p];
+    const Expr *sums = NULL;
+    if (tile->instruction->m > 1)
+        sums =
+            exchange_halves(ctx, piece.accumulators[0],
+                            tile->pieces.items[piece.partner].accumulators[0], p < piece.partner);
+    else if (tile->instruction->scalar_sums && piece.accumulators[0]->lanes)
+        sums = move_lanes(ctx, PRIM_JOIN, piece.accumulators[0]);
+    if (sums)
+        piece.accumulators = COPY_ARRAY(ctx, const Expr *, &sums, 1);
+    return piece;
 }
 
 void register_tile_finish(RegisterTile *tile, const Generic *body, StmtList *out)
 {
     Context *ctx = body->ctx;
     const int start = out->count;
-    for (int p = 0; p < tile->pieces.count; p++) {
-        const Piece *piece = &tile->pieces.items[p];
-        const Widening w = widening(tile, body, piece);
-        if (tile->spreads_sums && piece->accumulators[0]->lanes)
-            piece->accumulators[0] = move_lanes(ctx, PRIM_JOIN, piece->accumulators[0]);
-        for (int i = 0; i < body->stores.count; i++) {
-            const Store *store = &body->stores.items[i];
-            const Expr *address = widen_address(&w, store);
-            if (tile->is_block && address->lanes)
-                add_block(ctx, address, widen(&w, store->value), address->lanes, out);
-            else
-                stmt_add(
-                    ctx, out, (Stmt){STMT_STORE, .address = address},
-                    widen_fully(&w, without_narrowing(ctx, tile->target, address, store->value)),
-                    NULL);
-        }
+    for (int p = 0; p < tile->pieces.count && !tile->pieces.items[p].is_spare; p++) {
+        const Piece piece = finished_piece(tile, ctx, p);
+        const Widening w = widening(tile, body, &piece);
+        add_stores(&w, tile->is_block, out);
     }
     if (!tile->is_block)
         merge_stores(ctx, tile->target, out, start);

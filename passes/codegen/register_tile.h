@@ -9,15 +9,19 @@
 typedef struct {
     Site site;
     const Expr **accumulators;
+    /* Under an instruction of two rows: the piece with which this one shares its registers. A spare
+     * one repeats a row that has no other partner, and is not stored. */
+    int partner;
+    bool is_spare;
 } Piece;
 
 typedef struct {
     const Target *target;
+    const Instruction *instruction;
     Function *function;
-    int lane_axis;     /* or NO_AXIS */
-    bool is_block;     /* a piece is a copy of any length */
-    bool spreads_sums; /* over scalar registers */
-    int64_t version;   /* of the step's operands */
+    int lane_axis;   /* or NO_AXIS */
+    bool is_block;   /* a piece is a copy of any length */
+    int64_t version; /* of the step's operands */
     VEC(Piece) pieces;
 } RegisterTile;
 

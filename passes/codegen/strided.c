@@ -1,26 +1,13 @@
 #include "passes/codegen/strided.h"
 
-#include <math.h>
-
 #include "support/integer.h"
 
 enum { MAX_LANES = 16 };
 
-/* A microcontroller's vectors gather in one instruction. */
 bool may_shuffle_load(const Target *target, const Expr *load, int64_t stride)
 {
-    return !target->is_microcontroller && load->kind == EXPR_LOAD && !load->depth &&
+    return target_has(target, SHUFFLES_LANES) && load->kind == EXPR_LOAD && !load->depth &&
            elem_bits(load->type) == 32 && stride > 1 && !(load->arg_count && load->args[0]->lanes);
-}
-
-double shuffled_load_cost(const Target *target, int64_t stride, int64_t columns)
-{
-    const double lanes = target->lanes;
-    if (stride <= MAX_SHORT_STRIDE)
-        return fmin(2 * (double)stride - 1, lanes);
-    if (columns < MIN_SHARED_COLUMNS)
-        return lanes;
-    return fmin((1 + log2(lanes)) * sqrt(lanes / fmin((double)columns, lanes)), lanes);
 }
 
 static const Expr *contiguous(Context *ctx, const Expr *load, int64_t distance, int64_t count)

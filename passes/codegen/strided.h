@@ -8,13 +8,8 @@
 #include "loops/expr.h"
 #include "target/target.h"
 
-enum { MAX_SHORT_STRIDE = 4, MIN_SHARED_COLUMNS = 4 };
-
 /* Whether the load, with this distance between its lanes, can be made so. */
 bool may_shuffle_load(const Target *target, const Expr *load, int64_t stride);
-
-/* Instructions for one vector, where `columns` neighbours are loaded too. */
-double shuffled_load_cost(const Target *target, int64_t stride, int64_t columns);
 
 /* These take a widened load. It is at `column` among `columns` neighbours. */
 const Expr *load_by_picking(Context *ctx, const Target *target, const Expr *load);

@@ -11,8 +11,9 @@
 #include "loops/analysis/collapse.h"
 #include "loops/analysis/contraction.h"
 #include "loops/analysis/table.h"
+#include "loops/analysis/window.h"
+#include "passes/contraction/forms.h"
 #include "passes/registry.h"
-#include "passes/strategies/strategy.h"
 
 typedef struct {
     Builder b;
@@ -23,17 +24,9 @@ typedef struct {
 /* The reduction axis that slides over the same elements as the pixel does, `stride` times finer. */
 static int sliding_tap(const Filling *f, const Expr *operand, int64_t *stride)
 {
-    const ExprList nodes = expr_nodes(f->g.ctx, operand);
     for (int tap = 0; tap < f->g.axes.count; tap++) {
-        bool slides = f->g.axes.items[tap].is_reduction;
-        *stride = 0;
-        for (int i = 0; slides && i < nodes.count; i++) {
-            const Affine *affine = nodes.items[i]->affine;
-            if (affine && affine->scale[tap] && !*stride)
-                *stride = affine->scale[f->pixel] / affine->scale[tap];
-            slides = !affine || affine->scale[f->pixel] == *stride * affine->scale[tap];
-        }
-        if (slides && *stride > 0 && *stride < f->g.axes.items[tap].extent)
+        *stride = window_stride(f->g.ctx, operand, f->pixel, tap);
+        if (f->g.axes.items[tap].is_reduction && *stride && *stride < f->g.axes.items[tap].extent)
             return tap;
     }
     return NO_AXIS;
@@ -85,50 +78,61 @@ static const Expr *join_lanes(Rewriter *rewriter, const Expr *expr)
                        expr->extent * channels, inside, rewrite(rewriter, expr->args[1]));
 }
 
-static void fill(Op *op, void *user)
+static bool match_narrow_layer(const Generic *g, Contraction *c)
 {
-    const PassRun *run = user;
-    const int lanes = run->codegen->target->lanes;
-    const Generic *stored = generic_properties(op);
-    if (!generic_is_open(stored) || !is_contraction(stored) || stored->axes.count >= MAX_AXES / 2 ||
-        op->operand_count > MAX_INPUTS / 4)
-        return;
-    const CodegenOptions options = layer_options(run->codegen, stored->layer);
-    if (options.no_packing || options.no_vectors)
-        return;
-    const Generic whole = generic_of(run->ctx, op);
-    Contraction c;
-    if (!match_contraction(&whole, lanes, &c) || c.accumulator->type != ELEM_I32 ||
-        !c.b_is_static || c.lane_axis < 1 || (c.b->axes & AXIS_BIT(c.lane_axis - 1)) ||
-        !expr_is_prim(whole.accumulators.items[0].step, PRIM_MAC))
-        return;
-    const int64_t channels = whole.axes.items[c.lane_axis].extent;
-    /* A wider window costs products, and a half-empty vector of two parts costs nothing. */
-    const bool fills_half = run->codegen->target->part_registers && !c.a_varies_by_lane;
-    const int64_t pixels = lanes / (fills_half ? 2 : 1) / channels;
-    const int64_t row = whole.axes.items[c.lane_axis - 1].extent;
-    if (pixels < 2 || row <= pixels || row % pixels)
-        return;
+    return g->axes.count < MAX_AXES / 2 && g->inputs.count <= MAX_INPUTS / 4 &&
+           match_contraction(g, 1, c) && c->accumulator->type == ELEM_I32 && c->b_is_static &&
+           c->lane_axis >= 1 && !(c->b->axes & AXIS_BIT(c->lane_axis - 1)) &&
+           expr_is_prim(g->accumulators.items[0].step, PRIM_MAC);
+}
 
-    Filling f = {builder_before(run->ctx, op), generic_split_axis(&whole, c.lane_axis - 1, pixels),
-                 c.lane_axis, c.lane_axis + 1};
+int64_t pixels_worth_joining(const Generic *g, const Target *target)
+{
+    Contraction c;
+    if (!target_has(target, HAS_AMPLE_MEMORY) || !match_narrow_layer(g, &c))
+        return 0;
+    /* A wider window costs products, and a half-empty vector of two parts costs nothing. */
+    const bool fills_half = target->part_registers && !c.a_varies_by_lane;
+    const int64_t pixels = target->lanes / (fills_half ? 2 : 1) / g->axes.items[c.lane_axis].extent;
+    return pixels < 2 ? 0 : pixels;
+}
+
+bool form_joined_pixels(const Builder *b, const Generic *g, int64_t pixels, Generic *form)
+{
+    Contraction c;
+    if (pixels < 2 || !match_narrow_layer(g, &c))
+        return false;
+    const int64_t row = g->axes.items[c.lane_axis - 1].extent;
+    if (row <= pixels || row % pixels)
+        return false;
+    Filling f = {*b, generic_split_axis(g, c.lane_axis - 1, pixels), c.lane_axis, c.lane_axis + 1};
     const Expr *step = f.g.accumulators.items[0].step;
-    const bool b_is_second = whole.accumulators.items[0].step->args[2] == c.b;
+    const bool b_is_second = g->accumulators.items[0].step->args[2] == c.b;
     c.a = step->args[b_is_second ? 1 : 2];
     c.b = step->args[b_is_second ? 2 : 1];
     if (!c.a_varies_by_lane && !widen_window(&f, &c))
+        return false;
+    generic_rewrite(&f.g, &(Rewriter){g->ctx, join_lanes, &f, 0});
+    *form = generic_collapse(&f.g, ~(AXIS_BIT(f.pixel) | AXIS_BIT(f.channel)));
+    form->plan.pixels = 0;
+    return form->axes.count < f.g.axes.count;
+}
+
+static void fill(Op *op, void *ctx)
+{
+    if (!generic_is_open(generic_properties(op)) || !generic_properties(op)->plan.pixels)
         return;
-    generic_rewrite(&f.g, &(Rewriter){run->ctx, join_lanes, &f, 0});
-    const Generic filled = generic_collapse(&f.g, ~(AXIS_BIT(f.pixel) | AXIS_BIT(f.channel)));
-    if (filled.axes.count < f.g.axes.count)
-        generic_replace(op, &filled);
+    const Generic g = generic_of(ctx, op);
+    const Builder b = builder_before(ctx, op);
+    Generic form;
+    if (!form_joined_pixels(&b, &g, g.plan.pixels, &form))
+        op_fatal(ctx, op, "cannot join %lld pixels, as its plan says", (long long)g.plan.pixels);
+    generic_replace(op, &form);
 }
 
 static void run(const PassRun *run)
 {
-    if (run->codegen->target->is_microcontroller)
-        return;
-    op_walk(run->root, fill, (void *)run);
+    op_walk(run->root, fill, run->ctx);
     erase_dead_ops(run->root);
 }
 
@@ -136,5 +140,7 @@ const Pass fill_lanes_pass = {
     .name = "fill-lanes",
     .summary = "Put several pixels in a vector where an integer convolution has few channels",
     .needs_lowered = FAMILY_TOSA,
+    .leaves = STAGE_FILLED,
+    .after = &split_reductions_pass,
     .run = run,
 };

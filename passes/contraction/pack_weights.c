@@ -2,9 +2,9 @@
  *
  *     weights[oc][k]    ->    weights[oc / 16][k][oc % 16], with zeros past the last channel */
 #include "loops/analysis/table.h"
+#include "loops/group.h"
 #include "loops/schedule.h"
 #include "passes/registry.h"
-#include "passes/strategies/strategy.h"
 #include "support/integer.h"
 
 /* The finish's tables of one word for each channel, such as bias, multiplier and shift. */
@@ -98,7 +98,8 @@ static const Expr *read_merged(Rewriter *rewriter, const Expr *load)
     return NULL;
 }
 
-/* With few registers for pointers, one table serves best: [oc / 4][table][oc % 4]. */
+/* Where each pointer costs an instruction to advance, one table serves best: [oc / 4][table][oc %
+ * 4]. */
 static void merge_tables(Packer *p)
 {
     Context *ctx = p->g.ctx;
@@ -130,15 +131,6 @@ static void merge_tables(Packer *p)
     generic_rewrite(&p->g, &(Rewriter){ctx, read_merged, p, 0});
 }
 
-/* Constants go before a group, whose members must stay side by side. */
-static Op *first_of_group(Op *op)
-{
-    for (const Generic *g;
-         (g = generic_properties(op->previous)) && g->group.rate && !g->group.is_last;)
-        op = op->previous;
-    return op;
-}
-
 static void visit(Op *op, void *user)
 {
     const PassRun *run = user;
@@ -146,10 +138,10 @@ static void visit(Op *op, void *user)
     if (!g || !g->is_scheduled || !g->accumulators.count)
         return;
     const CodegenOptions options = layer_options(run->codegen, g->layer);
-    Packer p = {builder_before(run->ctx, first_of_group(op)), &options,
+    Packer p = {builder_before(run->ctx, outermost_op(op)), &options,
                 .g = generic_of(run->ctx, op)};
     generic_rewrite(&p.g, &(Rewriter){run->ctx, pack, &p, 0});
-    if (options.target->is_microcontroller && !options.no_packing)
+    if (!options.target->costs->overlaps && !options.no_packing)
         merge_tables(&p);
     generic_replace(op, &p.g);
 }
@@ -163,5 +155,7 @@ const Pass pack_weights_pass = {
     .name = "pack-weights",
     .summary = "Lay out constants in the order in which the scheduled loops read them",
     .needs_lowered = FAMILY_TOSA,
+    .needs = STAGE_SCHEDULED,
+    .leaves = STAGE_PACKED,
     .run = run,
 };

@@ -1,6 +1,8 @@
 #include "passes/contraction/sliding.h"
 
 #include "loops/analysis/collapse.h"
+#include "loops/analysis/window.h"
+#include "loops/substitute.h"
 
 /* Sums and inputs each take a register for every row. */
 enum { MIN_REGISTERS = 32, MAX_TAPS = 7 };
@@ -17,12 +19,11 @@ static int64_t steps_per_row(const Generic *g, const Target *target, int lane_ax
     if (input->kind != EXPR_LOAD || (input->axes & AXIS_BIT(lane_axis)) ||
         (weight->axes & AXIS_BIT(row_axis)) || !g->axes.items[last].is_reduction)
         return 0;
-    const int64_t step = input->affine->scale[last];
-    const int64_t row = input->affine->scale[row_axis];
-    if (step <= 0 || row <= 0 || row % step || g->axes.items[last].extent % (row / step))
+    const int64_t stride = window_stride(g->ctx, input, row_axis, last);
+    if (!stride || g->axes.items[last].extent % stride)
         return 0;
-    const int64_t taps = g->axes.items[last].extent / (row / step);
-    return taps > 1 && taps <= MAX_TAPS ? row / step : 0;
+    const int64_t taps = g->axes.items[last].extent / stride;
+    return taps > 1 && taps <= MAX_TAPS ? stride : 0;
 }
 
 int64_t shared_taps(const Generic *g, const Target *target, int lane_axis, int row_axis)

@@ -3,16 +3,16 @@
  *     y[i] = sum_k x[i, k]      ->      part[i, lane] = sum_k x[i, 16 k + lane]
  *                                       y[i] = sum_lane part[i, lane]
  *
- * The second also takes the elements that fill no whole vector. */
+ * The second also takes the elements that fill no whole vector. A contraction is cut if its plan
+ * says so. */
 #include <math.h>
 
 #include "loops/analysis/access.h"
 #include "loops/analysis/collapse.h"
 #include "loops/analysis/contraction.h"
-#include "passes/codegen/strided.h"
 #include "passes/codegen/vectorize.h"
+#include "passes/contraction/forms.h"
 #include "passes/registry.h"
-#include "passes/strategies/strategy.h"
 #include "support/integer.h"
 
 /* A few long rows take this many vectors at a time, so that no step waits for the last. */
@@ -66,17 +66,9 @@ static bool suits_lanes(const Generic *g, const ExprList *nodes, int axis)
     return varies;
 }
 
-/* A contraction's operand is staged along the lanes if it is read more than once. */
-static int staged_lane_axis(const Generic *g, int lanes)
-{
-    Contraction c;
-    return match_contraction(g, lanes, &c) && generic_points(g, ~c.b->axes) > 1 ? c.lane_axis : -1;
-}
-
 /* How many lanes of a vector do useful work without a split. */
-static double useful_lanes(const Generic *g, const ExprList *nodes, int lanes)
+static double useful_lanes(const Generic *g, const ExprList *nodes, int lanes, int staged)
 {
-    const int staged = staged_lane_axis(g, lanes);
     double best = 1;
     for (int a = 0; a < g->axes.count; a++) {
         const Axis *axis = &g->axes.items[a];
@@ -86,39 +78,60 @@ static double useful_lanes(const Generic *g, const ExprList *nodes, int lanes)
     return best;
 }
 
-static bool plan_split(Reduction *r, const Target *target)
+static bool match_reduction(const Generic *whole, Reduction *r)
 {
+    if (whole->accumulators.count != 1 || !generic_reduction_axes(whole))
+        return false;
+    *r = (Reduction){.g = generic_collapse(whole, ~generic_reduction_axes(whole))};
     const Generic *g = &r->g;
-    const AxisSet reductions = generic_reduction_axes(g);
-    const ExprList nodes = expr_nodes(g->ctx, r->term);
     r->axis = g->axes.count - 1;
-    if (!reductions || !g->axes.items[r->axis].is_reduction || g->axes.count == MAX_AXES ||
-        !has_vector_form(g->accumulators.items[0].step) || (generic_flags(g) & EXPR_HAS_CHECK) ||
-        g->accumulators.items[0].init->kind != EXPR_CONSTANT || !suits_lanes(g, &nodes, r->axis))
+    if (!match_step(r))
         return false;
-    const int64_t extent = g->axes.items[r->axis].extent;
-    const int64_t outputs = generic_points(g, ~reductions);
-    r->lanes = target->lanes;
-    if (outputs < INDEPENDENT_VECTORS && reductions == AXIS_BIT(r->axis) &&
-        extent >= r->lanes * r->lanes * INDEPENDENT_VECTORS)
-        r->lanes *= INDEPENDENT_VECTORS;
-    if (extent < r->lanes || (extent % r->lanes && reductions != AXIS_BIT(r->axis)) ||
-        saturating_mul(outputs, r->lanes) > INT32_MAX)
-        return false;
+    const ExprList nodes = expr_nodes(g->ctx, r->term);
+    return g->axes.items[r->axis].is_reduction && g->axes.count < MAX_AXES &&
+           has_vector_form(g->accumulators.items[0].step) && !(generic_flags(g) & EXPR_HAS_CHECK) &&
+           g->accumulators.items[0].init->kind == EXPR_CONSTANT && suits_lanes(g, &nodes, r->axis);
+}
 
-    const bool has_dots = is_contraction(g) && !elem_is_float(r->term->type) && target->rows->depth;
-    const double steps =
-        (double)generic_points(g, reductions) / (has_dots ? target->rows->depth : 1);
+static bool cut_into(Reduction *r, int64_t lanes)
+{
+    const AxisSet reductions = generic_reduction_axes(&r->g);
+    const int64_t extent = r->g.axes.items[r->axis].extent;
+    r->lanes = lanes;
+    return lanes > 1 && extent >= lanes &&
+           (extent % lanes == 0 || reductions == AXIS_BIT(r->axis)) &&
+           saturating_mul(generic_points(&r->g, ~reductions), lanes) <= INT32_MAX;
+}
+
+int64_t partial_sums_worth_making(const Generic *whole, const Target *target, int staged_axis,
+                                  int k)
+{
+    Reduction r;
+    if (!match_reduction(whole, &r))
+        return 0;
+    const Generic *g = &r.g;
+    const AxisSet reductions = generic_reduction_axes(g);
+    const int64_t lanes = target->lanes;
+    const int64_t extent = g->axes.items[r.axis].extent;
+    const int64_t outputs = generic_points(g, ~reductions);
+    const bool is_long_row = outputs < INDEPENDENT_VECTORS && reductions == AXIS_BIT(r.axis) &&
+                             extent >= lanes * lanes * INDEPENDENT_VECTORS;
+    if (lanes == 1 || !cut_into(&r, is_long_row ? lanes * INDEPENDENT_VECTORS : lanes))
+        return 0;
+
     /* With enough outputs, the lanes take one each through a transposition. */
-    const bool transposes = !target->is_microcontroller && outputs >= target->lanes / 2 &&
-                            elem_bits(r->term->type) == 32;
+    const bool transposes =
+        target_has(target, SHUFFLES_LANES) && outputs >= lanes / 2 && elem_bits(r.term->type) == 32;
+    const double step = op_cycles(target, 1);
     const double per_element =
-        transposes ? shuffled_load_cost(target, extent, extent) / target->lanes : 1;
-    const double whole = steps * fmin(1 / useful_lanes(g, &nodes, target->lanes),
-                                      is_contraction(g) ? 1 : per_element);
+        transposes ? shuffled_load_cycles(target, extent, extent) / (double)lanes : step;
+    const double steps = (double)generic_points(g, reductions) / k;
+    const ExprList nodes = expr_nodes(g->ctx, r.term);
+    const double as_it_is = steps * fmin(step / useful_lanes(g, &nodes, target->lanes, staged_axis),
+                                         is_contraction(g) ? step : per_element);
     const double split =
-        steps / target->lanes + (double)(r->lanes + extent % r->lanes) * per_element;
-    return 1.25 * split < whole;
+        steps * step / (double)lanes + (double)(r.lanes + extent % r.lanes) * per_element;
+    return 1.25 * split < as_it_is ? r.lanes : 0;
 }
 
 /* Gives `s->to` the parallel axes; returns the place of their point among all, row-major. */
@@ -143,7 +156,7 @@ static const Expr *neutral(const Reduction *r)
     return r->g.accumulators.items[0].init;
 }
 
-static Value *emit_parts(const Builder *b, const Reduction *r)
+static Generic partial_sums(const Reduction *r)
 {
     Generic parts = generic_shell(&r->g);
     Substitution s = {.from = &r->g, .to = &parts};
@@ -159,9 +172,12 @@ static Value *emit_parts(const Builder *b, const Reduction *r)
     s.axes[r->axis] = affine_add_scaled(lane, s.axes[r->axis], r->lanes);
     const Expr *part = generic_accumulator(&parts, neutral(r));
     generic_step(&parts, part, substitute(&s, r->g.accumulators.items[0].step));
-    generic_store(&parts, generic_result(&parts, type_tensor_1d(b->ctx, part->type, count)),
+    generic_store(&parts, generic_result(&parts, type_tensor_1d(parts.ctx, part->type, count)),
                   affine_add_scaled(lane, output, r->lanes), part);
-    return op_result(generic_emit(b, &parts));
+    parts.plan.partial_sums = 0;
+    return parts.plan.instruction
+               ? generic_with_mark(&parts, __builtin_ctz(affine_axes(&lane)), MARK_LANE)
+               : parts;
 }
 
 static Generic combine_parts(const Reduction *r, Value *parts)
@@ -183,35 +199,55 @@ static Generic combine_parts(const Reduction *r, Value *parts)
                            expr_binary(ctx, r->combine, term, substitute(&s, r->term)), term);
     accumulator->step =
         expr_binary(ctx, r->combine, r->g.accumulators.items[0].step->args[0], term);
-    return whole;
+    return without_plan(&whole);
+}
+
+bool form_partial_sums(const Generic *g, int64_t count, Generic *form)
+{
+    Reduction r;
+    if (!match_reduction(g, &r) || !cut_into(&r, count))
+        return false;
+    *form = partial_sums(&r);
+    return true;
+}
+
+static int64_t count_for(const Generic *g, const CodegenOptions *options)
+{
+    if (g->plan.instruction)
+        return g->plan.partial_sums;
+    if (options->optimize != OPTIMIZE_SPEED || layer_options(options, g->layer).no_vectors)
+        return 0;
+    return partial_sums_worth_making(g, options->target, NO_AXIS, 1);
 }
 
 static void split(Op *op, void *user)
 {
     const PassRun *run = user;
-    const Generic *stored = generic_properties(op);
-    if (!generic_is_open(stored) || stored->accumulators.count != 1 ||
-        layer_options(run->codegen, stored->layer).no_vectors)
+    if (!generic_is_open(generic_properties(op)) || !generic_properties(op)->accumulators.count)
         return;
     const Generic g = generic_of(run->ctx, op);
-    Reduction r = {.g = generic_collapse(&g, ~generic_reduction_axes(&g))};
-    if (!match_step(&r) || !plan_split(&r, run->codegen->target))
+    const int64_t count = count_for(&g, run->codegen);
+    Reduction r;
+    if (!count)
         return;
+    if (!match_reduction(&g, &r) || !cut_into(&r, count))
+        op_fatal(run->ctx, op, "cannot make %lld partial sums, as its plan says", (long long)count);
     const Builder b = builder_before(run->ctx, op);
-    const Generic whole = combine_parts(&r, emit_parts(&b, &r));
+    const Generic parts = partial_sums(&r);
+    const Generic whole = combine_parts(&r, op_result(generic_emit(&b, &parts)));
     generic_replace(op, &whole);
 }
 
 static void run(const PassRun *run)
 {
-    const CodegenOptions *options = run->codegen;
-    if (options->target->lanes > 1 && options->optimize == OPTIMIZE_SPEED)
-        op_walk(run->root, split, (void *)run);
+    op_walk(run->root, split, (void *)run);
 }
 
 const Pass split_reductions_pass = {
     .name = "split-reductions",
     .summary = "Spread a reduction along contiguous elements over the lanes of a vector",
     .needs_lowered = FAMILY_TOSA,
+    .leaves = STAGE_SPLIT,
+    .after = &plan_contractions_pass,
     .run = run,
 };

@@ -79,12 +79,12 @@ static Affine source_strides(const ExprList *nodes)
 }
 
 /* Innermost first, in the source's order but for the axis that must be innermost. */
-static Dimensions find_dimensions(const Generic *g, const Expr *operand, StagingPlan plan)
+static Dimensions find_dimensions(const Generic *g, const Expr *operand, StagingForm form)
 {
-    const int inner_axis = plan.inner_axis;
-    const AxisSet depth = plan.depth ? AXIS_BIT(plan.depth_axis) : 0;
-    const bool is_ragged = depth && g->axes.items[plan.depth_axis].extent % plan.depth;
-    const AxisSet apart = is_ragged && plan.ends_in_zeros ? depth : 0;
+    const int inner_axis = form.inner_axis;
+    const AxisSet depth = form.depth ? AXIS_BIT(form.depth_axis) : 0;
+    const bool is_ragged = depth && g->axes.items[form.depth_axis].extent % form.depth;
+    const AxisSet apart = is_ragged && form.ends_in_zeros ? depth : 0;
     const ExprList nodes = expr_nodes(g->ctx, operand);
     const Affine strides = source_strides(&nodes);
     int order[MAX_AXES];
@@ -147,12 +147,12 @@ static const Expr *transfer(const Transfer *t, const Expr *operand)
     return rewrite(&(Rewriter){t->g->ctx, transfer_node, (void *)t, 0}, operand);
 }
 
-static const Expr *build_word(Transfer t, const Expr *operand, StagingPlan plan, int d)
+static const Expr *build_word(Transfer t, const Expr *operand, StagingForm form, int d)
 {
     Context *ctx = t.g->ctx;
     const Dimension *dim = &t.dims->items[d];
-    const int bits = 32 / plan.depth;
-    const int64_t taps = min64(plan.depth, t.g->axes.items[plan.depth_axis].extent);
+    const int bits = 32 / form.depth;
+    const int64_t taps = min64(form.depth, t.g->axes.items[form.depth_axis].extent);
     const Expr *zero = expr_int(ctx, ELEM_I32, 0);
     const Expr *word = zero;
     Affine positions[MAX_AXES];
@@ -161,27 +161,27 @@ static const Expr *build_word(Transfer t, const Expr *operand, StagingPlan plan,
     t.positions = positions;
     for (int tap = 0; tap < taps; tap++) {
         const Expr *part = transfer(&t, operand);
-        if (tap < plan.depth - 1)
+        if (tap < form.depth - 1)
             part = expr_with_int(ctx, PRIM_AND, part, ((int64_t)1 << bits) - 1);
         part = expr_within(t.copy, positions[d], dim->extent, part, zero);
         word = expr_binary(ctx, PRIM_OR, word,
                            expr_with_int(ctx, PRIM_SHL, part, (int64_t)tap * bits));
-        positions[d].constant += dim->index.scale[plan.depth_axis];
+        positions[d].constant += dim->index.scale[form.depth_axis];
     }
     return word;
 }
 
 /* The places at which words start. They are `*spacing` apart, so the copy needs no others. */
-static Dimension word_starts(const Generic *g, const Dimension *dim, StagingPlan plan,
+static Dimension word_starts(const Generic *g, const Dimension *dim, StagingForm form,
                              int64_t *spacing)
 {
-    const int64_t words = ceil_div(g->axes.items[plan.depth_axis].extent, plan.depth);
+    const int64_t words = ceil_div(g->axes.items[form.depth_axis].extent, form.depth);
     Affine others = dim->index;
-    others.scale[plan.depth_axis] = 0;
+    others.scale[form.depth_axis] = 0;
     Affine index = others;
-    index.scale[plan.depth_axis] = words > 1 ? dim->index.scale[plan.depth_axis] * plan.depth : 0;
+    index.scale[form.depth_axis] = words > 1 ? dim->index.scale[form.depth_axis] * form.depth : 0;
     *spacing = max64(common_factor(&index), 1);
-    const int64_t last = index_extent(g, &others) - 1 + index.scale[plan.depth_axis] * (words - 1);
+    const int64_t last = index_extent(g, &others) - 1 + index.scale[form.depth_axis] * (words - 1);
     return (Dimension){divided(index, *spacing), last / *spacing + 1, 0};
 }
 
@@ -192,10 +192,12 @@ static const char *dimension_name(const Generic *g, const Dimension *dim)
     return slides && name[0] == 'o' ? format_string(g->ctx, "i%s", name + 1) : name;
 }
 
-Staged stage_operand(const Builder *b, const Generic *g, const Expr *operand, StagingPlan plan)
+/* Gives the offset at which `g` reads the copy. */
+static Generic describe_copy(const Generic *g, const Expr *operand, StagingForm form,
+                             Affine *offset)
 {
     Context *ctx = g->ctx;
-    const Dimensions dims = find_dimensions(g, operand, plan);
+    const Dimensions dims = find_dimensions(g, operand, form);
     Generic copy = generic_start(ctx, "stage", format_string(ctx, "operand of %s", g->sources));
     copy.layer = g->layer;
 
@@ -206,34 +208,65 @@ Staged stage_operand(const Builder *b, const Generic *g, const Expr *operand, St
     for (int d = dims.count - 1; d >= 0; d--) {
         int64_t spacing = 1;
         stored[d] = dims.items[d];
-        if (plan.depth && dims.items[d].index.scale[plan.depth_axis]) {
-            stored[d] = word_starts(g, &dims.items[d], plan, &spacing);
+        if (form.depth && dims.items[d].index.scale[form.depth_axis]) {
+            stored[d] = word_starts(g, &dims.items[d], form, &spacing);
             depth_dim = d;
         }
         axes[d] = parallel_axis(&copy, dimension_name(g, &dims.items[d]), stored[d].extent);
         positions[d] = affine_times(axes[d], spacing);
     }
 
-    Staged staged = {0};
+    *offset = affine_constant(0);
     Affine store_offset = {0};
-    int64_t shape[2] = {1, max64(plan.depth, 1)};
+    int64_t shape[2] = {1, max64(form.depth, 1)};
     for (int d = 0; d < dims.count; d++) {
         const bool is_row = d > 0 && d == dims.count - 1;
-        shape[1] += is_row ? plan.slack : 0;
-        staged.offset = affine_add_scaled(staged.offset, stored[d].index, shape[1]);
+        /* A word ends in its own row, in each image of a batch too. */
+        shape[1] += is_row || d > 1 ? form.slack : 0;
+        *offset = affine_add_scaled(*offset, stored[d].index, shape[1]);
         store_offset = affine_add_scaled(store_offset, axes[d], shape[1]);
         shape[!is_row] *= stored[d].extent;
     }
-    shape[1] += dims.count < 2 ? plan.slack : 0;
-    if (saturating_mul(shape[0], shape[1]) > INT32_MAX)
-        diag_fatal(ctx, b->loc, "the padded operand of %s has more than the limit of %d elements",
-                   g->sources, INT32_MAX);
+    shape[1] += dims.count < 2 ? form.slack : 0;
 
     const Transfer t = {g, &copy, &dims, positions};
-    generic_store(&copy, generic_result(&copy, type_tensor(ctx, plan.storage, 2, shape)),
+    generic_store(&copy, generic_result(&copy, type_tensor(ctx, form.storage, 2, shape)),
                   store_offset,
-                  depth_dim >= 0 ? build_word(t, operand, plan, depth_dim) : transfer(&t, operand));
-    copy.stores.items[0].depth = plan.depth;
+                  depth_dim >= 0 ? build_word(t, operand, form, depth_dim) : transfer(&t, operand));
+    copy.stores.items[0].depth = form.depth;
+    return copy;
+}
+
+Affine staged_offset(const Generic *g, const Expr *operand, StagingForm form)
+{
+    Affine offset;
+    describe_copy(g, operand, form, &offset);
+    return offset;
+}
+
+Staged stage_operand(const Builder *b, const Generic *g, const Expr *operand, StagingForm form)
+{
+    Staged staged;
+    const Generic copy = describe_copy(g, operand, form, &staged.offset);
+    if (type_count(copy.results.items[0].type) > INT32_MAX)
+        diag_fatal(g->ctx, b->loc,
+                   "the padded operand of %s has more than the limit of %d elements", g->sources,
+                   INT32_MAX);
     staged.tensor = op_result(generic_emit(b, &copy));
     return staged;
+}
+
+bool needs_copy(const Expr *operand, OperandPlan plan, int lane_axis)
+{
+    const bool is_ready =
+        is_plain_load(operand, plan.storage) &&
+        (!plan.follows_lanes || lane_axis == NO_AXIS || operand->affine->scale[lane_axis] == 1);
+    return plan.may_copy && !is_ready && operand->kind != EXPR_CONSTANT &&
+           !(operand->flags & EXPR_HAS_CHECK);
+}
+
+const Expr *staged_load(const Builder *b, Generic *g, const Expr *operand, StagingForm form)
+{
+    const Staged staged = stage_operand(b, g, operand, form);
+    return expr_load_like(g, staged.tensor, staged.offset, NULL, &(Expr){.range = operand->range});
 }

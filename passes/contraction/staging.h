@@ -13,13 +13,32 @@ typedef struct {
      * points of depth_axis, and past its end zeros or whatever a window would slide on to. */
     int depth, depth_axis;
     bool ends_in_zeros; /* rules out the latter, as one factor of a dot must */
-} StagingPlan;
+} StagingForm;
 
 typedef struct {
     Value *tensor;
     Affine offset; /* with a depth, depth_axis counts words */
 } Staged;
 
-Staged stage_operand(const Builder *b, const Generic *g, const Expr *operand, StagingPlan plan);
+Staged stage_operand(const Builder *b, const Generic *g, const Expr *operand, StagingForm form);
+
+/* The same, as a load that takes the operand's place in `g`. */
+const Expr *staged_load(const Builder *b, Generic *g, const Expr *operand, StagingForm form);
+
+/* What stage_operand() would give, with nothing built. */
+Affine staged_offset(const Generic *g, const Expr *operand, StagingForm form);
+
+/* Whether the plan has the operand copied. */
+bool needs_copy(const Expr *operand, OperandPlan plan, int lane_axis);
+
+static inline StagingForm planned_form(OperandPlan plan, int lane_axis)
+{
+    return (StagingForm){plan.storage, .inner_axis = plan.follows_lanes ? lane_axis : NO_AXIS};
+}
+
+static inline bool is_plain_load(const Expr *expr, Elem storage)
+{
+    return expr->kind == EXPR_LOAD && !expr->arg_count && expr->storage == storage;
+}
 
 #endif

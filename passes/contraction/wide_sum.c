@@ -1,4 +1,5 @@
-#include "passes/contraction/wide_sum.h"
+/* An integer contraction that sums in 64 bits, as shorter ones that cannot overflow 32. */
+#include "passes/contraction/forms.h"
 
 #include "support/integer.h"
 
@@ -77,7 +78,7 @@ static Affine add_parallel_axes(Substitution *s, Cut cut, bool has_part_axes, in
     return offset;
 }
 
-static Op *emit_parts(const Builder *b, const Generic *g, Cut cut)
+static Generic short_sums(const Generic *g, Cut cut)
 {
     Context *ctx = g->ctx;
     Generic parts = generic_shell(g);
@@ -105,7 +106,8 @@ static Op *emit_parts(const Builder *b, const Generic *g, Cut cut)
     const Expr *sum = generic_accumulator(&parts, zero);
     generic_step(&parts, sum, expr_ternary(ctx, PRIM_MAC, sum, factors[0], factors[1]));
     generic_store(&parts, generic_result(&parts, type), offset, sum);
-    return generic_emit(b, &parts);
+    parts.plan.narrows_sums = false;
+    return parts;
 }
 
 static Generic add_up(const Generic *g, Cut cut, Value *parts)
@@ -120,22 +122,35 @@ static Generic add_up(const Generic *g, Cut cut, Value *parts)
     const Expr *term = expr_load(&total, parts, affine_add_scaled(first, part, stride));
     total.accumulators.items[0].step = expr_binary(
         ctx, PRIM_ADD, g->accumulators.items[0].step->args[0], expr_convert(ctx, term, ELEM_I64));
-    return total;
+    return without_plan(&total);
 }
 
-Op *split_wide_sum(const Builder *b, Generic *g)
+static Range product_range(const Generic *g)
 {
     const Expr *step = g->accumulators.items[0].step;
-    const Range product = range_mul(step->args[1]->range, step->args[2]->range);
+    return range_mul(step->args[1]->range, step->args[2]->range);
+}
+
+static Cut cut_of(const Generic *g)
+{
+    const Range product = product_range(g);
+    return choose_cut(g, INT32_MAX / max64(max64(-product.low, product.high), 1));
+}
+
+bool form_short_sums(const Generic *g, Generic *form)
+{
     const int64_t largest = INT32_MAX / MIN_PART_STEPS;
     const AxisSet reductions = generic_reduction_axes(g);
-    if (step->type != ELEM_I64 || !range_contains((Range){-largest, largest}, product) ||
-        generic_points(g, reductions) < MIN_PART_STEPS || g->axes.count == MAX_AXES)
-        return NULL;
-    const Cut cut = choose_cut(g, INT32_MAX / max64(max64(-product.low, product.high), 1));
-    if (saturating_mul(generic_points(g, ~reductions), cut.count) > INT32_MAX)
-        return NULL;
-    Op *parts = emit_parts(b, g, cut);
-    *g = add_up(g, cut, op_result(parts));
-    return parts;
+    if (g->accumulators.items[0].step->type != ELEM_I64 ||
+        !range_contains((Range){-largest, largest}, product_range(g)) ||
+        generic_points(g, reductions) < MIN_PART_STEPS || g->axes.count == MAX_AXES ||
+        saturating_mul(generic_points(g, ~reductions), cut_of(g).count) > INT32_MAX)
+        return false;
+    *form = short_sums(g, cut_of(g));
+    return true;
+}
+
+Generic total_of_short_sums(const Generic *g, Value *sums)
+{
+    return add_up(g, cut_of(g), sums);
 }

@@ -3,15 +3,16 @@
  *     t[i] = sum_k a[i, k] * b[k]
  *     u[i] = max(t[i], 0)              ->    u[i] = max(sum_k a[i, k] * b[k], 0)
  *
- * Data movement always folds into its readers. Arithmetic does where nothing is then computed
- * twice, and a reduction where its reader takes each element exactly once. */
+ * Data movement always folds into its readers, and so does the decoding of a constant. Other
+ * arithmetic does where nothing is then computed twice, and a reduction where its reader takes each
+ * element exactly once. */
 #include "loops/analysis/access.h"
 #include "loops/analysis/collapse.h"
 #include "loops/analysis/contraction.h"
-#include "loops/schedule_file.h"
+#include "loops/layers.h"
+#include "passes/fuse/decodings.h"
 #include "passes/fuse/distribute.h"
 #include "passes/registry.h"
-#include "passes/strategies/strategy.h"
 
 /* Bodies stay small enough for registers and for the C compiler. */
 enum { MAX_FUSED_NODES = 160, MAX_FUSED_HEIGHT = 64, MAX_FUSED_INPUTS = 24 };
@@ -31,10 +32,13 @@ typedef struct {
     SplitHint hint;
 } Fusion;
 
-static ProducerKind kind_of(const Generic *producer)
+static ProducerKind kind_of(const Op *op)
 {
+    const Generic *producer = generic_properties(op);
     if (producer->accumulators.count)
         return REDUCES;
+    if (is_decoding(op))
+        return MOVES;
     /* Widening a float again costs less than loading twice the bytes. */
     const Expr *value = producer->stores.items[0].value;
     if (expr_is_prim(value, PRIM_TO_F64) && value->args[0]->type == ELEM_F32 &&
@@ -112,17 +116,19 @@ static const Expr *inline_load(Substitution *s, const Expr *load)
     return substitute(&inner, f->producer->stores.items[0].value);
 }
 
-static bool try_fusion(Generic consumer, int slot, const Generic *producer, Generic *fused)
+static bool try_fusion(const Op *op, int slot, const Generic *producer, Generic *fused)
 {
+    const ProducerKind kind = kind_of(op_operand(op, slot)->op);
+    Generic consumer = generic_of(producer->ctx, op);
     for (;;) {
-        Fusion f = {.producer = producer, .kind = kind_of(producer), .slot = slot};
+        Fusion f = {.producer = producer, .kind = kind, .slot = slot};
         if (!find_dense_access(producer, producer->stores.items[0].offset, &f.store))
             return false;
         const int added_axes = __builtin_popcount(generic_reduction_axes(producer));
         if (consumer.axes.count + added_axes > MAX_AXES)
             return false;
         const bool is_named_by_producer =
-            f.kind == REDUCES || (f.kind == COMPUTES && kind_of(&consumer) == MOVES);
+            f.kind == REDUCES || (f.kind == COMPUTES && kind_of(op) == MOVES);
         *fused = generic_shell(is_named_by_producer ? producer : &consumer);
         Substitution s = {.from = &consumer, .to = fused, .replace_load = inline_load, .user = &f};
         substitution_keep_axes(&s);
@@ -160,7 +166,7 @@ static bool is_candidate(const Op *op, int slot, bool may_widen)
         store->value->height > MAX_FUSED_HEIGHT ||
         generic_size(consumer) + generic_size(producer) > MAX_FUSED_NODES)
         return false;
-    const ProducerKind kind = kind_of(producer);
+    const ProducerKind kind = kind_of(value->op);
     if (kind == MOVES)
         return true;
     return value_has_one_use(value) &&
@@ -170,20 +176,19 @@ static bool is_candidate(const Op *op, int slot, bool may_widen)
 static Op *fuse_operand(Context *ctx, Op *op, int slot)
 {
     Op *source = op_operand(op, slot)->op;
-    const Generic consumer = generic_of(ctx, op);
     const Generic producer = generic_of(ctx, source);
     Generic fused;
-    if (!try_fusion(consumer, slot, &producer, &fused)) {
+    if (!try_fusion(op, slot, &producer, &fused)) {
         const Generic flat = generic_collapse(&producer, generic_reduction_axes(&producer));
-        if (flat.axes.count == producer.axes.count || !try_fusion(consumer, slot, &flat, &fused))
+        if (flat.axes.count == producer.axes.count || !try_fusion(op, slot, &flat, &fused))
             return NULL;
     }
     if (generic_size(&fused) > 2 * MAX_FUSED_NODES)
         return NULL;
-    fused.sources = joined_sources(ctx, producer.sources, consumer.sources);
+    fused.sources = joined_sources(ctx, producer.sources, generic_properties(op)->sources);
     Op *replacement = generic_replace(op, &fused);
     replacement->number = op->number;
-    if (kind_of(&producer) == REDUCES)
+    if (kind_of(source) == REDUCES)
         replacement->loc = source->loc;
     if (op_is_dead(source))
         op_erase(source);
@@ -243,6 +248,11 @@ static void look_through_views(Op *op, void *user)
     }
 }
 
+static void fold_leftover(Op *op, void *ctx)
+{
+    fold_decoding(ctx, op);
+}
+
 static void run(const PassRun *run)
 {
     op_walk(run->root, look_through_views, run->ctx);
@@ -250,8 +260,9 @@ static void run(const PassRun *run)
     if (!layer_options(run->codegen, 0).no_fusion) {
         op_walk(run->root, fuse_into, &(Sweep){.ctx = run->ctx});
         op_walk(run->root, fuse_into, &(Sweep){.ctx = run->ctx, .may_widen = true});
-        erase_dead_ops(run->root);
     }
+    op_walk(run->root, fold_leftover, run->ctx);
+    erase_dead_ops(run->root);
     number_layers(run->ctx, run->root);
 }
 
@@ -259,5 +270,6 @@ const Pass fuse_pass = {
     .name = "fuse",
     .summary = "Merge generics with their producers, and number the layers",
     .needs_lowered = FAMILY_TOSA,
+    .leaves = STAGE_FUSED,
     .run = run,
 };

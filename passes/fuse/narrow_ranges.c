@@ -4,7 +4,7 @@
  * ->                                                                  u[i] = t[i] - m
  *
  * Clamps and wraps then fall away, and later passes find cheaper forms. */
-#include "loops/schedule_file.h"
+#include "loops/layers.h"
 #include "passes/registry.h"
 
 typedef struct {
@@ -89,5 +89,6 @@ const Pass narrow_ranges_pass = {
     .name = "narrow-ranges",
     .summary = "Carry the ranges of integers from the generics that store them to those that load",
     .needs_lowered = FAMILY_TOSA,
+    .leaves = STAGE_FUSED,
     .run = run,
 };

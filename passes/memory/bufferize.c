@@ -7,12 +7,11 @@
  * wherever nothing else can see the difference. */
 #include "ir/builtin.h"
 #include "loops/buffer.h"
+#include "loops/group.h"
+#include "loops/substitute.h"
 #include "passes/registry.h"
 #include "passes/schedule/loop_order.h"
 #include "support/integer.h"
-
-/* Threads' rings do not share a cache line. */
-enum { CACHE_LINE_BYTES = 64 };
 
 typedef struct {
     Context *ctx;
@@ -59,8 +58,8 @@ static void emit_copy(const Bufferizer *z, const Builder *b, Value *from, Value 
 static bool is_made_in(const Value *tensor, const Block *block)
 {
     const LoopCode code = loop_code(tensor->op);
-    return tensor->op && tensor->op->parent == block &&
-           (code == LOOP_GENERIC || code == LOOP_EMPTY || code == LOOP_READ ||
+    return tensor->op && outermost_op(tensor->op)->parent == block &&
+           (code == LOOP_GENERIC || code == LOOP_GROUP || code == LOOP_EMPTY || code == LOOP_READ ||
             code == LOOP_CUSTOM || builtin_code(tensor->op) == BUILTIN_IF);
 }
 
@@ -77,12 +76,14 @@ static Value *updated_in_place(const Value *result)
     Value *tensor = op_operand(result->op, slot);
     while (value_has_one_use(tensor) && loop_code(tensor->op) == LOOP_VIEW)
         tensor = op_operand(tensor->op, 0);
-    return value_has_one_use(tensor) && is_made_in(tensor, result->op->parent) ? tensor : NULL;
+    return value_has_one_use(tensor) && is_made_in(tensor, outermost_op(result->op)->parent)
+               ? through_group(tensor)
+               : NULL;
 }
 
 static void choose_home(Bufferizer *z, const Block *block, Value *tensor, Value *buffer)
 {
-    tensor = view_source(tensor);
+    tensor = through_group(view_source(tensor));
     if (!is_made_in(tensor, block))
         return;
     for (Value *earlier; (earlier = updated_in_place(tensor));)
@@ -105,10 +106,11 @@ static void bufferize_into(Bufferizer *z, Block *block, Value *const *homes)
     op_set_operands(z->ctx, terminator, 0, NULL);
 }
 
-static Value *ring_buffer(Bufferizer *z, const Builder *b, const Generic *g, Value *tensor)
+static Value *ring_buffer(Bufferizer *z, const Builder *b, Value *tensor)
 {
+    const Generic *last = generic_properties(group_last_member(group_of(tensor->op)));
     const Elem elem = tensor->type->elem;
-    const int64_t threads = g->is_threaded ? z->options->threads : 1;
+    const int64_t threads = last->is_threaded ? min64(z->options->threads, step_count(last)) : 1;
     const int64_t bytes = round_up(type_bytes(tensor->type), threads > 1 ? CACHE_LINE_BYTES : 1);
     Value *buffer = build_buffer(
         b, type_tensor(z->ctx, elem, 2, (int64_t[]){threads, bytes / elem_bytes(elem)}));
@@ -116,8 +118,8 @@ static Value *ring_buffer(Bufferizer *z, const Builder *b, const Generic *g, Val
     return buffer;
 }
 
-/* `setup` is where buffers and copies go, so that the members of a group stay side by side. */
-static Op *bufferize_generic(Bufferizer *z, Op *op, const Builder *setup)
+/* Buffers and copies go to `setup`, and the generic itself to `b`. */
+static void bufferize_generic(Bufferizer *z, Op *op, const Builder *setup, const Builder *b)
 {
     Generic g = generic_of(z->ctx, op);
     for (int slot = 0; slot < g.inputs.count; slot++)
@@ -127,15 +129,29 @@ static Op *bufferize_generic(Bufferizer *z, Op *op, const Builder *setup)
         const int slot = g.results.items[i].destination;
         if (updated_in_place(result))
             map_put(z->ctx, &z->homes, result, g.inputs.items[slot]);
-        Value *buffer = g.group.rate && !g.group.is_last ? ring_buffer(z, setup, &g, result)
-                                                         : make_buffer(z, setup, result);
+        Value *buffer = group_of(op) && op != group_last_member(group_of(op))
+                            ? ring_buffer(z, setup, result)
+                            : make_buffer(z, setup, result);
         if (slot != NO_DESTINATION)
             emit_copy(z, setup, g.inputs.items[slot], buffer);
         write_into(&g, i, buffer);
     }
-    const Builder b = builder_before(z->ctx, op);
     g = generic_rebuilt(&g);
-    return generic_emit(&b, &g);
+    generic_emit(b, &g);
+}
+
+static void bufferize_group(Bufferizer *z, Op *op, const Builder *b)
+{
+    Op *group = build_group(b, 0, NULL);
+    for (Op *member = op->regions[0].first; member->next; member = member->next) {
+        const Builder inside = builder_at_end(z->ctx, &group->regions[0], member->loc);
+        Builder setup = builder_before(z->ctx, group);
+        setup.loc = member->loc;
+        bufferize_generic(z, member, &setup, &inside);
+    }
+    group_close(z->ctx, group);
+    for (int i = 0; i < op->result_count; i++)
+        map_put(z->ctx, &z->buffers, &op->results[i], buffer_of(z, through_group(&op->results[i])));
 }
 
 static Op *rebuild(Bufferizer *z, Op *op, int operand_count, Value *const *operands)
@@ -239,6 +255,8 @@ static Value *variable_buffer(const Builder *b, const Op *access, const Type *ty
 static void bufferize_loop_op(Bufferizer *z, Op *op, const Builder *b)
 {
     switch (loop_code(op)) {
+    case LOOP_GENERIC: bufferize_generic(z, op, b, b); break;
+    case LOOP_GROUP: bufferize_group(z, op, b); break;
     case LOOP_EMPTY: make_buffer(z, b, op_result(op)); break;
     case LOOP_CUSTOM: bufferize_custom(z, op, b); break;
     case LOOP_READ: {
@@ -258,22 +276,15 @@ static void bufferize_loop_op(Bufferizer *z, Op *op, const Builder *b)
 
 static void bufferize_ops(Bufferizer *z, Block *block)
 {
-    Op *group_start = NULL;
     FOR_EACH_OP (op, block) {
-        const Builder b = builder_before(z->ctx, group_start ? group_start : op);
-        const Generic *g = generic_properties(op);
+        const Builder b = builder_before(z->ctx, op);
         if (op_has_trait(op, TRAIT_TERMINATOR) || op_has_trait(op, TRAIT_CONSTANT))
             continue;
         if (extracts_only_element(op)) {
             op_set_operands(z->ctx, op, 1, (Value *[]){addressable(z, &b, op_operand(op, 0))});
             continue;
         }
-        if (g) {
-            Op *member = bufferize_generic(z, op, &b);
-            group_start = !g->group.rate || g->group.is_last ? NULL
-                          : group_start                      ? group_start
-                                                             : member;
-        } else if (builtin_code(op) == BUILTIN_IF) {
+        if (builtin_code(op) == BUILTIN_IF) {
             bufferize_if(z, op, &b);
         } else if (builtin_code(op) == BUILTIN_WHILE) {
             bufferize_while(z, op, &b);
@@ -338,5 +349,6 @@ const Pass bufferize_pass = {
     .name = "bufferize",
     .summary = "Give every tensor a buffer, in place where that is safe",
     .needs_lowered = FAMILY_TOSA,
+    .leaves = STAGE_BUFFERIZED,
     .run = run,
 };

@@ -4,9 +4,9 @@
  *     a = big(x);  b = big(x);  c = small(a);  d = small(b)    ->    a, c, b, d */
 #include <stdlib.h>
 
+#include "loops/layers.h"
 #include "loops/ops.h"
 #include "loops/options.h"
-#include "loops/schedule_file.h"
 #include "passes/registry.h"
 #include "support/integer.h"
 
@@ -128,5 +128,6 @@ const Pass order_for_memory_pass = {
     .name = "order-for-memory",
     .summary = "With --optimize=memory, order the layers for the lowest peak",
     .needs_lowered = FAMILY_TOSA,
+    .leaves = STAGE_FUSED,
     .run = run,
 };

@@ -135,11 +135,6 @@ static void set_size(Context *ctx, Op *op, const char *name, int64_t bytes)
     op_set_attr(ctx, op, name, attr_int(ctx, ELEM_I64, bytes));
 }
 
-static int64_t size_limit(const Target *target)
-{
-    return target->is_microcontroller ? INT32_MAX : (int64_t)1 << 40;
-}
-
 static void plan_workspace(Context *ctx, Op *func, const CodegenOptions *options)
 {
     Liveness live = {.ctx = ctx};
@@ -149,9 +144,9 @@ static void plan_workspace(Context *ctx, Op *func, const CodegenOptions *options
     for (int i = 0; i < body->arguments.count; i++) {
         const bool is_input = i < op_int(func, "input_count");
         body->arguments.items[i]->number = -1;
-        if (type_bytes(body->arguments.items[i]->type) > size_limit(options->target))
+        if (type_bytes(body->arguments.items[i]->type) > options->target->largest_buffer)
             op_fatal(ctx, func, "has an input or output past this target's limit of %lld bytes",
-                     (long long)size_limit(options->target));
+                     (long long)options->target->largest_buffer);
         if (!options->io_in_workspace)
             continue;
         track(&live, body->arguments.items[i], is_input ? 0 : live.time);
@@ -162,9 +157,9 @@ static void plan_workspace(Context *ctx, Op *func, const CodegenOptions *options
 
     const int64_t bytes = place_lifetimes(ctx, live.lifetimes.items, live.lifetimes.count,
                                           buffer_alignment(options->target));
-    if (bytes > size_limit(options->target))
+    if (bytes > options->target->largest_buffer)
         op_fatal(ctx, func, "needs a workspace of %lld bytes; the limit on this target is %lld",
-                 (long long)bytes, (long long)size_limit(options->target));
+                 (long long)bytes, (long long)options->target->largest_buffer);
     const int64_t ram = bytes + op_int(op_parent(func), "tosa2c.state_bytes");
     if (options->max_ram && ram > options->max_ram) {
         op_error(ctx, func, "does not fit --max-ram=%lld: the smallest plan found takes %lld bytes",
@@ -211,9 +206,9 @@ static void plan_state(Context *ctx, Op *module, const Target *target)
             continue;
         set_size(ctx, op, "offset", round_up(bytes, buffer_alignment(target)));
         bytes = saturating_add(op_int(op, "offset"), type_bytes(op_attr(op, "type")->type));
-        if (bytes > size_limit(target))
+        if (bytes > target->largest_buffer)
             op_fatal(ctx, op, "brings the state past this target's limit of %lld bytes",
-                     (long long)size_limit(target));
+                     (long long)target->largest_buffer);
     }
     set_size(ctx, module, "tosa2c.state_bytes", bytes);
     op_walk(module, place_in_state, &(State){ctx, module_symbols(ctx, module)});
@@ -232,5 +227,6 @@ const Pass plan_memory_pass = {
     .summary = "Place the buffers in the workspace, sharing bytes by liveness",
     .anchor = ANCHOR_MODULE,
     .needs_lowered = FAMILY_TOSA | FAMILY_GENERIC,
+    .leaves = STAGE_PLACED,
     .run = run,
 };

@@ -137,9 +137,9 @@ static const Expr *float_form(Specializer *s, const Rescale *rescale)
 {
     Context *ctx = s->g.ctx;
     const Range results = rescale->clamp;
-    const bool fuses = s->target->fuses_mac;
+    const bool fuses = target_has(s->target, FUSES_MAC);
     Channels channels;
-    if (s->target->is_microcontroller || results.low > results.high ||
+    if (!target_has(s->target, HAS_FAST_FLOATS) || results.low > results.high ||
         results.high - results.low > MAX_FLOAT_SCALE_STEPS ||
         !range_contains((Range){INT16_MIN, UINT16_MAX}, results) ||
         generic_points(&s->g, rescale->multiplier->axes | rescale->shift->axes) >
@@ -148,8 +148,8 @@ static const Expr *float_form(Specializer *s, const Rescale *rescale)
     if (prove_channels(s, rescale, results, fuses ? FLOAT_SCALE_FUSED : FLOAT_SCALE_ANYHOW,
                        &channels)) {
         const Expr *scaled = scaled_value(s, rescale, &channels);
-        return s->target->stores_saturate ? expr_unary(ctx, PRIM_NEAREST, scaled)
-                                          : clamp_and_round(ctx, scaled, 0, results);
+        return target_has(s->target, STORES_SATURATE) ? expr_unary(ctx, PRIM_NEAREST, scaled)
+                                                      : clamp_and_round(ctx, scaled, 0, results);
     }
     if (!prove_channels(s, rescale, results,
                         fuses ? FLOAT_SCALE_TRIMMED : FLOAT_SCALE_TRIMMED_ANYHOW, &channels))
@@ -242,17 +242,17 @@ static const Expr *float_sum_form(Rewriter *rewriter, const Expr *expr)
     const Specializer *s = rewriter->user;
     Context *ctx = s->g.ctx;
     FloatSum sum;
-    if (s->target->is_microcontroller ||
+    if (!target_has(s->target, HAS_FAST_FLOATS) ||
         generic_points(&s->g, ~generic_reduction_axes(&s->g)) < SUMS_WORTH_A_PROOF ||
-        !find_float_sum(ctx, expr, s->target->fuses_mac, &sum))
+        !find_float_sum(ctx, expr, target_has(s->target, FUSES_MAC), &sum))
         return NULL;
     const Expr *total = expr_float(ctx, ELEM_F32, sum.offset);
     for (int t = 0; t < COUNT_OF(sum.terms); t++)
         total = expr_ternary(ctx, PRIM_MAC, total,
                              expr_convert(ctx, rewrite(rewriter, sum.terms[t]), ELEM_F32),
                              expr_float(ctx, ELEM_F32, sum.scales[t]));
-    return s->target->stores_saturate ? expr_unary(ctx, PRIM_NEAREST, total)
-                                      : clamp_and_round(ctx, total, 0, expr->range);
+    return target_has(s->target, STORES_SATURATE) ? expr_unary(ctx, PRIM_NEAREST, total)
+                                                  : clamp_and_round(ctx, total, 0, expr->range);
 }
 
 static const Expr *specialize(Rewriter *rewriter, const Expr *expr)
@@ -300,5 +300,6 @@ const Pass specialize_rescales_pass = {
     .name = "specialize-rescales",
     .summary = "Give each rescale the cheapest form that is exact over its range",
     .needs_lowered = FAMILY_TOSA,
+    .leaves = STAGE_RESCALED,
     .run = run,
 };

@@ -6,26 +6,22 @@
  * With vectors, tables take the forms that those read best: 256 bytes, or whole words. */
 #include "loops/analysis/access.h"
 #include "loops/analysis/table.h"
-#include "loops/schedule_file.h"
+#include "loops/layers.h"
 #include "passes/registry.h"
-#include "passes/strategies/strategy.h"
 #include "support/integer.h"
 
 enum { MAX_ENTRIES = 1024, MAX_WIDENED_ENTRIES = 4096 };
-
-/* In instructions, roughly. One rescale is cheaper than a lookup, and keeps its form. */
-enum { LOOKUP_COST = 12, WIDE_PRODUCT_COST = 6 };
 
 /* A node as a function of one integer. */
 typedef struct {
     const Expr *dominator; /* the nearest node below through which alone it varies */
     const Expr *argument;  /* the best small integer among its dominators; or NULL */
-    int cost;              /* of the nodes above the argument */
+    double cycles;         /* of the nodes above the argument */
 } Dependence;
 
 typedef struct {
     Builder b;
-    bool has_vectors;
+    const Target *target;
     Generic g;
     ExprList nodes;
     Map dependences;
@@ -99,20 +95,21 @@ static const Expr *find_dominator(const Tabulator *t, const Expr *node)
     return dominator && !elem_is_float(dominator->type) ? dominator : NULL;
 }
 
-static int cost_above(Context *ctx, const Expr *expr, const Expr *dominator)
+static double cycles_above(const Tabulator *t, const Expr *expr, const Expr *dominator)
 {
+    Context *ctx = t->g.ctx;
     ExprList nodes = {0};
     ((Expr *)dominator)->stamp = context_stamp(ctx);
     expr_collect(ctx, expr, dominator->stamp, &nodes);
-    int cost = 0;
+    double cycles = 0;
     for (int i = 0; i < nodes.count; i++) {
         const Expr *node = nodes.items[i];
         if (node->kind == EXPR_LOAD)
-            cost += LOOKUP_COST;
+            cycles += lookup_cycles(t->target);
         else if (node->kind == EXPR_PRIM && node->prim >= PRIM_SCALE && node->prim <= PRIM_MUL_Q31)
-            cost += WIDE_PRODUCT_COST;
+            cycles += wide_product_cycles(t->target);
     }
-    return cost;
+    return cycles;
 }
 
 static int64_t value_count(Range range)
@@ -127,13 +124,13 @@ static void find_dependence(Tabulator *t, const Expr *node)
     if (!dominator)
         return;
     const Dependence *below = dependence_of(t, dominator);
-    const int cost = cost_above(t->g.ctx, node, dominator);
-    Dependence dependence = {dominator, below->argument, below->cost + cost};
+    const double cycles = cycles_above(t, node, dominator);
+    Dependence dependence = {dominator, below->argument, below->cycles + cycles};
     const int64_t limit = !below->argument                                    ? MAX_ENTRIES + 1
                           : value_count(below->argument->range) > BYTE_VALUES ? BYTE_VALUES + 1
                                                                               : 0;
     if (dominator->type == ELEM_I32 && value_count(dominator->range) < limit)
-        dependence = (Dependence){dominator, dominator, cost};
+        dependence = (Dependence){dominator, dominator, cycles};
     map_put(t->g.ctx, &t->dependences, node, COPY_ARRAY(t->g.ctx, Dependence, &dependence, 1));
 }
 
@@ -175,7 +172,7 @@ static const Expr *look_up(Tabulator *t, const Expr *expr, const Expr *argument,
     const int64_t count = value_count(argument->range);
     Elem storage = narrowest_storage(range, ELEM_I32);
     const bool is_of_bytes = count <= BYTE_VALUES && elem_bytes(storage) == 1;
-    storage = t->has_vectors && !is_of_bytes ? ELEM_I32 : storage;
+    storage = target_has(t->target, LOOKS_UP_WORDS) && !is_of_bytes ? ELEM_I32 : storage;
 
     const int64_t size = is_of_bytes ? BYTE_VALUES : count;
     void *entries = arena_alloc(ctx, (size_t)size, (size_t)elem_bytes(storage));
@@ -228,12 +225,13 @@ static const Expr *look_up_half(Tabulator *t, const Expr *load, const Expr *inde
     return expr_with_int(ctx, PRIM_SHR, expr_with_int(ctx, PRIM_SHL, word, is_second ? 0 : 16), 16);
 }
 
-static bool pays(const Generic *g, const Dependence *dependence)
+/* One rescale is cheaper than a lookup, and keeps its form. */
+static bool pays(const Tabulator *t, const Dependence *dependence)
 {
-    const int64_t uses = generic_points(g, ~generic_reduction_axes(g));
-    return dependence->argument && dependence->cost >= LOOKUP_COST &&
-           (uses >= value_count(dependence->argument->range) ||
-            dependence->cost >= 4 * LOOKUP_COST);
+    const int64_t uses = generic_points(&t->g, ~generic_reduction_axes(&t->g));
+    const double lookups = dependence->cycles / lookup_cycles(t->target);
+    return dependence->argument && lookups >= 1 &&
+           (uses >= value_count(dependence->argument->range) || lookups >= 4);
 }
 
 static const Expr *replace(Rewriter *rewriter, const Expr *expr)
@@ -241,11 +239,12 @@ static const Expr *replace(Rewriter *rewriter, const Expr *expr)
     Tabulator *t = rewriter->user;
     const Dependence *dependence = dependence_of(t, expr);
     const bool may_add_table = t->g.inputs.count < MAX_INPUTS / 2 && expr->type == ELEM_I32;
-    if (may_add_table && pays(&t->g, dependence)) {
+    if (may_add_table && pays(t, dependence)) {
         t->changed = true;
         return look_up(t, expr, dependence->argument, rewrite(rewriter, dependence->argument));
     }
-    if (may_add_table && t->has_vectors && is_lookup(&t->g, expr) && expr->storage == ELEM_I16 &&
+    if (may_add_table && target_has(t->target, LOOKS_UP_WORDS) && is_lookup(&t->g, expr) &&
+        expr->storage == ELEM_I16 &&
         type_count(t->g.inputs.items[expr->slot]->type) <= MAX_WIDENED_ENTRIES) {
         t->changed = true;
         return look_up_half(t, expr, rewrite(rewriter, expr->args[0]));
@@ -272,8 +271,7 @@ static void visit(Op *op, void *user)
     if (!may_have_functions(op) ||
         layer_options(run->codegen, generic_properties(op)->layer).no_packing)
         return;
-    const Target *target = run->codegen->target;
-    Tabulator t = {builder_before(run->ctx, op), target->lanes > 1 && !target->is_microcontroller,
+    Tabulator t = {builder_before(run->ctx, op), run->codegen->target,
                    .g = generic_of(run->ctx, op)};
     generic_rewrite(&t.g, &(Rewriter){run->ctx, sink_clamp, NULL, 0});
     t.nodes = generic_nodes(&t.g);
@@ -295,5 +293,6 @@ const Pass tabulate_pass = {
     .name = "tabulate",
     .summary = "Replace costly functions of one small integer by tables",
     .needs_lowered = FAMILY_TOSA,
+    .leaves = STAGE_FUSED,
     .run = run,
 };

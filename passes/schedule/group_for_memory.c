@@ -7,15 +7,15 @@
  */
 #include "passes/registry.h"
 #include "passes/schedule/grouping.h"
-#include "passes/strategies/strategy.h"
 #include "support/integer.h"
 
-enum { MAX_MEMBERS = 16 };
+enum { MAX_MEMBERS = 16, MAX_DEPTH = 2 };
 
 /* The ops from some index up to and including one other, as a group. */
 typedef struct {
     int64_t bytes;
     int joined_layers; /* members but the last that are more than copies */
+    int depth;         /* the number of shared axes */
 } Candidate;
 
 typedef struct {
@@ -110,37 +110,46 @@ static int64_t overlap_bytes(const Program *program, int first, int last)
 }
 
 /* Gives the longest group that ends at `last`, up to `length` members. */
-static Group gather(const Program *program, int last, int length)
+static Group gather(const Program *program, int last, int length, int depth)
 {
     Context *ctx = program->run->ctx;
-    Group group = {0};
-    if (!group_start(ctx, program->steps.items[last].op, &group))
+    Group group;
+    if (!group_start(ctx, program->steps.items[last].op, depth, &group))
         return group;
     Member member;
-    while (group.count < length && group.count <= last &&
-           group_admits(ctx, &group, program->steps.items[last - group.count].op, &member))
-        VEC_PUSH(ctx, &group, member);
+    while (group.members.count < length && group.members.count <= last &&
+           group_admits(ctx, &group, program->steps.items[last - group.members.count].op, &member))
+        VEC_PUSH(ctx, &group.members, member);
     return group;
+}
+
+/* Shorter rows run slower, so a deeper group must halve what a shallower one needs. */
+static void price_members(Program *program, int last, const Group *group, int depth)
+{
+    Step *step = &program->steps.items[last];
+    int64_t own_bytes = result_bytes(program, step->op);
+    int joined_layers = 0;
+    for (int i = depth > 0; i < max64(group->members.count, 1); i++) {
+        if (i > 0) {
+            own_bytes += member_ring_bytes(group, &group->members.items[i]);
+            joined_layers += group->members.items[i].g.accumulators.count > 0;
+        }
+        const int64_t bytes = program->steps.items[last - i].live_before + own_bytes -
+                              (depth ? 0 : overlap_bytes(program, last - i, last));
+        if (i >= step->group_count || bytes <= step->groups[i].bytes / 2)
+            step->groups[i] = (Candidate){bytes, joined_layers, depth};
+        step->group_count = (int)max64(step->group_count, i + 1);
+    }
 }
 
 static void price_groups(Program *program, int last)
 {
-    Step *step = &program->steps.items[last];
-    const Group group =
-        gather(program, last, layer_options(program->run->codegen, 0).no_fusion ? 1 : MAX_MEMBERS);
-    int64_t own_bytes = result_bytes(program, step->op);
-    int joined_layers = 0;
-    step->group_count = (int)max64(group.count, 1);
-    for (int i = 0; i < step->group_count; i++) {
-        if (i > 0) {
-            const Generic *g = generic_properties(group.items[i].op);
-            own_bytes += type_bytes(g->results.items[0].type) / g->axes.items[0].extent *
-                         group.items[i].ring_rows;
-            joined_layers += g->accumulators.count > 0;
-        }
-        const int64_t before = program->steps.items[last - i].live_before;
-        step->groups[i] =
-            (Candidate){before + own_bytes - overlap_bytes(program, last - i, last), joined_layers};
+    const int length = layer_options(program->run->codegen, 0).no_fusion ? 1 : MAX_MEMBERS;
+    for (int depth = 0; depth <= MAX_DEPTH; depth++) {
+        const Group group = gather(program, last, length, depth);
+        price_members(program, last, &group, depth);
+        if (group.members.count < 2 || group_has_windows(&group))
+            break;
     }
 }
 
@@ -180,7 +189,7 @@ static void cut_within(Program *program, int64_t goal)
 static void group_block(const PassRun *run, Block *block)
 {
     FOR_EACH_OP (op, block)
-        for (int r = 0; r < op->region_count; r++)
+        for (int r = 0; r < op->region_count && loop_code(op) != LOOP_GROUP; r++)
             group_block(run, &op->regions[r]);
     Program program = {.run = run};
     list_steps(&program, block);
@@ -192,8 +201,10 @@ static void group_block(const PassRun *run, Block *block)
     cut_within(&program,
                max64(peak + (run->codegen->groups_eagerly ? peak / 8 : 0), run->codegen->ram_goal));
     for (int last = program.steps.count - 1; last >= 0; last -= program.steps.items[last].length) {
-        const Group group = gather(&program, last, program.steps.items[last].length);
-        if (group.count > 1)
+        const Step *step = &program.steps.items[last];
+        const Group group =
+            gather(&program, last, step->length, step->groups[step->length - 1].depth);
+        if (group.members.count > 1)
             group_commit(run->ctx, &group);
     }
     map_clear(run->ctx, &program.last_uses);
@@ -209,5 +220,6 @@ const Pass group_for_memory_pass = {
     .name = "group-for-memory",
     .summary = "With --optimize=memory, run chains of layers row by row for the lowest peak",
     .needs_lowered = FAMILY_TOSA,
+    .leaves = STAGE_GROUPED,
     .run = run,
 };

@@ -2,103 +2,102 @@
  *
  *     s = stage(x);  y = depthwise(s)      ->      for each row r:
  *                                                      ring[(r + 2) % 3] = stage(x[r + 1])
- *                                                      y[r] = depthwise(ring) */
+ *                                                      y[r] = depthwise(ring)
+ *
+ * Rows are the first axis, unless its rings would be too large: then the group shares that axis,
+ * such as a batch or a head, and takes the next. Products of matrices join in blocks of rows. */
 #include "loops/analysis/contraction.h"
 #include "passes/registry.h"
 #include "passes/schedule/grouping.h"
-#include "passes/strategies/strategy.h"
 #include "support/integer.h"
 
-enum { MAX_MEMBERS = 8, MIN_STEPS = 6 };
+enum { MAX_MEMBERS = 8, MAX_MEMBERS_BEYOND_CACHES = 16, MIN_STEPS = 6 };
 
 /* Each thread warms up anew, so the rows that it makes twice must be few among all. */
 enum { ROWS_PER_WARM_UP_STEP = 6 };
 
-/* A row shorter than this cannot fill a register tile. */
-enum { MIN_ROW_POINTS = 4 };
+/* A row shorter than this cannot fill a register tile, and a block of these many rows can. */
+enum { MIN_ROW_POINTS = 4, SHORTEST_BLOCK = 12, LONGEST_BLOCK = 48 };
 
-/* On a microcontroller, a ring for a copy of this size saves too little to pay for its indexing. */
+/* Without a cache, a ring for a copy of this size saves too little to pay for its indexing. */
 enum { SMALL_COPY_BYTES = 1536 };
 
-/* The arithmetic behind which a cache line arrives from the second cache. */
-enum { INSTRUCTIONS_THAT_HIDE_A_LINE = 24 };
-
-/* Of the inputs that the op reads as a rule: the constants, or the others. */
-static int64_t input_bytes(const Op *op, bool constant)
+static int64_t cache_bytes(const Target *target, int level)
 {
-    const Generic usual = generic_usual_path(generic_properties(op));
-    const InputSet seldom =
-        generic_loaded_inputs(generic_properties(op)) & ~generic_loaded_inputs(&usual);
+    return target->costs->caches[level].bytes;
+}
+
+/* Of those that every step reads. */
+static int64_t constant_bytes(const Generic *g)
+{
+    const Generic usual = generic_usual_path(g);
+    const InputSet read = generic_loaded_inputs(&usual);
     int64_t bytes = 0;
-    for (int i = 0; i < op->operand_count; i++)
-        if (!(seldom >> i & 1) && constant == (value_constant(op_operand(op, i)) != NULL))
-            bytes += type_bytes(op_operand_type(op, i));
+    for (int slot = 0; slot < g->inputs.count; slot++)
+        if ((read >> slot & 1) && value_constant(g->inputs.items[slot]))
+            bytes += type_bytes(g->inputs.items[slot]->type);
     return bytes;
 }
 
-static bool reuses_within_row(const Op *op)
+static bool reuses_within_row(const Generic *g)
 {
-    const Generic *g = generic_properties(op);
     if (!g->accumulators.count || generic_has_shortcuts(g))
         return true;
     const Expr *step = g->accumulators.items[0].step;
-    const AxisSet others = generic_all_axes(g) & ~generic_reduction_axes(g) & ~AXIS_BIT(0);
+    const int band = shared_axis_count(g);
+    const AxisSet others =
+        generic_all_axes(g) & ~generic_reduction_axes(g) & ~(AXIS_BIT(band + 1) - 1);
     for (int i = 1; i < step->arg_count; i++)
-        if (!(step->args[i]->axes & AXIS_BIT(0)) &&
+        if (!(step->args[i]->axes & AXIS_BIT(band)) &&
             generic_points(g, others & ~step->args[i]->axes) < MIN_ROW_POINTS)
             return false;
     return true;
 }
 
-/* What is read with little arithmetic should stay in the first cache, the rest in the second. */
-static int64_t bytes_worth_a_ring(const Target *target, const Op *producer)
+static bool outgrows_cache(const Target *target, const Value *tensor)
 {
-    const Value *result = op_result(producer);
-    const Generic *reader = result->uses ? generic_properties(result->uses->user) : NULL;
-    const Generic usual = reader ? generic_usual_path(reader) : (Generic){0};
-    const int64_t work = generic_points(&usual, generic_all_axes(&usual)) / target->lanes;
-    const bool is_light = work < type_bytes(result->type) * INSTRUCTIONS_THAT_HIDE_A_LINE / 64;
-    return is_light ? target->l1_bytes : target->l2_bytes / 3;
+    const Generic reader = generic_usual_path(generic_properties(tensor->uses->user));
+    const double cycles = op_cycles(
+        target, (double)generic_points(&reader, generic_all_axes(&reader)) / target->lanes);
+    const int64_t bytes = type_bytes(tensor->type);
+    return bytes > bytes_that_keep_up(target, cycles / (double)bytes);
 }
 
 /* The maximum or sum of each row, as in softmax and layer norm, is small. But large tensors lie on
  * both sides of it, and each of their rows is then fetched only once. */
-static bool links_large_rows(const Target *target, const Group *group, const Op *producer)
+static bool links_large_rows(const Target *target, const Group *group, const Member *member)
 {
-    const Generic *reader = generic_properties(op_result(producer)->uses->user);
-    const Generic *g = generic_properties(producer);
-    const Op *last = group->items[0].op;
-    return reader && !is_contraction(reader) && !is_contraction(g) && g->axes.count &&
-           last->result_count == 1 &&
-           g->axes.items[0].extent == generic_properties(last)->axes.items[0].extent &&
-           type_bytes(op_result(last)->type) > target->l1_bytes;
+    const Member *last = &group->members.items[0];
+    return !is_contraction(generic_properties(op_result(member->op)->uses->user)) &&
+           !is_contraction(&member->g) && last->op->result_count == 1 &&
+           member_rows(member) == member_rows(last) &&
+           (type_bytes(op_result(last->op)->type) > cache_bytes(target, 0) || group->block > 1);
 }
 
-static bool is_worth_a_ring(const Target *target, const Group *group, const Op *producer)
+static bool saves_a_copy(const Group *group, const Member *member)
 {
-    return op_result(producer)->uses &&
-           (type_bytes(op_result(producer)->type) > bytes_worth_a_ring(target, producer) ||
-            links_large_rows(target, group, producer));
+    const bool is_copy = member->g.layer == group->members.items[0].g.layer ||
+                         (!member->g.accumulators.count && group->members.count == 1);
+    return is_copy && type_bytes(op_result(member->op)->type) > SMALL_COPY_BYTES;
 }
 
 static bool pays(const Target *target, const Group *group, const Member *member)
 {
-    const Generic *last = generic_properties(group->items[0].op);
-    const int64_t rows = generic_properties(member->op)->axes.items[0].extent;
-    if (member->ring_rows >= rows)
+    const Member *last = &group->members.items[0];
+    if (member->ring_rows >= member_rows(member))
         return false;
-    if (target->is_microcontroller)
-        return (generic_properties(member->op)->layer == last->layer ||
-                (!generic_properties(member->op)->accumulators.count && group->count == 1)) &&
-               type_bytes(op_result(member->op)->type) > SMALL_COPY_BYTES;
-    /* Every step reads all weights again. */
-    int64_t weight_bytes = input_bytes(member->op, true);
-    for (int i = 0; i < group->count; i++)
-        weight_bytes += input_bytes(group->items[i].op, true);
-    return weight_bytes <= target->l2_bytes * 5 / 8 && reuses_within_row(member->op) &&
-           reuses_within_row(group->items[0].op) &&
-           (group->count == 1 ||
-            warm_up_steps(&member->place) * ROWS_PER_WARM_UP_STEP <= last->axes.items[0].extent);
+    if (!cache_bytes(target, 0))
+        return saves_a_copy(group, member);
+    int64_t weight_bytes = constant_bytes(&member->g);
+    for (int i = 0; i < group->members.count; i++)
+        weight_bytes += constant_bytes(&group->members.items[i].g);
+    return (outgrows_cache(target, op_result(member->op)) ||
+            links_large_rows(target, group, member)) &&
+           weight_bytes <= cache_bytes(target, 1) * 5 / 8 &&
+           (group->block > 1 || (reuses_within_row(&member->g) && reuses_within_row(&last->g))) &&
+           (group->members.count == 1 ||
+            warm_up_steps(&member->pace) * last->pace.rate * ROWS_PER_WARM_UP_STEP <=
+                member_rows(last));
 }
 
 static bool may_join(const CodegenOptions *options, const Op *op)
@@ -107,29 +106,40 @@ static bool may_join(const CodegenOptions *options, const Op *op)
            !layer_options(options, generic_properties(op)->layer).no_fusion;
 }
 
+/* A long group has many rings to keep in cache, and a long step large ones. Only a tensor that fits
+ * no cache is worth either. */
+static bool admits(Context *ctx, const Target *target, Group *group, Op *producer, Member *member)
+{
+    const int64_t last_cache = cache_bytes(target, CACHE_LEVELS - 1);
+    const bool is_huge = last_cache && type_bytes(op_result(producer)->type) > last_cache;
+    return group->members.count <
+               (is_huge || group->block > 1 ? MAX_MEMBERS_BEYOND_CACHES : MAX_MEMBERS) &&
+           (group_admits(ctx, group, producer, member) ||
+            (is_huge && group_admits_coarse(ctx, group, producer, member)));
+}
+
 static void grow(Context *ctx, const CodegenOptions *options, Group *group)
 {
-    const Target *target = options->target;
-    for (int i = 0; i < group->count; i++) {
-        const Op *reader = group->items[i].op;
+    for (int i = 0; i < group->members.count; i++) {
+        const Op *reader = group->members.items[i].op;
         for (int slot = 0; slot < reader->operand_count; slot++) {
             Op *producer = op_operand(reader, slot)->op;
             Member member;
-            if (may_join(options, producer) && group->count < MAX_MEMBERS &&
-                is_worth_a_ring(target, group, producer) &&
-                group_admits(ctx, group, producer, &member) && pays(target, group, &member))
-                VEC_PUSH(ctx, group, member);
+            if (may_join(options, producer) &&
+                admits(ctx, options->target, group, producer, &member) &&
+                pays(options->target, group, &member))
+                VEC_PUSH(ctx, &group->members, member);
         }
     }
 }
 
-/* Of the tensors that the first `count` members take from the others and from outside. */
+/* Of the tensors that the first `count` members take from outside, and that so exist whole. */
 static int64_t entering_bytes(Context *ctx, const Group *group, int count)
 {
     Map seen = {0};
     int64_t bytes = 0;
     for (int i = count - 1; i >= 0; i--) {
-        const Op *op = group->items[i].op;
+        const Op *op = group->members.items[i].op;
         for (int slot = 0; slot < op->operand_count; slot++) {
             const Value *tensor = op_operand(op, slot);
             bytes +=
@@ -142,54 +152,117 @@ static int64_t entering_bytes(Context *ctx, const Group *group, int count)
     return bytes;
 }
 
-/* A group that ran into a limit starts where the least data enters it, as that is stored whole. */
+/* A group that ran into a limit starts where the least data enters it. */
 static void start_at_a_bottleneck(Context *ctx, Group *group)
 {
     int64_t least = INT64_MAX;
-    int count = group->count;
+    int count = group->members.count;
     bool has_layers = false;
-    for (int i = 1; i < group->count; i++) {
-        const Op *op = group->items[i].op;
-        has_layers |= is_contraction(generic_properties(op));
+    for (int i = 1; i < group->members.count; i++) {
         const int64_t entering = entering_bytes(ctx, group, i + 1);
+        has_layers |= is_contraction(&group->members.items[i].g);
         count = entering <= least ? i + 1 : count;
         least = min64(least, entering);
     }
     /* The members of a softmax or a norm all read one tensor, so cutting them short saves nothing.
      */
-    if (has_layers || !generic_properties(group->items[group->count - 1].op)->accumulators.count)
-        group->count = count;
+    if (has_layers || !VEC_LAST(&group->members).g.accumulators.count)
+        group->members.count = count;
+}
+
+static int64_t ring_bytes(const Group *group)
+{
+    int64_t bytes = 0;
+    for (int i = 1; i < group->members.count; i++)
+        bytes += member_ring_bytes(group, &group->members.items[i]);
+    return bytes;
+}
+
+/* The longest whose rings stay in cache, with as few rows left over as can be. One row is no axis.
+ */
+static int64_t choose_block(const Target *target, const Group *group)
+{
+    const int64_t rows = member_rows(&group->members.items[0]);
+    const int64_t fitting = cache_bytes(target, 1) / 2 / max64(ring_bytes(group) / group->block, 1);
+    int64_t best = 0;
+    for (int64_t block = min64(min64(max64(fitting, 3 * SHORTEST_BLOCK), LONGEST_BLOCK), rows / 2);
+         block >= SHORTEST_BLOCK; block--)
+        if (rows % block != 1 && (!best || rows % block < rows % best))
+            best = block;
+    return best;
+}
+
+/* False if the op has no such rows. A group of one member is no group. */
+static bool form_group(Context *ctx, const CodegenOptions *options, Op *last, int depth,
+                       bool in_blocks, Group *group)
+{
+    if (!group_start(ctx, last, depth, group) || (in_blocks && last->result_count != 1))
+        return false;
+    group->block = in_blocks ? SHORTEST_BLOCK : 1;
+    grow(ctx, options, group);
+    start_at_a_bottleneck(ctx, group);
+    group->block = in_blocks ? choose_block(options->target, group) : 1;
+    return group->block;
+}
+
+static int64_t footprint(Context *ctx, const CodegenOptions *options, const Group *group)
+{
+    const int64_t threads =
+        min64(options->threads, member_rows(&group->members.items[0]) / group->block);
+    return ring_bytes(group) * threads + entering_bytes(ctx, group, group->members.count);
+}
+
+/* Without a cache, only the images of a batch are worth taking apart. */
+static bool is_much_smaller(Context *ctx, const CodegenOptions *options, const Group *group,
+                            const Group *other)
+{
+    const int64_t cache = cache_bytes(options->target, 1);
+    const int64_t saved = footprint(ctx, options, other) - footprint(ctx, options, group);
+    return group->members.count > 1 &&
+           (cache ? saved > cache : saved > SMALL_COPY_BYTES && group_has_windows(group));
+}
+
+static bool choose_group(Context *ctx, const CodegenOptions *options, Op *last, Group *best)
+{
+    const int64_t cache = cache_bytes(options->target, 1);
+    Group rows;
+    Group blocks;
+    for (int depth = 0; form_group(ctx, options, last, depth, false, &rows); depth++) {
+        if (depth == 0 || is_much_smaller(ctx, options, &rows, best))
+            *best = rows;
+        if (cache && entering_bytes(ctx, best, best->members.count) + ring_bytes(best) > cache &&
+            form_group(ctx, options, last, depth, true, &blocks) &&
+            is_much_smaller(ctx, options, &blocks, best))
+            *best = blocks;
+        if (group_has_windows(best) || ring_bytes(best) <= max64(cache / 2, SMALL_COPY_BYTES))
+            break;
+    }
+    return best->members.count > 1;
 }
 
 /* Short rows go several to a step, so that entering the kernels stays a small part of the work. */
 static void lengthen_steps(Context *ctx, const Target *target, Group *group)
 {
-    const int64_t rows = generic_properties(group->items[0].op)->axes.items[0].extent;
+    const int64_t rows = member_rows(&group->members.items[0]);
     int64_t step_bytes = 0;
-    for (int i = 1; i < group->count; i++) {
-        const Op *op = group->items[i].op;
-        step_bytes += type_bytes(op_result(op)->type) / rows;
-    }
-    const int64_t step = min64(target->l1_bytes / 4 / max64(step_bytes, 1), rows / MIN_STEPS);
-    if (step > 1)
-        group_set_step(ctx, group, step);
+    for (int i = 1; i < group->members.count; i++)
+        step_bytes +=
+            type_bytes(op_result(group->members.items[i].op)->type) / group->shared_points / rows;
+    const int64_t step = min64(cache_bytes(target, 0) / 4 / max64(step_bytes, 1), rows / MIN_STEPS);
+    const int64_t least = group->members.items[0].pace.rate;
+    if (step > least && group->block == 1)
+        group_set_step(ctx, group, step / least * least);
 }
 
 static void group_block(const PassRun *run, Block *block)
 {
-    Group group = {0};
     for (Op *op = block->last; op; op = op->previous) {
         for (int r = 0; r < op->region_count; r++)
             group_block(run, &op->regions[r]);
-        if (!may_join(run->codegen, op) || !group_start(run->ctx, op, &group))
-            continue;
-        grow(run->ctx, run->codegen, &group);
-        start_at_a_bottleneck(run->ctx, &group);
-        if (group.count > 1) {
-            Op *next = op->next;
+        Group group = {0};
+        if (may_join(run->codegen, op) && choose_group(run->ctx, run->codegen, op, &group)) {
             lengthen_steps(run->ctx, run->codegen->target, &group);
-            group_commit(run->ctx, &group);
-            op = next->previous;
+            op = group_commit(run->ctx, &group);
         }
     }
 }
@@ -204,5 +277,6 @@ const Pass group_rows_pass = {
     .name = "group-rows",
     .summary = "Run producers and their readers together, row by row, through ring buffers",
     .needs_lowered = FAMILY_TOSA,
+    .leaves = STAGE_GROUPED,
     .run = run,
 };

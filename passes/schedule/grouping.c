@@ -1,171 +1,49 @@
 #include "passes/schedule/grouping.h"
 
-#include "loops/analysis/access.h"
+#include "loops/substitute.h"
+#include "passes/schedule/row_window.h"
 #include "support/integer.h"
 
-/* Row r of a reader takes rows stride * r + rows of a producer. */
-typedef struct {
-    int slot;
-    Layout layout; /* columns, rows */
-    int64_t stride;
-    Range rows;
-    bool failed;
-    Value *ring; /* to read instead, if set */
-} Window;
-
-static bool has_rows(const Generic *g)
+static bool may_be_member(const Op *op)
 {
-    return generic_is_open(g) && g->axes.count > 0 && !g->axes.items[0].is_reduction &&
+    const Generic *g = generic_properties(op);
+    return generic_is_open(g) && g->axes.count < MAX_AXES - 1 &&
            !(generic_flags(g) & EXPR_HAS_CHECK);
 }
 
-/* The elements from one row of the result to the next; 0 if rows interleave. */
-static int64_t row_size(const Generic *g)
+static bool may_be_marked(const Generic *g, int axis)
 {
-    if (g->results.count != 1 || g->results.items[0].destination != NO_DESTINATION)
-        return 0;
-    const int64_t size = g->stores.items[0].offset->scale[0];
-    for (int i = 0; i < g->stores.count; i++) {
-        const Store *store = &g->stores.items[i];
-        Affine column = *store->offset;
-        column.scale[0] = 0;
-        if (store->scatter || store->offset->scale[0] != size ||
-            !range_contains((Range){0, size - 1}, generic_range(g, &column)))
-            return 0;
+    return axis < g->axes.count && !g->axes.items[axis].is_reduction &&
+           (g->axes.items[axis].mark != MARK_LANE || g->plan.is_scalar);
+}
+
+/* Splits an axis if the shared points end inside it. */
+static bool mark_axes(Generic *g, int64_t shared_points)
+{
+    int band = 0;
+    for (; shared_points > 1; shared_points /= g->axes.items[band++].extent) {
+        if (!may_be_marked(g, band))
+            return false;
+        const int64_t extent = g->axes.items[band].extent;
+        if (extent > shared_points && extent % shared_points == 0)
+            *g = generic_split_axis(g, band, extent / shared_points);
+        else if (shared_points % extent)
+            return false;
     }
-    return size;
-}
-
-static const Expr *ring_position(const Generic *g, Affine row, const Type *ring)
-{
-    const Affine own_row = affine_axis(0);
-    if (ring->dims[0] == 1 && affine_equal(&row, &own_row))
-        return NULL;
-    const Expr *slot = expr_with_int(g->ctx, PRIM_REM, expr_index(g, row), ring->dims[0]);
-    return expr_with_int(g->ctx, PRIM_MUL, slot, ring->dims[1]);
-}
-
-/* The next row of a ring may lie anywhere, so a word that starts in a row must end in it. */
-static bool stays_in_row(const Generic *g, const Expr *load, const Affine *column, int64_t size)
-{
-    return !load->depth || generic_range(g, column).high + load->depth <= size;
-}
-
-static const Expr *read_rows(Substitution *s, const Expr *load)
-{
-    Window *window = s->user;
-    Affine index[2];
-    if (load->slot != window->slot)
-        return NULL;
-    if (load->arg_count ||
-        !delinearize(s->from, load->affine, s->guards, &window->layout, index, NULL) ||
-        !stays_in_row(s->from, load, &index[0], window->layout.extents[0]) ||
-        index[1].scale[0] <= 0 || (window->stride && window->stride != index[1].scale[0])) {
-        window->failed = true;
-        return NULL;
-    }
-    if (window->ring)
-        return expr_load_like(s->to, window->ring, index[0],
-                              ring_position(s->to, index[1], window->ring->type), load);
-    window->stride = index[1].scale[0];
-    index[1].scale[0] = 0;
-    window->rows = range_union(window->rows, generic_range(s->from, &index[1]));
-    return NULL;
-}
-
-static Generic through_window(const Generic *reader, Window *window)
-{
-    Generic rewritten = generic_shell(reader);
-    rewritten.checksum = reader->checksum;
-    Substitution s = {.from = reader, .to = &rewritten, .replace_load = read_rows, .user = window};
-    substitution_keep_axes(&s);
-    substitute_body(&s);
-    return rewritten;
-}
-
-static Window window_on(const Generic *producer, int slot)
-{
-    return (Window){.slot = slot,
-                    .layout = {2, {row_size(producer), producer->axes.items[0].extent}},
-                    .rows = {INT64_MAX, INT64_MIN}};
+    if (!may_be_marked(g, band))
+        return false;
+    *g = generic_with_mark(g, band, MARK_BAND);
+    for (int a = 0; a < band; a++)
+        g->axes.items[a].mark = MARK_SHARED;
+    return true;
 }
 
 static const Member *find_member(const Group *group, const Op *op)
 {
-    for (int i = 0; i < group->count; i++)
-        if (group->items[i].op == op)
-            return &group->items[i];
+    for (int i = 0; i < group->members.count; i++)
+        if (group->members.items[i].op == op)
+            return &group->members.items[i];
     return NULL;
-}
-
-bool group_start(Context *ctx, Op *last, Group *group)
-{
-    group->count = 0;
-    if (!has_rows(generic_properties(last)))
-        return false;
-    VEC_PUSH(ctx, group, (Member){.op = last, .place = {.rate = 1, .is_last = true}});
-    return true;
-}
-
-bool group_admits(Context *ctx, const Group *group, Op *producer, Member *member)
-{
-    const Generic *g = generic_properties(producer);
-    if (!has_rows(g) || !row_size(g) || producer->parent != group->items[0].op->parent ||
-        find_member(group, producer))
-        return false;
-    Membership place = {.lead = INT64_MIN, .trail = INT64_MAX};
-    int64_t oldest = INT64_MAX;
-    FOR_EACH_USE (use, op_result(producer)) {
-        const Member *reader = find_member(group, use->user);
-        if (!reader)
-            return false;
-        const Generic body = generic_of(ctx, use->user);
-        Window window = window_on(g, (int)(use - use->user->operands));
-        through_window(&body, &window);
-        const int64_t rate = reader->place.rate * window.stride;
-        if (window.failed || !rate || generic_updates(&body, window.slot) ||
-            (place.rate && place.rate != rate))
-            return false;
-        place.rate = rate;
-        place.lead =
-            max64(place.lead, window.stride * (reader->place.lead - 1) + window.rows.high + 1);
-        place.trail = min64(place.trail, window.stride * reader->place.trail + window.rows.low);
-        oldest = min64(oldest, window.stride * reader->place.lead + window.rows.low);
-    }
-    if (!place.rate)
-        return false;
-    *member =
-        (Member){producer, place, min64(place.rate + place.lead - oldest, g->axes.items[0].extent)};
-    return true;
-}
-
-void group_set_step(Context *ctx, Group *group, int64_t rows)
-{
-    const int count = group->count;
-    group->items[0].place.rate = rows;
-    for (group->count = 1; group->count < count; group->count++) {
-        Member *member = &group->items[group->count];
-        INVARIANT(ctx, group_admits(ctx, group, member->op, member));
-    }
-}
-
-int64_t warm_up_steps(const Membership *place)
-{
-    return max64(ceil_div(place->lead - place->trail, place->rate), 0);
-}
-
-static void store_in_ring(Generic *g, int64_t rows)
-{
-    const Type *whole = g->results.items[0].type;
-    const Type *ring = type_tensor(g->ctx, whole->elem, 2, (int64_t[]){rows, row_size(g)});
-    g->results.items[0].type = ring;
-    for (int i = 0; i < g->stores.count; i++) {
-        Store *store = &g->stores.items[i];
-        Affine column = *store->offset;
-        column.scale[0] = 0;
-        store->offset = affine_intern(g->ctx, &column);
-        store->scatter = ring_position(g, affine_axis(0), ring);
-    }
 }
 
 static int slot_of(const Generic *g, const Value *value)
@@ -176,28 +54,236 @@ static int slot_of(const Generic *g, const Value *value)
     return -1;
 }
 
-void group_commit(Context *ctx, const Group *group)
+bool group_start(Context *ctx, Op *last, int depth, Group *group)
 {
-    Op **rewritten = NEW_ARRAY(ctx, Op *, group->count);
-    Builder b = builder_before(ctx, group->items[0].op);
-    for (int i = group->count - 1; i >= 0; i--) {
-        const Member *member = &group->items[i];
-        Generic g = generic_of(ctx, member->op);
-        for (int p = i + 1; p < group->count; p++) {
-            const Op *producer = group->items[p].op;
-            Window window =
-                window_on(generic_properties(producer), slot_of(&g, op_result(producer)));
-            window.ring = op_result(rewritten[p]);
-            if (window.slot >= 0)
-                g = through_window(&g, &window);
-        }
-        if (member->ring_rows)
-            store_in_ring(&g, member->ring_rows);
-        g.group = member->place;
-        b.loc = member->op->loc;
-        rewritten[i] = generic_emit(&b, &g);
+    *group = (Group){.block = 1};
+    if (!may_be_member(last) || depth >= generic_properties(last)->axes.count)
+        return false;
+    Member member = {last, generic_of(ctx, last), .pace.rate = 1};
+    group->shared_points = generic_points(&member.g, AXIS_BIT(depth) - 1);
+    if (!mark_axes(&member.g, group->shared_points))
+        return false;
+    VEC_PUSH(ctx, &group->members, member);
+    return true;
+}
+
+static bool is_read_only_by_members(const Group *group, const Op *producer)
+{
+    FOR_EACH_USE (use, op_result(producer))
+        if (!find_member(group, use->user))
+            return false;
+    return op_result(producer)->uses;
+}
+
+static Rows in_parts(Rows rows, int64_t parts)
+{
+    return (Rows){rows.size / parts, rows.count * parts, rows.slice};
+}
+
+static bool admits_in_parts(Context *ctx, const Group *group, Op *producer, int64_t parts,
+                            Member *member)
+{
+    if (!may_be_member(producer) || producer->result_count != 1 ||
+        producer->parent != group->members.items[0].op->parent || find_member(group, producer) ||
+        !is_read_only_by_members(group, producer))
+        return false;
+    Generic g = generic_of(ctx, producer);
+    Rows rows;
+    if (!mark_axes(&g, group->shared_points) || !find_rows(&g, &rows) || rows.size % parts)
+        return false;
+    Pace pace = {.lead = INT64_MIN, .trail = INT64_MAX};
+    int64_t oldest = INT64_MAX;
+    FOR_EACH_USE (use, op_result(producer)) {
+        const Member *reader = find_member(group, use->user);
+        const int slot = slot_of(&reader->g, use->value);
+        RowWindow window;
+        if (slot < 0 || !find_row_window(&reader->g, slot, in_parts(rows, parts), &window) ||
+            (pace.rate && pace.rate != reader->pace.rate * window.stride))
+            return false;
+        pace.rate = reader->pace.rate * window.stride;
+        pace.lead =
+            max64(pace.lead, window.stride * (reader->pace.lead - 1) + window.rows.high + 1);
+        pace.trail = min64(pace.trail, window.stride * reader->pace.trail + window.rows.low);
+        oldest = min64(oldest, window.stride * reader->pace.lead + window.rows.low);
     }
-    op_replace(group->items[0].op, op_result_values(ctx, rewritten[0]));
-    for (int i = 1; i < group->count; i++)
-        op_erase(group->items[i].op);
+    if (pace.rate % parts)
+        return false;
+    pace = (Pace){pace.rate / parts, ceil_div(pace.lead, parts), floor_div(pace.trail, parts)};
+    *member = (Member){producer, g, pace,
+                       min64(pace.rate + pace.lead - floor_div(oldest, parts), rows.count), parts};
+    return group->block == 1 ||
+           (keeps_step(member) && rows.count == member_rows(&group->members.items[0]));
+}
+
+bool group_admits(Context *ctx, const Group *group, Op *producer, Member *member)
+{
+    return admits_in_parts(ctx, group, producer, 1, member);
+}
+
+bool group_admits_coarse(Context *ctx, Group *group, Op *producer, Member *member)
+{
+    enum { MOST_PARTS = 4 };
+    const int64_t step = group->members.items[0].pace.rate;
+    for (int64_t parts = 2; parts <= MOST_PARTS && group->block == 1; parts++) {
+        group_set_step(ctx, group, step * parts / gcd64(step, parts));
+        if (admits_in_parts(ctx, group, producer, parts, member))
+            return true;
+    }
+    group_set_step(ctx, group, step);
+    return false;
+}
+
+bool group_has_windows(const Group *group)
+{
+    for (int i = 0; i < group->members.count; i++)
+        if (!keeps_step(&group->members.items[i]))
+            return true;
+    return false;
+}
+
+static Rows rows_of(const Member *member)
+{
+    Rows rows;
+    INVARIANT(member->g.ctx, find_rows(&member->g, &rows));
+    return rows;
+}
+
+int64_t member_ring_bytes(const Group *group, const Member *member)
+{
+    if (!member->ring_rows)
+        return 0;
+    return rows_of(member).size * member->ring_rows * group->block *
+           elem_bytes(op_result(member->op)->type->elem);
+}
+
+void group_set_step(Context *ctx, Group *group, int64_t rows)
+{
+    const int count = group->members.count;
+    group->members.items[0].pace.rate = rows;
+    for (group->members.count = 1; group->members.count < count; group->members.count++) {
+        Member *member = &group->members.items[group->members.count];
+        INVARIANT(ctx, admits_in_parts(ctx, group, member->op, member->row_parts, member));
+    }
+}
+
+/* The rows from `first` on, in `count` blocks. */
+typedef struct {
+    int64_t first, count, block;
+} Blocks;
+
+typedef struct {
+    const Group *group;
+    Op **emitted; /* for each member so far */
+    Affine row_in_block;
+} Commit;
+
+/* The rings are as yet of one row, and then get one for each row of a block. */
+static const Expr *read_row_of_block(Substitution *s, const Expr *load)
+{
+    const Commit *commit = s->user;
+    Value *tensor = s->from->inputs.items[load->slot];
+    for (int i = 1; i < commit->group->members.count; i++) {
+        if (!commit->emitted[i] || op_result(commit->emitted[i]) != tensor)
+            continue;
+        const Affine column = affine_compose(load->affine, s->axes);
+        return expr_load_like(
+            s->to, tensor, affine_add_scaled(column, commit->row_in_block, tensor->type->dims[1]),
+            NULL, load);
+    }
+    return NULL;
+}
+
+static Generic in_blocks(const Generic *g, Blocks blocks, Commit *commit)
+{
+    Generic cut = generic_shell(g);
+    Substitution s = {.from = g, .to = &cut, .replace_load = read_row_of_block, .user = commit};
+    for (int a = 0; a < g->axes.count; a++) {
+        Axis axis = g->axes.items[a];
+        if (axis.mark != MARK_BAND) {
+            s.axes[a] = generic_add_axis(&cut, axis);
+            continue;
+        }
+        axis.extent = blocks.count;
+        const Affine block = generic_add_axis(&cut, axis);
+        commit->row_in_block = parallel_axis(&cut, "row", blocks.block);
+        s.axes[a] =
+            affine_plus(affine_add_scaled(commit->row_in_block, block, blocks.block), blocks.first);
+    }
+    substitute_body(&s);
+    return cut;
+}
+
+static const Type *ring_type(const Member *member, int64_t rows)
+{
+    return type_tensor(member->g.ctx, op_result(member->op)->type->elem, 2,
+                       (int64_t[]){rows, rows_of(member).size});
+}
+
+static Generic through_rings(const Commit *commit, int i)
+{
+    const Member *members = commit->group->members.items;
+    Generic g = generic_unshared(&members[i].g);
+    for (int p = i + 1; p < commit->group->members.count; p++) {
+        const int slot = slot_of(&g, op_result(members[p].op));
+        if (slot >= 0)
+            g = reading_ring(&g, slot, in_parts(rows_of(&members[p]), members[p].row_parts),
+                             op_result(commit->emitted[p]),
+                             members[p].ring_rows * members[p].row_parts);
+    }
+    if (i > 0)
+        store_in_ring(&g, ring_type(&members[i], members[i].ring_rows));
+    g.pace = members[i].pace;
+    return g;
+}
+
+static void widen_ring(Generic *g, const Commit *commit, const Type *ring)
+{
+    g->results.items[0].type = ring;
+    for (int i = 0; i < g->stores.count; i++) {
+        const Affine offset =
+            affine_add_scaled(*g->stores.items[i].offset, commit->row_in_block, ring->dims[1]);
+        g->stores.items[i].offset = affine_intern(g->ctx, &offset);
+    }
+}
+
+/* `earlier` has what other rows have written, unless it is NULL. */
+static Op *emit_group(const Builder *b, const Group *group, Blocks blocks, Value *earlier)
+{
+    Context *ctx = b->ctx;
+    const Member *members = group->members.items;
+    Op *op = build_group(b, members[0].op->result_count, op_result_types(ctx, members[0].op));
+    Commit commit = {group, .emitted = NEW_ARRAY(ctx, Op *, group->members.count)};
+    for (int i = group->members.count - 1; i >= 0; i--) {
+        Generic g = through_rings(&commit, i);
+        if (group->block > 1)
+            g = in_blocks(&g, blocks, &commit);
+        if (group->block > 1 && i > 0)
+            widen_ring(&g, &commit, ring_type(&members[i], blocks.block));
+        if (earlier && i == 0)
+            g.results.items[0].destination = generic_input(&g, earlier);
+        const bool finishes =
+            blocks.first + blocks.count * blocks.block == member_rows(&members[0]);
+        g.checksum = finishes ? generic_properties(members[i].op)->checksum : 0;
+        const Builder inside = builder_at_end(ctx, &op->regions[0], members[i].op->loc);
+        commit.emitted[i] = generic_emit(&inside, &g);
+    }
+    group_close(ctx, op);
+    return op;
+}
+
+Op *group_commit(Context *ctx, const Group *group)
+{
+    Op *last = group->members.items[0].op;
+    const Builder b = builder_before(ctx, last);
+    const int64_t rows = member_rows(&group->members.items[0]);
+    const Blocks whole = {0, rows / group->block, group->block};
+    const Blocks rest = {whole.count * whole.block, rows % group->block, 1};
+    const bool is_fresh = generic_properties(last)->results.items[0].destination == NO_DESTINATION;
+    Value *empty = rest.count && is_fresh ? build_empty(&b, op_result(last)->type) : NULL;
+    Op *first = emit_group(&b, group, whole, empty);
+    op_replace(last, op_result_values(
+                         ctx, rest.count ? emit_group(&b, group, rest, op_result(first)) : first));
+    for (int i = 1; i < group->members.count; i++)
+        op_erase(group->members.items[i].op);
+    return first;
 }

@@ -11,7 +11,7 @@ TileBody body_of(const Generic *g, const CodegenOptions *options)
 {
     TileBody body = {
         .g = g, .options = options, .steps = generic_points(g, generic_reduction_axes(g))};
-    body.row = dot_row(g, options->target);
+    body.instruction = step_instruction(g, options->target);
     uint64_t stamp = context_stamp(g->ctx);
     for (int i = 0; i < g->accumulators.count; i++)
         expr_collect(g->ctx, g->accumulators.items[i].step, stamp, &body.step);
@@ -33,67 +33,86 @@ int column_axis(const Generic *g, const Expr *load)
     return NO_AXIS;
 }
 
-/* The instructions that a node takes for one vector; infinite if it cannot be widened. */
-static double vector_cost(const TileBody *body, const Expr *node, int axis, int64_t lanes)
+static double load_cycles(const TileBody *body, const Expr *load, int axis)
 {
-    const bool varies = (node->axes & AXIS_BIT(axis)) || (node->flags & EXPR_HAS_ACCUMULATOR);
-    if (!varies)
-        return node->kind == EXPR_LOAD;
-    if (node->kind == EXPR_ACCUMULATOR && has_vector_form(node))
-        return 0;
-    if (!has_vector_form(node))
+    const Target *target = body->options->target;
+    const int64_t stride = load->affine->scale[axis];
+    const bool is_gather = load->arg_count && (load->args[0]->axes & AXIS_BIT(axis) ||
+                                               load->args[0]->flags & EXPR_HAS_ACCUMULATOR);
+    if (load_is_packed(body->g, load, body->options))
+        return op_cycles(target, 1);
+    if (load->depth && body->instruction->n)
         return INFINITY;
-    if (node->kind == EXPR_WITHIN && node->affine->scale[axis])
-        return affine_axes(node->affine) == AXIS_BIT(axis) ? 1 : INFINITY;
-    if (node->kind != EXPR_LOAD || load_is_packed(body->g, node, body->options))
-        return 1;
-    const bool is_gather = node->arg_count && (node->args[0]->axes & AXIS_BIT(axis) ||
-                                               node->args[0]->flags & EXPR_HAS_ACCUMULATOR);
-    if (node->depth && body->row.scalar_sums)
+    if (!is_gather && stride == max64(load->depth, 1))
+        return op_cycles(target, 1);
+    if (is_gather && is_byte_table(body->g->inputs.items[load->slot], load))
+        return lane_move_cycles(target, LOOK_UP_BYTES);
+    if (!is_gather && may_shuffle_load(target, load, stride))
+        return shuffled_load_cycles(target, stride, extent_of(body->g, column_axis(body->g, load)));
+    if (load->depth || load->type == ELEM_F64)
         return INFINITY;
-    if (!is_gather && node->affine->scale[axis] == max64(node->depth, 1))
-        return 1;
-    if (is_gather && is_byte_table(body->g->inputs.items[node->slot], node))
-        return (double)lanes / 2;
-    if (!is_gather && may_shuffle_load(body->options->target, node, node->affine->scale[axis]))
-        return shuffled_load_cost(body->options->target, node->affine->scale[axis],
-                                  extent_of(body->g, column_axis(body->g, node)));
-    /* A computed offset must first leave its lane. */
-    return node->depth || node->type == ELEM_F64 ? INFINITY : (double)lanes * (is_gather ? 3 : 1);
+    return lane_move_cycles(target, is_gather ? GATHER : LOAD_APART);
 }
 
-static double cost_per_point(const TileBody *body, int axis, int64_t lanes)
+/* For one vector. */
+static double node_cycles(const TileBody *body, const Expr *node, int axis)
+{
+    const Target *target = body->options->target;
+    if (!(node->axes & AXIS_BIT(axis)) && !(node->flags & EXPR_HAS_ACCUMULATOR))
+        return op_cycles(target, node->kind == EXPR_LOAD);
+    if (!has_vector_form(node) || (node->kind == EXPR_WITHIN && node->affine->scale[axis] &&
+                                   affine_axes(node->affine) != AXIS_BIT(axis)))
+        return INFINITY;
+    if (node->kind == EXPR_LOAD)
+        return load_cycles(body, node, axis);
+    return op_cycles(target, node->kind != EXPR_ACCUMULATOR);
+}
+
+static double store_cycles(const Target *target, const Store *store, int axis)
+{
+    const bool is_contiguous = store->offset->scale[axis] == max64(store->depth, 1);
+    if (store->value->type == ELEM_I64 ||
+        ((store->depth || store->value->type == ELEM_F64) && !is_contiguous) ||
+        (store->scatter && store->scatter->axes & AXIS_BIT(axis)))
+        return INFINITY;
+    return is_contiguous ? op_cycles(target, 1) : lane_move_cycles(target, STORE_APART);
+}
+
+double lane_cycles(const TileBody *body, int axis)
 {
     const Generic *g = body->g;
-    double cost = 0;
+    const Target *target = body->options->target;
+    if (axis == NO_AXIS)
+        return op_cycles(target, (double)body->step.count * (double)body->steps +
+                                     body->finish.count + g->stores.count);
+    if (target->lanes == 1 || !may_tile(g, axis))
+        return INFINITY;
+    double cycles = 0;
     for (int i = 0; i < body->step.count; i++)
-        cost += vector_cost(body, body->step.items[i], axis, lanes) * (double)body->steps;
+        cycles += node_cycles(body, body->step.items[i], axis) * (double)body->steps;
     for (int i = 0; i < body->finish.count; i++)
-        cost += vector_cost(body, body->finish.items[i], axis, lanes);
-    for (int i = 0; i < g->stores.count; i++) {
-        const Store *store = &g->stores.items[i];
-        const bool is_contiguous = store->offset->scale[axis] == max64(store->depth, 1);
-        if (store->value->type == ELEM_I64 ||
-            ((store->depth || store->value->type == ELEM_F64) && !is_contiguous) ||
-            (store->scatter && store->scatter->axes & AXIS_BIT(axis)))
-            return INFINITY;
-        cost += is_contiguous ? 1 : 2 * (double)lanes;
-    }
+        cycles += node_cycles(body, body->finish.items[i], axis);
+    for (int i = 0; i < g->stores.count; i++)
+        cycles += store_cycles(target, &g->stores.items[i], axis);
     const int64_t extent = g->axes.items[axis].extent;
-    return cost * (double)ceil_div(extent, lanes) / (double)extent;
+    return cycles * (double)ceil_div(extent, target->lanes) / (double)extent;
 }
 
-int choose_lane_axis(const TileBody *body, int64_t lanes)
+int lane_axis_of(const TileBody *body)
 {
     const Generic *g = body->g;
-    double best_cost =
-        (double)body->step.count * (double)body->steps + body->finish.count + g->stores.count;
+    const int planned = generic_marked_axis(g, MARK_LANE);
+    if (g->plan.is_scalar)
+        return NO_AXIS;
+    if (planned != NO_AXIS && isfinite(lane_cycles(body, planned)))
+        return planned;
     int best = NO_AXIS;
-    for (int a = 0; lanes > 1 && a < g->axes.count; a++) {
-        const double cost = may_tile(g, a) ? cost_per_point(body, a, lanes) : INFINITY;
-        if (cost <= best_cost) {
+    double least = lane_cycles(body, NO_AXIS);
+    for (int a = 0; a < g->axes.count; a++) {
+        const double cycles = lane_cycles(body, a);
+        if (cycles <= least) {
             best = a;
-            best_cost = cost;
+            least = cycles;
         }
     }
     return best;
@@ -102,7 +121,7 @@ int choose_lane_axis(const TileBody *body, int64_t lanes)
 bool axis_takes_lanes(const Generic *g, int axis, const CodegenOptions *options)
 {
     const TileBody body = body_of(g, options);
-    return may_tile(g, axis) && isfinite(cost_per_point(&body, axis, options->target->lanes));
+    return isfinite(lane_cycles(&body, axis));
 }
 
 const Expr *transposed_load(const Generic *g, int lane_axis, const CodegenOptions *options)

@@ -10,13 +10,18 @@ typedef struct {
     const CodegenOptions *options;
     ExprList step, finish;
     int64_t steps;
-    MacRow row;
+    const Instruction *instruction;
 } TileBody;
 
 TileBody body_of(const Generic *g, const CodegenOptions *options);
 
-/* NO_AXIS if scalar code is cheaper. */
-int choose_lane_axis(const TileBody *body, int64_t lanes);
+/* For each result, with the lanes along `axis` or, for NO_AXIS, in scalar code. Infinite if the
+ * vectoriser cannot do that. */
+double lane_cycles(const TileBody *body, int axis);
+
+/* The plan's, or else the cheapest; NO_AXIS for scalar code. */
+int lane_axis_of(const TileBody *body);
+
 bool axis_takes_lanes(const Generic *g, int axis, const CodegenOptions *options);
 
 /* The axis along which a load reads neighbours, if a tile may unroll it; else NO_AXIS. */
@@ -25,10 +30,10 @@ int column_axis(const Generic *g, const Expr *load);
 /* A load whose lanes lie far apart, and that has such an axis; or NULL. */
 const Expr *transposed_load(const Generic *g, int lane_axis, const CodegenOptions *options);
 
-/* The first axis of a group's member is its band. */
 static inline bool may_tile(const Generic *g, int axis)
 {
-    return !g->axes.items[axis].is_reduction && !(g->group.rate && axis == 0);
+    const Axis *a = &g->axes.items[axis];
+    return !a->is_reduction && a->mark != MARK_SHARED && a->mark != MARK_BAND;
 }
 
 static inline int64_t extent_of(const Generic *g, int axis)
@@ -39,6 +44,15 @@ static inline int64_t extent_of(const Generic *g, int axis)
 static inline int last_axis(AxisSet axes)
 {
     return 31 - __builtin_clz(axes);
+}
+
+/* The last reduction axis that no plan has marked, or NO_AXIS. */
+static inline int innermost_free_reduction(const Generic *g)
+{
+    for (int a = g->axes.count - 1; a >= 0; a--)
+        if (g->axes.items[a].is_reduction && g->axes.items[a].mark == MARK_SERIAL)
+            return a;
+    return NO_AXIS;
 }
 
 static inline bool varies_along(const Expr *node, int axis)

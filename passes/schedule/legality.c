@@ -2,8 +2,9 @@
 
 #include <inttypes.h>
 
+#include "loops/analysis/contraction.h"
+#include "loops/group.h"
 #include "passes/schedule/lane_choice.h"
-#include "passes/schedule/tiler.h"
 #include "support/integer.h"
 #include "support/text.h"
 
@@ -50,14 +51,16 @@ static const char *order_fault(const Generic *g, const Schedule *schedule)
     return NULL;
 }
 
-static const char *group_fault(const Generic *g, const Schedule *schedule)
+const char *group_fault(const Generic *g, const Schedule *schedule)
 {
-    const Loop *first = &schedule->loops[0];
-    if (!g->group.rate || (first->axis == 0 && first->step == 1 && first->mark == MARK_BAND))
-        return NULL;
-    return format_string(g->ctx,
-                         "this nest runs row by row with others, so it starts with a plain '%s'",
-                         g->axes.items[0].name);
+    for (int a = 0; g->pace.rate && a <= shared_axis_count(g); a++) {
+        const Loop *loop = &schedule->loops[a];
+        if (loop->axis != a || loop->step != 1 || loop->mark != g->axes.items[a].mark)
+            return format_string(g->ctx,
+                                 "this nest runs row by row with others, so it %s a plain '%s'",
+                                 a ? "goes on with" : "starts with", g->axes.items[a].name);
+    }
+    return NULL;
 }
 
 /* How many points of the lane loop's axis the loop around it hands over. */
@@ -70,28 +73,40 @@ static int64_t lane_span(const Generic *g, const Schedule *schedule)
     return g->axes.items[axis].extent;
 }
 
+/* A vector may be short only where its axis is. */
+static bool spans_a_vector(const Target *target, int64_t span, int64_t extent)
+{
+    return span == target->lanes || (target->part_registers && span == target->lanes / 2) ||
+           (span == extent && extent < target->lanes);
+}
+
+static const char *dot_fault(const Generic *g, int axis, int64_t span, const Target *target)
+{
+    const int planned = g->plan.is_scalar ? NO_AXIS : generic_marked_axis(g, MARK_LANE);
+    if (g->plan.is_scalar && span > 1)
+        return "this nest's operands are packed for scalar instructions";
+    if (planned != NO_AXIS &&
+        (axis != planned || min64(span, g->axes.items[axis].extent) !=
+                                min64(target->lanes, g->axes.items[axis].extent)))
+        return format_string(g->ctx, "this nest's operands are packed for %d lanes of '%s'",
+                             target->lanes, g->axes.items[planned].name);
+    return NULL;
+}
+
 static const char *lane_fault(const Generic *g, const Schedule *schedule,
                               const CodegenOptions *options)
 {
+    const Target *target = options->target;
     const Loop *last = &schedule->loops[schedule->count - 1];
     const int64_t span = last->mark == MARK_LANE ? lane_span(g, schedule) : 1;
-    const Tile usual = choose_tile(g, options);
-    const bool is_usual = span == usual.lanes && (span == 1 || last->axis == usual.lane_axis);
-    const Expr *step = g->accumulators.count ? g->accumulators.items[0].step : NULL;
-    if (is_usual)
-        return NULL;
-    if (step && expr_is_prim(step, PRIM_DOT))
-        return usual.lanes == 1
-                   ? "this nest's operands are packed for scalar instructions"
-                   : format_string(g->ctx,
-                                   "this nest's operands are packed for %" PRId64 " lanes of '%s'",
-                                   usual.lanes, g->axes.items[usual.lane_axis].name);
-    if (span == 1)
-        return NULL;
-    const bool is_half = options->target->part_registers && span == options->target->lanes / 2;
-    if (span != options->target->lanes && !is_half)
-        return format_string(g->ctx, "a vector of %s has %d lanes, not %" PRId64,
-                             options->target->name, options->target->lanes, span);
+    const int64_t extent = g->axes.items[last->axis].extent;
+    const char *fault =
+        is_dot(step_instruction(g, target)) ? dot_fault(g, last->axis, span, target) : NULL;
+    if (fault || span == 1 || (span == extent && is_block_copy(g, last->axis)))
+        return fault;
+    if (!spans_a_vector(target, span, extent))
+        return format_string(g->ctx, "a vector of %s has %d lanes, not %" PRId64, target->name,
+                             target->lanes, span);
     if (options->no_vectors || !axis_takes_lanes(g, last->axis, options))
         return format_string(g->ctx, "'%s' cannot run in lanes", g->axes.items[last->axis].name);
     return NULL;

@@ -4,6 +4,9 @@
 
 #include "loops/schedule.h"
 
+/* NULL, or the rule that a group adds. */
+const char *group_fault(const Generic *g, const Schedule *schedule);
+
 /* NULL if the schedule is legal, else the rule that it breaks. */
 const char *schedule_fault(const Generic *g, const Schedule *schedule,
                            const CodegenOptions *options);

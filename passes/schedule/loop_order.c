@@ -50,13 +50,14 @@ static void choose_slab(const Generic *g, const Tile *tile, const Target *target
     const AxisSet reuse = panel_reuse(g, tile);
     for (int a = 0; a < g->axes.count; a++)
         spans[a] = tile_span(tile, a);
-    if (!reuse || tile->lane_axis == NO_AXIS || step_bytes(g, tile, true) <= target->l1_bytes / 2)
+    if (!reuse || tile->lane_axis == NO_AXIS ||
+        step_bytes(g, tile, true) <= target->costs->caches[0].bytes / 2)
         return;
     const int64_t point_bytes =
         max64(step_bytes(g, tile, false) /
                   generic_points(g, ~generic_reduction_axes(g) & ~AXIS_BIT(tile->lane_axis)),
               1);
-    int64_t room = target->l2_bytes / 2 / point_bytes;
+    int64_t room = target->costs->caches[1].bytes / 2 / point_bytes;
     for (int a = last_axis(reuse); a >= 0 && room > 1; a--) {
         if (!(reuse & AXIS_BIT(a)) || !may_tile(g, a))
             continue;
@@ -72,11 +73,11 @@ static void add_reductions(Schedule *schedule, const Generic *g, const Tile *til
         if (!g->axes.items[a].is_reduction)
             continue;
         const bool is_split = !tile->unrolls_reduction && tile->unrolled_steps > 1 &&
-                              a == last_axis(generic_reduction_axes(g));
+                              a == innermost_free_reduction(g);
         if (is_split)
             schedule_add(schedule, a, tile->unrolled_steps, MARK_SERIAL);
         schedule_add(schedule, a, 1,
-                     tile->unrolls_reduction || is_split ? MARK_UNROLL : MARK_SERIAL);
+                     tile->unrolls_reduction || is_split ? MARK_UNROLL : g->axes.items[a].mark);
     }
 }
 
@@ -94,7 +95,8 @@ Schedule schedule_around(const Generic *g, Tile tile, const Target *target)
     }
     for (int a = 0; a < g->axes.count; a++)
         if (!g->axes.items[a].is_reduction && a != tile.lane_axis)
-            schedule_add(&schedule, a, spans[a], may_tile(g, a) ? MARK_SERIAL : MARK_BAND);
+            schedule_add(&schedule, a, spans[a],
+                         may_tile(g, a) ? MARK_SERIAL : g->axes.items[a].mark);
     if (tile.lane_axis != NO_AXIS)
         schedule_add(&schedule, tile.lane_axis, spans[tile.lane_axis], MARK_SERIAL);
     for (int a = 0; a < g->axes.count; a++)
@@ -132,11 +134,11 @@ bool schedule_mark_band(const Generic *g, Schedule *schedule)
     return best >= 0;
 }
 
-int64_t estimate_work(const Generic *whole, const Target *target)
+double generic_cycles(const Generic *whole, const Target *target)
 {
-    const Generic usual = generic_usual_path(whole);
-    const Generic *g = &usual;
-    const int64_t outputs = generic_points(g, ~generic_reduction_axes(g));
-    const int64_t steps = generic_points(g, generic_reduction_axes(g));
-    return saturating_mul(outputs, saturating_add(steps, generic_size(g) / 4)) / target->lanes;
+    const Generic g = generic_usual_path(whole);
+    const double results = (double)generic_points(&g, ~generic_reduction_axes(&g));
+    const int64_t steps = generic_points(&g, generic_reduction_axes(&g));
+    return op_cycles(target,
+                     results / target->lanes * (double)saturating_add(steps, generic_size(&g) / 4));
 }

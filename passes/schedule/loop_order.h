@@ -4,13 +4,13 @@
 
 #include "passes/schedule/tiler.h"
 
-/* Orders the loops around a tile for the caches. The first axis of a group's member is its band. */
+/* Orders the loops around a tile for the caches. */
 Schedule schedule_around(const Generic *g, Tile tile, const Target *target);
 
 /* Marks the loop that threads share best; false if there is none. */
 bool schedule_mark_band(const Generic *g, Schedule *schedule);
 
-/* Roughly, in instructions. */
-int64_t estimate_work(const Generic *g, const Target *target);
+/* Roughly, were it to run in full vectors. */
+double generic_cycles(const Generic *g, const Target *target);
 
 #endif

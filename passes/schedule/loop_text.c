@@ -4,13 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "passes/schedule/legality.h"
+#include "loops/group.h"
 #include "support/text.h"
 
 #define BLANKS " \t\r"
 
-/* Axes that share a name are told apart as x, x.2, x.3. */
-static const char *axis_label(const Generic *g, int axis)
+const char *axis_label(const Generic *g, int axis)
 {
     const char *name = g->axes.items[axis].name;
     int count = 1;
@@ -86,7 +85,7 @@ static Loop parse_loop(Parser *p)
     return loop;
 }
 
-Schedule loops_from_text(const Generic *g, const char *text, Loc loc, const CodegenOptions *options)
+Schedule loops_from_text(const Generic *g, const char *text, Loc loc)
 {
     Parser p = {g, text, loc};
     Schedule schedule = {0};
@@ -97,10 +96,8 @@ Schedule loops_from_text(const Generic *g, const char *text, Loc loc, const Code
     } while (accept(&p, ","));
     if (*p.next)
         diag_fatal(g->ctx, p.loc, "expected 'by', 'unroll', 'lanes' or ','");
-    if (g->group.rate && schedule.loops[0].mark == MARK_SERIAL)
-        schedule.loops[0].mark = MARK_BAND;
-    const char *fault = schedule_fault(g, &schedule, options);
-    if (fault)
-        diag_fatal(g->ctx, loc, "illegal schedule: %s", fault);
+    for (int a = 0; g->pace.rate && a <= shared_axis_count(g) && a < schedule.count; a++)
+        if (schedule.loops[a].mark == MARK_SERIAL)
+            schedule.loops[a].mark = g->axes.items[a].mark;
     return schedule;
 }

@@ -9,10 +9,12 @@
 
 #include "loops/schedule.h"
 
+/* Axes that share a name are told apart as x, x.2, x.3. */
+const char *axis_label(const Generic *g, int axis);
+
 const char *loops_to_text(const Generic *g, const Schedule *schedule);
 
-/* Text that does not parse, or is not legal, is a fatal error; `loc` is where it starts. */
-Schedule loops_from_text(const Generic *g, const char *text, Loc loc,
-                         const CodegenOptions *options);
+/* Text that does not parse is a fatal error; `loc` is where it starts. */
+Schedule loops_from_text(const Generic *g, const char *text, Loc loc);
 
 #endif

@@ -3,14 +3,13 @@
  *     axes oh, ow, oc | kh, kw, ic
  * ->  loops oh (band), ow by 6, oc by 16 | kh, k | ow unroll 6, oc unroll 2, oc lanes 8 */
 #include "loops/analysis/collapse.h"
+#include "loops/group.h"
 #include "loops/schedule_file.h"
 #include "passes/registry.h"
+#include "passes/schedule/legality.h"
 #include "passes/schedule/loop_order.h"
 #include "passes/schedule/loop_text.h"
-#include "passes/strategies/strategy.h"
-
-/* Starting and joining threads costs about a tenth of this many instructions. */
-enum { WORK_WORTH_THREADS = 36000 };
+#include "passes/schedule/version_1.h"
 
 /* Computed stores may collide, and a status has no home that threads share. */
 static bool may_run_in_parallel(const Generic *g)
@@ -22,36 +21,48 @@ static bool may_run_in_parallel(const Generic *g)
 }
 
 /* Of the op and the members that follow it. */
-static bool is_worth_threads(const Op *op, const CodegenOptions *options)
+static bool wants_threads(const Op *op, const CodegenOptions *options)
 {
-    int64_t work = 0;
-    for (; options->threads > 1 && options->optimize != OPTIMIZE_MEMORY; op = op->next) {
-        const Generic *g = generic_properties(op);
+    double cycles = 0;
+    if (options->threads == 1 || options->optimize == OPTIMIZE_MEMORY)
+        return false;
+    for (const Generic *g; (g = generic_properties(op)); op = group_of(op) ? op->next : NULL) {
         if (!may_run_in_parallel(g))
             return false;
-        work += estimate_work(g, options->target);
-        if (!g->group.rate || g->group.is_last)
-            break;
+        cycles += generic_cycles(g, options->target);
     }
-    return work >= WORK_WORTH_THREADS;
+    return is_worth_threads(options->target, cycles);
 }
 
 typedef struct {
     const PassRun *run;
-    int *nests_seen; /* of each layer that the plan lists */
+    int *nests_seen; /* of each layer that the file lists */
 } Sweep;
+
+static const NestEntry *next_entry(const Sweep *sweep, const Generic *g)
+{
+    const ScheduleFile *file = sweep->run->codegen->schedule;
+    const LayerEntry *layer = find_layer(file, g->layer);
+    const int number = layer ? ++sweep->nests_seen[layer - file->layers.items] : 0;
+    for (int i = 0; layer && i < layer->nests.count; i++)
+        if (layer->nests.items[i].number == number && *layer->nests.items[i].loops)
+            return &layer->nests.items[i];
+    return NULL;
+}
 
 static Schedule choose_loops(const Sweep *sweep, const Generic *g)
 {
-    const CodegenOptions configured = layer_options(sweep->run->codegen, g->layer);
-    const CodegenOptions *options = &configured;
-    const LayerEntry *layer = find_layer(options->schedule, g->layer);
-    const int number = layer ? ++sweep->nests_seen[layer - options->schedule->layers.items] : 0;
-    for (int i = 0; layer && i < layer->nests.count; i++)
-        if (layer->nests.items[i].number == number && *layer->nests.items[i].loops)
-            return loops_from_text(g, layer->nests.items[i].loops, layer->nests.items[i].loc,
-                                   options);
-    return schedule_around(g, choose_tile(g, options), options->target);
+    const CodegenOptions options = layer_options(sweep->run->codegen, g->layer);
+    const NestEntry *entry = next_entry(sweep, g);
+    Schedule loops;
+    if (entry && !is_stored_nest(entry))
+        loops = loops_from_text(g, entry->loops, entry->loc);
+    else if (!entry || !migrate_nest(g, entry, &loops))
+        return schedule_around(g, choose_tile(g, &options), options.target);
+    const char *fault = schedule_fault(g, &loops, &options);
+    if (fault)
+        diag_fatal(g->ctx, entry->loc, "illegal schedule: %s", fault);
+    return loops;
 }
 
 static void record_loops(ScheduleFile *record, const Op *op, const Generic *g,
@@ -64,8 +75,7 @@ static void record_loops(ScheduleFile *record, const Op *op, const Generic *g,
                             .loops = loops_to_text(g, loops),
                             .generic = COPY_ARRAY(g->ctx, Generic, g, 1)};
     VEC_PUSH(g->ctx, &layer->nests, nest);
-    while (generic_properties(op)->group.rate && !generic_properties(op)->group.is_last)
-        op = op->next;
+    op = group_of(op) ? group_last_member(group_of(op)) : op;
     const LayerEntry *last = find_layer(record, generic_properties(op)->layer);
     layer->shares_kernel |= last != layer;
     for (; last && layer < last; layer++)
@@ -80,27 +90,30 @@ static void schedule(Op *op, void *user)
     if (!generic_properties(op) || generic_properties(op)->is_scheduled)
         return;
     const Generic whole = generic_of(run->ctx, op);
-    Generic g = generic_collapse(&whole, whole.group.rate ? AXIS_BIT(0) : 0);
+    Generic g = generic_collapse(&whole, 0);
     Schedule loops = choose_loops(sweep, &g);
     record_loops(options->record, op, &g, &loops);
-    const Generic *previous = generic_properties(op->previous);
-    if (previous && previous->group.rate && !previous->group.is_last)
-        g.is_threaded = previous->is_threaded;
+    if (group_of(op) && op->previous)
+        g.is_threaded = generic_properties(op->previous)->is_threaded;
     else
         g.is_threaded =
-            is_worth_threads(op, options) && (g.group.rate || schedule_mark_band(&g, &loops));
+            wants_threads(op, options) && (group_of(op) || schedule_mark_band(&g, &loops));
     const Generic tiled = schedule_apply(&g, &loops);
     generic_replace(op, &tiled);
 }
 
 static void run(const PassRun *run)
 {
-    const ScheduleFile *plan = run->codegen->schedule;
-    Sweep sweep = {run, NEW_ARRAY(run->ctx, int, plan ? plan->layers.count : 0)};
+    const ScheduleFile *file = run->codegen->schedule;
+    Sweep sweep = {run, NEW_ARRAY(run->ctx, int, file ? file->layers.count : 0)};
     op_walk(run->root, schedule, &sweep);
-    for (int i = 0; plan && i < plan->layers.count; i++) {
-        const LayerEntry *layer = &plan->layers.items[i];
-        if (layer->nests.count && VEC_LAST(&layer->nests).number > sweep.nests_seen[i])
+    for (int i = 0; file && i < file->layers.count; i++) {
+        const LayerEntry *layer = &file->layers.items[i];
+        if (!layer->nests.count || VEC_LAST(&layer->nests).number <= sweep.nests_seen[i])
+            continue;
+        if (is_stored_nest(&VEC_LAST(&layer->nests)))
+            note_lost_nest(run->ctx, &VEC_LAST(&layer->nests));
+        else
             diag_error(run->ctx, VEC_LAST(&layer->nests).loc,
                        "under '%s', layer %d has only %d nests", layer->strategy, layer->number,
                        sweep.nests_seen[i]);
@@ -111,5 +124,6 @@ const Pass schedule_pass = {
     .name = "schedule-loops",
     .summary = "Tile, order, vectorise and thread the loops of each generic",
     .needs_lowered = FAMILY_TOSA,
+    .leaves = STAGE_SCHEDULED,
     .run = run,
 };

@@ -1,6 +1,8 @@
 #include "passes/schedule/tiler.h"
 
+#include "loops/analysis/access.h"
 #include "loops/analysis/contraction.h"
+#include "loops/analysis/window.h"
 #include "passes/codegen/by_parts.h"
 #include "passes/codegen/strided.h"
 #include "passes/contraction/sliding.h"
@@ -16,10 +18,7 @@ enum {
     MAX_UNROLLED_STEPS = 9,
     MAX_UNROLLED_MACS = 80,
     MAX_FINISH_NODES = 800,
-    MACS_FOR_A_FAR_VECTOR = 5, /* the time that one takes to come from the second cache */
-    ADDITIONS_IN_FLIGHT = 4,
-    MIN_BLOCK_BYTES = 16,
-    LOOP_INSTRUCTIONS = 6
+    MIN_BLOCK_BYTES = 16
 };
 
 static int innermost_tilable(const Generic *g)
@@ -46,74 +45,70 @@ static bool slides(const TileBody *body, const Tile *tile, const Expr *load)
 {
     const Generic *g = body->g;
     for (int a = 0; tile->unrolls_reduction && tile->row_axis != NO_AXIS && a < g->axes.count; a++)
-        if (g->axes.items[a].is_reduction && load->affine->scale[a] && !load->arg_count &&
-            load->affine->scale[a] == load->affine->scale[tile->row_axis])
+        if (g->axes.items[a].is_reduction && !load->arg_count &&
+            window_stride(g->ctx, load, tile->row_axis, a) == 1)
             return true;
     return false;
 }
 
-/* An integer sum that takes an addition of its own is soon ready for the next. */
-static int64_t steps_in_flight(const TileBody *body)
+/* How many of the instruction it takes to span a vector. */
+static int64_t across(const TileBody *body, const Tile *tile)
 {
-    const int64_t macs = body->options->target->macs_in_flight;
-    const bool is_integer = !elem_is_float(body->g->accumulators.items[0].init->type);
-    return is_integer && (!body->row.depth || body->row.adds_apart)
-               ? min64(macs, ADDITIONS_IN_FLIGHT)
-               : macs;
+    return body->instruction->n ? ceil_div(tile->lanes, body->instruction->n) : 1;
 }
 
-/* In multiply-accumulates. */
-static double step_cost(const TileBody *body, const Tile *tile, int64_t rows, int64_t vectors)
+static bool decodes_weights(const Generic *g, const Expr *node)
+{
+    return node->kind == EXPR_PRIM && node->inputs && (node->axes & generic_reduction_axes(g)) &&
+           elem_is_float(g->accumulators.items[0].init->type) && expr_is_static(g, node);
+}
+
+static double step_cycles(const TileBody *body, const Tile *tile, int64_t rows, int64_t vectors)
 {
     const Target *target = body->options->target;
-    const int64_t parts = max64(body->row.parts, 1);
-    vectors *= body->row.scalar_sums ? tile->lanes : 1;
-    int64_t loads = 0;
-    for (int i = 0; i < body->step.count; i++)
-        if (body->step.items[i]->kind == EXPR_LOAD)
-            loads += copies(body->step.items[i], tile->row_axis, rows) *
-                     copies(body->step.items[i], tile->lane_axis, vectors);
-    if (!target->unrolled_cost && tile->unrolled_steps)
-        loads = 1 + ceil_div(rows + tile->unrolled_steps - 1, tile->unrolled_steps);
-    const int64_t panel_bytes = vectors * tile->lanes * (int64_t)sizeof(int32_t) * body->steps;
-    const bool is_far = !target->is_microcontroller && panel_bytes > target->l1_bytes * 3 / 4;
-    const int64_t fetching =
-        max64(target->is_microcontroller ? 0 : loads, is_far ? vectors * MACS_FOR_A_FAR_VECTOR : 0);
-    const int64_t waiting = max64(steps_in_flight(body), fetching);
-    return (double)max64(rows * vectors * parts, waiting) +
-           (double)(loads * target->load_percent) / 100 + (double)(loads * body->row.parts);
+    TileStep step = {body->instruction, !elem_is_float(body->g->accumulators.items[0].init->type),
+                     rows, .columns = vectors * across(body, tile),
+                     .panel_bytes = vectors * tile->lanes * (int64_t)sizeof(int32_t) * body->steps};
+    for (int i = 0; i < body->step.count; i++) {
+        const Expr *node = body->step.items[i];
+        const int64_t count =
+            copies(node, tile->row_axis, rows) * copies(node, tile->lane_axis, step.columns);
+        step.loads += node->kind == EXPR_LOAD ? count : 0;
+        step.other_ops += decodes_weights(body->g, node) ? count : 0;
+    }
+    if (target->costs->overlaps && tile->unrolled_steps)
+        step.loads = 1 + ceil_div(rows + tile->unrolled_steps - 1, tile->unrolled_steps);
+    return tile_step_cycles(target, &step);
 }
 
-static double tile_cost(const TileBody *body, const Tile *tile, int64_t rows, int64_t vectors)
+static double tile_cycles(const TileBody *body, const Tile *tile, int64_t rows, int64_t vectors)
 {
     const Target *target = body->options->target;
     if (!rows || !vectors)
         return 0;
-    const double looping = target->unrolled_cost ? LOOP_INSTRUCTIONS : 1;
-    const double step =
-        step_cost(body, tile, rows, vectors) +
-        (tile->unrolls_reduction ? 0 : looping / (double)max64(tile->unrolled_steps, 1));
+    const double looping =
+        tile->unrolls_reduction ? 0 : target->costs->loop / (double)max64(tile->unrolled_steps, 1);
     const int64_t stores =
         packs_stores(body->g, target, tile) ? ceil_div(vectors, target->store_width) : 0;
-    const double entering = 8;
-    return step * (double)body->steps + (double)(2 * stores * rows) + entering;
+    return (step_cycles(body, tile, rows, vectors) + looping) * (double)body->steps +
+           tile_edge_cycles(target, stores * rows);
 }
 
-static double total_cost(const TileBody *body, const Tile *tile)
+static double row_cycles(const TileBody *body, const Tile *tile)
 {
     const int64_t rows = extent_of(body->g, tile->row_axis);
     const int64_t vectors = ceil_div(extent_of(body->g, tile->lane_axis), tile->lanes);
-    double cost = 0;
+    double cycles = 0;
     for (int last_row = 0; last_row < 2; last_row++) {
         for (int last_vector = 0; last_vector < 2; last_vector++) {
             const int64_t tiles =
                 (last_row ? 1 : rows / tile->rows) * (last_vector ? 1 : vectors / tile->vectors);
-            cost +=
-                (double)tiles * tile_cost(body, tile, last_row ? rows % tile->rows : tile->rows,
-                                          last_vector ? vectors % tile->vectors : tile->vectors);
+            cycles +=
+                (double)tiles * tile_cycles(body, tile, last_row ? rows % tile->rows : tile->rows,
+                                            last_vector ? vectors % tile->vectors : tile->vectors);
         }
     }
-    return cost / (double)rows;
+    return cycles / (double)rows;
 }
 
 /* Unrolls a window's taps, or where a loop's own instructions count, as much of the reduction as
@@ -121,31 +116,36 @@ static double total_cost(const TileBody *body, const Tile *tile)
 static void choose_unrolling(const TileBody *body, Tile *tile)
 {
     const Target *target = body->options->target;
-    const int64_t budget = target->unrolled_cost;
-    if (!budget && body->options->optimize != OPTIMIZE_SIZE)
-        tile->unrolled_steps = shared_taps(body->g, target, tile->lane_axis, tile->row_axis);
-    if (!budget || body->options->optimize == OPTIMIZE_SIZE)
+    if (body->options->optimize == OPTIMIZE_SIZE)
         return;
+    if (target->costs->overlaps) {
+        tile->unrolled_steps = shared_taps(body->g, target, tile->lane_axis, tile->row_axis);
+        return;
+    }
     const int64_t most =
-        (int64_t)((double)budget / step_cost(body, tile, tile->rows, tile->vectors));
-    const AxisSet reductions = generic_reduction_axes(body->g);
-    const int64_t extent = reductions ? extent_of(body->g, last_axis(reductions)) : 1;
-    int64_t divisor = max64(min64(most, extent), 1);
+        (int64_t)(target->costs->longest_trip / step_cycles(body, tile, tile->rows, tile->vectors));
+    const int64_t trips = most / extent_of(body->g, generic_marked_axis(body->g, MARK_UNROLL));
+    const int64_t extent = extent_of(body->g, innermost_free_reduction(body->g));
+    int64_t divisor = max64(min64(trips, extent), 1);
     while (extent % divisor)
         divisor--;
     tile->unrolls_reduction = body->steps <= most;
-    tile->unrolled_steps = divisor * 4 > min64(most, extent) ? divisor : most / 2;
+    tile->unrolled_steps = divisor * 4 > min64(trips, extent) ? divisor : trips / 2;
 }
 
-/* Besides the sums, a step holds each vector's operand while the rows pass. */
+/* Besides the sums, a step holds each vector's operand while the rows pass. An instruction of
+ * several rows has those held instead. */
 static int64_t held_registers(const TileBody *body, const Tile *tile)
 {
-    int64_t held = tile->rows > 1 ? tile->vectors : 0;
-    for (int i = 0; body->options->target->unrolled_cost && i < body->step.count; i++)
-        if (body->step.items[i]->kind == EXPR_LOAD && !body->row.depth &&
+    const Instruction *instruction = body->instruction;
+    const int64_t held = tile->rows > 1 ? tile->vectors : 0;
+    if (instruction->m > 1)
+        return ceil_div(tile->rows, instruction->m);
+    for (int i = 0; !body->options->target->costs->overlaps && i < body->step.count; i++)
+        if (body->step.items[i]->kind == EXPR_LOAD && !is_dot(instruction) &&
             slides(body, tile, body->step.items[i]))
             return held + (tile->rows - 1) * tile->vectors;
-    return held * max64(body->row.parts, 1);
+    return held * max64(instruction->parts, 1);
 }
 
 static int64_t registers_for(const TileBody *body, const Tile *tile)
@@ -163,8 +163,8 @@ static int64_t registers_for(const TileBody *body, const Tile *tile)
 static int64_t most_unrolled_macs(const TileBody *body)
 {
     const Target *target = body->options->target;
-    if (target->unrolled_cost)
-        return target->unrolled_cost;
+    if (!target->costs->overlaps)
+        return (int64_t)(target->costs->longest_trip / target->costs->op);
     const bool has_borders = generic_flags(body->g) & EXPR_HAS_WITHIN;
     return MAX_UNROLLED_MACS / (has_borders ? 2 : 1) / (target->part_registers ? 2 : 1);
 }
@@ -173,13 +173,21 @@ static bool fits_registers(const TileBody *body, const Tile *tile)
 {
     const int64_t registers = registers_for(body, tile);
     const bool is_double = tile->lanes > 1 && body->g->accumulators.items[0].init->type == ELEM_F64;
-    const int64_t accumulators =
-        tile->rows * tile->vectors * body->g->accumulators.count * (is_double ? 2 : 1);
-    if (body->row.scalar_sums)
-        return accumulators * tile->lanes <= body->row.scalar_sums;
+    const int64_t accumulators = round_up(tile->rows, body->instruction->m) * tile->vectors *
+                                 body->g->accumulators.count * (is_double ? 2 : 1);
+    if (body->instruction->scalar_sums)
+        return accumulators * tile->lanes <= body->instruction->scalar_sums;
     return accumulators + held_registers(body, tile) + SPARE_REGISTERS <= registers &&
            accumulators * body->finish.count <= MAX_FINISH_NODES &&
            (!tile->unrolls_reduction || accumulators * body->steps <= most_unrolled_macs(body));
+}
+
+/* The rows of one instruction share their weights. */
+static bool may_be_rows(const TileBody *body, const Tile *tile, int axis)
+{
+    const Expr *step = body->g->accumulators.items[0].step;
+    return axis != tile->lane_axis && may_tile(body->g, axis) &&
+           !(body->instruction->m > 1 && varies_along(step->args[2], axis));
 }
 
 static Tile choose_reduction_tile(const TileBody *body, Tile tile)
@@ -188,9 +196,9 @@ static Tile choose_reduction_tile(const TileBody *body, Tile tile)
     const int64_t vectors = ceil_div(extent_of(g, tile.lane_axis), tile.lanes);
     choose_unrolling(body, &tile);
     Tile best = tile;
-    double best_cost = total_cost(body, &best);
+    double least = row_cycles(body, &best);
     for (int axis = g->axes.count - 1; axis >= NO_AXIS; axis--) {
-        if (axis != NO_AXIS && (axis == tile.lane_axis || !may_tile(g, axis)))
+        if (axis != NO_AXIS && !may_be_rows(body, &tile, axis))
             continue;
         tile.row_axis = axis;
         for (tile.rows = 1; tile.rows <= min64(extent_of(g, axis), MAX_TILE_ROWS); tile.rows++) {
@@ -200,10 +208,10 @@ static Tile choose_reduction_tile(const TileBody *body, Tile tile)
                 choose_unrolling(body, &tile);
                 if (!fits_registers(body, &tile))
                     break;
-                const double cost = total_cost(body, &tile);
-                if (cost < best_cost) {
+                const double cycles = row_cycles(body, &tile);
+                if (cycles < least) {
                     best = tile;
-                    best_cost = cost;
+                    least = cycles;
                 }
             }
         }
@@ -221,7 +229,7 @@ static bool tile_a_transposition(const TileBody *body, Tile *tile)
     const int axis = column_axis(g, load);
     const int64_t columns = min64(extent_of(g, axis), tile->lanes);
     const int64_t repeated_nodes = g->accumulators.count ? body->step.count : body->finish.count;
-    if (body->options->target->is_microcontroller || columns < MIN_SHARED_COLUMNS ||
+    if (!target_has(body->options->target, SHUFFLES_LANES) || columns < MIN_SHARED_COLUMNS ||
         columns * repeated_nodes > MAX_FINISH_NODES)
         return false;
     if (g->accumulators.count) {
@@ -254,7 +262,7 @@ Tile choose_tile(const Generic *whole, const CodegenOptions *options)
         return (Tile){innermost, NO_AXIS, .lanes = extent, .vectors = 1, .rows = 1};
 
     const TileBody body = body_of(g, options);
-    tile.lane_axis = choose_lane_axis(&body, target->lanes);
+    tile.lane_axis = lane_axis_of(&body);
     tile.lanes = tile.lane_axis == NO_AXIS ? 1 : target->lanes;
     if (tile_a_transposition(&body, &tile))
         return tile;

@@ -55,8 +55,10 @@ bool vary_schedule(const Generic *g, const CodegenOptions *options, uint64_t *ra
             vary_tile(g, options->target, random, &tile);
         /* Caches of other sizes give other blocks. */
         Target target = *options->target;
-        target.l1_bytes = target.l1_bytes / 4 << random_below(random, 5);
-        target.l2_bytes = target.l2_bytes / 8 << random_below(random, 5);
+        Costs costs = *target.costs;
+        costs.caches[0].bytes = costs.caches[0].bytes / 4 << random_below(random, 5);
+        costs.caches[1].bytes = costs.caches[1].bytes / 8 << random_below(random, 5);
+        target.costs = &costs;
         *schedule = schedule_around(g, tile, &target);
         if (random_below(random, 3) == 0)
             swap_outer_loops(g, random, schedule);

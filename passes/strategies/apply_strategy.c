@@ -4,6 +4,7 @@
 
 #include "loops/analysis/contraction.h"
 #include "loops/schedule_file.h"
+#include "passes/contraction/methods.h"
 #include "passes/registry.h"
 #include "passes/strategies/strategy.h"
 
@@ -11,7 +12,7 @@ typedef struct {
     Context *ctx;
     const CodegenOptions *options;
     int layer_count;
-    int64_t weight_bytes;
+    Setting setting;
 } Sweep;
 
 static const Strategy *planned_strategy(const Sweep *sweep, const Generic *g)
@@ -57,7 +58,7 @@ static void visit(Op *op, void *user)
     const Strategy *strategy = planned_strategy(sweep, g);
     done.took_default = !apply(sweep, strategy, op);
     if (done.took_default || leaves_layers_to_auto(strategy)) {
-        strategy = cheapest_strategy(sweep->ctx, op, sweep->options, sweep->weight_bytes);
+        strategy = cheapest_strategy(sweep->ctx, op, sweep->options, &sweep->setting);
         strategy = apply(sweep, strategy, op) ? strategy : &direct_strategy;
     }
     if (sweep->options->record && g->layer) {
@@ -66,14 +67,6 @@ static void visit(Op *op, void *user)
         done.macs = is_contraction(g) ? generic_points(g, generic_all_axes(g)) : 0;
         VEC_PUSH(sweep->ctx, &sweep->options->record->layers, done);
     }
-}
-
-static void add_weight_bytes(Op *op, void *user)
-{
-    Sweep *sweep = user;
-    const Attr *constant = op->result_count == 1 ? value_constant(op_result(op)) : NULL;
-    if (constant && !constant->is_splat)
-        sweep->weight_bytes += type_bytes(constant->type);
 }
 
 static void check_layer_count(const Sweep *sweep, const ScheduleFile *plan)
@@ -89,10 +82,9 @@ static void check_layer_count(const Sweep *sweep, const ScheduleFile *plan)
 static void run(const PassRun *run)
 {
     const CodegenOptions *options = run->codegen;
-    Sweep sweep = {.ctx = run->ctx, .options = options};
+    Sweep sweep = {.ctx = run->ctx, .options = options, .setting = setting_of(run->root, options)};
     if (options->record)
         *options->record = (ScheduleFile){0};
-    op_walk(run->root, add_weight_bytes, &sweep);
     walk_replacing_constants(run, visit, &sweep);
     if (options->schedule)
         check_layer_count(&sweep, options->schedule);
@@ -107,5 +99,6 @@ const Pass apply_strategy_pass = {
     .name = "apply-strategy",
     .summary = "Rewrite each layer by its lowering strategy",
     .needs_lowered = FAMILY_TOSA,
+    .leaves = STAGE_REWRITTEN,
     .run = run,
 };

@@ -5,23 +5,23 @@
 #include "passes/strategies/strategy.h"
 
 const Strategy *cheapest_strategy(Context *ctx, const Op *op, const CodegenOptions *options,
-                                  int64_t model_weight_bytes)
+                                  const Setting *setting)
 {
-    /* The others buy speed with flash and RAM. */
-    if (options->target->is_microcontroller || options->optimize != OPTIMIZE_SPEED ||
-        !is_contraction(generic_properties(op)))
+    /* The others buy speed with RAM. */
+    if (options->optimize == OPTIMIZE_MEMORY || !is_contraction(generic_properties(op)))
         return &direct_strategy;
     const Generic g = generic_of(ctx, op);
     const Strategy *best = &direct_strategy;
-    const Setting setting = {options->target, model_weight_bytes};
     double least = INFINITY;
     for (const Strategy *const *strategy = strategies; *strategy; strategy++) {
-        const double cycles =
-            (*strategy)->estimate ? (*strategy)->estimate(&g, &setting) : INFINITY;
+        const bool competes = (*strategy)->estimate && *strategy != &direct_strategy;
+        const double cycles = competes ? (*strategy)->estimate(&g, setting) : INFINITY;
         best = cycles < least ? *strategy : best;
         least = fmin(least, cycles);
     }
-    return best;
+    /* Its estimate may read all weights, so it is asked only if there is a rival. */
+    return isfinite(least) && least < direct_strategy.estimate(&g, setting) ? best
+                                                                            : &direct_strategy;
 }
 
 const Strategy auto_strategy = {

@@ -1,16 +1,19 @@
 /* The layer as it stands: the later passes pack its weights and tile it. */
-#include "loops/analysis/contraction.h"
+#include <math.h>
+
+#include "passes/contraction/methods.h"
 #include "passes/strategies/strategy.h"
 
 static double estimate(const Generic *g, const Setting *setting)
 {
-    const Target *target = setting->target;
-    Contraction c;
-    if (!match_contraction(g, target->lanes, &c))
+    Operands operands;
+    if (!find_operands(g, setting->target->lanes, &operands))
         return 0;
-    const MacRate rate = mac_rate(target, c.accumulator->type, c.a->range, c.b->range);
-    return contraction_cycles((double)generic_points(g, generic_all_axes(g)) / rate.products,
-                              (double)generic_points(g, c.b->axes) * rate.weight_bytes, setting);
+    const MethodList methods = legal_methods(&operands, setting->target);
+    double least = INFINITY;
+    for (int i = 0; i < methods.count; i++)
+        least = fmin(least, method_cycles(&operands, &methods.items[i], setting));
+    return least;
 }
 
 const Strategy direct_strategy = {

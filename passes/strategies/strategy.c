@@ -1,10 +1,8 @@
 #include "passes/strategies/strategy.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "loops/schedule_file.h"
-#include "passes/contraction/mac_choice.h"
 #include "passes/option.h"
 
 const Strategy *const strategies[] = {
@@ -45,39 +43,4 @@ CodegenOptions layer_options(const CodegenOptions *options, int layer)
     if (strategy && strategy->configure)
         strategy->configure(&configured);
     return configured;
-}
-
-static bool spans(Elem storage, Range range)
-{
-    return range.high - range.low <= elem_max(storage) - elem_min(storage);
-}
-
-MacRate mac_rate(const Target *target, Elem sum, Range input, Range weight)
-{
-    /* So that a few hundred typical products still sum exactly in f32. */
-    const int64_t largest_float_product = F32_EXACT / 8;
-    const MacRate floats = {1, sizeof(float)};
-    const MacRate plain_integers = {0.75, sizeof(int32_t)};
-    if (elem_is_float(sum))
-        return floats;
-    for (const MacRow *row = target->rows; row->depth && sum == ELEM_I32; row++) {
-        if (elem_is_float(row->sum) && range_mul(input, weight).high <= largest_float_product)
-            return floats;
-        if (row->depth > 1 && spans(row->a, input) && spans(row->b, weight))
-            return (MacRate){row->depth, elem_bytes(row->b)};
-    }
-    return plain_integers;
-}
-
-/* Weights stream in from the nearest level that holds them all, mostly behind the arithmetic. */
-double contraction_cycles(double macs, double weight_bytes, const Setting *setting)
-{
-    const double third_cache_bytes = 16 << 20;
-    const double all_weights = weight_bytes + (double)setting->model_weight_bytes;
-    const double bytes_per_cycle = all_weights <= (double)setting->target->l2_bytes ? 24
-                                   : all_weights <= third_cache_bytes               ? 12
-                                                                                    : 4;
-    const double computing = macs / (setting->target->lanes > 1 ? 16 : 1);
-    const double streaming = weight_bytes / bytes_per_cycle;
-    return fmax(computing, streaming) + fmin(computing, streaming) / 3;
 }

@@ -7,18 +7,13 @@
 #include "loops/options.h"
 #include "passes/pass.h"
 
-/* Where a layer runs. */
-typedef struct {
-    const Target *target;
-    int64_t model_weight_bytes; /* of all layers, which share the caches */
-} Setting;
-
 typedef struct {
     const char *name;
     const char *summary;
     /* Replaces a fused generic by others, or gives false and leaves it alone. May be NULL. */
     bool (*rewrite)(Context *ctx, Op *op, const CodegenOptions *options);
-    /* The cycles that the layer would take, or infinity. `auto` tries only strategies that have it.
+    /* The layer's cycles with the price of its bytes, or infinity. `auto` tries only strategies
+     * that have it.
      */
     double (*estimate)(const Generic *g, const Setting *setting);
     /* Changes the options under which the layer is compiled. May be NULL. */
@@ -36,22 +31,8 @@ extern const Strategy *const strategies[];
 const Strategy *strategy_or_error(Context *ctx, Loc loc, const char *name);
 const Strategy *model_strategy(const CodegenOptions *options);
 
-/* The options as the strategy of a layer has them; for layer 0, as the model's strategy does. */
-CodegenOptions layer_options(const CodegenOptions *options, int layer);
-
 /* What `auto` takes for a fused generic. */
 const Strategy *cheapest_strategy(Context *ctx, const Op *op, const CodegenOptions *options,
-                                  int64_t model_weight_bytes);
-
-/* For estimates: how many products a lane makes in the time of one in f32, and the size of a packed
- * weight. The ranges are those of integer factors. */
-typedef struct {
-    double products, weight_bytes;
-} MacRate;
-
-MacRate mac_rate(const Target *target, Elem sum, Range input, Range weight);
-
-/* The cycles of a contraction of `macs` f32 products over constants of `weight_bytes`. */
-double contraction_cycles(double macs, double weight_bytes, const Setting *setting);
+                                  const Setting *setting);
 
 #endif

@@ -1,6 +1,7 @@
 /* Winograd's F(2,3) and F(4,3), and what they cost. */
 #include <math.h>
 
+#include "passes/contraction/methods.h"
 #include "passes/strategies/strategy.h"
 #include "passes/strategies/winograd_layer.h"
 #include "support/integer.h"
@@ -22,15 +23,24 @@ static double estimate_size(const Generic *g, const Setting *setting, int size)
     const int64_t ic = g->axes.items[layer.ic].extent;
     const int64_t oc = g->axes.items[layer.oc].extent;
     const double weights = points * (double)(ic * oc);
-    const MacRate rate = mac_rate(target, layer.form->type, layer.inputs, layer.filters);
+    const bool is_integer = layer.form->type == ELEM_I32;
+    const Elem stored = find_decoding(g, layer.c.b).storage;
+    const double direct_bytes =
+        (double)generic_points(g, layer.c.b->axes) * stored_weight_bytes(stored);
+    /* In f32 the direct weights stay too, for the tiles that need them. */
+    const Product product = {.is_integer = is_integer,
+                             .products = tiles * weights,
+                             .weights = weights,
+                             .run = ic,
+                             .least_bytes = is_integer ? direct_bytes : 0,
+                             .is_compressed = !is_integer && stored != ELEM_F32};
     /* To copy, load, transform and store one value of a tile, in multiply-accumulates. */
     const double transform_cost = layer.form->type == ELEM_F32 ? 3.5 : 2 + size / 2.0;
     const double values =
         tiles * points *
         (transformed_lanes(ic, target->lanes) + transformed_lanes(oc, target->lanes));
-    return contraction_cycles(tiles * weights / rate.products, weights * rate.weight_bytes,
-                              setting) +
-           contraction_cycles(values * transform_cost, 0, setting);
+    return cheapest_product_cycles(setting, product, layer.inputs, layer.filters) +
+           op_cycles(target, values * transform_cost / target->lanes);
 }
 
 static bool rewrite_size(Context *ctx, Op *op, const CodegenOptions *options, int size)
@@ -63,7 +73,12 @@ static bool rewrite_4(Context *ctx, Op *op, const CodegenOptions *options)
 static bool rewrite_either(Context *ctx, Op *op, const CodegenOptions *options)
 {
     const Generic g = generic_of(ctx, op);
-    const Setting alone = {.target = options->target};
+    /* The method is asked for, so its bytes have no price. */
+    Target target = *options->target;
+    Costs costs = *target.costs;
+    costs.weight_byte = 0;
+    target.costs = &costs;
+    const Setting alone = {.target = &target};
     return rewrite_size(ctx, op, options, estimate_4(&g, &alone) < estimate_2(&g, &alone) ? 4 : 2);
 }
 

@@ -19,7 +19,9 @@
 #include <string.h>
 
 #include "loops/analysis/table.h"
-#include "passes/contraction/mac_choice.h"
+#include "loops/analysis/window.h"
+#include "loops/substitute.h"
+#include "passes/contraction/operands.h"
 #include "passes/contraction/staging.h"
 #include "support/integer.h"
 
@@ -36,15 +38,10 @@ typedef struct {
 
 static int sliding_partner(const Generic *g, const Contraction *c, int tap)
 {
-    const ExprList nodes = expr_nodes(g->ctx, c->a);
-    for (int a = 0; a < g->axes.count; a++) {
-        bool slides = !g->axes.items[a].is_reduction && (c->a->axes & ~c->b->axes & AXIS_BIT(a));
-        for (int i = 0; slides && i < nodes.count; i++)
-            slides = !nodes.items[i]->affine ||
-                     nodes.items[i]->affine->scale[a] == nodes.items[i]->affine->scale[tap];
-        if (slides)
+    for (int a = 0; a < g->axes.count; a++)
+        if (!g->axes.items[a].is_reduction && !(c->b->axes & AXIS_BIT(a)) &&
+            window_stride(g->ctx, c->a, a, tap) == 1)
             return a;
-    }
     return NO_AXIS;
 }
 
@@ -104,8 +101,8 @@ static bool stays_exact(WinogradLayer *layer)
 
 static bool has_pairs_of_i16(const Target *target)
 {
-    for (const MacRow *row = target->rows; row->depth; row++)
-        if (row->a == ELEM_I16 && row->depth == 2)
+    for (const Instruction *const *instruction = target->instructions; *instruction; instruction++)
+        if ((*instruction)->a == ELEM_I16 && (*instruction)->k == 2)
             return true;
     return false;
 }
@@ -211,11 +208,11 @@ static Staged padded_input(const Builder *b, const WinogradLayer *layer)
     if (input->type == ELEM_F32)
         input = expr_binary(whole.ctx, PRIM_MUL, input,
                             expr_float(whole.ctx, ELEM_F32, ldexp(1, INPUT_EXPONENT)));
-    const StagingPlan plan = {layer->pairs_inputs ? ELEM_I16 : input->type,
+    const StagingForm form = {layer->pairs_inputs ? ELEM_I16 : input->type,
                               .inner_axis = layer->ic};
     if (layer->pairs_inputs)
         input = expr_with_int(whole.ctx, PRIM_ADD, input, input_raise(layer));
-    return stage_operand(b, &whole, input, plan);
+    return stage_operand(b, &whole, input, form);
 }
 
 /* The transform is linear, so it takes a word of two inputs as one number, if both were raised to
@@ -272,7 +269,7 @@ static Value *transform_input(const Builder *b, const WinogradLayer *layer)
 typedef struct {
     Value *transformed; /* as [oc][point][ic]; NULL if a weight is not finite */
     Value *scales;      /* in f32: what turns each filter's transformed outputs into its sums */
-} Filters;
+} TransformedFilters;
 
 /* Of the power of two by which a filter is divided; INT_MAX if it is not finite. */
 static int filter_exponent(const float *weights, int64_t count)
@@ -306,7 +303,7 @@ static void transform_filter(const WinogradLayer *layer, const void *weights, in
     }
 }
 
-static Filters transform_filters(const Builder *b, const WinogradLayer *layer)
+static TransformedFilters transform_filters(const Builder *b, const WinogradLayer *layer)
 {
     const WinogradForm *form = layer->form;
     const Elem storage = factor_storage(layer);
@@ -327,10 +324,10 @@ static Filters transform_filters(const Builder *b, const WinogradLayer *layer)
     }
     heap_free(b->ctx, weights);
     if (exponent == INT_MAX)
-        return (Filters){0};
-    return (Filters){table_constant(b, "weights", storage, count, transformed),
-                     form->type == ELEM_F32 ? table_constant(b, "scale", ELEM_F32, filters, scales)
-                                            : NULL};
+        return (TransformedFilters){0};
+    return (TransformedFilters){
+        table_constant(b, "weights", storage, count, transformed),
+        form->type == ELEM_F32 ? table_constant(b, "scale", ELEM_F32, filters, scales) : NULL};
 }
 
 static Value *multiply(const Builder *b, const WinogradLayer *layer, Value *input, Value *weights)
@@ -460,7 +457,7 @@ static Generic transform_output(const Builder *b, const WinogradLayer *layer, Va
 bool winograd_replace(Op *op, const WinogradLayer *layer)
 {
     const Builder b = builder_before(layer->g->ctx, op);
-    const Filters filters = transform_filters(&b, layer);
+    const TransformedFilters filters = transform_filters(&b, layer);
     if (!filters.transformed)
         return false;
     Value *products = multiply(&b, layer, transform_input(&b, layer), filters.transformed);

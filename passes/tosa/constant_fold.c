@@ -6,6 +6,7 @@
  * An op that is beyond the budget stays, and is computed when the model runs. */
 #include "passes/registry.h"
 #include "passes/tosa/fold_budget.h"
+#include "passes/tosa/narrow_weights.h"
 
 /* Room for an i8 weight, its f32 form and the next step's result, and for a few small tables. */
 enum { GROWTH_FACTOR = 10, EXTRA_BYTES = 128 << 10 };
@@ -15,19 +16,37 @@ static void visit(Op *op, void *budget)
     fold_if_affordable(budget, op);
 }
 
+/* The nibbles of a byte take twice the room in i32, but only until they are packed again. */
+static void visit_unless_decoding(Op *op, void *user)
+{
+    FoldBudget *budget = user;
+    const int64_t most = budget->most_live_bytes;
+    if (starts_decoding(op))
+        return;
+    budget->most_live_bytes = unpacks_weights(op) ? 2 * most : most;
+    fold_if_affordable(budget, op);
+    budget->most_live_bytes = most;
+}
+
 static void run(const PassRun *run)
 {
     FoldBudget budget = fold_budget(run->ctx, run->root, GROWTH_FACTOR, EXTRA_BYTES);
-    walk_replacing_constants(run, visit, &budget);
+    walk_replacing_constants(
+        run, pass_flag(run, "keep-narrow-weights") ? visit_unless_decoding : visit, &budget);
 }
 
 const Pass tosa_layerwise_constant_fold_pass = {
     .name = "tosa-layerwise-constant-fold",
     .summary = "Compute ops on constants, within a budget of work and size",
     .anchor = ANCHOR_ANY,
-    .options = (const PassOption[]){{.name = "aggressive-reduce-constant",
-                                     .kind = OPTION_FLAG,
-                                     .summary = "Accepted as in MLIR; reductions always fold"},
-                                    {0}},
+    .options =
+        (const PassOption[]){
+            {.name = "aggressive-reduce-constant",
+             .kind = OPTION_FLAG,
+             .summary = "Accepted as in MLIR; reductions always fold"},
+            {.name = "keep-narrow-weights",
+             .kind = OPTION_FLAG,
+             .summary = "Leave the ops that widen and scale a contraction's weights"},
+            {0}},
     .run = run,
 };

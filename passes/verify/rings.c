@@ -37,13 +37,18 @@ static Range rows_of(const RowUse *use, Range iterations)
     return range_add(range_mul(iterations, (Range){use->stride, use->stride}), use->rows);
 }
 
+/* A reader may take each row in several parts. */
 static void check_read(const Rehearsal *r, const Ring *ring, const RowUse *use, Range iterations)
 {
-    const Range window = rows_of(use, iterations);
-    const Range rows = {max64(window.low, 0), min64(window.high, ring->row_count - 1)};
-    if (use->capacity != ring->writer->capacity)
+    const RowUse *writer = ring->writer;
+    const int64_t parts = use->capacity / writer->capacity;
+    if (use->capacity != parts * writer->capacity ||
+        (use->size && writer->size && use->size * parts != writer->size))
         op_fatal(r->trace.ctx, r->trace.op, "has %s() read a ring of %lld rows as one of %lld",
-                 use->function->name, (long long)ring->writer->capacity, (long long)use->capacity);
+                 use->function->name, (long long)writer->capacity, (long long)use->capacity);
+    const Range window = rows_of(use, iterations);
+    const Range rows = {max64(floor_div(window.low, parts), 0),
+                        min64(floor_div(window.high, parts), ring->row_count - 1)};
     if (rows.low <= rows.high && !range_contains(ring->held, rows))
         op_fatal(r->trace.ctx, r->trace.op,
                  "has %s() read the rows %lld to %lld of a ring that holds %lld to %lld",

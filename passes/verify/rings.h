@@ -4,13 +4,13 @@
 
 #include "passes/verify/trace.h"
 
-/* Iteration r of a function touches the rows stride * r + `rows` of a buffer, of which that has
- * room for `capacity`. */
+/* Iteration r of a function touches the rows stride * r + `rows` of a buffer, which has room for
+ * `capacity` rows of this `size`. That is 0 where the code does not show it. */
 typedef struct {
     const Function *function;
     const Value *buffer;
     bool writes;
-    int64_t stride, capacity;
+    int64_t stride, capacity, size;
     Range rows;
 } RowUse;
 

@@ -20,16 +20,18 @@ Frame *trace_start(Context *ctx, const Op *op, Trace *trace)
     return frame;
 }
 
-Frame *trace_call(const Trace *trace, const Frame *caller, const Stmt *call)
+Frame *trace_call(Trace *trace, const Frame *caller, const Stmt *call)
 {
     const Kernel *kernel = kernel_properties(trace->op);
     Frame *frame = new_frame(trace->ctx, &kernel->functions.items[call->variable]);
-    for (int i = 0; i < call->values.count; i++) {
+    for (int i = 0, axis = 0; i < call->values.count; i++) {
         const Expr *argument = call->values.items[i];
         if (frame->function->variables.items[i].is_pointer && argument->kind != EXPR_LOAD)
             op_fatal(trace->ctx, trace->op, "gives %s() a value in place of an address",
                      frame->function->name);
         frame->variables[i] = (Binding){.definition = argument, .frame = caller};
+        if (frame->function->variables.items[i].is_axis)
+            trace_add_counter(trace, frame, i, axis++, trace_value(trace, caller, argument).range);
     }
     return frame;
 }

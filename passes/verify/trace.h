@@ -44,7 +44,7 @@ typedef struct {
 
 /* Gives the frame of the kernel's last function. */
 Frame *trace_start(Context *ctx, const Op *op, Trace *trace);
-Frame *trace_call(const Trace *trace, const Frame *caller, const Stmt *call);
+Frame *trace_call(Trace *trace, const Frame *caller, const Stmt *call); /* may add counters */
 void trace_let(Frame *frame, const Stmt *let);
 
 /* Counters nest; the caller drops the last by lowering `counter_count`. `axis` may be NO_AXIS. */

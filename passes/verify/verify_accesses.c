@@ -146,14 +146,17 @@ static void check_ring_access(Checker *c, Claim claim, bool writes)
 {
     const Frame *frame = claim.frame;
     const Expr *start = from_parameter(frame, claim.access);
-    RowUse use = {frame->function, trace_buffer(frame, claim.access), writes, 1, 1, {0, 0}};
+    RowUse use = {frame->function, trace_buffer(frame, claim.access), writes, .stride = 1,
+                  .capacity = 1};
     if (start->arg_count) {
         const Expr *position = definition_of(frame, start->args[0]);
         const bool is_scaled = expr_is_prim(position, PRIM_MUL);
         const Expr *slot = is_scaled ? definition_of(frame, position->args[0]) : position;
-        if (!expr_is_prim(slot, PRIM_REM) || slot->args[0]->kind != EXPR_INDEX)
+        if (!expr_is_prim(slot, PRIM_REM) || slot->args[0]->kind != EXPR_INDEX ||
+            slot->args[1]->value.i < 1)
             return;
-        claim.allowed.high = is_scaled ? position->args[1]->value.i - 1 : 0;
+        use.size = is_scaled ? position->args[1]->value.i : 1;
+        claim.allowed.high = use.size - 1;
         claim.offset = offset_in_row;
         require(c, claim, "a ring's row");
 
@@ -260,6 +263,14 @@ static void check_block(Checker *c, Frame *frame, const Stmt *block)
     c->conditions = outer;
 }
 
+static void check_call(Checker *c, const Frame *frame, const Stmt *call)
+{
+    const int counter_count = c->trace.counter_count;
+    Frame *callee = trace_call(&c->trace, frame, call);
+    check_list(c, callee, &callee->function->body);
+    c->trace.counter_count = counter_count;
+}
+
 static int64_t stored_length(const Stmt *stmt)
 {
     if (stmt->kind != STMT_STORE)
@@ -295,11 +306,7 @@ static void check_stmt(Checker *c, Frame *frame, const Stmt *stmt)
     case STMT_PARALLEL: check_parallel(c, frame, stmt); break;
     case STMT_BLOCK:
     case STMT_PARTS: check_block(c, frame, stmt); break;
-    case STMT_CALL: {
-        Frame *callee = trace_call(&c->trace, frame, stmt);
-        check_list(c, callee, &callee->function->body);
-        break;
-    }
+    case STMT_CALL: check_call(c, frame, stmt); break;
     case STMT_SET: break;
     }
 }

@@ -201,8 +201,8 @@ def test_a_schedule_of_version_1_is_followed(cli, small, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "line", "message"),
     [
-        ("schedule 1", "schedule 2", 2, "reads version 1"),
-        ("tosa2c-schedule 1", "func.func", 2, "starts with 'tosa2c-schedule 1'"),
+        ("schedule 1", "schedule 3", 2, "reads versions 1 to 2"),
+        ("tosa2c-schedule 1", "func.func", 2, "starts with 'tosa2c-schedule 2'"),
         ("scalar", "generic", 3, "made for --target=generic"),
         ("auto", "fastest", 4, "unknown strategy"),
         ("layers 1", "layers 2", 5, "another model"),

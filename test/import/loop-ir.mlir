@@ -1,6 +1,6 @@
 // RUN: tosa2c opt --split-input-file --verify-diagnostics %s | FileCheck %s
 
-// CHECK: #loop_ir = 1
+// CHECK: #loop_ir = 2
 // CHECK: reduction k in 3
 // CHECK: let t0 = within(y + k - 1 in 6, in0[y + k - 1], 0.000000e+00 : f32)
 // CHECK-NEXT: step acc0 = mac(acc0, t0, t0)
@@ -19,9 +19,9 @@ func.func @by_hand(%x: tensor<6xf32>) -> tensor<6xf32> {
 
 // -----
 
-#loop_ir = 2
+#loop_ir = 3
 func.func @another_version() {
-  // expected-error@+1 {{this tosa2c reads only '#loop_ir = 1'}}
+  // expected-error@+1 {{this tosa2c reads '#loop_ir = 1' to 2}}
   %0 = loop.empty : () -> tensor<4xi8>
   return
 }
@@ -40,7 +40,7 @@ func.func @out_of_range(%x: tensor<6xi8>) {
 // -----
 
 func.func @group_without_an_end(%x: tensor<6xi8>) {
-  // expected-error@+1 {{is not the last of its group, so the next op must be a member}}
+  // expected-error@+1 {{has a rate or a shared axis, but is in no group}}
   %0 = loop.generic copy<rate = 1> ins(in0 = %x : tensor<6xi8>) outs(out0 : tensor<6xi8>) {
     parallel i in 6
     store out0[i] = in0[i]
@@ -51,7 +51,7 @@ func.func @group_without_an_end(%x: tensor<6xi8>) {
 // -----
 
 func.func @group_without_rows(%x: tensor<1xi8>) {
-  // expected-error@+1 {{is in a group, but does not start with a parallel axis}}
+  // expected-error@+1 {{must start with its shared axes and a parallel band}}
   %0 = loop.generic copy<rate = 1, last> ins(in0 = %x : tensor<1xi8>) outs(out0 : tensor<1xi8>) {
     store out0[0] = in0[0]
   }

@@ -2,9 +2,11 @@
 // RUN: tosa2c opt --target=scalar --group-for-memory %s | FileCheck %s --check-prefix=SPEED
 
 // Of the 66 wide rows, only a ring of a few exists.
-// CHECK: loop.generic widen<{{.*}}rate =
+// CHECK: loop.group -> tensor<64xi32> {
+// CHECK-NEXT: loop.generic widen<{{.*}}rate =
 // CHECK: outs(out0 : tensor<{{[0-9]}}x64xi32>)
-// CHECK: loop.generic smooth<{{.*}}last>
+// CHECK: loop.generic smooth<{{.*}}rate = 1>
+// CHECK: loop.yield
 
 // SPEED-NOT: rate
 !x = tensor<66xi32>

@@ -1,9 +1,10 @@
 // RUN: tosa2c opt --target=x86-64-avx2 --threads=1 --group-rows %s | FileCheck %s
 
 // The megabytes between the two become a ring of a few rows.
-// CHECK: loop.generic stage<{{.*}}rate = [[RATE:[0-9]+]], lead = 2
+// CHECK: loop.group
+// CHECK-NEXT: loop.generic stage<{{.*}}rate = [[RATE:[0-9]+]], lead = 2
 // CHECK: outs(out0 : tensor<{{[0-9][0-9]?}}x1024xi16>)
-// CHECK: loop.generic smooth<{{.*}}rate = [[RATE]], last>
+// CHECK: loop.generic smooth<{{.*}}rate = [[RATE]]>
 // CHECK: rem(
 !x = tensor<1026x1024xi8>
 !wide = tensor<1026x1024xi16>

@@ -372,20 +372,32 @@ static void parse_builtin_form(Parser *p, OpState *state)
     }
 }
 
-/* Text that states no version is taken to be of this one. */
+/* (`->` result-types)? region */
+static void parse_group(Parser *p, OpState *state)
+{
+    if (accept(p, "->"))
+        parse_result_types(p, &state->result_types);
+    parse_region(p, state, NULL);
+}
+
+/* upgrade/loop_ir.c knows what earlier versions leave out. */
 static void parse_loop_form(Parser *p, OpState *state)
 {
     const Alias *stated = map_get(&p->aliases, intern(p->ctx, LOOP_IR_ALIAS));
     const Attr *version = stated ? stated->attr : NULL;
-    if (stated &&
-        (!version || version->kind != ATTR_SCALAR || version->scalar.i != LOOP_IR_VERSION))
+    if (stated && (!version || version->kind != ATTR_SCALAR || version->scalar.i < 1 ||
+                   version->scalar.i > LOOP_IR_VERSION))
         fail_at(p, state->at,
-                "this tosa2c reads only '" LOOP_IR_ALIAS " = %d'; lower the TOSA model again",
+                "this tosa2c reads '" LOOP_IR_ALIAS " = 1' to %d; lower the TOSA model again",
                 LOOP_IR_VERSION);
     if (state->def->code == LOOP_GENERIC)
         parse_generic_op(p, state);
     else if (state->def->code == LOOP_KERNEL)
         parse_kernel_op(p, state);
+    else if (state->def->code == LOOP_GROUP)
+        parse_group(p, state);
+    else if (state->def->code == LOOP_YIELD)
+        parse_terminator(p, state);
     else
         parse_operator(p, state);
 }

@@ -82,8 +82,8 @@ void accept_fields(Parser *p, const Field *fields, void *record)
         return;
     for (int i = 0; list_goes_on(p, i, ">"); i++) {
         const Field *field = fields;
-        while (field->name && !accept_word(p, field->name))
-            field++;
+        while (field->name ? !accept_word(p, field->name) : field->more != NULL)
+            field = field->name ? field + 1 : field->more;
         if (!field->name)
             fail_expecting(p, format_string(p->ctx, "a field such as '%s'", fields->name));
         parse_field(p, field, record);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "import/text/loop_ir.h"
+#include "import/upgrade/loop_ir.h"
 
 /* Inputs, results and accumulators are named by their positions. */
 static const char *expect_numbered(Parser *p, const char *prefix, int number)
@@ -158,11 +159,12 @@ static void parse_statement(BodyParser *b, Generic *g)
 /* generic ::= name fields? dict? ins outs `{` axis* statement* `}` */
 void parse_generic_op(Parser *p, OpState *state)
 {
-    Generic *g = NEW(p->ctx, Generic);
+    ReadGeneric *read = NEW(p->ctx, ReadGeneric);
+    Generic *g = &read->generic;
     const char *name = parse_c_name(p);
     *g = generic_start(p->ctx, name, name);
     BodyParser b = {.p = p, .body.generic = g};
-    accept_fields(p, generic_fields, g);
+    accept_fields(p, read_generic_fields, read);
     accept_attr_dict(p, state);
     parse_ins(&b, g, state);
     parse_outs(p, g, state);

@@ -232,6 +232,8 @@ static Function parse_function(Parser *p, const Kernel *kernel)
         parameter.type = parse_elem(p);
         accept_fields(p, variable_fields, &parameter);
         declare(&k, at, parameter);
+        if (parameter.is_axis)
+            add_axis_name(&k.b, at, parameter.name);
     }
     parse_block(&k, &function.body);
     map_clear(p->ctx, &k.b.meanings);

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "import/upgrade/loop_ir.h"
 #include "import/upgrade/steps.h"
 #include "ir/builtin.h"
 #include "support/integer.h"
@@ -157,6 +158,7 @@ static void upgrade_op(Op *op, void *ctx)
 
 void upgrade_module(Context *ctx, Op *module)
 {
+    upgrade_loop_ir(ctx, module);
     upgrade_globals(ctx, module);
     op_walk(module, upgrade_op, ctx);
 }

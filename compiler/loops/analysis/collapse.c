@@ -1,5 +1,7 @@
 #include "loops/analysis/collapse.h"
 
+#include "loops/substitute.h"
+
 typedef struct {
     const Generic *g;
     int outer, inner;
@@ -69,6 +71,7 @@ static Generic merge(const Pair *pair)
         if (a == pair->inner) {
             axis.name = merged_name(&refined, outer, &axis);
             axis.extent *= outer->extent;
+            axis.mark = axis.mark ? axis.mark : outer->mark;
         }
         if (a != pair->outer)
             s.axes[a] = generic_add_axis(&merged, axis);
@@ -84,7 +87,9 @@ Generic generic_collapse(const Generic *g, AxisSet keep)
     ExprList nodes = {0};
     for (int inner = g->axes.count - 1; inner > 0; inner--) {
         const Pair pair = {&collapsed, inner - 1, inner};
-        if (keep & (AXIS_BIT(pair.outer) | AXIS_BIT(inner)))
+        const Mark mark = g->axes.items[pair.outer].mark;
+        if (keep & (AXIS_BIT(pair.outer) | AXIS_BIT(inner)) || mark == MARK_SHARED ||
+            mark == MARK_BAND)
             continue;
         if (!nodes.count)
             nodes = generic_nodes(&collapsed);

@@ -4,7 +4,7 @@
 #include "loops/generic.h"
 
 /* Merges each pair of axes that all loads and stores walk as one, such as kw and ic of a
- * convolution over a padded copy. The axes in `keep` stay as they are. */
+ * convolution over a padded copy. The axes in `keep`, and those of a group, stay as they are. */
 Generic generic_collapse(const Generic *g, AxisSet keep);
 
 #endif

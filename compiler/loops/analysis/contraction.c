@@ -28,7 +28,7 @@ static const Expr *operand_only_load(Context *ctx, const Expr *operand)
 }
 
 /* Full vectors count most, then contiguous stores. */
-static int best_lane_axis(const Generic *g, int lanes, AxisSet candidates)
+static int column_axis(const Generic *g, int lanes, AxisSet candidates)
 {
     int best = -1;
     double best_score = 0;
@@ -56,26 +56,31 @@ bool match_contraction(const Generic *g, int lanes, Contraction *contraction)
     const bool x_is_static = expr_is_static(g, x);
     const bool y_is_static = expr_is_static(g, y);
     const AxisSet candidates = y_is_static ? y->axes : x_is_static ? x->axes : x->axes ^ y->axes;
-    const int lane_axis = best_lane_axis(g, lanes, candidates);
-    const AxisSet lane = lane_axis >= 0 ? AXIS_BIT(lane_axis) : 0;
-    const bool swap = !y_is_static && (x_is_static || (x->axes & lane));
+    const int columns = column_axis(g, lanes, candidates);
+    const int lane_axis = g->plan.instruction ? generic_marked_axis(g, MARK_LANE) : columns;
+    const bool swap =
+        !y_is_static && (x_is_static || (columns != NO_AXIS && (x->axes & AXIS_BIT(columns))));
     *contraction = (Contraction){.a = swap ? y : x,
                                  .b = swap ? x : y,
                                  .accumulator = step->args[0],
                                  .lane_axis = lane_axis,
                                  .b_is_static = x_is_static || y_is_static};
-    contraction->a_varies_by_lane = contraction->a->axes & lane;
+    contraction->a_varies_by_lane =
+        lane_axis != NO_AXIS && (contraction->a->axes & AXIS_BIT(lane_axis));
     return true;
 }
 
-MacRow dot_row(const Generic *g, const Target *target)
+const Instruction *step_instruction(const Generic *g, const Target *target)
 {
-    const Expr *step = is_contraction(g) ? g->accumulators.items[0].step : NULL;
-    for (const MacRow *row = target->rows; step && step->prim == PRIM_DOT && row->depth; row++)
-        if (row->a == step->args[1]->storage && row->b == step->args[2]->storage &&
-            row->depth == step->args[1]->depth)
-            return *row;
-    return (MacRow){0};
+    if (!is_contraction(g) || g->accumulators.items[0].step->prim != PRIM_DOT)
+        return &plain_mac;
+    const Instruction *dot =
+        g->plan.instruction ? instruction_named(target, g->plan.instruction) : NULL;
+    if (!dot || !is_dot(dot))
+        diag_fatal(g->ctx, NO_LOC,
+                   "%s has a dot that %s lacks; give each command the same --target", g->sources,
+                   target->name);
+    return dot;
 }
 
 int contiguous_reduction_axis(const Generic *g, const Expr *operand)

@@ -6,10 +6,11 @@
 #include "target/target.h"
 
 typedef struct {
-    /* `b` is the constant operand if there is one, and else the one that varies along the lanes. */
+    /* `b` is the constant operand if there is one, and else the one whose columns fill vectors
+     * best. */
     const Expr *a, *b;
     const Expr *accumulator;
-    int lane_axis; /* the parallel axis that suits vector lanes best, or -1 */
+    int lane_axis; /* the plan's; without one, that of those columns. Or NO_AXIS */
     bool b_is_static;
     bool a_varies_by_lane; /* as in a depthwise convolution */
 } Contraction;
@@ -17,8 +18,8 @@ typedef struct {
 bool is_contraction(const Generic *g);
 bool match_contraction(const Generic *g, int lanes, Contraction *contraction);
 
-/* The row of the generic's dot; a row of zeros if it has none. */
-MacRow dot_row(const Generic *g, const Target *target);
+/* That of the plan, once the step is its dot; until then, and without one, plain_mac. */
+const Instruction *step_instruction(const Generic *g, const Target *target);
 
 /* The reduction axis along which the operand's one load reads neighbours, or -1. */
 int contiguous_reduction_axis(const Generic *g, const Expr *operand);

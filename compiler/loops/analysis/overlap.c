@@ -7,7 +7,7 @@
 
 static int64_t rate_of(const Generic *g)
 {
-    return max64(g->group.rate, 1);
+    return max64(g->pace.rate, 1);
 }
 
 /* The bytes that an access reaches in one iteration of the outermost loop. */
@@ -39,10 +39,10 @@ static bool written_end(const Generic *g, int64_t step, int64_t *end)
 }
 
 /* Members before the last have done this step's reads by the time that the last one writes. */
-static bool lower_read_start(const Generic *g, const Value *input, int64_t step, int64_t *start)
+static bool lower_read_start(const Generic *g, bool is_writer, const Value *input, int64_t step,
+                             int64_t *start)
 {
-    const bool is_writer = !g->group.rate || g->group.is_last;
-    const int64_t iteration = rate_of(g) * (step + !is_writer) + g->group.lead;
+    const int64_t iteration = rate_of(g) * (step + !is_writer) + g->pace.lead;
     const ExprList nodes = generic_nodes(g);
     for (int i = 0; i < nodes.count; i++) {
         const Expr *load = nodes.items[i];
@@ -73,7 +73,7 @@ bool overlap_distance(Context *ctx, Op *const *members, int count, const Value *
             return false;
         for (int m = 0; m < count; m++) {
             const Generic reader = generic_of(ctx, members[m]);
-            if (!lower_read_start(&reader, input, steps[s], &start))
+            if (!lower_read_start(&reader, m == count - 1, input, steps[s], &start))
                 return false;
         }
         *distance = max64(*distance, end - start);

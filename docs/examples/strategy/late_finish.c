@@ -4,6 +4,7 @@
  *     y[i] = finish(sum over k)      ->      sums[i] = sum over k;  y[i] = finish(sums[i])
  */
 #include "loops/analysis/contraction.h"
+#include "loops/substitute.h"
 #include "passes/strategies/strategy.h"
 
 static const Expr *replace_sum(Rewriter *rewriter, const Expr *expr)

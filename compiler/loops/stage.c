@@ -1,0 +1,45 @@
+#include "loops/stage.h"
+
+#include "loops/generic.h"
+
+static const char *const stage_attr = "tosa2c.stage";
+
+static const char *const names[STAGE_COUNT] = {
+    "lowered", "fused",  "rewritten", "planned", "split",      "filled",  "staged", "rescaled",
+    "grouped", "padded", "scheduled", "packed",  "bufferized", "kernels", "placed"};
+
+static Stage stage_shown_by(const Op *op)
+{
+    const Generic *g = generic_properties(op);
+    if (loop_code(op) == LOOP_KERNEL)
+        return STAGE_KERNELS;
+    if (loop_code(op) == LOOP_BUFFER || (g && !op->result_count))
+        return STAGE_BUFFERIZED;
+    if (g && g->is_scheduled)
+        return STAGE_SCHEDULED;
+    return loop_code(op) == LOOP_GROUP ? STAGE_GROUPED : STAGE_NONE;
+}
+
+static void raise_stage(Op *op, void *user)
+{
+    Stage *stage = user;
+    *stage = stage_shown_by(op) > *stage ? stage_shown_by(op) : *stage;
+}
+
+Stage module_stage(Context *ctx, Op *module)
+{
+    Stage stage = STAGE_NONE;
+    if (!op_attr(module, stage_attr)) {
+        op_walk(module, raise_stage, &stage);
+        return stage;
+    }
+    for (; stage < STAGE_COUNT; stage++)
+        if (op_string_is(module, stage_attr, names[stage]))
+            return stage;
+    op_fatal(ctx, module, "has a '%s' that names no stage", stage_attr);
+}
+
+void module_set_stage(Context *ctx, Op *module, Stage stage)
+{
+    op_set_attr(ctx, module, stage_attr, attr_string(ctx, names[stage]));
+}

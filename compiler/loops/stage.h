@@ -1,0 +1,31 @@
+/* How far a module of loop IR has come. Passes may be left out, but none runs after a later one. */
+#ifndef TOSA2C_LOOPS_STAGE_H
+#define TOSA2C_LOOPS_STAGE_H
+
+#include "ir/op.h"
+
+typedef enum {
+    STAGE_NONE,
+    STAGE_FUSED,     /* the generics are the model's layers */
+    STAGE_REWRITTEN, /* by their strategies */
+    STAGE_PLANNED,
+    STAGE_SPLIT,
+    STAGE_FILLED,
+    STAGE_STAGED,
+    STAGE_RESCALED,
+    STAGE_GROUPED,
+    STAGE_PADDED,
+    STAGE_SCHEDULED,
+    STAGE_PACKED,
+    STAGE_BUFFERIZED,
+    STAGE_KERNELS,
+    STAGE_PLACED,
+    STAGE_COUNT
+} Stage;
+
+/* What the module says; for one that was written by hand, what its ops show. */
+Stage module_stage(Context *ctx, Op *module);
+
+void module_set_stage(Context *ctx, Op *module, Stage stage);
+
+#endif

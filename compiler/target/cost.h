@@ -1,0 +1,92 @@
+/* The one cost model. A pass counts what a choice would execute and keep; this says what that
+ * costs, in cycles, from the numbers in target.c. */
+#ifndef TOSA2C_TARGET_COST_H
+#define TOSA2C_TARGET_COST_H
+
+#include "target/instruction.h"
+
+typedef struct {
+    int64_t bytes; /* 0 if there is no such cache */
+    double bytes_per_cycle;
+} Cache;
+
+enum { CACHE_LEVELS = 3, CACHE_LINE_BYTES = 64 };
+
+typedef struct {
+    double op;          /* a simple instruction, when none waits for another */
+    double mac_latency; /* from one step of a sum to the next */
+    double add_latency;
+    double load;     /* what one adds to the arithmetic around it */
+    double far_load; /* of a vector from the second cache */
+    double loop;     /* a loop's own instructions, for each trip */
+    /* Whether loads, arithmetic and a loop's own instructions run side by side. If not, a reduction
+     * may be unrolled until a trip takes `longest_trip`. */
+    bool overlaps;
+    double longest_trip;
+    double integer_mac; /* a plain multiply-add of integers, in simple instructions */
+    double f16_decode;  /* likewise */
+    double threads;     /* to start and join them */
+
+    Cache caches[CACHE_LEVELS];
+    double memory_bytes_per_cycle;
+    /* What a run must gain for each byte that widening or transforming adds to the weights. */
+    double weight_byte;
+} Costs;
+
+double op_cycles(const Target *target, double count);
+
+/* Of a vector whose elements lie `stride` apart, where `columns` neighbours are loaded too. */
+enum { MAX_SHORT_STRIDE = 4, MIN_SHARED_COLUMNS = 4 };
+double shuffled_load_cycles(const Target *target, int64_t stride, int64_t columns);
+
+/* Of moving a vector's lanes one by one. */
+typedef enum { LOOK_UP_BYTES, LOAD_APART, STORE_APART, GATHER } LaneMove;
+double lane_move_cycles(const Target *target, LaneMove move);
+
+/* Of a table lookup, and of a product of 64 bits as in a rescale, in vectors if there are any. */
+double lookup_cycles(const Target *target);
+double wide_product_cycles(const Target *target);
+
+/* One step of a register tile's reduction. */
+typedef struct {
+    const Instruction *instruction;
+    bool is_integer;
+    int64_t rows, columns; /* the second in instructions */
+    int64_t loads;
+    int64_t other_ops;   /* such as the decoding of weights */
+    int64_t panel_bytes; /* of the columns' operand, over all steps */
+} TileStep;
+
+double tile_step_cycles(const Target *target, const TileStep *step);
+
+/* Of entering a tile, and of narrowing and storing its results. */
+double tile_edge_cycles(const Target *target, int64_t packed_stores);
+
+/* Where a layer runs. */
+typedef struct {
+    const Target *target;
+    int64_t model_weight_bytes; /* of all layers, which share the caches */
+    bool keeps_weights_narrow;  /* whatever that costs */
+} Setting;
+
+/* A contraction as one instruction would do it. */
+typedef struct {
+    const Instruction *instruction;
+    bool is_integer;
+    double products, weights;
+    int64_t run;         /* of neighbouring products that one instruction may take */
+    double weight_bytes; /* of each, as the kernel reads it */
+    double decoding_ops; /* for each vector of weights that it loads */
+    double least_bytes;  /* of all weights, at the width that the model gave them */
+    bool is_compressed;  /* the model keeps them narrower than it computes */
+} Product;
+
+/* With the price of its bytes, so it may be infinite. */
+double product_cycles(const Setting *setting, const Product *product);
+
+/* The largest tensor that a reader takes from the caches without waiting, at this pace. */
+int64_t bytes_that_keep_up(const Target *target, double cycles_per_byte);
+
+bool is_worth_threads(const Target *target, double cycles);
+
+#endif

@@ -1,0 +1,40 @@
+/* The instructions that multiply and accumulate. */
+#ifndef TOSA2C_TARGET_INSTRUCTION_H
+#define TOSA2C_TARGET_INSTRUCTION_H
+
+#include "ir/elem.h"
+
+typedef struct Target Target;
+
+/* Each of m x n sums gains k products of elements of `a` and `b`. The n sums of a row share their
+ * `a`, and the m of a column their `b`, which is the operand that is packed ahead of time. */
+typedef struct {
+    const char *name; /* in plans; that of a dot also ends the name of its runtime function */
+    int m, n, k;      /* an n of 0 stands for all lanes of a vector */
+    Elem a, b, sum;   /* ELEM_NONE for whatever the operands are */
+    /* Whether the n sums may each have an `a` of their own, as in a depthwise convolution. */
+    bool pairs_lanes;
+    /* A `b` of i4 lies two to a byte, and counts as 16 times itself. Runs of this many take turns
+     * between the high nibbles of some bytes and their low ones. */
+    int nibble_run;
+    /* If not 0, each sum lies in a scalar register, of which there are this many to use. */
+    int scalar_sums;
+
+    double issues;   /* its cost, in simple instructions */
+    int parts;       /* if not 0, an operand first widens into this many registers */
+    bool adds_apart; /* the next product need wait only for an addition */
+} Instruction;
+
+/* The multiply-add that every target has for every type. */
+extern const Instruction plain_mac;
+
+/* NULL if the target has none of this name. */
+const Instruction *instruction_named(const Target *target, const char *name);
+
+/* Whether it takes several products at once, from operands that are laid out in words for it. */
+static inline bool is_dot(const Instruction *instruction)
+{
+    return instruction->k > 1;
+}
+
+#endif

@@ -1,0 +1,50 @@
+/* Finds a target by its name. */
+#include "target/target.h"
+
+#include <string.h>
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
+#if defined(__x86_64__)
+/* Not every supported compiler's __builtin_cpu_supports() knows it. */
+static bool has_avx_vnni(void)
+{
+    unsigned eax = 0;
+    unsigned ignored[3];
+    return __get_cpuid_count(7, 1, &eax, &ignored[0], &ignored[1], &ignored[2]) &&
+           (eax & bit_AVXVNNI);
+}
+#endif
+
+static const Target *native_target(void)
+{
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+        return target_named("x86-64-avx512-vnni");
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return target_named(has_avx_vnni() ? "x86-64-avx-vnni" : "x86-64-avx2");
+#elif defined(__aarch64__)
+    return target_named("aarch64");
+#endif
+    return target_named("generic");
+}
+
+static bool has_name(const Target *target, const char *name)
+{
+    for (size_t i = 0; i < sizeof target->alias / sizeof target->alias[0]; i++)
+        if (target->alias[i] && strcmp(target->alias[i], name) == 0)
+            return true;
+    return strcmp(target->name, name) == 0;
+}
+
+const Target *target_named(const char *name)
+{
+    if (strcmp(name, "native") == 0)
+        return native_target();
+    for (const Target *const *target = all_targets; *target; target++)
+        if (has_name(*target, name))
+            return *target;
+    return NULL;
+}

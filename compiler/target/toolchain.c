@@ -1,0 +1,44 @@
+#include "target/toolchain.h"
+
+#define ARM_COMPILER                                                                               \
+    {                                                                                              \
+        "arm-none-eabi-gcc", "gcc-arm-none-eabi and libnewlib-arm-none-eabi"                       \
+    }
+
+/* The Cortex-M55's board also runs the Cortex-M4's code, and has room for any model. The shifts are
+ * those that harness/board.c expects. */
+#define AN547                                                                                      \
+    {"qemu-system-arm -M mps3-an547 -icount shift=7,align=off,sleep=off", "qemu-system-arm"},      \
+        0x60000000, 1 << 30
+
+const Toolchain host_toolchain = {.compiler = {"cc", "gcc"}, .flags = ""};
+
+const Toolchain cortex_m0_toolchain = {
+    ARM_COMPILER,
+    "--specs=rdimon.specs -DBOARD_MICROBIT",
+    {"qemu-system-arm -M microbit -global nrf51-soc.sram-size=268435456 "
+     "-icount shift=7,align=off,sleep=off",
+     "qemu-system-arm"},
+    0x20000000,
+    1 << 28,
+};
+
+const Toolchain cortex_m4_toolchain = {
+    ARM_COMPILER, "-mfloat-abi=hard -mfpu=fpv4-sp-d16 --specs=rdimon.specs", AN547};
+
+const Toolchain cortex_m55_toolchain = {ARM_COMPILER, "--specs=rdimon.specs", AN547};
+
+const Toolchain rv32_toolchain = {
+    {"riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf and picolibc-riscv64-unknown-elf"},
+    "--specs=picolibc.specs --oslib=semihost",
+    {"qemu-system-riscv32 -M virt -bios none -m 1G -icount shift=0,align=off,sleep=off",
+     "qemu-system-misc"},
+    0x80000000,
+    1 << 29,
+};
+
+const Toolchain aarch64_toolchain = {
+    {"aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu and libc6-dev-arm64-cross"},
+    "-march=armv8.2-a+dotprod",
+    .emulator = {"qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max", "qemu-user"},
+};

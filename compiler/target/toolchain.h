@@ -1,0 +1,23 @@
+/* What builds and runs the code of a target that is not this machine. */
+#ifndef TOSA2C_TARGET_TOOLCHAIN_H
+#define TOSA2C_TARGET_TOOLCHAIN_H
+
+#include "support/context.h"
+
+typedef struct {
+    const char *command;  /* with its fixed flags */
+    const char *packages; /* Debian's */
+} Tool;
+
+typedef struct {
+    Tool compiler;
+    const char *flags; /* for whichever compiler builds the program */
+    Tool emulator;     /* none on this machine */
+    /* Of a board without an operating system: where its RAM starts, and its size. */
+    uint32_t ram, ram_bytes;
+} Toolchain;
+
+extern const Toolchain host_toolchain, cortex_m0_toolchain, cortex_m4_toolchain,
+    cortex_m55_toolchain, rv32_toolchain, aarch64_toolchain;
+
+#endif

@@ -1,0 +1,31 @@
+/* The ways in which a target can do a contraction, and what each costs. */
+#ifndef TOSA2C_PASSES_CONTRACTION_METHODS_H
+#define TOSA2C_PASSES_CONTRACTION_METHODS_H
+
+#include "loops/options.h"
+#include "passes/contraction/operands.h"
+
+typedef struct {
+    const Instruction *instruction;
+    Elem a, b;     /* as they are stored */
+    int64_t shift; /* that is added to `a`, to bring it into that type */
+} Method;
+
+typedef VEC(Method) MethodList;
+
+/* Those that give the right sums, in the target's order of preference; never none. */
+MethodList legal_methods(Operands *operands, const Target *target);
+
+double method_cycles(const Operands *operands, const Method *method, const Setting *setting);
+
+/* For estimates of what is not built yet: the least cycles of `product`, over the instructions that
+ * take factors of these ranges. */
+double cheapest_product_cycles(const Setting *setting, Product product, Range a, Range b);
+
+/* What method_cycles() and the like need to know of the model below `root`. */
+Setting setting_of(Op *root, const CodegenOptions *options);
+
+/* The reduction axis along which a dot of this depth takes its words. */
+int fullest_reduction_axis(const Generic *g, int depth);
+
+#endif

@@ -1,0 +1,114 @@
+#include "passes/contraction/words.h"
+
+#include "loops/analysis/collapse.h"
+#include "loops/analysis/table.h"
+#include "loops/substitute.h"
+#include "passes/contraction/methods.h"
+#include "passes/contraction/staging.h"
+#include "support/integer.h"
+
+typedef struct {
+    Builder b;
+    Generic g;
+    Contraction c;
+} Wording;
+
+static Staged static_words(Wording *f, const Expr *operand, StagingForm form, int nibble_run)
+{
+    Generic words = generic_shell(&f->g);
+    Substitution s = {.from = &f->g, .to = &words};
+    for (int a = 0; a < f->g.axes.count; a++) {
+        Axis axis = f->g.axes.items[a];
+        axis.extent = a == form.depth_axis ? ceil_div(axis.extent, form.depth) : axis.extent;
+        VEC_PUSH(words.ctx, &words.axes, axis);
+        s.axes[a] = affine_axis(a);
+    }
+    const Affine tap = reduction_axis(&words, "tap", form.depth);
+    s.axes[form.depth_axis] = affine_add_scaled(tap, s.axes[form.depth_axis], form.depth);
+    const Expr *padded =
+        expr_within(&words, s.axes[form.depth_axis], f->g.axes.items[form.depth_axis].extent,
+                    substitute(&s, operand), expr_int(words.ctx, ELEM_I32, 0));
+    const AxisSet axes = operand->axes | affine_axes(&tap);
+    int64_t count = generic_points(&words, axes);
+    void *table = table_evaluate(&words, padded, axes, form.storage);
+    Staged staged = {.offset = table_offset(&words, axes)};
+    staged.offset.scale[words.axes.count - 1] = 0;
+    if (nibble_run) {
+        pair_nibbles(table, count, nibble_run);
+        count /= 2;
+        for (int a = 0; a < words.axes.count; a++)
+            staged.offset.scale[a] /= 2;
+    }
+    staged.tensor = table_constant(&f->b, "weights", form.storage, count, table);
+    return staged;
+}
+
+/* The depth axis now counts words, and the step is one dot. */
+static void install_dot(Wording *f, const Instruction *dot, int depth_axis, Staged a, Staged b)
+{
+    Context *ctx = f->g.ctx;
+    Generic g = generic_shell(&f->g);
+    Substitution s = {.from = &f->g, .to = &g};
+    for (int i = 0; i < f->g.axes.count; i++) {
+        Axis axis = f->g.axes.items[i];
+        axis.extent = i == depth_axis ? ceil_div(axis.extent, dot->k) : axis.extent;
+        s.axes[i] = generic_add_axis(&g, axis);
+    }
+    f->g.accumulators.items[0].step = f->c.accumulator;
+    substitute_body(&s);
+    Expr word = {.depth = dot->k, .range = elem_range(ELEM_I32)};
+    const Expr *x = expr_load_like(&g, a.tensor, affine_compose(&a.offset, s.axes), NULL, &word);
+    word.depth /= dot->nibble_run ? 2 : 1;
+    const Expr *y = expr_load_like(&g, b.tensor, affine_compose(&b.offset, s.axes), NULL, &word);
+    g.accumulators.items[0].step = expr_ternary(ctx, PRIM_DOT, f->c.accumulator, x, y);
+    f->g = g;
+}
+
+/* Merges reduction axes, such as kw and a short ic, so that fewer words are part empty. */
+static void collapse_reductions(Wording *f)
+{
+    Generic *g = &f->g;
+    g->accumulators.items[0].step =
+        expr_ternary(g->ctx, PRIM_MAC, f->c.accumulator, f->c.a, f->c.b);
+    *g = generic_collapse(g, ~generic_reduction_axes(g));
+    f->c.a = g->accumulators.items[0].step->args[1];
+    f->c.b = g->accumulators.items[0].step->args[2];
+}
+
+static void ready_words(Wording *f, const Instruction *dot)
+{
+    int axis = f->g.plan.a.follows_lanes ? -1 : contiguous_reduction_axis(&f->g, f->c.a);
+    if (axis >= 0) {
+        const int slack = f->g.axes.items[axis].extent % dot->k ? dot->k : 0;
+        if (slack || !is_plain_load(f->c.a, dot->a))
+            f->c.a =
+                staged_load(&f->b, &f->g, f->c.a,
+                            (StagingForm){.storage = dot->a, .inner_axis = axis, .slack = slack});
+        collapse_reductions(f);
+        axis = contiguous_reduction_axis(&f->g, f->c.a);
+    }
+    StagingForm form = {.storage = dot->a,
+                        .inner_axis = f->g.plan.a.follows_lanes ? f->c.lane_axis : -1,
+                        .depth = dot->k,
+                        .depth_axis = axis >= 0 ? axis : fullest_reduction_axis(&f->g, dot->k)};
+    Staged a;
+    if (axis >= 0) {
+        a = (Staged){f->g.inputs.items[f->c.a->slot], *f->c.a->affine};
+        a.offset.scale[axis] = dot->k;
+    } else {
+        a = stage_operand(&f->b, &f->g, f->c.a, form);
+    }
+    form.storage = dot->nibble_run ? ELEM_U8 : dot->b;
+    form.inner_axis = f->c.lane_axis;
+    form.ends_in_zeros = true;
+    const Staged b = f->c.b_is_static ? static_words(f, f->c.b, form, dot->nibble_run)
+                                      : stage_operand(&f->b, &f->g, f->c.b, form);
+    install_dot(f, dot, form.depth_axis, a, b);
+}
+
+void use_dot(const Builder *b, Generic *g, Contraction c, const Instruction *dot)
+{
+    Wording f = {*b, *g, c};
+    ready_words(&f, dot);
+    *g = f.g;
+}

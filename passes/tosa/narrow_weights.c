@@ -1,0 +1,84 @@
+#include "passes/tosa/narrow_weights.h"
+
+#include "tosa/ops.h"
+
+/* Fewer weights would save less than their decoding takes in code. */
+enum { FEWEST_WEIGHTS = 32 };
+
+enum { MOST_STEPS = 64, MOST_UNPACKING_STEPS = 12 };
+
+static bool is_factor(const Use *use)
+{
+    const Op *user = use->user;
+    const int operand = (int)(use - user->operands);
+    switch (tosa_code(user)) {
+    case TOSA_MATMUL: return operand <= 1 && elem_is_float(use->value->type->elem);
+    case TOSA_CONV2D:
+    case TOSA_CONV3D:
+    case TOSA_DEPTHWISE_CONV2D:
+    case TOSA_TRANSPOSE_CONV2D: return operand == 1 && elem_is_float(use->value->type->elem);
+    default: return false;
+    }
+}
+
+/* Arithmetic with a scale or a zero point, of which there are fewer than weights. */
+static bool adjusts(const Op *op, const Value *weights)
+{
+    const TosaCode code = tosa_code(op);
+    if (code != TOSA_ADD && code != TOSA_SUB && code != TOSA_MUL)
+        return false;
+    const Value *other = op_operand(op, op_operand(op, 0) == weights);
+    return type_count(other->type) < type_count(weights->type) &&
+           type_count(op_result(op)->type) == type_count(weights->type);
+}
+
+static bool passes_on(const Use *use)
+{
+    const TosaCode code = tosa_code(use->user);
+    return code == TOSA_CAST || code == TOSA_RESHAPE || code == TOSA_TRANSPOSE ||
+           code == TOSA_SLICE || code == TOSA_REVERSE || adjusts(use->user, use->value);
+}
+
+static bool ends_in_factors(const Value *value, int *steps)
+{
+    FOR_EACH_USE (use, value)
+        if (!is_factor(use) && (++*steps > MOST_STEPS || !passes_on(use) ||
+                                !ends_in_factors(op_result(use->user), steps)))
+            return false;
+    return value->uses;
+}
+
+static bool widens(const Op *op, const Value *bits)
+{
+    const Elem from = bits->type->elem;
+    const Elem to = op_result(op)->type->elem;
+    if (tosa_code(op) != TOSA_CAST)
+        return !elem_is_float(from) && adjusts(op, bits);
+    return elem_bits(to) > elem_bits(from) || (elem_is_float(to) && !elem_is_float(from));
+}
+
+bool starts_decoding(const Op *op)
+{
+    if (!tosa_code(op) || op->result_count != 1 || !type_is_static(op_result(op)->type))
+        return false;
+    for (int i = 0; i < op->operand_count && i < 2; i++) {
+        const Attr *bits = value_constant(op_operand(op, i));
+        if (bits && !bits->is_splat && bits->count >= FEWEST_WEIGHTS &&
+            widens(op, op_operand(op, i)))
+            return ends_in_factors(op_result(op), &(int){0});
+    }
+    return false;
+}
+
+bool unpacks_weights(const Op *op)
+{
+    for (int steps = 0; steps < MOST_UNPACKING_STEPS && op->result_count == 1 &&
+                        op_result(op)->uses && tosa_code(op);
+         steps++) {
+        if (elem_is_float(op_result(op)->type->elem))
+            return steps > 0 && tosa_code(op) == TOSA_CAST &&
+                   ends_in_factors(op_result(op), &(int){0});
+        op = op_result(op)->uses->user;
+    }
+    return false;
+}

@@ -1,0 +1,17 @@
+/* Weights that a model stores narrow and widens in its graph.
+ *
+ *     matmul(x, transpose(mul(cast(w : i8), scale)))
+ *
+ * Folding leaves these ops alone, so that they fuse into the contraction as its decoding. */
+#ifndef TOSA2C_PASSES_TOSA_NARROW_WEIGHTS_H
+#define TOSA2C_PASSES_TOSA_NARROW_WEIGHTS_H
+
+#include "ir/op.h"
+
+/* Whether the op is the first step from narrow constants to the weights of float contractions. */
+bool starts_decoding(const Op *op);
+
+/* Whether it makes integers that a later op will so decode, as by masks and shifts. */
+bool unpacks_weights(const Op *op);
+
+#endif
