@@ -102,7 +102,7 @@ static Value *rsqrt(const Layer *l)
     enum { EXTRA_BITS = 20 };
     const Builder *b = l->b;
     const double factor =
-        1 / (sqrt(operand_quantization(l, 0).scale) * result_quantization(l).scale);
+        1 / (sqrt((double)operand_quantization(l, 0).scale) * result_quantization(l).scale);
     Value *x = centered_input(l);
     Scaled root = fixed_rsqrt(b, x);
     root.shift = make_with(b, TOSA_SUB, root.shift, EXTRA_BITS);
