@@ -20,7 +20,8 @@ static const Rescaling *channel_rescaling(const Layer *l, Roles roles)
     const Quant *quant = weights->quant;
     Rescaling *rescaling = NEW(l->ctx, Rescaling);
     if (!quant || !quant->per_axis) {
-        *rescaling = result_rescaling(l, input * quantization_of(l, weights).scale / output);
+        *rescaling =
+            result_rescaling(l, input * operand_quantization(l, roles.weights).scale / output);
         return rescaling;
     }
     if (quant->axis != roles.channel_axis)

@@ -1,11 +1,7 @@
-/* Operators that find elements by their indices, and those that resample images. */
+/* Operators that find elements by their indices. */
 #include "passes/frontend/indexing.h"
 
-#include <math.h>
-
-#include "passes/frontend/resize.h"
 #include "passes/tflite/rules.h"
-#include "support/integer.h"
 
 Value *tfl_gather(const Layer *l)
 {
@@ -80,71 +76,55 @@ Value *tfl_sparse_to_dense(const Layer *l)
     return make_scatter_nd(b, background, indices, values);
 }
 
-/* One axis of a resize: `from` elements span as much as `to` of the result. */
-typedef struct {
-    int64_t input, extent, from, to;
-    bool aligns_corners, has_half_pixels;
-} Stretch;
-
-static Stretch stretch_of(const Layer *l, int axis)
+/* Each sequence is reversed up to its own length. */
+Value *tfl_reverse_sequence(const Layer *l)
 {
-    require_rank(l->b, l->in[0], 4, "input");
-    Stretch s = {
-        .input = l->in[0]->type->dims[axis + 1],
-        .extent = known_ints_of_count(l, 1, "size", 2).items[axis],
-        .aligns_corners = layer_int(l, "align_corners"),
-        .has_half_pixels = layer_int(l, "half_pixel_centers"),
-    };
-    if (min64(s.input, s.extent) < 1 || max64(s.input, s.extent) > 1 << 20)
-        layer_fail(l, "needs heights and widths from 1 to 2^20");
-    const int corner = s.aligns_corners && s.extent > 1;
-    s.from = s.input - corner;
-    s.to = s.extent - corner;
-    return s;
+    const Builder *b = l->b;
+    const Shape shape = shape_of(l->in[0]);
+    const int batch = checked_axis(b, layer_int(l, "batch_dim"), shape.rank);
+    const int time = checked_axis(b, layer_int(l, "seq_dim"), shape.rank);
+    if (batch == time)
+        layer_fail(l, "has its batch and its sequences on one axis");
+    Shape order = SHAPE(batch, time);
+    for (int d = 0; d < shape.rank; d++)
+        if (d != batch && d != time)
+            shape_push(b, &order, d);
+    Shape back = order;
+    for (int d = 0; d < shape.rank; d++)
+        back.dims[order.dims[d]] = d;
+
+    Value *lengths = make_reshape(b, make_cast(b, l->in[1], ELEM_I32), SHAPE(shape.dims[batch], 1));
+    Value *steps = make_positions(b, ELEM_I32, 2, 1, shape.dims[time]);
+    Value *mirrored = make_binary(b, TOSA_SUB, make_with(b, TOSA_SUB, lengths, 1), steps);
+    Value *places = make_select(b, make_binary(b, TOSA_GREATER, lengths, steps), mirrored, steps);
+    return make_transpose(b, make_gather(b, make_transpose(b, l->in[0], order), places, 1, 1),
+                          back);
 }
 
-/* For integers the ratio is first rounded to 10 bits of fraction. */
-Value *tfl_resize_bilinear(const Layer *l)
+/* `diagonal` has one element for each row, or column, of the square part of `matrices`. */
+static Value *with_diagonal(const Builder *b, Value *matrices, Value *diagonal)
 {
-    enum { UNIT = 1 << 10 };
-    Sampling samplings[2];
-    for (int axis = 0; axis < 2; axis++) {
-        const Stretch s = stretch_of(l, axis);
-        Sampling *sampling = &samplings[axis];
-        *sampling = elem_is_float(l->in[0]->type->elem)
-                        ? (Sampling){s.extent, 2 * s.from, 0, 2 * s.to}
-                        : (Sampling){s.extent, (UNIT * s.from + s.to / 2) / s.to, 0, UNIT};
-        if (s.has_half_pixels)
-            sampling->offset = sampling->step / 2 - sampling->unit / 2;
-    }
-    return make_bilinear_resize(l->b, l->in[0], samplings);
+    const int rank = matrices->type->rank;
+    const int rows = checked_axis(b, -2, rank);
+    const int64_t *extents = matrices->type->dims + rows;
+    require_rank(b, diagonal, rank - 1, "diagonal");
+    Value *row = make_positions(b, ELEM_I32, rank, rows, extents[0]);
+    Value *column = make_positions(b, ELEM_I32, rank, rows + 1, extents[1]);
+    Value *is_on = make_binary(b, TOSA_EQUAL, row, column);
+    return make_select(b, is_on, make_unsqueeze(b, diagonal, rows + (extents[0] < extents[1])),
+                       matrices);
 }
 
-/* The kernels find the places in f32, which now and then picks another than the exact ratio. */
-static int64_t place_in_floats(Stretch s, int64_t o)
+Value *tfl_matrix_diag(const Layer *l)
 {
-    const float place = ((float)o + (s.has_half_pixels ? 0.5F : 0)) * ((float)s.from / (float)s.to);
-    return min64((int64_t)(s.aligns_corners ? roundf(place) : floorf(place)), s.input - 1);
+    Shape shape = shape_of(l->in[0]);
+    shape_push(l->b, &shape, shape.dims[checked_axis(l->b, -1, shape.rank)]);
+    Value *zeros =
+        make_splat(l->b, l->in[0]->type->elem, shape, (double)lowered_zero(declared_result(l)));
+    return with_diagonal(l->b, zeros, l->in[0]);
 }
 
-Value *tfl_resize_nearest(const Layer *l)
+Value *tfl_matrix_set_diag(const Layer *l)
 {
-    Value *x = l->in[0];
-    Sampling samplings[2];
-    for (int axis = 0; axis < 2; axis++) {
-        const Stretch s = stretch_of(l, axis);
-        const int64_t offset = (s.has_half_pixels ? s.from : 0) - (s.aligns_corners ? 0 : s.to);
-        samplings[axis] = (Sampling){s.extent, 2 * s.from, offset, 2 * s.to};
-        int64_t *places = NEW_ARRAY(l->ctx, int64_t, s.extent);
-        bool is_regular = true;
-        for (int64_t o = 0; o < s.extent; o++) {
-            places[o] = place_in_floats(s, o);
-            is_regular &= places[o] == nearest_place(samplings[axis], o, s.input);
-        }
-        if (is_regular)
-            continue;
-        x = make_gather(l->b, x, make_ints(l->b, ELEM_I32, SHAPE(s.extent), places), axis + 1, 0);
-        samplings[axis] = (Sampling){s.extent, 1, 0, 1};
-    }
-    return make_nearest_resize(l->b, x, samplings);
+    return with_diagonal(l->b, l->in[0], l->in[1]);
 }

@@ -1,5 +1,6 @@
 #include "passes/tflite/layer.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -70,8 +71,21 @@ Quantization quantization_of(const Layer *l, const Type *declared)
     return (Quantization){lowered_elem(declared), (float)quant->scale, lowered_zero(declared)};
 }
 
+/* The converter gives a constant of zeros the scale 0, which reads as none. */
+static bool is_unscaled_zero(const Layer *l, int index)
+{
+    const Type *type = declared_operand(l, index);
+    const Op *source = op_operand(l->op, index)->op;
+    const Attr *known = tfl_is(source, TFL_CONST) ? op_attr(source, "value") : NULL;
+    return !type->quant && known && known->count &&
+           (type->elem == ELEM_I8 || type->elem == ELEM_I16) && dense_is_uniform(known) &&
+           !dense_at(known, 0).i;
+}
+
 Quantization operand_quantization(const Layer *l, int index)
 {
+    if (is_unscaled_zero(l, index))
+        return (Quantization){declared_operand(l, index)->elem, FLT_MIN, 0};
     return quantization_of(l, declared_operand(l, index));
 }
 
@@ -104,7 +118,11 @@ Value *dequantized(const Layer *l, Value *x, const Type *declared)
 
 Value *real_operand(const Layer *l, int index)
 {
-    return l->in[index] ? dequantized(l, l->in[index], declared_operand(l, index)) : NULL;
+    if (!l->in[index])
+        return NULL;
+    if (is_unscaled_zero(l, index))
+        return make_splat(l->b, ELEM_F32, shape_of(l->in[index]), 0);
+    return dequantized(l, l->in[index], declared_operand(l, index));
 }
 
 /* Extents and indices have 32 bits, so that nothing computed from a few of them overflows. */

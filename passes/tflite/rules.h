@@ -54,7 +54,10 @@ LayerRule lower_list_update; /* of a concatenation; NULL if it is none */
 
 /* indexing.c */
 LayerRule tfl_gather, tfl_gather_nd, tfl_embedding_lookup, tfl_one_hot, tfl_scatter_nd;
-LayerRule tfl_sparse_to_dense, tfl_resize_bilinear, tfl_resize_nearest;
+LayerRule tfl_sparse_to_dense, tfl_reverse_sequence, tfl_matrix_diag, tfl_matrix_set_diag;
+
+/* resize.c */
+LayerRule tfl_resize_bilinear, tfl_resize_nearest;
 
 /* lstm.c, svdf.c and circular_buffer.c */
 LayerRule tfl_lstm, tfl_svdf, tfl_quantized_svdf, tfl_circular_buffer;

@@ -70,6 +70,14 @@ static bool is_list_update(const Op *op)
            !type_is_static(op_result(tail)->type) && op_operand_type(head, 0)->rank > 0;
 }
 
+/* Whether the slice's length along the first axis depends on data. */
+static bool has_open_length(const Layer *l, const Op *slice)
+{
+    const Place start = place_of(l->b, map_get(l->lowered, op_operand(slice, 1)), 0);
+    const Place size = place_of(l->b, map_get(l->lowered, op_operand(slice, 2)), 0);
+    return !size.is_known || (size.number == -1 && !start.is_known);
+}
+
 /* Whether the slice takes all of every axis, but for the given operand along the first. */
 static bool is_whole_but_for(const Layer *l, const Op *slice, int free_operand)
 {
@@ -109,7 +117,9 @@ Value *lower_list_update(const Layer *l)
     const Builder *b = l->b;
     const Op *head = op_operand(l->op, 0)->op;
     const Op *tail = op_operand(l->op, 2)->op;
-    Value *list = l->in[0];
+    if (!has_open_length(l, head) && !has_open_length(l, tail))
+        return NULL;
+    Value *list = map_get(l->lowered, op_operand(head, 0));
     Value *item = l->in[1];
     const int rank = list->type->rank;
     require_rank(b, item, rank, "item");
@@ -130,7 +140,8 @@ Value *tfl_slice(const Layer *l)
     Value *x = l->in[0];
     require_length(l, 1, x->type->rank);
     require_length(l, 2, x->type->rank);
-    if (use && is_list_update(use->user) && use != &use->user->operands[1])
+    if (use && is_list_update(use->user) && use != &use->user->operands[1] &&
+        has_open_length(l, l->op))
         return x;
     for (int d = 0; d < x->type->rank; d++) {
         const Place start = place_of(l->b, l->in[1], d);

@@ -171,6 +171,16 @@ CASES = [
     case(
         "SELECT", [np.array([True, False, True]), ROWS, -ROWS], ROWS * np.float32([[1], [-1], [1]])
     ),
+    case(
+        "REVERSE_SEQUENCE",
+        [ROWS.T[:3, :2], np.int32([2, 3])],
+        ROWS.T[[[1, 2], [0, 1], [2, 0]], [0, 1]],
+        seq_dim=0,
+        batch_dim=1,
+    ),
+    case("MATRIX_DIAG", [ROWS], ROWS[..., None] * np.eye(5)),
+    case("MATRIX_SET_DIAG", [ROWS * 0, ROWS[:, 0]], ROWS[:, :1] * np.eye(3, 5), "wide"),
+    case("MATRIX_SET_DIAG", [ROWS.T * 0, ROWS[:, 0]], ROWS[:, 0] * np.eye(5, 3), "tall"),
     case("TILE", [ROWS, [2, 3]], np.tile(ROWS, [2, 3])),
     case("RANGE", [np.int32(9), 0, -4], np.int32([9, 5, 1])),
     case("BROADCAST_ARGS", [np.int32([3, 1]), np.int32([2, 1, 5])], np.int32([2, 3, 5])),
@@ -210,3 +220,21 @@ def test_a_quotient_that_is_rounded_next_is_exact(cli, tmp_path):
     g.outputs = [g.op("FLOOR", [quotient], g.tensor(x.shape))]
     (got,) = run_calls(cli, tmp_path, model, [[x * 2], [x]], "--target=native")
     assert (got == 2).all()
+
+
+def test_known_slices_around_a_tensor_are_no_update_of_a_list(cli, tmp_path):
+    model = Model()
+    g = model.main
+    x = g.input([1, 5], signature=[-1, 5])
+    ends = [
+        g.op(
+            "SLICE",
+            [x, g.constant([start, 0]), g.constant([-1, -1])],
+            g.tensor([1, 5], signature=[-1, 5]),
+        )
+        for start in (2, 1)
+    ]
+    y = g.tensor([1, 5], signature=[-1, 5])
+    g.outputs = [g.op("CONCATENATION", [ends[0], x, ends[1]], y, axis=0)]
+    (got,) = run_calls(cli, tmp_path, model, [[ROWS]], "--interpret")
+    np.testing.assert_array_equal(got[0], ROWS[[2, 0, 1, 2, 1, 2]])

@@ -259,3 +259,13 @@ def test_embedding_rows_have_their_own_scales(cli, tmp_path):
     g.outputs = [g.op("EMBEDDING_LOOKUP", [g.input([2], "i32"), table], g.tensor([2, 2]))]
     (got,) = run_calls(cli, tmp_path, model, [[[2, 1]]], "--interpret")
     assert got.tolist() == [[[1.25, 1.5], [1.5, 2]]]
+
+
+def test_a_constant_of_zeros_may_have_the_scale_zero(cli, tmp_path):
+    model = Model()
+    g = model.main
+    operands = [g.input([3], **WORDS), g.constant(0, "i16", scale=0)]
+    g.outputs = [g.op("GREATER", operands, g.tensor([3], "bool"))]
+    g.outputs.append(g.op("ADD", operands, g.tensor([3], **WORDS)))
+    greater, total = run_calls(cli, tmp_path, model, [[[-1, 0, 1]]], "--interpret")
+    assert (greater.tolist(), total.tolist()) == ([[False, False, True]], [[-1, 0, 1]])

@@ -87,6 +87,7 @@ _OPTIONS = {
     "LEAKY_RELU": (75, "alpha"),
     "MIRROR_PAD": (77, "mode"),
     "SPLIT_V": (79, "num_splits"),
+    "REVERSE_SEQUENCE": (87, "seq_dim batch_dim"),
     "IF": (92, "then_subgraph_index else_subgraph_index"),
     "WHILE": (93, "cond_subgraph_index body_subgraph_index"),
     "DEPTH_TO_SPACE": (94, "block_size"),
