@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "api/stored_schedule.h"
 #include "api/tensor.h"
 #include "ir/builtin.h"
 #include "ir/complete.h"
@@ -89,6 +90,7 @@ typedef struct {
     const tosa2c_options *options;
     const CodegenOptions *codegen;
     Op *module; /* the latest plan */
+    bool is_quiet;
 } Compilation;
 
 typedef struct {
@@ -120,7 +122,7 @@ static Op *make_plan(const CodegenOptions *codegen, void *user)
     /* Not on the stack: running out of memory leaves it in place, passing everything on. */
     Muffler *muffler = NEW(ctx, Muffler);
     *muffler = (Muffler){ctx->handler, ctx->handler_user, false};
-    if (compilation->module) {
+    if (compilation->module || compilation->is_quiet) {
         ctx->handler = pass_on_failure;
         ctx->handler_user = muffler;
     }
@@ -131,6 +133,19 @@ static Op *make_plan(const CodegenOptions *codegen, void *user)
     if (!succeeded)
         context_escape(ctx);
     return compilation->module;
+}
+
+static const ScheduleFile *todays_schedule(Compilation compilation, const CodegenOptions *codegen)
+{
+    if (!predates_tflite_reader(codegen->schedule, compilation.model->module))
+        return codegen->schedule;
+    ScheduleFile record = {0};
+    CodegenOptions untuned = *codegen;
+    untuned.schedule = NULL;
+    untuned.record = &record;
+    compilation.is_quiet = true;
+    make_plan(&untuned, &compilation);
+    return renumbered_schedule(compilation.pipeline->ctx, codegen->schedule, &record);
 }
 
 /* Loop IR can address any memory, and passes trust each other's notes, so a file from elsewhere
@@ -160,8 +175,10 @@ CompiledModel compile_model(const tosa2c_model *model, const tosa2c_options *opt
         op_walk(model_module(model), refuse_internals, ctx);
         append_with_environment(&pipeline, "compile", options);
     }
-    const Op *module =
-        search_plans(codegen, make_plan, &(Compilation){&pipeline, model, .options = options});
+    Compilation compilation = {&pipeline, model, .options = options};
+    CodegenOptions scheduled = *codegen;
+    scheduled.schedule = todays_schedule(compilation, codegen);
+    const Op *module = search_plans(&scheduled, make_plan, &compilation);
     return (CompiledModel){
         .code = emit_model(ctx, module, codegen),
         .options = *codegen,

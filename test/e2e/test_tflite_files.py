@@ -237,3 +237,31 @@ def test_a_custom_operator_becomes_a_call(cli, tmp_path):
     cli("compile", "model.tflite", "-o", "out")
     assert "int model_custom_TFL_Blur(" in (tmp_path / "out/model.h").read_text()
     assert 'implementation_attrs = "radius' in cli("opt", "model.tflite", "--tfl-to-tosa").stdout
+
+
+STORED_SCHEDULE = """tosa2c-schedule 1
+target scalar
+strategy auto
+layers 9
+
+layer 1 rescale 8xi32 direct
+layer 3 conv2d 4x4x2x3x3x3xf32 im2col
+"""
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_schedule_finds_its_layers(cli, tmp_path, version):
+    model = Model()
+    g = model.main
+    operands = [g.input([1, 4, 4, 3]), g.constant(pattern([2, 3, 3, 3], 1), "f32")]
+    window = {"padding": "SAME", "stride_w": 1, "stride_h": 1}
+    g.outputs = [g.op("CONV_2D", operands, g.tensor([1, 4, 4, 2]), **window)]
+    (tmp_path / "model.tflite").write_bytes(bytes(model))
+    (tmp_path / "plan").write_text(STORED_SCHEDULE.replace("schedule 1", f"schedule {version}"))
+    words = ["model.tflite", "--target=scalar", "--schedule=plan"]
+    said = cli("compile", *words, status=version - 1).stderr
+    if version == 1:
+        assert said.startswith("plan:6:1: note: the model no longer has this layer")
+        assert said.count("note:") == 1 and "im2col" in (tmp_path / "model.c").read_text()
+    else:
+        assert "made for another model" in said
