@@ -7,6 +7,7 @@ from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from draft import LITERT, MICRO
 from tflite_micro.python.tflite_micro import runtime
 
+MOST_SECONDS = 120
 SPARE_ARENA_BYTES = 4 << 20
 
 
@@ -56,9 +57,10 @@ def expected(oracle, model, inputs, output_count):
     child.start()
     writer.close()
     try:
-        result = reader.recv()
+        result = reader.recv() if reader.poll(MOST_SECONDS) else OracleError("it hangs")
     except EOFError:
         result = OracleError("it aborted")
+    child.kill()
     child.join()
     if isinstance(result, OracleError):
         raise result

@@ -24,6 +24,12 @@ def random_calls(tensor):
     return random.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype, endpoint=True)
 
 
+def oracle_for(model):
+    """TFLM takes for granted that shapes are fixed, which they are not in the loops of Keras."""
+    inner = [tensor.shapeSignature for graph in model.subgraphs[1:] for tensor in graph.tensors]
+    return LITERT if any(shape is not None and -1 in shape for shape in inner) else MICRO
+
+
 @pytest.mark.parametrize("path", PATHS, ids=lambda path: str(path.relative_to(FOLDER)))
 def test_agrees(cli, tosa2c, tmp_path, path):
     stored = path.read_bytes()
@@ -39,8 +45,9 @@ def test_agrees(cli, tosa2c, tmp_path, path):
     graph = model.subgraphs[0]
     inputs = [random_calls(graph.tensors[index]) for index in graph.inputs]
     try:
-        wanted = expected(MICRO, stored, inputs, len(graph.outputs))
+        wanted = expected(oracle_for(model), stored, inputs, len(graph.outputs))
     except OracleError:
         wanted = expected(LITERT, stored, inputs, len(graph.outputs))
     for way in ("interpret", "native"):
-        assert disagreement(tosa2c, tmp_path, stored, inputs, wanted, WAYS[way]) is None, way
+        fault = disagreement(tosa2c, tmp_path, stored, inputs, wanted, WAYS[way])
+        assert fault is None, f"{way}: {fault}"
