@@ -110,8 +110,7 @@ typedef struct {
     double cell_limit;
 } IntegerCell;
 
-/* The product of the operand `source` with the weights from `first` on, for all gates, in i16. The
- * runtimes multiply the two scales in f32. */
+/* The product of the operand `source` with the weights from `first` on, for all gates, in i16. */
 static Contraction gate_sums(const Layer *l, int source, int first)
 {
     const Quantization from = operand_quantization(l, source);
@@ -121,9 +120,9 @@ static Contraction gate_sums(const Layer *l, int source, int first)
         const Quantization weights = operand_quantization(l, first + (int)gate);
         if (weights.elem != ELEM_I8 || weights.zero_point)
             layer_fail(l, "needs int8 weights without a zero point");
-        const float product = from.scale * weights.scale;
+        const Multiplier multiplier = multiplier_of((double)from.scale * weights.scale / SUM_SCALE);
         for (int64_t unit = 0; unit < units; unit++)
-            multipliers[gate * units + unit] = multiplier_of((double)product / SUM_SCALE);
+            multipliers[gate * units + unit] = multiplier;
     }
     const Rescaling rescaling = {GATE_COUNT * units, multipliers,         ELEM_I16, 0, -INFINITY,
                                  INFINITY,           .rounds_once = false};

@@ -60,13 +60,6 @@ Value *tfl_svdf(const Layer *l)
     return activated(l, weigh(l->b, state, weights, real_operand(l, BIAS), units));
 }
 
-/* The runtimes compute this in f32. */
-static Multiplier multiplier_between(float first, float second, float result)
-{
-    const float factor = first * second / result;
-    return multiplier_of(factor);
-}
-
 static void check_integer_types(const Layer *l)
 {
     const Elem state = l->in[STATE]->type->elem;
@@ -87,11 +80,11 @@ Value *tfl_quantized_svdf(const Layer *l)
     const Quantization input = operand_quantization(l, INPUT);
     const Quantization kept = operand_quantization(l, STATE);
     const Quantization result = result_quantization(l);
-    const float feature_scale = operand_quantization(l, FEATURE_WEIGHTS).scale;
-    const float time_scale = operand_quantization(l, TIME_WEIGHTS).scale;
+    const double feature_scale = operand_quantization(l, FEATURE_WEIGHTS).scale;
+    const double time_scale = operand_quantization(l, TIME_WEIGHTS).scale;
 
-    const Rescaling to_state = rescaling_by(
-        l->ctx, multiplier_between(input.scale, feature_scale, kept.scale), kept.elem, 0);
+    const Rescaling to_state =
+        rescaling_by(l->ctx, multiplier_of(input.scale * feature_scale / kept.scale), kept.elem, 0);
     Value *features =
         make_dense(b, (Contraction){l->in[INPUT], l->in[FEATURE_WEIGHTS],
                                     .input_zero_point = input.zero_point, .rescaling = &to_state});
@@ -99,7 +92,7 @@ Value *tfl_quantized_svdf(const Layer *l)
         features = make_with(b, TOSA_ADD, features, (double)kept.zero_point);
     Value *state = make_centered(b, remember(l, features), kept.zero_point);
     const Rescaling to_result =
-        rescaling_by(l->ctx, multiplier_between(kept.scale, time_scale, result.scale), result.elem,
+        rescaling_by(l->ctx, multiplier_of(kept.scale * time_scale / result.scale), result.elem,
                      result.zero_point);
     return make_rescale(b, weigh(b, state, l->in[TIME_WEIGHTS], l->in[BIAS], units), 0, &to_result);
 }

@@ -41,6 +41,7 @@ class Draft:
         self.graph = self.model.main
         self.oracle = oracle
         self.calls = 1
+        self.has_round_scales = self.chance(0.4)
         self.bounds = {}  # of the values of an input, where they are not its type's or its reach
         self.reaches = {}
         self.distinct = set()  # float inputs that get no round values, and so no equal ones
@@ -57,6 +58,13 @@ class Draft:
 
     def around(self, value, factor):
         return float(np.float32(value * factor ** self.random.uniform(-1, 1)))
+
+    def scale(self, about):
+        """Round scales put results on halves, where the last bit of a multiplier shows."""
+        scale = self.around(about, 2)
+        if self.has_round_scales:
+            scale = self.pick(2.0 ** round(np.log2(scale)), *[float(f"{scale:.0e}")] * 2)
+        return float(np.float32(scale))
 
     def extent(self):
         return self.pick(1, self.between(2, 5), self.between(2, 9), self.between(2, 9))
@@ -87,9 +95,7 @@ class Draft:
             tensor = self.graph.tensor(shape, type)
             self.reaches[tensor] = reach
             return tensor
-        scale = self.around(reach / (32768 if type == "i16" else 128), 2)
-        if self.chance(0.1):
-            scale = 2.0 ** round(np.log2(scale))
+        scale = self.scale(reach / (32768 if type == "i16" else 128))
         zero_point = self.pick(0, -128, self.between(-128, 127), *self.random.integers(-30, 30, 2))
         zero_point = {"i8": int(zero_point), "u8": int(zero_point) + 128, "i16": 0}[type]
         return self.graph.tensor(shape, type, scale=scale, zero_point=zero_point)
@@ -134,7 +140,7 @@ class Draft:
             return self.graph.constant(self.random.uniform(-reach, reach, shape), type)
         most = {"i4": 7, "i8": 127, "i16": 32767}[type]
         count = 1 if axis is None else shape[axis]
-        scales = [self.around(reach / most, 2) for _ in range(count)]
+        scales = [self.scale(reach / most) for _ in range(count)]
         values = self.random.integers(-most, most + 1, shape)
         scale = scales[0] if axis is None else np.array(scales)
         return self.graph.constant(values, type, scale=scale, axis=axis or 0)

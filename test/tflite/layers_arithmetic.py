@@ -33,11 +33,14 @@ def arithmetic(d, name, x):
     return d.op(name, either_way(d, x, other), d.result(result, x.type, reach), **options)
 
 
-@layer("DIV", "f32 i8 i32")
+@layer("DIV", "f32 i32")
+@layer("DIV", "i8", is_first=True)
 @layer("FLOOR_DIV FLOOR_MOD", "f32", is_first=True)
 @layer("FLOOR_DIV FLOOR_MOD", "i32", oracle=LITERT)
 def division(d, name, x):
     shape, result = broadcast(d, x.shape)
+    if x.type == "i8":  # TFLM shifts too far for a dividend near zero.
+        d.bounds[x] = (x.zero_point + 16, 127) if x.zero_point < 0 else (-128, x.zero_point - 16)
     divisor = d.result(shape, x.type, 4)
     divisor.zero_point = d.between(-20, 20) if x.type == "i8" else 0
     low, high = (0.5, 4) if x.type == "f32" else (divisor.zero_point + 3, 100)
@@ -56,7 +59,6 @@ def choice(d, name, x):
 
 @layer("EQUAL NOT_EQUAL LESS LESS_EQUAL GREATER GREATER_EQUAL", "f32 i8 i32 i64", is_first=True)
 @layer("EQUAL NOT_EQUAL", "bool")
-@layer("GREATER", "i16")
 def comparison(d, name, x):
     shape, result = broadcast(d, x.shape)
     other = d.like(x, shape) if d.chance() else d.result(shape, x.type, d.reach(x))

@@ -183,8 +183,11 @@ def blocks_and_depth(d, name, x):
     return d.op(name, [x], d.like(x, shape), block_size=block)
 
 
-@layer("SPACE_TO_BATCH_ND BATCH_TO_SPACE_ND", "f32 i8", ranks=(3, 4), is_first=True)
+@layer("SPACE_TO_BATCH_ND BATCH_TO_SPACE_ND", "f32", ranks=(3, 4), is_first=True)
+@layer("BATCH_TO_SPACE_ND", "i8", ranks=(3, 4), is_first=True)
+@layer("SPACE_TO_BATCH_ND", "i8", ranks=(3, 4), oracle=LITERT, is_first=True)
 def blocks_and_batch(d, name, x):
+    """TFLM pads with the integer 0, not the zero point."""
     batch, *size, depth = x.shape
     blocks = d.random.integers(1, 4, len(size))
     margins = np.array([d.random.integers(0, min(3, (n + 1) // 2), 2) for n in blocks * size])
