@@ -67,6 +67,9 @@ Value *tfl_while(const Layer *l)
     const int count = l->op->operand_count;
     if (l->op->result_count != count)
         layer_fail(l, "has %d operands, but %d results", count, l->op->result_count);
+    for (int i = 0; i < count; i++)
+        if (!l->in[i])
+            layer_fail(l, "leaves out its operand #%d", i);
     const Places places = changing_places(l);
     WhileLoop loop = begin_while(l->b, places.count, picked(l, &places, l->in));
     Value **tested = operands_with(l, &places, loop.tested);
