@@ -60,9 +60,13 @@ static Schedule choose_loops(const Sweep *sweep, const Generic *g)
     else if (!entry || !migrate_nest(g, entry, &loops))
         return schedule_around(g, choose_tile(g, &options), options.target);
     const char *fault = schedule_fault(g, &loops, &options);
-    if (fault)
+    if (!fault)
+        return loops;
+    if (!is_stored_nest(entry))
         diag_fatal(g->ctx, entry->loc, "illegal schedule: %s", fault);
-    return loops;
+    diag_note(g->ctx, entry->loc,
+              "these loops no longer suit the nest, so they are chosen anew: %s", fault);
+    return schedule_around(g, choose_tile(g, &options), options.target);
 }
 
 static void record_loops(ScheduleFile *record, const Op *op, const Generic *g,

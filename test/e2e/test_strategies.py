@@ -417,3 +417,14 @@ def test_tuning_passes_over_a_nest_without_loops(cli, tmp_path):
     )
     done = cli("tune", "m.mlir", "--budget=2s", "--target=scalar", "-o", "tuned", QUICK)
     assert " 0 rejected" in done.stdout
+
+
+def test_stored_loops_that_no_longer_suit_their_nest_get_a_note(cli, small, tmp_path):
+    cli("tune", small, "--target=scalar", "--budget=0", "-o", "plan")
+    plan = re.sub(r"  plan .*\n", "", (tmp_path / "plan").read_text())
+    plan = re.sub(r"oc unroll", "oc lanes", plan.replace("schedule 2", "schedule 1"))
+    (tmp_path / "plan").write_text(plan)
+    assert (
+        "no longer suit the nest"
+        in cli("compile", small, "--target=scalar", "--schedule=plan").stderr
+    )
