@@ -65,10 +65,55 @@ void lower_cond_if(Lowering *l)
     replace_by(l, branch);
 }
 
-/* scf.condition passes all the loop's values on to the body. */
-void lower_while_loop(Lowering *l)
+static bool is_invariant(const Op *loop, int index)
 {
-    const Block *test = &l->op->regions[0];
+    const Block *body = &loop->regions[1];
+    const Value *argument = body->arguments.items[index];
+    const Type *type = op_operand_type(loop, index);
+    return op_operand(body->last, index) == argument && argument->type == type &&
+           loop->regions[0].arguments.items[index]->type == type &&
+           loop->results[index].type == type;
+}
+
+typedef VEC(int) Places;
+
+/* A value that the body hands on unchanged is captured instead, and so needs no copy. Gives the
+ * places of the others. */
+static Places capture_invariants(Context *ctx, Op *loop)
+{
+    Places changing = {0};
+    for (int i = 0; i < loop->operand_count; i++) {
+        if (!is_invariant(loop, i)) {
+            VEC_PUSH(ctx, &changing, i);
+            continue;
+        }
+        value_replace_uses(&loop->results[i], op_operand(loop, i));
+        for (int r = 0; r < 2; r++)
+            value_replace_uses(loop->regions[r].arguments.items[i], op_operand(loop, i));
+    }
+    return changing;
+}
+
+static Value **operands_at(Context *ctx, const Op *op, const Places *places)
+{
+    Value **values = NEW_ARRAY(ctx, Value *, places->count);
+    for (int i = 0; i < places->count; i++)
+        values[i] = op_operand(op, places->items[i]);
+    return values;
+}
+
+static void keep_arguments(Block *block, const Places *places)
+{
+    for (int i = 0; i < places->count; i++) {
+        block->arguments.items[i] = block->arguments.items[places->items[i]];
+        block->arguments.items[i]->index = i;
+    }
+    block->arguments.count = places->count;
+}
+
+/* scf.condition passes all the loop's values on to the body. */
+static void end_with_condition(const Lowering *l, const Block *test)
+{
     const Builder b = builder_before(l->ctx, test->last);
     Value **passed = NEW_ARRAY(l->ctx, Value *, test->arguments.count + 1);
     passed[0] = build_truth(l, &b, op_operand(test->last, 0));
@@ -76,12 +121,31 @@ void lower_while_loop(Lowering *l)
         passed[i + 1] = test->arguments.items[i];
     op_create(&b, &builtin_ops[BUILTIN_CONDITION], test->arguments.count + 1, passed, 0, NULL);
     op_erase(test->last);
+}
 
-    Op *loop = convert(l, &builtin_ops[BUILTIN_WHILE]);
-    op_add_regions(l->ctx, loop, 2);
-    region_take(&loop->regions[0], &l->op->regions[0]);
+void lower_while_loop(Lowering *l)
+{
+    Context *ctx = l->ctx;
+    Op *old = l->op;
+    const Places carried = capture_invariants(ctx, old);
+    Op *yield = old->regions[1].last;
+    op_set_operands(ctx, yield, carried.count, operands_at(ctx, yield, &carried));
+    for (int r = 0; r < 2; r++)
+        keep_arguments(&old->regions[r], &carried);
+    end_with_condition(l, &old->regions[0]);
+
+    const Type **types = op_result_types(ctx, old);
+    for (int i = 0; i < carried.count; i++)
+        types[i] = types[carried.items[i]];
+    Op *loop = op_create(&l->b, &builtin_ops[BUILTIN_WHILE], carried.count,
+                         operands_at(ctx, old, &carried), carried.count, types);
+    op_copy_attrs(ctx, loop, old);
+    op_add_regions(ctx, loop, 2);
+    region_take(&loop->regions[0], &old->regions[0]);
     take_region(l, loop, 1);
-    replace_by(l, loop);
+    for (int i = 0; i < carried.count; i++)
+        value_replace_uses(&old->results[carried.items[i]], &loop->results[i]);
+    op_erase(old);
 }
 
 void lower_variable(Lowering *l)

@@ -1,5 +1,7 @@
 """The LSTM and SVDF of .tflite files. The integer results are TensorFlow Lite Micro's."""
 
+import json
+
 import numpy as np
 import pytest
 from tflite_runs import both_ways, pattern, refusal, run_calls
@@ -67,6 +69,13 @@ def test_an_lstms_code_does_not_grow_with_its_steps(cli, tmp_path):
         cli("compile", "model.tflite", "--target=cortex-m4", "-o", "out")
         lines.append((tmp_path / "out/model.c").read_text().count("\n"))
     assert lines[1] < 1.2 * lines[0]
+
+
+def test_an_lstm_keeps_one_copy_of_its_projected_inputs(cli, tmp_path):
+    (tmp_path / "model.tflite").write_bytes(bytes(float_lstm([1, 1000])))
+    done = cli("compile", "model.tflite", "--target=cortex-m4", "-o", "out", "--format=json")
+    projected = 1000 * 4 * UNITS * 4
+    assert projected < json.loads(done.stdout)["workspace_bytes"] < 2 * projected
 
 
 def integer_lstm(type):

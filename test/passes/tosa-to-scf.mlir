@@ -20,16 +20,16 @@ func.func @branches_capture_their_inputs(%c: tensor<1x1xi1>, %x: tensor<4xf32>) 
   return %0 : tensor<4xf32>
 }
 
-// CHECK-LABEL: func.func @the_condition_passes_every_value
-// CHECK: scf.while (%[[I:.*]] = %arg0, %[[LIMIT:.*]] = %arg1)
-// CHECK: %[[MORE:.*]] = tosa.greater %[[LIMIT]], %[[I]]
+// CHECK-LABEL: func.func @a_loop_carries_only_what_changes
+// CHECK: scf.while (%[[I:.*]] = %arg0) :
+// CHECK: %[[MORE:.*]] = tosa.greater %arg1, %[[I]]
 // CHECK: %[[TRUTH:.*]] = tensor.extract %[[MORE]][]
-// CHECK: scf.condition(%[[TRUTH]]) %[[I]], %[[LIMIT]]
+// CHECK: scf.condition(%[[TRUTH]]) %[[I]] :
 // CHECK: } do {
 // CHECK: %[[ONE:.*]] = arith.constant dense<1> : tensor<i32>
 // CHECK: %[[NEXT:.*]] = tosa.add %{{.*}}, %[[ONE]]
 // CHECK: scf.yield %[[NEXT]]
-func.func @the_condition_passes_every_value(%start: tensor<i32>, %limit: tensor<i32>) -> tensor<i32> {
+func.func @a_loop_carries_only_what_changes(%start: tensor<i32>, %limit: tensor<i32>) -> tensor<i32> {
   %0:2 = tosa.while_loop (%i = %start, %n = %limit) : (tensor<i32>, tensor<i32>) -> (tensor<i32>, tensor<i32>) {
     %more = tosa.greater %n, %i : (tensor<i32>, tensor<i32>) -> tensor<i1>
     tosa.yield %more : tensor<i1>
