@@ -72,6 +72,7 @@ static void generate(Pipeline *p)
     add(p, "specialize-rescales");
     add(p, "group-rows");
     add(p, "group-for-memory");
+    add(p, "pad-in-place");
     add(p, "schedule-loops");
     add(p, "pack-weights");
     add(p, "bufferize");

@@ -54,6 +54,7 @@ const Pass *const all_passes[] = {
     &specialize_rescales_pass,
     &group_rows_pass,
     &group_for_memory_pass,
+    &pad_in_place_pass,
     &schedule_pass,
     &pack_weights_pass,
     &bufferize_pass,

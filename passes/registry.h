@@ -57,6 +57,7 @@ extern const Pass stage_operands_pass;
 extern const Pass specialize_rescales_pass;
 extern const Pass group_rows_pass;
 extern const Pass group_for_memory_pass;
+extern const Pass pad_in_place_pass;
 extern const Pass schedule_pass;
 extern const Pass pack_weights_pass;
 extern const Pass bufferize_pass;

@@ -28,4 +28,12 @@ typedef struct CodegenOptions {
     const char *dump_layers; /* the directory for each layer's output; or NULL */
 } CodegenOptions;
 
+/* Whether a layer may store its result as the next one wants it. Checksums, dumps and the smallest
+ * workspace need it as the model has it. */
+static inline bool may_reshape_results(const CodegenOptions *options)
+{
+    return target_has(options->target, HAS_AMPLE_MEMORY) && options->optimize != OPTIMIZE_MEMORY &&
+           !options->self_test && !options->dump_layers;
+}
+
 #endif

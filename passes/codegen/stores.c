@@ -1,8 +1,18 @@
 #include "passes/codegen/stores.h"
 
+/* As where a border is filled around what a producer has stored. */
+static bool is_in_place(const Expr *address, const Expr *value)
+{
+    return value->kind == EXPR_LOAD && value->slot == address->slot &&
+           value->affine == address->affine && value->args[0] == address->args[0] &&
+           value->lanes == address->lanes && value->extent == address->extent;
+}
+
 static void add_block(Context *ctx, const Expr *address, const Expr *value, int64_t count,
                       StmtList *out)
 {
+    if (is_in_place(address, value))
+        return;
     if (value->kind != EXPR_WHEN) {
         const StmtKind kind = value->kind == EXPR_LOAD ? STMT_COPY : STMT_FILL;
         stmt_add(ctx, out, (Stmt){kind, .count = count, .address = address},
@@ -13,6 +23,7 @@ static void add_block(Context *ctx, const Expr *address, const Expr *value, int6
     for (int side = 0; side < 2; side++) {
         Stmt *branch = stmt_add(ctx, out, (Stmt){.kind = STMT_BLOCK}, truths[side], NULL);
         add_block(ctx, address, value->args[side + 1], count, &branch->body);
+        out->count -= !branch->body.count;
     }
 }
 
@@ -81,7 +92,8 @@ void add_stores(const Widening *w, bool is_block, StmtList *out)
         const Expr *address = widen_address(w, store);
         if (is_block && address->lanes)
             add_block(ctx, address, widen(w, store->value), address->lanes, out);
-        else
+        else if (!(store->value->inputs >> address->slot & 1) ||
+                 !is_in_place(address, widen(w, store->value)))
             stmt_add(ctx, out, (Stmt){STMT_STORE, .address = address},
                      widen_fully(w, without_narrowing(ctx, w->target, address, store->value)),
                      NULL);

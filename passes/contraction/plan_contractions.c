@@ -138,10 +138,7 @@ static void choose_staging(Planner *p, const Method *method)
     plan->b = (OperandPlan){.storage = method->b};
     if (!o->c.b_is_static)
         plan->b = (OperandPlan){method->b, in_words || is_worth_a_copy(p, o->b), has_lanes};
-    /* Hooks, checksums and the smallest workspace want tensors in the model's own types. */
-    plan->retypes_producer = o->is_integer && target_has(options->target, HAS_AMPLE_MEMORY) &&
-                             options->optimize != OPTIMIZE_MEMORY && !options->self_test &&
-                             !options->dump_layers;
+    plan->retypes_producer = o->is_integer && may_reshape_results(options);
 }
 
 static bool is_reshaped(const ContractionPlan *plan)

@@ -3,12 +3,13 @@
  *     %t = generic(%x);  %y = generic(%t);  return %y
  * ->  %t = loop.buffer;  generic(%x, %t);  generic(%t, %y)          with %y an argument
  *
- * A result is made in the buffer that it is returned or yielded in, and an update works in place,
- * wherever nothing else can see the difference. */
+ * Wherever nothing can see the difference, a tensor is made in its home (homes.h) and not copied
+ * there. */
 #include "ir/builtin.h"
 #include "loops/buffer.h"
 #include "loops/group.h"
 #include "loops/substitute.h"
+#include "passes/memory/homes.h"
 #include "passes/registry.h"
 #include "passes/schedule/loop_order.h"
 #include "support/integer.h"
@@ -17,7 +18,7 @@ typedef struct {
     Context *ctx;
     const CodegenOptions *options;
     Map buffers; /* of tensors that have been made */
-    Map homes;   /* the buffers in which tensors are to be made */
+    Homes homes;
     VEC(Op *) replaced;
 } Bufferizer;
 
@@ -32,7 +33,7 @@ static Value *buffer_of(const Bufferizer *z, Value *tensor)
 
 static Value *make_buffer(Bufferizer *z, const Builder *b, Value *tensor)
 {
-    Value *home = map_get(&z->homes, tensor);
+    Value *home = map_get(&z->homes.buffers, tensor);
     Value *buffer = home ? home : build_buffer(b, tensor->type);
     map_put(z->ctx, &z->buffers, tensor, buffer);
     return buffer;
@@ -43,9 +44,14 @@ static void write_into(Generic *g, int result, Value *buffer)
     g->results.items[result] = (Result){buffer->type, generic_input(g, buffer)};
 }
 
+static const char *variable_of(const Value *buffer)
+{
+    return loop_code(buffer->op) == LOOP_BUFFER ? op_string(buffer->op, "name") : NULL;
+}
+
 static void emit_copy(const Bufferizer *z, const Builder *b, Value *from, Value *to)
 {
-    if (from == to)
+    if (from == to || (variable_of(from) && variable_of(from) == variable_of(to)))
         return;
     Generic copy = generic_copy(z->ctx, from);
     write_into(&copy, 0, to);
@@ -55,50 +61,14 @@ static void emit_copy(const Bufferizer *z, const Builder *b, Value *from, Value 
     generic_emit(b, &copy);
 }
 
-static bool is_made_in(const Value *tensor, const Block *block)
-{
-    const LoopCode code = loop_code(tensor->op);
-    return tensor->op && outermost_op(tensor->op)->parent == block &&
-           (code == LOOP_GENERIC || code == LOOP_GROUP || code == LOOP_EMPTY || code == LOOP_READ ||
-            code == LOOP_CUSTOM || builtin_code(tensor->op) == BUILTIN_IF);
-}
-
-/* The tensor whose buffer a generic's result takes over, or NULL. */
-static Value *updated_in_place(const Value *result)
-{
-    const Generic *g = generic_properties(result->op);
-    const int slot = g ? g->results.items[result->index].destination : NO_DESTINATION;
-    if (slot == NO_DESTINATION || (generic_loaded_inputs(g) >> slot & 1))
-        return NULL;
-    for (int i = 0; i < result->index; i++)
-        if (g->results.items[i].destination == slot)
-            return NULL;
-    Value *tensor = op_operand(result->op, slot);
-    while (value_has_one_use(tensor) && loop_code(tensor->op) == LOOP_VIEW)
-        tensor = op_operand(tensor->op, 0);
-    return value_has_one_use(tensor) && is_made_in(tensor, outermost_op(result->op)->parent)
-               ? through_group(tensor)
-               : NULL;
-}
-
-static void choose_home(Bufferizer *z, const Block *block, Value *tensor, Value *buffer)
-{
-    tensor = through_group(view_source(tensor));
-    if (!is_made_in(tensor, block))
-        return;
-    for (Value *earlier; (earlier = updated_in_place(tensor));)
-        tensor = earlier;
-    if (!map_get(&z->homes, tensor))
-        map_put(z->ctx, &z->homes, tensor, buffer);
-}
-
 /* Bufferizes a block whose terminator's operands are to end up in `homes`, which it does not read.
  */
 static void bufferize_into(Bufferizer *z, Block *block, Value *const *homes)
 {
     Op *terminator = block->last;
+    choose_variable_homes(&z->homes, block);
     for (int i = 0; i < terminator->operand_count; i++)
-        choose_home(z, block, op_operand(terminator, i), homes[i]);
+        choose_home(&z->homes, block, op_operand(terminator, i), homes[i]);
     bufferize_ops(z, block);
     const Builder b = builder_before(z->ctx, terminator);
     for (int i = 0; i < terminator->operand_count; i++)
@@ -127,8 +97,8 @@ static void bufferize_generic(Bufferizer *z, Op *op, const Builder *setup, const
     for (int i = 0; i < op->result_count; i++) {
         Value *result = &op->results[i];
         const int slot = g.results.items[i].destination;
-        if (updated_in_place(result))
-            map_put(z->ctx, &z->homes, result, g.inputs.items[slot]);
+        if (updated_in_place(&z->homes, result))
+            map_put(z->ctx, &z->homes.buffers, result, g.inputs.items[slot]);
         Value *buffer = group_of(op) && op != group_last_member(group_of(op))
                             ? ring_buffer(z, setup, result)
                             : make_buffer(z, setup, result);
@@ -195,6 +165,19 @@ static void carry(Bufferizer *z, Op *yield, Value *const *carried, const Map *is
     op_set_operands(z->ctx, yield, 0, NULL);
 }
 
+/* The body may update a carried value in place, unless it gets that value twice. */
+static void own_arguments(Bufferizer *z, const Block *body)
+{
+    Map first_users = {0};
+    for (int i = 0; i < body->arguments.count; i++) {
+        Value *argument = body->arguments.items[i];
+        const Value *twin = map_get(&first_users, buffer_of(z, argument));
+        map_put(z->ctx, &z->homes.owned, twin ? twin : argument, twin ? NULL : argument);
+        map_put(z->ctx, &first_users, buffer_of(z, argument), twin ? twin : argument);
+    }
+    map_clear(z->ctx, &first_users);
+}
+
 static void bufferize_while(Bufferizer *z, Op *op, const Builder *b)
 {
     Block *test = &op->regions[0];
@@ -206,6 +189,7 @@ static void bufferize_while(Bufferizer *z, Op *op, const Builder *b)
         map_put(z->ctx, &is_carried, carried[i], carried[i]);
         emit_copy(z, b, buffer_of(z, op_operand(op, i)), carried[i]);
     }
+    choose_variable_homes(&z->homes, test);
     bufferize_ops(z, test);
     Op *condition = test->last;
     const Builder before_condition = builder_before(z->ctx, condition);
@@ -217,6 +201,8 @@ static void bufferize_while(Bufferizer *z, Op *op, const Builder *b)
         map_put(z->ctx, &z->buffers, &op->results[i], passed);
     }
     op_set_operands(z->ctx, condition, 1, op_operand_values(z->ctx, condition));
+    own_arguments(z, body);
+    choose_variable_homes(&z->homes, body);
     bufferize_ops(z, body);
     carry(z, body->last, carried, &is_carried);
     map_clear(z->ctx, &is_carried);
@@ -245,13 +231,6 @@ static void bufferize_custom(Bufferizer *z, Op *op, const Builder *b)
     op_set_attr(z->ctx, call, "input_count", attr_int(z->ctx, ELEM_I64, op->operand_count));
 }
 
-static Value *variable_buffer(const Builder *b, const Op *access, const Type *type)
-{
-    Value *buffer = build_buffer(b, type);
-    op_set_attr(b->ctx, buffer->op, "name", op_attr(access, "name"));
-    return buffer;
-}
-
 static void bufferize_loop_op(Bufferizer *z, Op *op, const Builder *b)
 {
     switch (loop_code(op)) {
@@ -278,7 +257,8 @@ static void bufferize_ops(Bufferizer *z, Block *block)
 {
     FOR_EACH_OP (op, block) {
         const Builder b = builder_before(z->ctx, op);
-        if (op_has_trait(op, TRAIT_TERMINATOR) || op_has_trait(op, TRAIT_CONSTANT))
+        if (op_has_trait(op, TRAIT_TERMINATOR) || op_has_trait(op, TRAIT_CONSTANT) ||
+            loop_code(op) == LOOP_BUFFER)
             continue;
         if (extracts_only_element(op)) {
             op_set_operands(z->ctx, op, 1, (Value *[]){addressable(z, &b, op_operand(op, 0))});
@@ -324,6 +304,7 @@ static void run(const PassRun *run)
     }
     op_set_attr(ctx, func, "signature", op_attr(func, "function_type"));
     erase_dead_ops(func);
+    z.homes = homes_start(ctx, func);
     for (int i = 0; i < body->last->operand_count; i++)
         block_add_argument(ctx, body, op_operand_type(body->last, i));
     for (int i = 0; i < body->arguments.count; i++) {
@@ -342,7 +323,8 @@ static void run(const PassRun *run)
     merge_signature_attrs(ctx, func, input_count, body->arguments.count);
     func_update_type(ctx, func);
     map_clear(ctx, &z.buffers);
-    map_clear(ctx, &z.homes);
+    map_clear(ctx, &z.homes.buffers);
+    map_clear(ctx, &z.homes.owned);
 }
 
 const Pass bufferize_pass = {
