@@ -7,7 +7,7 @@
 #include "passes/frontend/layout.h"
 #include "support/integer.h"
 
-enum { LEAST_SHIFT = 2, GREATEST_SHIFT = 62, UNSIGNED_OFFSET = 128 };
+enum { LEAST_SHIFT = 2, GREATEST_SHIFT = 62 };
 
 Multiplier multiplier_of(double factor)
 {

@@ -69,17 +69,32 @@ Value *make_nearest_resize(const Builder *b, Value *x, const Sampling *samplings
                   &gain);
 }
 
+/* The sums of i16 may need 36 bits, so each byte is resized apart. A large gain is cut by 128, and
+ * the lowest bit then says whether any was lost. */
+static Value *sums_of_i16(const Builder *b, Value *x, const Sampling *samplings, int64_t *gain)
+{
+    Value *high = make_cast(b, make_with(b, TOSA_ARITHMETIC_RIGHT_SHIFT, x, 8), ELEM_I8);
+    Value *low = make_with(b, TOSA_BITWISE_XOR, make_cast(b, x, ELEM_I8), INT8_MIN);
+    high = resize(b, high, samplings, "BILINEAR", ELEM_I32, gain);
+    low = resize(b, low, samplings, "BILINEAR", ELEM_I32, gain);
+    low = make_with(b, TOSA_ADD, low, 128 * (double)*gain);
+    if (*gain <= 1 << 14)
+        return make_binary(b, TOSA_ADD, make_with(b, TOSA_MUL, high, 256), low);
+    *gain /= 128;
+    Value *lost = make_with(b, TOSA_MINIMUM, make_with(b, TOSA_BITWISE_AND, low, UINT8_MAX), 1);
+    high = make_binary(b, TOSA_ADD, high, make_with(b, TOSA_ARITHMETIC_RIGHT_SHIFT, low, 8));
+    return make_binary(b, TOSA_ADD, make_with(b, TOSA_MUL, high, 2), lost);
+}
+
 Value *make_bilinear_resize(const Builder *b, Value *x, const Sampling *samplings)
 {
     const Elem elem = x->type->elem;
-    const Elem sum_elem = elem_is_float(elem) ? elem : elem == ELEM_I8 ? ELEM_I32 : ELEM_I48;
     int64_t gain = 1;
-    Value *sums =
-        resize(b, without_unread(b, x, samplings), samplings, "BILINEAR", sum_elem, &gain);
+    x = without_unread(b, x, samplings);
     if (elem_is_float(elem))
-        return sums;
-    if (sum_elem == ELEM_I48 && gain <= 1 << 14)
-        sums = make_scaled(b, sums, multiplier_of(1));
+        return resize(b, x, samplings, "BILINEAR", elem, &gain);
+    Value *sums = elem == ELEM_I16 ? sums_of_i16(b, x, samplings, &gain)
+                                   : resize(b, x, samplings, "BILINEAR", ELEM_I32, &gain);
     /* The last bit of the multiplier takes halves away from zero, and moves nothing else. */
     Multiplier inverse = multiplier_of(1 / (double)gain);
     inverse.multiplier++;

@@ -4,8 +4,6 @@
 #include "passes/frontend/division.h"
 #include "passes/tflite/rules.h"
 
-enum { UNSIGNED_OFFSET = 128 };
-
 /* As C converts, but a float saturates. Scales play no part. */
 Value *tfl_cast(const Layer *l)
 {

@@ -6,7 +6,7 @@
 
 #include "ir/print.h"
 
-enum { UNSIGNED_OFFSET = 128, MAX_KNOWN_INTS = 1 << 16 };
+enum { MAX_KNOWN_INTS = 1 << 16 };
 
 int64_t layer_int(const Layer *l, const char *name)
 {

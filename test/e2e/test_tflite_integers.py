@@ -97,6 +97,12 @@ LAYERS = {
         [1, 16, 11, 8],
         half_pixel_centers=1,
     ),
+    "bilinear i16": layer(
+        "RESIZE_BILINEAR", [WORDS], WORDS, lambda g: [g.constant([13, 11])], [1, 13, 11, 8]
+    ),
+    "bilinear i16, doubled": layer(
+        "RESIZE_BILINEAR", [WORDS], WORDS, lambda g: [g.constant([16, 16])], [1, 16, 16, 8]
+    ),
     "grouped conv": layer(
         "CONV_2D",
         [BYTES],
