@@ -1,7 +1,8 @@
 """Quantized operators of .tflite files.
 
 A checksum is of what the reference kernels of TensorFlow Lite Micro give for the same model and
-inputs. Round scales put many results on a half, where the order of roundings shows.
+inputs, or LiteRT's for the resize of int16, which it lacks. Round scales put many results on a
+half, where the order of roundings shows.
 """
 
 import zlib
@@ -167,6 +168,8 @@ CHECKSUMS = {
     "to uint8": 0xF7BA04CA,
     "average pool": 0x8071ED08,
     "bilinear": 0x00C1A71D,
+    "bilinear i16": 0xD8E06C3A,
+    "bilinear i16, doubled": 0x2EE4AAF0,
     "grouped conv": 0xEBDA2F75,
     "conv i4": 0xAD112D50,
     "depthwise i16": 0xD499913F,
