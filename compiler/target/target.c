@@ -22,6 +22,8 @@ static const Instruction pmaddwd_of_bytes = {IN_LANES("i16_i8x2", 2, I16, I8, I3
 static const Instruction vpdpbusd = {IN_LANES("u8_i8x4", 4, U8, I8, I32)};
 static const Instruction vpdpwssd = {IN_LANES("i16_i16x2", 2, I16, I16, I32)};
 static const Instruction sdot = {IN_LANES("i8_i8x4", 4, I8, I8, I32)};
+static const Instruction smmla = {"i8_i8x8", .m = 2,  .n = 2,   .k = 8,
+                                  ELEM_I8,   ELEM_I8, ELEM_I32, .issues = 1};
 
 /* One sum, in a scalar register. */
 #define IN_SCALAR(text, depth, a_elem, b_elem)                                                     \
@@ -147,6 +149,18 @@ static const Target aarch64 = {
     .costs = &neon_costs,
 };
 
+static const Target aarch64_i8mm = {
+    .name = "aarch64-i8mm",
+    .header = "tosa2c_i8mm.h",
+    .cflags = "-march=armv8.2-a+dotprod+i8mm",
+    .toolchain = UNLESS_ON_AARCH64(&aarch64_i8mm_toolchain),
+    WITH_INTRINSICS,
+    .lanes = 4,
+    .registers = 32,
+    .instructions = INSTRUCTIONS(&smmla, &sdot),
+    .costs = &neon_costs,
+};
+
 #define MICROCONTROLLER                                                                            \
     .store_width = 1, .least_alignment = 8, .largest_buffer = INT32_MAX,                           \
     .costs = &microcontroller_costs
@@ -209,6 +223,6 @@ static const Target rv32 = {
     .instructions = no_instructions,
 };
 
-const Target *const all_targets[] = {&generic,    &avx2,   &avx_vnni,  &avx512,
-                                     &aarch64,    &scalar, &cortex_m0, &cortex_m4,
-                                     &cortex_m55, &rv32,   NULL};
+const Target *const all_targets[] = {&generic,   &avx2,         &avx_vnni, &avx512,
+                                     &aarch64,   &aarch64_i8mm, &scalar,   &cortex_m0,
+                                     &cortex_m4, &cortex_m55,   &rv32,     NULL};

@@ -37,8 +37,9 @@ const Toolchain rv32_toolchain = {
     1 << 29,
 };
 
-const Toolchain aarch64_toolchain = {
-    {"aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu and libc6-dev-arm64-cross"},
-    "-march=armv8.2-a+dotprod",
-    .emulator = {"qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max", "qemu-user"},
-};
+#define AARCH64_LINUX                                                                              \
+    .compiler = {"aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu and libc6-dev-arm64-cross"},      \
+    .emulator = {"qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max", "qemu-user"}
+
+const Toolchain aarch64_toolchain = {AARCH64_LINUX, .flags = "-march=armv8.2-a+dotprod"};
+const Toolchain aarch64_i8mm_toolchain = {AARCH64_LINUX, .flags = ""};

@@ -18,6 +18,6 @@ typedef struct {
 } Toolchain;
 
 extern const Toolchain host_toolchain, cortex_m0_toolchain, cortex_m4_toolchain,
-    cortex_m55_toolchain, rv32_toolchain, aarch64_toolchain;
+    cortex_m55_toolchain, rv32_toolchain, aarch64_toolchain, aarch64_i8mm_toolchain;
 
 #endif
