@@ -4,6 +4,8 @@
 #include <string.h>
 #if defined(__x86_64__)
 #include <cpuid.h>
+#elif defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
 #endif
 
 #if defined(__x86_64__)
@@ -25,6 +27,8 @@ static const Target *native_target(void)
         return target_named("x86-64-avx512-vnni");
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         return target_named(has_avx_vnni() ? "x86-64-avx-vnni" : "x86-64-avx2");
+#elif defined(HWCAP2_I8MM)
+    return target_named(getauxval(AT_HWCAP2) & HWCAP2_I8MM ? "aarch64-i8mm" : "aarch64");
 #elif defined(__aarch64__)
     return target_named("aarch64");
 #endif

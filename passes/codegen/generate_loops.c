@@ -14,7 +14,6 @@
 #include "passes/codegen/naming.h"
 #include "passes/codegen/nest.h"
 #include "passes/registry.h"
-#include "passes/schedule/grouping.h"
 #include "support/integer.h"
 #include "support/text.h"
 

@@ -12,10 +12,10 @@
 #include "passes/contraction/forms.h"
 #include "passes/contraction/methods.h"
 #include "passes/contraction/retype.h"
-#include "passes/contraction/sliding.h"
 #include "passes/contraction/staging.h"
 #include "passes/contraction/words.h"
 #include "passes/registry.h"
+#include "passes/schedule/sliding.h"
 
 typedef struct {
     Builder b;

@@ -5,8 +5,8 @@
 #include "loops/analysis/window.h"
 #include "passes/codegen/by_parts.h"
 #include "passes/codegen/strided.h"
-#include "passes/contraction/sliding.h"
 #include "passes/schedule/lane_choice.h"
+#include "passes/schedule/sliding.h"
 #include "support/integer.h"
 
 enum {

@@ -20,6 +20,7 @@ COMPILERS = {
     "cortex-m55": "arm-none-eabi-gcc -mcpu=cortex-m55 -mthumb -mfloat-abi=hard",
     "rv32": "riscv64-unknown-elf-gcc -march=rv32imac -mabi=ilp32",
     "aarch64": "aarch64-linux-gnu-gcc",
+    "aarch64-i8mm": "aarch64-linux-gnu-gcc -march=armv8.2-a+dotprod+i8mm",
 }
 STRICT = ["-std=c99", "-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror"]
 SOFT_FLOAT = re.compile(r"__aeabi_(c?[fd]|u?[il]2[fd])|__\w+[sd]f\d?\b|__fix")
@@ -120,6 +121,7 @@ def test_random_programs_agree_with_the_interpreter(tosa2c, tmp_path, target):
         ["--target=cortex-m55", "--cflags=-Os", "--optimize=memory", "--io=workspace"],
         ["--target=aarch64", "--cflags=-O0 -DTOSA2C_EMULATE"],
         ["--target=aarch64", "--cflags=-march=armv8-a"],
+        ["--target=aarch64-i8mm", "--cflags=-O0 -DTOSA2C_EMULATE"],
         ["--target=scalar", "--cc=tcc"],
         ["--target=generic", "--cc=tcc", "--threads=1"],
     ],

@@ -1,4 +1,4 @@
-#include "passes/contraction/sliding.h"
+#include "passes/schedule/sliding.h"
 
 #include "loops/analysis/collapse.h"
 #include "loops/analysis/window.h"

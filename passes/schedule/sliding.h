@@ -2,8 +2,8 @@
  * of the tile can share it, once the taps are the innermost reduction and are unrolled.
  *
  *     sum_k a[4 x + k] * w[k], k < 12      ->      sum_c sum_t a[4 (x + t) + c] * w[4 t + c] */
-#ifndef TOSA2C_PASSES_CONTRACTION_SLIDING_H
-#define TOSA2C_PASSES_CONTRACTION_SLIDING_H
+#ifndef TOSA2C_PASSES_SCHEDULE_SLIDING_H
+#define TOSA2C_PASSES_SCHEDULE_SLIDING_H
 
 #include "loops/analysis/contraction.h"
 
