@@ -41,10 +41,11 @@ class Draft:
         self.graph = self.model.main
         self.oracle = oracle
         self.calls = 1
+        self.spread = self.pick(2, 2, 2, 12)  # how far a scale may be from the one that suits
         self.has_round_scales = self.chance(0.4)
         self.bounds = {}  # of the values of an input, where they are not its type's or its reach
         self.reaches = {}
-        self.distinct = set()  # float inputs that get no round values, and so no equal ones
+        self.distinct = set()  # inputs in which no two elements are equal
         self.trim = None  # cuts from a call's outputs what the oracle leaves undefined
 
     def between(self, low, high):
@@ -61,7 +62,7 @@ class Draft:
 
     def scale(self, about):
         """Round scales put results on halves, where the last bit of a multiplier shows."""
-        scale = self.around(about, 2)
+        scale = self.around(about, self.spread)
         if self.has_round_scales:
             scale = self.pick(2.0 ** round(np.log2(scale)), *[float(f"{scale:.0e}")] * 2)
         return float(np.float32(scale))
@@ -95,6 +96,7 @@ class Draft:
             tensor = self.graph.tensor(shape, type)
             self.reaches[tensor] = reach
             return tensor
+        reach = max(reach, 0.05)  # TFLM overflows when it quantizes an activation's bounds.
         scale = self.scale(reach / (32768 if type == "i16" else 128))
         zero_point = self.pick(0, -128, self.between(-128, 127), *self.random.integers(-30, 30, 2))
         zero_point = {"i8": int(zero_point), "u8": int(zero_point) + 128, "i16": 0}[type]
@@ -120,6 +122,8 @@ class Draft:
         whole = np.iinfo(tensor.dtype)
         usual = (whole.min, whole.max) if whole.bits <= 16 else (max(whole.min, -1000), 1000)
         low, high = self.bounds.get(tensor, usual)
+        if tensor in self.distinct:
+            return (low + self.random.choice(high - low + 1, shape, False)).astype(tensor.dtype)
         values = self.random.integers(low, high + 1, shape)
         ends = self.random.choice([low, high, np.clip(tensor.zero_point, low, high)], shape)
         return np.where(self.random.random(shape) < 0.08, ends, values).astype(tensor.dtype)

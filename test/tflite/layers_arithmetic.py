@@ -19,7 +19,7 @@ def either_way(d, x, other):
     return d.pick([x, other], [other, x])
 
 
-@layer("ADD SUB MUL", REAL + " i32")
+@layer("ADD SUB MUL", REAL + " i32", ranks=(0, 1, 2, 3, 4, 4, 5))
 @layer("SQUARED_DIFFERENCE", REAL)
 @layer("SQUARED_DIFFERENCE", "i32", is_first=True)
 def arithmetic(d, name, x):
@@ -30,6 +30,8 @@ def arithmetic(d, name, x):
     # TFLM ignores the activation of some operators on int32.
     has_activation = name != "SQUARED_DIFFERENCE" and x.type != "i32"
     options = {"activation": d.activation()} if has_activation else {}
+    if name in ("ADD", "SUB"):
+        options["pot_scale_int16"] = d.chance()
     return d.op(name, either_way(d, x, other), d.result(result, x.type, reach), **options)
 
 
@@ -185,7 +187,7 @@ def cast(d, name, x):
     return [d.op(name, [x], d.graph.tensor(x.shape, type))]
 
 
-@layer("MEAN SUM", REAL)
+@layer("MEAN SUM", REAL, ranks=(1, 2, 3, 4, 4, 5))
 @layer("REDUCE_MAX REDUCE_MIN", "f32 i8")
 @layer("REDUCE_ALL", "bool")
 @layer("REDUCE_ANY", "bool", oracle=LITERT)

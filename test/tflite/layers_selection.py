@@ -35,7 +35,7 @@ def only_detections(outputs):
 @layer("TFLite_Detection_PostProcess", "f32", is_first=True)
 @layer("TFLite_Detection_PostProcess", "f32 u8", oracle=LITERT, is_first=True)
 def detection(d, name, x):
-    count, classes, most = d.between(12, 60), d.between(1, 6), d.between(1, 10)
+    count, classes, most = d.between(12, 36), d.between(1, 6), d.between(1, 10)
     is_regular = d.chance()
     # With several classes for a box, TFLM writes beyond its outputs.
     each = 1 if is_regular or d.oracle == MICRO else d.between(1, classes)

@@ -69,6 +69,15 @@ def svdf(d, name, x):
     return d.op(name, inputs, y, rank=rank, activation=d.activation())
 
 
+@layer("CIRCULAR_BUFFER", "i8", ranks=(4,), is_first=True)
+def circular_buffer(d, name, x):
+    """It runs in each call: after an early end, TFLM's outputs have no meaning."""
+    x.shape = (1, 1, *x.shape[2:])
+    y = d.like(x, [1, d.between(1, 6), *x.shape[2:]])
+    y.is_variable, d.calls = True, 8
+    return d.op(name, [x], y, cycles_max=1)
+
+
 def in_graph(d, name, inputs, draw):
     """A subgraph whose inputs are like the given tensors. `draw` returns its outputs."""
     outer, d.graph = d.graph, d.model.graph(name)

@@ -28,7 +28,8 @@ def weight_type(d, x):
 
 
 def parameters(d, x, shape, type, axis, terms, bias_types=("i64", "i32")):
-    """Weights, a bias, and the reach of their sums."""
+    """Weights, a bias, and the reach of their sums. `bias_types` are those that TFLM takes for
+    an int16 input."""
     weights = d.weights(shape, type, 1 / math.sqrt(terms), axis if d.chance(0.7) else None)
     bias_type = {"f32": "f32", "i8": "i32", "i16": d.pick(*bias_types)}[x.type]
     return weights, d.bias(shape[axis], bias_type, x, weights, d.reach(x)), d.reach(x)
@@ -43,7 +44,8 @@ def convolution(d, name, x):
     shape = [count, *kernel, depth // groups]
     weights, bias, reach = parameters(d, x, shape, weight_type(d, x), 0, math.prod(shape[1:]))
     y = d.result([x.shape[0], *size, count], x.type, reach)
-    return d.op(name, [x, weights, bias], y, activation=d.activation(), **options)
+    inputs = [x, weights, bias if d.chance(0.85) else None]
+    return d.op(name, inputs, y, activation=d.activation(), **options)
 
 
 @layer("DEPTHWISE_CONV_2D", REAL, ranks=(4,))
@@ -66,7 +68,7 @@ def transposed_convolution(d, name, x):
         for extent, taps, stride in zip(x.shape[1:3], kernel, strides, strict=True)
     ]
     shape, type = [count, *kernel, x.shape[3]], "f32" if x.type == "f32" else "i8"
-    weights, bias, reach = parameters(d, x, shape, type, 0, math.prod(shape[1:]), ["i64"])
+    weights, bias, reach = parameters(d, x, shape, type, 0, math.prod(shape[1:]), ["i64", "i16"])
     y = d.result([x.shape[0], *size, count], x.type, reach)
     inputs = [d.integers(y.shape), weights, x, bias][: d.pick(3, 4, 4)]
     options = {"padding": padding, "stride_h": strides[0], "stride_w": strides[1]}
@@ -80,6 +82,8 @@ def fully_connected(d, name, x):
     weights = d.weights(
         [count, depth], type, depth**-0.5, 0 if type == "i8" and d.chance() else None
     )
+    if type == x.type and d.chance(0.2):
+        weights = d.feed(d.result(weights.shape, type, depth**-0.5))
     bias_type = {"f32": "f32", "i8": "i32", "i16": d.pick("i64", "i32")}[x.type]
     bias = d.bias(count, bias_type, x, weights, d.reach(x)) if d.chance(0.8) else None
     rows = x.shape[:-1] if keeps else [math.prod(x.shape) // depth]
@@ -87,7 +91,7 @@ def fully_connected(d, name, x):
     return d.op(name, [x, weights, bias], y, activation=d.activation(), keep_num_dims=keeps)
 
 
-@layer("BATCH_MATMUL", REAL, ranks=(2, 3, 4))
+@layer("BATCH_MATMUL", REAL, ranks=(2, 3, 4, 5))
 def batch_matmul(d, name, x):
     adj_x, adj_y, columns = d.chance(0.3), d.chance(0.3), d.channels()
     rows, depth = x.shape[-2:][:: -1 if adj_x else 1]
