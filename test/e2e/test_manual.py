@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 from manual import PAGES, blocks, examples, follow
+from test_tflite_recurrent import integer_svdf
 from tflite_writer import Model
 
 PAGES_OF_SUITES = {
@@ -81,6 +82,22 @@ def test_the_commands_run(root, build, tmp_path, monkeypatch, page):
     if page == "docs/validation.md":
         (tmp_path / "model.mlir").write_text(CLAMP)
     follow(commands_of(page, build), tmp_path, build)
+
+
+STREAMING_MAIN = """int main(void)
+{
+    int8_t features[KWS_IN0_COUNT] = {100}, first[KWS_OUT0_COUNT], second[KWS_OUT0_COUNT];
+    setup();
+    return !classify(features, first) || !classify(features, second) || first[0] == second[0];
+}
+"""
+
+
+def test_the_program_that_replaces_tflms_keeps_its_state(build, tmp_path):
+    (tmp_path / "kws.tflite").write_bytes(bytes(integer_svdf("i16")[0]))
+    (tmp_path / "app.c").write_text(blocks("docs/from-tflm.md", "c")[0] + STREAMING_MAIN)
+    commands = ["tosa2c compile kws.tflite -o out", "cc out/*.c app.c -lm", "./a.out"]
+    follow([(command, "") for command in commands], tmp_path, build)
 
 
 @pytest.mark.parametrize(("page", "suite"), PAGES_OF_SUITES.items())
