@@ -112,15 +112,15 @@ static void print_gather(CScope *scope, const Expr *load)
     if (!is_computed) {
         c_address(scope, load);
         text_puts(out, ", ");
-        print_ramp(scope, &(Affine){0}, load->extent);
+        print_ramp(scope, &(Affine){0}, load->stride);
     } else {
         c_variable(scope, load->slot);
-        const bool has_ramp = load->extent || !affine_equal(load->affine, &(Affine){0});
+        const bool has_ramp = load->stride || !affine_equal(load->affine, &(Affine){0});
         text_puts(out, has_ramp ? ", tosa_vadd_i32(" : ", ");
         c_expr(scope, load->args[0]);
         if (has_ramp) {
             text_puts(out, ", ");
-            print_ramp(scope, load->affine, load->extent);
+            print_ramp(scope, load->affine, load->stride);
             text_putc(out, ')');
         }
     }
@@ -134,12 +134,12 @@ static void print_raw_load(CScope *scope, const Expr *load)
     if (!load->lanes && !load->depth) {
         text_puts(out, load->storage == ELEM_U32 ? "(int64_t)" : "");
         c_element(scope, load);
-    } else if (!load->depth && (is_gather || load->extent != 1)) {
+    } else if (!load->depth && (is_gather || load->stride != 1)) {
         print_gather(scope, load);
     } else {
-        const bool is_partial = load->lanes && load->extent && load->lanes < scope->target->lanes;
-        const bool is_apart = load->depth && is_partial && load->extent != load->depth;
-        const char *verb = load->lanes && !load->extent ? "splat"
+        const bool is_partial = load->lanes && load->stride && load->lanes < scope->target->lanes;
+        const bool is_apart = load->depth && is_partial && load->stride != load->depth;
+        const char *verb = load->lanes && !load->stride ? "splat"
                            : is_apart                   ? "gather"
                            : is_partial                 ? "loadn"
                                                         : "load";
@@ -147,7 +147,7 @@ static void print_raw_load(CScope *scope, const Expr *load)
                     load->lanes ? c_access_suffix(out->ctx, load) : operand_suffix(out->ctx, load));
         c_address(scope, load);
         if (is_apart)
-            text_printf(out, ", %" PRId64, load->extent);
+            text_printf(out, ", %" PRId64, load->stride);
         if (is_partial)
             text_printf(out, ", %d", load->lanes);
         text_puts(out, scope->is_in_parts ? ", part)" : ")");
@@ -295,7 +295,7 @@ static void print(CScope *scope, const Expr *expr, Precedence outer)
     } else if (expr->kind == EXPR_VARIABLE) {
         c_variable(scope, expr->slot);
     } else if (expr->kind == EXPR_INDEX && expr->lanes) {
-        print_ramp(scope, expr->affine, expr->extent);
+        print_ramp(scope, expr->affine, expr->stride);
     } else if (expr->kind == EXPR_INDEX) {
         print_affine(scope, expr->affine, true);
     } else if (expr->kind == EXPR_LOAD) {

@@ -71,7 +71,7 @@ static void print_store(CScope *scope, const Stmt *stmt)
         print_scalar_store(scope, address, stmt->values.items[0]);
         return;
     }
-    const bool is_strided = address->lanes && !address->depth && address->extent != 1;
+    const bool is_strided = address->lanes && !address->depth && address->stride != 1;
     const bool is_partial = address->lanes && address->lanes < scope->target->lanes;
     text_printf(out, "tosa_%s",
                 !address->lanes ? "store"
@@ -83,7 +83,7 @@ static void print_store(CScope *scope, const Stmt *stmt)
     text_printf(out, "_%s(", c_access_suffix(out->ctx, address));
     c_address(scope, address);
     if (is_strided)
-        text_printf(out, ", %" PRId64, address->extent);
+        text_printf(out, ", %" PRId64, address->stride);
     for (int i = 0; i < stmt->values.count; i++) {
         text_puts(out, ", ");
         print_stored_value(scope, address, stmt->values.items[i]);

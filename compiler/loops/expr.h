@@ -25,7 +25,7 @@ enum { MAX_INPUTS = 64 };
 typedef uint64_t InputSet;
 
 typedef enum {
-    EXPR_WRAPS = 1 << 0, /* this node's arithmetic may overflow; a lookup's index is one byte */
+    EXPR_WRAPS = 1 << 0, /* this node's arithmetic may overflow, or a load's index its one byte */
     /* The rest hold if they do for any node below. */
     EXPR_HAS_ACCUMULATOR = 1 << 1,
     EXPR_HAS_CHECK = 1 << 2,
@@ -46,7 +46,9 @@ struct Expr {
     int lanes; /* 0 for a scalar; of a vector load, how many lanes it fills */
     int arg_count;
     const Affine *affine;
-    int64_t extent; /* of a vector load: the distance in elements from one lane to the next */
+    int64_t extent;
+    int64_t stride;  /* of a vector load or index: the distance from one lane to the next */
+    int64_t version; /* tells apart two reads that must not be one */
     Scalar value;
     Range range;
     const Expr *args[MAX_ARGS];

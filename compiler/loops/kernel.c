@@ -16,7 +16,7 @@ const Expr *variable_value(Context *ctx, const Function *function, int variable,
                                  .depth = v->depth,
                                  .lanes = v->lanes,
                                  .slot = variable,
-                                 .value = {.i = version},
+                                 .version = version,
                                  .range = range});
 }
 

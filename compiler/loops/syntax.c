@@ -58,7 +58,7 @@ const Field expr_fields[] = {
     PLAIN("type", ELEM, Expr, type),
     PLAIN("storage", ELEM, Expr, storage),
     NUMBER("lanes", INT, Expr, lanes, 0, INT32_MAX),
-    NUMBER("stride", INT64, Expr, extent, -MAX_TEXT_NUMBER, MAX_TEXT_NUMBER),
+    NUMBER("stride", INT64, Expr, stride, -MAX_TEXT_NUMBER, MAX_TEXT_NUMBER),
     NUMBER("depth", INT, Expr, depth, 0, 16),
     PLAIN("range", RANGE, Expr, range),
     PLAIN("wraps", BIT, Expr, flags),

@@ -50,7 +50,7 @@ bool will_sum_by_parts(const Generic *g, int lane_axis, const CodegenOptions *op
 static bool has_parts(const Expr *node, const Target *target)
 {
     if (is_load_of_parts(node))
-        return node->lanes == target->lanes && node->extent == 1 &&
+        return node->lanes == target->lanes && node->stride == 1 &&
                !(node->arg_count && node->args[0]->lanes);
     return node->kind == EXPR_SPLAT ||
            (is_arithmetic_of_parts(node) && has_parts(node->args[0], target) &&

@@ -179,7 +179,7 @@ static void set_accumulator(RegisterTile *tile, Context *ctx, const Expr **accum
 {
     const Expr *old = *accumulator;
     stmt_add(ctx, out, (Stmt){STMT_SET, .variable = old->slot}, value, NULL);
-    *accumulator = variable_value(ctx, tile->function, old->slot, old->range, old->value.i + 1);
+    *accumulator = variable_value(ctx, tile->function, old->slot, old->range, old->version + 1);
 }
 
 StmtList *register_tile_restart(RegisterTile *tile, const Generic *body, StmtList *out)
@@ -261,10 +261,10 @@ static void step_block(RegisterTile *tile, const Generic *body, int p, const Sit
     const Piece second = piece_at_step(tile, body, (int)max64(p, partner), site);
     Expr rows = *step_operand(tile, body, &first, 1);
     rows.lanes = tile->instruction->m;
-    rows.extent = step_operand(tile, body, &second, 1)->affine->constant - rows.affine->constant;
+    rows.stride = step_operand(tile, body, &second, 1)->affine->constant - rows.affine->constant;
     Expr columns = *step_operand(tile, body, &first, 2);
     const int skipped = p < partner ? 0 : tile->instruction->n;
-    const Affine start = affine_plus(*columns.affine, skipped * columns.extent);
+    const Affine start = affine_plus(*columns.affine, skipped * columns.stride);
     columns.affine = affine_intern(ctx, &start);
     columns.lanes = (int)min64(piece_lanes(tile, &first) - skipped, tile->instruction->n);
     if (columns.lanes <= 0)

@@ -5,7 +5,7 @@ static bool is_in_place(const Expr *address, const Expr *value)
 {
     return value->kind == EXPR_LOAD && value->slot == address->slot &&
            value->affine == address->affine && value->args[0] == address->args[0] &&
-           value->lanes == address->lanes && value->extent == address->extent;
+           value->lanes == address->lanes && value->stride == address->stride;
 }
 
 static void add_block(Context *ctx, const Expr *address, const Expr *value, int64_t count,
@@ -30,7 +30,7 @@ static void add_block(Context *ctx, const Expr *address, const Expr *value, int6
 static bool narrows_by_saturation(const Target *target, const Expr *address)
 {
     const Elem storage = address->storage;
-    return target_has(target, STORES_SATURATE) && address->lanes && address->extent == 1 &&
+    return target_has(target, STORES_SATURATE) && address->lanes && address->stride == 1 &&
            !address->depth && (storage == ELEM_I8 || storage == ELEM_U8 || storage == ELEM_I16);
 }
 

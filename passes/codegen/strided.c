@@ -15,7 +15,7 @@ static const Expr *contiguous(Context *ctx, const Expr *load, int64_t distance, 
     Expr node = *load;
     const Affine start = affine_plus(*load->affine, distance);
     node.affine = affine_intern(ctx, &start);
-    node.extent = 1;
+    node.stride = 1;
     node.lanes = (int)count;
     return expr_node(ctx, node);
 }
@@ -39,16 +39,16 @@ static const Expr *unzip(Context *ctx, const Expr **vectors, int64_t count, int6
 
 const Expr *load_by_picking(Context *ctx, const Target *target, const Expr *load)
 {
-    const int64_t reach = (load->lanes - 1) * load->extent + 1;
+    const int64_t reach = (load->lanes - 1) * load->stride + 1;
     const Expr *vectors[MAX_SHORT_STRIDE] = {0};
-    for (int64_t i = 0; i < load->extent; i++) {
+    for (int64_t i = 0; i < load->stride; i++) {
         const int64_t first = i * target->lanes;
         vectors[i] = first < reach
                          ? contiguous(ctx, load, first, min64(reach - first, target->lanes))
                          : vectors[0];
     }
-    return load->extent == 3 ? shuffle(ctx, PRIM_THIRDS, vectors)
-                             : unzip(ctx, vectors, load->extent, 0);
+    return load->stride == 3 ? shuffle(ctx, PRIM_THIRDS, vectors)
+                             : unzip(ctx, vectors, load->stride, 0);
 }
 
 const Expr *load_by_transposing(Context *ctx, const Target *target, const Expr *load,
@@ -59,6 +59,6 @@ const Expr *load_by_transposing(Context *ctx, const Target *target, const Expr *
     const Expr *rows[MAX_LANES] = {0};
     for (int row = 0; row < target->lanes; row++)
         rows[row] =
-            contiguous(ctx, load, min64(row, load->lanes - 1) * load->extent - place, width);
+            contiguous(ctx, load, min64(row, load->lanes - 1) * load->stride - place, width);
     return unzip(ctx, rows, target->lanes, place);
 }

@@ -67,10 +67,10 @@ static Expr across_lanes(const Widening *w, Expr node)
         node.arg_count = 0;
     }
     if (w->lane_axis != NO_AXIS) {
-        node.extent = affine.scale[w->lane_axis];
-        affine.constant += node.extent * w->site->axes[w->lane_axis].low;
+        node.stride = affine.scale[w->lane_axis];
+        affine.constant += node.stride * w->site->axes[w->lane_axis].low;
         affine.scale[w->lane_axis] = 0;
-        node.lanes = node.extent || (node.arg_count && node.args[0]->lanes) ? active_lanes(w) : 0;
+        node.lanes = node.stride || (node.arg_count && node.args[0]->lanes) ? active_lanes(w) : 0;
     }
     node.affine = affine_intern(w->g->ctx, &affine);
     return node;
@@ -80,8 +80,8 @@ static Expr across_lanes(const Widening *w, Expr node)
 static bool may_fill_vector(const Widening *w, const Expr *load)
 {
     const Attr *constant = value_constant(w->g->inputs.items[load->slot]);
-    return constant && !load->arg_count && load->extent == max64(load->depth, 1) &&
-           affine_range(load->affine, w->site->axes).high + load->extent * w->target->lanes <=
+    return constant && !load->arg_count && load->stride == max64(load->depth, 1) &&
+           affine_range(load->affine, w->site->axes).high + load->stride * w->target->lanes <=
                constant->count;
 }
 
@@ -90,7 +90,7 @@ static Expr as_lookup(const Widening *w, Expr load)
 {
     const Value *table = w->g->inputs.items[load.slot];
     const Expr *index = load.args[0];
-    if (!load.arg_count || !index->lanes || load.extent || load.depth ||
+    if (!load.arg_count || !index->lanes || load.stride || load.depth ||
         !is_byte_table(table, &load))
         return load;
     if (expr_is_prim(index, PRIM_AND) && index->args[1]->kind == EXPR_SPLAT &&
@@ -119,9 +119,9 @@ static const Expr *when(const Widening *w, const Expr *truth, const Expr *inside
 static const Expr *without_gather(const Widening *w, const Expr *load, const Affine *offset)
 {
     Context *ctx = w->g->ctx;
-    if (load->lanes < 2 || !may_shuffle_load(w->target, load, load->extent))
+    if (load->lanes < 2 || !may_shuffle_load(w->target, load, load->stride))
         return load;
-    if (load->extent <= MAX_SHORT_STRIDE)
+    if (load->stride <= MAX_SHORT_STRIDE)
         return load_by_picking(ctx, w->target, load);
     for (int a = 0; a < MAX_AXES; a++)
         if (offset->scale[a] == 1 && w->site->copies[a] >= MIN_SHARED_COLUMNS)
@@ -137,7 +137,7 @@ static const Expr *widen_load(Rewriter *rewriter, const Scope *scope, const Expr
     Expr node = *expr;
     node.args[0] = rewrite(rewriter, expr->args[0]);
     node = as_lookup(w, across_lanes(w, node));
-    node.value.i = node.depth ? w->version : 0;
+    node.version = node.depth ? w->version : 0;
     if (node.lanes && may_fill_vector(w, &node))
         node.lanes = w->target->lanes;
     const Expr *load = expr_node(ctx, node);

@@ -89,7 +89,7 @@ Span trace_affine(const Trace *trace, const Frame *frame, const Affine *affine)
 
 Span trace_lanes(const Trace *trace, const Expr *expr)
 {
-    return scaled_counter(trace, LANE_COUNTER, expr->lanes ? expr->extent : 0);
+    return scaled_counter(trace, LANE_COUNTER, expr->lanes ? expr->stride : 0);
 }
 
 Value *trace_buffer(const Frame *frame, const Expr *access)

@@ -283,9 +283,8 @@ static const Expr *finish_expr(BodyParser *b, const char *at, const Expr *struct
     accept_fields(b->p, expr_fields, &node);
     if (!is_compute_type(node.type))
         fail_at(b->p, at, "a value is an i32, an i64, an f32 or an f64");
-    if (b->body.generic &&
-        (node.type != implied.type || node.lanes || node.extent != implied.extent ||
-         (node.kind == EXPR_LOAD && node.storage != implied.storage)))
+    if (b->body.generic && (node.type != implied.type || node.lanes || node.stride ||
+                            (node.kind == EXPR_LOAD && node.storage != implied.storage)))
         fail_at(b->p, at, "only a kernel may choose a value's type, lanes and stride");
     if ((node.kind == EXPR_LOAD || node.depth) && node.storage == ELEM_NONE)
         fail_at(b->p, at, "the value needs a storage type");
