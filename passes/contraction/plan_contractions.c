@@ -167,13 +167,15 @@ static double cycles_along(const Planner *p, int axis)
     return planned_lane_cycles(&p->operands, &p->g.plan, axis, &p->options);
 }
 
+/* A group cannot take rows along the lanes, so an outer axis must be clearly the cheaper. */
 static int cheapest_axis(const Planner *p)
 {
+    const double inner_allowance = 1.05;
     int best = NO_AXIS;
     double least = cycles_along(p, NO_AXIS);
     for (int a = 0; a < p->form.axes.count && !p->form.axes.items[a].is_reduction; a++) {
         const double cycles = cycles_along(p, a);
-        if (cycles <= least && isfinite(cycles)) {
+        if (cycles <= least * (best == NO_AXIS ? 1 : inner_allowance) && isfinite(cycles)) {
             best = a;
             least = cycles;
         }

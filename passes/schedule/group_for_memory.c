@@ -148,7 +148,7 @@ static void price_groups(Program *program, int last)
     for (int depth = 0; depth <= MAX_DEPTH; depth++) {
         const Group group = gather(program, last, length, depth);
         price_members(program, last, &group, depth);
-        if (group.members.count < 2 || group_has_windows(&group))
+        if (!group.members.count || group_has_windows(&group))
             break;
     }
 }

@@ -22,6 +22,9 @@ enum { MIN_ROW_POINTS = 4, SHORTEST_BLOCK = 12, LONGEST_BLOCK = 48 };
 /* Without a cache, a ring for a copy of this size saves too little to pay for its indexing. */
 enum { SMALL_COPY_BYTES = 1536 };
 
+/* Nor do blocks of rows gain any speed there, so they must save a fair share of a board's RAM. */
+enum { BOARD_SAVING_BYTES = 64 * 1024 };
+
 static int64_t cache_bytes(const Target *target, int level)
 {
     return target->costs->caches[level].bytes;
@@ -87,7 +90,7 @@ static bool pays(const Target *target, const Group *group, const Member *member)
     if (member->ring_rows >= member_rows(member))
         return false;
     if (!cache_bytes(target, 0))
-        return saves_a_copy(group, member);
+        return group->block > 1 || saves_a_copy(group, member);
     int64_t weight_bytes = constant_bytes(&member->g);
     for (int i = 0; i < group->members.count; i++)
         weight_bytes += constant_bytes(&group->members.items[i].g);
@@ -212,14 +215,25 @@ static int64_t footprint(Context *ctx, const CodegenOptions *options, const Grou
     return ring_bytes(group) * threads + entering_bytes(ctx, group, group->members.count);
 }
 
-/* Without a cache, only the images of a batch are worth taking apart. */
+static int64_t worthwhile_saving(const Target *target)
+{
+    return cache_bytes(target, 1) ? cache_bytes(target, 1) : BOARD_SAVING_BYTES;
+}
+
+static bool is_large(Context *ctx, const Target *target, const Group *group)
+{
+    return entering_bytes(ctx, group, group->members.count) + ring_bytes(group) >
+           worthwhile_saving(target);
+}
+
+/* Without a cache, the images of a batch are worth taking apart even to save a copy. */
 static bool is_much_smaller(Context *ctx, const CodegenOptions *options, const Group *group,
                             const Group *other)
 {
-    const int64_t cache = cache_bytes(options->target, 1);
+    const bool saves_copies = !cache_bytes(options->target, 1) && group_has_windows(group);
     const int64_t saved = footprint(ctx, options, other) - footprint(ctx, options, group);
     return group->members.count > 1 &&
-           (cache ? saved > cache : saved > SMALL_COPY_BYTES && group_has_windows(group));
+           saved > (saves_copies ? SMALL_COPY_BYTES : worthwhile_saving(options->target));
 }
 
 static bool choose_group(Context *ctx, const CodegenOptions *options, Op *last, Group *best)
@@ -230,11 +244,13 @@ static bool choose_group(Context *ctx, const CodegenOptions *options, Op *last, 
     for (int depth = 0; form_group(ctx, options, last, depth, false, &rows); depth++) {
         if (depth == 0 || is_much_smaller(ctx, options, &rows, best))
             *best = rows;
-        if (cache && entering_bytes(ctx, best, best->members.count) + ring_bytes(best) > cache &&
+        if (is_large(ctx, options->target, best) &&
             form_group(ctx, options, last, depth, true, &blocks) &&
             is_much_smaller(ctx, options, &blocks, best))
             *best = blocks;
-        if (group_has_windows(best) || ring_bytes(best) <= max64(cache / 2, SMALL_COPY_BYTES))
+        const bool has_small_rings = ring_bytes(best) <= max64(cache / 2, SMALL_COPY_BYTES);
+        if (group_has_windows(best) ||
+            (has_small_rings && (best->members.count > 1 || !is_large(ctx, options->target, best))))
             break;
     }
     return best->members.count > 1;

@@ -1,5 +1,6 @@
 #include "passes/schedule/grouping.h"
 
+#include "loops/analysis/access.h"
 #include "loops/substitute.h"
 #include "passes/schedule/row_window.h"
 #include "support/integer.h"
@@ -54,12 +55,55 @@ static int slot_of(const Generic *g, const Value *value)
     return -1;
 }
 
+/* Of a tensor that another op makes, and that is larger than any other here; or NULL. */
+static const Expr *dominant_load(const Generic *g)
+{
+    const ExprList nodes = generic_nodes(g);
+    const Expr *dominant = NULL;
+    int64_t most = type_count(g->results.items[0].type);
+    for (int i = 0; i < nodes.count; i++) {
+        const Value *tensor =
+            nodes.items[i]->kind == EXPR_LOAD ? g->inputs.items[nodes.items[i]->slot] : NULL;
+        if (tensor && generic_properties(tensor->op) && type_count(tensor->type) > most) {
+            dominant = nodes.items[i];
+            most = type_count(tensor->type);
+        }
+    }
+    return dominant;
+}
+
+/* A fused transposition leaves the axes in the result's order, but a reduction must take its rows
+ * in the order in which they are made. */
+static Generic in_order_of_input(const Generic *g)
+{
+    const Expr *load = g->accumulators.count ? dominant_load(g) : NULL;
+    if (!load)
+        return *g;
+    const AxisSet moved = affine_axes(load->affine) & ~generic_reduction_axes(g);
+    int by_scale[MAX_AXES];
+    int left = axes_by_scale(load->affine, by_scale);
+    Generic ordered = generic_shell(g);
+    Substitution s = {.from = g, .to = &ordered};
+    for (int place = 0; place < g->axes.count; place++) {
+        int axis = place;
+        if (moved & AXIS_BIT(place)) {
+            do
+                axis = by_scale[--left];
+            while (!(moved & AXIS_BIT(axis)));
+        }
+        s.axes[axis] = generic_add_axis(&ordered, g->axes.items[axis]);
+    }
+    substitute_body(&s);
+    return ordered;
+}
+
 bool group_start(Context *ctx, Op *last, int depth, Group *group)
 {
     *group = (Group){.block = 1};
     if (!may_be_member(last) || depth >= generic_properties(last)->axes.count)
         return false;
-    Member member = {last, generic_of(ctx, last), .pace.rate = 1};
+    const Generic g = generic_of(ctx, last);
+    Member member = {last, in_order_of_input(&g), .pace.rate = 1};
     group->shared_points = generic_points(&member.g, AXIS_BIT(depth) - 1);
     if (!mark_axes(&member.g, group->shared_points))
         return false;
@@ -73,6 +117,13 @@ static bool is_read_only_by_members(const Group *group, const Op *producer)
         if (!find_member(group, use->user))
             return false;
     return op_result(producer)->uses;
+}
+
+/* Whether its readers take each row in the step in which it is made, and no other. */
+static bool keeps_step(const Member *member)
+{
+    return member->pace.rate == 1 && !member->pace.lead && !member->pace.trail &&
+           member->ring_rows <= 1;
 }
 
 static Rows in_parts(Rows rows, int64_t parts)
@@ -136,7 +187,7 @@ bool group_admits_coarse(Context *ctx, Group *group, Op *producer, Member *membe
 bool group_has_windows(const Group *group)
 {
     for (int i = 0; i < group->members.count; i++)
-        if (!keeps_step(&group->members.items[i]))
+        if (group->members.items[i].ring_rows > group->members.items[i].pace.rate)
             return true;
     return false;
 }

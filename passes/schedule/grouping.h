@@ -35,13 +35,7 @@ static inline int64_t member_rows(const Member *member)
     return band_extent(&member->g);
 }
 
-/* Whether its readers take each row in the step in which it is made, and no other. */
-static inline bool keeps_step(const Member *member)
-{
-    return member->pace.rate == 1 && !member->pace.lead && !member->pace.trail &&
-           member->ring_rows <= 1;
-}
-
+/* Whether some row is needed in more than one step. */
 bool group_has_windows(const Group *group);
 
 /* For one thread. */
