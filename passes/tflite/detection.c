@@ -68,15 +68,15 @@ static Value *decoded_boxes(const Layer *l)
     return make_concat(b, 2, corners, 1);
 }
 
-/* As [box, class], without the background's column. */
-static Value *class_scores(const Layer *l)
+/* Rows of the operand, as [box, class] in f32, without the background's column. */
+static Value *class_scores(const Layer *l, Value *rows)
 {
     const int64_t classes = count_option(l, "num_classes", NAN);
     const int64_t columns = l->in[SCORES]->type->dims[2];
     if (columns != classes && columns != classes + 1)
         layer_fail(l, "has %" PRId64 " classes, but %" PRId64 " scores for each box", classes,
                    columns);
-    Value *scores = make_squeeze(l->b, real_operand(l, SCORES), 0);
+    Value *scores = make_squeeze(l->b, dequantized(l, rows, declared_operand(l, SCORES)), 0);
     return make_slice_along(l->b, scores, 1, columns - classes, classes);
 }
 
@@ -100,9 +100,10 @@ static Value *flat(const Builder *b, Value *x)
 }
 
 /* Each class suppresses its own boxes, and the best of all classes remain. */
-static Detections detect_by_class(const Layer *l, Value *boxes, Value *scores, int64_t most)
+static Detections detect_by_class(const Layer *l, Value *boxes, int64_t most)
 {
     const Builder *b = l->b;
+    Value *scores = class_scores(l, l->in[SCORES]);
     int64_t each = count_option(l, "detections_per_class", DEFAULT_DETECTIONS_PER_CLASS);
     each = min64(each, most);
     const Selection found = suppress(l, boxes, make_transpose(b, scores, SHAPE(1, 0)), each);
@@ -114,17 +115,19 @@ static Detections detect_by_class(const Layer *l, Value *boxes, Value *scores, i
     return d;
 }
 
-/* A box has the score of its best class. Each that remains is listed for its `each` best. */
-static Detections detect_by_box(const Layer *l, Value *boxes, Value *scores, int64_t most,
-                                int64_t each)
+/* A box has the score of its best class. Each that remains is listed for its `each` best. Those
+ * come from the operand itself, so that no copy of all the scores is kept. */
+static Detections detect_by_box(const Layer *l, Value *boxes, int64_t most, int64_t each)
 {
     const Builder *b = l->b;
+    Value *scores = class_scores(l, l->in[SCORES]);
     Value *greatest = make_reduction(b, TOSA_REDUCE_MAX, scores, axis_bit(1), false);
     const Selection found = suppress(l, boxes, make_unsqueeze(b, greatest, 0), most);
     Value *indices = make_reshape(b, found.indices, SHAPE(most, 1));
     Value *is_real = make_reshape(b, make_is_chosen(b, found.values), SHAPE(most, 1));
     const int64_t listed = min64(each, scores->type->dims[1]);
-    const Selection best = make_top_k(b, make_gather(b, scores, flat(b, indices), 0, 0), listed);
+    Value *rows = make_gather(b, l->in[SCORES], flat(b, indices), 1, 0);
+    const Selection best = make_top_k(b, class_scores(l, rows), listed);
     is_real = make_tile(b, is_real, SHAPE(1, listed));
     Detections d = {.boxes = flat(b, make_tile(b, indices, SHAPE(1, each)))};
     d.classes = flat(b, make_pad_along(b, best.indices, 1, 0, each - listed, 0));
@@ -162,9 +165,8 @@ Value *tfl_detection(const Layer *l)
     const int64_t each = count_option(l, "max_classes_per_detection", NAN);
     const bool is_regular = number_option(l, "use_regular_nms", 0) != 0;
     Value *boxes = decoded_boxes(l);
-    Value *scores = class_scores(l);
-    const Detections d = is_regular ? detect_by_class(l, boxes, scores, most)
-                                    : detect_by_box(l, boxes, scores, most, each);
+    const Detections d =
+        is_regular ? detect_by_class(l, boxes, most) : detect_by_box(l, boxes, most, each);
     l->results[RESULT_CLASSES] = as_result(b, d.is_real, d.classes, most * each);
     l->results[RESULT_SCORES] = as_result(b, d.is_real, d.scores, most * each);
     Value *counted = is_regular ? d.is_real : make_strided_slice(b, d.is_real, 0, 0, each, most);

@@ -27,9 +27,9 @@ typedef struct {
     int depth, layer_count;
     Map variable_tensors; /* the variable of each */
     VEC(Resource *) resources;
-    Map called_once;      /* subgraphs, by interned name */
-    bool is_initializing; /* inside one of those */
-    VEC(EarlyExit) exits; /* of the function that is being lowered */
+    Map called_once;          /* subgraphs, by interned name */
+    const Block *initializer; /* the ops of one of those, while it is lowered */
+    VEC(EarlyExit) exits;     /* of the function that is being lowered */
 } Conversion;
 
 typedef struct Layer Layer;

@@ -148,7 +148,7 @@ static const Op *variable_of_resource(const Layer *l, const Type *declared, cons
 Value *tfl_read_variable(const Layer *l)
 {
     const Type *declared = declared_result(l);
-    if (l->conversion->is_initializing)
+    if (l->conversion->initializer)
         return tosa_const(l->b, initial_value(l, resource_of(l), declared, op_result(l->op)));
     return make_read(l->b, variable_of_resource(l, declared, op_result(l->op)));
 }
@@ -159,13 +159,13 @@ static void initialize(const Layer *l)
     if (resource->variable)
         layer_fail(l, "initializes a variable that the model has used already");
     resource->initial = value_constant(folded_throughout(l->b, l->in[1]));
-    if (!resource->initial || l->b->block->parent)
+    if (!resource->initial || l->b->block != l->conversion->initializer)
         layer_fail(l, "gives a variable a first value that is not known at compile time");
 }
 
 Value *tfl_assign_variable(const Layer *l)
 {
-    if (l->conversion->is_initializing)
+    if (l->conversion->initializer)
         initialize(l);
     else
         write_variable(l, variable_of_resource(l, declared_operand(l, 1), l->in[1]), l->in[1]);
@@ -181,10 +181,10 @@ Value *tfl_call_once(const Layer *l)
         return NULL;
     Block *scratch = NEW(l->ctx, Block);
     const Builder b = builder_at_end(l->ctx, scratch, l->b->loc);
-    const bool was_initializing = c->is_initializing;
-    c->is_initializing = true;
+    const Block *outer = c->initializer;
+    c->initializer = scratch;
     lower_subgraph(l, &b, "init_subgraph", 0, NULL, 0);
-    c->is_initializing = was_initializing;
+    c->initializer = outer;
     FOR_EACH_OP (op, scratch)
         if (!op_is_pure(op))
             op_fatal(l->ctx, op, "cannot run at compile time, as all that CALL_ONCE calls must");
