@@ -9,8 +9,6 @@
 #include "support/file.h"
 #include "support/integer.h"
 
-enum { DEFAULT_THREADS = 8 };
-
 static const char *option_or(const tosa2c_options *options, const char *name, const char *absent)
 {
     const char *value = option_value(options, name);

@@ -6,6 +6,8 @@
 
 typedef enum { OPTIMIZE_SPEED, OPTIMIZE_MEMORY, OPTIMIZE_SIZE } Optimize;
 
+enum { DEFAULT_THREADS = 8 };
+
 typedef struct CodegenOptions {
     const char *name; /* as given; the C printer makes an identifier of it */
     const Target *target;

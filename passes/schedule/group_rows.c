@@ -208,10 +208,11 @@ static bool form_group(Context *ctx, const CodegenOptions *options, Op *last, in
     return group->block;
 }
 
-static int64_t footprint(Context *ctx, const CodegenOptions *options, const Group *group)
+/* For the usual number of threads, since a schedule file must suit any. */
+static int64_t footprint(Context *ctx, const Target *target, const Group *group)
 {
-    const int64_t threads =
-        min64(options->threads, member_rows(&group->members.items[0]) / group->block);
+    const int64_t threads = min64(target_has(target, HAS_THREADS) ? DEFAULT_THREADS : 1,
+                                  member_rows(&group->members.items[0]) / group->block);
     return ring_bytes(group) * threads + entering_bytes(ctx, group, group->members.count);
 }
 
@@ -227,13 +228,13 @@ static bool is_large(Context *ctx, const Target *target, const Group *group)
 }
 
 /* Without a cache, the images of a batch are worth taking apart even to save a copy. */
-static bool is_much_smaller(Context *ctx, const CodegenOptions *options, const Group *group,
+static bool is_much_smaller(Context *ctx, const Target *target, const Group *group,
                             const Group *other)
 {
-    const bool saves_copies = !cache_bytes(options->target, 1) && group_has_windows(group);
-    const int64_t saved = footprint(ctx, options, other) - footprint(ctx, options, group);
+    const bool saves_copies = !cache_bytes(target, 1) && group_has_windows(group);
+    const int64_t saved = footprint(ctx, target, other) - footprint(ctx, target, group);
     return group->members.count > 1 &&
-           saved > (saves_copies ? SMALL_COPY_BYTES : worthwhile_saving(options->target));
+           saved > (saves_copies ? SMALL_COPY_BYTES : worthwhile_saving(target));
 }
 
 static bool choose_group(Context *ctx, const CodegenOptions *options, Op *last, Group *best)
@@ -242,11 +243,11 @@ static bool choose_group(Context *ctx, const CodegenOptions *options, Op *last, 
     Group rows;
     Group blocks;
     for (int depth = 0; form_group(ctx, options, last, depth, false, &rows); depth++) {
-        if (depth == 0 || is_much_smaller(ctx, options, &rows, best))
+        if (depth == 0 || is_much_smaller(ctx, options->target, &rows, best))
             *best = rows;
         if (is_large(ctx, options->target, best) &&
             form_group(ctx, options, last, depth, true, &blocks) &&
-            is_much_smaller(ctx, options, &blocks, best))
+            is_much_smaller(ctx, options->target, &blocks, best))
             *best = blocks;
         const bool has_small_rings = ring_bytes(best) <= max64(cache / 2, SMALL_COPY_BYTES);
         if (group_has_windows(best) ||
