@@ -121,6 +121,15 @@ TOSA_INLINE tosa_vi32 tosa_vlookup_i32(const int32_t *table, tosa_vi32 index, in
 }
 #pragma GCC diagnostic pop
 
+/* The permutation reads only the low four bits of each lane. */
+#define tosa_vnibble_i32 tosa_vnibble_i32
+TOSA_INLINE tosa_vf32 tosa_vnibble_i32(tosa_vi32 word, tosa_vi32 place)
+{
+    const __m512 values = _mm512_setr_ps(0, 1, 2, 3, 4, 5, 6, 7, -8, -7, -6, -5, -4, -3, -2, -1);
+    word.part[0] >>= 4 * (place.part[0] & 7);
+    return tosa_x86_vf32(_mm512_permutexvar_ps(TOSA_I(word), values));
+}
+
 /* The table fills four registers, and a permutation reads two. */
 #define tosa_vlookup_top tosa_vlookup_top
 TOSA_INLINE tosa_vi32 tosa_vlookup_top(const void *table, tosa_vi32 index)

@@ -188,6 +188,14 @@ TOSA_INLINE tosa_vf32 tosa_vto_f32_i32(tosa_vi32 a)
 }
 #endif
 
+#ifndef tosa_vnibble_i32
+TOSA_INLINE tosa_vf32 tosa_vnibble_i32(tosa_vi32 word, tosa_vi32 place)
+{
+    TOSA_EACH_PART(place.part[i] = 28 - 4 * (place.part[i] & 7));
+    return tosa_vto_f32_i32(tosa_vshr_i32(tosa_vshl_i32(word, place), tosa_vsplat_i32(28)));
+}
+#endif
+
 TOSA_INLINE tosa_vi32 tosa_vtruncate_f32(tosa_vf32 a)
 {
     tosa_vi32 result;

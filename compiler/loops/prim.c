@@ -68,6 +68,7 @@ const PrimInfo prims[PRIM_COUNT] = {
     [PRIM_TRUNCATE] = {"truncate", 1, F32, .result = ELEM_I32},
     [PRIM_TO_BITS] = {"to_bits", 1, F32, .result = ELEM_I32},
     [PRIM_FROM_BITS] = {"from_bits", 1, I32, .result = ELEM_F32},
+    [PRIM_NIBBLE] = {"nibble", 2, I32, .result = ELEM_F32},
     [PRIM_DOT] = {"dot", 3, .types = I32},
     [PRIM_CLAMP] = {"clamp", 3, .types = I32},
     [PRIM_ANY] = {"any", 1, .types = I32},
@@ -170,8 +171,10 @@ static int64_t float_to_integer(Prim prim, double a, double b)
     }
 }
 
-static double integer_to_float(Prim prim, int64_t a)
+static double integer_to_float(Prim prim, int64_t a, int64_t b)
 {
+    if (prim == PRIM_NIBBLE)
+        return tosa_nibble_i32((int32_t)a, (int32_t)b);
     if (prim == PRIM_FROM_BITS)
         return tosa_from_bits_i32((int32_t)a);
     return prim == PRIM_TO_F32 ? (double)(float)a : (double)a;
@@ -188,7 +191,7 @@ Scalar prim_evaluate(Prim prim, Elem type, const Scalar *args)
     else if (elem_is_float(type))
         result.i = float_to_integer(prim, args[0].f, args[1].f);
     else if (elem_is_float(result_type))
-        result.f = integer_to_float(prim, args[0].i);
+        result.f = integer_to_float(prim, args[0].i, args[1].i);
     else
         result.i = evaluate_integer(prim, type, args[0].i, args[1].i, args[2].i);
     return elem_narrow(result_type, result);

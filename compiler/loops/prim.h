@@ -68,6 +68,7 @@ typedef enum {
     PRIM_TRUNCATE, /* the same, for an f32 that is a whole number */
     PRIM_TO_BITS,
     PRIM_FROM_BITS,
+    PRIM_NIBBLE, /* (word, place): one of its eight signed nibbles, from the lowest, as an f32 */
 
     /* A target's multiply-accumulate row: (sum, a, b), where a and b hold several elements. */
     PRIM_DOT,

@@ -8,30 +8,26 @@
 
 #include <math.h>
 
-static const Expr *load_at(Context *ctx, int slot, Affine offset, Elem type)
+/* Of a tensor that stage-operands has yet to make. */
+static const Expr *load_at(Generic *sketch, Affine offset, Elem type)
 {
-    return expr_node(ctx, (Expr){.kind = EXPR_LOAD,
-                                 .type = type,
-                                 .storage = type,
-                                 .slot = slot,
-                                 .affine = affine_intern(ctx, &offset),
-                                 .range = elem_range(ELEM_I32)});
+    Value *stand_in = NEW(sketch->ctx, Value);
+    stand_in->type = type_tensor(sketch->ctx, type, 1, (int64_t[]){INT32_MAX});
+    return expr_load(sketch, stand_in, offset);
 }
 
 /* A copy has no padding and no arithmetic. Constants take one load, whichever the lanes are. */
-static const Expr *as_read(const Operands *o, const Expr *operand, OperandPlan plan, Elem type)
+static const Expr *as_read(Generic *sketch, const Operands *o, const Expr *operand,
+                           OperandPlan plan)
 {
-    Context *ctx = o->g->ctx;
+    Context *ctx = sketch->ctx;
+    const Elem type = o->a->type;
     if (expr_is_static(o->g, operand))
-        return load_at(ctx, 0, affine_constant(0), type);
+        return load_at(sketch, affine_constant(0), type);
     if (!needs_copy(operand, plan, o->c.lane_axis))
         return expr_convert(ctx, operand, type);
-    int slot = 0;
-    while (!(operand->inputs >> slot & 1) || value_constant(o->g->inputs.items[slot]))
-        slot++;
     const Expr *copied = expr_convert(ctx, operand, compute_type(plan.storage));
-    return load_at(ctx, slot, staged_offset(o->g, copied, planned_form(plan, o->c.lane_axis)),
-                   type);
+    return load_at(sketch, staged_offset(o->g, copied, planned_form(plan, o->c.lane_axis)), type);
 }
 
 /* Counts the offset in words. NULL unless the axis moves it by one whole word. */
@@ -61,10 +57,10 @@ static Generic sketch_of(const Operands *o, const ContractionPlan *plan)
     Rewriter finish =
         rewriter_replacing(ctx, o->biased_sum, expr_convert(ctx, sum, o->biased_sum->type));
     generic_rewrite_finish(&sketch, &finish);
-    sketch.accumulators.items[0] =
-        (Accumulator){.init = expr_int(ctx, type, 0),
-                      .step = expr_ternary(ctx, PRIM_MAC, sum, as_read(o, o->a, plan->a, type),
-                                           as_read(o, o->b, plan->b, type))};
+    const Expr *a = as_read(&sketch, o, o->a, plan->a);
+    const Expr *b = as_read(&sketch, o, o->b, plan->b);
+    sketch.accumulators.items[0] = (Accumulator){.init = expr_int(ctx, type, 0),
+                                                 .step = expr_ternary(ctx, PRIM_MAC, sum, a, b)};
     return sketch;
 }
 

@@ -19,6 +19,7 @@
 
 typedef struct {
     Builder b;
+    const Target *target;
     Generic g;
     Operands operands;
     Method method;
@@ -51,7 +52,7 @@ static void use_single_products(Fitting *f)
     f->g.accumulators.items[0].step = expr_ternary(
         ctx, PRIM_MAC, f->c.accumulator, expr_convert(ctx, a, type), expr_convert(ctx, b, type));
     if (f->c.b_is_static)
-        store_bits(&f->b, &f->g, is_decoded ? f->operands.decoding.bits : b, storage);
+        store_bits(&f->b, &f->g, is_decoded ? f->operands.decoding.bits : b, storage, f->target);
 }
 
 static void fit_float(Fitting *f)
@@ -167,16 +168,16 @@ static void fit_integer(Fitting *f)
 }
 
 /* The plan may have been read from text, so it is held against the legal ones. */
-static bool find_method(Fitting *f, const Target *target)
+static bool find_method(Fitting *f)
 {
     const ContractionPlan *plan = &f->g.plan;
-    if (!find_operands(&f->g, target->lanes, &f->operands) ||
+    if (!find_operands(&f->g, f->target->lanes, &f->operands) ||
         (f->operands.is_integer && !sum_fits_32_bits(&f->operands)))
         return false;
-    const MethodList methods = legal_methods(&f->operands, target);
+    const MethodList methods = legal_methods(&f->operands, f->target);
     for (int i = 0; i < methods.count; i++) {
         f->method = methods.items[i];
-        if (f->method.instruction == instruction_named(target, plan->instruction) &&
+        if (f->method.instruction == instruction_named(f->target, plan->instruction) &&
             f->method.b == plan->b.storage) {
             /* An earlier reader may have had the producer store another type of that width. */
             f->g.plan.a.storage = f->method.a;
@@ -206,10 +207,10 @@ static void fit(Op *op, void *user)
     if (!generic_is_open(stored) || !stored->plan.a.storage)
         return;
     op = stored->plan.narrows_sums ? shorten_sums(run->ctx, op) : op;
-    Fitting f = {builder_before(run->ctx, op), .g = generic_of(run->ctx, op)};
-    if (!find_method(&f, run->codegen->target))
+    Fitting f = {builder_before(run->ctx, op), run->codegen->target, .g = generic_of(run->ctx, op)};
+    if (!find_method(&f))
         op_fatal(run->ctx, op, "has a plan that %s cannot follow with the right result",
-                 run->codegen->target->name);
+                 f.target->name);
     f.c = f.operands.c;
     if (f.operands.is_integer)
         fit_integer(&f);
@@ -217,7 +218,7 @@ static void fit(Op *op, void *user)
         fit_float(&f);
     f.g.plan.a = f.g.plan.b = (OperandPlan){0};
     f.g.plan.retypes_producer = false;
-    expose_window(&f.g, run->codegen->target);
+    expose_window(&f.g, f.target);
     generic_replace(op, &f.g);
 }
 

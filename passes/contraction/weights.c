@@ -4,6 +4,8 @@
 #include "loops/substitute.h"
 #include "support/integer.h"
 
+enum { NIBBLES_IN_WORD = 32 / NIBBLE_BITS };
+
 /* Integers that merely happen to be small keep their bytes, for which there are dots. */
 static bool is_nibble(const Generic *g, const Expr *weights, const Expr *node)
 {
@@ -70,66 +72,85 @@ static int best_axis_to_halve(const Generic *g, AxisSet candidates)
     return best;
 }
 
-/* `s` has the halved axis at its first nibble. */
-static const Expr *byte_of_nibbles(Substitution s, const Expr *bits, int axis)
+/* `s` has the divided axis at its first nibble. */
+static const Expr *word_of_nibbles(Substitution s, const Expr *bits, int axis, int places)
 {
     Context *ctx = s.to->ctx;
-    const Expr *byte = expr_int(ctx, ELEM_I32, 0);
-    for (int shift = 0; shift <= NIBBLE_BITS; shift += NIBBLE_BITS, s.axes[axis].constant++) {
+    const Expr *word = expr_int(ctx, ELEM_I32, 0);
+    for (int64_t place = 0; place < places; place++, s.axes[axis].constant++) {
         s.rewriter.stamp = 0;
         const Expr *nibble = expr_convert(ctx, substitute(&s, bits), ELEM_I32);
         nibble = expr_with_int(ctx, PRIM_AND, nibble, (1 << NIBBLE_BITS) - 1);
-        byte = expr_binary(ctx, PRIM_OR, byte, expr_with_int(ctx, PRIM_SHL, nibble, shift));
+        word = expr_binary(ctx, PRIM_OR, word,
+                           expr_with_int(ctx, PRIM_SHL, nibble, place * NIBBLE_BITS));
     }
-    return byte;
+    return word;
 }
 
-static const Expr *nibble_of_byte(const Generic *g, const Expr *byte, Affine half, bool is_signed)
+static const Expr *nibble_of_word(const Generic *g, const Expr *word, Affine place, bool is_signed)
 {
     Context *ctx = g->ctx;
     const int top = 32 - NIBBLE_BITS;
     if (!is_signed)
         return expr_with_int(
             ctx, PRIM_AND,
-            expr_binary(ctx, PRIM_SHR, byte, expr_index(g, affine_times(half, NIBBLE_BITS))),
+            expr_binary(ctx, PRIM_SHR, word, expr_index(g, affine_times(place, NIBBLE_BITS))),
             (1 << NIBBLE_BITS) - 1);
-    const Expr *to_top = expr_index(g, affine_plus(affine_times(half, -NIBBLE_BITS), top));
-    return expr_with_int(ctx, PRIM_SHR, expr_binary(ctx, PRIM_SHL, byte, to_top), top);
+    const Expr *to_top = expr_index(g, affine_plus(affine_times(place, -NIBBLE_BITS), top));
+    return expr_with_int(ctx, PRIM_SHR, expr_binary(ctx, PRIM_SHL, word, to_top), top);
 }
 
-static void store_nibbles(const Builder *b, Generic *g, const Expr *bits)
+/* Whole words need no widening as they load, but make a step four times as long. That suits a
+ * product that uses each weight once, and so is mostly decoding. */
+static int nibbles_in_a_load(const Generic *g, const Expr *bits, int64_t extent,
+                             const Target *target)
+{
+    const bool is_used_once = bits->axes == generic_all_axes(g);
+    return is_used_once && extent % NIBBLES_IN_WORD == 0 && target_has(target, HAS_AMPLE_MEMORY)
+               ? NIBBLES_IN_WORD
+               : 2;
+}
+
+static void store_nibbles(const Builder *b, Generic *g, const Expr *bits, const Target *target)
 {
     const int axis = best_axis_to_halve(g, bits->axes & generic_reduction_axes(g));
     const int64_t extent = g->axes.items[axis].extent;
+    const int places = nibbles_in_a_load(g, bits, extent, target);
     const bool is_signed = bits->range.low < 0;
-    Generic halved = generic_shell(g);
-    Substitution s = {.from = g, .to = &halved};
+    const Elem byte = is_signed ? ELEM_I8 : ELEM_U8;
+    Generic packed = generic_shell(g);
+    Substitution s = {.from = g, .to = &packed};
     for (int a = 0; a < g->axes.count; a++) {
         Axis kept = g->axes.items[a];
-        kept.extent = a == axis ? ceil_div(extent, 2) : kept.extent;
-        s.axes[a] = affine_times(generic_add_axis(&halved, kept), a == axis ? 2 : 1);
+        kept.extent = a == axis ? ceil_div(extent, places) : kept.extent;
+        s.axes[a] = affine_times(generic_add_axis(&packed, kept), a == axis ? places : 1);
     }
-    const Expr *byte = table_load(b, &halved, "nibbles", byte_of_nibbles(s, bits, axis),
-                                  is_signed ? ELEM_I8 : ELEM_U8);
-    const Affine half = generic_add_axis(
-        &halved, (Axis){.name = "half", .extent = 2, .is_reduction = true, .mark = MARK_UNROLL});
-    s.axes[axis] = affine_add(s.axes[axis], half);
+    const Expr *word = table_load(b, &packed, "nibbles", word_of_nibbles(s, bits, axis, places),
+                                  places == NIBBLES_IN_WORD ? ELEM_I32 : byte);
+    const Affine place = generic_add_axis(
+        &packed,
+        (Axis){.name = "place", .extent = places, .is_reduction = true, .mark = MARK_UNROLL});
+    s.axes[axis] = affine_add(s.axes[axis], place);
     substitute_body(&s);
-    replace_in_step(&halved, substitute(&s, bits), nibble_of_byte(&halved, byte, half, is_signed));
+    bits = substitute(&s, bits);
+    if (is_signed)
+        replace_in_step(&packed, expr_convert(g->ctx, bits, ELEM_F32),
+                        expr_binary(g->ctx, PRIM_NIBBLE, word, expr_index(&packed, place)));
+    replace_in_step(&packed, bits, nibble_of_word(&packed, word, place, is_signed));
 
-    const Expr *step = halved.accumulators.items[0].step;
+    const Expr *step = packed.accumulators.items[0].step;
     const Expr *zero = expr_int(g->ctx, step->type, 0);
-    halved.accumulators.items[0].step =
+    packed.accumulators.items[0].step =
         expr_ternary(g->ctx, PRIM_MAC, step->args[0],
-                     expr_within(&halved, s.axes[axis], extent, step->args[1], zero),
-                     expr_within(&halved, s.axes[axis], extent, step->args[2], zero));
-    *g = halved;
+                     expr_within(&packed, s.axes[axis], extent, step->args[1], zero),
+                     expr_within(&packed, s.axes[axis], extent, step->args[2], zero));
+    *g = packed;
 }
 
-void store_bits(const Builder *b, Generic *g, const Expr *bits, Elem storage)
+void store_bits(const Builder *b, Generic *g, const Expr *bits, Elem storage, const Target *target)
 {
     if (storage == ELEM_I4)
-        store_nibbles(b, g, bits);
+        store_nibbles(b, g, bits, target);
     else if (bits->kind != EXPR_LOAD || bits->arg_count || bits->storage != storage)
         replace_in_step(g, bits, table_load(b, g, "weights", bits, storage));
 }

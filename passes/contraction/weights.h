@@ -22,9 +22,10 @@ static inline double stored_weight_bytes(Elem storage)
     return storage == ELEM_I4 ? 0.5 : elem_bytes(storage);
 }
 
-/* Has the step read these bits from a table of `storage`. For nibbles one reduction axis is halved,
- * and a last one, which is to be unrolled, picks the half of a byte. */
-void store_bits(const Builder *b, Generic *g, const Expr *bits, Elem storage);
+/* Has the step read these bits from a table of `storage`. For nibbles one reduction axis is
+ * divided, and a last one, which is to be unrolled, picks the nibble's place in its byte or word.
+ */
+void store_bits(const Builder *b, Generic *g, const Expr *bits, Elem storage, const Target *target);
 
 /* Halves a table of i8 words in place, in the order of an Instruction's `nibble_run`. */
 void pair_nibbles(void *weights, int64_t count, int run);
