@@ -32,3 +32,36 @@ func.func @an_input_is_never_written(%x: !t) -> !t {
   }
   return %0 : !t
 }
+
+loop.variable {sym_name = "cache", type = !t} : () -> ()
+
+// CHECK-LABEL: @a_variable_is_updated_where_it_lies
+// CHECK-NEXT: %[[CACHE:.*]] = loop.buffer {name = "cache"}
+// CHECK-NOT: loop.buffer : ()
+// CHECK-NOT: loop.generic copy
+// CHECK: loop.generic update
+// CHECK-NEXT: ins(in0 = %[[CACHE]]
+// CHECK-NOT: loop.generic copy
+func.func @a_variable_is_updated_where_it_lies() {
+  %old = loop.read {name = "cache"} : () -> !t
+  %new = loop.generic update<scheduled> ins(in0 = %old : !t) outs(out0 = in0 : !t) {
+    store out0[3] = 7
+  }
+  loop.write %new {name = "cache"} : (!t) -> ()
+  return
+}
+
+// CHECK-LABEL: @an_old_value_is_saved_before_the_update
+// CHECK: %[[CACHE:.*]] = loop.buffer {name = "cache"}
+// CHECK: loop.generic copy
+// CHECK-NEXT: in1 = %arg0
+// CHECK: loop.generic update
+// CHECK-NEXT: ins(in0 = %[[CACHE]]
+func.func @an_old_value_is_saved_before_the_update() -> !t {
+  %old = loop.read {name = "cache"} : () -> !t
+  %new = loop.generic update<scheduled> ins(in0 = %old : !t) outs(out0 = in0 : !t) {
+    store out0[3] = 7
+  }
+  loop.write %new {name = "cache"} : (!t) -> ()
+  return %old : !t
+}
