@@ -137,7 +137,7 @@ static Op *make_plan(const CodegenOptions *codegen, void *user)
 
 static const ScheduleFile *todays_schedule(Compilation compilation, const CodegenOptions *codegen)
 {
-    if (!predates_tflite_reader(codegen->schedule, compilation.model->module))
+    if (!may_need_renumbering(codegen->schedule, compilation.model->module))
         return codegen->schedule;
     ScheduleFile record = {0};
     CodegenOptions untuned = *codegen;

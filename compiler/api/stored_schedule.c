@@ -2,12 +2,24 @@
 
 #include <string.h>
 
+#include "ir/builtin.h"
 #include "support/integer.h"
 #include "tflite/ops.h"
+#include "tosa/ops.h"
 
-bool predates_tflite_reader(const ScheduleFile *file, const Op *module)
+static void find_computed_table(Op *op, void *found)
 {
-    return file && file->version == 1 && op_attr(module, TFL_VERSION_ATTR);
+    if (tosa_code(op) == TOSA_GATHER && op_operand(op, 0)->op && !value_constant(op_operand(op, 0)))
+        *(bool *)found = true;
+}
+
+bool may_need_renumbering(const ScheduleFile *file, Op *module)
+{
+    if (!file || file->version != 1)
+        return false;
+    bool has_computed_table = false;
+    op_walk(module, find_computed_table, &has_computed_table);
+    return has_computed_table || op_attr(module, TFL_VERSION_ATTR);
 }
 
 /* Any match is worth more than none, and one of near numbers a little more than a far one. */

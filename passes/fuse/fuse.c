@@ -161,7 +161,8 @@ static bool is_candidate(const Op *op, int slot, bool may_widen)
     const Generic *consumer = generic_properties(op);
     const Generic *producer = generic_properties(value->op);
     const Store *store = generic_only_store(producer);
-    if (!store || value->op->parent != op->parent || generic_updates(consumer, slot) ||
+    if (!store || (value->op->parent != op->parent && !is_decoding(value->op)) ||
+        generic_updates(consumer, slot) ||
         op->operand_count + value->op->operand_count > MAX_FUSED_INPUTS ||
         store->value->height > MAX_FUSED_HEIGHT ||
         generic_size(consumer) + generic_size(producer) > MAX_FUSED_NODES)

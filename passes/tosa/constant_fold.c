@@ -6,6 +6,7 @@
  * An op that is beyond the budget stays, and is computed when the model runs. */
 #include "passes/registry.h"
 #include "passes/tosa/fold_budget.h"
+#include "passes/tosa/narrow_tables.h"
 #include "passes/tosa/narrow_weights.h"
 
 /* Room for an i8 weight, its f32 form and the next step's result, and for a few small tables. */
@@ -30,9 +31,11 @@ static void visit_unless_decoding(Op *op, void *user)
 
 static void run(const PassRun *run)
 {
+    const bool keeps_narrow = pass_flag(run, "keep-narrow-weights");
+    if (keeps_narrow)
+        gather_before_decoding(run->ctx, run->root);
     FoldBudget budget = fold_budget(run->ctx, run->root, GROWTH_FACTOR, EXTRA_BYTES);
-    walk_replacing_constants(
-        run, pass_flag(run, "keep-narrow-weights") ? visit_unless_decoding : visit, &budget);
+    walk_replacing_constants(run, keeps_narrow ? visit_unless_decoding : visit, &budget);
 }
 
 const Pass tosa_layerwise_constant_fold_pass = {
@@ -46,7 +49,7 @@ const Pass tosa_layerwise_constant_fold_pass = {
              .summary = "Accepted as in MLIR; reductions always fold"},
             {.name = "keep-narrow-weights",
              .kind = OPTION_FLAG,
-             .summary = "Leave the ops that widen and scale a contraction's weights"},
+             .summary = "Leave the ops that widen and scale weights and embedding tables"},
             {0}},
     .run = run,
 };

@@ -39,13 +39,60 @@ static bool passes_on(const Use *use)
            code == TOSA_SLICE || code == TOSA_REVERSE || adjusts(use->user, use->value);
 }
 
-static bool ends_in_factors(const Value *value, int *steps)
+typedef struct {
+    int steps, factors;
+} Search;
+
+static bool has_only_factors(const Value *value, Search *search);
+
+/* Whether the use is that of a loop's body handing its argument on unchanged. */
+static bool is_handed_on(const Use *use)
+{
+    const Op *loop = op_parent(use->user);
+    return tosa_code(use->user) == TOSA_YIELD && tosa_code(loop) == TOSA_WHILE_LOOP &&
+           use->value->block == &loop->regions[1] && use->value->index == use - use->user->operands;
+}
+
+/* Lowering lets the regions capture such an operand, so its decoding can fuse into them. */
+static bool enters_regions(const Use *use, Search *search)
+{
+    const Op *op = use->user;
+    const bool is_loop = tosa_code(op) == TOSA_WHILE_LOOP;
+    const int index = (int)(use - op->operands) - !is_loop;
+    for (int r = 0; r < op->region_count; r++)
+        if (index < 0 || index >= op->regions[r].arguments.count ||
+            !has_only_factors(op->regions[r].arguments.items[index], search))
+            return false;
+    return !is_loop || (index < op->result_count && index < op->regions[1].last->operand_count &&
+                        is_handed_on(&op->regions[1].last->operands[index]) &&
+                        has_only_factors(&op->results[index], search));
+}
+
+static bool leads_to_factors(const Use *use, Search *search)
+{
+    const TosaCode code = tosa_code(use->user);
+    search->factors += is_factor(use);
+    if (is_factor(use) || is_handed_on(use))
+        return true;
+    if (++search->steps > MOST_STEPS)
+        return false;
+    if (code == TOSA_WHILE_LOOP || code == TOSA_COND_IF)
+        return enters_regions(use, search);
+    return passes_on(use) && has_only_factors(op_result(use->user), search);
+}
+
+static bool has_only_factors(const Value *value, Search *search)
 {
     FOR_EACH_USE (use, value)
-        if (!is_factor(use) && (++*steps > MOST_STEPS || !passes_on(use) ||
-                                !ends_in_factors(op_result(use->user), steps)))
+        if (!leads_to_factors(use, search))
             return false;
-    return value->uses;
+    return true;
+}
+
+static bool ends_in_factors(const Value *value)
+{
+    Search search = {0};
+    return has_only_factors(value, &search) && search.factors;
 }
 
 static bool widens(const Op *op, const Value *bits)
@@ -65,7 +112,7 @@ bool starts_decoding(const Op *op)
         const Attr *bits = value_constant(op_operand(op, i));
         if (bits && !bits->is_splat && bits->count >= FEWEST_WEIGHTS &&
             widens(op, op_operand(op, i)))
-            return ends_in_factors(op_result(op), &(int){0});
+            return ends_in_factors(op_result(op));
     }
     return false;
 }
@@ -76,8 +123,7 @@ bool unpacks_weights(const Op *op)
                         op_result(op)->uses && tosa_code(op);
          steps++) {
         if (elem_is_float(op_result(op)->type->elem))
-            return steps > 0 && tosa_code(op) == TOSA_CAST &&
-                   ends_in_factors(op_result(op), &(int){0});
+            return steps > 0 && tosa_code(op) == TOSA_CAST && ends_in_factors(op_result(op));
         op = op_result(op)->uses->user;
     }
     return false;
