@@ -68,16 +68,22 @@ Wishes wishes_from_text(const Generic *g, const Target *target, const char *text
 {
     Wishes wishes = NO_WISHES;
     wishes.loc = loc;
+    Map given = {0};
     while (*text) {
         const size_t length = strcspn(text, BLANKS);
         const size_t key_length = strcspn(text, BLANKS "=");
         const size_t value_start = key_length + (key_length < length);
-        parse_wish(g, target, intern_bytes(g->ctx, text, key_length),
-                   intern_bytes(g->ctx, text + value_start, length - value_start), loc, &wishes);
+        const char *key = intern_bytes(g->ctx, text, key_length);
+        if (map_get(&given, key))
+            diag_fatal(g->ctx, loc, "'%s' is given twice", key);
+        map_put(g->ctx, &given, key, key);
+        parse_wish(g, target, key, intern_bytes(g->ctx, text + value_start, length - value_start),
+                   loc, &wishes);
         const size_t taken = length + strspn(text + length, BLANKS);
         text += taken;
         loc.offset += taken;
     }
+    map_clear(g->ctx, &given);
     return wishes;
 }
 

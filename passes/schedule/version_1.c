@@ -1,9 +1,25 @@
 #include "passes/schedule/version_1.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "passes/schedule/legality.h"
 #include "passes/schedule/loop_text.h"
+
+bool is_stored_shape(const ScheduleFile *file, const LayerEntry *entry, const Generic *g)
+{
+    const char *next = entry->shape;
+    int axis = 0;
+    for (char *end; axis < g->axes.count; next = end + 1) {
+        const int64_t extent = strtoll(next, &end, 10);
+        int64_t points = g->axes.items[axis++].extent;
+        while (points < extent && axis < g->axes.count)
+            points *= g->axes.items[axis++].extent;
+        if (points != extent || *end != 'x')
+            return false;
+    }
+    return file->version == 1 && strcmp(next, elem_name(g->results.items[0].type->elem)) == 0;
+}
 
 bool is_stored_nest(const NestEntry *entry)
 {

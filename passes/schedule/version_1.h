@@ -1,10 +1,14 @@
-/* The nests of a schedule file of version 1. Those that `tune` wrote list their axes, and so show
- * whether the compiler still makes that nest. */
+/* The layers and nests of a schedule file of version 1. The nests that `tune` wrote list their
+ * axes, and so show whether the compiler still makes that nest. */
 #ifndef TOSA2C_PASSES_SCHEDULE_VERSION_1_H
 #define TOSA2C_PASSES_SCHEDULE_VERSION_1_H
 
 #include "loops/schedule.h"
 #include "loops/schedule_file.h"
+
+/* Whether the entry has the layer's shape but for axes that have been split since, as those of a
+ * resize and of weights with a scale for each block have. */
+bool is_stored_shape(const ScheduleFile *file, const LayerEntry *entry, const Generic *g);
 
 /* Whether the line lists its axes. One that does not is held to today's nest. */
 bool is_stored_nest(const NestEntry *entry);

@@ -6,6 +6,7 @@
 #include "loops/schedule_file.h"
 #include "passes/contraction/methods.h"
 #include "passes/registry.h"
+#include "passes/schedule/version_1.h"
 #include "passes/strategies/strategy.h"
 
 typedef struct {
@@ -20,7 +21,9 @@ static const Strategy *planned_strategy(const Sweep *sweep, const Generic *g)
     const LayerEntry *planned = find_layer(sweep->options->schedule, g->layer);
     if (!planned)
         return model_strategy(sweep->options);
-    if (strcmp(planned->name, g->name) != 0 || strcmp(planned->shape, layer_shape(g)) != 0)
+    if (strcmp(planned->name, g->name) != 0 ||
+        (strcmp(planned->shape, layer_shape(g)) != 0 &&
+         !is_stored_shape(sweep->options->schedule, planned, g)))
         diag_fatal(sweep->ctx, planned->loc,
                    "this schedule was made for another model or other options: layer %d is %s %s",
                    g->layer, g->name, layer_shape(g));

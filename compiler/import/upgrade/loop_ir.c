@@ -15,6 +15,49 @@ static bool is_loose_member(const Op *op)
     return generic_properties(op) && generic_properties(op)->pace.rate && !group_of(op);
 }
 
+static bool writes(const Op *member, const Value *tensor)
+{
+    const Generic *g = generic_properties(member);
+    for (int slot = 0; slot < member->operand_count; slot++)
+        if (op_operand(member, slot) == tensor && generic_updates(g, slot))
+            return true;
+    return tensor->op == member;
+}
+
+typedef struct {
+    const Op *op;
+    Generic g;
+} Reader;
+
+/* Version 1 did not say which row is read from a ring of one. It is the producer's latest. */
+static const Expr *name_row(Rewriter *rewriter, const Expr *load)
+{
+    Reader *reader = rewriter->user;
+    if (load->kind != EXPR_LOAD || load->arg_count)
+        return NULL;
+    Generic *g = &reader->g;
+    Value *ring = g->inputs.items[load->slot];
+    const Op *producer = reader->op->previous;
+    while (producer && !writes(producer, ring))
+        producer = producer->previous;
+    const int64_t ahead = producer ? generic_properties(producer)->pace.lead - g->pace.lead : 0;
+    if (!ahead || ring->type->rank != 2 || !g->axes.count)
+        return NULL;
+    const Expr *row = expr_index(g, affine_plus(affine_axis(0), ahead));
+    const Expr *position = expr_with_int(g->ctx, PRIM_MUL, expr_with_int(g->ctx, PRIM_REM, row, 1),
+                                         ring->type->dims[1]);
+    return expr_load_like(g, ring, *load->affine, position, load);
+}
+
+static void name_rows(Op *member, void *ctx)
+{
+    if (!generic_properties(member))
+        return;
+    Reader reader = {member, generic_of(ctx, member)};
+    generic_rewrite(&reader.g, &(Rewriter){ctx, name_row, &reader, 0});
+    generic_replace(member, &reader.g);
+}
+
 static void gather_group(Context *ctx, Op *last)
 {
     Op *first = last;
@@ -31,6 +74,7 @@ static void gather_group(Context *ctx, Op *last)
     }
     op_move(&inside, last);
     group_close(ctx, group);
+    op_walk(group, name_rows, ctx);
 }
 
 static const char *type_in_name(Context *ctx, Elem elem)
