@@ -4,7 +4,7 @@ import pytest
 from compare import check
 from random_models import NAMES
 
-SEEDS = range(50)
+SEEDS = range(55)
 
 
 @pytest.mark.parametrize("name", NAMES)
