@@ -30,7 +30,7 @@ def oracle_for(model):
     return LITERT if any(shape is not None and -1 in shape for shape in inner) else MICRO
 
 
-@pytest.mark.parametrize("path", PATHS, ids=lambda path: str(path.relative_to(FOLDER)))
+@pytest.mark.parametrize("path", PATHS, ids=[str(path.relative_to(FOLDER)) for path in PATHS])
 def test_agrees(cli, tosa2c, tmp_path, path):
     stored = path.read_bytes()
     model = ModelT.InitFromPackedBuf(stored, 0)
