@@ -65,6 +65,38 @@ TOSA_INLINE void tosa_vstore_bottom(void *to, tosa_vi32 a, int n)
 #define tosa_vloadn_u8(from, n) tosa_vushr_i32(tosa_vload_top(from, n), tosa_vsplat_i32(24))
 #endif
 
+/* With SSE2 alone it takes 13 steps to widen four bytes, where two interleavings and a shift do. */
+#if TOSA_PART_LANES == 4 && defined(__SSE2__) && !defined(__clang__) && !defined(tosa_vloadn_i8)
+typedef TOSA_VECTOR_SIZE(16) uint64_t tosa_eights;
+typedef TOSA_VECTOR_SIZE(16) uint16_t tosa_pairs;
+typedef TOSA_VECTOR_SIZE(16) uint8_t tosa_bytes;
+
+/* Fills each lane with copies of an element of one or two bytes, as far as lane `n`. */
+TOSA_INLINE tosa_part_i32 tosa_load_copies(const void *from, int size, int first, int n)
+{
+    const tosa_bytes each_byte = {0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7};
+    const tosa_pairs each_pair = {0, 0, 1, 1, 2, 2, 3, 3};
+    uint64_t bits = 0;
+    if (first < n)
+        tosa_memcpy(&bits, (const char *)from + first * size,
+                    (size_t)(tosa_min_i32(n - first, 4) * size));
+    const tosa_eights low = {bits, 0};
+    const tosa_bytes pairs = size == 1 ? TOSA_SHUFFLE((tosa_bytes)low, each_byte) : (tosa_bytes)low;
+    return (tosa_part_i32)TOSA_SHUFFLE((tosa_pairs)pairs, each_pair);
+}
+
+TOSA_INLINE tosa_vi32 tosa_vload_copies(const void *from, int size, int n)
+{
+    tosa_vi32 result;
+    TOSA_EACH_PART(result.part[i] = tosa_load_copies(from, size, i * 4, n));
+    return result;
+}
+
+#define tosa_vloadn_i8(from, n) tosa_vshr_i32(tosa_vload_copies(from, 1, n), tosa_vsplat_i32(24))
+#define tosa_vloadn_u8(from, n) tosa_vushr_i32(tosa_vload_copies(from, 1, n), tosa_vsplat_i32(24))
+#define tosa_vloadn_i16(from, n) tosa_vshr_i32(tosa_vload_copies(from, 2, n), tosa_vsplat_i32(16))
+#endif
+
 TOSA_INLINE tosa_vi32 tosa_vsaturate(tosa_vi32 a, int32_t low, int32_t high)
 {
     if (!TOSA_STORES_SATURATE)
