@@ -29,12 +29,12 @@ TOSA_INLINE float tosa_from_bits_i32(int32_t bits)
     return value;
 }
 
-#if TOSA_GNU
 TOSA_INLINE float tosa_nibble_i32(int32_t word, int32_t place)
 {
     return (float)((int32_t)((uint32_t)word << (28 - 4 * (place & 7))) >> 28);
 }
 
+#if TOSA_GNU
 #define TOSA_INFINITY __builtin_inff()
 #define TOSA_NAN __builtin_nanf("")
 #else
