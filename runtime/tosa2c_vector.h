@@ -65,6 +65,28 @@ TOSA_INLINE void tosa_vstore_bottom(void *to, tosa_vi32 a, int n)
 #define tosa_vloadn_u8(from, n) tosa_vushr_i32(tosa_vload_top(from, n), tosa_vsplat_i32(24))
 #endif
 
+/* Sixteen bytes take it eight steps. */
+#if TOSA_PART_LANES == 16 && defined(__AVX512BW__) && defined(__SIZEOF_INT128__) &&                \
+    !defined(__clang__) && !defined(tosa_vloadn_i8)
+__extension__ typedef __int128 tosa_sixteen;
+typedef TOSA_VECTOR_SIZE(64) tosa_sixteen tosa_sixteens;
+typedef TOSA_VECTOR_SIZE(64) uint8_t tosa_bytes;
+
+TOSA_INLINE tosa_vi32 tosa_vload_top(const void *from, int n)
+{
+    const tosa_part_i32 sources = {0, 1, 2, 3, 20, 21, 22, 23, 40, 41, 42, 43, 60, 61, 62, 63};
+    tosa_sixteen bytes = 0;
+    tosa_memcpy(&bytes, from, (size_t)n);
+    const tosa_sixteens copies = {bytes, bytes, bytes, bytes};
+    const tosa_vi32 result = {
+        {(tosa_part_i32)TOSA_SHUFFLE((tosa_bytes)copies, (tosa_bytes)(sources * 0x01010101))}};
+    return result;
+}
+
+#define tosa_vloadn_i8(from, n) tosa_vshr_i32(tosa_vload_top(from, n), tosa_vsplat_i32(24))
+#define tosa_vloadn_u8(from, n) tosa_vushr_i32(tosa_vload_top(from, n), tosa_vsplat_i32(24))
+#endif
+
 /* With SSE2 alone it takes 13 steps to widen four bytes, where two interleavings and a shift do. */
 #if TOSA_PART_LANES == 4 && defined(__SSE2__) && !defined(__clang__) && !defined(tosa_vloadn_i8)
 typedef TOSA_VECTOR_SIZE(16) uint64_t tosa_eights;

@@ -84,6 +84,23 @@ static bool saves_a_copy(const Group *group, const Member *member)
     return is_copy && type_bytes(op_result(member->op)->type) > SMALL_COPY_BYTES;
 }
 
+static bool fits_no_cache(const Target *target, const Value *tensor)
+{
+    const int64_t last_cache = cache_bytes(target, CACHE_LEVELS - 1);
+    return last_cache && type_bytes(tensor->type) > last_cache;
+}
+
+/* Every step reads all of them. A block does enough work to fetch them from the last cache, which
+ * is worth it to spare a tensor that fits none. */
+static int64_t most_weight_bytes(const Target *target, const Group *group)
+{
+    const Op *last = group->members.items[0].op;
+    for (int slot = 0; group->block > 1 && slot < last->operand_count; slot++)
+        if (fits_no_cache(target, op_operand(last, slot)))
+            return cache_bytes(target, CACHE_LEVELS - 1) / 4;
+    return cache_bytes(target, 1) * 5 / 8;
+}
+
 static bool pays(const Target *target, const Group *group, const Member *member)
 {
     const Member *last = &group->members.items[0];
@@ -96,7 +113,7 @@ static bool pays(const Target *target, const Group *group, const Member *member)
         weight_bytes += constant_bytes(&group->members.items[i].g);
     return (outgrows_cache(target, op_result(member->op)) ||
             links_large_rows(target, group, member)) &&
-           weight_bytes <= cache_bytes(target, 1) * 5 / 8 &&
+           weight_bytes <= most_weight_bytes(target, group) &&
            (group->block > 1 || (reuses_within_row(&member->g) && reuses_within_row(&last->g))) &&
            (group->members.count == 1 ||
             warm_up_steps(&member->pace) * last->pace.rate * ROWS_PER_WARM_UP_STEP <=
@@ -113,8 +130,7 @@ static bool may_join(const CodegenOptions *options, const Op *op)
  * no cache is worth either. */
 static bool admits(Context *ctx, const Target *target, Group *group, Op *producer, Member *member)
 {
-    const int64_t last_cache = cache_bytes(target, CACHE_LEVELS - 1);
-    const bool is_huge = last_cache && type_bytes(op_result(producer)->type) > last_cache;
+    const bool is_huge = fits_no_cache(target, op_result(producer));
     return group->members.count <
                (is_huge || group->block > 1 ? MAX_MEMBERS_BEYOND_CACHES : MAX_MEMBERS) &&
            (group_admits(ctx, group, producer, member) ||
@@ -136,7 +152,8 @@ static void grow(Context *ctx, const CodegenOptions *options, Group *group)
     }
 }
 
-/* Of the tensors that the first `count` members take from outside, and that so exist whole. */
+/* Of the tensors that the first `count` members take from outside, and that so exist whole. The
+ * model's inputs do anyway, so a block of rows, which is to save memory, takes them for free. */
 static int64_t entering_bytes(Context *ctx, const Group *group, int count)
 {
     Map seen = {0};
@@ -145,8 +162,9 @@ static int64_t entering_bytes(Context *ctx, const Group *group, int count)
         const Op *op = group->members.items[i].op;
         for (int slot = 0; slot < op->operand_count; slot++) {
             const Value *tensor = op_operand(op, slot);
-            bytes +=
-                value_constant(tensor) || map_get(&seen, tensor) ? 0 : type_bytes(tensor->type);
+            const bool is_free = value_constant(tensor) || (!tensor->op && group->block > 1);
+            if (!is_free && !map_get(&seen, tensor))
+                bytes += type_bytes(tensor->type);
             map_put(ctx, &seen, tensor, tensor);
         }
         map_put(ctx, &seen, op_result(op), op);
@@ -155,7 +173,16 @@ static int64_t entering_bytes(Context *ctx, const Group *group, int count)
     return bytes;
 }
 
-/* A group that ran into a limit starts where the least data enters it. */
+static bool opens_a_branch(const Op *op)
+{
+    for (int slot = 0; slot < op->operand_count; slot++)
+        if (!value_constant(op_operand(op, slot)) && !value_has_one_use(op_operand(op, slot)))
+            return true;
+    return false;
+}
+
+/* A group that ran into a limit starts where the least data enters it. A residual block that makes
+ * that no less is left out, as its delay lengthens the rings. */
 static void start_at_a_bottleneck(Context *ctx, Group *group)
 {
     int64_t least = INT64_MAX;
@@ -164,7 +191,8 @@ static void start_at_a_bottleneck(Context *ctx, Group *group)
     for (int i = 1; i < group->members.count; i++) {
         const int64_t entering = entering_bytes(ctx, group, i + 1);
         has_layers |= is_contraction(&group->members.items[i].g);
-        count = entering <= least ? i + 1 : count;
+        if (entering < least || (entering == least && !opens_a_branch(group->members.items[i].op)))
+            count = i + 1;
         least = min64(least, entering);
     }
     /* The members of a softmax or a norm all read one tensor, so cutting them short saves nothing.
@@ -208,10 +236,11 @@ static bool form_group(Context *ctx, const CodegenOptions *options, Op *last, in
     return group->block;
 }
 
-/* For the usual number of threads, since a schedule file must suit any. */
+/* A schedule file must suit any number of threads, so this counts the usual one. It counts half of
+ * them, since a tensor that enters a group has another alive beside it while it is made. */
 static int64_t footprint(Context *ctx, const Target *target, const Group *group)
 {
-    const int64_t threads = min64(target_has(target, HAS_THREADS) ? DEFAULT_THREADS : 1,
+    const int64_t threads = min64(target_has(target, HAS_THREADS) ? DEFAULT_THREADS / 2 : 1,
                                   member_rows(&group->members.items[0]) / group->block);
     return ring_bytes(group) * threads + entering_bytes(ctx, group, group->members.count);
 }
@@ -245,13 +274,14 @@ static bool choose_group(Context *ctx, const CodegenOptions *options, Op *last, 
     for (int depth = 0; form_group(ctx, options, last, depth, false, &rows); depth++) {
         if (depth == 0 || is_much_smaller(ctx, options->target, &rows, best))
             *best = rows;
+        if (group_has_windows(best))
+            break;
         if (is_large(ctx, options->target, best) &&
             form_group(ctx, options, last, depth, true, &blocks) &&
             is_much_smaller(ctx, options->target, &blocks, best))
             *best = blocks;
         const bool has_small_rings = ring_bytes(best) <= max64(cache / 2, SMALL_COPY_BYTES);
-        if (group_has_windows(best) ||
-            (has_small_rings && (best->members.count > 1 || !is_large(ctx, options->target, best))))
+        if (has_small_rings && (best->members.count > 1 || !is_large(ctx, options->target, best)))
             break;
     }
     return best->members.count > 1;
