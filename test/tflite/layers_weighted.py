@@ -3,6 +3,7 @@
 import math
 
 from draft import LITERT, REAL, layer
+from tflite_compression import HUFFMAN, LOOKUP, PRUNING, decoder_operands
 
 
 def window(d, extents, dilates=True):
@@ -120,3 +121,20 @@ def resize(d, name, x):
     modes = [{}, {"align_corners": True}, {"half_pixel_centers": True}]
     y = d.like(x, [x.shape[0], *size, x.shape[3]])
     return d.op(name, [x, d.integers(size)], y, **d.pick(*modes))
+
+
+@layer("TFLM_DECODE", REAL, ranks=(2, 3, 4), is_first=True)
+def compressed_constant(d, name, x):
+    method = d.pick(LOOKUP, PRUNING, LOOKUP if x.type == "f32" else HUFFMAN)
+    constant = d.like(x)
+    palette = [x.zero_point, *d.values(x).ravel()[: d.between(1, 100)]]
+    constant.data = d.random.choice(palette, x.shape).astype(x.dtype)
+    results = [d.op(name, decoder_operands(d.graph, constant, method), constant)]
+    if x.type == "i8":
+        by_channel = d.weights(x.shape, "i4", 1, d.pick(0, len(x.shape) - 1))
+        by_channel.type = "i8"
+        if by_channel.scale.size == 1:
+            by_channel.axis = 0
+        operands = decoder_operands(d.graph, by_channel, d.pick(LOOKUP, PRUNING))
+        results.append(d.op(name, operands, by_channel))
+    return [*results, d.op("MAXIMUM", [x, constant], d.like(x))]

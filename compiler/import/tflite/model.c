@@ -231,10 +231,38 @@ static Value **read_operands(const Subgraph *s, Table stored, Vector inputs, boo
     return operands;
 }
 
-static void read_operator(Subgraph *s, Table stored)
+static Bytes operand_bytes(const Subgraph *s, Table stored, Vector inputs, int index)
+{
+    return tensor_bytes(tensor_at(s, stored, vector_int(inputs, index)), s->model->buffers);
+}
+
+static bool is_decoder(Table code)
+{
+    return builtin_number(code) == TFL_CUSTOM &&
+           strcmp(table_string(code, CODE_CUSTOM), "TFLM_DECODE") == 0;
+}
+
+/* Its results are constants, as they were before the model was compressed. */
+static void read_decoder(const Subgraph *s, Table stored)
+{
+    const Vector inputs = table_vector(stored, OPERATOR_INPUTS, sizeof(int32_t));
+    const Vector outputs = table_vector(stored, OPERATOR_OUTPUTS, sizeof(int32_t));
+    if (inputs.count != 2 * outputs.count)
+        table_fail(stored, "TFLM_DECODE needs two operands for each result");
+    for (int i = 0; i < outputs.count; i++) {
+        const Table tensor = tensor_at(s, stored, vector_int(outputs, i));
+        const Type *type = with_stored_shape(tensor, read_tensor_type(tensor));
+        const Bytes codes = operand_bytes(s, stored, inputs, 2 * i);
+        const Bytes tables = operand_bytes(s, stored, inputs, 2 * i + 1);
+        Value *value = create_leaf(s, layer_loc(tensor, tensor), TFL_CONST, type);
+        op_set_attr(s->b.ctx, value->op, "value", decompress(tensor, type, codes, tables));
+        define_tensor(s, stored, vector_int(outputs, i), value);
+    }
+}
+
+static void read_operator(Subgraph *s, Table stored, Table code)
 {
     Context *ctx = s->b.ctx;
-    const Table code = operator_code(s->model, stored);
     const int64_t number = builtin_number(code);
     const Vector inputs = table_vector(stored, OPERATOR_INPUTS, sizeof(int32_t));
     const Vector outputs = table_vector(stored, OPERATOR_OUTPUTS, sizeof(int32_t));
@@ -277,8 +305,14 @@ static void read_body(Subgraph *s, Table stored, Op *func)
     for (int i = 0; i < inputs.count; i++)
         define_tensor(s, stored, vector_int(inputs, i),
                       block_add_argument(ctx, s->b.block, types[i]));
-    for (int i = 0; i < operators.count; i++)
-        read_operator(s, vector_table(operators, i));
+    for (int i = 0; i < operators.count; i++) {
+        const Table step = vector_table(operators, i);
+        const Table code = operator_code(s->model, step);
+        if (is_decoder(code))
+            read_decoder(s, step);
+        else
+            read_operator(s, step, code);
+    }
     Value **results = NEW_ARRAY(ctx, Value *, outputs.count);
     for (int i = 0; i < outputs.count; i++)
         results[i] = use_tensor(s, stored, vector_int(outputs, i), false);
@@ -347,8 +381,8 @@ static void refuse_compression(Context *ctx, Vector metadata)
         const Table entry = vector_table(metadata, i);
         if (strcmp(table_string(entry, METADATA_NAME), "COMPRESSION_METADATA") == 0)
             diag_fatal(ctx, table_loc(entry),
-                       "the model's weights were compressed for TensorFlow Lite Micro; use the "
-                       ".tflite file from before that step");
+                       "the model's weights were compressed for TensorFlow Lite Micro in its older "
+                       "form, without TFLM_DECODE; use the .tflite file from before that step");
     }
 }
 

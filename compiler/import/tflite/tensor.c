@@ -82,9 +82,12 @@ static const int64_t *read_zero_points(Table tensor, Vector stored, int count, E
 }
 
 /* Old converters gave a bias the axis of its weights. */
-static int64_t read_scale_axis(Table tensor, int count)
+int tensor_scale_axis(Table tensor)
 {
     const Table quantization = table_child(tensor, TENSOR_QUANTIZATION);
+    const int count = table_vector(quantization, QUANTIZATION_SCALES, sizeof(float)).count;
+    if (count < 2)
+        return -1;
     const Vector shape = table_vector(tensor, TENSOR_SHAPE, sizeof(int32_t));
     const int64_t axis =
         shape.count == 1 ? 0 : table_int(quantization, QUANTIZATION_AXIS, sizeof(int32_t), 0);
@@ -94,7 +97,7 @@ static int64_t read_scale_axis(Table tensor, int count)
     if (vector_int(shape, (int)axis) != count)
         table_fail(tensor, "%s has %d scales for the %" PRId64 " channels of its axis %" PRId64,
                    tensor_label(tensor), count, vector_int(shape, (int)axis), axis);
-    return axis;
+    return (int)axis;
 }
 
 /* A lone scale of zero says that there is none. Of an i64, which is a bias, none is needed. */
@@ -115,7 +118,7 @@ static const Type *with_quantization(Table tensor, const Type *element)
         .is_signed = !elem_is_unsigned(elem),
         .bits = elem_bits(elem),
         .expressed_type = "f32",
-        .axis = scales.count > 1 ? read_scale_axis(tensor, scales.count) : -1,
+        .axis = tensor_scale_axis(tensor),
         .count = scales.count,
         .scales = read_scales(tensor, scales),
     };

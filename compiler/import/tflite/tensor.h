@@ -34,6 +34,9 @@ const Type *read_tensor_type(Table tensor);
 /* The type's extents become those that the tensor has until it is resized. */
 const Type *with_stored_shape(Table tensor, const Type *type);
 
+/* The axis that has a scale for each index, or -1. */
+int tensor_scale_axis(Table tensor);
+
 Bytes tensor_bytes(Table tensor, Vector buffers);
 
 /* `type` is static, and its elements are of a known type. */
@@ -41,5 +44,8 @@ const Attr *read_tensor_elements(Table tensor, const Type *type, Bytes data);
 
 /* The same for a tensor that has `sparsity`; `values` are the elements that it stores. */
 const Attr *densify(Table tensor, const Type *type, const Attr *values);
+
+/* The same for a result of TFLM_DECODE, from its two operands. */
+const Attr *decompress(Table tensor, const Type *type, Bytes codes, Bytes tables);
 
 #endif
