@@ -44,11 +44,6 @@ Value *make_gate_slice(const Builder *b, Value *gates, Gate gate, int64_t units)
     return make_slice_along(b, gates, 1, gates->type->dims[1] - (GATE_COUNT - gate) * units, units);
 }
 
-typedef struct {
-    const Lstm *lstm;
-    Value *recurrent_weights, *projection;
-} LstmCell;
-
 static Value *normalized(const Builder *b, Value *x)
 {
     x = make_binary(b, TOSA_SUB, x, make_mean(b, x, axis_bit(1), true));
@@ -72,8 +67,8 @@ static Value *open_gate(const Builder *b, const Lstm *lstm, Gate gate, Value *su
 static Value *next_cell(const Builder *b, const Lstm *lstm, Value *sums, Value *cell)
 {
     Value *forget = open_gate(b, lstm, GATE_FORGET, sums, cell);
-    Value *input = lstm->weights[GATE_INPUT] ? open_gate(b, lstm, GATE_INPUT, sums, cell)
-                                             : make_from(b, TOSA_SUB, 1, forget);
+    Value *input = lstm->biases[GATE_INPUT] ? open_gate(b, lstm, GATE_INPUT, sums, cell)
+                                            : make_from(b, TOSA_SUB, 1, forget);
     Value *added = make_binary(b, TOSA_MUL, input, open_gate(b, lstm, GATE_CELL, sums, cell));
     cell = make_binary(b, TOSA_ADD, make_binary(b, TOSA_MUL, forget, cell), added);
     return make_clamp(b, cell, -lstm->cell_limit, lstm->cell_limit);
@@ -81,15 +76,16 @@ static Value *next_cell(const Builder *b, const Lstm *lstm, Value *sums, Value *
 
 static void lstm_step(const Builder *b, const void *user, Value *input, Value **state)
 {
-    const LstmCell *c = user;
-    const Lstm *lstm = c->lstm;
-    Value *sums = make_dense(b, (Contraction){state[LSTM_HIDDEN], .weights = c->recurrent_weights});
+    const Lstm *lstm = user;
+    Value *sums =
+        make_dense(b, (Contraction){state[LSTM_HIDDEN], .weights = lstm->recurrent_weights});
     sums = make_binary(b, TOSA_ADD, input, sums);
     Value *cell = state[LSTM_CELL] = next_cell(b, lstm, sums, state[LSTM_CELL]);
     Value *output = open_gate(b, lstm, GATE_OUTPUT, sums, cell);
     Value *hidden = make_binary(b, TOSA_MUL, output, lstm->activate(b, cell, lstm->user));
-    if (c->projection) {
-        hidden = make_dense(b, (Contraction){hidden, c->projection, .bias = lstm->projection_bias});
+    if (lstm->projection) {
+        hidden =
+            make_dense(b, (Contraction){hidden, lstm->projection, .bias = lstm->projection_bias});
         hidden = make_clamp(b, hidden, -lstm->projection_limit, lstm->projection_limit);
     }
     state[LSTM_HIDDEN] = hidden;
@@ -97,13 +93,11 @@ static void lstm_step(const Builder *b, const void *user, Value *input, Value **
 
 Value *make_lstm(const Builder *b, const Lstm *lstm, Value *sequence, Value **state)
 {
-    Contraction forward = {sequence, .weights = make_joined_gates(b, lstm->weights)};
+    Contraction forward = {sequence, .weights = lstm->weights};
     if (!lstm->norm_weights[GATE_FORGET])
         forward.bias = make_joined_gates(b, lstm->biases);
     Shape shape = shape_of(sequence);
     shape.dims[2] = forward.weights->type->dims[0];
-    const LstmCell cell = {lstm, make_joined_gates(b, lstm->recurrent_weights),
-                           lstm->projection ? folded_throughout(b, lstm->projection) : NULL};
     sequence = make_reshape(b, make_dense(b, forward), shape);
-    return make_recurrence(b, sequence, LSTM_STATES, state, lstm_step, &cell);
+    return make_recurrence(b, sequence, LSTM_STATES, state, lstm_step, lstm);
 }

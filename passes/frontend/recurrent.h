@@ -22,15 +22,15 @@ Value *make_joined_gates(const Builder *b, Value *const *tensors);
 /* A gate's part of [batch, gate * unit]. Only the input gate may be missing. */
 Value *make_gate_slice(const Builder *b, Value *gates, Gate gate, int64_t units);
 
-/* In floats. Without weights for the input gate, that is 1 less the forget gate. */
+/* In floats. Without a bias and weights for the input gate, that is 1 less the forget gate. */
 typedef struct {
-    Value *weights[GATE_COUNT];           /* [unit, feature] */
-    Value *recurrent_weights[GATE_COUNT]; /* [unit, hidden] */
-    Value *biases[GATE_COUNT];            /* [unit] */
-    Value *peepholes[GATE_COUNT];         /* [unit], or NULL */
-    Value *norm_weights[GATE_COUNT];      /* [unit] to normalize before the bias, or all NULL */
-    Value *projection, *projection_bias;  /* [hidden, unit] and [hidden], or NULL */
-    double cell_limit, projection_limit;  /* on the magnitudes; may be infinite */
+    Value *weights;                      /* [gate * unit, feature] */
+    Value *recurrent_weights;            /* [gate * unit, hidden] */
+    Value *biases[GATE_COUNT];           /* [unit] */
+    Value *peepholes[GATE_COUNT];        /* [unit], or NULL */
+    Value *norm_weights[GATE_COUNT];     /* [unit] to normalize before the bias, or all NULL */
+    Value *projection, *projection_bias; /* [hidden, unit] and [hidden], or NULL */
+    double cell_limit, projection_limit; /* on the magnitudes; may be infinite */
     /* Of the cell gate and of the cell, usually tanh. */
     Value *(*activate)(const Builder *b, Value *x, const void *user);
     const void *user;

@@ -83,6 +83,37 @@ static double limit_of(const Layer *l, const char *option)
     return layer_float(l, option) > 0 ? layer_float(l, option) : INFINITY;
 }
 
+static bool are_bytes_of_one_scale(const Layer *l, int index)
+{
+    const Quant *quant = declared_operand(l, index)->quant;
+    return l->in[index]->type->elem == ELEM_I8 && quant && !quant->per_axis;
+}
+
+/* The real weights of all gates, from the operand `first` on. Quantized ones are joined first and
+ * scaled then, so that they are stored as bytes. */
+static Value *joined_weights(const Layer *l, int first)
+{
+    const int64_t units = l->in[first + GATE_OUTPUT]->type->dims[0];
+    double *scales = NEW_ARRAY(l->ctx, double, GATE_COUNT *units + 1);
+    int64_t *zero_points = NEW_ARRAY(l->ctx, int64_t, GATE_COUNT * units + 1);
+    Value *reals[GATE_COUNT];
+    int rows = 0;
+    for (int gate = 0; gate < GATE_COUNT; gate++) {
+        reals[gate] = real_operand(l, first + gate);
+        if (!reals[gate] || !are_bytes_of_one_scale(l, first + gate))
+            continue;
+        const Quantization q = operand_quantization(l, first + gate);
+        for (int64_t unit = 0; unit < units; unit++, rows++) {
+            scales[rows] = q.scale;
+            zero_points[rows] = q.zero_point;
+        }
+    }
+    if (!rows || rows != (GATE_COUNT - !reals[GATE_INPUT]) * units)
+        return make_joined_gates(l->b, reals);
+    Value *bytes = make_joined_gates(l->b, l->in + first);
+    return make_dequantize(l->b, bytes, 0, rows, scales, zero_points);
+}
+
 static Value *float_lstm(const Layer *l, Value *sequence, Value **state)
 {
     Lstm lstm = {
@@ -92,12 +123,12 @@ static Value *float_lstm(const Layer *l, Value *sequence, Value **state)
         .user = l,
     };
     for (Gate gate = 0; gate < GATE_COUNT; gate++) {
-        lstm.weights[gate] = real_operand(l, WEIGHTS + (int)gate);
-        lstm.recurrent_weights[gate] = real_operand(l, RECURRENT_WEIGHTS + (int)gate);
         lstm.biases[gate] = real_operand(l, BIASES + (int)gate);
         lstm.peepholes[gate] = gate == GATE_CELL ? NULL : real_operand(l, peephole_operand(gate));
         lstm.norm_weights[gate] = real_operand(l, NORM_WEIGHTS + (int)gate);
     }
+    lstm.weights = joined_weights(l, WEIGHTS);
+    lstm.recurrent_weights = joined_weights(l, RECURRENT_WEIGHTS);
     lstm.projection = real_operand(l, PROJECTION);
     lstm.projection_bias = real_operand(l, PROJECTION_BIAS);
     return make_lstm(l->b, &lstm, sequence, state);

@@ -78,6 +78,35 @@ def test_an_lstm_keeps_one_copy_of_its_projected_inputs(cli, tmp_path):
     assert projected < json.loads(done.stdout)["workspace_bytes"] < 2 * projected
 
 
+def dynamic_range_lstm(type, units, is_coupled):
+    """With the same real weights, whether they are stored as "i8" or as "f32"."""
+    model = Model()
+    g = model.main
+    weights = []
+    for seed in range(8):
+        values, scale = pattern([units, units], seed, -127, 127).round(), (seed + 1) / 4096
+        stored = {"i8": (values, scale), "f32": (values * scale, None)}[type]
+        weights.append(g.constant(stored[0], type, scale=stored[1]))
+    biases = [g.constant(pattern([units], seed), "f32") for seed in range(4)]
+    if is_coupled:
+        weights[0] = weights[4] = biases[0] = None
+    state = [g.tensor([1, units], is_variable=True) for _ in range(2)]
+    operands = lstm_operands(g.input([1, 5, units]), weights, biases, *state)
+    g.outputs = [g.op(LSTM, operands, g.tensor([1, 5, units]), activation="TANH")]
+    return model
+
+
+@pytest.mark.parametrize("is_coupled", [False, True])
+def test_a_dynamic_range_lstm_stores_bytes(cli, tmp_path, is_coupled):
+    units = 48
+    x = [pattern([2, 1, 5, units], 3)]
+    want = run_calls(cli, tmp_path, dynamic_range_lstm("f32", units, is_coupled), x, "--interpret")
+    got = run_calls(cli, tmp_path, dynamic_range_lstm("i8", units, is_coupled), x)
+    np.testing.assert_allclose(got, want, atol=2e-6)
+    done = cli("compile", "model.tflite", "--target=cortex-m4", "-o", "out", "--format=json")
+    assert json.loads(done.stdout)["weight_bytes"] < 1.25 * 8 * units**2
+
+
 def integer_lstm(type):
     scale, zero_point, bias_type = {"i8": (1 / 100, -9, "i32"), "i16": (1 / 30000, 0, "i64")}[type]
     model = Model()
