@@ -229,6 +229,17 @@ static void describe_ports(Context *ctx, Op *func, const char *name, int count,
         op_set_attr(ctx, func, name, attr_array(ctx, count, dicts));
 }
 
+/* TOSA has no empty tensors. Those inside a model fold away, but an output cannot. */
+static Value *as_output(const Builder *b, int index, Value *result, const Type *declared)
+{
+    if (!type_count(result->type))
+        diag_fatal(b->ctx, result->op ? result->op->loc : b->loc,
+                   "the model's output #%d is empty, of type %s; remove that output, or give the "
+                   "inputs a shape for which it has elements",
+                   index, type_string(b->ctx, result->type));
+    return declared->elem == ELEM_U8 ? make_unsigned(b, result) : result;
+}
+
 /* Builds a function of TOSA before `source`, which other functions may still call. */
 static void lower_function(Conversion *c, Op *source)
 {
@@ -252,8 +263,7 @@ static void lower_function(Conversion *c, Op *source)
     Value **results = lower_body(c, &b, source, arguments);
     take_early_exits(c, &b, type, results);
     for (int i = 0; i < type->result_count; i++)
-        if (type->results[i]->elem == ELEM_U8)
-            results[i] = make_unsigned(&b, results[i]);
+        results[i] = as_output(&b, i, results[i], type->results[i]);
     op_create(&b, &builtin_ops[BUILTIN_RETURN], type->result_count, results, 0, NULL);
     func_update_type(ctx, func);
     erase_dead_ops(func);

@@ -221,6 +221,15 @@ def test_every_missing_operator_is_named_with_its_layer(cli, tmp_path):
     assert len(lines) == len(missing) + 1
 
 
+def test_an_empty_output_is_named(cli, tmp_path):
+    model = Model()
+    g = model.main
+    operands = [g.input([1, 4]), g.constant([0, 0]), g.constant([1, 0])]
+    g.outputs = [g.op("SLICE", operands, g.tensor([1, 0], name="nothing"))]
+    message = refusal(cli, tmp_path, model)
+    assert "output #0 is empty" in message and "'nothing'" in message
+
+
 def test_a_model_for_an_npu_gets_advice(cli, tmp_path):
     model = Model()
     g = model.main
