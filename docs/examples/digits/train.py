@@ -1,16 +1,16 @@
 """Train the digit classifier, quantize it to int8 and export it as TOSA.
 
-    pip install tensorflow-cpu scikit-learn tosa-converter-for-tflite
+    pip install tensorflow-cpu scikit-learn
     python train.py
 
-This rewrites model.mlir and the files in inputs/, beside this script.
+This rewrites model.mlir and the files in inputs/, beside this script. It needs tosa2c on the PATH.
 
 Data: Optical Recognition of Handwritten Digits, by E. Alpaydin and C. Kaynak (UCI Machine
 Learning Repository, CC BY 4.0), as scikit-learn ships it: 1,797 images of 8x8 pixels from 0 to 16.
 """
 
 import subprocess
-import sys
+import tempfile
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -71,6 +71,15 @@ def write_samples(tflite: bytes, images: Array, labels: Array) -> None:
         (HERE / "inputs" / f"{digit}.txt").write_text("\n".join(rows) + "\n")
 
 
+def write_tosa(tflite: bytes) -> None:
+    """tosa2c also compiles the .tflite file itself; the text is for reading."""
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder) / "digits.tflite"
+        source.write_bytes(tflite)
+        command = ["tosa2c", "opt", str(source), "--tfl-to-tosa", "-o", str(HERE / "model.mlir")]
+        subprocess.run(command, check=True)
+
+
 def main() -> None:
     keras.utils.set_random_seed(0)
     digits = load_digits()
@@ -78,8 +87,7 @@ def main() -> None:
     model = train(images[:-HELD_OUT], labels[:-HELD_OUT])
     tflite = quantize(model, images[:-HELD_OUT])
     write_samples(tflite, images[-HELD_OUT:], labels[-HELD_OUT:])
-    converter = Path(sys.executable).with_name("tosa-converter-for-tflite")
-    subprocess.run([converter, "--text", "-o", HERE / "model.mlir"], input=tflite, check=True)
+    write_tosa(tflite)
 
 
 if __name__ == "__main__":
