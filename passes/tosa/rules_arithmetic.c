@@ -250,6 +250,38 @@ static Value *broadcast_instead_of_tile(Op *op)
     return NULL;
 }
 
+/* The tile that repeats an operand's elements, as scales are repeated over blocks of weights. */
+static const Op *reshaped_tile(const Op *op, int index)
+{
+    const Op *reshape = producer(op, index, TOSA_RESHAPE);
+    const Op *tile = reshape ? producer(reshape, 0, TOSA_TILE) : NULL;
+    if (!tile || !type_is_static(op_result(tile)->type) || !type_is_static(op_result(op)->type))
+        return NULL;
+    for (int i = 0; i < 2; i++)
+        if (op_operand_type(op, i) != op_result(op)->type)
+            return NULL;
+    return fits_within(op_operand_type(tile, 0), op_result(tile)->type) ? tile : NULL;
+}
+
+/* x * reshape(tile(s)) is reshape(reshape(x) * s). */
+static Value *take_shape_of_tile(const Builder *b, Op *op)
+{
+    const TosaCode code = tosa_code(op);
+    for (int i = 0; i < 2 && (code == TOSA_ADD || code == TOSA_SUB || code == TOSA_MUL); i++) {
+        const Op *tile = reshaped_tile(op, i);
+        if (!tile)
+            continue;
+        const Type *tiled = op_result(tile)->type;
+        const Type *result = op_result(op)->type;
+        Value **operands = op_operand_values(b->ctx, op);
+        operands[i] = op_operand(tile, 0);
+        operands[1 - i] = tosa_reshape(b, operands[1 - i], tiled->rank, tiled->dims);
+        return tosa_reshape(b, tosa_build(b, code, tiled, op->operand_count, operands),
+                            result->rank, result->dims);
+    }
+    return NULL;
+}
+
 static Value *simplify_by_code(const Builder *b, Op *op)
 {
     const bool is_float = elem_is_float(result_elem(op));
@@ -295,5 +327,6 @@ static Value *simplify_by_code(const Builder *b, Op *op)
 Value *simplify_arithmetic(const Builder *b, Op *op)
 {
     Value *result = simplify_by_code(b, op);
-    return result ? result : broadcast_instead_of_tile(op);
+    result = result ? result : broadcast_instead_of_tile(op);
+    return result ? result : take_shape_of_tile(b, op);
 }

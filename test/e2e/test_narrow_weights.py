@@ -77,6 +77,22 @@ def test_a_linear_layer(cli, tmp_path, kind, scales, zero_point, target):
     assert assert_narrow(p, cli, size, f"--target={target}")["workspace_bytes"] <= 1024
 
 
+def test_scales_and_zero_points_that_are_repeated_over_their_blocks(cli, tmp_path):
+    p = Program()
+    shape, blocks = (OUTPUTS, DEPTH), (OUTPUTS, DEPTH // BLOCK, 1)
+
+    def repeated(values):
+        tiled = (*blocks[:2], BLOCK)
+        x = p.op("tile", p.constant(values), p.extents((1, 1, BLOCK)), shape=tiled, elem="f32")
+        return p.reshape(x, shape)
+
+    weights = p.cast(stored(p, "unsigned nibbles", shape), "f32")
+    weights = p.op("sub", weights, repeated(p.random.integers(1, 8, blocks)))
+    weights = p.mul(repeated(p.random.uniform(0.005, 0.01, blocks)), weights)
+    p.save(tmp_path, linear(p, p.input((1, 1, DEPTH)), weights))
+    assert_narrow(p, cli, np.prod(shape) // 2 + 8 * np.prod(blocks), "--target=scalar")
+
+
 @pytest.mark.parametrize("kind", ["i8", "i4", "f16"])
 def test_a_convolution_that_is_optimized_for_size(cli, tmp_path, kind):
     p = Program()
