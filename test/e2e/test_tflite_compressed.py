@@ -36,6 +36,18 @@ def test_weights_are_expanded(cli, tmp_path, method, type, quantization):
     np.testing.assert_array_equal(got[0], VALUES)
 
 
+@pytest.mark.parametrize("axis", [None, 0, 1])
+@pytest.mark.parametrize("scales", [{}, {"scale": np.ones(3)}, {"scale": np.ones(7), "axis": 1}])
+def test_tables_lie_along_the_axis_that_the_header_names(cli, tmp_path, axis, scales):
+    model = Model()
+    g = model.main
+    weights = g.constant(VALUES, "i8", **scales)
+    operands = decoder_operands(g, weights, LOOKUP, axis=axis)
+    g.outputs = [g.op("TFLM_DECODE", operands, weights), g.input([1])]
+    got, _ = run_calls(cli, tmp_path, model, [np.zeros([2, 1])], "--interpret")
+    np.testing.assert_array_equal(got[0], VALUES)
+
+
 @pytest.mark.parametrize("method", [LOOKUP, HUFFMAN, PRUNING])
 @pytest.mark.parametrize(
     ("operand", "length", "cause"), [(0, 2, "codes are"), (1, 9, "header is"), (1, 18, "table is")]

@@ -5,28 +5,35 @@ import numpy as np
 LOOKUP, HUFFMAN, PRUNING = range(3)
 
 
-def _channels(tensor):
+def _scale_axis(tensor):
+    return tensor.axis if np.size(tensor.scale) > 1 else None
+
+
+def _channels(tensor, axis):
     """Of each element."""
-    if np.size(tensor.scale) == 1:
+    if axis is None:
         return np.zeros(tensor.data.size, int)
-    return np.indices(tensor.shape)[tensor.axis].ravel()
+    return np.indices(tensor.shape)[axis].ravel()
 
 
-def _by_lookup(tensor):
-    """A channel may have up to 128 values."""
-    values, channels = tensor.data.ravel(), _channels(tensor)
+def _by_lookup(tensor, axis=...):
+    """A table has up to 128 values. Unless `axis` is given, the header names none."""
+    named = {...: 0, None: 15}.get(axis, axis)
+    axis = _scale_axis(tensor) if axis is ... else axis
+    values, channels = tensor.data.ravel(), _channels(tensor, axis)
     tables = [np.unique(values[channels == c]) for c in range(channels.max() + 1)]
     stride = max(map(len, tables))
     width = max((stride - 1).bit_length(), 1)
     indices = [np.searchsorted(tables[c], value) for value, c in zip(values, channels, strict=True)]
     bits = "".join(f"{index:0{width}b}" for index in indices)
-    return bits, [width, stride], np.concatenate([np.resize(table, stride) for table in tables])
+    tables = [np.resize(table, stride) for table in tables]
+    return bits, [named << 4 | width, stride], np.concatenate(tables)
 
 
 def _by_pruning(tensor):
     values = tensor.data.ravel()
     zeros = np.zeros(np.size(tensor.scale), int) + tensor.zero_point
-    is_kept = values != zeros[_channels(tensor)]
+    is_kept = values != zeros[_channels(tensor, _scale_axis(tensor))]
     return "".join(str(int(bit)) for bit in is_kept), [], values[is_kept]
 
 
@@ -43,9 +50,9 @@ def _by_huffman(tensor):
     return bits, [1 << 4 | is_wide], np.array(entries, "u4" if is_wide else "u2")
 
 
-def decoder_operands(graph, tensor, method):
+def decoder_operands(graph, tensor, method, **options):
     """Takes the tensor's data away, and gives the two constants that it is decoded from."""
-    bits, parameters, table = [_by_lookup, _by_huffman, _by_pruning][method](tensor)
+    bits, parameters, table = [_by_lookup, _by_huffman, _by_pruning][method](tensor, **options)
     bits = bits.ljust((len(bits) // 32 + 2) * 32, "0")  # TFLM reads whole words, and ahead.
     header = bytes([method, 1, 0, 0, 1, *parameters]).ljust(16, b"\0")
     tensor.data = None

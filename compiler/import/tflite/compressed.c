@@ -4,7 +4,7 @@
 #include "import/tflite/tensor.h"
 
 enum { HEADER_METHOD, HEADER_VERSION, HEADER_METHOD_VERSION = 4, HEADER_WIDTHS, HEADER_STRIDE };
-enum { HEADER_SIZE = 16, VERSION = 1 };
+enum { HEADER_SIZE = 16, VERSION = 1, ONE_TABLE = 15 };
 enum { METHOD_LOOKUP, METHOD_HUFFMAN, METHOD_PRUNING, METHOD_COUNT };
 
 typedef struct {
@@ -105,6 +105,24 @@ static Method *method_of(Table tensor, const uint8_t *header)
     return methods[header[HEADER_METHOD]];
 }
 
+/* The axis along which look-up tables change, or -1. Older tools wrote 0 for any, and had a table
+ * for each scale. */
+static int lookup_axis(const Decoder *d)
+{
+    const Type *type = d->type;
+    const int axis = d->header[HEADER_WIDTHS] >> 4;
+    const int scale_axis = tensor_scale_axis(d->tensor);
+    const size_t table_size = (size_t)d->header[HEADER_STRIDE] * (size_t)elem_bytes(type->elem);
+    if (axis == ONE_TABLE || (!axis && scale_axis < 0 && d->tables.length < 2 * table_size))
+        return -1;
+    if (axis >= type->rank)
+        table_fail(d->tensor, "%s has tables along axis %d, but its rank is %d",
+                   tensor_label(d->tensor), axis, type->rank);
+    const bool follows_scales =
+        !axis && scale_axis > 0 && d->tables.length == table_size * (size_t)type->dims[scale_axis];
+    return follows_scales ? scale_axis : axis;
+}
+
 const Attr *decompress(Table tensor, const Type *type, Bytes codes, Bytes tables)
 {
     if (!type->elem || type->elem == ELEM_I4)
@@ -118,7 +136,7 @@ const Attr *decompress(Table tensor, const Type *type, Bytes codes, Bytes tables
                  .tables = {tables.bytes + HEADER_SIZE, tables.length - HEADER_SIZE}};
     Method *const next = method_of(tensor, d.header);
 
-    const int axis = tensor_scale_axis(tensor);
+    const int axis = next == looked_up ? lookup_axis(&d) : tensor_scale_axis(tensor);
     int64_t run = 1;
     for (int later = axis + 1; later < type->rank; later++)
         run *= type->dims[later];
