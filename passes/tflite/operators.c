@@ -63,7 +63,7 @@ const Operator tfl_operators[] = {
     FUNCTION("EXP", REALS, tfl_unary, TOSA_EXP),
     RULE("EXPAND_DIMS", "Ti>T", MOVABLE, tfl_expand_dims),
     RULE("FAKE_QUANT", "T>T", F32, tfl_fake_quant),
-    RULE("FILL", "iT>T", DATA, tfl_fill),
+    RULE("FILL", ".T>T", DATA, tfl_fill),
     RULE("FLOOR", "T>T", F32, tfl_unary, NULL, TOSA_FLOOR),
     RULE("FLOOR_DIV", "TT>T", F32 | SIGNED, tfl_floor_div, tfl_through_floats),
     RULE("FLOOR_MOD", "TT>T", F32 | SIGNED, tfl_floor_mod, tfl_through_floats),

@@ -278,3 +278,14 @@ def test_a_constant_of_zeros_may_have_the_scale_zero(cli, tmp_path):
     g.outputs.append(g.op("ADD", operands, g.tensor([3], **WORDS)))
     greater, total = run_calls(cli, tmp_path, model, [[[-1, 0, 1]]], "--interpret")
     assert (greater.tolist(), total.tolist()) == ([[False, False, True]], [[-1, 0, 1]])
+
+
+@pytest.mark.parametrize("type", ["i8", "i16", "i32", "i64"])
+def test_fill_takes_its_shape_in_any_integer_type(cli, tmp_path, type):
+    model = Model()
+    g = model.main
+    g.outputs = [
+        g.op("FILL", [g.constant([2, 3], type), g.input([], "i8")], g.tensor([2, 3], "i8"))
+    ]
+    (got,) = run_calls(cli, tmp_path, model, [[5, -7]], "--interpret")
+    assert got.tolist() == [[[5] * 3] * 2, [[-7] * 3] * 2]
