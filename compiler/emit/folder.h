@@ -5,8 +5,8 @@
 #include "emit/emit.h"
 
 /* As output_files(), and removes the C files of weights that the model `prefix` no longer needs.
- * If that would replace or remove a file that tosa2c did not write, nothing is written, and the
- * fatal error names the file. */
+ * If that would replace or remove a file that tosa2c did not write, or replace one of another
+ * model, nothing is written, and the fatal error names the file. */
 void write_generated_files(Context *ctx, const char *directory, const char *prefix, int count,
                            const EmittedFile *files);
 

@@ -157,3 +157,20 @@ def test_only_this_models_stale_weights_are_removed(cli, tmp_path):
         shutil.copy(tmp_path / "app_weights.c", tmp_path / f"app_weights_{number}.c")
     cli("compile", "app.mlir")
     assert [path.name for path in tmp_path.glob("app_weights_?.c")] == ["app_weights_3.c"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("app", "app_weights"), ("app_weights", "app")], ids=["code", "weights"]
+)
+@pytest.mark.parametrize("weights", ["embed", "file"])
+def test_another_models_files_are_not_replaced(cli, refused, first, second, weights):
+    for _ in range(2):
+        cli("compile", "app.mlir", f"--name={first}")
+    message = refused(f"compile app.mlir --name={second} --weights={weights}")
+    assert "'./app_weights." in message and f"belongs to the model '{first}'" in message
+
+
+def test_nor_is_a_further_file_of_its_weights(cli, refused, tmp_path):
+    cli("compile", "app.mlir")
+    shutil.copy(tmp_path / "app_weights.c", tmp_path / "app_weights_2.c")
+    assert "belongs to the model 'app'" in refused("compile app.mlir --name=app_weights_2")
