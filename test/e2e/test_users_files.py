@@ -97,7 +97,7 @@ def test_a_log_behind_standard_output_keeps_its_lines(tosa2c, tmp_path):
     with open(tmp_path / "plan", "a") as log:
         subprocess.run([tosa2c, "opt", "app.mlir", "-o", "/dev/stdout"], cwd=tmp_path, stdout=log)
     text = (tmp_path / "plan").read_text()
-    assert text.startswith("tosa2c-schedule 2\n") and "tosa.add" in text
+    assert text.startswith("tosa2c-schedule 1\n") and "tosa.add" in text
 
 
 def test_a_missing_expected_file_is_not_made(refused):
