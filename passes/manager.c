@@ -180,6 +180,8 @@ static void run_step(const Manager *m, const Step *step, Op *module)
         run_step(m, &(Step){pass->after, .per_function = true, .is_inner = true}, module);
     if (pass->leaves)
         module_set_stage(m->ctx, module, pass->leaves);
+    if (pass->leaves >= STAGE_PLANNED)
+        module_bind_target(m->ctx, module, m->options->codegen->target);
     if (!(step->per_function ? run_on_functions(m, step, module) : run_on(m, step, module)))
         context_escape(m->ctx);
     collect_constants(m->collector, module);

@@ -6,6 +6,7 @@
 #include "emit/c_text.h"
 #include "ir/builtin.h"
 #include "loops/buffer.h"
+#include "loops/stage.h"
 
 /* A parameter's name starts with its place, as in in0_image. Whatever the model calls it, it then
  * differs from every other, from the keywords and from any platform's macros. */
@@ -65,6 +66,7 @@ Interface interface_of(Context *ctx, const Op *module, const CodegenOptions *opt
     if (!interface.func)
         diag_fatal(ctx, module->loc, "the module has no function to print as C");
     require_bufferized(ctx, interface.func);
+    module_require_target(ctx, module, options->target);
     if (options->io_in_workspace != !!op_attr(interface.func, "argument_offsets"))
         op_fatal(ctx, interface.func, "was planned for another value of --io");
     interface.prefix = model_prefix(ctx, options->name);

@@ -3,6 +3,7 @@
 #include "loops/generic.h"
 
 static const char *const stage_attr = "tosa2c.stage";
+static const char *const target_attr = "tosa2c.target";
 
 static const char *const names[STAGE_COUNT] = {
     "lowered", "fused",  "rewritten", "planned", "split",      "filled",  "staged", "rescaled",
@@ -42,4 +43,21 @@ Stage module_stage(Context *ctx, Op *module)
 void module_set_stage(Context *ctx, Op *module, Stage stage)
 {
     op_set_attr(ctx, module, stage_attr, attr_string(ctx, names[stage]));
+}
+
+void module_require_target(Context *ctx, const Op *module, const Target *target)
+{
+    if (!op_attr(module, target_attr) || op_string_is(module, target_attr, target->name))
+        return;
+    for (const Target *const *other = all_targets; *other; other++)
+        if (op_string_is(module, target_attr, (*other)->name))
+            op_fatal(ctx, module, "was lowered for another target than %s; give --target=%s",
+                     target->name, (*other)->name);
+    op_fatal(ctx, module, "has a '%s' that names no target", target_attr);
+}
+
+void module_bind_target(Context *ctx, Op *module, const Target *target)
+{
+    module_require_target(ctx, module, target);
+    op_set_attr(ctx, module, target_attr, attr_string(ctx, target->name));
 }

@@ -3,6 +3,7 @@
 #define TOSA2C_LOOPS_STAGE_H
 
 #include "ir/op.h"
+#include "target/target.h"
 
 typedef enum {
     STAGE_NONE,
@@ -27,5 +28,10 @@ typedef enum {
 Stage module_stage(Context *ctx, Op *module);
 
 void module_set_stage(Context *ctx, Op *module, Stage stage);
+
+/* From STAGE_PLANNED on, the ops are right only for one target's vectors and instructions. Both are
+ * fatal if the module is bound to another. */
+void module_bind_target(Context *ctx, Op *module, const Target *target);
+void module_require_target(Context *ctx, const Op *module, const Target *target);
 
 #endif

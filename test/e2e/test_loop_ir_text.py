@@ -58,6 +58,16 @@ def test_run_takes_finished_loop_ir(cli, digits, tmp_path):
     assert "takes 1 input, but 2" in cli(*words, *seven, *seven, status=1).stderr
 
 
+@pytest.mark.parametrize("passes", ["", "verify-plan", "plan-memory"])
+def test_loop_ir_keeps_to_its_target(cli, digits, passes):
+    """The two share their functions' names, so the C could build, with vectors half as wide."""
+    text = cli("opt", digits / "model.mlir", "--compile", "--target=x86-64-avx512-vnni").stdout
+    words = ["compile", "-", f"--pass-pipeline={passes}", "--target=x86-64-avx2"]
+    assert "give --target=x86-64-avx512-vnni" in cli(*words, input=text, status=1).stderr
+    unknown = text.replace("x86-64-avx512-vnni", "z80")
+    assert "names no target" in cli(*words, input=unknown, status=1).stderr
+
+
 def test_loop_ir_is_compiled_only_on_request(cli, root):
     model = root / "docs/examples/walkthrough/tiny.mlir"
     text = cli("opt", model, "--tosa-to-linalg-pipeline").stdout

@@ -6,7 +6,10 @@
 
 // A plan is held against the target that is to follow it.
 // RUN: tosa2c opt --target=x86-64-avx512-vnni --plan-contractions %t -o %t.planned
-// RUN: not tosa2c opt --target=x86-64-avx2 --stage-operands %t.planned 2>&1 | FileCheck %s --check-prefix=OTHER
+// RUN: not tosa2c opt --target=x86-64-avx2 --stage-operands %t.planned 2>&1 | FileCheck %s --check-prefix=BOUND
+// BOUND: error: {{.*}} was lowered for another target than x86-64-avx2; give --target=x86-64-avx512-vnni
+// RUN: sed 's/, tosa2c.target = "[^"]*"//' %t.planned > %t.unbound
+// RUN: not tosa2c opt --target=x86-64-avx2 --stage-operands %t.unbound 2>&1 | FileCheck %s --check-prefix=OTHER
 // OTHER: has a plan that x86-64-avx2 cannot follow with the right result
 
 // No pass runs after a later one, also where the module was saved between them.
