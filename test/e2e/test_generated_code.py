@@ -1,5 +1,6 @@
 """What a program that links generated code may rely on."""
 
+import re
 import subprocess
 
 import numpy as np
@@ -169,3 +170,13 @@ def test_a_models_header_hides_none_of_the_systems(cli, tmp_path):
             return model_math_run(NULL, x, y) || printf("%d", y[3]) < 0;
         }"""
     assert output_of(tmp_path, program) == "4"
+
+
+def test_nor_one_that_the_runtime_includes(cli, root):
+    """Without <fenv.h>, for one, the code would still build, and keep the caller's float state."""
+    runtime = "".join(path.read_text() for path in (root / "runtime").glob("*.h"))
+    names = set(re.findall(r"#include <(\w+)\.h>", runtime))
+    assert "fenv" in names
+    for name in names:
+        words = ["compile", "-", f"--name={name}", "--list-outputs"]
+        assert f"/model_{name}.h" in cli(*words, input=ADD_TABLE.replace("LAST", "4")).stdout
