@@ -115,7 +115,7 @@ Shape broadcast_shape(const Builder *b, Shape x, Shape y)
     return x;
 }
 
-Value *make_slice(const Builder *b, Value *x, const int64_t *starts, Shape shape)
+static Value *make_slice(const Builder *b, Value *x, const int64_t *starts, Shape shape)
 {
     require_rank(b, x, shape.rank, "input");
     for (int d = 0; d < shape.rank; d++)

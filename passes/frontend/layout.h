@@ -18,7 +18,6 @@ Value *make_broadcast(const Builder *b, Value *x, Shape shape);
 /* The shape that both broadcast to. */
 Shape broadcast_shape(const Builder *b, Shape x, Shape y);
 
-Value *make_slice(const Builder *b, Value *x, const int64_t *starts, Shape shape);
 Value *make_slice_along(const Builder *b, Value *x, int axis, int64_t start, int64_t count);
 
 /* `count` elements, `step` apart, which may be negative. */

@@ -37,7 +37,7 @@ static Value *times(const Builder *b, Value *x, double real, int bits)
 }
 
 /* A negative number less 1, rounded with halves up, has its halves rounded down. */
-Value *fixed_shift_right_by(const Builder *b, Value *x, Value *count)
+static Value *fixed_shift_right_by(const Builder *b, Value *x, Value *count)
 {
     Value *nudge = make_from(b, TOSA_SUB, 0, make_with(b, TOSA_MINIMUM, count, 1));
     x = add(b, x, make_binary(b, TOSA_BITWISE_AND, shifted_down(b, x, 31), nudge));
@@ -66,7 +66,8 @@ static Value *shift_left_by(const Builder *b, Value *x, Value *count)
     return make_select(b, is_low, make_scalar(b, ELEM_I32, INT32_MIN), x);
 }
 
-Value *fixed_shift_left(const Builder *b, Value *x, int count)
+/* x * 2^count, saturated. */
+static Value *fixed_shift_left(const Builder *b, Value *x, int count)
 {
     return shift_left_by(b, x, make_scalar(b, ELEM_I32, count));
 }

@@ -10,10 +10,6 @@ Value *fixed_product(const Builder *b, Value *x, Value *y);
 
 /* x / 2^count, with halves away from zero. The count may be 0, or beyond 31. */
 Value *fixed_shift_right(const Builder *b, Value *x, int count);
-Value *fixed_shift_right_by(const Builder *b, Value *x, Value *count);
-
-/* x * 2^count, saturated. */
-Value *fixed_shift_left(const Builder *b, Value *x, int count);
 
 /* Each takes Q`bits` and gives Q0. The exponential is for x <= 0. */
 Value *fixed_exp(const Builder *b, Value *x, int bits);

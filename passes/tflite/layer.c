@@ -59,7 +59,7 @@ int64_t lowered_zero(const Type *declared)
     return (declared->quant ? declared->quant->zero_point : 0) - storage_offset(declared);
 }
 
-Quantization quantization_of(const Layer *l, const Type *declared)
+static Quantization quantization_of(const Layer *l, const Type *declared)
 {
     const Quant *quant = declared->quant;
     if (!quant || quant->per_axis || !isnormal((float)quant->scale) || quant->scale < 0)

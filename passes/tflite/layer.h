@@ -79,7 +79,6 @@ bool has_element(const Type *type, const char *text); /* such as TFL_COMPLEX */
 Elem lowered_elem(const Type *declared);
 
 /* Of the lowered tensor. An error unless the type has one scale. */
-Quantization quantization_of(const Layer *l, const Type *declared);
 Quantization operand_quantization(const Layer *l, int index);
 Quantization result_quantization(const Layer *l);
 
