@@ -220,14 +220,14 @@ def test_any_name_builds_once_and_follows_its_model(root, tosa2c, tmp_path, gene
 
 
 def test_split_weights_stay_split(root, tosa2c, tmp_path):
-    """Two constants that take four characters a byte in C, and so a file each."""
-    kind = "tensor<26000000xi8>"
+    """Two constants above 32 MiB, which take a file each."""
+    kind = "tensor<34000000xi8>"
     lines = [
         f"func.func @main(%x: {kind}) -> {kind} {{",
         f"%y0 = tosa.identity %x : ({kind}) -> {kind}",
     ]
     for i in (1, 2):
-        value = f'dense<"0x{f"8{i}90" * 13_000_000}"> : {kind}'
+        value = f'dense<"0x{f"8{i}90" * 17_000_000}"> : {kind}'
         lines.append(f'%c{i} = "tosa.const"() <{{values = {value}}}> : () -> {kind}')
         lines.append(f"%y{i} = tosa.bitwise_xor %y{i - 1}, %c{i} : ({kind}, {kind}) -> {kind}")
     (tmp_path / "model.mlir").write_text("\n".join([*lines, f"return %y2 : {kind} }}"]))
