@@ -91,13 +91,13 @@ def instructions_in_model(log: Iterable[str]) -> int:
 
 def count(tool: Path, folder: Path, target: str) -> int:
     out = folder / target
-    flags = ["--name=m", f"--target={target}", "--threads=1", "-o", out]
+    flags = ["--name=m", f"--target={target}", "--threads=1", "-o", str(out)]
     subprocess.run([tool, "compile", folder / "m.mlir", *flags], check=True, capture_output=True)
     (out / "main.c").write_text(MAIN)
     build = ["aarch64-linux-gnu-gcc", "-O2", "-static", f"-march={TARGETS[target]}"]
     subprocess.run([*build, *out.glob("*.c"), "-o", out / "m"], check=True)
-    emulator = ["qemu-aarch64", "-cpu", "max", "-d", "in_asm,exec,nochain", "-D", out / "log"]
-    subprocess.run([*emulator, out / "m"], check=True)
+    emulator = ["qemu-aarch64", "-cpu", "max", "-d", "in_asm,exec,nochain"]
+    subprocess.run([*emulator, "-D", out / "log", out / "m"], check=True)
     with (out / "log").open() as log:
         return instructions_in_model(log)
 

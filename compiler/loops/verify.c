@@ -205,11 +205,11 @@ static void verify_group(Context *ctx, const Op *op)
 {
     const Op *yield = op->region_count == 1 ? op->regions[0].last : NULL;
     if (!holds(ctx, op,
-               !op->operand_count && loop_code(yield) == LOOP_YIELD &&
+               !op->operand_count && yield && loop_code(yield) == LOOP_YIELD &&
                    generic_properties(yield->previous),
                "takes no operand, and one region of generics that ends in a loop.yield"))
         return;
-    const Op *last = yield->previous;
+    const Op *last = group_last_member(op);
     bool yields_last =
         yield->operand_count == last->result_count && op->result_count == last->result_count;
     for (int i = 0; yields_last && i < op->result_count; i++)

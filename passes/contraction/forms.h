@@ -8,7 +8,8 @@
 
 /* How many partial sums for each result would fill vectors best; 0 for none. `staged_axis`, unless
  * it is NO_AXIS, could take the lanes instead, for an instruction of depth `k`. */
-int64_t partial_sums_worth_making(const Generic *g, const Target *target, int staged_axis, int k);
+int64_t partial_sums_worth_making(const Generic *whole, const Target *target, int staged_axis,
+                                  int k);
 
 /* False if the reduction cannot be cut so. */
 bool form_partial_sums(const Generic *g, int64_t count, Generic *form);

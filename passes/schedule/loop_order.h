@@ -11,6 +11,6 @@ Schedule schedule_around(const Generic *g, Tile tile, const Target *target);
 bool schedule_mark_band(const Generic *g, Schedule *schedule);
 
 /* Roughly, were it to run in full vectors. */
-double generic_cycles(const Generic *g, const Target *target);
+double generic_cycles(const Generic *whole, const Target *target);
 
 #endif

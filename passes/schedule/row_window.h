@@ -24,6 +24,6 @@ bool find_row_window(const Generic *reader, int slot, Rows rows, RowWindow *wind
 
 /* These rewrite a member for a ring. Its type is its capacity in rows, by their size. */
 Generic reading_ring(const Generic *reader, int slot, Rows rows, Value *ring, int64_t capacity);
-void store_in_ring(Generic *producer, const Type *ring);
+void store_in_ring(Generic *g, const Type *ring);
 
 #endif

@@ -26,7 +26,8 @@ static bool wants_threads(const Op *op, const CodegenOptions *options)
     double cycles = 0;
     if (options->threads == 1 || options->optimize == OPTIMIZE_MEMORY)
         return false;
-    for (const Generic *g; (g = generic_properties(op)); op = group_of(op) ? op->next : NULL) {
+    for (; op && generic_properties(op); op = group_of(op) ? op->next : NULL) {
+        const Generic *g = generic_properties(op);
         if (!may_run_in_parallel(g))
             return false;
         cycles += generic_cycles(g, options->target);

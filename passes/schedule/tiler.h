@@ -12,6 +12,6 @@ typedef struct {
     int64_t unrolled_steps; /* if not 0, of the innermost reduction, which stays a loop */
 } Tile;
 
-Tile choose_tile(const Generic *g, const CodegenOptions *options);
+Tile choose_tile(const Generic *whole, const CodegenOptions *options);
 
 #endif

@@ -25,9 +25,9 @@
 #include "passes/contraction/staging.h"
 #include "support/integer.h"
 
-/* An input of 2^26 or more overflows. A filter's absolute sum is brought below 2^-4, which the
+/* An input of 2^16 or more overflows. A filter's absolute sum is brought below 2^-4, which the
  * transforms do not raise to 1. */
-enum { INPUT_EXPONENT = 102, FILTER_HEADROOM = 5 };
+enum { INPUT_EXPONENT = 112, FILTER_HEADROOM = 5 };
 
 /* The axes of a generic that runs over tiles. */
 typedef struct {

@@ -79,7 +79,7 @@ def test_validate_names_what_a_model_needs(cli, tmp_path):
 
     verdict = json.loads(cli("validate", "m.mlir", "--format=json").stdout)
     assert list(verdict) == ["version", "model", "valid", "needs", "diagnostics"]
-    assert list(verdict["needs"]) == ["profiles", "extensions", "level"]
+    assert list(verdict["needs"]) == ["profiles", "extensions", "level", "tosa_version"]
     assert verdict["valid"] and verdict["needs"]["extensions"] == ["variable"]
 
 

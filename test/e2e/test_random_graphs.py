@@ -46,9 +46,20 @@ def expect(tosa2c, tmp_path):
 
 
 def test_the_generator_writes_every_op(root):
+    """But for those of the draft, which reach the interpreter rewritten, and have their own tests."""
+    tests = [
+        "e2e/test_draft.py",
+        "import/draft.mlir",
+        "passes/rewrite-draft-ops.mlir",
+        "passes/tosa-infer-shapes.mlir",
+    ]
+    manual = (root / "docs/operators.md").read_text().partition("## The 1.1 draft")[2]
+    drafted = set(
+        re.findall(r"\w+", " ".join((root / "test" / name).read_text() for name in tests))
+    )
     table = set(re.findall(r'OP\(\w+, "(\w+)"', (root / "compiler/tosa/ops.c").read_text()))
     written = set(re.findall(r"tosa\.(\w+)", module_text(graphs(0, 1500))))
-    assert table - written == {"custom"}
+    assert table - written - (drafted & set(re.findall(r"`(\w+)`", manual))) == {"custom"}
 
 
 def test_strict_graphs_are_valid(tosa2c, tmp_path):

@@ -141,7 +141,7 @@ def test_winograd_keeps_wild_inputs_to_their_windows(cli, tmp_path, strategy, si
     generator = np.random.default_rng(0)
     weights = generator.uniform(-0.2, 0.2, (19, 3, 3, 8)).astype("f4")
     x = generator.normal(size=(1, size, size, 8)).astype("f4")
-    wild = [np.inf, -np.finfo("f4").max, np.nan, -1e9, -np.inf, 1e30]
+    wild = [np.inf, -np.finfo("f4").max, np.nan, -1e9, -np.inf, 1e30, -1e5]
     for i, value in enumerate(wild * 2):
         x[0, (7 * i) % size, (9 * i + i // 4) % size, i % 8] = value
     (tmp_path / "m.mlir").write_text(convolution(size, weights, np.zeros(19)))
