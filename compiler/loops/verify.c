@@ -203,12 +203,12 @@ static int64_t shared_points(const Generic *g)
 
 static void verify_group(Context *ctx, const Op *op)
 {
-    const Op *yield = op->region_count == 1 ? op->regions[0].last : NULL;
+    const bool has_yield = op->region_count == 1 && loop_code(op->regions[0].last) == LOOP_YIELD;
     if (!holds(ctx, op,
-               !op->operand_count && yield && loop_code(yield) == LOOP_YIELD &&
-                   generic_properties(yield->previous),
+               !op->operand_count && has_yield && generic_properties(group_last_member(op)),
                "takes no operand, and one region of generics that ends in a loop.yield"))
         return;
+    const Op *yield = op->regions[0].last;
     const Op *last = group_last_member(op);
     bool yields_last =
         yield->operand_count == last->result_count && op->result_count == last->result_count;

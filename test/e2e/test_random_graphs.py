@@ -46,7 +46,7 @@ def expect(tosa2c, tmp_path):
 
 
 def test_the_generator_writes_every_op(root):
-    """But for those of the draft, which reach the interpreter rewritten, and have their own tests."""
+    """The draft's ops reach the interpreter rewritten, so they need tests of their own."""
     tests = [
         "e2e/test_draft.py",
         "import/draft.mlir",
