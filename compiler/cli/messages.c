@@ -1,6 +1,7 @@
 /* What the tool writes to standard error. */
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/cli.h"
 
@@ -12,11 +13,11 @@ const char *severity_name(tosa2c_severity severity)
 }
 
 /* Names from a model must not drive the user's terminal. */
-static void print_text(const char *text)
+static void print_escaped(const char *text, const char *kept_controls)
 {
     for (; *text; text++) {
         const unsigned char c = (unsigned char)*text;
-        if ((c < ' ' && c != '\n' && c != '\t') || c == 0x7F)
+        if ((c < ' ' && !strchr(kept_controls, c)) || c == 0x7F)
             fprintf(stderr, "\\%02X", c);
         else
             fputc(c, stderr);
@@ -25,7 +26,7 @@ static void print_text(const char *text)
 
 static void print_excerpt(const char *excerpt, int column)
 {
-    print_text(excerpt);
+    print_escaped(excerpt, "\t");
     fputc('\n', stderr);
     for (int i = 0; i < column - 1 && excerpt[i]; i++)
         if ((excerpt[i] & 0xC0) != 0x80) /* one space for each character, not for each byte */
@@ -35,16 +36,16 @@ static void print_excerpt(const char *excerpt, int column)
 
 void print_diagnostic(const tosa2c_diagnostic *diagnostic)
 {
-    print_text(diagnostic->file ? diagnostic->file : "tosa2c");
+    print_escaped(diagnostic->file ? diagnostic->file : "tosa2c", "");
     if (diagnostic->line)
         fprintf(stderr, ":%d:%d", diagnostic->line, diagnostic->column);
     fprintf(stderr, ": %s: ", severity_name(diagnostic->severity));
-    print_text(diagnostic->message);
+    print_escaped(diagnostic->message, "\n\t");
     if (diagnostic->file && !diagnostic->line && diagnostic->offset)
         fprintf(stderr, " (at byte %zu)", diagnostic->offset);
     if (diagnostic->layer) {
         fputs(" (in layer '", stderr);
-        print_text(diagnostic->layer);
+        print_escaped(diagnostic->layer, "");
         fputs("')", stderr);
     }
     fputc('\n', stderr);

@@ -123,3 +123,10 @@ def test_no_diagnostic_drives_the_terminal(cli):
     broken = model([HOSTILE], HOSTILE).replace("tosa.abs", "tosa.add")
     message = cli("validate", "-", input=broken, status=1).stderr
     assert "<script>" in message and "\x1b" not in message
+
+
+def test_a_name_starts_no_line_of_a_diagnostic(cli):
+    broken = """func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
+      %0 = "tosa.add"(%x) : (tensor<2xf32>) -> tensor<2xf32> loc("one\\0Atwo")
+      return %0 : tensor<2xf32> }"""
+    assert "(in layer 'one\\0Atwo')" in cli("validate", "-", input=broken, status=1).stderr
