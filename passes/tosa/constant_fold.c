@@ -8,6 +8,7 @@
 #include "passes/tosa/fold_budget.h"
 #include "passes/tosa/narrow_tables.h"
 #include "passes/tosa/narrow_weights.h"
+#include "tosa/build.h"
 
 /* Room for an i8 weight, its f32 form and the next step's result, and for a few small tables. */
 enum { GROWTH_FACTOR = 10, EXTRA_BYTES = 128 << 10 };
@@ -17,15 +18,35 @@ static void visit(Op *op, void *budget)
     fold_if_affordable(budget, op);
 }
 
-/* The nibbles of a byte take twice the room in i32, but only until they are packed again. */
+/* Else every layer's unpacked nibbles would wait in i32 until the back end packs them again. */
+static void shrink_to_bytes(FoldBudget *budget, Op *op)
+{
+    Value *words = op_operand(op, 0);
+    const Attr *elements = value_constant(words);
+    int64_t least = 0;
+    int64_t greatest = 0;
+    if (!elements || elements->is_splat || words->type->elem != ELEM_I32)
+        return;
+    dense_bounds(elements, &least, &greatest);
+    if (least < INT8_MIN || greatest > INT8_MAX)
+        return;
+    const Builder b = builder_before(budget->ctx, op);
+    Value *bytes = tosa_cast(&b, words, ELEM_I8);
+    op_set_operand(op, 0, tosa_cast(&b, bytes, ELEM_I32));
+    fold_if_affordable(budget, bytes->op);
+}
+
+/* The nibbles of a byte take twice the room in i32, but only until they are shrunk. */
 static void visit_unless_decoding(Op *op, void *user)
 {
     FoldBudget *budget = user;
     const int64_t most = budget->most_live_bytes;
-    if (starts_decoding(op))
-        return;
-    budget->most_live_bytes = unpacks_weights(op) ? 2 * most : most;
-    fold_if_affordable(budget, op);
+    const bool decodes = starts_decoding(op);
+    budget->most_live_bytes = decodes || unpacks_weights(op) ? 2 * most : most;
+    if (decodes)
+        shrink_to_bytes(budget, op);
+    else
+        fold_if_affordable(budget, op);
     budget->most_live_bytes = most;
 }
 

@@ -6,9 +6,9 @@ enum {
     FREE_BYTES = 1 << 16, /* any one op may make this much... */
     MOST_GROWTH = 4,      /* ...and this many times its operands, as a cast from i8 to f32 does */
     BASE_BYTES = 1 << 26,
-    BYTES_PER_BYTE = 16,
+    BYTES_PER_BYTE = 64, /* each step that unpacks a byte of nibbles writes four or eight */
     BASE_WORK = 1 << 26,
-    WORK_PER_BYTE = 32,
+    WORK_PER_BYTE = 64,
     SHARE_PER_OP = 256
 };
 

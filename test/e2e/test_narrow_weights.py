@@ -1,5 +1,7 @@
 """Weights that a model stores narrow and widens in its graph stay narrow in the generated code."""
 
+import json
+
 import numpy as np
 import pytest
 from program import Program, with_extent
@@ -75,6 +77,18 @@ def test_a_linear_layer(cli, tmp_path, kind, scales, zero_point, target):
     weights, size = decoded(p, kind, (OUTPUTS, DEPTH), scales, zero_point)
     p.save(tmp_path, linear(p, p.input((1, 1, DEPTH)), weights))
     assert assert_narrow(p, cli, size, f"--target={target}")["workspace_bytes"] <= 1024
+
+
+def test_more_nibbles_than_any_small_model_may_fold(cli, tmp_path):
+    """Unpacking them writes more than the 64 MiB that folding grants without regard to size."""
+    p = Program()
+    x, total = p.input((1, 1, 2048)), 0
+    for _ in range(6):
+        weights, size = decoded(p, "signed nibbles", (2048, 2048))
+        x, total = linear(p, x, weights), total + size
+    p.save(tmp_path, x)
+    sizes = json.loads(cli("compile", "model.mlir", "--weights=file", "--format=json").stdout)
+    assert sizes["weight_bytes"] <= 1.1 * total and sizes["workspace_bytes"] <= 2 * 4 * 2048
 
 
 def test_scales_and_zero_points_that_are_repeated_over_their_blocks(cli, tmp_path):
