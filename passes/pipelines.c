@@ -35,6 +35,7 @@ static void prepare(Pipeline *p, const PassRun *given)
         pipeline_set_option(p, option->name, pass_option(given, option->name));
     add(p, "check-entry");
     add(p, "rewrite-draft-ops");
+    add(p, "bind-state");
 }
 
 static void simplify(Pipeline *p)
@@ -43,6 +44,7 @@ static void simplify(Pipeline *p)
     add(p, "canonicalize");
     add(p, "tosa-reduce-transposes");
     add(p, "tosa-layerwise-constant-fold{keep-narrow-weights}");
+    add(p, "update-state");
     add(p, "canonicalize");
     add(p, "cse");
     add(p, "drop-zero-filters");

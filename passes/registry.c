@@ -8,6 +8,10 @@ const Pass *const all_passes[] = {
     /* passes/tflite */
     &tfl_to_tosa_pass,
 
+    /* passes/state */
+    &bind_state_pass,
+    &update_state_pass,
+
     /* passes/tosa: checking and shapes */
     &repair_departures_pass,
     &tosa_attach_target_pass,

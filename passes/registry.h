@@ -11,6 +11,10 @@ extern const Pass check_entry_pass;
 /* passes/tflite */
 extern const Pass tfl_to_tosa_pass;
 
+/* passes/state */
+extern const Pass bind_state_pass;
+extern const Pass update_state_pass;
+
 /* passes/tosa: checking and shapes */
 extern const Pass repair_departures_pass;
 extern const Pass tosa_attach_target_pass;

@@ -10,12 +10,10 @@
 #include "passes/entry/entry.h"
 #include "passes/memory/ram_search.h"
 
-const Attr **checked_inputs(const tosa2c_model *model, const tosa2c_options *options, size_t count,
-                            const tosa2c_tensor *const *tensors, int calls)
+/* The inputs of a call are then not the model's arguments, and say nothing of their shapes. */
+static bool changes_signature(const tosa2c_options *options)
 {
-    Context *ctx = model->context->ctx;
-    const Op *entry = entry_function(ctx, model_module(model), option_value(options, "entry"));
-    return inputs_for(ctx, entry, count, tensors, calls);
+    return option_value(options, "state");
 }
 
 /* The user's own bindings come first, so that one that disagrees with an input is an error. */
@@ -42,7 +40,7 @@ static Pipeline start_pipeline(const tosa2c_model *model, const tosa2c_options *
     Pipeline pipeline = {.ctx = model->context->ctx};
     require_complete(pipeline.ctx, model_module(model));
     append_entry_binding(&pipeline, options);
-    if (inputs)
+    if (inputs && !changes_signature(options))
         bind_to_inputs(&pipeline, model, options, inputs);
     return pipeline;
 }
@@ -133,6 +131,26 @@ static Op *make_plan(const CodegenOptions *codegen, void *user)
     if (!succeeded)
         context_escape(ctx);
     return compilation->module;
+}
+
+/* The compilation that follows gives the notes and warnings. */
+static const Op *entry_as_called(const tosa2c_model *model, const tosa2c_options *options)
+{
+    Pipeline pipeline = start_pipeline(model, options, NULL);
+    append_with_environment(&pipeline, "prepare", options);
+    const CodegenOptions codegen = codegen_options(model, options, FOR_THIS_MACHINE);
+    Compilation compilation = {&pipeline, model, .options = options, .is_quiet = true};
+    return entry_function(pipeline.ctx, make_plan(&codegen, &compilation), NULL);
+}
+
+const Attr **checked_inputs(const tosa2c_model *model, const tosa2c_options *options, size_t count,
+                            const tosa2c_tensor *const *tensors, int calls)
+{
+    Context *ctx = model->context->ctx;
+    const Op *entry = changes_signature(options) ? entry_as_called(model, options)
+                                                 : entry_function(ctx, model_module(model),
+                                                                  option_value(options, "entry"));
+    return inputs_for(ctx, entry, count, tensors, calls);
 }
 
 static const ScheduleFile *todays_schedule(Compilation compilation, const CodegenOptions *codegen)

@@ -6,6 +6,7 @@
 
 #include "emit/quantization.h"
 #include "passes/entry/entry.h"
+#include "passes/entry/ports.h"
 #include "passes/option.h"
 #include "passes/pipeline.h"
 #include "passes/strategies/strategy.h"
@@ -110,6 +111,11 @@ static void check_quants(Context *ctx, const char *value)
     parse_port_quants(ctx, value);
 }
 
+static void check_state(Context *ctx, const char *value)
+{
+    parse_state_pairs(ctx, value);
+}
+
 static void check_pipeline(Context *ctx, const char *value)
 {
     pipeline_append(&(Pipeline){.ctx = ctx}, value);
@@ -181,6 +187,8 @@ static const Option table[] = {
      OPTION_WORD, .choices = weights_names},
     {{"quant", "in0=SCALE,ZP", "Put an input's or output's quantisation in the header", CODE},
      OPTION_LIST, .check = check_quants},
+    {{"state", "in2=out1", "Keep an argument in the state, with that result as its next value", CODE},
+     OPTION_LIST, .check = check_state},
     {{"self-test", NULL, "Add NAME_self_test(), which checks each layer on the device", CODE}, .kind = OPTION_FLAG},
     {{"no-fusion", NULL, "Keep each op in loops of its own", CODE}, .kind = OPTION_FLAG},
     {{"no-packing", NULL, "Keep weights in the model's order", CODE}, .kind = OPTION_FLAG},

@@ -97,6 +97,7 @@ static void print_block_move(CScope *scope, const Stmt *stmt, bool may_overlap)
 {
     const Elem storage = stmt->address->storage;
     const Expr *source = stmt->values.items[0];
+    may_overlap |= stmt->kind == STMT_COPY && source->slot == stmt->address->slot;
     text_printf(scope->out, "tosa_%s(",
                 stmt->kind == STMT_FILL ? "memset"
                 : may_overlap           ? "memmove"

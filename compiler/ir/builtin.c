@@ -100,3 +100,8 @@ const char *func_argument_name(const Op *func, int index)
 {
     return signature_name(op_attr(func, "arg_attrs"), index);
 }
+
+const char *func_result_name(const Op *func, int index)
+{
+    return signature_name(op_attr(func, "res_attrs"), index);
+}

@@ -43,6 +43,7 @@ const Type *func_type(const Op *func);
 
 /* The model's own name for an argument or a result, or NULL. */
 const char *func_argument_name(const Op *func, int index);
+const char *func_result_name(const Op *func, int index);
 
 /* Sets function_type from the body's arguments and returned values. */
 void func_update_type(Context *ctx, Op *func);

@@ -15,6 +15,7 @@ typedef struct CodegenOptions {
     Optimize optimize;
     const char *strategy;
     const char *quant; /* the ports' scales and zero points, as --quant gives them; or NULL */
+    const char *state; /* the pairs of ports that --state gives; or NULL */
     const struct ScheduleFile *schedule; /* choices for single layers; or NULL */
     struct ScheduleFile *record;         /* receives every choice that is made; or NULL */
     int64_t max_ram; /* for the workspace and the state together; 0 for no limit */

@@ -125,6 +125,17 @@ static bool is_worth_a_copy(const Planner *p, const Expr *operand)
             (generic_flags(&p->form) & EXPR_HAS_SCALE));
 }
 
+/* Floats that lie along the lanes are widened as they are loaded, if one register tile holds all
+ * their uses: a decoder's step then copies no cache. */
+static bool serves_in_place(const Planner *p)
+{
+    enum { MOST_ROWS = 8 };
+    const Operands *o = &p->operands;
+    return !o->is_integer && o->b->kind == EXPR_LOAD && o->c.lane_axis != NO_AXIS &&
+           o->b->affine->scale[o->c.lane_axis] == 1 &&
+           generic_points(&p->form, ~o->b->axes) <= MOST_ROWS;
+}
+
 static void choose_staging(Planner *p, const Method *method)
 {
     const CodegenOptions *options = &p->options;
@@ -136,7 +147,7 @@ static void choose_staging(Planner *p, const Method *method)
     plan->a = (OperandPlan){method->a, in_words || is_worth_a_copy(p, o->a),
                             has_lanes && o->c.a_varies_by_lane};
     plan->b = (OperandPlan){.storage = method->b};
-    if (!o->c.b_is_static)
+    if (!o->c.b_is_static && !serves_in_place(p))
         plan->b = (OperandPlan){method->b, in_words || is_worth_a_copy(p, o->b), has_lanes};
     plan->retypes_producer = o->is_integer && may_reshape_results(options);
 }

@@ -155,6 +155,18 @@ static bool may_absorb_reduction(const Generic *consumer, const Generic *produce
                              elem_bytes(producer->results.items[0].type->elem));
 }
 
+/* A scatter works in place only if it does not read its destination. */
+static bool reads_scattered_tensor(const Op *producer, const Op *op)
+{
+    const Generic *consumer = generic_properties(op);
+    const int slot =
+        consumer->results.count ? consumer->results.items[0].destination : NO_DESTINATION;
+    for (int i = 0; slot != NO_DESTINATION && i < producer->operand_count; i++)
+        if (view_source(op_operand(producer, i)) == view_source(op_operand(op, slot)))
+            return consumer->stores.items[0].scatter;
+    return false;
+}
+
 static bool is_candidate(const Op *op, int slot, bool may_widen)
 {
     const Value *value = op_operand(op, slot);
@@ -162,7 +174,7 @@ static bool is_candidate(const Op *op, int slot, bool may_widen)
     const Generic *producer = generic_properties(value->op);
     const Store *store = generic_only_store(producer);
     if (!store || (value->op->parent != op->parent && !is_decoding(value->op)) ||
-        generic_updates(consumer, slot) ||
+        generic_updates(consumer, slot) || reads_scattered_tensor(value->op, op) ||
         op->operand_count + value->op->operand_count > MAX_FUSED_INPUTS ||
         store->value->height > MAX_FUSED_HEIGHT ||
         generic_size(consumer) + generic_size(producer) > MAX_FUSED_NODES)

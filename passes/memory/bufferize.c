@@ -178,6 +178,15 @@ static void own_arguments(Bufferizer *z, const Block *body)
     map_clear(z->ctx, &first_users);
 }
 
+static Value *carrying_buffer(Bufferizer *z, const Builder *b, Op *loop, int index)
+{
+    Value *result = index < loop->result_count ? &loop->results[index] : NULL;
+    if (result && updated_in_place(&z->homes, result))
+        return buffer_of(z, op_operand(loop, index));
+    Value *home = result ? map_get(&z->homes.buffers, result) : NULL;
+    return home ? home : build_buffer(b, loop->regions[0].arguments.items[index]->type);
+}
+
 static void bufferize_while(Bufferizer *z, Op *op, const Builder *b)
 {
     Block *test = &op->regions[0];
@@ -185,7 +194,8 @@ static void bufferize_while(Bufferizer *z, Op *op, const Builder *b)
     Value **carried = NEW_ARRAY(z->ctx, Value *, op->operand_count);
     Map is_carried = {0};
     for (int i = 0; i < op->operand_count; i++) {
-        carried[i] = make_buffer(z, b, test->arguments.items[i]);
+        carried[i] = carrying_buffer(z, b, op, i);
+        map_put(z->ctx, &z->buffers, test->arguments.items[i], carried[i]);
         map_put(z->ctx, &is_carried, carried[i], carried[i]);
         emit_copy(z, b, buffer_of(z, op_operand(op, i)), carried[i]);
     }

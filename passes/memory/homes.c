@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "ir/builtin.h"
+#include "loops/analysis/overlap.h"
 #include "loops/buffer.h"
 #include "loops/group.h"
 
@@ -43,12 +44,25 @@ static bool is_dead_by(const Block *block, const Value *tensor, int time, const 
     return true;
 }
 
+/* Whether each value has one buffer for the test, the body and the result. */
+static bool is_straight_loop(const Op *op)
+{
+    if (builtin_code(op) != BUILTIN_WHILE || op->result_count != op->operand_count)
+        return false;
+    const Block *test = &op->regions[0];
+    for (int i = 0; i < op->result_count; i++)
+        if (op_operand(test->last, i + 1) != test->arguments.items[i])
+            return false;
+    return true;
+}
+
 static bool is_made_in(const Value *tensor, const Block *block)
 {
     const LoopCode code = loop_code(tensor->op);
     return tensor->op && tensor->op->parent == block &&
            (code == LOOP_GENERIC || code == LOOP_GROUP || code == LOOP_EMPTY || code == LOOP_READ ||
-            code == LOOP_CUSTOM || builtin_code(tensor->op) == BUILTIN_IF);
+            code == LOOP_CUSTOM || builtin_code(tensor->op) == BUILTIN_IF ||
+            is_straight_loop(tensor->op));
 }
 
 /* It may read an element of its destination only to store it again. */
@@ -66,16 +80,25 @@ static bool can_work_in_place(const Op *op, int slot)
     return kept->kind == EXPR_LOAD && !kept->arg_count && kept->affine == store->offset;
 }
 
+/* The operand that the result may take over. */
+static int updated_slot(const Op *op, int result)
+{
+    const Generic *g = generic_properties(op);
+    if (!g)
+        return is_straight_loop(op) ? result : NO_DESTINATION;
+    const int slot = g->results.items[result].destination;
+    for (int i = 0; i < result; i++)
+        if (g->results.items[i].destination == slot)
+            return NO_DESTINATION;
+    return slot != NO_DESTINATION && can_work_in_place(op, slot) ? slot : NO_DESTINATION;
+}
+
 Value *updated_in_place(const Homes *homes, const Value *result)
 {
     Op *op = through_group((Value *)result)->op;
-    const Generic *g = generic_properties(op);
-    const int slot = g ? g->results.items[result->index].destination : NO_DESTINATION;
-    if (slot == NO_DESTINATION || !can_work_in_place(op, slot))
+    const int slot = updated_slot(op, result->index);
+    if (slot == NO_DESTINATION)
         return NULL;
-    for (int i = 0; i < result->index; i++)
-        if (g->results.items[i].destination == slot)
-            return NULL;
     Value *tensor = view_source(op_operand(op, slot));
     const Block *block = outermost_op(op)->parent;
     const bool is_own =
@@ -114,7 +137,7 @@ static bool is_taken_over(const Homes *homes, const Value *tensor, const Value *
         const Op *user = use->user;
         if (loop_code(user) == LOOP_VIEW && is_taken_over(homes, tensor, op_result(user)))
             return true;
-        for (int i = 0; generic_properties(user) && i < user->result_count; i++)
+        for (int i = 0; i < user->result_count; i++)
             if (updated_in_place(homes, &user->results[i]) == tensor)
                 return true;
     }
@@ -160,20 +183,46 @@ static void note_access(Op *op, void *user)
 typedef struct {
     Homes *homes;
     Block *block;
+    Value *buffer;
     VEC(Value *) tenants; /* the tensors that are the variable's present value */
 } Tenancy;
 
 static void move_in(Tenancy *t, const Op *access, Value *first, Value *last)
 {
     const Builder start = builder_before(t->homes->ctx, t->block->first);
-    map_put(start.ctx, &t->homes->buffers, through_group(first),
-            variable_buffer(&start, access, last->type));
+    if (!t->buffer)
+        t->buffer = variable_buffer(&start, access, last->type);
+    map_put(start.ctx, &t->homes->buffers, through_group(first), t->buffer);
     VEC_PUSH(start.ctx, &t->tenants, last);
 }
 
 static bool may_stay_until(const Tenancy *t, const Value *tensor, int time)
 {
     return is_dead_by(t->block, tensor, time, NULL) && !is_taken_over(t->homes, tensor, tensor);
+}
+
+/* The op that first stores into the tensor's buffer. */
+static Op *first_writer(const Value *first)
+{
+    const bool is_filled_later = loop_code(first->op) == LOOP_EMPTY && value_has_one_use(first) &&
+                                 first->uses->user->parent == first->op->parent;
+    return is_filled_later && generic_properties(first->uses->user) ? first->uses->user : first->op;
+}
+
+/* The writer itself may still read the old value, as in h = f(h) or where rows slide. */
+static bool gives_way(const Tenancy *t, const Value *tenant, const Value *first)
+{
+    const Op *writer = first_writer(first);
+    const Generic *g = generic_properties(writer);
+    if (is_dead_by(t->block, tenant, writer->number, NULL))
+        return true;
+    if (!g || !is_dead_by(t->block, tenant, writer->number + 1, NULL) ||
+        (writer == first->op && g->results.items[0].destination != NO_DESTINATION))
+        return false;
+    for (int slot = 0; slot < writer->operand_count; slot++)
+        if (view_source(op_operand(writer, slot)) == tenant && !may_store_over(g, slot))
+            return false;
+    return true;
 }
 
 /* The variable changes as soon as the written tensor, or the first update that leads to it, is
@@ -184,11 +233,12 @@ static void house_written(Tenancy *t, const Op *write, const Access *previous, i
     Value *first = is_made_in(last, t->block) ? first_version(t->homes, last) : NULL;
     const bool is_update =
         first && previous && first->op == previous->op && loop_code(first->op) == LOOP_READ;
-    bool may_move_in = first && first->op && (is_update || loop_code(first->op) != LOOP_READ) &&
-                       (is_update || !previous || previous->op->number < first->op->number) &&
-                       !has_home(t->homes, first) && may_stay_until(t, last, next_write);
+    bool may_move_in =
+        first && first->op && (is_update || loop_code(first->op) != LOOP_READ) &&
+        (is_update || !previous || previous->op->number < first_writer(first)->number) &&
+        !has_home(t->homes, first) && may_stay_until(t, last, next_write);
     for (int i = 0; may_move_in && i < t->tenants.count; i++)
-        may_move_in = is_dead_by(t->block, t->tenants.items[i], first->op->number, NULL);
+        may_move_in = gives_way(t, t->tenants.items[i], first);
     t->tenants.count = 0;
     if (may_move_in)
         move_in(t, write, first, last);

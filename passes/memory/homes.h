@@ -14,7 +14,7 @@ typedef struct {
 /* Numbers the ops of every block in their order, on which the rest relies. */
 Homes homes_start(Context *ctx, Op *func);
 
-/* The tensor whose buffer a generic's result takes over, or NULL. */
+/* The tensor whose buffer the result of a generic or a loop takes over, or NULL. */
 Value *updated_in_place(const Homes *homes, const Value *result);
 
 /* Asks that a tensor of the block end up in the buffer, which the block does not read. */

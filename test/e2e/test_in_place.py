@@ -95,6 +95,27 @@ def shifted_down(p):
     return [p.slice(new, 1, 0, 4)]
 
 
+def shifted_up(p):
+    new = p.concat([p.slice(p.read(p.cache), 1, 1, ROWS - 1), p.row], 1)
+    p.write(p.cache, new)
+    return [p.slice(new, 1, ROWS - 4, 4)]
+
+
+def added_to_its_mirror_image(p):
+    old = p.read(p.cache)
+    p.write(p.cache, p.op("add", p.op("add", old, p.row), p.op("reverse", old, axis="1 : i32")))
+    return p.sums(p.read(p.cache))
+
+
+def carried_and_read_in_the_loop(p):
+    def body(i, x):
+        return [p.scatter(p.updated(x), i, *p.sums(p.read(p.cache)))]
+
+    [new] = p.repeat(3, [p.read(p.cache)], body)
+    p.write(p.cache, new)
+    return p.sums(new)
+
+
 def read_before_a_loop_that_writes(p):
     before = p.read(p.cache)
     return [*in_a_loop(p), *p.sums(before)]
@@ -125,8 +146,11 @@ def carried_beside_its_old_value(p):
         (swapped, 2),
         (updated_but_not_written, 1),
         (shifted_down, 1),
+        (shifted_up, 0),
+        (added_to_its_mirror_image, 1),
+        (carried_and_read_in_the_loop, 1),
         (read_before_a_loop_that_writes, 1),
-        (carried_by_a_loop, 1),
+        (carried_by_a_loop, 0),
         (carried_beside_its_old_value, 4),
     ],
 )

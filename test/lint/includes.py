@@ -24,6 +24,7 @@ BUILDS_ON = {
     "passes/tosa": "passes",
     "passes/frontend": "passes/tosa",
     "passes/tflite": "passes/frontend passes/entry tflite",
+    "passes/state": "passes/frontend passes/entry",
     "passes/lower": "passes",
     "passes/fuse": "passes",
     "passes/quantized": "passes",

@@ -81,6 +81,38 @@ bool overlap_distance(Context *ctx, Op *const *members, int count, const Value *
     return true;
 }
 
+static bool moves_upwards(const Generic *g, const Affine *offset)
+{
+    int64_t span = 1;
+    for (int a = g->axes.count - 1; a >= 0; a--) {
+        const Axis *axis = &g->axes.items[a];
+        if (offset->scale[a] < span)
+            return false;
+        span = offset->scale[a] / axis->step * min64(axis->extent * axis->step, axis->limit);
+    }
+    return !g->is_threaded;
+}
+
+bool may_store_over(const Generic *g, int slot)
+{
+    if (!g->is_scheduled || g->pace.rate || g->stores.count != 1 || g->results.count != 1 ||
+        g->stores.items[0].scatter || g->stores.items[0].depth)
+        return false;
+    const Affine *stored = g->stores.items[0].offset;
+    const ExprList nodes = generic_nodes(g);
+    for (int i = 0; i < nodes.count; i++) {
+        const Expr *load = nodes.items[i];
+        if (load->kind != EXPR_LOAD || load->slot != slot)
+            continue;
+        const int64_t lead = load->affine->constant - stored->constant;
+        const Affine behind = affine_plus(*load->affine, -lead);
+        if (load->arg_count || load->depth || !affine_equal(&behind, stored) || lead < 0 ||
+            (lead && !moves_upwards(g, stored)))
+            return false;
+    }
+    return true;
+}
+
 int overlap_count(const Op *kernel)
 {
     const Attr *overlaps = op_attr(kernel, "overlaps");

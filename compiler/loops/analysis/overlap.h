@@ -17,6 +17,10 @@ enum { OVERLAP_FIELDS = 3 };
 bool overlap_distance(Context *ctx, Op *const *members, int count, const Value *input,
                       int64_t *distance);
 
+/* Whether a scheduled generic's one result may be the very buffer of this input: it reads each
+ * element where it then stores, or ahead of that as it moves upwards. */
+bool may_store_over(const Generic *g, int slot);
+
 int overlap_count(const Op *kernel);
 Overlap overlap_at(const Op *kernel, int index);
 

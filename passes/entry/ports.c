@@ -1,0 +1,140 @@
+#include "passes/entry/ports.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "ir/builtin.h"
+#include "support/spelling.h"
+#include "support/text.h"
+
+enum { MAX_DIGITS = 6 };
+
+static const struct {
+    const char *place, *noun, *attrs;
+} sides[] = {
+    [ARGUMENTS] = {"in", "argument", "arg_attrs"}, [RESULTS] = {"out", "result", "res_attrs"}};
+
+static int port_count(const Op *func, Side side)
+{
+    return side == ARGUMENTS ? func_type(func)->input_count : func_type(func)->result_count;
+}
+
+static const char *port_name(const Op *func, Side side, int index)
+{
+    return side == ARGUMENTS ? func_argument_name(func, index) : func_result_name(func, index);
+}
+
+/* The 2 of "2" and of "in2". */
+static int place_number(Side side, const char *word)
+{
+    const size_t prefix = strlen(sides[side].place);
+    word += strncmp(word, sides[side].place, prefix) == 0 ? prefix : 0;
+    const size_t digits = strspn(word, "0123456789");
+    return digits && digits <= MAX_DIGITS && !word[digits] ? (int)strtol(word, NULL, 10) : NO_PORT;
+}
+
+int port_index(const Op *func, Side side, const char *word)
+{
+    const int place = place_number(side, word);
+    if (place != NO_PORT && place < port_count(func, side))
+        return place;
+    for (int i = 0; i < port_count(func, side); i++)
+        if (port_name(func, side, i) && strcmp(port_name(func, side, i), word) == 0)
+            return i;
+    return NO_PORT;
+}
+
+void refuse_port(Context *ctx, const Op *func, Side side, const char *option, const char *word)
+{
+    Suggestion suggestion = {.typed = word};
+    for (int i = 0; i < port_count(func, side); i++)
+        if (port_name(func, side, i))
+            suggestion_offer(&suggestion, port_name(func, side, i));
+    diag_fatal(ctx, func->loc, "--%s: '%s' has no %s '%s'; it has %d, numbered from 0%s", option,
+               op_string(func, "sym_name"), sides[side].noun, word, port_count(func, side),
+               suggestion.nearest ? format_string(ctx, "; did you mean '%s'?", suggestion.nearest)
+                                  : "");
+}
+
+static void remove_port_attrs(Context *ctx, Op *func, Side side, const bool *goes)
+{
+    const Attr *dicts = op_attr(func, sides[side].attrs);
+    if (!dicts)
+        return;
+    VEC(const Attr *) kept = {0};
+    for (int i = 0; i < dicts->count; i++)
+        if (!goes[i])
+            VEC_PUSH(ctx, &kept, dicts->items[i]);
+    op_set_attr(ctx, func, sides[side].attrs, attr_array(ctx, kept.count, kept.items));
+}
+
+void remove_ports(Context *ctx, Op *func, Side side, const bool *goes)
+{
+    Block *body = &func->regions[0];
+    Value **values = side == ARGUMENTS ? body->arguments.items : op_operand_values(ctx, body->last);
+    int kept = 0;
+    for (int i = 0; i < port_count(func, side); i++)
+        if (!goes[i])
+            values[kept++] = values[i];
+    if (side == ARGUMENTS) {
+        body->arguments.count = kept;
+        for (int i = 0; i < kept; i++)
+            values[i]->index = i;
+    } else {
+        op_set_operands(ctx, body->last, kept, values);
+    }
+    remove_port_attrs(ctx, func, side, goes);
+    func_update_type(ctx, func);
+}
+
+typedef VEC(const char *) Words;
+
+/* A word that is no range of places stands for itself. */
+static Words expand_range(Context *ctx, Side side, const char *word)
+{
+    Words words = {0};
+    const char *dots = strstr(word, "..");
+    const int first =
+        dots ? place_number(side, intern_bytes(ctx, word, (size_t)(dots - word))) : NO_PORT;
+    if (first == NO_PORT) {
+        VEC_PUSH(ctx, &words, word);
+        return words;
+    }
+    const int last = place_number(side, dots + 2);
+    if (last < first)
+        diag_fatal(ctx, NO_LOC, "--state: a range of %ss goes upwards, as in %s2..%s5, not '%s'",
+                   sides[side].noun, sides[side].place, sides[side].place, word);
+    for (int place = first; place <= last; place++)
+        VEC_PUSH(ctx, &words, format_string(ctx, "%s%d", sides[side].place, place));
+    return words;
+}
+
+static void add_pairs(Context *ctx, StatePairs *pairs, const char *item)
+{
+    const char *equals = strchr(item, '=');
+    if (!equals || equals == item || !equals[1])
+        diag_fatal(ctx, NO_LOC,
+                   "--state takes an argument and the result that is its next value, as in "
+                   "in2=out1 or in2..in5=out1..out4, not '%s'",
+                   item);
+    const Words arguments =
+        expand_range(ctx, ARGUMENTS, intern_bytes(ctx, item, (size_t)(equals - item)));
+    const Words results = expand_range(ctx, RESULTS, equals + 1);
+    if (arguments.count != results.count)
+        diag_fatal(ctx, NO_LOC, "--state: '%s' names %d argument%s, but %d result%s", item,
+                   arguments.count, arguments.count == 1 ? "" : "s", results.count,
+                   results.count == 1 ? "" : "s");
+    for (int i = 0; i < arguments.count; i++)
+        VEC_PUSH(ctx, pairs, (StatePair){arguments.items[i], results.items[i]});
+}
+
+StatePairs parse_state_pairs(Context *ctx, const char *text)
+{
+    StatePairs pairs = {0};
+    do {
+        const size_t length = strcspn(text, ",");
+        add_pairs(ctx, &pairs, intern_bytes(ctx, text, length));
+        text += length;
+    } while (*text++);
+    return pairs;
+}

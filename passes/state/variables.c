@@ -1,0 +1,30 @@
+#include "passes/state/variables.h"
+
+#include "ir/builtin.h"
+#include "support/text.h"
+
+Variables variables_of(Context *ctx, Op *module)
+{
+    return (Variables){ctx, module, module_symbols(ctx, module)};
+}
+
+Op *add_variable(Variables *variables, Loc loc, const char *stem, const Attr *initial)
+{
+    Context *ctx = variables->ctx;
+    const char *name = intern(ctx, stem);
+    for (int number = 2; map_get(&variables->symbols, name); number++)
+        name = intern(ctx, format_string(ctx, "%s_%d", stem, number));
+    Op *variable =
+        declare_variable(&(Builder){.ctx = ctx, .loc = loc}, variables->module, name, initial);
+    map_put(ctx, &variables->symbols, name, variable);
+    return variable;
+}
+
+OpList entry_points(Context *ctx, const Op *module)
+{
+    OpList entries = {0};
+    FOR_EACH_OP (op, &module->regions[0])
+        if (builtin_code(op) == BUILTIN_FUNC && op->region_count && op->regions[0].first)
+            VEC_PUSH(ctx, &entries, op);
+    return entries;
+}
