@@ -7,13 +7,15 @@ import re
 import shlex
 import subprocess
 import sys
+from collections.abc import Callable, Collection
 from fnmatch import fnmatch
+from functools import partial
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
 from . import report
-from .cases import PRETRAINED, SEEDED, Case, built_in, cases_below
+from .cases import SETS, Case, built_in, case_folders_below
 from .environment import BENCH, CACHE, python_with
 from .race import race
 from .sides import SIDES, Settings
@@ -21,11 +23,9 @@ from .sides import SIDES, Settings
 PEER_PACKAGES = ("ai-edge-litert", "onnxruntime", "iree-base-compiler")
 
 
-def side_list(text: str) -> list[str]:
-    if unknown := set(text.split(",")) - set(SIDES):
-        raise argparse.ArgumentTypeError(
-            f"no side {min(unknown)!r}; choose from {', '.join(SIDES)}"
-        )
+def names_among(choices: Collection[str], text: str) -> list[str]:
+    if unknown := set(text.split(",")) - set(choices):
+        raise argparse.ArgumentTypeError(f"no {min(unknown)!r}; choose from {', '.join(choices)}")
     return text.split(",")
 
 
@@ -38,9 +38,11 @@ def argument_parser() -> argparse.ArgumentParser:
         "bench/run", description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
     add = parser.add_argument
+    set_list, side_list = partial(names_among, SETS), partial(names_among, SIDES)
     add("patterns", nargs="*", default=["*"], metavar="MODEL", help="a name, or one like '*_int8'")
+    add("--sets", type=set_list, default="classifiers,families", help=",".join(SETS))
     add("--models", type=Path, action="append", metavar="DIR", help="take the cases below DIR")
-    add("--pretrained", action="store_true", help=f"add {', '.join(PRETRAINED)} (installs 6 GB)")
+    add("--pretrained", action="store_true", help="add that set (installs 6 GB)")
     add("--sides", type=side_list, default="tosa2c,litert,onnxruntime", help=",".join(SIDES))
     add("--threads", type=thread_counts, default="1", help="one count, or several like 1,2")
     add("--seconds", type=float, default=3, help="how long to time each model")
@@ -56,14 +58,21 @@ def argument_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def select_cases(args: argparse.Namespace) -> list[Case]:
+def select_cases(args: argparse.Namespace) -> list[tuple[str, Callable[[], Case]]]:
+    """Return the set of each wanted case, and what makes the case."""
+
     def wanted(name: str) -> bool:
         return any(fnmatch(name, pattern) for pattern in args.patterns)
 
     if args.models:
-        return [case for folder in args.models for case in cases_below(folder) if wanted(case.name)]
-    names = SEEDED + PRETRAINED * args.pretrained
-    return [built_in(name, args.tool.resolve()) for name in names if wanted(name)]
+        found = [(str(top), folder) for top in args.models for folder in case_folders_below(top)]
+        return [(top, partial(Case, folder)) for top, folder in found if wanted(folder.name)]
+    return [
+        (group, partial(built_in, name, args.tool.resolve()))
+        for group in dict.fromkeys(args.sets + ["pretrained"] * args.pretrained)
+        for name in SETS[group]
+        if wanted(name)
+    ]
 
 
 def measure_peaks(cpu: str) -> dict[str, float]:
@@ -96,7 +105,8 @@ def main() -> int:
     if not args.tool.is_file():
         parser.error(f"no tosa2c at {args.tool}: build it, or name it with --tool")
     if not (cases := select_cases(args)):
-        parser.error(f"no such model; the built-in ones are {', '.join(SEEDED)}")
+        known = (f"{group}: {' '.join(names)}" for group, names in SETS.items())
+        parser.error("\n".join(["no such model in the chosen --sets, which may be", *known]))
     if "iree" in args.sides:
         python_with("peers", BENCH / "requirements-iree.txt")
     setup = describe_setup(args)
@@ -108,13 +118,14 @@ def main() -> int:
     print("\n" + report.heading(args.sides))
 
     rows = []
-    for case in cases:
-        macs = case.count_macs()
+    for group, make in cases:
+        case = make()
+        macs, peak = case.count_macs(), peaks["int8" if case.kind in ("int8", "dynamic") else "f32"]
         for threads in args.threads:
             tool = args.tool.resolve()
             settings = Settings(tool, args.target, threads, args.cc, args.cflags, args.flags)
             timings = race(case, args.sides, settings, args.seconds)
-            rows.append(report.Row(case.name, case.kind, threads, macs, peaks[case.kind], timings))
+            rows.append(report.Row(group, case.name, case.kind, threads, macs, peak, timings))
             print(report.table_line(rows[-1]), flush=True)
     print("", *report.summary(rows), sep="\n")
     if args.json:

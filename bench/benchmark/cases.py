@@ -2,7 +2,8 @@
 
 model.mlir                   the TOSA
 in0.npy..., out0.npy...      inputs, and the outputs to expect
-case.json                    "atol" and "rtol", the tolerance for tosa2c
+case.json                    "atol" and "rtol", the tolerance for tosa2c; optionally "kind", and
+                             "compile", the file that tosa2c takes in the place of model.mlir
 source.tflite, source.onnx   the same network for the peers; either may be missing
 """
 
@@ -11,19 +12,49 @@ import math
 import re
 import subprocess
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
-from .architectures import ARCHITECTURES, EMPTY
-from .environment import exported, pretrained
-from .network import Array, Network
+from .classifiers import CLASSIFIERS
+from .environment import CACHE, fresh_folder, pretrained
+from .families import FAMILIES
+from .graph import Array
+from .layers import LAYERS
+from .network import Architecture, build
+from .to_onnx import to_onnx
+from .to_tflite import KINDS, to_tflite
 
-SEEDED = [f"{name}_{kind}" for kind in ("int8", "f32") for name in ARCHITECTURES]
-PRETRAINED = ["resnet18_f32", "resnet50_f32", "minilm_f32"]
-CONTRACTION = re.compile(r'= "?tosa\.(conv2d|conv3d|depthwise_conv2d|fully_connected|matmul)\b')
+# Next to no work: its time is what a call costs.
+EMPTY: Architecture = ((1, 1), lambda net: net.add(net.input, net.input))
+ARCHITECTURES = CLASSIFIERS | FAMILIES | LAYERS | {"empty": EMPTY}
+# These are bound by the reading of their weights, so they also come with narrow ones.
+IN_EVERY_KIND = {"mlp", "rows1", "rows5", "rows16"}
+# In a dynamic-range model each runtime is free to quantize the activations, in its own way.
+TOLERANCES = {"int8": 0, "f32": 1e-4, "f16": 1e-4, "dynamic": 0.2}
+CONTRACTION = re.compile(
+    r'= "?tosa\.(conv2d|conv3d|depthwise_conv2d|transpose_conv2d|fully_connected|matmul)\b'
+)
+
+
+def case_names(architectures: dict[str, Architecture]) -> list[str]:
+    return [
+        f"{name}_{kind}"
+        for kind in KINDS
+        for name in architectures
+        if kind in ("f32", "int8") or name in IN_EVERY_KIND
+    ]
+
+
+SETS = {
+    "classifiers": case_names(CLASSIFIERS),
+    "families": case_names(FAMILIES),
+    "layers": case_names(LAYERS),
+    "pretrained": ["resnet18_f32", "resnet50_f32", "minilm_f32"],
+}
 
 
 @dataclass(frozen=True)
@@ -47,13 +78,22 @@ class Case:
         return self._numbered("out")
 
     @property
+    def compiled(self) -> Path:
+        return self.folder / str(self._fields.get("compile", self.model.name))
+
+    @property
     def kind(self) -> str:
-        return "f32" if self.expected[0].dtype.kind == "f" else "int8"
+        return str(
+            self._fields.get("kind", "f32" if self.expected[0].dtype.kind == "f" else "int8")
+        )
 
     @property
     def tolerance(self) -> tuple[float, float]:
-        fields = json.loads((self.folder / "case.json").read_text())
-        return fields.get("atol", 0), fields.get("rtol", 0)
+        return self._fields.get("atol", 0), self._fields.get("rtol", 0)
+
+    @cached_property
+    def _fields(self) -> Any:
+        return json.loads((self.folder / "case.json").read_text())
 
     def count_macs(self) -> int:
         """Count the multiply-accumulates of the contractions, a dynamic extent being 1."""
@@ -65,7 +105,10 @@ class Case:
                     shapes = [[int(n) for n in t.replace("?", "1").split("x")[:-1]] for t in types]
                     weights = shapes[1]
                     reduced = {"matmul": weights[1:2], "depthwise_conv2d": weights[:2]}
-                    total += math.prod(shapes[-1]) * math.prod(reduced.get(found[1], weights[1:]))
+                    if found[1] == "transpose_conv2d":
+                        total += math.prod(shapes[0]) * math.prod(weights[:-1])
+                    else:
+                        total += math.prod([*shapes[-1], *reduced.get(found[1], weights[1:])])
         return total
 
     def _numbered(self, stem: str) -> list[Array]:
@@ -75,31 +118,34 @@ class Case:
 
 def export_seeded(name: str, tool: Path, folder: Path) -> None:
     architecture, kind = name.split("_")
-    shape, build = (ARCHITECTURES | {"empty": EMPTY})[architecture]
-    net = Network(shape, quantized=kind == "int8")
+    graph = build(ARCHITECTURES[architecture])
+    tflite, example = to_tflite(graph, kind)
     source = folder / "source.tflite"
-    source.write_bytes(net.serialize(build(net)))
+    source.write_bytes(tflite)
+    (folder / "source.onnx").write_bytes(to_onnx(tflite, graph.fusions))
     subprocess.run([tool, "opt", source, "--tfl-to-tosa", "-o", folder / "model.mlir"], check=True)
 
     reference = Interpreter(str(source), experimental_op_resolver_type=OpResolverType.BUILTIN_REF)
     reference.allocate_tensors()
-    reference.set_tensor(reference.get_input_details()[0]["index"], net.example_input())
+    reference.set_tensor(reference.get_input_details()[0]["index"], example)
     reference.invoke()
-    np.save(folder / "in0.npy", net.example_input())
+    np.save(folder / "in0.npy", example)
     np.save(folder / "out0.npy", reference.get_tensor(reference.get_output_details()[0]["index"]))
-    tolerance = 0 if net.quantized else 1e-4
-    fields = {"oracle": "LiteRT's reference kernels", "atol": tolerance, "rtol": tolerance}
-    (folder / "case.json").write_text(json.dumps(fields))
+    fields = {"oracle": "LiteRT's reference kernels", "kind": kind, "compile": source.name}
+    tolerance = dict.fromkeys(("atol", "rtol"), TOLERANCES[kind])
+    (folder / "case.json").write_text(json.dumps(fields | tolerance))
 
 
 def built_in(name: str, tool: Path) -> Case:
-    """Return a case of SEEDED or PRETRAINED, exporting it on first use."""
-    if name in PRETRAINED:
+    """Return a case of SETS. A seeded one is made anew, so that it follows its script."""
+    if name in SETS["pretrained"]:
         return Case(pretrained(name))
-    return Case(exported(name, partial(export_seeded, name, tool)))
+    folder = fresh_folder(CACHE / "models" / name)
+    export_seeded(name, tool, folder)
+    return Case(folder)
 
 
-def cases_below(folder: Path) -> list[Case]:
+def case_folders_below(folder: Path) -> list[Path]:
     """Return the cases that have a source for at least one peer."""
     models = sorted(folder.resolve().rglob("model.mlir"))
-    return [Case(model.parent) for model in models if any(model.parent.glob("source.*"))]
+    return [model.parent for model in models if any(model.parent.glob("source.*"))]

@@ -1,211 +1,255 @@
-"""Build a TFLite model layer by layer, in f32 or int8, with seeded weights.
+"""Build a network layer by layer, with seeded weights.
 
-Each layer is also evaluated on one seeded input. That scales its weights so that activations
-neither die nor explode, and gives the ranges for quantization.
+LiteRT evaluates each layer on one seeded input as it is added. That gives its shape, scales its
+weights so that activations neither die nor explode, and gives the ranges for quantization.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from collections.abc import Callable, Sequence
+from typing import Any
 
-import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
-from numpy.typing import NDArray
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
-Array: TypeAlias = NDArray[Any]
-Op = schema.BuiltinOperator
-LINEAR = schema.ActivationFunctionType.NONE
-RELU = schema.ActivationFunctionType.RELU
-RELU6 = schema.ActivationFunctionType.RELU6
-BOUNDS = {LINEAR: (-np.inf, np.inf), RELU: (0.0, np.inf), RELU6: (0.0, 6.0)}
-TENSOR_TYPES = {
-    "float32": schema.TensorType.FLOAT32,
-    "int8": schema.TensorType.INT8,
-    "int32": schema.TensorType.INT32,
-}
+from .graph import LINEAR, RELU, Array, Fusion, Graph, Node, Op, Role, Tensor
+from .to_tflite import to_tflite
+
+Operands = Sequence[Tensor | None]
+# The input's shape, and what builds the layers and returns the last one's result.
+Architecture = tuple[tuple[int, ...], Callable[["Network"], Tensor]]
+NORM_EPSILON = 1e-5
 
 
-@dataclass(frozen=True)
-class Value:
-    """An activation: its tensor, its real values on the seeded input, and its int8 encoding."""
-
-    index: int
-    sample: Array
-    scale: float
-    zero_point: int
-
-    @property
-    def channels(self) -> int:
-        return int(self.sample.shape[-1])
-
-
-def same_padding(extent: int, kernel: int, stride: int) -> tuple[int, int]:
-    total = max((-(-extent // stride) - 1) * stride + kernel - extent, 0)
-    return total // 2, total - total // 2
+def evaluate(code: int, options: Any, inputs: Operands, results: int = 1) -> list[Array]:
+    graph = Graph()
+    operands = [graph.tensor(x.data, Role.CONSTANT) if x else None for x in inputs]
+    unshaped = np.zeros(1, np.int32 if code == Op.ARG_MAX else np.float32)
+    outputs = [graph.tensor(unshaped, Role.ACTIVATION) for _ in range(results)]
+    graph.nodes.append(Node(code, options, operands, outputs))
+    interpreter = Interpreter(
+        model_content=to_tflite(graph, "f32")[0],
+        experimental_op_resolver_type=OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
+        experimental_preserve_all_tensors=True,
+    )
+    interpreter.allocate_tensors()
+    interpreter.invoke()
+    return [interpreter.get_tensor(output.index) for output in outputs]
 
 
-def taps(x: Array, kernel: tuple[int, int], stride: int, same: bool) -> Iterator[tuple[Any, Array]]:
-    """Yield each kernel position with the input pixels that it meets."""
-    if same:
-        pads = [same_padding(x.shape[1 + axis], kernel[axis], stride) for axis in range(2)]
-        x = np.pad(x, [(0, 0), *pads, (0, 0)])
-    rows, columns = x.shape[1] - kernel[0] + 1, x.shape[2] - kernel[1] + 1
-    for h, w in np.ndindex(kernel):
-        yield (h, w), x[:, h : h + rows : stride, w : w + columns : stride]
-
-
-def window_options(stride: int, same: bool) -> dict[str, int]:
+def window(stride: int, same: bool, dilation: int | None = None) -> dict[str, int]:
     padding = schema.Padding.SAME if same else schema.Padding.VALID
-    return {"padding": padding, "strideH": stride, "strideW": stride}
+    fields = {"padding": padding, "strideH": stride, "strideW": stride}
+    return fields | ({"dilationHFactor": dilation, "dilationWFactor": dilation} if dilation else {})
 
 
 class Network:
-    def __init__(self, shape: tuple[int, ...], quantized: bool) -> None:
-        self.quantized = quantized
+    def __init__(self, shape: tuple[int, ...]) -> None:
         self.random = np.random.default_rng(0)
-        self.graph = schema.SubGraphT(tensors=[], operators=[], name="main")
-        self.buffers = [schema.BufferT()]
-        self.codes: list[int] = []
-        self.input = self._activation(self._normal(shape))
+        self.graph = Graph()
+        self.input = self.graph.tensor(self._normal(shape), Role.ACTIVATION)
+
+    # Products
 
     def conv(
         self,
-        x: Value,
+        x: Tensor,
         channels: int,
         kernel: tuple[int, int] = (1, 1),
         stride: int = 1,
         activation: int = RELU,
-    ) -> Value:
-        weights = self._normal((channels, *kernel, x.channels))
-        windows = taps(x.sample, kernel, stride, True)
-        sums = np.sum([pixels @ weights[:, h, w].T for (h, w), pixels in windows], axis=0)
-        options = schema.Conv2DOptionsT(**window_options(stride, True))
-        return self._contraction(Op.CONV_2D, options, x, weights, 0, sums, activation)
+        *,
+        dilation: int = 1,
+        groups: int = 1,
+        same: bool = True,
+    ) -> Tensor:
+        options = schema.Conv2DOptionsT(**window(stride, same, dilation))
+        shape = (channels, *kernel, x.channels // groups)
+        return self._weighted(Op.CONV_2D, options, lambda w: [x, w], shape, activation)
 
     def depthwise(
         self,
-        x: Value,
+        x: Tensor,
         kernel: tuple[int, int] = (3, 3),
         stride: int = 1,
         activation: int = RELU,
+        *,
+        dilation: int = 1,
+        multiplier: int = 1,
         same: bool = True,
-    ) -> Value:
-        weights = self._normal((1, *kernel, x.channels))
-        windows = taps(x.sample, kernel, stride, same)
-        sums = np.sum([pixels * weights[0, h, w] for (h, w), pixels in windows], axis=0)
-        options = schema.DepthwiseConv2DOptionsT(depthMultiplier=1, **window_options(stride, same))
-        return self._contraction(Op.DEPTHWISE_CONV_2D, options, x, weights, 3, sums, activation)
-
-    def dense(self, x: Value, channels: int, activation: int = LINEAR) -> Value:
-        weights = self._normal((channels, x.channels))
-        options, sums = schema.FullyConnectedOptionsT(), x.sample @ weights.T
-        return self._contraction(Op.FULLY_CONNECTED, options, x, weights, None, sums, activation)
-
-    def add(self, a: Value, b: Value, activation: int) -> Value:
-        result = self._activation(np.clip(a.sample + b.sample, *BOUNDS[activation]))
-        options = schema.AddOptionsT(fusedActivationFunction=activation)
-        return self._operator(Op.ADD, options, [a.index, b.index], result)
-
-    def average(self, x: Value) -> Value:
-        """Average each channel over the whole image."""
-        _, height, width, _ = x.sample.shape
-        mean = x.sample.mean(axis=(1, 2), keepdims=True)
-        options = schema.Pool2DOptionsT(
-            filterHeight=height, filterWidth=width, **window_options(1, False)
+    ) -> Tensor:
+        options = schema.DepthwiseConv2DOptionsT(
+            depthMultiplier=multiplier, **window(stride, same, dilation)
         )
-        result = self._encoded(mean, x.scale, x.zero_point)
-        return self._operator(Op.AVERAGE_POOL_2D, options, [x.index], result)
+        shape = (1, *kernel, x.channels * multiplier)
+        return self._weighted(Op.DEPTHWISE_CONV_2D, options, lambda w: [x, w], shape, activation)
 
-    def flatten(self, x: Value) -> Value:
-        result = self._encoded(x.sample.reshape(1, -1), x.scale, x.zero_point)
-        shape = self._constant(np.array(result.sample.shape, np.int32))
-        options = schema.ReshapeOptionsT(newShape=list(result.sample.shape))
-        return self._operator(Op.RESHAPE, options, [x.index, shape], result)
+    def transposed_conv(self, x: Tensor, channels: int, kernel: int, stride: int) -> Tensor:
+        batch, height, width, _ = x.shape
+        extents = self._indices(batch, height * stride, width * stride, channels)
+        options = schema.TransposeConvOptionsT(**window(stride, True))
+        shape = (channels, kernel, kernel, x.channels)
+        return self._weighted(Op.TRANSPOSE_CONV, options, lambda w: [extents, w, x], shape, LINEAR)
 
-    def softmax(self, x: Value) -> Value:
-        powers = np.exp(x.sample)
-        result = self._encoded(powers / powers.sum(), 1 / 256, -128)
-        return self._operator(Op.SOFTMAX, schema.SoftmaxOptionsT(beta=1.0), [x.index], result)
+    def dense(self, x: Tensor, channels: int, activation: int = LINEAR) -> Tensor:
+        options = schema.FullyConnectedOptionsT(keepNumDims=len(x.shape) > 2)
+        shape = (channels, x.channels)
+        return self._weighted(Op.FULLY_CONNECTED, options, lambda w: [x, w], shape, activation)
 
-    def example_input(self) -> Array:
-        x = self.input
-        if not self.quantized:
-            return x.sample
-        return np.clip(np.round(x.sample / x.scale) + x.zero_point, -128, 127).astype(np.int8)
+    def matmul(self, a: Tensor, b: Tensor, transpose_b: bool = False) -> Tensor:
+        return self._apply(Op.BATCH_MATMUL, schema.BatchMatMulOptionsT(adjY=transpose_b), a, b)
 
-    def serialize(self, output: Value) -> bytes:
-        self.graph.inputs, self.graph.outputs = [self.input.index], [output.index]
-        codes = [schema.OperatorCodeT(deprecatedBuiltinCode=c, builtinCode=c) for c in self.codes]
-        model = schema.ModelT(
-            version=3, operatorCodes=codes, subgraphs=[self.graph], buffers=self.buffers
-        )
-        builder = flatbuffers.Builder()
-        builder.Finish(model.Pack(builder), b"TFL3")
-        return bytes(builder.Output())
+    # Elements
+
+    def constant(self, value: float | Array) -> Tensor:
+        return self.graph.tensor(np.array(value, np.float32), Role.CONSTANT)
+
+    def near(self, centre: float, *shape: int) -> Tensor:
+        """Return a seeded constant, such as the gains of a normalization."""
+        return self.constant(centre + self._normal(shape) / 4)
+
+    def add(self, a: Tensor, b: Tensor, activation: int = LINEAR) -> Tensor:
+        return self._apply(Op.ADD, schema.AddOptionsT(activation), a, b)
+
+    def mul(self, a: Tensor, b: Tensor) -> Tensor:
+        return self._apply(Op.MUL, schema.MulOptionsT(), a, b)
+
+    def function(self, code: int, x: Tensor) -> Tensor:
+        options = {Op.GELU: schema.GeluOptionsT(), Op.LEAKY_RELU: schema.LeakyReluOptionsT(0.1)}
+        return self._apply(code, options.get(code), x)
+
+    def swish(self, x: Tensor) -> Tensor:
+        return self.mul(x, self.function(Op.LOGISTIC, x))
+
+    # Windows and reductions
+
+    def pool(self, code: int, x: Tensor, size: int, stride: int) -> Tensor:
+        options = schema.Pool2DOptionsT(filterHeight=size, filterWidth=size, **window(stride, True))
+        return self._apply(code, options, x)
+
+    def average(self, x: Tensor) -> Tensor:
+        """Average each channel over the whole image, as a pool."""
+        _, height, width, _ = x.shape
+        options = schema.Pool2DOptionsT(filterHeight=height, filterWidth=width, **window(1, False))
+        return self._apply(Op.AVERAGE_POOL_2D, options, x)
+
+    def mean(self, x: Tensor, *axes: int) -> Tensor:
+        return self._apply(Op.MEAN, schema.ReducerOptionsT(keepDims=True), x, self._indices(*axes))
+
+    def softmax(self, x: Tensor) -> Tensor:
+        return self._apply(Op.SOFTMAX, schema.SoftmaxOptionsT(beta=1.0), x)
+
+    def argmax(self, x: Tensor) -> Tensor:
+        options = schema.ArgMaxOptionsT(outputType=schema.TensorType.INT32)
+        return self._apply(Op.ARG_MAX, options, x, self._indices(len(x.shape) - 1))
+
+    def layer_norm(self, x: Tensor) -> Tensor:
+        axis = len(x.shape) - 1
+        centred = self._apply(Op.SUB, schema.SubOptionsT(), x, self.mean(x, axis))
+        variance = self.mean(self.mul(centred, centred), axis)
+        factor = self.function(Op.RSQRT, self.add(variance, self.constant(NORM_EPSILON)))
+        gains, offsets = self.near(1, x.channels), self.near(0, x.channels)
+        result = self.add(self.mul(self.mul(centred, factor), gains), offsets)
+        return self._fused("LayerNormalization", [x, gains, offsets], result)
+
+    def lstm(self, x: Tensor, units: int) -> Tensor:
+        """Return the last state for a matrix of steps by features.
+
+        It is unrolled, since XNNPACK takes each of these operators but not TFLite's own LSTM.
+        """
+        driven = self.dense(x, 4 * units)
+        _, weights, bias = self.graph.nodes[-1].inputs
+        recurrent = self.graph.tensor(self._normal((4 * units, units)) / units**0.5, Role.WEIGHTS)
+        state, cell = self._lstm_step(self.row(driven, 0), None)
+        for step in range(1, x.shape[0]):
+            options = schema.FullyConnectedOptionsT()
+            fed_back = self._apply(Op.FULLY_CONNECTED, options, state, recurrent, None)
+            state, cell = self._lstm_step(self.add(self.row(driven, step), fed_back), cell)
+        return self._fused("LSTM", [x, weights, recurrent, bias], state)
+
+    # Data movement
+
+    def resize(self, x: Tensor, extents: Sequence[int], bilinear: bool) -> Tensor:
+        size = self._indices(*extents)
+        if bilinear:
+            options = schema.ResizeBilinearOptionsT(halfPixelCenters=True)
+            return self._apply(Op.RESIZE_BILINEAR, options, x, size)
+        options = schema.ResizeNearestNeighborOptionsT(halfPixelCenters=True)
+        return self._apply(Op.RESIZE_NEAREST_NEIGHBOR, options, x, size)
+
+    def reshape(self, x: Tensor, *shape: int) -> Tensor:
+        extents = x.data.reshape(shape).shape
+        options = schema.ReshapeOptionsT(list(extents))
+        return self._apply(Op.RESHAPE, options, x, self._indices(*extents))
+
+    def flatten(self, x: Tensor) -> Tensor:
+        return self.reshape(x, 1, -1)
+
+    def transpose(self, x: Tensor, *order: int) -> Tensor:
+        return self._apply(Op.TRANSPOSE, None, x, self._indices(*order))
+
+    def concat(self, *parts: Tensor, axis: int = -1) -> Tensor:
+        options = schema.ConcatenationOptionsT(axis % len(parts[0].shape))
+        return self._apply(Op.CONCATENATION, options, *parts)
+
+    def split(self, x: Tensor, parts: int) -> list[Tensor]:
+        """Split the last axis evenly."""
+        operands = [self._indices(len(x.shape) - 1), x]
+        return self._apply_many(Op.SPLIT, schema.SplitOptionsT(parts), operands, parts)
+
+    def row(self, x: Tensor, row: int) -> Tensor:
+        bounds = self._indices(row, 0), self._indices(row + 1, x.channels), self._indices(1, 1)
+        return self._apply(Op.STRIDED_SLICE, schema.StridedSliceOptionsT(), x, *bounds)
+
+    def pad(self, x: Tensor, *margins: tuple[int, int]) -> Tensor:
+        return self._apply(Op.PAD, None, x, self._indices(*margins))
+
+    def _lstm_step(self, gates: Tensor, cell: Tensor | None) -> tuple[Tensor, Tensor]:
+        admit, emit, keep, candidate = self.split(gates, 4)  # in ONNX's order
+        new = self.mul(self.function(Op.LOGISTIC, admit), self.function(Op.TANH, candidate))
+        cell = self.add(new, self.mul(self.function(Op.LOGISTIC, keep), cell)) if cell else new
+        return self.mul(self.function(Op.LOGISTIC, emit), self.function(Op.TANH, cell)), cell
+
+    def _weighted(
+        self,
+        code: int,
+        options: Any,
+        operands: Callable[[Tensor], Operands],
+        shape: tuple[int, ...],
+        activation: int,
+    ) -> Tensor:
+        """Add a layer with a bias, and with weights that give its sums a deviation of 1."""
+        weights = self.graph.tensor(self._normal(shape), Role.WEIGHTS)
+        channels = shape[-1 if code == Op.DEPTHWISE_CONV_2D else 0]
+        bias = self.graph.tensor(np.zeros(channels, np.float32), Role.BIAS)
+        (sums,) = evaluate(code, options, [*operands(weights), bias])
+        weights.data[...] /= sums.std()
+        bias.data[...] = self._normal((channels,)) / 4
+        options.fusedActivationFunction = activation
+        return self._apply(code, options, *operands(weights), bias)
+
+    def _fused(self, operator: str, inputs: Operands, result: Tensor) -> Tensor:
+        self.graph.fusions[result.index] = Fusion(operator, [x.index for x in inputs if x])
+        return result
+
+    def _apply(self, code: int, options: Any, *inputs: Tensor | None) -> Tensor:
+        return self._apply_many(code, options, inputs, 1)[0]
+
+    def _apply_many(self, code: int, options: Any, inputs: Operands, results: int) -> list[Tensor]:
+        values = evaluate(code, options, inputs, results)
+        outputs = [self.graph.tensor(value, Role.ACTIVATION) for value in values]
+        self.graph.nodes.append(Node(code, options, list(inputs), outputs))
+        return outputs
+
+    def _indices(self, *values: int | tuple[int, int]) -> Tensor:
+        return self.graph.tensor(np.array(values, np.int32), Role.CONSTANT)
 
     def _normal(self, shape: tuple[int, ...]) -> Array:
         return self.random.standard_normal(shape, np.float32)
 
-    def _contraction(
-        self,
-        code: int,
-        options: Any,
-        x: Value,
-        weights: Array,
-        channel_axis: int | None,
-        sums: Array,
-        activation: int,
-    ) -> Value:
-        """Add a layer whose weights have one scale along `channel_axis`, or one in all."""
-        weights, sums = weights / sums.std(), sums / sums.std()
-        bias = self._normal(sums.shape[-1:]) / 4
-        if self.quantized:
-            others = tuple(axis for axis in range(weights.ndim) if axis != channel_axis)
-            scales = np.abs(weights).max(axis=others, keepdims=True) / 127
-            bias_scales = scales.ravel() * x.scale
-            operands = [
-                self._constant(np.round(weights / scales).astype(np.int8), scales, channel_axis),
-                self._constant(np.round(bias / bias_scales).astype(np.int32), bias_scales),
-            ]
-        else:
-            operands = [self._constant(weights), self._constant(bias)]
-        options.fusedActivationFunction = activation
-        result = self._activation(np.clip(sums + bias, *BOUNDS[activation]))
-        return self._operator(code, options, [x.index, *operands], result)
 
-    def _operator(self, code: int, options: Any, inputs: list[int], result: Value) -> Value:
-        if code not in self.codes:
-            self.codes.append(code)
-        kind = getattr(schema.BuiltinOptions, type(options).__name__.removesuffix("T"))
-        operator = schema.OperatorT(self.codes.index(code), inputs, [result.index], kind, options)
-        self.graph.operators.append(operator)
-        return result
-
-    def _activation(self, sample: Array) -> Value:
-        low, high = min(float(sample.min()), 0), max(float(sample.max()), 0)
-        scale = float(np.float32((high - low) / 255))
-        return self._encoded(sample, scale, round(-128 - low / scale))
-
-    def _encoded(self, sample: Array, scale: float, zero_point: int) -> Value:
-        tensor = self._tensor(sample.shape, "int8" if self.quantized else "float32")
-        if self.quantized:
-            tensor.quantization = schema.QuantizationParametersT(
-                scale=[scale], zeroPoint=[zero_point]
-            )
-        return Value(len(self.graph.tensors) - 1, sample.astype(np.float32), scale, zero_point)
-
-    def _constant(self, data: Array, scales: Array | None = None, axis: int | None = None) -> int:
-        tensor = self._tensor(data.shape, data.dtype.name)
-        tensor.buffer = len(self.buffers)
-        self.buffers.append(schema.BufferT(np.frombuffer(data.tobytes(), np.uint8)))
-        if scales is not None:
-            tensor.quantization = schema.QuantizationParametersT(
-                scale=scales.ravel(), zeroPoint=[0] * scales.size, quantizedDimension=axis or 0
-            )
-        return len(self.graph.tensors) - 1
-
-    def _tensor(self, shape: tuple[int, ...], dtype: str) -> Any:
-        name = f"t{len(self.graph.tensors)}"
-        self.graph.tensors.append(schema.TensorT(list(shape), TENSOR_TYPES[dtype], name=name))
-        return self.graph.tensors[-1]
+def build(architecture: Architecture) -> Graph:
+    shape, layers = architecture
+    net = Network(shape)
+    output = layers(net)
+    assert output is net.graph.tensors[-1]
+    return net.graph

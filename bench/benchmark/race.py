@@ -20,16 +20,18 @@ import numpy as np
 
 from .cases import Case, built_in
 from .environment import CACHE, fresh_folder
-from .network import Array
-from .sides import SIDES, Settings, call
+from .graph import Array
+from .sides import SIDES, Build, Settings, call
 
 BURST_SECONDS = 0.001
 TURN_SECONDS = 0.03
 MINIMUM_TURNS = 5
 # Limits on the root-mean-square error. In int8 the peers round differently in every layer,
 # and a final softmax magnifies that.
-F32_ERROR = 1e-3  # of the standard deviation of the expected values
+FLOAT_ERROR = {"f32": 1e-3, "f16": 1e-3, "dynamic": 0.05}  # of the expected values' deviation
 INT8_ERROR = 16  # steps
+# The share of an argmax's indices that may differ, since rounding decides between near ties.
+INDEX_ERROR = {"f32": 1e-3, "int8": 0.1}
 
 
 @dataclass
@@ -39,6 +41,7 @@ class Timing:
     samples: list[float] = field(default_factory=list)
     call_overhead: float = 0
     failure: str | None = None
+    build: Build | None = None
 
     @property
     def seconds(self) -> float:
@@ -69,14 +72,22 @@ def take_turn(run: Callable[[], object], threads: int) -> float:
 
 def interpret(case: Case, settings: Settings) -> list[Array]:
     """Return what tosa2c's reference interpreter computes, which is kept for later runs."""
-    files = [case.model, *(case.folder / f"in{i}.npy" for i in range(len(case.inputs)))]
+    files = [case.compiled, *(case.folder / f"in{i}.npy" for i in range(len(case.inputs)))]
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
     folder = CACHE / "interpreted" / digest
     if not (folder / "out0.npy").exists():
         folder.mkdir(parents=True, exist_ok=True)
         inputs = [f"--input={file}" for file in files[1:]]
-        call(settings.tool, "run", "--interpret", case.model, *inputs, "--output-dir", folder)
+        call(settings.tool, "run", "--interpret", case.compiled, *inputs, "--output-dir", folder)
     return [np.load(folder / f"out{index}.npy") for index in range(len(case.expected))]
+
+
+def is_near(got: Array, expected: Array, kind: str) -> bool:
+    errors = got.astype(float).ravel() - expected.ravel()
+    if expected.dtype == np.int32:
+        return bool(np.mean(errors != 0) <= INDEX_ERROR[kind])
+    limit = INT8_ERROR if kind == "int8" else FLOAT_ERROR[kind] * expected.std()
+    return bool(np.sqrt(np.mean(errors**2)) <= limit)
 
 
 def disagreement(side: str, case: Case, settings: Settings, outputs: list[Array]) -> str | None:
@@ -86,9 +97,10 @@ def disagreement(side: str, case: Case, settings: Settings, outputs: list[Array]
     exact = interpret(case, settings) if (side, case.kind) == ("tosa2c", "int8") else case.expected
     for output, expected, reference in zip(outputs, case.expected, exact, strict=True):
         got, want, strict = (x.astype(float).ravel() for x in (output, expected, reference))
-        limit = INT8_ERROR if case.kind == "int8" else F32_ERROR * want.std()
-        near = np.sqrt(np.mean((got - want) ** 2)) <= limit
-        if not near or (side == "tosa2c" and not np.allclose(got, strict, rtol, atol)):
+        near = is_near(output, expected, case.kind)
+        ranks_floats = expected.dtype == np.int32 and case.kind != "int8"
+        held = side == "tosa2c" and not ranks_floats
+        if not near or (held and not np.allclose(got, strict, rtol, atol)):
             return f"wrong result: off by up to {np.abs(got - (strict if near else want)).max():g}"
     return None
 
@@ -113,7 +125,8 @@ def serve(pipe: Connection, side: str, case: Case, settings: Settings) -> None:
         loaded = SIDES[side](case, settings, folder)
         for _ in range(2):  # A runtime that overwrites its input would time something else.
             loaded.run()
-        pipe.send(Timing([], overhead, disagreement(side, case, settings, loaded.outputs())))
+        failure = disagreement(side, case, settings, loaded.outputs())
+        pipe.send(Timing([], overhead, failure, loaded.build))
     except Exception as error:  # Each peer has exceptions of its own, and all are reported alike.
         pipe.send(Timing(failure=str(error).strip()[:1000]))
         return

@@ -7,9 +7,10 @@ from statistics import geometric_mean
 from typing import Any
 
 from .race import Timing
+from .sides import Build
 
 FORMAT_VERSION = 1
-NAME_WIDTH, CELL_WIDTH = 22, 18
+NAME_WIDTH, CELL_WIDTH = 24, 18
 COLOURS = {
     "tosa2c": "#d9480f",
     "litert": "#1971c2",
@@ -21,6 +22,7 @@ COLOURS = {
 
 @dataclass(frozen=True)
 class Row:
+    group: str
     model: str
     kind: str
     threads: int
@@ -38,6 +40,10 @@ class Row:
         peers = [seconds for side, seconds in self.seconds.items() if side != "tosa2c"]
         return {side: min(peers) / seconds for side, seconds in self.seconds.items() if peers}
 
+    @property
+    def build(self) -> Build | None:
+        return self.timings["tosa2c"].build if "tosa2c" in self.timings else None
+
     def cell(self, side: str) -> str:
         if side not in self.seconds:
             return "-"
@@ -48,7 +54,7 @@ class Row:
 def heading(sides: list[str]) -> str:
     cells = "".join(side.rjust(CELL_WIDTH) for side in sides)
     legend = "microseconds (share of peak); ratio: the fastest peer's time over tosa2c's"
-    return f"{legend}\n{'model':{NAME_WIDTH}} threads{cells}   ratio  noise"
+    return f"{legend}\n{'model':{NAME_WIDTH}} threads{cells}   ratio  noise   cc s  code KB"
 
 
 def table_line(row: Row) -> str:
@@ -56,19 +62,37 @@ def table_line(row: Row) -> str:
     ratio = f"{row.speeds['tosa2c']:.2f}" if "tosa2c" in row.speeds else "-"
     noise = max((row.timings[side].noise for side in row.seconds), default=0)
     notes = [f"\n    {side}: {t.failure}" for side, t in row.timings.items() if t.failure]
-    return f"{row.model:{NAME_WIDTH}}{row.threads:8}{cells}{ratio:>8}{noise:7.0%}" + "".join(notes)
+    build = f"{row.build.cc_seconds:7.1f}{row.build.code_bytes / 1000:9.0f}" if row.build else ""
+    line = f"{row.model:{NAME_WIDTH}}{row.threads:8}{cells}{ratio:>8}{noise:7.0%}{build}"
+    return line + "".join(notes)
+
+
+def summary_line(title: str, rows: list[Row]) -> str:
+    ratios = {row.model: row.speeds["tosa2c"] for row in rows}
+    worst = min(ratios, key=ratios.__getitem__)
+    builds = [row.build for row in rows if row.build]
+    return (
+        f"{title}: geometric mean {geometric_mean(ratios.values()):.2f} over {len(ratios)}, "
+        f"lowest {ratios[worst]:.2f} ({worst}); cc {sum(b.cc_seconds for b in builds):.1f} s, "
+        f"code {sum(b.code_bytes for b in builds) / 1000:.0f} KB"
+    )
 
 
 def summary(rows: list[Row]) -> list[str]:
-    groups: dict[tuple[str, int], list[float]] = {}
+    """Sum up each set of models at each thread count, and then each of its kinds."""
+    groups: dict[tuple[str, int], list[Row]] = {}
     for row in rows:
         if "tosa2c" in row.speeds:
-            groups.setdefault((row.kind, row.threads), []).append(row.speeds["tosa2c"])
-    return [
-        f"{kind}, threads {threads}: geometric mean {geometric_mean(ratios):.2f} "
-        f"over {len(ratios)}, lowest {min(ratios):.2f}"
-        for (kind, threads), ratios in groups.items()
-    ]
+            groups.setdefault((row.group, row.threads), []).append(row)
+    lines = []
+    for (group, threads), members in groups.items():
+        lines.append(summary_line(f"{group}, threads {threads}", members))
+        if len(kinds := dict.fromkeys(row.kind for row in members)) > 1:
+            lines += [summary_line(f"  {k}", [r for r in members if r.kind == k]) for k in kinds]
+    raced = [row for row in rows if "tosa2c" in row.timings and len(row.timings) > 1]
+    if unraced := [row.model for row in raced if "tosa2c" not in row.speeds]:
+        lines.append(f"without a ratio: {', '.join(unraced)}")
+    return lines
 
 
 def as_json(rows: list[Row], setup: dict[str, Any]) -> str:

@@ -3,10 +3,11 @@
 import ctypes
 import os
 import re
+import resource
 import shlex
 import subprocess
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,9 @@ from typing import Any
 import numpy as np
 
 from .cases import Case
-from .network import Array
+from .graph import Array
+from .onnx_graph import CHANNELS_FIRST, TO_NCHW, TO_NHWC
+from .to_onnx import to_onnx
 
 MLIR_PIPELINE = """builtin.module(
     tosa-attach-target{profiles=pro_int,pro_fp extensions=int16,doubleround level=none},
@@ -41,9 +44,19 @@ class Settings:
 
 
 @dataclass(frozen=True)
+class Build:
+    """What tosa2c's side cost to make. The times are CPU time."""
+
+    tosa2c_seconds: float
+    cc_seconds: float
+    code_bytes: int
+
+
+@dataclass(frozen=True)
 class Loaded:
     run: Callable[[], object]
     outputs: Callable[[], list[Array]]
+    build: Build | None = None
 
 
 class NotApplicableError(Exception):
@@ -54,6 +67,18 @@ def call(*command: object) -> None:
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
     if done.returncode:
         raise RuntimeError(f"{command[0]} failed: {done.stderr.strip()[:1000]}")
+
+
+def seconds_of_call(*command: object) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    call(*command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def code_bytes(library: Path) -> int:
+    sections = subprocess.check_output(["size", "-A", library], text=True)
+    return sum(map(int, re.findall(r"^\.text\S*\s+(\d+)", sections, re.MULTILINE)))
 
 
 def aligned(data: Array, alignment: int = 64) -> Array:
@@ -96,14 +121,17 @@ def with_static_batch(case: Case, folder: Path) -> Path:
 def tosa2c(case: Case, settings: Settings, folder: Path) -> Loaded:
     options = [f"--target={settings.target}", f"--threads={settings.threads}"]
     options += shlex.split(settings.flags)
-    call(settings.tool, "compile", case.model, "--name=model", "-o", folder, *options)
+    options += ["--name=model", "-o", str(folder)]
+    tosa2c_seconds = seconds_of_call(settings.tool, "compile", case.compiled, *options)
     cflags = shlex.split(settings.cflags) + ["-fopenmp"] * (settings.threads > 1)
     library, sources = folder / "model.so", sorted(folder.glob("*.c"))
-    call(*shlex.split(settings.cc), *cflags, "-fPIC", "-shared", *sources, "-lm", "-o", library)
+    cc = [*shlex.split(settings.cc), *cflags, "-fPIC", "-shared"]
+    cc_seconds = seconds_of_call(*cc, *sources, "-lm", "-o", library)
     sizes = dict(re.findall(r"#define MODEL_(\w+) +(\d+)", (folder / "model.h").read_text()))
     workspace = np.zeros(int(sizes["WORKSPACE_BYTES"]), np.uint8)
     os.environ["OMP_NUM_THREADS"] = str(settings.threads)
-    return from_library(ctypes.CDLL(str(library)).model_run, case, [workspace])
+    loaded = from_library(ctypes.CDLL(str(library)).model_run, case, [workspace])
+    return replace(loaded, build=Build(tosa2c_seconds, cc_seconds, code_bytes(library)))
 
 
 def litert(case: Case, settings: Settings, _folder: Path) -> Loaded:
@@ -120,8 +148,6 @@ def litert(case: Case, settings: Settings, _folder: Path) -> Loaded:
 def onnxruntime(case: Case, settings: Settings, _folder: Path) -> Loaded:
     import onnxruntime as ort
 
-    from .to_onnx import to_onnx
-
     def recoded(array: Array, dtype: type[np.generic]) -> Array:
         """Exchange int8 and the uint8 that to_onnx stands for it."""
         return (array.view(np.uint8) ^ 128).view(dtype) if array.itemsize == 1 else array
@@ -129,19 +155,28 @@ def onnxruntime(case: Case, settings: Settings, _folder: Path) -> Loaded:
     try:
         model = source(case, "onnx").read_bytes()
     except NotApplicableError:
-        model = to_onnx(source(case, "tflite").read_bytes())
+        model = to_onnx(source(case, "tflite").read_bytes(), {})
     options = ort.SessionOptions()
     options.intra_op_num_threads = settings.threads
     session = ort.InferenceSession(model, options, ["CPUExecutionProvider"])
     binding = session.io_binding()
     for slot, array in zip(session.get_inputs(), case.inputs, strict=True):
-        binding.bind_cpu_input(slot.name, recoded(in_layout(array, slot.shape), np.uint8))
+        moved = array.transpose(TO_NCHW).copy() if slot.name.endswith(CHANNELS_FIRST) else array
+        binding.bind_cpu_input(slot.name, recoded(in_layout(moved, slot.shape), np.uint8))
     for slot in session.get_outputs():
         binding.bind_output(slot.name)
-    return Loaded(
-        partial(session.run_with_iobinding, binding),
-        lambda: [recoded(array, np.int8) for array in binding.copy_outputs_to_cpu()],
-    )
+
+    def outputs() -> list[Array]:
+        return [
+            recoded(
+                array.transpose(TO_NHWC) if slot.name.endswith(CHANNELS_FIRST) else array, np.int8
+            )
+            for slot, array in zip(
+                session.get_outputs(), binding.copy_outputs_to_cpu(), strict=True
+            )
+        ]
+
+    return Loaded(partial(session.run_with_iobinding, binding), outputs)
 
 
 def iree(case: Case, settings: Settings, folder: Path) -> Loaded:
