@@ -122,6 +122,29 @@ TOSA_INLINE float tosa_at_most_f32(float value, float bound)
     return bound < value ? bound : value;
 }
 
+/* Up to here an angle has fewer than 2^16 quarter turns, which floats can take off exactly. */
+#define TOSA_LARGE_ANGLE 1e5F
+
+/* A larger angle, less its whole turns. Of the bits of 1 / 2 pi, the earlier ones make whole turns
+ * of it, and the later ones next to nothing, so 64 are enough. */
+TOSA_INLINE float tosa_wrap_angle_f32(float angle)
+{
+    static const uint32_t turns_per_radian[] = {0,          0x28BE60DB, 0x9391054A, 0x7F09D5F4,
+                                                0x7D4D3770, 0x36D8A566, 0x4F10E410};
+    const int64_t pi_q29 = 0x6487ED51;
+    const uint32_t bits = (uint32_t)tosa_to_bits_f32(angle) & 0x7FFFFFFF;
+    if (bits <= (uint32_t)tosa_to_bits_f32(TOSA_LARGE_ANGLE))
+        return angle;
+    if (bits >= 0x7F800000)
+        return TOSA_NAN;
+    const uint32_t first = (bits >> 23) - 150 + 32;
+    const uint32_t *words = turns_per_radian + first / 32;
+    const uint64_t window = ((uint64_t)words[0] << 32 | words[1]) << first % 32 |
+                            (uint64_t)words[2] >> (32 - first % 32);
+    const int32_t turn_q32 = (int32_t)(uint32_t)(((bits & 0x7FFFFF) | 0x800000) * window >> 32);
+    return (float)(int32_t)(turn_q32 * pi_q29 >> 31) * (angle < 0 ? -0x1p-29F : 0x1p-29F);
+}
+
 /* Conversions to integers round to nearest, ties to even, and saturate. A NaN gives 0. */
 TOSA_INLINE int32_t tosa_to_i32_f32(float value)
 {

@@ -253,6 +253,18 @@ TOSA_INLINE tosa_vf32 tosa_vsqrt_f32(tosa_vf32 a)
 }
 #endif
 
+TOSA_INLINE tosa_vf32 tosa_vwrap_angle_f32(tosa_vf32 a)
+{
+    if (tosa_vany_i32(tosa_vlt_f32(tosa_vsplat_f32(TOSA_LARGE_ANGLE), tosa_vabs_f32(a)))) {
+        /* Lanes that are picked as it runs would keep `a` in memory on the common path too. */
+        float angles[TOSA_LANES];
+        tosa_memcpy(angles, &a, sizeof angles);
+        TOSA_SET_LANES(a, float, tosa_wrap_angle_f32(angles[i]));
+    }
+    return a;
+}
+
+/* Lowering writes these three in simpler primitives, but loop IR that is read may name them. */
 TOSA_INLINE tosa_vf32 tosa_vsin_f32(tosa_vf32 a)
 {
     TOSA_SET_LANES(a, float, sinf(TOSA_LANE(a, i)));

@@ -119,6 +119,20 @@ TOSA_INLINE tosa_vi32 tosa_vselect_i32(tosa_vi32 truth, tosa_vi32 a, tosa_vi32 b
     return a;
 }
 
+/* Kernels ask this of what is seldom true. */
+#ifndef tosa_vany_i32
+TOSA_INLINE int32_t tosa_vany_i32(tosa_vi32 truths)
+{
+    tosa_part_i32 either = truths.part[0];
+    uint64_t words[(sizeof either + 7) / 8] = {0};
+    uint64_t any = 0;
+    TOSA_EACH_PART(either |= truths.part[i]);
+    tosa_memcpy(words, &either, sizeof either);
+    TOSA_UNROLL for (size_t i = 0; i < sizeof words / 8; i++) any |= words[i];
+    return any != 0;
+}
+#endif
+
 #ifndef tosa_vmin_i32
 TOSA_INLINE tosa_vi32 tosa_vmin_i32(tosa_vi32 a, tosa_vi32 b)
 {

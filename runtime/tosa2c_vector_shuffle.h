@@ -4,20 +4,6 @@
 
 #include "tosa2c_vector_float.h"
 
-/* Kernels ask this of what is seldom true. */
-#ifndef tosa_vany_i32
-TOSA_INLINE int32_t tosa_vany_i32(tosa_vi32 truths)
-{
-    tosa_part_i32 either = truths.part[0];
-    uint64_t words[(sizeof either + 7) / 8] = {0};
-    uint64_t any = 0;
-    TOSA_EACH_PART(either |= truths.part[i]);
-    tosa_memcpy(words, &either, sizeof either);
-    TOSA_UNROLL for (size_t i = 0; i < sizeof words / 8; i++) any |= words[i];
-    return any != 0;
-}
-#endif
-
 /* Lanes first, first + step... of three parts, taken as one row. Clang finds the shuffles by
  * itself. */
 TOSA_INLINE tosa_part_i32 tosa_pick(const tosa_part_i32 *parts, int first, int step)

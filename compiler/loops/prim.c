@@ -56,6 +56,7 @@ const PrimInfo prims[PRIM_COUNT] = {
     [PRIM_SIN] = {"sin", 1, FLOATS, .flags = PRIM_LIBM},
     [PRIM_COS] = {"cos", 1, FLOATS, .flags = PRIM_LIBM},
     [PRIM_POW] = {"pow", 2, FLOATS, .flags = PRIM_LIBM},
+    [PRIM_WRAP_ANGLE] = {"wrap_angle", 1, .types = F32},
     [PRIM_ROUND_F16] = {"round_f16", 1, F32, .flags = PRIM_UNTYPED},
     [PRIM_ROUND_BF16] = {"round_bf16", 1, F32, .flags = PRIM_UNTYPED},
     [PRIM_ROUND_F8E4M3] = {"round_f8e4m3", 1, F32, .flags = PRIM_UNTYPED},
@@ -151,6 +152,7 @@ static double evaluate_float(Prim prim, double a, double b, double c)
     case PRIM_SIN: return sin(a);
     case PRIM_COS: return cos(a);
     case PRIM_POW: return pow(a, b);
+    case PRIM_WRAP_ANGLE: return tosa_wrap_angle_f32((float)a);
     case PRIM_ROUND_F16: return tosa_round_f16((float)a);
     case PRIM_ROUND_BF16: return tosa_round_bf16((float)a);
     case PRIM_ROUND_F8E4M3: return tosa_round_f8e4m3((float)a);

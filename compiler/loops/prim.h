@@ -54,7 +54,8 @@ typedef enum {
     PRIM_SIN,
     PRIM_COS,
     PRIM_POW,
-    PRIM_ROUND_F16, /* to the nearest f32 that the narrower type holds */
+    PRIM_WRAP_ANGLE, /* takes whole turns off an f32 whose magnitude is above TOSA_LARGE_ANGLE */
+    PRIM_ROUND_F16,  /* to the nearest f32 that the narrower type holds */
     PRIM_ROUND_BF16,
     PRIM_ROUND_F8E4M3,
     PRIM_ROUND_F8E5M2,

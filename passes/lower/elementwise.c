@@ -1,8 +1,7 @@
 /* Activation functions, and the elementwise unary, binary, ternary and comparison operators. */
-#include <math.h>
-
 #include "passes/lower/functions.h"
 #include "passes/lower/lowering.h"
+#include "passes/lower/power.h"
 
 /* Dimensions line up from the right, as a rescale's per-channel operands need. */
 static int64_t aligned_extent(const Type *operand, const Type *result, int d)
@@ -110,27 +109,9 @@ const Expr *lower_mul(Lowering *l, const Expr *const *x)
     return expr_ternary(ctx, PRIM_SCALE, a, b, expr_convert(ctx, x[2], ELEM_I32));
 }
 
-/* Unlike sqrt, pow takes the sign off a negative zero and off a negative infinity. */
-static const Expr *root_as_pow(Context *ctx, const Expr *x)
-{
-    const Expr *is_lowest = expr_binary(ctx, PRIM_EQ, x, expr_float(ctx, x->type, -INFINITY));
-    const Expr *base =
-        expr_ternary(ctx, PRIM_SELECT, is_lowest, expr_float(ctx, x->type, INFINITY), x);
-    return expr_unary(ctx, PRIM_ABS, expr_unary(ctx, PRIM_SQRT, base));
-}
-
-/* The squares and cubes of norms and of GELU are products, which vectorise. */
 const Expr *lower_pow(Lowering *l, const Expr *const *x)
 {
-    const Expr *square = expr_binary(l->ctx, PRIM_MUL, x[0], x[0]);
-    if (x[1] == expr_int(l->ctx, x[1]->type, 2))
-        return square;
-    if (x[1] == expr_int(l->ctx, x[1]->type, 3))
-        return expr_binary(l->ctx, PRIM_MUL, square, x[0]);
-    /* PyTorch writes a root so. */
-    if (x[1] == expr_float(l->ctx, x[1]->type, 0.5))
-        return root_as_pow(l->ctx, x[0]);
-    return expr_binary(l->ctx, PRIM_POW, x[0], x[1]);
+    return expand_power(l->ctx, x[0], x[1]);
 }
 
 const Expr *lower_negate(Lowering *l, const Expr *const *x)

@@ -1,51 +1,12 @@
-/* The coefficients are minimax fits, lowest power first. Each function meets the specification's
+/* The coefficients are minimax fits. Each function meets the specification's
  * bound whether or not the target fuses a mac. */
 #include "passes/lower/functions.h"
 
 #include <float.h>
 #include <math.h>
 
+#include "passes/lower/real_math.h"
 #include "runtime/tosa2c_float.h"
-
-enum { FRACTION_BITS = 23, EXPONENT_BIAS = 127 };
-
-static const Expr *real(Context *ctx, double value)
-{
-    return expr_float(ctx, ELEM_F32, value);
-}
-
-static const Expr *with_real(Context *ctx, Prim prim, const Expr *a, double b)
-{
-    return expr_binary(ctx, prim, a, expr_float(ctx, a->type, b));
-}
-
-static const Expr *square(Context *ctx, const Expr *x)
-{
-    return expr_binary(ctx, PRIM_MUL, x, x);
-}
-
-static const Expr *mac(Context *ctx, const Expr *sum, const Expr *a, const Expr *b)
-{
-    return expr_ternary(ctx, PRIM_MAC, sum, a, b);
-}
-
-static const Expr *choose(Context *ctx, const Expr *truth, const Expr *a, const Expr *b)
-{
-    return expr_ternary(ctx, PRIM_SELECT, truth, a, b);
-}
-
-static const Expr *limited(Context *ctx, const Expr *x, double limit)
-{
-    return with_real(ctx, PRIM_AT_MOST, with_real(ctx, PRIM_AT_LEAST, x, -limit), limit);
-}
-
-static const Expr *polynomial(Context *ctx, const Expr *x, const double *coefficients, int count)
-{
-    const Expr *sum = real(ctx, coefficients[count - 1]);
-    for (int i = count - 2; i >= 0; i--)
-        sum = mac(ctx, real(ctx, coefficients[i]), sum, x);
-    return sum;
-}
 
 /* x + k * sign * ln 2. The first part of ln 2 is short enough for its product to be exact. */
 static const Expr *add_ln2_times(Context *ctx, const Expr *x, const Expr *k, double sign)
@@ -67,12 +28,10 @@ static const Expr *expand_exp(Context *ctx, const Expr *x)
     const float anchor = 0x1.8p23F + EXPONENT_BIAS;
     x = with_real(ctx, PRIM_AT_LEAST, x, -88);
     const Expr *sum = mac(ctx, real(ctx, anchor), x, real(ctx, M_LOG2E));
-    const Expr *bits =
-        expr_unary(ctx, PRIM_TO_BITS, with_real(ctx, PRIM_AT_MOST, sum, anchor + EXPONENT_BIAS));
+    const Expr *bits = to_bits(ctx, with_real(ctx, PRIM_AT_MOST, sum, anchor + EXPONENT_BIAS));
     const Expr *k =
         expr_convert(ctx, expr_with_int(ctx, PRIM_SUB, bits, tosa_to_bits_f32(anchor)), ELEM_F32);
-    const Expr *power =
-        expr_unary(ctx, PRIM_FROM_BITS, expr_with_int(ctx, PRIM_SHL, bits, FRACTION_BITS));
+    const Expr *power = from_bits(ctx, expr_with_int(ctx, PRIM_SHL, bits, FRACTION_BITS));
     const Expr *r = add_ln2_times(ctx, x, k, -1);
     return expr_binary(ctx, PRIM_MUL, polynomial(ctx, r, series, COUNT_OF(series)), power);
 }
@@ -81,30 +40,45 @@ static const Expr *expand_exp(Context *ctx, const Expr *x)
  * its steps of 2^-149, so no arithmetic reads it, which Helium would take for zero. */
 static const Expr *normalized_bits(Context *ctx, const Expr *x)
 {
-    const Expr *steps = expr_convert(ctx, expr_unary(ctx, PRIM_TO_BITS, x), ELEM_F32);
-    return expr_with_int(ctx, PRIM_SUB, expr_unary(ctx, PRIM_TO_BITS, steps),
+    const Expr *steps = expr_convert(ctx, to_bits(ctx, x), ELEM_F32);
+    return expr_with_int(ctx, PRIM_SUB, to_bits(ctx, steps),
                          (EXPONENT_BIAS - 1 + FRACTION_BITS) << FRACTION_BITS);
 }
 
-/* k ln 2 + log(1 + f), where x = 2^k (1 + f) and 1 + f lies within a factor of sqrt(2) of 1. */
+/* A positive, finite x as 2^k (1 + f), where 1 + f lies within a factor of sqrt(2) of 1. */
+typedef struct {
+    const Expr *k;
+    const Expr *f;
+} Binade;
+
+static Binade binade_of(Context *ctx, const Expr *x)
+{
+    const int32_t lowest = tosa_to_bits_f32((float)M_SQRT1_2);
+    const Expr *bits =
+        choose(ctx, with_real(ctx, PRIM_LT, x, FLT_MIN), normalized_bits(ctx, x), to_bits(ctx, x));
+    bits = expr_with_int(ctx, PRIM_SUB, bits, lowest);
+    const Expr *k = expr_convert(ctx, expr_with_int(ctx, PRIM_SHR, bits, FRACTION_BITS), ELEM_F32);
+    bits = expr_with_int(ctx, PRIM_AND, bits, (1 << FRACTION_BITS) - 1);
+    const Expr *significand = from_bits(ctx, expr_with_int(ctx, PRIM_ADD, bits, lowest));
+    return (Binade){k, with_real(ctx, PRIM_SUB, significand, 1)};
+}
+
+/* `value`, or any logarithm of an x that is zero, infinite or NaN. */
+static const Expr *or_log_of_extreme(Context *ctx, const Expr *value, const Expr *x)
+{
+    value = choose(ctx, with_real(ctx, PRIM_LE, x, FLT_MAX), value, x);
+    return choose(ctx, with_real(ctx, PRIM_EQ, x, 0), real(ctx, -INFINITY), value);
+}
+
+/* k ln 2 + log(1 + f). */
 static const Expr *expand_log(Context *ctx, const Expr *x)
 {
     static const double series[] = {-0.499999911, 0.333339512, -0.250017524, 0.199620426,
                                     -0.165706083, 0.149184391, -0.143068761, 0.0873249471};
-    const int32_t lowest = tosa_to_bits_f32((float)M_SQRT1_2);
-    const Expr *bits = choose(ctx, with_real(ctx, PRIM_LT, x, FLT_MIN), normalized_bits(ctx, x),
-                              expr_unary(ctx, PRIM_TO_BITS, x));
-    bits = expr_with_int(ctx, PRIM_SUB, bits, lowest);
-    const Expr *k = expr_convert(ctx, expr_with_int(ctx, PRIM_SHR, bits, FRACTION_BITS), ELEM_F32);
-    bits = expr_with_int(ctx, PRIM_AND, bits, (1 << FRACTION_BITS) - 1);
-    const Expr *f =
-        with_real(ctx, PRIM_SUB,
-                  expr_unary(ctx, PRIM_FROM_BITS, expr_with_int(ctx, PRIM_ADD, bits, lowest)), 1);
+    const Binade binade = binade_of(ctx, x);
+    const Expr *f = binade.f;
     const Expr *value = mac(ctx, f, square(ctx, f), polynomial(ctx, f, series, COUNT_OF(series)));
-    value = add_ln2_times(ctx, value, k, 1);
-
-    value = choose(ctx, with_real(ctx, PRIM_LE, x, FLT_MAX), value, x);
-    value = choose(ctx, with_real(ctx, PRIM_EQ, x, 0), real(ctx, -INFINITY), value);
+    value = or_log_of_extreme(ctx, add_ln2_times(ctx, value, binade.k, 1), x);
     return choose(ctx, with_real(ctx, PRIM_LT, x, 0), real(ctx, NAN), value);
 }
 
@@ -133,9 +107,73 @@ static const Expr *expand_erf(Context *ctx, const Expr *x)
     const Expr *root = polynomial(ctx, with_real(ctx, PRIM_SUB, a, 1), q, COUNT_OF(q));
     const Expr *far = expr_binary(ctx, PRIM_SUB, real(ctx, 1), square(ctx, square(ctx, root)));
     const Expr *magnitude = choose(ctx, with_real(ctx, PRIM_LT, a, 1), near, far);
-    const Expr *sign = expr_with_int(ctx, PRIM_AND, expr_unary(ctx, PRIM_TO_BITS, x), INT32_MIN);
-    return expr_unary(ctx, PRIM_FROM_BITS,
-                      expr_binary(ctx, PRIM_OR, expr_unary(ctx, PRIM_TO_BITS, magnitude), sign));
+    const Expr *sign = expr_with_int(ctx, PRIM_AND, to_bits(ctx, x), INT32_MIN);
+    return from_bits(ctx, expr_binary(ctx, PRIM_OR, to_bits(ctx, magnitude), sign));
+}
+
+/* The integer nearest to a * b, whose magnitude is below 2^22. */
+static const Expr *rounded_product(Context *ctx, const Expr *a, const Expr *b)
+{
+    const float anchor = 0x1.8p23F;
+    const Expr *sum = mac(ctx, real(ctx, anchor), a, b);
+    return expr_with_int(ctx, PRIM_SUB, to_bits(ctx, sum), tosa_to_bits_f32(anchor));
+}
+
+/* The sine of x plus some quarter turns: ±sin(r) or ±cos(r), where x = k pi / 2 + r. */
+static const Expr *expand_sine(Context *ctx, const Expr *x, int quarter_turns)
+{
+    static const double sine[] = {1, -0.166666538, 0.00833209511, -0.0001950554};
+    static const double cosine[] = {1, -0.5, 0.0416666418, -0.00138871302, 2.44120802e-05};
+    /* All but the last have 8 bits, and k has 16, so that their products are exact. */
+    static const double half_pi[] = {0x1.92p0, 0x1.fap-12, 0x1.54p-20, 0x1.10b462p-30};
+    const Expr *r = expr_unary(ctx, PRIM_WRAP_ANGLE, x);
+    const Expr *k = rounded_product(ctx, r, real(ctx, M_2_PI));
+    for (int i = 0; i < COUNT_OF(half_pi); i++)
+        r = mac(ctx, r, expr_convert(ctx, k, ELEM_F32), real(ctx, -half_pi[i]));
+    const Expr *r2 = square(ctx, r);
+    const Expr *odd = expr_binary(ctx, PRIM_MUL, r, polynomial(ctx, r2, sine, COUNT_OF(sine)));
+    const Expr *even = polynomial(ctx, r2, cosine, COUNT_OF(cosine));
+    const Expr *quadrant = expr_with_int(ctx, PRIM_ADD, k, quarter_turns);
+    const Expr *value = choose(ctx, expr_with_int(ctx, PRIM_AND, quadrant, 1), even, odd);
+    const Expr *sign =
+        expr_with_int(ctx, PRIM_SHL, expr_with_int(ctx, PRIM_SHR, quadrant, 1), SIGN_BIT);
+    return from_bits(ctx, expr_binary(ctx, PRIM_XOR, to_bits(ctx, value), sign));
+}
+
+static const Expr *times_power_of_two(Context *ctx, const Expr *x, const Expr *n)
+{
+    const Expr *biased = expr_with_int(ctx, PRIM_ADD, n, EXPONENT_BIAS);
+    return expr_binary(ctx, PRIM_MUL, x,
+                       from_bits(ctx, expr_with_int(ctx, PRIM_SHL, biased, FRACTION_BITS)));
+}
+
+/* 2^n 2^r, where n + r = y k + y log2(1 + f). The first product is exact, so the error does not
+ * grow with the exponent of x. */
+const Expr *expand_power_of_magnitude(Context *ctx, const Expr *x, const Expr *y)
+{
+    static const double logarithm[] = {1.44269502,  -0.721347511, 0.480903745, -0.360682607,
+                                       0.28830561,  -0.239790171, 0.20885016,  -0.193286121,
+                                       0.163526103, -0.0799722672};
+    static const double power[] = {
+        1, 0.693147182, 0.240226477, 0.0555035956, 0.00961850584, 0.00133910251, 0.000153267916};
+    const Binade binade = binade_of(ctx, x);
+    const Expr *series = polynomial(ctx, binade.f, logarithm, COUNT_OF(logarithm));
+    const Expr *fraction = or_log_of_extreme(ctx, expr_binary(ctx, PRIM_MUL, binade.f, series), x);
+    /* From here on, the power of every float but 1 is zero or infinite. */
+    y = limited(ctx, y, 0x1p31);
+    const Expr *total =
+        expr_binary(ctx, PRIM_MUL, y, expr_binary(ctx, PRIM_ADD, binade.k, fraction));
+    const Expr *n = rounded_product(ctx, limited(ctx, total, 160), real(ctx, 1));
+
+    const Expr *y_high = from_bits(ctx, expr_with_int(ctx, PRIM_AND, to_bits(ctx, y), -(1 << 12)));
+    const Expr *r = expr_unary(ctx, PRIM_NEG, expr_convert(ctx, n, ELEM_F32));
+    r = mac(ctx, mac(ctx, r, y_high, binade.k), y, fraction);
+    r = mac(ctx, r, expr_binary(ctx, PRIM_SUB, y, y_high), binade.k);
+    const Expr *value = polynomial(ctx, limited(ctx, r, 1), power, COUNT_OF(power));
+    /* Two steps reach the subnormals and infinity. */
+    const Expr *half = expr_with_int(ctx, PRIM_SHR, n, 1);
+    return times_power_of_two(ctx, times_power_of_two(ctx, value, half),
+                              expr_binary(ctx, PRIM_SUB, n, half));
 }
 
 const Expr *expand_function(Context *ctx, Prim function, const Expr *x)
@@ -146,6 +184,8 @@ const Expr *expand_function(Context *ctx, Prim function, const Expr *x)
     case PRIM_EXP: return expand_exp(ctx, x);
     case PRIM_LOG: return expand_log(ctx, x);
     case PRIM_TANH: return expand_tanh(ctx, x);
+    case PRIM_SIN: return expand_sine(ctx, x, 0);
+    case PRIM_COS: return expand_sine(ctx, x, 1);
     default: return expand_erf(ctx, x);
     }
 }

@@ -4,8 +4,12 @@
 
 #include "loops/expr.h"
 
-/* PRIM_EXP, PRIM_LOG, PRIM_TANH or PRIM_ERF of `x`. For an f64 it stays the call of libm. */
+/* One of PRIM_EXP to PRIM_COS, of `x`. For an f64 it stays the call of libm. */
 const Expr *expand_function(Context *ctx, Prim function, const Expr *x);
 const Expr *expand_sigmoid(Context *ctx, const Expr *x);
+
+/* x to the power y, for f32. The sign of x must be clear. It is NaN where 0 or infinity meets a y
+ * of 0, and where either is NaN. */
+const Expr *expand_power_of_magnitude(Context *ctx, const Expr *x, const Expr *y);
 
 #endif

@@ -46,7 +46,7 @@ const Rule lowering_rules[TOSA_COUNT] = {
     [TOSA_BITWISE_NOT] = {SHARE_GENERIC, .element = lower_not},
     [TOSA_CEIL] = {SHARE_GENERIC, .element = lower_primitive, .prim = PRIM_CEIL},
     [TOSA_CLZ] = {SHARE_GENERIC, .element = lower_clz},
-    [TOSA_COS] = {SHARE_GENERIC, .element = lower_primitive, .prim = PRIM_COS},
+    [TOSA_COS] = {SHARE_GENERIC, .element = lower_function, .prim = PRIM_COS},
     [TOSA_EXP] = {SHARE_GENERIC, .element = lower_function, .prim = PRIM_EXP},
     [TOSA_FLOOR] = {SHARE_GENERIC, .element = lower_primitive, .prim = PRIM_FLOOR},
     [TOSA_LOG] = {SHARE_GENERIC, .element = lower_function, .prim = PRIM_LOG},
@@ -54,7 +54,7 @@ const Rule lowering_rules[TOSA_COUNT] = {
     [TOSA_NEGATE] = {SHARE_GENERIC, .element = lower_negate},
     [TOSA_RECIPROCAL] = {SHARE_GENERIC, .element = lower_reciprocal},
     [TOSA_RSQRT] = {SHARE_GENERIC, .element = lower_rsqrt},
-    [TOSA_SIN] = {SHARE_GENERIC, .element = lower_primitive, .prim = PRIM_SIN},
+    [TOSA_SIN] = {SHARE_GENERIC, .element = lower_function, .prim = PRIM_SIN},
 
     /* Elementwise ternary and comparison operators; a > b is b < a */
     [TOSA_SELECT] = {SHARE_GENERIC, .element = lower_select},

@@ -1,6 +1,7 @@
 """Each target's vector functions, on tensors that fill vectors and leave a remainder."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -77,6 +78,30 @@ def test_elementwise_functions(cli, tmp_path, target):
         got, want = np.load(tmp_path / "got" / path.name), np.load(path)
         rtol = 1e-6 if want.dtype == np.float32 else 0
         np.testing.assert_allclose(got, want, rtol=rtol, err_msg=path.name)
+
+
+@pytest.mark.parametrize("target", [*HOSTS, "scalar"])
+def test_angles_and_powers_of_every_size_need_no_library(cli, tmp_path, target):
+    """Each vector mixes ordinary lanes with those that take the slow path or are special."""
+    random = np.random.default_rng(0)
+    x = random.standard_normal(SHAPE) * 10.0 ** random.choice([0, 0, 0, 3, 5, 9, 37], SHAPE)
+    x.flat[::29] = np.resize([np.inf, -0.0, np.nan, -np.inf, 0, 1], x.flat[::29].shape)
+    x, y = x.astype(np.float32), np.float32(random.integers(-4, 5, SHAPE) / 4)
+    np.save(tmp_path / "x.npy", x)
+    np.save(tmp_path / "y.npy", y)
+    t = TYPES["f32"]
+    (tmp_path / "model.mlir").write_text(f"""func.func @main(%x: {t}, %y: {t}) -> ({t}, {t}, {t}) {{
+        %sin = tosa.sin %x : ({t}) -> {t}
+        %cos = tosa.cos %x : ({t}) -> {t}
+        %pow = tosa.pow %x, %y : ({t}, {t}) -> {t}
+        return %sin, %cos, %pow : {t}, {t}, {t} }}""")
+    cli("run", "model.mlir", "-i", "x.npy", "-i", "y.npy", f"--target={target}", "--keep=c")
+    assert not re.search(r"(sin|cos|pow)(f|_f32)\(", (tmp_path / "c/model.c").read_text())
+    sine, cosine, power = (np.load(tmp_path / f"out{i}.npy") for i in range(3))
+    with np.errstate(all="ignore"):
+        np.testing.assert_allclose(sine, np.sin(np.float64(x)), rtol=0, atol=2**-22)
+        np.testing.assert_allclose(cosine, np.cos(np.float64(x)), rtol=0, atol=2**-22)
+        np.testing.assert_allclose(power, np.power(np.float64(x), y), rtol=2.2 * 2**-23)
 
 
 PIPE = """#include <stdio.h>
