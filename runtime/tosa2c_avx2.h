@@ -10,11 +10,11 @@
 
 #if defined(TOSA2C_EMULATE)
 /* The plain twins serve. */
-#elif !TOSA_GNU_VECTORS || !(defined(__AVX2__) && defined(__FMA__))
+#elif !TOSA_GNU_VECTORS || !(defined(TOSA_TIER_AVX2) || (defined(__AVX2__) && defined(__FMA__)))
 #error                                                                                             \
     "this model needs GCC or Clang with -mavx2 -mfma; -DTOSA2C_EMULATE builds it anywhere, slowly"
 #else
-#include <immintrin.h>
+#include "tosa2c_intrinsics.h"
 
 typedef __m256i tosa_x86_int;
 typedef __m256 tosa_x86_float;

@@ -11,12 +11,13 @@
 #if defined(TOSA2C_EMULATE)
 /* The plain twins serve. */
 #elif !TOSA_GNU_VECTORS ||                                                                         \
-    !(defined(__AVX512F__) && defined(__AVX512BW__) && defined(__AVX512DQ__) &&                    \
-      defined(__AVX512VL__) && defined(__AVX512VNNI__))
+    !(defined(TOSA_TIER_AVX512) ||                                                                 \
+      (defined(__AVX512F__) && defined(__AVX512BW__) && defined(__AVX512DQ__) &&                   \
+       defined(__AVX512VL__) && defined(__AVX512VNNI__)))
 #error                                                                                             \
     "this model needs GCC or Clang with -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma; -DTOSA2C_EMULATE builds it anywhere, slowly"
 #else
-#include <immintrin.h>
+#include "tosa2c_intrinsics.h"
 
 typedef __m512i tosa_x86_int;
 typedef __m512 tosa_x86_float;

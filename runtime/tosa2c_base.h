@@ -91,6 +91,13 @@ void *memset(void *, int, size_t);
 #define tosa_memset memset
 #endif
 
+/* A kernel that the model's other files call. A shared library does not export it. */
+#if TOSA_GNU && (defined(__ELF__) || defined(__APPLE__))
+#define TOSA_INTERNAL __attribute__((visibility("hidden")))
+#else
+#define TOSA_INTERNAL
+#endif
+
 /* The user's -D flags say where a linker script finds the kernels and the weights. */
 #if TOSA_GNU && defined(TOSA2C_CODE_SECTION)
 #define TOSA_CODE __attribute__((section(TOSA2C_CODE_SECTION)))

@@ -26,8 +26,7 @@ static void enter(Contestant *contestant, const tosa2c_model *model, const tosa2
     Runner *runner = &contestant->runner;
     *runner = runner_build(dir, &compiled, &build, trial->inputs,
                            option_is_on(options, "layers") ? MEASURE_LAYERS : MEASURE_CALLS);
-    contestant->code_bytes =
-        code_sizes(dir->ctx, runner->path, compiled.code.prefix, runner->layer_count);
+    contestant->code_bytes = code_sizes(dir->ctx, runner->path, &compiled, runner->layer_count);
     contestant->layers = describe_layers(dir->ctx, &compiled);
     contestant->measurement = (tosa2c_measurement){
         .target = codegen.target->name,

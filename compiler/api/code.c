@@ -2,11 +2,17 @@
 #include "api/compile.h"
 #include "emit/folder.h"
 #include "ir/verify.h"
-#include "passes/memory/ram_search.h"
 #include "support/file.h"
 
+static const char *faster_target(const tosa2c_options *options, const Target *target)
+{
+    const Target *best = portable_native_target();
+    return !option_value(options, "target") && best != target ? best->name : NULL;
+}
+
 /* Without `with_bytes`, the files have only their names. */
-static const tosa2c_code *public_code(Context *ctx, const CompiledModel *compiled, bool with_bytes)
+static const tosa2c_code *public_code(Context *ctx, const CompiledModel *compiled,
+                                      const tosa2c_options *options, bool with_bytes)
 {
     const EmittedModel emitted = compiled->code;
     const Target *target = compiled->options.target;
@@ -29,6 +35,7 @@ static const tosa2c_code *public_code(Context *ctx, const CompiledModel *compile
         .file_count = (size_t)emitted.files.count,
         .files = files,
         .cross_compiler = cross_compiler(target),
+        .faster_target = faster_target(options, target),
     };
     return COPY_ARRAY(ctx, tosa2c_code, &code, 1);
 }
@@ -37,7 +44,7 @@ static const tosa2c_code *compile(const tosa2c_model *model, const tosa2c_option
 {
     const CodegenOptions codegen = codegen_options(model, options, FOR_ANY_MACHINE);
     const CompiledModel compiled = compile_model(model, options, &codegen, NULL);
-    return public_code(model->context->ctx, &compiled, true);
+    return public_code(model->context->ctx, &compiled, options, true);
 }
 
 tosa2c_status tosa2c_compile(const tosa2c_model *model, const tosa2c_options *options,
@@ -78,12 +85,12 @@ static const tosa2c_code *compile_file(tosa2c_context *context, const char *path
     const Collector collector = collector_start(ctx);
     tosa2c_model *model = model_load(context, source_read(ctx, path), verify);
     const CodegenOptions codegen = codegen_options(model, options, FOR_ANY_MACHINE);
-    model->collector = takes_first_plan(&codegen) ? &collector : NULL;
+    model->collector = plans_once(&codegen) ? &collector : NULL;
     const CompiledModel compiled = compile_model(model, options, &codegen, NULL);
     if (directory)
         write_generated_files(ctx, directory, compiled.code.prefix, compiled.code.files.count,
                               compiled.code.files.items);
-    return public_code(ctx, &compiled, false);
+    return public_code(ctx, &compiled, options, false);
 }
 
 tosa2c_status tosa2c_compile_file(tosa2c_context *context, const char *path,

@@ -182,8 +182,8 @@ static void refuse_internals(Op *op, void *ctx)
                      quoted_name(ctx, op->attrs.items[i].name));
 }
 
-CompiledModel compile_model(const tosa2c_model *model, const tosa2c_options *options,
-                            const CodegenOptions *codegen, const Attr *const *inputs)
+Op *plan_entry(const tosa2c_model *model, const tosa2c_options *options,
+               const CodegenOptions *codegen, const Attr *const *inputs, bool is_quiet)
 {
     Context *ctx = model->context->ctx;
     Pipeline pipeline = start_pipeline(model, options, inputs);
@@ -193,14 +193,8 @@ CompiledModel compile_model(const tosa2c_model *model, const tosa2c_options *opt
         op_walk(model_module(model), refuse_internals, ctx);
         append_with_environment(&pipeline, "compile", options);
     }
-    Compilation compilation = {&pipeline, model, .options = options};
+    Compilation compilation = {&pipeline, model, options, .is_quiet = is_quiet};
     CodegenOptions scheduled = *codegen;
     scheduled.schedule = todays_schedule(compilation, codegen);
-    const Op *module = search_plans(&scheduled, make_plan, &compilation);
-    return (CompiledModel){
-        .code = emit_model(ctx, module, codegen),
-        .options = *codegen,
-        .module = module,
-        .signature = entry_signature(ctx, entry_function(ctx, module, NULL)),
-    };
+    return search_plans(&scheduled, make_plan, &compilation);
 }

@@ -10,13 +10,24 @@
 const Attr **checked_inputs(const tosa2c_model *model, const tosa2c_options *options, size_t count,
                             const tosa2c_tensor *const *tensors, int calls);
 
-/* Both work on a copy of the module. `inputs` is NULL, or gives the shape of each argument. */
+/* These work on a copy of the module. `inputs` is NULL, or gives the shape of each argument. */
 
 /* The entry function as valid TOSA with static shapes, after `more_passes` unless that is NULL. */
 Op *prepare_entry(const tosa2c_model *model, const tosa2c_options *options,
                   const Attr *const *inputs, const char *more_passes);
 
+/* With which one tier of the target is planned. */
+CodegenOptions options_of_tier(Context *ctx, const CodegenOptions *whole, int tier);
+
+/* The module with its memory planned, for a target without tiers. If `is_quiet`, an earlier plan
+ * has given the model's notes and warnings. */
+Op *plan_entry(const tosa2c_model *model, const tosa2c_options *options,
+               const CodegenOptions *codegen, const Attr *const *inputs, bool is_quiet);
+
 CompiledModel compile_model(const tosa2c_model *model, const tosa2c_options *options,
                             const CodegenOptions *codegen, const Attr *const *inputs);
+
+/* Whether compile_model() will read the model just once. */
+bool plans_once(const CodegenOptions *codegen);
 
 #endif

@@ -169,7 +169,7 @@ static const Option table[] = {
 
     {{"name", "NAME", "The prefix of files and functions (default: the model's stem)", CODE},
      OPTION_WORD, .check = check_not_blank},
-    {{"target", "TARGET", "The processor: generic, native, x86-64-avx2...", CODE},
+    {{"target", "TARGET", "The processor: generic, native, x86-64, cortex-m4...", CODE},
      OPTION_WORD, .check = check_target},
     {{"threads", "N", "The most threads that the code uses", CODE},
      OPTION_INT, .check = check_threads},

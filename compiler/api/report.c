@@ -131,7 +131,7 @@ static void link_alone(const TempDir *dir, const CompiledModel *model, const Bui
     const Footprint footprint = footprint_of(ctx, path);
     if (!footprint.flash_bytes)
         diag_fatal(ctx, NO_LOC, "the C compiler wrote no ELF file, so its code cannot be counted");
-    const int64_t *sizes = code_sizes(ctx, path, code->prefix, (int)report->layer_count);
+    const int64_t *sizes = code_sizes(ctx, path, model, (int)report->layer_count);
     for (size_t number = 1; number <= report->layer_count; number++)
         layers[number].code_bytes = sizes[number];
     report->compiler = compiler_version(dir, program.target, build);

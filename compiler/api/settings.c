@@ -38,10 +38,18 @@ static int thread_count(const tosa2c_options *options, const Target *target,
     return (int)min64(max64(sysconf(_SC_NPROCESSORS_ONLN), 1), MAX_THREADS);
 }
 
+static bool is_or_holds(const Target *target, const Target *part)
+{
+    bool holds = target == part;
+    for (int i = 0; i < tier_count(target); i++)
+        holds |= target_tier(target, i).target == part;
+    return holds;
+}
+
 static void follow_schedule(Context *ctx, CodegenOptions *codegen, const char *path)
 {
     const ScheduleFile *plan = schedule_file_parse(ctx, source_read(ctx, path));
-    if (plan->target && target_named(plan->target) != codegen->target)
+    if (plan->target && !is_or_holds(codegen->target, target_named(plan->target)))
         diag_fatal(ctx, plan->target_loc, "this schedule was made for --target=%s, not for %s",
                    plan->target, codegen->target->name);
     if (plan->strategy)

@@ -387,6 +387,7 @@ static const tosa2c_tuning *tune(const tosa2c_model *model, const tosa2c_options
         diag_fatal(ctx, NO_LOC,
                    "tuning seeks speed alone; leave out --optimize=memory and --max-ram");
     require_not_input(ctx, path);
+    search.codegen = options_of_tier(ctx, &search.codegen, running_tier(search.codegen.target));
     if (search.budget > 0)
         search.trial = trial_prepare(model, options, input_count, inputs);
     else if (input_count)

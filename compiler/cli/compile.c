@@ -54,6 +54,8 @@ static void print_summary(const tosa2c_code *code, const char *directory)
            code->cflags);
     print_sources(code, directory);
     puts(code->cross_compiler ? " -c" : " app.c -lm");
+    if (code->faster_target)
+        printf("On a machine like this one, --target=%s is faster.\n", code->faster_target);
 }
 
 static void print_summary_as_json(const tosa2c_code *code, const char *directory)

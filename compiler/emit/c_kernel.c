@@ -9,7 +9,8 @@
 typedef struct {
     CScope scope;
     const char **names; /* by which the kernel's functions are called */
-    KernelNeeds *needs;
+    FunctionSet *set;
+    const char *prefix;
     bool may_overlap, has_bands;
 } Printing;
 
@@ -233,7 +234,7 @@ static void print_list(Printing *p, const StmtList *list, int depth)
         print_stmt(p, list->items[i], depth);
 }
 
-static void print_comment(Text *out, const Function *function, const char *twin)
+static void print_comment(Text *out, const Function *function, const char *name, const char *twin)
 {
     const Loc loc = function->loc;
     text_puts(out, "/* ");
@@ -250,28 +251,33 @@ static void print_comment(Text *out, const Function *function, const char *twin)
     text_puts(out, "\n * ");
     c_comment_text(out, function->description);
     if (twin)
-        text_printf(out, "\n * %s() would be the same as %s(), which serves for both.",
-                    function->name, twin);
+        text_printf(out, "\n * %s() would be the same as %s(), which serves for both.", name, twin);
     text_puts(out, twin ? " */\n\n" : " */\n");
 }
 
-static void print_definition(const Printing *p, Text *out, const char *const *parameters,
-                             const Text *body)
+static void define(const Printing *p, PrintedFunction *printed, const char *name,
+                   const char *const *parameters, const Text *body)
 {
     const Function *function = p->scope.function;
-    text_printf(out, "static TOSA_NOINLINE %s\n", function->has_status ? "int" : "void");
-    c_list(out, function->name, function->parameter_count, parameters);
-    text_puts(out, function->has_status ? "\n{\n    int status = 0;\n" : "\n{\n");
+    Text declarator = {.ctx = body->ctx};
+    Text text = {.ctx = body->ctx};
+    Text *out = &text;
+    c_list(&declarator, name, function->parameter_count, parameters);
+    text_puts(out, function->has_status ? "{\n    int status = 0;\n" : "{\n");
     for (int i = 0; i < function->parameter_count; i++)
         if (!p->scope.is_used[i])
             text_printf(out, "    (void)%s;\n", function->variables.items[i].name);
     text_append(out, body->bytes, body->length);
     text_puts(out, function->has_status ? "    return status;\n}\n\n" : "}\n\n");
+    printed->result = function->has_status ? "int" : "void";
+    printed->declarator = text_finish(&declarator);
+    printed->body_length = text.length;
+    printed->body = text_finish(&text);
 }
 
-static const char *print_function(Printing *p, Text *out, const Function *function)
+static const char *print_function(Printing *p, const Function *function)
 {
-    Context *ctx = out->ctx;
+    Context *ctx = p->set->ctx;
     Text body = {.ctx = ctx};
     p->scope.out = &body;
     p->scope.function = function;
@@ -280,7 +286,6 @@ static const char *print_function(Printing *p, Text *out, const Function *functi
         if (function->variables.items[i].is_axis)
             p->scope.axis_variables[axis++] = i;
     print_list(p, &function->body, 1);
-    p->scope.out = out;
 
     const char **parameters = NEW_ARRAY(ctx, const char *, function->parameter_count);
     for (int i = 0; i < function->parameter_count; i++) {
@@ -293,29 +298,34 @@ static const char *print_function(Printing *p, Text *out, const Function *functi
     c_list(&whole, "", function->parameter_count, parameters);
     text_append(&whole, body.bytes, body.length);
     const void *key = intern_bytes(ctx, whole.bytes, whole.length);
-    const char *name = map_get(&p->needs->printed, key);
+    const char *twin = map_get(&p->set->names, key);
+    const char *name = format_string(ctx, "%s%s", p->prefix, function->name);
     text_free(&whole);
+    Text comment = {.ctx = ctx};
     if (function->sources)
-        print_comment(out, function, name);
-    if (!name) {
-        name = function->name;
-        map_put(ctx, &p->needs->printed, key, name);
-        print_definition(p, out, parameters, &body);
+        print_comment(&comment, function, name, twin);
+    PrintedFunction printed = {.comment = text_finish(&comment)};
+    if (!twin) {
+        map_put(ctx, &p->set->names, key, name);
+        define(p, &printed, name, parameters, &body);
     }
+    VEC_PUSH(ctx, &p->set->items, printed);
+    p->scope.out = NULL;
     text_free(&body);
-    return name;
+    return twin ? twin : name;
 }
 
-Callee c_kernel(Text *out, const Kernel *kernel, const Target *target, bool may_overlap,
-                KernelNeeds *needs)
+Callee c_kernel(FunctionSet *set, const Kernel *kernel, const char *prefix, bool may_overlap)
 {
     const int count = kernel->functions.count;
-    Printing p = {.scope = {.target = target},
-                  .names = NEW_ARRAY(out->ctx, const char *, count),
-                  .needs = needs,
+    KernelNeeds *needs = &set->needs;
+    Printing p = {.scope = {.target = set->target},
+                  .names = NEW_ARRAY(set->ctx, const char *, count),
+                  .set = set,
+                  .prefix = prefix,
                   .may_overlap = may_overlap};
     for (int i = 0; i < count; i++)
-        p.names[i] = print_function(&p, out, &kernel->functions.items[i]);
+        p.names[i] = print_function(&p, &kernel->functions.items[i]);
     needs->floats = (FloatUse)max64(needs->floats, p.scope.floats);
     needs->uses_float_state |= uses_float_state(&p) || p.has_bands;
     needs->uses_threads |= p.has_bands;

@@ -7,8 +7,23 @@
 typedef struct {
     FloatUse floats;
     bool uses_float_state, uses_threads;
-    Map printed; /* from the interned text of a function to its name */
 } KernelNeeds;
+
+typedef struct {
+    const char *comment;
+    const char *result, *declarator;
+    const char *body; /* NULL if an earlier function serves for this one */
+    size_t body_length;
+} PrintedFunction;
+
+/* Start it as {ctx, target}. */
+typedef struct {
+    Context *ctx;
+    const Target *target;
+    VEC(PrintedFunction) items;
+    KernelNeeds needs;
+    Map names; /* by the interned text of a function */
+} FunctionSet;
 
 /* Which floating-point state a kernel is called in; see runtime/tosa2c_float_state.h. */
 typedef enum {
@@ -25,8 +40,8 @@ typedef struct {
     FloatState state;
 } Callee;
 
-/* `may_overlap` says that the buffers written share bytes with those read. Adds to `needs`. */
-Callee c_kernel(Text *out, const Kernel *kernel, const Target *target, bool may_overlap,
-                KernelNeeds *needs);
+/* Adds the functions that are new, with `prefix` before their names. `may_overlap` says that the
+ * buffers written share bytes with those read. */
+Callee c_kernel(FunctionSet *set, const Kernel *kernel, const char *prefix, bool may_overlap);
 
 #endif

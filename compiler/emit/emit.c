@@ -2,10 +2,9 @@
 
 #include <string.h>
 
-#include "emit/entry.h"
 #include "emit/header.h"
 #include "emit/quantization.h"
-#include "runtime/tosa2c_model.h"
+#include "emit/sources.h"
 #include "support/embedded.h"
 
 static void add_file(Context *ctx, EmittedModel *model, const char *ending, const Text *text)
@@ -37,73 +36,25 @@ static void add_runtime_file(Context *ctx, EmittedModel *model, const char *name
     }
 }
 
-static void print_default_hook(Text *out, const Interface *interface, const char *name,
-                               const char *parameters)
+const char *numbered_source_ending(Context *ctx, const char *kind, int number)
 {
-    text_printf(out, "#ifndef %s_%s\n#define %s_%s(%s) (void)0\n#endif\n", interface->macro_prefix,
-                name, interface->macro_prefix, name, parameters);
+    return number == 1 ? format_string(ctx, "_%s.c", kind)
+                       : format_string(ctx, "_%s_%d.c", kind, number);
 }
 
-typedef VEC(const char *) Names;
-
-static void include_runtime(Text *out, Names *runtime, const char *name)
+static void add_kernel_sources(EmittedModel *model, Sources *sources)
 {
-    text_printf(out, "#include \"%s\"\n", name);
-    VEC_PUSH(out->ctx, runtime, name);
-}
-
-static void print_includes(Text *out, Names *runtime, const Interface *interface,
-                           const KernelNeeds *needs)
-{
-    text_printf(out, "#include \"%s.h\"\n\n", interface->prefix);
-    if (needs->floats) {
-        include_runtime(out, runtime, "tosa2c_strict_begin.h");
-        text_putc(out, '\n');
+    Context *ctx = sources->interface->ctx;
+    Text header = {.ctx = ctx};
+    print_kernel_header(&header, sources);
+    add_file(ctx, model, "_kernels.h", &header);
+    for (int tier = 0, number = 1; tier < tier_count(sources->interface->options->target); tier++) {
+        for (int file = 0; file < sources->sets[tier].file_count; file++) {
+            Text source = {.ctx = ctx};
+            print_kernel_source(&source, sources, tier, file);
+            add_file(ctx, model, numbered_source_ending(ctx, "kernels", number++), &source);
+        }
     }
-    include_runtime(out, runtime, interface->options->target->header);
-    if (needs->uses_float_state)
-        include_runtime(out, runtime, "tosa2c_float_state.h");
-    include_runtime(out, runtime, "tosa2c_model.h");
-    if (interface->options->self_test)
-        include_runtime(out, runtime, "tosa2c_self_test.h");
-    if (needs->floats == ANY_FLOATS)
-        include_runtime(out, runtime, "tosa2c_special_values.h");
-    if (interface->options->weights_in_file)
-        include_runtime(out, runtime, "tosa2c_weight_file.h");
-    text_printf(out, "#include \"%s_weights.h\"\n\n", interface->prefix);
-}
-
-static void print_preamble(Text *out, const Interface *interface, const Weights *weights)
-{
-    text_printf(out,
-                "#if TOSA2C_RUNTIME_VERSION != %d\n"
-                "#error \"this folder holds the runtime of another tosa2c; compile all its models "
-                "with one\"\n#endif\n\n",
-                TOSA2C_RUNTIME_VERSION);
-    print_default_hook(out, interface, "BEFORE_LAYER", "layer");
-    print_default_hook(out, interface, "AFTER_LAYER", "layer, output, bytes");
-    if (interface->workspace_bytes)
-        text_puts(
-            out, "#define BUFFER(type, offset) ((type *)(void *)((char *)workspace + (offset)))\n");
-    if (interface->state_bytes)
-        text_puts(out,
-                  "#define STATE(type, offset) ((type *)(void *)((char *)state + (offset)))\n");
-    if (interface->options->weights_in_file) {
-        text_printf(out,
-                    "#define WEIGHTS(type, offset) ((const type *)(const void *)((const char "
-                    "*)weights + (offset)))\n\n"
-                    "static const unsigned char %s_weights_header[] = {",
-                    interface->prefix);
-        for (int i = 0; i < TOSA_WEIGHTS_HEADER_BYTES; i++)
-            text_printf(out, "%s%d,", i % 16 ? " " : "\n    ", weights->file_header[i]);
-        text_puts(out, "\n};\n");
-    }
-    text_putc(out, '\n');
-}
-
-const char *weight_source_ending(Context *ctx, int number)
-{
-    return number == 1 ? "_weights.c" : format_string(ctx, "_weights_%d.c", number);
 }
 
 typedef struct {
@@ -135,58 +86,50 @@ static void add_weight_sources(EmittedModel *model, const Interface *interface,
 
     for (int file = 1, next = 0; file == 1 || next < weights->items.count; file++) {
         const WeightSource source = {weights, next, weight_source_end(weights, next)};
-        add_produced_file(ctx, model, weight_source_ending(ctx, file), print_weight_source,
-                          COPY_ARRAY(ctx, WeightSource, &source, 1));
+        add_produced_file(ctx, model, numbered_source_ending(ctx, "weights", file),
+                          print_weight_source, COPY_ARRAY(ctx, WeightSource, &source, 1));
         next = source.end;
     }
 }
 
-EmittedModel emit_model(Context *ctx, const Op *module, const CodegenOptions *options)
+EmittedModel emit_model(Context *ctx, const PlannedProgram *program, const CodegenOptions *options)
 {
     /* These outlive the call, for the files that are made later. */
-    Interface *interface = NEW(ctx, Interface);
+    const Interface *interface = interface_of(ctx, program, options);
     Weights *weights = NEW(ctx, Weights);
-    *interface = interface_of(ctx, module, COPY_ARRAY(ctx, CodegenOptions, options, 1));
     weights->interface = interface;
 
-    Text code = {.ctx = ctx};
-    const KernelNeeds needs = print_code(&code, interface, weights);
+    Sources sources = sources_of(interface, weights);
     if (options->weights_in_file)
-        seal_weight_file(weights, &code);
+        seal_weight_file(weights, sources_hash(&sources));
     EmittedModel model = {
         .prefix = interface->prefix,
+        .interface = interface,
         .workspace_bytes = interface->workspace_bytes,
         .state_bytes = interface->state_bytes,
         .weight_bytes = options->weights_in_file ? weights->file_bytes : weights->embedded_bytes,
-        .needs_libm = needs.floats || needs.uses_threads,
-        .has_parallel_loops = needs.uses_threads,
+        .needs_libm = sources.needs.floats || sources.needs.uses_threads,
+        .has_parallel_loops = sources.needs.uses_threads,
+        .has_kernel_files = has_kernel_files(&sources),
     };
 
-    Names runtime = {0};
     if (has_quantized_ports(interface))
-        VEC_PUSH(ctx, &runtime, "tosa2c_quantize.h");
+        VEC_PUSH(ctx, &sources.runtime, "tosa2c_quantize.h");
     Text header = {.ctx = ctx};
     print_header(&header, interface, model.weight_bytes);
     add_file(ctx, &model, ".h", &header);
 
     Text source = {.ctx = ctx};
-    print_banner(&source, interface);
-    print_includes(&source, &runtime, interface, &needs);
-    print_preamble(&source, interface, weights);
-    text_append(&source, code.bytes, code.length);
-    text_free(&code);
-    if (options->weights_in_file)
-        print_weight_check(&source, weights);
-    if (needs.floats) {
-        text_putc(&source, '\n');
-        include_runtime(&source, &runtime, "tosa2c_strict_end.h");
-    }
+    print_main_source(&source, &sources, weights);
+    text_free(&sources.entry_points);
     add_file(ctx, &model, ".c", &source);
+    if (model.has_kernel_files)
+        add_kernel_sources(&model, &sources);
 
     add_weight_sources(&model, interface, weights);
     if (options->weights_in_file)
         add_produced_file(ctx, &model, ".weights", write_weight_file, weights);
-    for (int i = 0; i < runtime.count; i++)
-        add_runtime_file(ctx, &model, runtime.items[i]);
+    for (int i = 0; i < sources.runtime.count; i++)
+        add_runtime_file(ctx, &model, sources.runtime.items[i]);
     return model;
 }

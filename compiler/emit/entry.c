@@ -4,7 +4,7 @@
 
 #include "emit/c_text.h"
 #include "emit/reset.h"
-#include "emit/self_test.h"
+#include "emit/run_function.h"
 #include "ir/builtin.h"
 #include "loops/buffer.h"
 
@@ -12,8 +12,10 @@ typedef struct {
     Context *ctx;
     const Interface *interface;
     Weights *weights;
-    Text *functions; /* those that the one being printed calls */
-    KernelNeeds needs;
+    Text *functions;         /* those that the one being printed calls */
+    const EntryPoint *entry; /* that is being printed */
+    const Op *func;
+    const KernelSet *kernels;
     bool shares_floats; /* with the caller, a later call or a custom operator */
     int part_count, custom_count, check_count;
 } Code;
@@ -40,7 +42,7 @@ static const char *reference(Caller *caller, const Value *buffer, const char *co
         caller->uses_weights |= code->interface->options->weights_in_file;
         return weights_reference(code->weights, value_constant(buffer), constant_name, true);
     }
-    if (workspace_offset(code->interface->func, buffer, &offset)) {
+    if (workspace_offset(code->func, buffer, &offset)) {
         caller->uses_workspace = true;
         return format_string(code->ctx, "BUFFER(%s, %" PRId64 ")", type, offset);
     }
@@ -50,20 +52,11 @@ static const char *reference(Caller *caller, const Value *buffer, const char *co
         return format_string(code->ctx, "STATE(%s, %" PRId64 ")", type,
                              op_int(buffer->op, "offset"));
     }
-    const Port *port = &code->interface->ports.items[buffer->index];
+    const Port *port = &code->entry->ports.items[buffer->index];
     if (!map_get(&caller->used, port))
         VEC_PUSH(code->ctx, &caller->ports, port);
     map_put(code->ctx, &caller->used, port, port);
     return port->name;
-}
-
-static bool share_bytes(const Interface *interface, const Value *a, const Value *b)
-{
-    int64_t at_a;
-    int64_t at_b;
-    return workspace_offset(interface->func, a, &at_a) &&
-           workspace_offset(interface->func, b, &at_b) && at_a < at_b + type_bytes(b->type) &&
-           at_b < at_a + type_bytes(a->type);
 }
 
 static void print_check(Caller *caller, const Op *op, const char *output, int depth)
@@ -108,16 +101,12 @@ static void print_kernel_call(Caller *caller, const Op *op, int depth)
     Code *code = caller->code;
     const Function *entry = &VEC_LAST(&kernel_properties(op)->functions);
     const char **arguments = NEW_ARRAY(code->ctx, const char *, op->operand_count);
-    bool may_overlap = false;
     for (int i = 0; i < op->operand_count; i++) {
         const char *name =
             format_string(code->ctx, "%s_%s", entry->name, entry->variables.items[i].name);
         arguments[i] = reference(caller, op_operand(op, i), name);
-        for (int k = 0; k < i; k++)
-            may_overlap |= share_bytes(code->interface, op_operand(op, i), op_operand(op, k));
     }
-    const Callee callee = c_kernel(code->functions, kernel_properties(op),
-                                   code->interface->options->target, may_overlap, &code->needs);
+    const Callee callee = *kernel_callee(code->kernels, op);
     switch_floats(caller, callee.state, depth);
     const int layer = kernel_properties(op)->layer;
     const char *hook = code->interface->macro_prefix;
@@ -280,10 +269,10 @@ static const Op *print_part(Caller *caller, const Op *op, int depth)
     }
     for (int i = 0; i < part.ports.count; i++) {
         const Port *port = part.ports.items[i];
-        const int index = (int)(port - code->interface->ports.items);
+        const int index = (int)(port - code->entry->ports.items);
         VEC_PUSH(ctx, &parameters, port_declaration(ctx, port));
         VEC_PUSH(ctx, &arguments,
-                 reference(caller, code->interface->func->regions[0].arguments.items[index], NULL));
+                 reference(caller, code->func->regions[0].arguments.items[index], NULL));
     }
     const char *name =
         format_string(ctx, "%s_part_%d", code->interface->prefix, ++code->part_count);
@@ -319,38 +308,59 @@ static void print_ops(Caller *caller, const Block *block, int depth)
     switch_floats(caller, IN_CALLERS_STATE, depth);
 }
 
-KernelNeeds print_code(Text *out, const Interface *interface, Weights *weights)
+static void print_checks_of_arguments(Text *out, const Caller *run)
 {
-    Code code = {
-        .ctx = interface->ctx, .interface = interface, .weights = weights, .functions = out};
-    Caller run = {.code = &code, .text = {.ctx = code.ctx}};
-    print_ops(&run, &interface->func->regions[0], 1);
-    if (interface->state_bytes)
-        print_reset(out, interface, weights);
-    const bool self_test = interface->options->self_test;
-    if (self_test && !code.check_count)
-        diag_fatal(code.ctx, NO_LOC,
-                   "--self-test has no layer to check: it leaves out floats, integers that come "
-                   "from floats, and layers inside control flow");
-    (self_test ? print_layers_signature : print_run_signature)(out, interface);
-    text_puts(out, "\n{\n");
-    text_puts(out, run.uses_workspace ? "" : "    (void)workspace;\n");
-    text_puts(out, run.uses_state || !interface->state_bytes ? "" : "    (void)state;\n");
-    for (int i = 0; i < interface->ports.count && !interface->options->io_in_workspace; i++)
-        if (!map_get(&run.used, &interface->ports.items[i]))
-            text_printf(out, "    (void)%s;\n", interface->ports.items[i].name);
+    const Interface *interface = run->code->interface;
+    const EntryPoint *entry = run->code->entry;
+    text_puts(out, run->uses_workspace ? "" : "    (void)workspace;\n");
+    text_puts(out, run->uses_state || !interface->state_bytes ? "" : "    (void)state;\n");
+    for (int i = 0; i < entry->ports.count && !interface->options->io_in_workspace; i++)
+        if (!map_get(&run->used, &entry->ports.items[i]))
+            text_printf(out, "    (void)%s;\n", entry->ports.items[i].name);
     if (interface->options->weights_in_file)
         text_printf(out,
                     "    if (!tosa_weights_match(weights, %s_weights_header))\n        return "
                     "TOSA2C_ERROR_WEIGHTS;\n",
                     interface->prefix);
-    if (code.needs.floats)
+    if (run->code->kernels->functions.needs.floats)
         text_puts(out, "    if (!tosa_can_round_to_nearest())\n"
                        "        return TOSA2C_ERROR_ROUNDING;\n");
+}
+
+static void print_layers(Code *code, int tier)
+{
+    Text *out = code->functions;
+    Caller run = {.code = code, .text = {.ctx = code->ctx}};
+    code->check_count = 0;
+    open_tier(out, code->kernels->tier);
+    print_ops(&run, &code->func->regions[0], 1);
+    if (code->interface->options->self_test && !code->check_count)
+        diag_fatal(code->ctx, NO_LOC,
+                   "--self-test has no layer to check: it leaves out floats, integers that come "
+                   "from floats, and layers inside control flow");
+    print_layers_signature(out, code->entry, tier);
+    text_puts(out, "\n{\n");
+    print_checks_of_arguments(out, &run);
     print_body(out, &run);
-    if (self_test)
-        print_self_test(out, interface);
-    if (code.needs.floats && code.shares_floats)
-        code.needs.floats = ANY_FLOATS;
-    return code.needs;
+    close_tier(out, code->kernels->tier);
+    text_putc(out, '\n');
+}
+
+bool print_entry_points(Text *out, const Interface *interface, const KernelSet *sets,
+                        Weights *weights)
+{
+    Code code = {
+        .ctx = interface->ctx, .interface = interface, .weights = weights, .functions = out};
+    if (interface->state_bytes)
+        print_reset(out, interface, weights);
+    for (int i = 0; i < interface->entries.count; i++) {
+        code.entry = &interface->entries.items[i];
+        for (int tier = 0; tier < tier_count(interface->options->target); tier++) {
+            code.func = code.entry->funcs[tier];
+            code.kernels = &sets[tier];
+            print_layers(&code, tier);
+        }
+        print_run_function(out, code.entry);
+    }
+    return code.shares_floats;
 }

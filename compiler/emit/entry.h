@@ -1,12 +1,14 @@
-/* Prints the kernels, and the entry points that call them in the model's order. */
+/* Prints the functions that call the kernels in the model's order. */
 #ifndef TOSA2C_EMIT_ENTRY_H
 #define TOSA2C_EMIT_ENTRY_H
 
-#include "emit/c_kernel.h"
+#include "emit/kernel_set.h"
 #include "emit/weights.h"
 
-/* The code uses the macros BUFFER, STATE and WEIGHTS and, with a weight file,
- * `PREFIX_weights_header`. */
-KernelNeeds print_code(Text *out, const Interface *interface, Weights *weights);
+/* `sets` has one for each tier. The code uses the macros BUFFER, STATE and WEIGHTS and, with a
+ * weight file, `PREFIX_weights_header`. Gives whether it shares floats with the caller, a later
+ * call or a custom operator. */
+bool print_entry_points(Text *out, const Interface *interface, const KernelSet *sets,
+                        Weights *weights);
 
 #endif

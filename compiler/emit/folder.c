@@ -87,8 +87,14 @@ static const char *other_owner(Context *ctx, const char *directory, const char *
     const char *stem = intern_bytes(ctx, name, strcspn(name, "."));
     if (holds_model(ctx, directory, stem))
         return strcmp(stem, prefix) != 0 ? stem : NULL;
-    const char *owner = before_last(ctx, stem, "_weights");
-    return strcmp(owner, prefix) != 0 && holds_model(ctx, directory, owner) ? owner : NULL;
+    static const char *const kinds[] = {"_weights", "_kernels"};
+    for (int i = 0; i < COUNT_OF(kinds); i++) {
+        const char *owner = before_last(ctx, stem, kinds[i]);
+        const bool is_outermost = !strstr(stem + strlen(owner), kinds[1 - i]);
+        if (is_outermost && strcmp(owner, prefix) != 0 && holds_model(ctx, directory, owner))
+            return owner;
+    }
+    return NULL;
 }
 
 static void require_replaceable(Context *ctx, const char *directory, const char *prefix,
@@ -113,23 +119,50 @@ static bool has_file(int count, const EmittedFile *files, const char *name)
     return false;
 }
 
-typedef VEC(const char *) Paths;
+typedef struct {
+    Context *ctx;
+    const char *directory, *prefix;
+    int count;
+    const EmittedFile *files;
+    VEC(const char *) stale;
+} Folder;
+
+/* False if neither this compile nor an earlier one has the file. */
+static bool note_if_stale(Folder *folder, const char *kind, const char *ending)
+{
+    Context *ctx = folder->ctx;
+    const char *name = format_string(ctx, "%s%s", folder->prefix, ending);
+    if (has_file(folder->count, folder->files, name))
+        return true;
+    const char *path = path_in(ctx, folder->directory, name);
+    if (!has_earlier_output(ctx, path,
+                            format_string(ctx, "removed as left over from earlier %s", kind)))
+        return false;
+    if (!other_owner(ctx, folder->directory, folder->prefix, name))
+        VEC_PUSH(ctx, &folder->stale, path);
+    return true;
+}
 
 /* An earlier compile may have needed more files, and those would break a build of every C file. */
-static Paths stale_weights(Context *ctx, const char *directory, const char *prefix, int count,
-                           const EmittedFile *files)
+static void find_stale_sources(Folder *folder, const char *kind)
 {
-    Paths stale = {0};
-    for (int number = 1;; number++) {
-        const char *name = format_string(ctx, "%s%s", prefix, weight_source_ending(ctx, number));
-        if (has_file(count, files, name))
-            continue;
-        const char *path = path_in(ctx, directory, name);
-        if (!has_earlier_output(ctx, path, "removed as left over from earlier weights"))
-            return stale;
-        if (!other_owner(ctx, directory, prefix, name))
-            VEC_PUSH(ctx, &stale, path);
-    }
+    int number = 1;
+    while (note_if_stale(folder, kind, numbered_source_ending(folder->ctx, kind, number)))
+        number++;
+}
+
+/* Without a header of ours, files of these names are none of ours either. */
+static void find_stale_kernels(Folder *folder)
+{
+    Context *ctx = folder->ctx;
+    const char *name = format_string(ctx, "%s_kernels.h", folder->prefix);
+    const char *path = path_in(ctx, folder->directory, name);
+    struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        !has_mark(ctx, read_file_head(ctx, path, HEAD_BYTES)))
+        return;
+    note_if_stale(folder, "kernels", "_kernels.h");
+    find_stale_sources(folder, "kernels");
 }
 
 void write_generated_files(Context *ctx, const char *directory, const char *prefix, int count,
@@ -137,10 +170,13 @@ void write_generated_files(Context *ctx, const char *directory, const char *pref
 {
     for (int i = 0; i < count; i++)
         require_replaceable(ctx, directory, prefix, files[i].name);
-    Paths stale = stale_weights(ctx, directory, prefix, count, files);
+    Folder folder = {ctx, directory, prefix, count, .files = files};
+    find_stale_sources(&folder, "weights");
+    find_stale_kernels(&folder);
     output_files(ctx, directory, count, files);
     /* From the last, so that an interrupt leaves no gap in the numbers. */
-    for (; stale.count; stale.count--)
-        if (unlink(VEC_LAST(&stale)) != 0 && errno != ENOENT)
-            diag_fatal(ctx, NO_LOC, "cannot remove '%s': %s", VEC_LAST(&stale), strerror(errno));
+    for (; folder.stale.count; folder.stale.count--)
+        if (unlink(VEC_LAST(&folder.stale)) != 0 && errno != ENOENT)
+            diag_fatal(ctx, NO_LOC, "cannot remove '%s': %s", VEC_LAST(&folder.stale),
+                       strerror(errno));
 }

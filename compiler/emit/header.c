@@ -14,9 +14,9 @@ static void define(Text *out, const char *stem, const char *name, int64_t value)
     text_printf(out, "#define %s_%s %" PRId64 "\n", stem, name, value);
 }
 
-static void print_port(Text *out, const Interface *interface, int index)
+static void print_port(Text *out, const EntryPoint *entry, int index)
 {
-    const Port *port = &interface->ports.items[index];
+    const Port *port = &entry->ports.items[index];
     const Type *type = port->type;
     text_printf(out, "\n/* %s ", port->is_input ? "Input" : "Output");
     c_comment_text(out, port->model_name ? port->model_name : port->name);
@@ -28,8 +28,8 @@ static void print_port(Text *out, const Interface *interface, int index)
     for (int d = 0; d < type->rank; d++)
         text_printf(out, "%s%" PRId64, d ? ", " : "", type->dims[d]);
     text_puts(out, type->rank ? "}\n" : "1}\n");
-    if (interface->options->io_in_workspace)
-        define(out, port->macro, "OFFSET", op_ints(interface->func, "argument_offsets")[index]);
+    if (entry->interface->options->io_in_workspace)
+        define(out, port->macro, "OFFSET", op_ints(entry->funcs[0], "argument_offsets")[index]);
 }
 
 typedef struct {
@@ -78,8 +78,9 @@ static void declare_custom(Op *op, void *user)
 static void print_address_check(Text *out, const Interface *interface)
 {
     int64_t largest = max64(interface->workspace_bytes, interface->state_bytes);
-    for (int i = 0; i < interface->ports.count; i++)
-        largest = max64(largest, type_bytes(interface->ports.items[i].type));
+    for (int e = 0; e < interface->entries.count; e++)
+        for (int i = 0; i < interface->entries.items[e].ports.count; i++)
+            largest = max64(largest, type_bytes(interface->entries.items[e].ports.items[i].type));
     if (largest > INT32_MAX)
         text_printf(out,
                     "#if PTRDIFF_MAX < %" PRId64 "\n"
@@ -93,6 +94,28 @@ static void declare_weight_check(Text *out, const Interface *interface)
                    "are right, else\n * TOSA2C_ERROR_WEIGHTS. */\n");
     print_weight_check_signature(out, interface);
     text_puts(out, ";\n");
+}
+
+static void print_ports(Text *out, const EntryPoint *entry)
+{
+    for (int i = 0; i < entry->ports.count; i++)
+        print_port(out, entry, i);
+    print_quantization(out, entry);
+}
+
+static void declare_entry(Text *out, const EntryPoint *entry)
+{
+    const CodegenOptions *options = entry->interface->options;
+    text_puts(out, "\n/* Gives 0, or TOSA2C_ERROR_ bits. ");
+    text_puts(out, options->io_in_workspace
+                       ? "Inputs and outputs lie in the workspace at their offsets.\n"
+                         " * A run overwrites the inputs. */\n"
+                       : "The workspace needs no initial value. No output may overlap\n"
+                         " * another argument. */\n");
+    print_run_signature(out, entry);
+    text_puts(out, ";\n");
+    if (options->self_test)
+        print_self_test_declaration(out, entry);
 }
 
 void print_header(Text *out, const Interface *interface, int64_t weight_bytes)
@@ -113,12 +136,13 @@ void print_header(Text *out, const Interface *interface, int64_t weight_bytes)
     define(out, macro, "WEIGHTS_BYTES", weight_bytes);
     if (interface->options->weights_in_file)
         define(out, macro, "WEIGHTS_ALIGN", alignment);
-    for (int i = 0; i < interface->ports.count; i++)
-        print_port(out, interface, i);
-    print_quantization(out, interface);
+    for (int i = 0; i < interface->entries.count; i++)
+        print_ports(out, &interface->entries.items[i]);
 
     text_puts(out, "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
-    op_walk((Op *)interface->func, declare_custom, &(Customs){out, interface, {0}});
+    Customs customs = {out, interface, {0}};
+    for (int i = 0; i < interface->entries.count; i++)
+        op_walk((Op *)interface->entries.items[i].funcs[0], declare_custom, &customs);
     if (interface->options->weights_in_file)
         declare_weight_check(out, interface);
     if (interface->state_bytes)
@@ -127,15 +151,7 @@ void print_header(Text *out, const Interface *interface, int64_t weight_bytes)
             "\n/* Gives the variables their initial values; call it before the first run. */\n"
             "void %s_reset(void *state);\n",
             interface->prefix);
-    text_puts(out, "\n/* Gives 0, or TOSA2C_ERROR_ bits. ");
-    text_puts(out, interface->options->io_in_workspace
-                       ? "Inputs and outputs lie in the workspace at their offsets.\n"
-                         " * A run overwrites the inputs. */\n"
-                       : "The workspace needs no initial value. No output may overlap\n"
-                         " * another argument. */\n");
-    print_run_signature(out, interface);
-    text_puts(out, ";\n");
-    if (interface->options->self_test)
-        print_self_test_declaration(out, interface);
+    for (int i = 0; i < interface->entries.count; i++)
+        declare_entry(out, &interface->entries.items[i]);
     text_puts(out, "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n");
 }

@@ -1,5 +1,6 @@
 #include "emit/interface.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -7,13 +8,14 @@
 #include "ir/builtin.h"
 #include "loops/buffer.h"
 #include "loops/stage.h"
+#include "support/integer.h"
 
 /* A parameter's name starts with its place, as in in0_image. Whatever the model calls it, it then
  * differs from every other, from the keywords and from any platform's macros. */
-static void add_ports(Interface *interface)
+static void add_ports(EntryPoint *entry)
 {
-    Context *ctx = interface->ctx;
-    const Op *func = interface->func;
+    Context *ctx = entry->interface->ctx;
+    const Op *func = entry->funcs[0];
     const int input_count = (int)op_int(func, "input_count");
     for (int i = 0; i < func->regions[0].arguments.count; i++) {
         Port port = {.model_name = func_argument_name(func, i),
@@ -25,8 +27,8 @@ static void add_ports(Interface *interface)
             ctx, format_string(ctx, "%s_%s", port.place, port.model_name ? port.model_name : ""),
             port.place);
         port.macro =
-            format_string(ctx, "%s_%s", interface->macro_prefix, c_upper_case(ctx, port.place));
-        VEC_PUSH(ctx, &interface->ports, port);
+            format_string(ctx, "%s_%s", entry->macro_prefix, c_upper_case(ctx, port.place));
+        VEC_PUSH(ctx, &entry->ports, port);
     }
 }
 
@@ -42,38 +44,84 @@ static bool starts_like_a_port(const char *upper)
 static const char *model_prefix(Context *ctx, const char *name)
 {
     static const char taken[] =
-        " TOSA ARM_MVE ARM_NEON ASSERT ENDIAN ERRNO FEATURES FENV FLOAT IMMINTRIN LIMITS MATH OMP "
+        " TOSA ARM_MVE ARM_NEON ASSERT ENDIAN ERRNO FEATURES FENV FLOAT LIMITS MATH OMP "
         "SIGNAL STDARG STDBOOL STDDEF STDINT STDIO STDLIB STRING STRINGS TIME UNISTD ";
     const char *prefix = c_identifier(ctx, name, "model");
     const char *upper = c_upper_case(ctx, prefix);
     const bool clashes = strncmp(upper, "TOSA2C", 6) == 0 || starts_like_a_port(upper) ||
+                         fnmatch("*INTRIN", upper, 0) == 0 ||
                          strstr(taken, format_string(ctx, " %s ", upper));
     return clashes ? format_string(ctx, "model_%s", prefix) : prefix;
 }
 
-Interface interface_of(Context *ctx, const Op *module, const CodegenOptions *options)
+static const Op *planned_function(const Interface *interface, const Op *module, int tier)
 {
-    Interface interface = {.ctx = ctx, .options = options, .module = module};
+    Context *ctx = interface->ctx;
+    const Op *func = NULL;
     FOR_EACH_OP (op, &module->regions[0]) {
         if (builtin_code(op) != BUILTIN_FUNC)
             continue;
-        if (interface.func || !op_attr(op, "workspace_bytes"))
+        if (func || !op_attr(op, "workspace_bytes"))
             op_fatal(ctx, op,
                      "cannot be printed as C: the pipeline must leave one function, and end with "
                      "plan-memory");
-        interface.func = op;
+        func = op;
     }
-    if (!interface.func)
+    if (!func)
         diag_fatal(ctx, module->loc, "the module has no function to print as C");
-    require_bufferized(ctx, interface.func);
-    module_require_target(ctx, module, options->target);
-    if (options->io_in_workspace != !!op_attr(interface.func, "argument_offsets"))
-        op_fatal(ctx, interface.func, "was planned for another value of --io");
-    interface.prefix = model_prefix(ctx, options->name);
-    interface.macro_prefix = c_upper_case(ctx, interface.prefix);
-    interface.workspace_bytes = op_int(interface.func, "workspace_bytes");
-    interface.state_bytes = op_int(module, "tosa2c.state_bytes");
-    add_ports(&interface);
+    require_bufferized(ctx, func);
+    module_require_target(ctx, module, target_tier(interface->options->target, tier).target);
+    if (interface->options->io_in_workspace != !!op_attr(func, "argument_offsets"))
+        op_fatal(ctx, func, "was planned for another value of --io");
+    return func;
+}
+
+/* Macros are in upper case, so that alone does not tell two apart. */
+static void name_entry(const Interface *interface, EntryPoint *entry, const char *given)
+{
+    Context *ctx = interface->ctx;
+    entry->prefix = interface->prefix;
+    entry->macro_prefix = interface->macro_prefix;
+    entry->name = op_string(entry->funcs[0], "sym_name");
+    if (!given)
+        return;
+    /* It may start with a digit. */
+    entry->name = c_identifier(ctx, format_string(ctx, "x_%s", given), "x");
+    entry->name = strchr(entry->name, '_') ? strchr(entry->name, '_') + 1 : "entry";
+    entry->prefix = format_string(ctx, "%s_%s", interface->prefix, entry->name);
+    entry->macro_prefix = c_upper_case(ctx, entry->prefix);
+    for (int i = 0; i < interface->entries.count; i++)
+        if (strcmp(interface->entries.items[i].macro_prefix, entry->macro_prefix) == 0)
+            diag_fatal(ctx, NO_LOC, "two entry points would be called %s_run(); rename one of them",
+                       entry->prefix);
+}
+
+static void add_entry(Interface *interface, const PlannedEntry *planned)
+{
+    EntryPoint entry = {.interface = interface};
+    for (int tier = 0; tier < tier_count(interface->options->target); tier++) {
+        const Op *module = planned->modules[tier];
+        entry.funcs[tier] = planned_function(interface, module, tier);
+        interface->workspace_bytes =
+            max64(interface->workspace_bytes, op_int(entry.funcs[tier], "workspace_bytes"));
+        interface->state_bytes =
+            max64(interface->state_bytes, op_int(module, "tosa2c.state_bytes"));
+    }
+    name_entry(interface, &entry, planned->name);
+    add_ports(&entry);
+    VEC_PUSH(interface->ctx, &interface->entries, entry);
+}
+
+const Interface *interface_of(Context *ctx, const PlannedProgram *program,
+                              const CodegenOptions *options)
+{
+    Interface *interface = NEW(ctx, Interface);
+    *interface = (Interface){ctx, COPY_ARRAY(ctx, CodegenOptions, options, 1),
+                             model_prefix(ctx, options->name),
+                             .differs_by_shape = program->differs_by_shape};
+    interface->macro_prefix = c_upper_case(ctx, interface->prefix);
+    for (int i = 0; i < program->entries.count; i++)
+        add_entry(interface, &program->entries.items[i]);
     return interface;
 }
 
@@ -83,19 +131,31 @@ const char *port_declaration(Context *ctx, const Port *port)
                          c_storage_type(port->type->elem), port->name);
 }
 
-void print_run_signature(Text *out, const Interface *interface)
+void add_memories(Words *words, const Interface *interface, Form form)
 {
     Context *ctx = interface->ctx;
-    VEC(const char *) parameters = {0};
-    VEC_PUSH(ctx, &parameters, "void *workspace");
+    VEC_PUSH(ctx, words, form == AS_PARAMETERS ? "void *workspace" : "workspace");
     if (interface->options->weights_in_file)
-        VEC_PUSH(ctx, &parameters, "const void *weights");
+        VEC_PUSH(ctx, words, form == AS_PARAMETERS ? "const void *weights" : "weights");
     if (interface->state_bytes)
-        VEC_PUSH(ctx, &parameters, "void *state");
-    for (int i = 0; i < interface->ports.count && !interface->options->io_in_workspace; i++)
-        VEC_PUSH(ctx, &parameters, port_declaration(ctx, &interface->ports.items[i]));
-    c_list(out, format_string(ctx, "int %s_run", interface->prefix), parameters.count,
-           parameters.items);
+        VEC_PUSH(ctx, words, form == AS_PARAMETERS ? "void *state" : "state");
+}
+
+void add_run_parameters(Words *words, const EntryPoint *entry, Form form)
+{
+    Context *ctx = entry->interface->ctx;
+    add_memories(words, entry->interface, form);
+    for (int i = 0; i < entry->ports.count && !entry->interface->options->io_in_workspace; i++) {
+        const Port *port = &entry->ports.items[i];
+        VEC_PUSH(ctx, words, form == AS_PARAMETERS ? port_declaration(ctx, port) : port->name);
+    }
+}
+
+void print_run_signature(Text *out, const EntryPoint *entry)
+{
+    Words words = {0};
+    add_run_parameters(&words, entry, AS_PARAMETERS);
+    c_list(out, format_string(out->ctx, "int %s_run", entry->prefix), words.count, words.items);
 }
 
 const char *custom_function_name(const Interface *interface, const Op *op)
@@ -106,15 +166,27 @@ const char *custom_function_name(const Interface *interface, const Op *op)
                          c_identifier(ctx, op_string(op, "operator_name"), "operator"));
 }
 
+static void print_source_names(Text *out, const Interface *interface)
+{
+    const Source *previous = NULL;
+    for (int i = 0; i < interface->entries.count; i++) {
+        const Source *source = interface->entries.items[i].funcs[0]->loc.source;
+        const char *name = source ? source->name : interface->prefix;
+        if (i && source == previous)
+            continue;
+        text_puts(out, i ? " and " : "");
+        c_comment_text(out, strrchr(name, '/') ? strrchr(name, '/') + 1 : name);
+        previous = source;
+    }
+}
+
 void print_banner(Text *out, const Interface *interface)
 {
     static const char *const goals[] = {
         [OPTIMIZE_SPEED] = "speed", [OPTIMIZE_MEMORY] = "memory", [OPTIMIZE_SIZE] = "size"};
     const CodegenOptions *options = interface->options;
-    const Source *source = interface->func->loc.source;
-    const char *name = source ? source->name : interface->prefix;
     text_puts(out, "/* ");
-    c_comment_text(out, strrchr(name, '/') ? strrchr(name, '/') + 1 : name);
+    print_source_names(out, interface);
     text_printf(out,
                 ", compiled by tosa2c " TOSA2C_VERSION
                 ". Do not edit.\n * --target=%s --threads=%d --optimize=%s --strategy=",

@@ -2,7 +2,7 @@
 #ifndef TOSA2C_EMIT_INTERFACE_H
 #define TOSA2C_EMIT_INTERFACE_H
 
-#include "ir/op.h"
+#include "emit/program.h"
 #include "loops/options.h"
 #include "support/text.h"
 
@@ -15,21 +15,39 @@ typedef struct {
     bool is_input;
 } Port;
 
+typedef struct Interface Interface;
+
 typedef struct {
+    const Interface *interface;
+    const char *name;                  /* "decode" */
+    const char *prefix, *macro_prefix; /* "llm_decode"; the model's own, if it has no other */
+    const Op *funcs[MAX_TIERS];
+    VEC(Port) ports; /* the function's arguments */
+} EntryPoint;
+
+struct Interface {
     Context *ctx;
     const CodegenOptions *options;
-    const Op *module, *func;
     const char *prefix, *macro_prefix;
-    int64_t workspace_bytes, state_bytes;
-    VEC(Port) ports; /* the function's arguments */
-} Interface;
+    int64_t workspace_bytes, state_bytes; /* that serve every entry point at every tier */
+    VEC(EntryPoint) entries;
+    bool differs_by_shape;
+};
 
-Interface interface_of(Context *ctx, const Op *module, const CodegenOptions *options);
+const Interface *interface_of(Context *ctx, const PlannedProgram *program,
+                              const CodegenOptions *options);
 
 const char *port_declaration(Context *ctx, const Port *port);
 
+typedef VEC(const char *) Words;
+typedef enum { AS_PARAMETERS, AS_ARGUMENTS } Form;
+
+/* Add "void *workspace" and the other memories, and then the ports that are pointers. */
+void add_memories(Words *words, const Interface *interface, Form form);
+void add_run_parameters(Words *words, const EntryPoint *entry, Form form);
+
 /* "int kws_run(void *workspace, ...)" */
-void print_run_signature(Text *out, const Interface *interface);
+void print_run_signature(Text *out, const EntryPoint *entry);
 
 /* The function that the user supplies for a loop.custom op. */
 const char *custom_function_name(const Interface *interface, const Op *op);

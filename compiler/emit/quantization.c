@@ -43,13 +43,21 @@ PortQuants parse_port_quants(Context *ctx, const char *text)
     return quants;
 }
 
-static int find_port(const Interface *interface, const char *name)
+static int find_port(const EntryPoint *entry, const char *name)
 {
-    for (int i = 0; i < interface->ports.count; i++) {
-        const char *own = interface->ports.items[i].model_name;
-        if (strcmp(name, interface->ports.items[i].place) == 0 || (own && strcmp(name, own) == 0))
+    for (int i = 0; i < entry->ports.count; i++) {
+        const char *own = entry->ports.items[i].model_name;
+        if (strcmp(name, entry->ports.items[i].place) == 0 || (own && strcmp(name, own) == 0))
             return i;
     }
+    return -1;
+}
+
+static void require_port(const Interface *interface, const char *name)
+{
+    for (int i = 0; i < interface->entries.count; i++)
+        if (find_port(&interface->entries.items[i], name) >= 0)
+            return;
     diag_fatal(interface->ctx, NO_LOC,
                "--quant: the model has no input or output '%s'; they are named in0, in1... and "
                "out0, out1...",
@@ -63,13 +71,13 @@ static bool can_hold(Elem elem, const PortQuant *quant)
            quant->scale >= FLT_MIN && quant->scale <= FLT_MAX;
 }
 
-static void print_port(Text *out, const Interface *interface, int index, const PortQuant *quant)
+static void print_port(Text *out, const EntryPoint *entry, int index, const PortQuant *quant)
 {
-    const Port *port = &interface->ports.items[index];
+    const Port *port = &entry->ports.items[index];
     const Elem elem = port->type->elem;
     const char *type = c_storage_type(elem);
     const char *macro = port->macro;
-    const char *stem = format_string(out->ctx, "%s_%s", interface->prefix, port->place);
+    const char *stem = format_string(out->ctx, "%s_%s", entry->prefix, port->place);
     text_printf(out, "\n#define %s_SCALE %.8ef\n#define %s_ZERO_POINT (%" PRId64 ")\n", macro,
                 (double)(float)quant->scale, macro, quant->zero_point);
     text_printf(out,
@@ -91,31 +99,36 @@ static bool is_scalar(const Attr *attr, Elem elem)
 }
 
 /* From the attributes that a .tflite gives the port, else from its type; else the scale is 0. */
-static PortQuant model_quant(const Interface *interface, int index)
+static PortQuant model_quant(const EntryPoint *entry, int index)
 {
-    const Attr *dicts = op_attr(interface->func, "arg_attrs");
+    const Attr *dicts = op_attr(entry->funcs[0], "arg_attrs");
     const Attr *scale = dicts ? dict_get(dicts->items[index], "tosa2c.scale") : NULL;
     const Attr *zero_point = dicts ? dict_get(dicts->items[index], "tosa2c.zero_point") : NULL;
     if (scale && zero_point && is_scalar(scale, ELEM_F64) && is_scalar(zero_point, ELEM_I64))
         return (PortQuant){NULL, scale->scalar.f, zero_point->scalar.i};
-    const Quant *quant = interface->ports.items[index].type->quant;
+    const Quant *quant = entry->ports.items[index].type->quant;
     return quant && !quant->per_axis ? (PortQuant){NULL, quant->scale, quant->zero_point}
                                      : (PortQuant){0};
 }
 
-/* For each port: what --quant says, else what the model does. */
-static const PortQuant *known_quants(const Interface *interface)
+const PortQuant *port_quants(const EntryPoint *entry)
 {
-    Context *ctx = interface->ctx;
-    PortQuant *known = NEW_ARRAY(ctx, PortQuant, interface->ports.count);
-    for (int i = 0; i < interface->ports.count; i++)
-        known[i] = model_quant(interface, i);
-    const char *text = interface->options->quant;
+    Context *ctx = entry->interface->ctx;
+    PortQuant *known = NEW_ARRAY(ctx, PortQuant, entry->ports.count);
+    for (int i = 0; i < entry->ports.count; i++) {
+        const PortQuant own = model_quant(entry, i);
+        known[i] = can_hold(entry->ports.items[i].type->elem, &own) ? own : (PortQuant){0};
+    }
+    const char *text = entry->interface->options->quant;
     const PortQuants given = text ? parse_port_quants(ctx, text) : (PortQuants){0};
     for (int i = 0; i < given.count; i++) {
         const PortQuant *quant = &given.items[i];
-        const int index = find_port(interface, quant->port);
-        const Elem elem = interface->ports.items[index].type->elem;
+        const int index = find_port(entry, quant->port);
+        if (index < 0) {
+            require_port(entry->interface, quant->port);
+            continue;
+        }
+        const Elem elem = entry->ports.items[index].type->elem;
         if (!can_hold(elem, quant))
             diag_fatal(ctx, NO_LOC,
                        "--quant: %s is %s, but must be an integer of at most %d bits that holds "
@@ -128,17 +141,19 @@ static const PortQuant *known_quants(const Interface *interface)
 
 bool has_quantized_ports(const Interface *interface)
 {
-    const PortQuant *known = known_quants(interface);
-    for (int i = 0; i < interface->ports.count; i++)
-        if (can_hold(interface->ports.items[i].type->elem, &known[i]))
-            return true;
-    return false;
+    bool has = false;
+    for (int e = 0; e < interface->entries.count; e++) {
+        const PortQuant *known = port_quants(&interface->entries.items[e]);
+        for (int i = 0; i < interface->entries.items[e].ports.count; i++)
+            has |= known[i].scale > 0;
+    }
+    return has;
 }
 
-void print_quantization(Text *out, const Interface *interface)
+void print_quantization(Text *out, const EntryPoint *entry)
 {
-    const PortQuant *known = known_quants(interface);
-    for (int i = 0; i < interface->ports.count; i++)
-        if (can_hold(interface->ports.items[i].type->elem, &known[i]))
-            print_port(out, interface, i, &known[i]);
+    const PortQuant *known = port_quants(entry);
+    for (int i = 0; i < entry->ports.count; i++)
+        if (known[i].scale > 0)
+            print_port(out, entry, i, &known[i]);
 }

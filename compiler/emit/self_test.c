@@ -7,82 +7,49 @@
 #include "loops/known_input.h"
 #include "support/integer.h"
 
-typedef VEC(const char *) Words;
-
-typedef enum { AS_PARAMETERS, AS_ARGUMENTS } Form;
-
-static void add_memories(Words *words, const Interface *interface, Form form)
-{
-    Context *ctx = interface->ctx;
-    VEC_PUSH(ctx, words, form == AS_PARAMETERS ? "void *workspace" : "workspace");
-    if (interface->options->weights_in_file)
-        VEC_PUSH(ctx, words, form == AS_PARAMETERS ? "const void *weights" : "weights");
-    if (interface->state_bytes)
-        VEC_PUSH(ctx, words, form == AS_PARAMETERS ? "void *state" : "state");
-}
-
-static void print_layers(Text *out, const Interface *interface, const char *first, Form form)
-{
-    Context *ctx = interface->ctx;
-    Words words = {0};
-    VEC_PUSH(ctx, &words, first);
-    add_memories(&words, interface, form);
-    for (int i = 0; i < interface->ports.count && !interface->options->io_in_workspace; i++) {
-        const Port *port = &interface->ports.items[i];
-        VEC_PUSH(ctx, &words, form == AS_PARAMETERS ? port_declaration(ctx, port) : port->name);
-    }
-    c_list(out, format_string(ctx, "%s_layers", interface->prefix), words.count, words.items);
-}
-
-void print_layers_signature(Text *out, const Interface *interface)
-{
-    text_puts(out, "static int ");
-    print_layers(out, interface, "int *wrong_layer", AS_PARAMETERS);
-}
-
-static void print_signature(Text *out, const Interface *interface)
+static void print_signature(Text *out, const EntryPoint *entry)
 {
     Words words = {0};
-    add_memories(&words, interface, AS_PARAMETERS);
-    c_list(out, format_string(interface->ctx, "int %s_self_test", interface->prefix), words.count,
-           words.items);
+    add_memories(&words, entry->interface, AS_PARAMETERS);
+    c_list(out, format_string(entry->interface->ctx, "int %s_self_test", entry->prefix),
+           words.count, words.items);
 }
 
 /* The offset of each port, then the size of all. Ports that are pointers follow the workspace. */
-static const int64_t *lay_out_ports(const Interface *interface)
+static const int64_t *lay_out_ports(const EntryPoint *entry)
 {
-    int64_t *offsets = NEW_ARRAY(interface->ctx, int64_t, interface->ports.count + 1);
-    int64_t end = interface->workspace_bytes;
-    for (int i = 0; i < interface->ports.count; i++) {
-        if (interface->options->io_in_workspace) {
-            offsets[i] = op_ints(interface->func, "argument_offsets")[i];
+    int64_t *offsets = NEW_ARRAY(entry->interface->ctx, int64_t, entry->ports.count + 1);
+    int64_t end = entry->interface->workspace_bytes;
+    for (int i = 0; i < entry->ports.count; i++) {
+        if (entry->interface->options->io_in_workspace) {
+            offsets[i] = op_ints(entry->funcs[0], "argument_offsets")[i];
         } else {
-            offsets[i] = round_up(end, buffer_alignment(interface->options->target));
-            end = offsets[i] + type_bytes(interface->ports.items[i].type);
+            offsets[i] = round_up(end, buffer_alignment(entry->interface->options->target));
+            end = offsets[i] + type_bytes(entry->ports.items[i].type);
         }
     }
-    offsets[interface->ports.count] = end;
+    offsets[entry->ports.count] = end;
     return offsets;
 }
 
-void print_self_test_declaration(Text *out, const Interface *interface)
+void print_self_test_declaration(Text *out, const EntryPoint *entry)
 {
     text_printf(out,
                 "\n/* Runs a known input in a workspace of this size. Gives 0, the number of the "
                 "first layer whose\n * result is wrong, or TOSA2C_ERROR_ bits negated.%s */\n"
                 "#define %s_SELF_TEST_WORKSPACE_BYTES %" PRId64 "\n",
-                interface->state_bytes ? " Resets the state, before and after." : "",
-                interface->macro_prefix, lay_out_ports(interface)[interface->ports.count]);
-    print_signature(out, interface);
+                entry->interface->state_bytes ? " Resets the state, before and after." : "",
+                entry->macro_prefix, lay_out_ports(entry)[entry->ports.count]);
+    print_signature(out, entry);
     text_puts(out, ";\n");
 }
 
-static void print_known_input(Text *out, const Interface *interface, int index)
+static void print_known_input(Text *out, const EntryPoint *entry, int index)
 {
-    const Port *port = &interface->ports.items[index];
+    const Port *port = &entry->ports.items[index];
     const int64_t bytes = type_bytes(port->type);
     const KnownInput known =
-        known_input(port->type->elem, known_input_choice(interface->func, index));
+        known_input(port->type->elem, known_input_choice(entry->funcs[0], index));
     text_printf(out, "    tosa_known_input(%s, %" PRId64 ", %d, 0x%x, %d);\n", port->name, bytes,
                 known.stride, known.mask, index);
     if (known.base)
@@ -90,35 +57,38 @@ static void print_known_input(Text *out, const Interface *interface, int index)
                     known.stride, known.base);
 }
 
-static void print_known_ports(Text *out, const Interface *interface)
+static void print_known_ports(Text *out, const EntryPoint *entry)
 {
-    const int64_t *offsets = lay_out_ports(interface);
-    for (int i = 0; i < interface->ports.count; i++) {
-        const Port *port = &interface->ports.items[i];
+    const int64_t *offsets = lay_out_ports(entry);
+    for (int i = 0; i < entry->ports.count; i++) {
+        const Port *port = &entry->ports.items[i];
         const char *type = c_storage_type(port->type->elem);
-        if (port->is_input || !interface->options->io_in_workspace)
+        if (port->is_input || !entry->interface->options->io_in_workspace)
             text_printf(out, "    %s *%s = (%s *)(void *)((char *)workspace + %" PRId64 ");\n",
                         type, port->name, type, offsets[i]);
         if (port->is_input)
-            print_known_input(out, interface, i);
+            print_known_input(out, entry, i);
     }
 }
 
-void print_self_test(Text *out, const Interface *interface)
+static const char *reset_call(const Interface *interface)
 {
-    const char *reset = interface->state_bytes
-                            ? format_string(out->ctx, "    %s_reset(state);\n", interface->prefix)
-                            : "";
-    text_putc(out, '\n');
-    print_run_signature(out, interface);
-    text_puts(out, "\n{\n    return ");
-    print_layers(out, interface, "NULL", AS_ARGUMENTS);
-    text_puts(out, ";\n}\n\n");
+    return interface->state_bytes
+               ? format_string(interface->ctx, "    %s_reset(state);\n", interface->prefix)
+               : "";
+}
 
-    print_signature(out, interface);
+void print_self_test_start(Text *out, const EntryPoint *entry)
+{
+    print_signature(out, entry);
     text_puts(out, "\n{\n");
-    print_known_ports(out, interface);
-    text_printf(out, "%s    int wrong_layer = 0;\n    const int status = ", reset);
-    print_layers(out, interface, "&wrong_layer", AS_ARGUMENTS);
-    text_printf(out, ";\n%s    return wrong_layer ? wrong_layer : -status;\n}\n", reset);
+    print_known_ports(out, entry);
+    text_printf(
+        out, "%s    int wrong_layer = 0;\n    const int status = ", reset_call(entry->interface));
+}
+
+void print_self_test_end(Text *out, const EntryPoint *entry)
+{
+    text_printf(out, ";\n%s    return wrong_layer ? wrong_layer : -status;\n}\n\n",
+                reset_call(entry->interface));
 }

@@ -43,40 +43,71 @@ static bool is_braced(const Weights *weights, const Attr *elements)
 }
 
 /* A constant and its reshaped forms are one array. */
-static const void *array_identity(Context *ctx, const Attr *elements)
+static const void *array_identity(Context *ctx, const Attr *elements, uint64_t data)
 {
-    const uint64_t key[] = {(uintptr_t)elements->data, (uint64_t)elements->count,
-                            elements->type->elem, elements->is_splat};
+    const uint64_t key[] = {data, (uint64_t)elements->count, elements->type->elem,
+                            elements->is_splat};
     return intern_bytes(ctx, key, sizeof key);
+}
+
+/* Each entry point and tier has a layer of the same name. */
+static const char *unique_name(Weights *weights, const char *name)
+{
+    Context *ctx = weights->interface->ctx;
+    const char *stem = intern(ctx, format_string(ctx, "%s_%s", weights->interface->prefix, name));
+    int *count = map_get(&weights->name_counts, stem);
+    if (!count)
+        map_put(ctx, &weights->name_counts, stem, count = NEW(ctx, int));
+    return ++*count == 1 ? stem : format_string(ctx, "%s_v%d", stem, *count);
+}
+
+static Weight add_weight(Weights *weights, const Attr *elements, const char *name, bool is_in_file)
+{
+    Context *ctx = weights->interface->ctx;
+    Weight weight = {unique_name(weights, name), .elements = elements, .is_in_file = is_in_file};
+    const int64_t bytes = type_bytes(elements->type);
+    if (weight.is_in_file) {
+        weight.offset =
+            round_up(max64(weights->file_bytes, TOSA_WEIGHTS_HEADER_BYTES), FILE_ALIGNMENT);
+        weights->file_bytes = weight.offset + bytes;
+        weight.reference = format_string(ctx, "WEIGHTS(%s, %" PRId64 ")",
+                                         c_storage_type(elements->type->elem), weight.offset);
+    } else {
+        const bool braced = is_braced(weights, elements);
+        weights->embedded_bytes += braced ? bytes : round_up(bytes, row_bytes(elements->type));
+        weight.reference = braced ? weight.name : format_string(ctx, "%s.values", weight.name);
+    }
+    VEC_PUSH(ctx, &weights->items, weight);
+    return weight;
+}
+
+static const Weight *equal_weight(Weights *weights, const Attr *elements, const char *name)
+{
+    Context *ctx = weights->interface->ctx;
+    const size_t bytes = (size_t)stored_bytes(elements);
+    const void *content = array_identity(ctx, elements, hash_bytes(elements->data, bytes));
+    const Weight *latest = map_get(&weights->by_content, content);
+    for (const Weight *known = latest; known; known = known->same_hash)
+        if (memcmp(known->elements->data, elements->data, bytes) == 0)
+            return known;
+    Weight *added = NEW(ctx, Weight);
+    *added = add_weight(weights, elements, name, weights->interface->options->weights_in_file);
+    added->same_hash = latest;
+    map_put(ctx, &weights->by_content, content, added);
+    return added;
 }
 
 const char *weights_reference(Weights *weights, const Attr *elements, const char *name,
                               bool may_be_in_file)
 {
     Context *ctx = weights->interface->ctx;
-    const void *identity = array_identity(ctx, elements);
-    const char *reference = may_be_in_file ? map_get(&weights->references, identity) : NULL;
-    if (reference)
-        return reference;
-    Weight weight = {.name = format_string(ctx, "%s_%s", weights->interface->prefix, name),
-                     .elements = elements,
-                     .is_in_file = may_be_in_file && weights->interface->options->weights_in_file};
-    const int64_t bytes = type_bytes(elements->type);
-    if (weight.is_in_file) {
-        weight.offset =
-            round_up(max64(weights->file_bytes, TOSA_WEIGHTS_HEADER_BYTES), FILE_ALIGNMENT);
-        weights->file_bytes = weight.offset + bytes;
-        reference = format_string(ctx, "WEIGHTS(%s, %" PRId64 ")",
-                                  c_storage_type(elements->type->elem), weight.offset);
-    } else {
-        const bool braced = is_braced(weights, elements);
-        weights->embedded_bytes += braced ? bytes : round_up(bytes, row_bytes(elements->type));
-        reference = braced ? weight.name : format_string(ctx, "%s.values", weight.name);
-    }
-    VEC_PUSH(ctx, &weights->items, weight);
-    if (may_be_in_file)
-        map_put(ctx, &weights->references, identity, reference);
-    return reference;
+    if (!may_be_in_file)
+        return add_weight(weights, elements, name, false).reference;
+    const void *address = array_identity(ctx, elements, (uintptr_t)elements->data);
+    const Weight *weight = map_get(&weights->by_address, address);
+    if (!weight)
+        map_put(ctx, &weights->by_address, address, weight = equal_weight(weights, elements, name));
+    return weight->reference;
 }
 
 void print_weight_declarations(Text *out, const Weights *weights)
@@ -225,21 +256,19 @@ static void hash_piece(const char *bytes, size_t length, void *user)
     *(FileHash *)user = hash;
 }
 
-void seal_weight_file(Weights *weights, const Text *code)
+void seal_weight_file(Weights *weights, uint32_t code_hash)
 {
     weights->file_bytes = max64(weights->file_bytes, TOSA_WEIGHTS_HEADER_BYTES);
     const uint64_t size = (uint64_t)weights->file_bytes;
     FileHash hash = {.words = size};
-    stream_into(code->ctx, write_weight_file, weights, hash_piece, &hash);
+    stream_into(weights->interface->ctx, write_weight_file, weights, hash_piece, &hash);
     weights->file_hash = tosa_hash_step(hash.words, hash.tail);
     const struct {
         char name[8];
         uint64_t version, size;
         uint32_t hashes[2];
-    } header = {"TOSA2CW",
-                WEIGHT_FILE_VERSION,
-                size,
-                {(uint32_t)(weights->file_hash >> 32), hash_bytes(code->bytes, code->length)}};
+    } header = {
+        "TOSA2CW", WEIGHT_FILE_VERSION, size, {(uint32_t)(weights->file_hash >> 32), code_hash}};
     _Static_assert(sizeof header == TOSA_WEIGHTS_HEADER_BYTES,
                    "the runtime compares the whole header");
     memcpy(weights->file_header, &header, sizeof header);
@@ -253,7 +282,6 @@ void print_weight_check_signature(Text *out, const Interface *interface)
 void print_weight_check(Text *out, const Weights *weights)
 {
     const Interface *interface = weights->interface;
-    text_putc(out, '\n');
     print_weight_check_signature(out, interface);
     text_printf(out,
                 "\n{\n"
@@ -262,6 +290,6 @@ void print_weight_check(Text *out, const Weights *weights)
                 "        tosa_weights_hash(weights, bytes) != UINT64_C(0x%016" PRIx64 "))\n"
                 "        return TOSA2C_ERROR_WEIGHTS;\n"
                 "    return 0;\n"
-                "}\n",
+                "}\n\n",
                 interface->macro_prefix, interface->prefix, weights->file_hash);
 }

@@ -6,24 +6,26 @@
 #include "runtime/tosa2c_model.h"
 #include "support/stream.h"
 
-typedef struct {
-    const char *name;
+typedef struct Weight {
+    const char *name, *reference;
     const Attr *elements;
     int64_t offset; /* in the weight file */
     bool is_in_file;
+    const struct Weight *same_hash; /* an earlier one, or NULL */
 } Weight;
 
 /* Start it as {.interface = ...}. */
 typedef struct {
     const Interface *interface;
     VEC(Weight) items;
-    Map references;
+    Map by_address, by_content; /* each leads to a Weight */
+    Map name_counts;
     int64_t embedded_bytes, file_bytes;
     uint64_t file_hash;
     unsigned char file_header[TOSA_WEIGHTS_HEADER_BYTES];
 } Weights;
 
-/* A C expression that points at the elements. `name` serves if they are new. */
+/* A C expression that points at the elements. `name` serves if no equal ones came before. */
 const char *weights_reference(Weights *weights, const Attr *elements, const char *name,
                               bool may_be_in_file);
 
@@ -33,9 +35,9 @@ void print_weight_declarations(Text *out, const Weights *weights);
 int weight_source_end(const Weights *weights, int first);
 void print_weight_definitions(Stream *stream, const Weights *weights, int first, int end);
 
-/* Settles the weight file's size, hash and header. `code` goes into the header, so that the file
- * fits no other compile. */
-void seal_weight_file(Weights *weights, const Text *code);
+/* Settles the weight file's size, hash and header. The hash of the code goes into the header, so
+ * that the file fits no other compile. */
+void seal_weight_file(Weights *weights, uint32_t code_hash);
 Producer write_weight_file; /* of sealed Weights */
 
 /* NAME_check_weights(), for the file that has been sealed. */

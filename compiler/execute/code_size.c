@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "emit/kernel_set.h"
 #include "support/file.h"
 #include "support/text.h"
 
@@ -76,8 +77,22 @@ static long layer_of(const char *name)
     return 0;
 }
 
-const int64_t *code_sizes(Context *ctx, const char *program, const char *prefix, int layer_count)
+/* Of the entry point that is called; 0 for any other function. */
+static long layer_of_function(const CompiledModel *model, const char *name, bool is_in_main_file)
 {
+    const Target *target = model->options.target;
+    const bool lie_apart = model->code.has_kernel_files;
+    const char *start =
+        kernel_prefix(model->entry, target_tier(target, running_tier(target)), lie_apart);
+    const bool is_kernel = *start ? has_prefix(name, start) && is_in_main_file != lie_apart
+                                  : !has_prefix(name, model->code.prefix);
+    return is_kernel ? layer_of(name + strlen(start)) : 0;
+}
+
+const int64_t *code_sizes(Context *ctx, const char *program, const CompiledModel *model,
+                          int layer_count)
+{
+    const char *prefix = model->code.prefix;
     int64_t *sizes = NEW_ARRAY(ctx, int64_t, 1 + layer_count);
     const Source *file = read_scratch_file(ctx, program);
     Elf64_Shdr table = {0};
@@ -87,7 +102,8 @@ const int64_t *code_sizes(Context *ctx, const char *program, const char *prefix,
 
     /* A file's own symbols follow its name. */
     const char *source = format_string(ctx, "%s.c", prefix);
-    const char *entry = format_string(ctx, "%s_run", prefix);
+    const char *own = format_string(ctx, "%s_", prefix);
+    const char *custom = format_string(ctx, "%s_custom_", prefix);
     const uint64_t names = section_at(file, table.sh_link).sh_offset;
     bool in_model = false;
     for (uint64_t at = 0; at < table.sh_size && at < file->length;
@@ -98,11 +114,11 @@ const int64_t *code_sizes(Context *ctx, const char *program, const char *prefix,
         const bool is_local = ELF64_ST_BIND(symbol.st_info) == STB_LOCAL;
         if (ELF64_ST_TYPE(symbol.st_info) == STT_FILE)
             in_model = strcmp(name, source) == 0;
-        if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC ||
-            !(is_local ? in_model : strcmp(name, entry) == 0))
+        const bool is_named = has_prefix(name, own) && !has_prefix(name, custom);
+        if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || !(is_named || (is_local && in_model)))
             continue;
         sizes[0] += (int64_t)symbol.st_size;
-        const long layer = strncmp(name, prefix, strlen(prefix)) == 0 ? 0 : layer_of(name);
+        const long layer = layer_of_function(model, name, is_local && in_model);
         if (layer && layer <= layer_count)
             sizes[layer] += (int64_t)symbol.st_size;
     }

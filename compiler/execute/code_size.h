@@ -2,11 +2,12 @@
 #ifndef TOSA2C_EXECUTE_CODE_SIZE_H
 #define TOSA2C_EXECUTE_CODE_SIZE_H
 
-#include "support/context.h"
+#include "execute/harness.h"
 
 /* 1 + layer_count sizes: the whole model's, then those of the kernels that the C compiler did not
  * inline. All are 0 if the program has no symbols. */
-const int64_t *code_sizes(Context *ctx, const char *program, const char *prefix, int layer_count);
+const int64_t *code_sizes(Context *ctx, const char *program, const CompiledModel *model,
+                          int layer_count);
 
 typedef struct {
     int64_t flash_bytes; /* code, constants, and the initial values of data */

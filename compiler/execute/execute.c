@@ -117,7 +117,8 @@ static Runner build(const TempDir *dir, const CompiledModel *model, const BuildO
     Runner runner = {
         .folder = temp_dir_inside(dir),
         .program = {model->options.target, COPY_ARRAY(ctx, BuildOptions, options, 1),
-                    model->code.prefix, .uses_openmp = model->code.has_parallel_loops},
+                    model->code.prefix, .uses_openmp = model->code.has_parallel_loops,
+                    .builds_side_by_side = model->code.has_kernel_files},
         .signature = model->signature,
         .calls = calls,
         .measure = measure,

@@ -24,7 +24,7 @@ static void write_tables(Text *out, const CompiledModel *model, const char *macr
 static void write_call(Text *out, const CompiledModel *model, const char *state)
 {
     const int count = model->signature->input_count + model->signature->result_count;
-    text_printf(out, "    return %s_run(workspace%s%s", model->code.prefix,
+    text_printf(out, "    return %s_run(workspace%s%s", model->entry->prefix,
                 model->options.weights_in_file ? ", weights" : "", state);
     for (int i = 0; !model->options.io_in_workspace && i < count; i++)
         text_printf(out, ", tensors[%d]", i);
@@ -67,7 +67,7 @@ EmittedFile harness_header(Context *ctx, const CompiledModel *model, int calls, 
         text_printf(&out, "#define HARNESS_CHECK_WEIGHTS %s_check_weights\n", model->code.prefix);
     if (model->options.dump_layers)
         text_puts(&out, "#define HARNESS_DUMPS_LAYERS\n");
-    write_tables(&out, model, macro);
+    write_tables(&out, model, model->entry->macro_prefix);
     write_functions(&out, model);
     return (EmittedFile){"harness-model.h", out.bytes, .length = out.length};
 }

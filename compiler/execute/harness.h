@@ -7,7 +7,9 @@
 typedef struct {
     EmittedModel code;
     CodegenOptions options;
-    const Type *signature; /* of the entry function, in static tensors */
+    /* The entry point that is called, at the tier that this machine runs: */
+    const EntryPoint *entry;
+    const Type *signature; /* in static tensors */
     const Op *module;      /* with its memory planned */
 } CompiledModel;
 

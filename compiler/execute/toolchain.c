@@ -67,8 +67,10 @@ static void prefer_libomp(const TempDir *dir, Command *command)
     command_add(dir->ctx, command, "-lomp");
 }
 
-static void add_sources(const TempDir *dir, const Program *program, Command *command)
+/* Gives the paths of the C files. */
+static Command write_sources(const TempDir *dir, const Program *program)
 {
+    Command sources = {0};
     if (program->options->keep)
         write_generated_files(dir->ctx, program->options->keep, program->prefix,
                               program->files.count, program->files.items);
@@ -77,8 +79,35 @@ static void add_sources(const TempDir *dir, const Program *program, Command *com
         const char *path = temp_path(dir, file->name);
         write_scratch_output(dir->ctx, path, file);
         if (strcmp(path + strlen(path) - 2, ".c") == 0)
-            command_add(dir->ctx, command, path);
+            command_add(dir->ctx, &sources, path);
     }
+    return sources;
+}
+
+static void add_all(Context *ctx, Command *command, const Command *words)
+{
+    for (int i = 0; i < words->count; i++)
+        command_add(ctx, command, words->items[i]);
+}
+
+/* Gives the objects. If the user's flags do not suit -c, as when they name a source too, or the
+ * code does not build, it gives the sources, and the one command that takes them has the last word.
+ */
+static Command build_objects(const TempDir *dir, const Command *compiler, const char *cflags,
+                             const Command *sources)
+{
+    Context *ctx = dir->ctx;
+    Command objects = {0};
+    Command *commands = NEW_ARRAY(ctx, Command, sources->count);
+    for (int i = 0; i < sources->count; i++) {
+        command_add(ctx, &objects, format_string(ctx, "%s.o", sources->items[i]));
+        add_all(ctx, &commands[i], compiler);
+        command_add_words(ctx, &commands[i], "-c -o");
+        command_add(ctx, &commands[i], objects.items[i]);
+        command_add(ctx, &commands[i], sources->items[i]);
+        command_add_words(ctx, &commands[i], cflags);
+    }
+    return processes_succeed(dir, sources->count, commands) ? objects : *sources;
 }
 
 static const char *write_board_file(const TempDir *dir, const char *name)
@@ -133,10 +162,14 @@ const char *program_build(const TempDir *dir, const Program *program)
         add_board(dir, toolchain, &command);
     else if (program->uses_openmp)
         command_add(ctx, &command, "-fopenmp");
+    const char *cflags = options->cflags ? options->cflags : "";
+    Command inputs = write_sources(dir, program);
+    if (program->builds_side_by_side)
+        inputs = build_objects(dir, &command, cflags, &inputs);
     command_add(ctx, &command, "-o");
     command_add(ctx, &command, path);
-    add_sources(dir, program, &command);
-    command_add_words(ctx, &command, options->cflags ? options->cflags : "");
+    add_all(ctx, &command, &inputs);
+    command_add_words(ctx, &command, cflags);
     if (program->uses_openmp && toolchain == &host_toolchain)
         prefer_libomp(dir, &command);
     command_add(ctx, &command, "-lm");

@@ -18,6 +18,7 @@ typedef struct {
     const BuildOptions *options;
     const char *prefix; /* of the model */
     bool uses_openmp;
+    bool builds_side_by_side;
     VEC(EmittedFile) files; /* those that end in .c are compiled */
     const char *entry;      /* if set, the program is only this function and cannot be run */
 } Program;

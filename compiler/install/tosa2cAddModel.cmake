@@ -21,12 +21,13 @@ function(tosa2c_add_model name model)
   endif()
 
   # Neither the files' names nor their number is known before the build, so the library is made of
-  # parts with fixed names that include them. Spare parts are empty. A file holds 35 MB of weights.
+  # parts with fixed names that include them. Spare parts are empty. A file holds 35 MB of weights,
+  # and the kernels take up to 24.
   set(model_bytes 0)
   if(EXISTS "${model}")
     file(SIZE "${model}" model_bytes)
   endif()
-  math(EXPR part_count "8 + ${model_bytes} / (16 << 20)")
+  math(EXPR part_count "32 + ${model_bytes} / (16 << 20)")
   set(parts "")
   foreach(number RANGE 1 ${part_count})
     list(APPEND parts "${folder}/part-${number}.c")

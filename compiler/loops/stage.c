@@ -56,8 +56,18 @@ void module_require_target(Context *ctx, const Op *module, const Target *target)
     op_fatal(ctx, module, "has a '%s' that names no target", target_attr);
 }
 
+void module_require_one_tier(Context *ctx, const Op *module, const Target *target)
+{
+    if (tier_count(target) > 1)
+        op_fatal(ctx, module,
+                 "holds loops for one instruction set, and --target=%s has several; give one, "
+                 "such as --target=%s",
+                 target->name, target_tier(target, 0).target->name);
+}
+
 void module_bind_target(Context *ctx, Op *module, const Target *target)
 {
+    module_require_one_tier(ctx, module, target);
     module_require_target(ctx, module, target);
     op_set_attr(ctx, module, target_attr, attr_string(ctx, target->name));
 }

@@ -231,11 +231,17 @@ static const char *read_log(Context *ctx, const char *path)
     return text_finish(&text);
 }
 
+static const char *const *arguments_of(Context *ctx, const Command *command)
+{
+    const char **arguments = NEW_ARRAY(ctx, const char *, command->count + 1);
+    memcpy(arguments, command->items, (size_t)command->count * sizeof *arguments);
+    return arguments;
+}
+
 ProcessResult process_run(const TempDir *dir, const Command *command)
 {
     Context *ctx = dir->ctx;
-    const char **arguments = NEW_ARRAY(ctx, const char *, command->count + 1);
-    memcpy(arguments, command->items, (size_t)command->count * sizeof *arguments);
+    const char *const *arguments = arguments_of(ctx, command);
     const char *log = temp_path(dir, "process.log");
     check_interrupt(ctx);
     ProcessResult result =
@@ -243,6 +249,50 @@ ProcessResult process_run(const TempDir *dir, const Command *command)
     check_interrupt(ctx);
     result.log = result.start_error ? "" : read_log(ctx, log);
     return result;
+}
+
+/* Of the group, for whichever ends first. Only the leader's end leaves `running` as it is. */
+static bool next_succeeds(const Group *group, int *running)
+{
+    int status = 0;
+    const pid_t child = waitpid(-group->leader, &status, 0);
+    if (child < 0) {
+        *running = errno == EINTR ? *running : 0;
+        return errno == EINTR;
+    }
+    *running -= child != group->leader;
+    return WIFEXITED(status) && !WEXITSTATUS(status);
+}
+
+bool processes_succeed(const TempDir *dir, int count, const Command *commands)
+{
+    Context *ctx = dir->ctx;
+    const long processors = sysconf(_SC_NPROCESSORS_ONLN);
+    const char *const *environment = child_environment(dir);
+    Launch *launches = NEW_ARRAY(ctx, Launch, count);
+    for (int i = 0; i < count; i++)
+        launches[i] =
+            (Launch){arguments_of(ctx, &commands[i]), environment, .input = -1, .log = "/dev/null"};
+    check_interrupt(ctx);
+    const Group group = group_start(ctx);
+    bool succeed = true;
+    int running = 0;
+    for (int next = 0; succeed && !ctx->interrupted && (next < count || running);) {
+        if (next == count || (running && running >= processors)) {
+            succeed = next_succeeds(&group, &running);
+            continue;
+        }
+        pid_t child = 0;
+        launches[next].group = group.leader;
+        succeed = spawn(&child, &launches[next++]) == 0;
+        running += succeed;
+    }
+    kill(-group.leader, SIGKILL);
+    while (running)
+        next_succeeds(&group, &running);
+    group_end(ctx, group);
+    check_interrupt(ctx);
+    return succeed;
 }
 
 const char *process_failure(Context *ctx, const ProcessResult *result)

@@ -41,6 +41,10 @@ typedef struct {
  * Whatever it starts ends with it, or with this process if that is killed first. */
 ProcessResult process_run(const TempDir *dir, const Command *command);
 
+/* Likewise, on as many processors as there are. Gives whether all succeeded, and drops their logs.
+ */
+bool processes_succeed(const TempDir *dir, int count, const Command *commands);
+
 static inline bool process_succeeded(const ProcessResult *result)
 {
     return !result->start_error && !result->signal && !result->exit_status;

@@ -1,4 +1,4 @@
-/* Finds a target by its name. */
+/* Finds a target by its name, and its tiers. */
 #include "target/target.h"
 
 #include <string.h>
@@ -27,12 +27,25 @@ static const Target *native_target(void)
         return target_named("x86-64-avx512-vnni");
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         return target_named(has_avx_vnni() ? "x86-64-avx-vnni" : "x86-64-avx2");
+    return target_named("x86-64-sse2");
 #elif defined(HWCAP2_I8MM)
     return target_named(getauxval(AT_HWCAP2) & HWCAP2_I8MM ? "aarch64-i8mm" : "aarch64");
 #elif defined(__aarch64__)
     return target_named("aarch64");
-#endif
+#else
     return target_named("generic");
+#endif
+}
+
+const Target *portable_native_target(void)
+{
+#if defined(__x86_64__)
+    return target_named("x86-64");
+#elif defined(__aarch64__)
+    return target_named("aarch64");
+#else
+    return target_named("generic");
+#endif
 }
 
 static bool has_name(const Target *target, const char *name)
@@ -51,4 +64,27 @@ const Target *target_named(const char *name)
         if (has_name(*target, name))
             return *target;
     return NULL;
+}
+
+int tier_count(const Target *target)
+{
+    int count = 1;
+    while (count < MAX_TIERS && target->tiers[count].target)
+        count++;
+    return count;
+}
+
+Tier target_tier(const Target *target, int index)
+{
+    return target->tiers[0].target ? target->tiers[index] : (Tier){.target = target};
+}
+
+/* Of one family, the wider vectors come with the newer instructions. */
+int running_tier(const Target *target)
+{
+    const Target *native = native_target();
+    int index = 0;
+    while (index + 1 < tier_count(target) && target->tiers[index].target->lanes > native->lanes)
+        index++;
+    return index;
 }

@@ -98,6 +98,18 @@ static const Target generic = {
     .costs = &generic_costs,
 };
 
+static const Target sse2 = {
+    .name = "x86-64-sse2",
+    .header = "tosa2c_sse2.h",
+    .cflags = "",
+    APPLICATION_CORE(STORES_SATURATE),
+    .lanes = 4,
+    .registers = 12, /* an instruction overwrites an operand, so the rest hold copies */
+    .store_width = 4,
+    .instructions = INSTRUCTIONS(&pmaddwd, &pmaddwd_of_bytes),
+    .costs = &avx2_costs,
+};
+
 static const Target avx2 = {
     .name = "x86-64-avx2",
     .header = "tosa2c_avx2.h",
@@ -129,6 +141,18 @@ static const Target avx512 = {
     .registers = 32,
     .instructions = INSTRUCTIONS(&vpdpbusd, &vpdpwssd),
     .costs = &avx512_costs,
+};
+
+static const Target x86_64 = {
+    .name = "x86-64",
+    .header = "tosa2c_x86_tiers.h",
+    .cflags = "",
+    WITH_INTRINSICS,
+    .lanes = 16,
+    .registers = 32,
+    .instructions = INSTRUCTIONS(&vpdpbusd, &vpdpwssd),
+    .costs = &avx512_costs,
+    .tiers = {{&avx512, "avx512", true}, {&avx2, "avx2", true}, {&sse2, "sse2", false}},
 };
 
 #if defined(__aarch64__)
@@ -223,6 +247,6 @@ static const Target rv32 = {
     .instructions = no_instructions,
 };
 
-const Target *const all_targets[] = {&generic,   &avx2,         &avx_vnni, &avx512,
-                                     &aarch64,   &aarch64_i8mm, &scalar,   &cortex_m0,
-                                     &cortex_m4, &cortex_m55,   &rv32,     NULL};
+const Target *const all_targets[] = {&generic,   &x86_64,     &sse2,         &avx2,   &avx_vnni,
+                                     &avx512,    &aarch64,    &aarch64_i8mm, &scalar, &cortex_m0,
+                                     &cortex_m4, &cortex_m55, &rv32,         NULL};

@@ -16,6 +16,15 @@ typedef enum {
     HAS_AMPLE_MEMORY = 1 << 6, /* so copies and repeated tables may buy speed */
 } Capability;
 
+enum { MAX_TIERS = 3 };
+
+/* One of the instruction sets among which a target's code chooses as it runs. */
+typedef struct {
+    const Target *target;
+    const char *name; /* in the C; NULL for a target that has no other */
+    bool is_optional; /* for a processor, and for a build */
+} Tier;
+
 struct Target {
     const char *name;
     const char *alias[2];
@@ -33,7 +42,15 @@ struct Target {
 
     const Instruction *const *instructions; /* in the order of preference; ends with NULL */
     const Costs *costs;
+
+    /* The best first. If there are any, passes see only their targets, and `header` chooses. */
+    Tier tiers[MAX_TIERS];
 };
+
+/* A target without tiers is its own only one. */
+int tier_count(const Target *target);
+Tier target_tier(const Target *target, int index);
+int running_tier(const Target *target); /* that this machine would choose */
 
 static inline bool target_has(const Target *target, Capability capability)
 {
@@ -45,5 +62,8 @@ extern const Target *const all_targets[];
 
 /* NULL if unknown. "native" is the best target that this machine runs. */
 const Target *target_named(const char *name);
+
+/* The best target whose code runs on every machine of this one's architecture. */
+const Target *portable_native_target(void);
 
 #endif

@@ -203,6 +203,7 @@ typedef struct tosa2c_code {
     size_t file_count;
     const tosa2c_file *const *files; /* named without a directory; the runtime's are among them */
     const char *cross_compiler;      /* the usual one; NULL if this machine's own serves */
+    const char *faster_target;       /* on machines like this one, if none was chosen; or NULL */
 } tosa2c_code;
 
 TOSA2C_API tosa2c_status tosa2c_compile(const tosa2c_model *model, const tosa2c_options *options,

@@ -4,6 +4,7 @@
 #include "loops/analysis/table.h"
 #include "loops/group.h"
 #include "loops/schedule.h"
+#include "passes/contraction/panels.h"
 #include "passes/registry.h"
 #include "support/integer.h"
 
@@ -68,6 +69,11 @@ static const Expr *pack(Rewriter *rewriter, const Expr *load)
     if (load->kind != EXPR_LOAD || p->g.inputs.count == MAX_INPUTS ||
         !load_is_packed(&p->g, load, p->options))
         return NULL;
+    const Expr *from_panels = p->options->panel_lanes
+                                  ? load_from_panels(&p->b, &p->g, load, p->options->panel_lanes)
+                                  : NULL;
+    if (from_panels)
+        return from_panels;
     const int64_t depth = max64(load->depth, 1);
     Copy copy = copy_of(&p->g, load, table_offset(&p->g, load->axes));
     const int64_t words = generic_points(&p->g, load->axes);

@@ -135,6 +135,17 @@ static void set_size(Context *ctx, Op *op, const char *name, int64_t bytes)
     op_set_attr(ctx, op, name, attr_int(ctx, ELEM_I64, bytes));
 }
 
+/* Puts the arguments one after another, and gives their end. */
+static int64_t pin_arguments(const Block *body, int64_t alignment, int64_t *offsets)
+{
+    int64_t end = 0;
+    for (int i = 0; i < body->arguments.count; i++) {
+        offsets[i] = end;
+        end = round_up(end + type_bytes(body->arguments.items[i]->type), alignment);
+    }
+    return end;
+}
+
 static void plan_workspace(Context *ctx, Op *func, const CodegenOptions *options)
 {
     Liveness live = {.ctx = ctx};
@@ -147,7 +158,7 @@ static void plan_workspace(Context *ctx, Op *func, const CodegenOptions *options
         if (type_bytes(body->arguments.items[i]->type) > options->target->largest_buffer)
             op_fatal(ctx, func, "has an input or output past this target's limit of %lld bytes",
                      (long long)options->target->largest_buffer);
-        if (!options->io_in_workspace)
+        if (!options->io_in_workspace || options->pins_ports)
             continue;
         track(&live, body->arguments.items[i], is_input ? 0 : live.time);
         VEC_LAST(&live.lifetimes).last = is_input ? 0 : live.time;
@@ -155,8 +166,12 @@ static void plan_workspace(Context *ctx, Op *func, const CodegenOptions *options
     op_walk(func, note_uses, &live);
     op_walk(func, note_overlaps, &live);
 
-    const int64_t bytes = place_lifetimes(ctx, live.lifetimes.items, live.lifetimes.count,
-                                          buffer_alignment(options->target));
+    const int64_t alignment = buffer_alignment(options->target);
+    int64_t *argument_offsets = NEW_ARRAY(ctx, int64_t, body->arguments.count);
+    const int64_t start =
+        options->pins_ports ? pin_arguments(body, alignment, argument_offsets) : 0;
+    const int64_t bytes = saturating_add(
+        start, place_lifetimes(ctx, live.lifetimes.items, live.lifetimes.count, alignment));
     if (bytes > options->target->largest_buffer)
         op_fatal(ctx, func, "needs a workspace of %lld bytes; the limit on this target is %lld",
                  (long long)bytes, (long long)options->target->largest_buffer);
@@ -168,11 +183,10 @@ static void plan_workspace(Context *ctx, Op *func, const CodegenOptions *options
         context_escape(ctx);
     }
     set_size(ctx, func, "workspace_bytes", bytes);
-    int64_t *argument_offsets = NEW_ARRAY(ctx, int64_t, body->arguments.count);
     for (int i = 0; i < live.buffers.count; i++) {
         const Value *buffer = live.buffers.items[i];
         if (buffer->op)
-            set_size(ctx, buffer->op, "offset", live.lifetimes.items[i].offset);
+            set_size(ctx, buffer->op, "offset", start + live.lifetimes.items[i].offset);
         else
             argument_offsets[buffer->index] = live.lifetimes.items[i].offset;
     }

@@ -166,7 +166,10 @@ def test_quantization_helpers_round_to_nearest(cli, tmp_path, flags):
 
 
 @MODELS
-@pytest.mark.parametrize("target", ["generic", "native", "scalar"])
+@pytest.mark.parametrize(
+    "target",
+    ["generic", "native", "scalar", pytest.param("x86-64", marks=ON_X86)],
+)
 def test_fast_math_changes_no_result(cli, tmp_path, save, target):
     """Linking with it also adds start-up code that flushes subnormals."""
     save(tmp_path)

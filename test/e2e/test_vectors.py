@@ -15,6 +15,7 @@ HOSTS = [
     *(
         pytest.param(target, marks=pytest.mark.skipif(feature not in CPU, reason=f"no {feature}"))
         for target, feature in (
+            ("x86-64-sse2", "sse2"),
             ("x86-64-avx2", "avx2"),
             ("x86-64-avx-vnni", "avx_vnni"),
             ("x86-64-avx512-vnni", "avx512_vnni"),

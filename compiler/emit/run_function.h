@@ -1,0 +1,17 @@
+/* An entry point's public function, and how it reaches the function that calls the layers. */
+#ifndef TOSA2C_EMIT_RUN_FUNCTION_H
+#define TOSA2C_EMIT_RUN_FUNCTION_H
+
+#include "emit/interface.h"
+
+/* Of the function that calls one tier's kernels: NAME_run() itself, where nothing else does. */
+void print_layers_signature(Text *out, const EntryPoint *entry, int tier);
+
+/* What stands on those: the choice of a tier, NAME_run() and the self-test. */
+void print_run_function(Text *out, const EntryPoint *entry);
+
+/* "#if ...\n" and "#endif\n" around the code of a tier that a build may leave out. */
+void open_tier(Text *out, Tier tier);
+void close_tier(Text *out, Tier tier);
+
+#endif

@@ -1,0 +1,48 @@
+"""A large model's kernels lie in files of their own."""
+
+import json
+
+import pytest
+from program import Program
+
+LARGE = ["--target=x86-64-avx512-vnni", "--threads=1"]
+
+
+@pytest.fixture
+def network(tmp_path):
+    p = Program()
+    x = p.input([1, 9, 15, 40])
+    for channels in range(41, 57):
+        x = p.conv(x, p.constant(p.random.uniform(-0.3, 0.3, (3, 3, x.shape[3], 1))), True)
+        x = p.conv(x, p.constant(p.random.uniform(-0.3, 0.3, (channels, 1, 1, x.shape[3]))))
+    p.save(tmp_path, x)
+    return p
+
+
+def sources(cli, *flags):
+    files = json.loads(cli("compile", "model.mlir", "-o", "out", "--format=json", *flags).stdout)
+    return [name for name in files["files"] if name.endswith(".c") and "weights" not in name]
+
+
+def test_the_files_are_balanced_and_go_when_they_are_not_needed(cli, tmp_path, network):
+    kernels = sources(cli, *LARGE)[1:]
+    sizes = [(tmp_path / "out" / name).stat().st_size for name in kernels]
+    assert len(sizes) > 1
+    assert max(sizes) < 1.5 * min(sizes)
+    assert sources(cli, "--target=cortex-m55") == ["model.c"]
+    assert not list((tmp_path / "out").glob("model_kernels*"))
+
+
+def test_a_users_file_of_such_a_name_stays(cli, tmp_path, network):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "model_kernels.c").write_text("int mine;")
+    sources(cli, "--target=scalar")
+    refused = cli("compile", "model.mlir", "-o", "out", *LARGE, status=1)
+    assert "tosa2c did not write it" in refused.stderr
+    assert (tmp_path / "out" / "model_kernels.c").read_text() == "int mine;"
+
+
+@pytest.mark.parametrize("more", ["", "extra.c"])
+def test_run_builds_them_also_beside_a_source_of_the_users(cli, tmp_path, network, more):
+    (tmp_path / "extra.c").write_text("int extra;")
+    network.check(cli, *LARGE, tolerance=1e-4, build=[f"--cflags=-O0 -DTOSA2C_EMULATE {more}"])
