@@ -2,9 +2,11 @@
 """Compare instructions, RAM and flash on Cortex-M with those of TensorFlow Lite Micro and CMSIS-NN.
 
     bench/firmware.py kws=KWS.tflite vww=VWW.tflite resnet8=RESNET.tflite ad=AD.tflite
+    bench/firmware.py --wake-word=SWW.tflite
 
 The models are MLPerf Tiny's int8 ones, or their TOSA. firmware-baseline.json has the other
-side's figures and how they were measured. Needs the packages of test/firmware/packages.txt.
+side's figures and how they were measured. The streaming wake word is compared with itself, on a
+whole window and on one new frame. Needs the packages of test/firmware/packages.txt.
 """
 
 import argparse
@@ -59,16 +61,18 @@ def link(folder: Path, target: str, level: str) -> tuple[int, int]:
     return text + data, deepest_stack("".join(path.read_text() for path in folder.glob("*.ci")))
 
 
-def measure(tool: Path, model: str, target: str, build: str) -> Figures:
+def measure(tool: Path, model: str, target: str, build: str, *more: str) -> Figures:
     """The tool fails if a result differs from its interpreter's."""
     flags, level = BUILDS[build]
-    common = [model, f"--target={target}", "--io=workspace", "--name=m", *flags]
+    common = [model, f"--target={target}", "--io=workspace", "--name=m", *flags, *more]
     bench = ["bench", *common, "--strategy=auto", f"--cflags={level}", "--format=json"]
     (result,) = json.loads(subprocess.check_output([tool, *bench]))["results"]
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.check_output([tool, "compile", *common, "-o", folder])
+        words = ["compile", *common, "--format=json", "-o", folder]
+        sizes = json.loads(subprocess.check_output([tool, *words]))
         flash, stack = link(Path(folder), target, level)
-    return Figures(round(result["median"]), result["workspace_bytes"], flash, stack)
+    ram = sizes["workspace_bytes"] + sizes["state_bytes"]
+    return Figures(round(result["median"]), ram, flash, stack)
 
 
 def print_table(target: str, build: str, figures: dict[str, Figures]) -> None:
@@ -82,6 +86,14 @@ def print_table(target: str, build: str, figures: dict[str, Figures]) -> None:
     print(f"| Stack | {' | '.join(str(own.stack) for own in figures.values())} | |", flush=True)
 
 
+def print_wake_word(tool: Path, model: str, target: str) -> None:
+    whole = measure(tool, model, target, "default")
+    hop = measure(tool, model, target, "default", "--stream=in0=1,1")
+    print(f"\n| {target}, wake word | A whole window | One hop | Share |\n|---|--:|--:|--:|")
+    for title, before, after in zip(("Instructions", "RAM", "Flash"), whole, hop, strict=False):
+        print(f"| {title} | {before:,} | {after:,} | {after / before:.3f} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -89,13 +101,18 @@ def main() -> None:
     parser.add_argument("--tool", type=Path, default=Path("build/tosa2c"))
     parser.add_argument("--target", action="append", choices=CORES)
     parser.add_argument("--build", action="append", choices=BUILDS)
-    parser.add_argument("models", nargs="+", metavar="NAME=MODEL")
+    parser.add_argument("--wake-word", metavar="MODEL", help="MLPerf Tiny's, to run with --stream")
+    parser.add_argument("models", nargs="*", metavar="NAME=MODEL")
     options = parser.parse_args()
     models = {name: path for name, _, path in (word.partition("=") for word in options.models)}
     if not all(path and name in BASELINE["cortex-m4"] for name, path in models.items()):
         parser.error(f"give NAME=MODEL, where NAME is one of {', '.join(BASELINE['cortex-m4'])}")
+    if not models and not options.wake_word:
+        parser.error("give NAME=MODEL or --wake-word")
     for target in options.target or CORES:
-        for build in options.build or BUILDS:
+        if options.wake_word:
+            print_wake_word(options.tool.resolve(), options.wake_word, target)
+        for build in (options.build or BUILDS) if models else ():
             figures = {
                 name: measure(options.tool.resolve(), path, target, build)
                 for name, path in models.items()

@@ -12,6 +12,9 @@ const Pass *const all_passes[] = {
     &bind_state_pass,
     &update_state_pass,
 
+    /* passes/stream */
+    &stream_windows_pass,
+
     /* passes/tosa: checking and shapes */
     &repair_departures_pass,
     &tosa_attach_target_pass,

@@ -15,6 +15,9 @@ extern const Pass tfl_to_tosa_pass;
 extern const Pass bind_state_pass;
 extern const Pass update_state_pass;
 
+/* passes/stream */
+extern const Pass stream_windows_pass;
+
 /* passes/tosa: checking and shapes */
 extern const Pass repair_departures_pass;
 extern const Pass tosa_attach_target_pass;

@@ -13,7 +13,7 @@
 /* The inputs of a call are then not the model's arguments, and say nothing of their shapes. */
 static bool changes_signature(const tosa2c_options *options)
 {
-    return option_value(options, "state");
+    return option_value(options, "state") || option_value(options, "stream");
 }
 
 /* The user's own bindings come first, so that one that disagrees with an input is an error. */

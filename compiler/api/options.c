@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "emit/quantization.h"
+#include "loops/port_quant.h"
 #include "passes/entry/entry.h"
 #include "passes/entry/ports.h"
 #include "passes/option.h"
@@ -116,6 +116,11 @@ static void check_state(Context *ctx, const char *value)
     parse_state_pairs(ctx, value);
 }
 
+static void check_stream(Context *ctx, const char *value)
+{
+    parse_streamed_ports(ctx, value);
+}
+
 static void check_pipeline(Context *ctx, const char *value)
 {
     pipeline_append(&(Pipeline){.ctx = ctx}, value);
@@ -189,6 +194,8 @@ static const Option table[] = {
      OPTION_LIST, .check = check_quants},
     {{"state", "in2=out1", "Keep an argument in the state, with that result as its next value", CODE},
      OPTION_LIST, .check = check_state},
+    {{"stream", "in0=AXIS,HOP", "The input is a sliding window; a call takes its HOP newest frames", CODE},
+     OPTION_LIST, .check = check_stream},
     {{"self-test", NULL, "Add NAME_self_test(), which checks each layer on the device", CODE}, .kind = OPTION_FLAG},
     {{"no-fusion", NULL, "Keep each op in loops of its own", CODE}, .kind = OPTION_FLAG},
     {{"no-packing", NULL, "Keep weights in the model's order", CODE}, .kind = OPTION_FLAG},

@@ -6,6 +6,7 @@
 #include "loops/buffer.h"
 #include "loops/kernel.h"
 #include "loops/schedule_file.h"
+#include "loops/streaming.h"
 #include "passes/entry/entry.h"
 #include "support/integer.h"
 
@@ -192,6 +193,40 @@ const tosa2c_layer *describe_layers(Context *ctx, const CompiledModel *model)
     return survey_model(ctx, model).layers;
 }
 
+static const char *text_or_null(const Attr *layer, const char *key)
+{
+    const Attr *text = dict_get(layer, key);
+    return text && text->kind == ATTR_STRING && text->count ? text->string : NULL;
+}
+
+static int64_t number_or_zero(const Attr *layer, const char *key)
+{
+    const Attr *number = dict_get(layer, key);
+    return number && number->kind == ATTR_SCALAR ? number->scalar.i : 0;
+}
+
+static void describe_streaming(Context *ctx, const Op *module, tosa2c_report *report)
+{
+    const Attr *list = op_attr(module, STREAMED_LAYERS_ATTR);
+    VEC(const tosa2c_streamed_layer *) layers = {0};
+    for (int i = 0; list && list->kind == ATTR_ARRAY && i < list->count; i++) {
+        const Attr *item = list->items[i];
+        if (item->kind != ATTR_DICT || !text_or_null(item, "op"))
+            continue;
+        const tosa2c_streamed_layer layer = {
+            .op = text_or_null(item, "op"),
+            .model_name = text_or_null(item, "name"),
+            .line = (int)number_or_zero(item, "line"),
+            .rows = number_or_zero(item, "rows"),
+            .rows_per_call = number_or_zero(item, "rows_per_call"),
+            .reason = text_or_null(item, "reason"),
+        };
+        VEC_PUSH(ctx, &layers, COPY_ARRAY(ctx, tosa2c_streamed_layer, &layer, 1));
+    }
+    report->streamed_layer_count = (size_t)layers.count;
+    report->streamed_layers = layers.items;
+}
+
 static const tosa2c_report *report(const tosa2c_model *model, const tosa2c_options *options)
 {
     Context *ctx = model->context->ctx;
@@ -219,6 +254,7 @@ static const tosa2c_report *report(const tosa2c_model *model, const tosa2c_optio
     };
     const BuildOptions build = build_options(ctx, options);
     count_code(ctx, &compiled, &build, s.layers, &made);
+    describe_streaming(ctx, compiled.module, &made);
     made.ram_bytes = made.workspace_bytes + made.state_bytes + made.static_bytes;
     made.flash_bytes = made.weight_bytes + made.code_bytes;
     return COPY_ARRAY(ctx, tosa2c_report, &made, 1);

@@ -72,6 +72,7 @@ CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *
         .weights_in_file = option_is(options, "weights", "file"),
         .quant = option_value(options, "quant"),
         .state = option_value(options, "state"),
+        .stream = option_value(options, "stream"),
         .self_test = option_is_on(options, "self-test"),
         .no_fusion = option_is_on(options, "no-fusion"),
         .no_packing = option_is_on(options, "no-packing"),

@@ -39,6 +39,23 @@ static void print_plain_text(const char *text)
     fputs(text, stdout);
 }
 
+static void print_streaming(const tosa2c_report *report, void (*print)(const char *))
+{
+    if (!report->streamed_layer_count)
+        return;
+    printf("%-21s %5s %7s %7s  %s\n", "Streamed op", "Line", "Rows", "A call",
+           "Recomputes, because");
+    for (size_t i = 0; i < report->streamed_layer_count; i++) {
+        const tosa2c_streamed_layer *layer = report->streamed_layers[i];
+        print(layer->op);
+        printf("%*s %5d %7" PRId64 " %7" PRId64 "%s", (int)(21 - strnlen(layer->op, 21)), "",
+               layer->line, layer->rows, layer->rows_per_call, layer->reason ? "  " : "");
+        print(layer->reason ? layer->reason : "");
+        putchar('\n');
+    }
+    putchar('\n');
+}
+
 static void print_text(const tosa2c_report *report)
 {
     enum { WIDEST_SHAPES = 56 };
@@ -60,6 +77,7 @@ static void print_text(const tosa2c_report *report)
         print_schedule(layer, print_plain_text);
     }
     putchar('\n');
+    print_streaming(report, print_plain_text);
     print_totals(report, print_plain_text);
 }
 
@@ -72,6 +90,21 @@ static json_t *layer_to_json(const tosa2c_layer *layer)
                      (json_int_t)layer->macs, "weight_bytes", (json_int_t)layer->weight_bytes,
                      "live_bytes", (json_int_t)layer->live_bytes, "code_bytes",
                      (json_int_t)layer->code_bytes);
+}
+
+static json_t *streaming_to_json(const tosa2c_report *report)
+{
+    json_t *layers = or_die(json_array());
+    for (size_t i = 0; i < report->streamed_layer_count; i++) {
+        const tosa2c_streamed_layer *layer = report->streamed_layers[i];
+        json_array_append_new(
+            layers, or_die(json_pack(
+                        "{s:o, s:o, s:i, s:I, s:I, s:o}", "op", text_to_json(layer->op), "name",
+                        text_to_json(layer->model_name), "line", layer->line, "rows",
+                        (json_int_t)layer->rows, "rows_per_call", (json_int_t)layer->rows_per_call,
+                        "reason", text_to_json(layer->reason))));
+    }
+    return layers;
 }
 
 static void print_as_json(const char *model, const tosa2c_report *report)
@@ -88,14 +121,14 @@ static void print_as_json(const char *model, const tosa2c_report *report)
                                       buffer->first_layer, "last_layer", buffer->last_layer)));
     }
     print_json(json_pack(
-        "{s:i, s:o, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:o}", "version",
+        "{s:i, s:o, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:o, s:o}", "version",
         JSON_FORMAT_VERSION, "model", text_to_json(model), "target", report->target, "macs",
         (json_int_t)report->macs, "ram_bytes", (json_int_t)report->ram_bytes, "flash_bytes",
         (json_int_t)report->flash_bytes, "workspace_bytes", (json_int_t)report->workspace_bytes,
         "state_bytes", (json_int_t)report->state_bytes, "weight_bytes",
         (json_int_t)report->weight_bytes, "static_bytes", (json_int_t)report->static_bytes,
         "code_bytes", (json_int_t)report->code_bytes, "compiler", text_to_json(report->compiler),
-        "layers", layers, "buffers", buffers));
+        "layers", layers, "buffers", buffers, "streamed_layers", streaming_to_json(report)));
 }
 
 /* The drawing is in percent, so that its text keeps its size on any screen. */
@@ -168,6 +201,7 @@ static void print_html(const char *model, const tosa2c_report *report)
          "rect { stroke: #333; stroke-width: .5 }\n</style>\n<h1>");
     print_html_text(model);
     puts("</h1>\n<pre>");
+    print_streaming(report, print_html_text);
     print_totals(report, print_html_text);
     puts("</pre>");
     if (report->workspace_bytes && report->layer_count)

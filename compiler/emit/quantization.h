@@ -3,17 +3,7 @@
 #define TOSA2C_EMIT_QUANTIZATION_H
 
 #include "emit/interface.h"
-
-typedef struct {
-    const char *port; /* "in0", "out1", or the model's own name for one */
-    double scale;
-    int64_t zero_point;
-} PortQuant;
-
-typedef VEC(PortQuant) PortQuants;
-
-/* Reads "in0=0.5847,83,out0=0.0039,-128". A fault in it is fatal. */
-PortQuants parse_port_quants(Context *ctx, const char *text);
+#include "loops/port_quant.h"
 
 /* What --quant says, else what the model does. The scale is 0 if the header gives none. */
 const PortQuant *port_quants(const EntryPoint *entry);

@@ -14,8 +14,9 @@ typedef struct CodegenOptions {
     int threads;
     Optimize optimize;
     const char *strategy;
-    const char *quant; /* the ports' scales and zero points, as --quant gives them; or NULL */
-    const char *state; /* the pairs of ports that --state gives; or NULL */
+    const char *quant;  /* the ports' scales and zero points, as --quant gives them; or NULL */
+    const char *state;  /* the pairs of ports that --state gives; or NULL */
+    const char *stream; /* the windows, as --stream gives them; or NULL */
     const struct ScheduleFile *schedule; /* choices for single layers; or NULL */
     struct ScheduleFile *record;         /* receives every choice that is made; or NULL */
     int64_t max_ram; /* for the workspace and the state together; 0 for no limit */

@@ -239,6 +239,16 @@ typedef struct tosa2c_buffer {
     int first_layer, last_layer;
 } tosa2c_buffer;
 
+/* With the option `stream`: an op of the model that works along time. */
+typedef struct tosa2c_streamed_layer {
+    const char *op;
+    const char *model_name; /* or NULL */
+    int line;
+    int64_t rows;          /* that it has along time, on a whole window */
+    int64_t rows_per_call; /* that it computes */
+    const char *reason;    /* why those are more than the new ones; or NULL */
+} tosa2c_streamed_layer;
+
 typedef struct tosa2c_report {
     const char *target;
     int64_t macs, workspace_bytes, state_bytes, weight_bytes;
@@ -251,6 +261,8 @@ typedef struct tosa2c_report {
     int64_t static_bytes; /* the data that it takes from the C library */
     int64_t ram_bytes;    /* workspace, state and static data; no stack */
     int64_t flash_bytes;  /* weights and code */
+    size_t streamed_layer_count;
+    const tosa2c_streamed_layer *const *streamed_layers;
 } tosa2c_report;
 
 /* Describes what tosa2c_compile() makes with the same options. To count the code, it builds and

@@ -138,3 +138,36 @@ StatePairs parse_state_pairs(Context *ctx, const char *text)
     } while (*text++);
     return pairs;
 }
+
+/* Gives the end of the item, or NULL if it is malformed. */
+static const char *parse_streamed_port(Context *ctx, const char *text, StreamedPort *port)
+{
+    const size_t length = strcspn(text, "=");
+    if (!length || !text[length])
+        return NULL;
+    const char *digits = text + length + 1;
+    char *end = NULL;
+    port->argument = intern_bytes(ctx, text, length);
+    port->axis = strtoll(digits, &end, 10);
+    if (end == digits || *end != ',')
+        return NULL;
+    port->hop = strtoll(end + 1, &end, 10);
+    return port->hop > 0 && (!*end || *end == ',') ? end : NULL;
+}
+
+StreamedPorts parse_streamed_ports(Context *ctx, const char *text)
+{
+    StreamedPorts ports = {0};
+    do {
+        StreamedPort port = {0};
+        const char *end = parse_streamed_port(ctx, text, &port);
+        if (!end)
+            diag_fatal(ctx, NO_LOC,
+                       "--stream takes an input, its axis of time and a positive number of new "
+                       "frames for each call, as in in0=1,2, not '%s'",
+                       text);
+        VEC_PUSH(ctx, &ports, port);
+        text = end;
+    } while (*text++);
+    return ports;
+}

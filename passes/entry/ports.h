@@ -27,4 +27,14 @@ typedef VEC(StatePair) StatePairs;
 /* Reads "h=next_h,in2..in5=out1..out4", with a pair for each place of a range. A fault is fatal. */
 StatePairs parse_state_pairs(Context *ctx, const char *text);
 
+typedef struct {
+    const char *argument;
+    int64_t axis, hop;
+} StreamedPort;
+
+typedef VEC(StreamedPort) StreamedPorts;
+
+/* Reads "in0=1,2,audio=0,160". A fault is fatal. */
+StreamedPorts parse_streamed_ports(Context *ctx, const char *text);
+
 #endif

@@ -67,6 +67,17 @@ static int axis_alone_through(const Use *use, int axis)
     return after;
 }
 
+/* Its result or its other operand is reordered, which must cost less than the sliding did. */
+static bool is_cheap_to_reorder(const Use *use, int axis)
+{
+    enum { MOST_GROWTH = 4 };
+    const Op *matmul = use->user;
+    const bool is_summed = axis_through(matmul, operand_index(use), axis) == LOST_AXIS;
+    const Value *moved = is_summed ? op_operand(matmul, 1 - operand_index(use)) : op_result(matmul);
+    return !value_constant(moved) &&
+           type_count(moved->type) / MOST_GROWTH <= type_count(use->value->type);
+}
+
 /* Whether all readers but those of the slide itself lead to products, of which it counts. */
 static bool leads_to_products(const Value *value, int axis, const Slide *slide, const Op *write,
                               int depth, int *count)
@@ -76,6 +87,8 @@ static bool leads_to_products(const Value *value, int axis, const Slide *slide, 
         if (user == slide->concat || user == slide->slice || user == write)
             continue;
         if (is_product(use, axis)) {
+            if (!is_cheap_to_reorder(use, axis))
+                return false;
             ++*count;
             continue;
         }

@@ -25,6 +25,7 @@ BUILDS_ON = {
     "passes/frontend": "passes/tosa",
     "passes/tflite": "passes/frontend passes/entry tflite",
     "passes/state": "passes/frontend passes/entry",
+    "passes/stream": "passes/state",
     "passes/lower": "passes",
     "passes/fuse": "passes",
     "passes/quantized": "passes",
