@@ -75,15 +75,18 @@ def select_cases(args: argparse.Namespace) -> list[tuple[str, Callable[[], Case]
     ]
 
 
-def measure_peaks(cpu: str) -> dict[str, float]:
-    """Return the best multiply-accumulate rates that any run has seen on this CPU."""
-    program, record = CACHE / "peak", CACHE / "peak.json"
-    subprocess.run(["cc", "-O2", "-march=native", BENCH / "peak.c", "-o", program], check=True)
+def measure_peaks(tool: Path, cpu: str) -> dict[str, float]:
+    """Return the best multiply-accumulate rates that `tosa2c bench` has seen on this CPU."""
+    options = "--layers --target=native --strategy=auto --threads=1 --rounds=1 --format=json"
+    command = [str(tool), "bench", str(built_in("empty_f32", tool).compiled), *options.split()]
+    peaks = json.loads(subprocess.check_output(command))["peaks"]
+    rates = {peak["name"]: peak["rate"] for peak in peaks if peak["unit"] == "products"}
+    now = {"f32": rates["f32"], "int8": max(rates.values())}
+    record = CACHE / "peak.json"
     known = json.loads(record.read_text()) if record.exists() else {}
-    now = zip(("f32", "int8"), map(float, subprocess.check_output([program]).split()), strict=True)
-    known[cpu] = peaks = {kind: max(rate, known.get(cpu, {}).get(kind, 0)) for kind, rate in now}
+    known[cpu] = best = {kind: max(now[kind], known.get(cpu, {}).get(kind, 0)) for kind in now}
     record.write_text(json.dumps(known))
-    return peaks
+    return best
 
 
 def describe_setup(args: argparse.Namespace) -> dict[str, Any]:
@@ -110,7 +113,7 @@ def main() -> int:
     if "iree" in args.sides:
         python_with("peers", BENCH / "requirements-iree.txt")
     setup = describe_setup(args)
-    peaks = measure_peaks(setup["cpu"])
+    peaks = measure_peaks(args.tool.resolve(), setup["cpu"])
     print(*(f"{key}: {value}" for key, value in setup.items()), sep="\n")
     print(
         "peak of one core, GMAC/s:", *(f"{kind} {peak / 1e9:.0f}" for kind, peak in peaks.items())

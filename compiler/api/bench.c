@@ -1,7 +1,10 @@
 /* Builds a model in several ways, checks each, and measures them in turns. */
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "api/report.h"
+#include "api/roofline.h"
 #include "api/trial.h"
 #include "execute/code_size.h"
 #include "loops/schedule_file.h"
@@ -13,6 +16,7 @@ typedef struct {
     ScheduleFile record;
     const int64_t *code_bytes;
     const tosa2c_layer *layers;
+    Peaks peaks;
     tosa2c_measurement measurement;
 } Contestant;
 
@@ -44,6 +48,44 @@ static void enter(Contestant *contestant, const tosa2c_model *model, const tosa2
         runner->samples.count = 0;
 }
 
+/* That of the kernels which were measured layer by layer; NULL if there were none. */
+static const Target *layers_target(const Contestant *contestant)
+{
+    for (int i = 0; i < contestant->runner.layer_count; i++)
+        if (contestant->record.layers.items[i].work.target)
+            return contestant->record.layers.items[i].work.target;
+    return NULL;
+}
+
+static bool is_same_option(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static bool are_built_alike(const Contestant *a, const Contestant *b)
+{
+    const BuildOptions *first = a->runner.program.options;
+    const BuildOptions *second = b->runner.program.options;
+    return layers_target(a) == layers_target(b) && first->is_native == second->is_native &&
+           is_same_option(first->cc, second->cc) && is_same_option(first->cflags, second->cflags);
+}
+
+/* Contestants that are built alike are held against the same figures. */
+static void give_peaks(Contestant *contestants, int count)
+{
+    double most_bytes = 0;
+    for (int i = 0; i < count; i++)
+        most_bytes = fmax(most_bytes, largest_footprint(&contestants[i].record));
+    for (Contestant *next = contestants; next < contestants + count; next++) {
+        const Contestant *first = contestants;
+        while (!are_built_alike(first, next))
+            first++;
+        if (layers_target(next))
+            next->peaks = first == next ? find_peaks(&next->runner, layers_target(next), most_bytes)
+                                        : first->peaks;
+    }
+}
+
 /* Each sample's sum over some layers; layer 0 stands for the whole call. */
 static const double *samples_of(const Runner *runner, int first, int last)
 {
@@ -57,16 +99,14 @@ static const double *samples_of(const Runner *runner, int first, int last)
 /* Layers that run row by row with the next hand it their time, even that of their other kernels. */
 static const double *layer_samples(const Contestant *contestant, const LayerEntry *layer)
 {
-    const LayerEntry *first = layer;
-    while (first > contestant->record.layers.items && first[-1].is_timed_with_next)
-        first--;
-    return samples_of(&contestant->runner, first->number,
+    return samples_of(&contestant->runner, first_timed_with(&contestant->record, layer)->number,
                       layer->is_timed_with_next ? 0 : layer->number);
 }
 
 static const tosa2c_layer_measurement *describe_layer(Context *ctx, const Contestant *contestant,
                                                       const LayerEntry *layer)
 {
+    const Bound bound = layer_bound(ctx, &contestant->record, layer, &contestant->peaks);
     const tosa2c_layer_measurement described = {
         .number = layer->number,
         .name = layer->name,
@@ -79,14 +119,32 @@ static const tosa2c_layer_measurement *describe_layer(Context *ctx, const Contes
         .code_bytes = contestant->code_bytes[layer->number],
         .samples = layer_samples(contestant, layer),
         .workspace_bytes = contestant->layers[layer->number].live_bytes,
+        .bound = bound.cost > 0 ? contestant->measurement.peaks[bound.peak] : NULL,
+        .least_cost = bound.cost / contestant->measurement.threads,
     };
     return COPY_ARRAY(ctx, tosa2c_layer_measurement, &described, 1);
+}
+
+static const tosa2c_peak *const *describe_peaks(Context *ctx, const Peaks *peaks)
+{
+    static const char *const units[] = {[PEAK_OF_PRODUCTS] = "products",
+                                        [PEAK_OF_OPERATIONS] = "operations",
+                                        [PEAK_OF_BYTES] = "bytes"};
+    const tosa2c_peak **described = NEW_ARRAY(ctx, const tosa2c_peak *, peaks->count);
+    for (int i = 0; i < peaks->count; i++) {
+        const Peak *peak = &peaks->items[i];
+        const tosa2c_peak one = {peak->name, units[peak->kind], peak->rate};
+        described[i] = COPY_ARRAY(ctx, tosa2c_peak, &one, 1);
+    }
+    return described;
 }
 
 static const tosa2c_measurement *describe(Context *ctx, Contestant *contestant)
 {
     tosa2c_measurement *measurement = &contestant->measurement;
     const ScheduleFile *record = &contestant->record;
+    measurement->peak_count = (size_t)contestant->peaks.count;
+    measurement->peaks = describe_peaks(ctx, &contestant->peaks);
     const tosa2c_layer_measurement **layers =
         NEW_ARRAY(ctx, const tosa2c_layer_measurement *, record->layers.count);
     for (int i = 0; i < record->layers.count; i++) {
@@ -126,6 +184,7 @@ static const tosa2c_measurement *const *bench(const tosa2c_model *model, int cou
                 runner_run(&next->runner, NULL);
         }
     }
+    give_peaks(contestants, count);
     cleanup_pop(ctx);
 
     const tosa2c_measurement **measurements = NEW_ARRAY(ctx, const tosa2c_measurement *, count);

@@ -91,9 +91,11 @@ static void evaluate_layers(Contestant *contestant, const Contestant *baseline)
             macs += measured->layers[k]->macs;
         Figures *figures = &contestant->layers[i];
         *figures = figures_of(measured, measured->layers[i]->samples, macs);
-        if (figures->median > 0)
-            figures->speed_up =
-                contestant == baseline ? 1 : baseline_cost(baseline, measured, i) / figures->median;
+        if (figures->median <= 0)
+            continue;
+        figures->speed_up =
+            contestant == baseline ? 1 : baseline_cost(baseline, measured, i) / figures->median;
+        figures->share = measured->layers[i]->least_cost / figures->median;
     }
 }
 
@@ -133,6 +135,43 @@ Cell ratio_cell(double ratio)
     if (ratio > 0)
         snprintf(cell.text, sizeof cell.text, "%.2f", ratio);
     return cell;
+}
+
+Cell share_cell(double share)
+{
+    Cell cell = {"-"};
+    if (share > 0)
+        snprintf(cell.text, sizeof cell.text, "%.*f%%", share < 0.01 ? 1 : 0, 100 * share);
+    return cell;
+}
+
+static const char *unit_symbol(const tosa2c_peak *peak)
+{
+    if (strcmp(peak->unit, "products") == 0)
+        return "MAC";
+    return strcmp(peak->unit, "bytes") == 0 ? "B" : "op";
+}
+
+Cell peak_cell(const Race *race, const tosa2c_peak *peak)
+{
+    Cell cell;
+    if (counts_instructions(race))
+        snprintf(cell.text, sizeof cell.text, "%g %s", peak->rate, unit_symbol(peak));
+    else
+        snprintf(cell.text, sizeof cell.text, "%.1f G%s/s", peak->rate * 1e-9, unit_symbol(peak));
+    return cell;
+}
+
+const char *peaks_heading(const Race *race)
+{
+    if (!race->contestants[0].measured->peak_count)
+        return "No peaks: an emulator's times say nothing of a processor's.";
+    return counts_instructions(race) ? "Peaks of one instruction:" : "Peaks of one core:";
+}
+
+const char *bound_name(const tosa2c_layer_measurement *layer)
+{
+    return layer->bound ? layer->bound->name : "";
 }
 
 const char *rate_heading(const Race *race)

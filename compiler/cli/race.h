@@ -10,6 +10,7 @@ typedef struct {
     double spread;   /* half the distance between the quartiles, as a share of the median */
     double speed_up; /* over the first contestant */
     double rate;     /* GMAC/s, or MACs for each instruction */
+    double share;    /* of the peak that bounds a layer */
 } Figures;
 
 typedef struct {
@@ -36,6 +37,10 @@ typedef struct {
 
 Cell cost_cell(const Race *race, double cost); /* with its unit */
 Cell ratio_cell(double ratio);
+Cell share_cell(double share);
+Cell peak_cell(const Race *race, const tosa2c_peak *peak); /* its rate, with the unit */
+const char *peaks_heading(const Race *race);
+const char *bound_name(const tosa2c_layer_measurement *layer); /* empty if it has none */
 const char *rate_heading(const Race *race);
 const char *layer_remark(const tosa2c_layer_measurement *layer);
 

@@ -26,19 +26,20 @@ static void print_csv_start(const Race *race, const Contestant *contestant, cons
 void race_print_csv(const Race *race)
 {
     puts("name,threads,right,unit,median,spread,speed_up,rate,macs,code_bytes,workspace_bytes,"
-         "layer,layer_name,line,layer_strategy,remark");
+         "layer,layer_name,line,layer_strategy,remark,peak_share,bound");
     for (size_t i = 0; i < race->count; i++) {
         const Contestant *contestant = &race->contestants[i];
         const tosa2c_measurement *measured = contestant->measured;
         print_csv_start(race, contestant, &contestant->figures);
-        printf(",%" PRId64 ",%" PRId64 ",%" PRId64 ",,,,,\n", measured->macs, measured->code_bytes,
-               measured->workspace_bytes);
+        printf(",%" PRId64 ",%" PRId64 ",%" PRId64 ",,,,,,,\n", measured->macs,
+               measured->code_bytes, measured->workspace_bytes);
         for (size_t k = 0; k < measured->layer_count; k++) {
             const tosa2c_layer_measurement *layer = measured->layers[k];
             print_csv_start(race, contestant, &contestant->layers[k]);
-            printf(",%" PRId64 ",%" PRId64 ",%" PRId64 ",%d,%s,%d,%s,%s\n", layer->macs,
+            printf(",%" PRId64 ",%" PRId64 ",%" PRId64 ",%d,%s,%d,%s,%s,%.4f,%s\n", layer->macs,
                    layer->code_bytes, layer->workspace_bytes, layer->number, layer->name,
-                   layer->line, layer->strategy, layer_remark(layer));
+                   layer->line, layer->strategy, layer_remark(layer), contestant->layers[k].share,
+                   bound_name(layer));
         }
     }
 }
@@ -61,16 +62,28 @@ static json_t *layers_to_json(const Contestant *contestant)
     json_t *layers = or_die(json_array());
     for (size_t i = 0; i < contestant->measured->layer_count; i++) {
         const tosa2c_layer_measurement *layer = contestant->measured->layers[i];
-        json_t *object =
-            json_pack("{s:i, s:s, s:i, s:s, s:b, s:b, s:I, s:I, s:I}", "layer", layer->number,
-                      "name", layer->name, "line", layer->line, "strategy", layer->strategy,
-                      "took_default", layer->took_default, "runs_with_next", layer->runs_with_next,
-                      "macs", (json_int_t)layer->macs, "code_bytes", (json_int_t)layer->code_bytes,
-                      "workspace_bytes", (json_int_t)layer->workspace_bytes);
+        json_t *object = json_pack(
+            "{s:i, s:s, s:i, s:s, s:b, s:b, s:I, s:I, s:I, s:f, s:s?}", "layer", layer->number,
+            "name", layer->name, "line", layer->line, "strategy", layer->strategy, "took_default",
+            layer->took_default, "runs_with_next", layer->runs_with_next, "macs",
+            (json_int_t)layer->macs, "code_bytes", (json_int_t)layer->code_bytes, "workspace_bytes",
+            (json_int_t)layer->workspace_bytes, "peak_share", contestant->layers[i].share, "bound",
+            layer->bound ? layer->bound->name : NULL);
         json_array_append_new(layers, with_figures(object, &contestant->layers[i], layer->samples,
                                                    contestant->measured->sample_count));
     }
     return layers;
+}
+
+static json_t *peaks_to_json(const tosa2c_measurement *measured)
+{
+    json_t *peaks = or_die(json_array());
+    for (size_t i = 0; i < measured->peak_count; i++) {
+        const tosa2c_peak *peak = measured->peaks[i];
+        json_array_append_new(peaks, or_die(json_pack("{s:s, s:s, s:f}", "name", peak->name, "unit",
+                                                      peak->unit, "rate", peak->rate)));
+    }
+    return peaks;
 }
 
 void race_print_json(const Race *race)
@@ -89,8 +102,9 @@ void race_print_json(const Race *race)
                                                     measured->sample_count));
     }
     const tosa2c_measurement *first = race->contestants[0].measured;
-    print_json(json_pack("{s:i, s:o, s:s, s:o, s:o, s:s, s:o}", "version", JSON_FORMAT_VERSION,
+    print_json(json_pack("{s:i, s:o, s:s, s:o, s:o, s:s, s:o, s:o}", "version", JSON_FORMAT_VERSION,
                          "model", text_to_json(race->model), "target", first->target, "compiler",
                          text_to_json(first->compiler), "cpu", text_to_json(race->processor),
-                         "unit", unit_name(race), "results", results));
+                         "unit", unit_name(race), "peaks", peaks_to_json(first), "results",
+                         results));
 }

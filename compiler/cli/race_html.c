@@ -71,17 +71,28 @@ static void print_layers(const Race *race, const Contestant *contestant)
     print_html_text(contestant->name);
     printf(", threads %d</h2>\n", measured->threads);
     print_headings(race, "<th class=name>Layer<th>Line<th class=name>Strategy",
-                   "<th>Workspace<th>Code<th class=name>Cost (longer is slower)");
+                   "<th>Of peak<th class=name>Bound by<th>Workspace<th>Code"
+                   "<th class=name>Cost (longer is slower)");
     for (size_t i = 0; i < measured->layer_count; i++) {
         const tosa2c_layer_measurement *layer = measured->layers[i];
         const Figures *figures = &contestant->layers[i];
         printf("<tr><td class=name>%d %s<td>%d<td class=name>%s<small>%s</small>", layer->number,
                layer->name, layer->line, layer->strategy, layer_remark(layer));
         print_figures(race, figures);
+        printf("<td>%s<td class=name>%s", share_cell(figures->share).text, bound_name(layer));
         printf("<td>%" PRId64 "<td>%" PRId64, layer->workspace_bytes, layer->code_bytes);
         print_bar(figures->median / most, figures->low / most, figures->high / most);
     }
     puts("</table>");
+}
+
+static void print_peaks(const Race *race, const tosa2c_measurement *measured)
+{
+    printf("<p>%s", peaks_heading(race));
+    for (size_t i = 0; i < measured->peak_count; i++)
+        printf("%s <b>%s</b> %s", i ? "," : "", measured->peaks[i]->name,
+               peak_cell(race, measured->peaks[i]).text);
+    puts("</p>");
 }
 
 void race_print_html(const Race *race)
@@ -100,5 +111,7 @@ void race_print_html(const Race *race)
     print_summary(race);
     for (size_t i = 0; i < race->count && first->layer_count; i++)
         print_layers(race, &race->contestants[i]);
+    if (first->layer_count)
+        print_peaks(race, first);
     puts("</html>");
 }

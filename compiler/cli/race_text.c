@@ -21,14 +21,22 @@ static void print_layers(const Race *race, const Contestant *contestant)
     printf("\n%s, threads %d:\n%5s %-22s %6s %-11s", contestant->name,
            contestant->measured->threads, "layer", "", "line", "strategy");
     print_headings(race);
-    printf(" %10s %8s\n", "workspace", "code");
+    printf(" %7s %-10s %10s %8s\n", "of peak", "bound by", "workspace", "code");
     for (size_t i = 0; i < contestant->measured->layer_count; i++) {
         const tosa2c_layer_measurement *layer = contestant->measured->layers[i];
         printf("%5d %-22s %6d %-11s", layer->number, layer->name, layer->line, layer->strategy);
         print_figures(race, &contestant->layers[i]);
+        printf(" %7s %-10s", share_cell(contestant->layers[i].share).text, bound_name(layer));
         printf(" %10" PRId64 " %8" PRId64 "%s%s\n", layer->workspace_bytes, layer->code_bytes,
                *layer_remark(layer) ? "  " : "", layer_remark(layer));
     }
+}
+
+static void print_peaks(const Race *race, const tosa2c_measurement *measured)
+{
+    printf("\n%s\n", peaks_heading(race));
+    for (size_t i = 0; i < measured->peak_count; i++)
+        printf("  %-10s %s\n", measured->peaks[i]->name, peak_cell(race, measured->peaks[i]).text);
 }
 
 void race_print_text(const Race *race)
@@ -52,4 +60,6 @@ void race_print_text(const Race *race)
     }
     for (size_t i = 0; i < race->count && first->layer_count; i++)
         print_layers(race, &race->contestants[i]);
+    if (first->layer_count)
+        print_peaks(race, first);
 }

@@ -4,6 +4,21 @@
 
 #include "loops/generic.h"
 
+typedef struct {
+    const char *instruction; /* a dot's name, or the type of a plain multiply-add */
+    double count;
+} Products;
+
+/* What one run of a layer does, by its strategy and its plans. The counts are of elements, so the
+ * lanes that a vector leaves empty are not among them. */
+typedef struct {
+    const Target *target; /* whose instructions these are */
+    VEC(Products) products;
+    double operations; /* all other arithmetic */
+    double input_bytes, weight_bytes, output_bytes;
+    bool is_under_control_flow; /* so a call may run it any number of times */
+} Work;
+
 /* Numbers the generics from 1, in the order in which they run. Until apply-strategy makes nests of
  * them, a pass that adds, erases or moves one ends with this. */
 void number_layers(Context *ctx, Op *root);

@@ -167,6 +167,13 @@ ScheduleFile *schedule_file_parse(Context *ctx, Source *source)
     return p.file;
 }
 
+const LayerEntry *first_timed_with(const ScheduleFile *record, const LayerEntry *last)
+{
+    while (last > record->layers.items && last[-1].is_timed_with_next)
+        last--;
+    return last;
+}
+
 const char *nest_axes(const Generic *g)
 {
     Text text = {.ctx = g->ctx};

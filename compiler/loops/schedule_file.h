@@ -44,6 +44,7 @@ typedef struct {
     /* Only in a record: */
     const char *tensors;
     int64_t macs;
+    Work work;
     int64_t weight_bytes;    /* of the constants that it is the first to read */
     bool took_default;       /* the strategy that was asked for does not apply */
     bool shares_kernel;      /* it runs row by row with a later layer */
@@ -61,6 +62,9 @@ typedef struct ScheduleFile {
 
 /* NULL if there is no file, or it does not list the layer. */
 LayerEntry *find_layer(const ScheduleFile *file, int number);
+
+/* In a record: the first of the layers whose time is counted under `last`. */
+const LayerEntry *first_timed_with(const ScheduleFile *record, const LayerEntry *last);
 
 /* "i 64, oc 16, sum ic 8" */
 const char *nest_axes(const Generic *g);

@@ -9,7 +9,7 @@
  * those that harness/board.c expects. */
 #define AN547                                                                                      \
     {"qemu-system-arm -M mps3-an547 -icount shift=7,align=off,sleep=off", "qemu-system-arm"},      \
-        0x60000000, 1 << 30
+        .ram = 0x60000000, .ram_bytes = 1 << 30
 
 const Toolchain host_toolchain = {.compiler = {"cc", "gcc"}, .flags = ""};
 
@@ -19,8 +19,8 @@ const Toolchain cortex_m0_toolchain = {
     {"qemu-system-arm -M microbit -global nrf51-soc.sram-size=268435456 "
      "-icount shift=7,align=off,sleep=off",
      "qemu-system-arm"},
-    0x20000000,
-    1 << 28,
+    .ram = 0x20000000,
+    .ram_bytes = 1 << 28,
 };
 
 const Toolchain cortex_m4_toolchain = {
@@ -33,13 +33,14 @@ const Toolchain rv32_toolchain = {
     "--specs=picolibc.specs --oslib=semihost",
     {"qemu-system-riscv32 -M virt -bios none -m 1G -icount shift=0,align=off,sleep=off",
      "qemu-system-misc"},
-    0x80000000,
-    1 << 29,
+    .ram = 0x80000000,
+    .ram_bytes = 1 << 29,
 };
 
 #define AARCH64_LINUX                                                                              \
     .compiler = {"aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu and libc6-dev-arm64-cross"},      \
-    .emulator = {"qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max", "qemu-user"}
+    .emulator = {"qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max", "qemu-user"},                  \
+    .distorts_time = true
 
 const Toolchain aarch64_toolchain = {AARCH64_LINUX, .flags = "-march=armv8.2-a+dotprod"};
 const Toolchain aarch64_i8mm_toolchain = {AARCH64_LINUX, .flags = ""};

@@ -15,6 +15,7 @@ typedef struct {
     Tool emulator;     /* none on this machine */
     /* Of a board without an operating system: where its RAM starts, and its size. */
     uint32_t ram, ram_bytes;
+    bool distorts_time; /* the emulator gives times, but in no proportion to a processor's */
 } Toolchain;
 
 extern const Toolchain host_toolchain, cortex_m0_toolchain, cortex_m4_toolchain,

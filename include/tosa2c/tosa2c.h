@@ -323,6 +323,13 @@ TOSA2C_API tosa2c_status tosa2c_results_write(tosa2c_context *context,
 
 /* Measuring and tuning. With no inputs, both take seeded random ones. */
 
+/* The most that one core does of one kind of work. */
+typedef struct tosa2c_peak {
+    const char *name; /* such as "f32", "u8_i8x4", "operations" or "L2" */
+    const char *unit; /* "products", "operations" or "bytes" */
+    double rate;      /* in a second, or in an instruction where those are counted */
+} tosa2c_peak;
+
 typedef struct tosa2c_layer_measurement {
     int number;       /* from 1, as in the generated code and in schedules */
     const char *name; /* such as "conv2d" */
@@ -334,6 +341,9 @@ typedef struct tosa2c_layer_measurement {
     int64_t macs, code_bytes;
     const double *samples;   /* as many as the whole model's */
     int64_t workspace_bytes; /* that are alive while it runs */
+    /* The peak that limits it most, and its cost if every thread ran at that; or NULL and 0. */
+    const tosa2c_peak *bound;
+    double least_cost;
 } tosa2c_layer_measurement;
 
 typedef struct tosa2c_measurement {
@@ -347,6 +357,8 @@ typedef struct tosa2c_measurement {
     const double *samples; /* each the cost of one call */
     size_t layer_count;    /* 0 without the option "layers" */
     const tosa2c_layer_measurement *const *layers;
+    size_t peak_count; /* 0 without that option too, or under an emulator that gives times */
+    const tosa2c_peak *const *peaks;
 } tosa2c_measurement;
 
 /* Builds the model under each of `count` sets of options, which must agree on the entry and its

@@ -10,6 +10,7 @@
 #include "passes/schedule/loop_order.h"
 #include "passes/schedule/loop_text.h"
 #include "passes/schedule/version_1.h"
+#include "passes/schedule/work.h"
 
 /* Computed stores may collide, and a status has no home that threads share. */
 static bool may_run_in_parallel(const Generic *g)
@@ -70,18 +71,19 @@ static Schedule choose_loops(const Sweep *sweep, const Generic *g)
     return schedule_around(g, choose_tile(g, &options), options.target);
 }
 
-static void record_loops(ScheduleFile *record, const Op *op, const Generic *g,
+static void record_loops(const CodegenOptions *options, const Op *op, const Generic *g,
                          const Schedule *loops)
 {
-    LayerEntry *layer = find_layer(record, g->layer);
+    LayerEntry *layer = find_layer(options->record, g->layer);
     if (!layer)
         return;
+    count_work(&layer->work, op, g, options);
     const NestEntry nest = {.number = layer->nests.count + 1,
                             .loops = loops_to_text(g, loops),
                             .generic = COPY_ARRAY(g->ctx, Generic, g, 1)};
     VEC_PUSH(g->ctx, &layer->nests, nest);
     op = group_of(op) ? group_last_member(group_of(op)) : op;
-    const LayerEntry *last = find_layer(record, generic_properties(op)->layer);
+    const LayerEntry *last = find_layer(options->record, generic_properties(op)->layer);
     layer->shares_kernel |= last != layer;
     for (; last && layer < last; layer++)
         layer->is_timed_with_next = true;
@@ -97,7 +99,7 @@ static void schedule(Op *op, void *user)
     const Generic whole = generic_of(run->ctx, op);
     Generic g = generic_collapse(&whole, 0);
     Schedule loops = choose_loops(sweep, &g);
-    record_loops(options->record, op, &g, &loops);
+    record_loops(options, op, &g, &loops);
     if (group_of(op) && op->previous)
         g.is_threaded = generic_properties(op->previous)->is_threaded;
     else

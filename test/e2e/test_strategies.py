@@ -242,7 +242,16 @@ def test_wrong_usage(cli, words):
 def test_bench_as_json(cli, digits, tmp_path):
     words = ["--strategy=naive,im2col", "--layers", "--rounds=1", "--keep=c", "--format=json"]
     race = json.loads(cli("bench", digits / "model.mlir", *words, QUICK).stdout)
-    assert list(race) == ["version", "model", "target", "compiler", "cpu", "unit", "results"]
+    assert list(race) == [
+        "version",
+        "model",
+        "target",
+        "compiler",
+        "cpu",
+        "unit",
+        "peaks",
+        "results",
+    ]
     naive, im2col = race["results"]
     figures = ["median", "spread", "speed_up", "rate", "samples"]
     assert list(im2col) == [
@@ -256,7 +265,7 @@ def test_bench_as_json(cli, digits, tmp_path):
     convolution, depthwise = im2col["layers"][:2]
     assert list(convolution) == [
         *("layer", "name", "line", "strategy", "took_default", "runs_with_next", "macs"),
-        *("code_bytes", "workspace_bytes", *figures),
+        *("code_bytes", "workspace_bytes", "peak_share", "bound", *figures),
     ]
     assert (convolution["strategy"], convolution["took_default"]) == ("im2col", False)
     assert (depthwise["strategy"], depthwise["took_default"]) == ("direct", True)

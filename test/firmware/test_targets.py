@@ -202,6 +202,21 @@ def test_the_users_flags_win(cli, tmp_path, target, flag, has_fpu):
     assert (json.loads(cli("report", *words).stdout)["code_bytes"] < 300) == has_fpu
 
 
+@pytest.mark.parametrize("target", COMPILERS)
+def test_shares_of_the_peak_under_an_emulator(cli, tmp_path, target):
+    net = Network((1, 4, 4, 128))
+    net.save(tmp_path, net.conv(net.input, 32, kernel=1))
+    words = [f"--target={target}", "--strategy=auto", "--threads=1", "--layers", "--format=json"]
+    race = json.loads(cli("bench", "model.mlir", *words).stdout)
+    (layer,) = race["results"][0]["layers"]
+    if race["unit"] == "instructions":
+        rates = {peak["name"]: peak["rate"] for peak in race["peaks"]}
+        assert layer["peak_share"] == pytest.approx(layer["rate"] / rates[layer["bound"]])
+        assert 0.1 < layer["peak_share"] < 1
+    else:
+        assert bool(race["peaks"]) == bool(layer["bound"])
+
+
 def test_a_core_that_the_board_lacks_is_refused(cli):
     words = ["bench", "-", "--target=cortex-m0", "--cflags=-mcpu=cortex-m4", "--strategy=auto"]
     assert "runs only Armv6-M" in cli(*words, input=FLOAT_SQUARES, status=1).stderr

@@ -1,0 +1,12 @@
+/* Counts what a layer must do whatever its loops are, for `bench` to hold its time against. */
+#ifndef TOSA2C_PASSES_SCHEDULE_WORK_H
+#define TOSA2C_PASSES_SCHEDULE_WORK_H
+
+#include "loops/layers.h"
+#include "loops/options.h"
+
+/* Adds one of the layer's nests, which come in the order in which they run. `nest` describes `op`,
+ * and is not yet scheduled. */
+void count_work(Work *work, const Op *op, const Generic *nest, const CodegenOptions *options);
+
+#endif
