@@ -61,18 +61,22 @@ def link(folder: Path, target: str, level: str) -> tuple[int, int]:
     return text + data, deepest_stack("".join(path.read_text() for path in folder.glob("*.ci")))
 
 
+def count(tool: Path, *words: str) -> int:
+    """Return the instructions of one call. A result unlike the interpreter's is an error."""
+    bench = ["bench", *words, "--strategy=auto", "--format=json"]
+    (result,) = json.loads(subprocess.check_output([tool, *bench]))["results"]
+    return int(result["median"])
+
+
 def measure(tool: Path, model: str, target: str, build: str, *more: str) -> Figures:
-    """The tool fails if a result differs from its interpreter's."""
     flags, level = BUILDS[build]
     common = [model, f"--target={target}", "--io=workspace", "--name=m", *flags, *more]
-    bench = ["bench", *common, "--strategy=auto", f"--cflags={level}", "--format=json"]
-    (result,) = json.loads(subprocess.check_output([tool, *bench]))["results"]
     with tempfile.TemporaryDirectory() as folder:
         words = ["compile", *common, "--format=json", "-o", folder]
         sizes = json.loads(subprocess.check_output([tool, *words]))
         flash, stack = link(Path(folder), target, level)
     ram = sizes["workspace_bytes"] + sizes["state_bytes"]
-    return Figures(round(result["median"]), ram, flash, stack)
+    return Figures(count(tool, *common, f"--cflags={level}"), ram, flash, stack)
 
 
 def print_table(target: str, build: str, figures: dict[str, Figures]) -> None:
@@ -94,18 +98,30 @@ def print_wake_word(tool: Path, model: str, target: str) -> None:
         print(f"| {title} | {before:,} | {after:,} | {after / before:.3f} |", flush=True)
 
 
-def main() -> None:
+def named_model(word: str) -> tuple[str, str]:
+    name, _, path = word.partition("=")
+    if not path:
+        raise argparse.ArgumentTypeError("give NAME=MODEL")
+    return name, path
+
+
+def parser_of_models(description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--tool", type=Path, default=Path("build/tosa2c"))
+    parser.add_argument("models", nargs="*", type=named_model, metavar="NAME=MODEL")
+    return parser
+
+
+def main() -> None:
+    parser = parser_of_models(__doc__)
     parser.add_argument("--target", action="append", choices=CORES)
     parser.add_argument("--build", action="append", choices=BUILDS)
     parser.add_argument("--wake-word", metavar="MODEL", help="MLPerf Tiny's, to run with --stream")
-    parser.add_argument("models", nargs="*", metavar="NAME=MODEL")
     options = parser.parse_args()
-    models = {name: path for name, _, path in (word.partition("=") for word in options.models)}
-    if not all(path and name in BASELINE["cortex-m4"] for name, path in models.items()):
+    models = dict(options.models)
+    if not all(name in BASELINE["cortex-m4"] for name in models):
         parser.error(f"give NAME=MODEL, where NAME is one of {', '.join(BASELINE['cortex-m4'])}")
     if not models and not options.wake_word:
         parser.error("give NAME=MODEL or --wake-word")

@@ -137,12 +137,14 @@ TOSA_INLINE tosa_vi32 tosa_vgather_i8(const int8_t *from, tosa_vi32 offsets, int
 }
 #endif
 
+#ifndef tosa_vscatter_i8
 TOSA_INLINE void tosa_vscatter_i8(int8_t *to, int32_t step, tosa_vi32 a, int n)
 {
     TOSA_EACH_LANE (i)
         if (i < n)
             to[i * step] = (int8_t)TOSA_LANE(a, i);
 }
+#endif
 
 #ifndef tosa_vloadn_i8
 TOSA_INLINE tosa_vi32 tosa_vloadn_i8(const int8_t *from, int n)
@@ -186,6 +188,7 @@ TOSA_INLINE void tosa_vstore4_i8(int8_t *to, tosa_vi32 a, tosa_vi32 b, tosa_vi32
 }
 #endif
 
+#ifndef tosa_vgather_u8
 TOSA_INLINE tosa_vi32 tosa_vgather_u8(const uint8_t *from, tosa_vi32 offsets, int n)
 {
     tosa_vi32 result = tosa_vsplat_i32(0);
@@ -194,13 +197,16 @@ TOSA_INLINE tosa_vi32 tosa_vgather_u8(const uint8_t *from, tosa_vi32 offsets, in
             TOSA_LANE(result, i) = from[TOSA_LANE(offsets, i)];
     return result;
 }
+#endif
 
+#ifndef tosa_vscatter_u8
 TOSA_INLINE void tosa_vscatter_u8(uint8_t *to, int32_t step, tosa_vi32 a, int n)
 {
     TOSA_EACH_LANE (i)
         if (i < n)
             to[i * step] = (uint8_t)TOSA_LANE(a, i);
 }
+#endif
 
 #ifndef tosa_vloadn_u8
 TOSA_INLINE tosa_vi32 tosa_vloadn_u8(const uint8_t *from, int n)
@@ -277,12 +283,14 @@ TOSA_INLINE tosa_vi32 tosa_vgather_i16(const int16_t *from, tosa_vi32 offsets, i
 }
 #endif
 
+#ifndef tosa_vscatter_i16
 TOSA_INLINE void tosa_vscatter_i16(int16_t *to, int32_t step, tosa_vi32 a, int n)
 {
     TOSA_EACH_LANE (i)
         if (i < n)
             to[i * step] = (int16_t)TOSA_LANE(a, i);
 }
+#endif
 
 #ifndef tosa_vloadn_i16
 TOSA_INLINE tosa_vi32 tosa_vloadn_i16(const int16_t *from, int n)
@@ -317,6 +325,7 @@ TOSA_INLINE void tosa_vstore2_i16(int16_t *to, tosa_vi32 a, tosa_vi32 b)
 }
 #endif
 
+#ifndef tosa_vgather_u16
 TOSA_INLINE tosa_vi32 tosa_vgather_u16(const uint16_t *from, tosa_vi32 offsets, int n)
 {
     tosa_vi32 result = tosa_vsplat_i32(0);
@@ -325,13 +334,16 @@ TOSA_INLINE tosa_vi32 tosa_vgather_u16(const uint16_t *from, tosa_vi32 offsets, 
             TOSA_LANE(result, i) = from[TOSA_LANE(offsets, i)];
     return result;
 }
+#endif
 
+#ifndef tosa_vscatter_u16
 TOSA_INLINE void tosa_vscatter_u16(uint16_t *to, int32_t step, tosa_vi32 a, int n)
 {
     TOSA_EACH_LANE (i)
         if (i < n)
             to[i * step] = (uint16_t)TOSA_LANE(a, i);
 }
+#endif
 
 #ifndef tosa_vloadn_u16
 TOSA_INLINE tosa_vi32 tosa_vloadn_u16(const uint16_t *from, int n)
@@ -373,12 +385,14 @@ TOSA_INLINE tosa_vi32 tosa_vgather_i32(const int32_t *from, tosa_vi32 offsets, i
 #define tosa_vlookup_i32 tosa_vgather_i32
 #endif
 
+#ifndef tosa_vscatter_i32
 TOSA_INLINE void tosa_vscatter_i32(int32_t *to, int32_t step, tosa_vi32 a, int n)
 {
     TOSA_EACH_LANE (i)
         if (i < n)
             to[i * step] = TOSA_LANE(a, i);
 }
+#endif
 
 /* Part by part: GCC may copy a whole vector in halves through the stack, and then waits for them.
  */
@@ -440,12 +454,14 @@ TOSA_INLINE tosa_vf32 tosa_vgather_f32(const float *from, tosa_vi32 offsets, int
 }
 #endif
 
+#ifndef tosa_vscatter_f32
 TOSA_INLINE void tosa_vscatter_f32(float *to, int32_t step, tosa_vf32 a, int n)
 {
     TOSA_EACH_LANE (i)
         if (i < n)
             to[i * step] = TOSA_LANE(a, i);
 }
+#endif
 
 #ifndef tosa_vloadn_f32
 #define tosa_vloadn_f32(from, n) tosa_vfrom_bits_i32(tosa_vloadn_word(from, n))

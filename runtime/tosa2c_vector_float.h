@@ -220,6 +220,7 @@ TOSA_INLINE tosa_vi32 tosa_vnearest_f32(tosa_vf32 a)
 }
 #endif
 
+#ifndef tosa_vto_i32_f32
 TOSA_INLINE tosa_vi32 tosa_vto_i32_f32(tosa_vf32 a)
 {
     const tosa_vi32 sign = tosa_vshr_i32(tosa_vto_bits_f32(a), tosa_vsplat_i32(31));
@@ -228,6 +229,7 @@ TOSA_INLINE tosa_vi32 tosa_vto_i32_f32(tosa_vf32 a)
     return tosa_vselect_i32(tosa_vlt_f32(tosa_vabs_f32(a), tosa_vsplat_f32(0x1p31F)),
                             tosa_vnearest_f32(a), extreme);
 }
+#endif
 
 #ifndef tosa_vfloor_f32
 TOSA_INLINE tosa_vf32 tosa_vfloor_f32(tosa_vf32 a)

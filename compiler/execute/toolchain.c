@@ -28,6 +28,11 @@ const char *cross_compiler(const Target *target)
     return target->toolchain ? target->toolchain->compiler.command : NULL;
 }
 
+static bool has_openmp(const Target *target)
+{
+    return !target->toolchain || target_has(target, HAS_THREADS);
+}
+
 static const char *compiler_command(const Toolchain *toolchain, const BuildOptions *options)
 {
     if (options->cc)
@@ -110,7 +115,7 @@ static Command build_objects(const TempDir *dir, const Command *compiler, const 
     return processes_succeed(dir, sources->count, commands) ? objects : *sources;
 }
 
-static const char *write_board_file(const TempDir *dir, const char *name)
+static const char *write_harness_file(const TempDir *dir, const char *name)
 {
     const EmbeddedFile *file = embedded_file(dir->ctx, format_string(dir->ctx, "harness/%s", name));
     const char *path = temp_path(dir, format_string(dir->ctx, "harness-%s", name));
@@ -121,14 +126,14 @@ static const char *write_board_file(const TempDir *dir, const char *name)
 static void add_board(const TempDir *dir, const Toolchain *toolchain, Command *command)
 {
     Context *ctx = dir->ctx;
-    write_board_file(dir, "board.h");
-    command_add(ctx, command, write_board_file(dir, "board.c"));
+    write_harness_file(dir, "board.h");
+    command_add(ctx, command, write_harness_file(dir, "board.c"));
     command_add_words(ctx, command, "-DHARNESS_ON_BOARD -nostartfiles -Wl,--gc-sections");
     command_add(ctx, command,
                 format_string(ctx, "-Wl,--defsym=board_ram=%#x,--defsym=board_ram_bytes=%#x",
                               toolchain->ram, toolchain->ram_bytes));
     command_add(ctx, command, "-T");
-    command_add(ctx, command, write_board_file(dir, "board.ld"));
+    command_add(ctx, command, write_harness_file(dir, "board.ld"));
 }
 
 /* Custom operators are left unresolved. The script adds nothing to the linker's own, but keeps out
@@ -160,7 +165,7 @@ const char *program_build(const TempDir *dir, const Program *program)
         add_lone_entry(dir, program->entry, &command);
     else if (toolchain->ram_bytes)
         add_board(dir, toolchain, &command);
-    else if (program->uses_openmp)
+    else if (program->uses_openmp && has_openmp(program->target))
         command_add(ctx, &command, "-fopenmp");
     const char *cflags = options->cflags ? options->cflags : "";
     Command inputs = write_sources(dir, program);
@@ -172,6 +177,7 @@ const char *program_build(const TempDir *dir, const Program *program)
     command_add_words(ctx, &command, cflags);
     if (program->uses_openmp && toolchain == &host_toolchain)
         prefer_libomp(dir, &command);
+    command_add_words(ctx, &command, toolchain->libraries ? toolchain->libraries : "");
     command_add(ctx, &command, "-lm");
 
     const ProcessResult result = process_run(dir, &command);
@@ -180,8 +186,13 @@ const char *program_build(const TempDir *dir, const Program *program)
                    "the C compiler '%s' was not found; install the package %s, name another "
                    "compiler with --cc, or use --interpret",
                    command.items[0], toolchain->compiler.packages);
+    /* A cross compiler may be there without its libraries. */
+    const char *advice =
+        program->target->toolchain && !options->cc
+            ? format_string(ctx, ", which needs the packages %s,", toolchain->compiler.packages)
+            : "";
     if (!process_succeeded(&result))
-        diag_fatal(ctx, NO_LOC, "the C compiler '%s' %s", command.items[0],
+        diag_fatal(ctx, NO_LOC, "the C compiler '%s'%s %s", command.items[0], advice,
                    process_failure(ctx, &result));
     return path;
 }
@@ -216,10 +227,13 @@ void program_run(const TempDir *dir, const Program *program, const char *path,
                  const Command *arguments)
 {
     Context *ctx = dir->ctx;
-    const Tool *emulator = &toolchain_for(program->target)->emulator;
+    const Toolchain *toolchain = toolchain_for(program->target);
+    const Tool *emulator = &toolchain->emulator;
     Command command = {0};
     if (emulator->command)
         command_add_words(ctx, &command, emulator->command);
+    if (toolchain->launcher)
+        command_add(ctx, &command, write_harness_file(dir, toolchain->launcher));
     const bool is_on_board = runs_on_board(program->target);
     if (is_on_board)
         add_board_options(ctx, arguments, &command);

@@ -17,7 +17,7 @@ typedef struct {
     /* A `b` of i4 lies two to a byte, and counts as 16 times itself. Runs of this many take turns
      * between the high nibbles of some bytes and their low ones. */
     int nibble_run;
-    /* If not 0, each sum lies in a scalar register, of which there are this many to use. */
+    /* If not 0, sums are held apart from vectors, as in scalar registers, and this many fit. */
     int scalar_sums;
 
     double issues;   /* its cost, in simple instructions */

@@ -43,6 +43,11 @@ static const Instruction vmladava_of_i16 = {IN_SCALAR("i16_i8x8", 8, I16, I8), V
 static const Instruction vmladava_of_i4 = {IN_SCALAR("i8_u8x8", 16, I8, I4), VMLADAVA,
                                            .nibble_run = 1};
 
+/* Each widens a byte of `b`, and multiplies it by a scalar. */
+static const Instruction two_vwmacc = {
+    "i8_i8x2",   .m = 1,    .k = 2, ELEM_I8, ELEM_I8, ELEM_I32, .scalar_sums = 6 * 16,
+    .issues = 2, .parts = 2};
+
 /* Two vector instructions a cycle. The second cache is six times as fast as memory, and the
  * third three times. */
 #define OUT_OF_ORDER                                                                               \
@@ -77,6 +82,18 @@ static const Costs microcontroller_costs = {
     .memory_bytes_per_cycle = 16,
     .weight_byte = INFINITY,
 };
+
+/* A longer trip would be a whole reduction, whose weights Clang loads early and spills. */
+#define IN_ORDER_VECTORS                                                                           \
+    .op = 1, .load = 1, .loop = 6, .longest_trip = 120, .integer_mac = 2, .f16_decode = 8,         \
+    .threads = 3600
+static const Costs rv32v_costs = {IN_ORDER_VECTORS, .memory_bytes_per_cycle = 16,
+                                  .weight_byte = INFINITY};
+static const Costs rv64v_costs = {IN_ORDER_VECTORS, MEMORY(512 * KIB, 2)};
+
+/* A module is downloaded, so its bytes have a price. */
+static const Costs wasm32_costs = {OUT_OF_ORDER, MEMORY(512 * KIB, 4), .mac_latency = 4,
+                                   .load = 0.25, .f16_decode = 8,      .weight_byte = 0.75};
 
 #define APPLICATION_CORE(more)                                                                     \
     .capabilities = SHUFFLES_LANES | LOOKS_UP_WORDS | HAS_FAST_FLOATS | HAS_THREADS |              \
@@ -247,6 +264,49 @@ static const Target rv32 = {
     .instructions = no_instructions,
 };
 
+/* A vector is a group of four registers. Of the eight groups, a tile needs only one spare. */
+#define RISCV_VECTORS                                                                              \
+    .header = "tosa2c_rvv.h", .lanes = 16, .registers = 9, .store_width = 1,                       \
+    .instructions = INSTRUCTIONS(&two_vwmacc)
+
+static const Target rv32v = {
+    .name = "rv32v",
+    .cflags = "-march=rv32imafc_zve32f_zvl128b -mabi=ilp32f",
+    .toolchain = &rv32v_toolchain,
+    RISCV_VECTORS,
+    .capabilities = STORES_SATURATE,
+    .least_alignment = 8,
+    .largest_buffer = INT32_MAX,
+    .costs = &rv32v_costs,
+};
+
+static const Target rv64v = {
+    .name = "rv64v",
+    .cflags = "-march=rv64gcv -mabi=lp64d",
+    .toolchain = &rv64v_toolchain,
+    RISCV_VECTORS,
+    .capabilities = STORES_SATURATE | FUSES_MAC | HAS_FAST_FLOATS | HAS_THREADS | HAS_AMPLE_MEMORY,
+    .least_alignment = 16,
+    .largest_buffer = INT64_C(1) << 40,
+    .costs = &rv64v_costs,
+};
+
+static const Target wasm32 = {
+    .name = "wasm32",
+    .header = "tosa2c_wasm.h",
+    .cflags = "-msimd128",
+    .toolchain = &wasm32_toolchain,
+    .capabilities = STORES_SATURATE | SHUFFLES_LANES | HAS_FAST_FLOATS | HAS_AMPLE_MEMORY,
+    .lanes = 4,
+    .registers = 13, /* V8 spills a larger tile on x86-64 */
+    .store_width = 4,
+    .least_alignment = 16,
+    .largest_buffer = INT32_MAX,
+    .instructions = INSTRUCTIONS(&pmaddwd, &pmaddwd_of_bytes),
+    .costs = &wasm32_costs,
+};
+
 const Target *const all_targets[] = {&generic,   &x86_64,     &sse2,         &avx2,   &avx_vnni,
                                      &avx512,    &aarch64,    &aarch64_i8mm, &scalar, &cortex_m0,
-                                     &cortex_m4, &cortex_m55, &rv32,         NULL};
+                                     &cortex_m4, &cortex_m55, &rv32,         &rv32v,  &rv64v,
+                                     &wasm32,    NULL};

@@ -28,14 +28,33 @@ const Toolchain cortex_m4_toolchain = {
 
 const Toolchain cortex_m55_toolchain = {ARM_COMPILER, "--specs=rdimon.specs", AN547};
 
+#define RISCV_VIRT(emulator)                                                                       \
+    {emulator " -M virt -bios none -m 1G -icount shift=0,align=off,sleep=off",                     \
+     "qemu-system-misc"},                                                                          \
+        .ram = 0x80000000, .ram_bytes = 1 << 29
+
 const Toolchain rv32_toolchain = {
     {"riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf and picolibc-riscv64-unknown-elf"},
     "--specs=picolibc.specs --oslib=semihost",
-    {"qemu-system-riscv32 -M virt -bios none -m 1G -icount shift=0,align=off,sleep=off",
-     "qemu-system-misc"},
-    .ram = 0x80000000,
-    .ram_bytes = 1 << 29,
+    RISCV_VIRT("qemu-system-riscv32"),
 };
+
+#define PICOLIBC "/usr/lib/picolibc/riscv64-unknown-elf"
+#define CLANG_FOR_RISCV(bits) "--target=riscv" bits "-unknown-elf --sysroot=" PICOLIBC
+
+/* Clang borrows GCC's libraries. The board has QEMU's longest vectors, so that it suits any -march.
+ */
+#define RISCV_WITH_VECTORS(bits, multilib)                                                         \
+    {"clang-19 " CLANG_FOR_RISCV(bits),                                                            \
+     "clang-19, gcc-riscv64-unknown-elf and picolibc-riscv64-unknown-elf"},                        \
+        CLANG_FOR_RISCV(bits) " --gcc-toolchain=/usr -mcmodel=medany -nostdlib "                   \
+                              "--ld-path=riscv64-unknown-elf-ld",                                  \
+        RISCV_VIRT("qemu-system-riscv" bits " -cpu rv" bits ",v=true,vext_spec=v1.0,vlen=1024"),   \
+        .libraries = "-L" PICOLIBC "/lib/" multilib                                                \
+                     " -Wl,--start-group,-lm,-lc,-lsemihost,-lgcc,--end-group"
+
+const Toolchain rv32v_toolchain = {RISCV_WITH_VECTORS("32", "rv32imafc/ilp32f")};
+const Toolchain rv64v_toolchain = {RISCV_WITH_VECTORS("64", "rv64imafdc/lp64d")};
 
 #define AARCH64_LINUX                                                                              \
     .compiler = {"aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu and libc6-dev-arm64-cross"},      \
@@ -44,3 +63,12 @@ const Toolchain rv32_toolchain = {
 
 const Toolchain aarch64_toolchain = {AARCH64_LINUX, .flags = "-march=armv8.2-a+dotprod"};
 const Toolchain aarch64_i8mm_toolchain = {AARCH64_LINUX, .flags = ""};
+
+/* Without its first, quick compiler, Node runs optimised code from the first call on. A stack that
+ * lies first traps when it overflows. */
+const Toolchain wasm32_toolchain = {
+    {"clang-19 --target=wasm32-wasi", "clang-19, lld-19, libclang-rt-19-dev-wasm32 and wasi-libc"},
+    "--target=wasm32-wasi -Wl,--stack-first,-z,stack-size=8388608",
+    {"node --no-warnings --no-liftoff", "nodejs"},
+    .launcher = "wasi.mjs",
+};

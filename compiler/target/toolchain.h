@@ -15,10 +15,13 @@ typedef struct {
     Tool emulator;     /* none on this machine */
     /* Of a board without an operating system: where its RAM starts, and its size. */
     uint32_t ram, ram_bytes;
-    bool distorts_time; /* the emulator gives times, but in no proportion to a processor's */
+    bool distorts_time;    /* the emulator gives times, but in no proportion to a processor's */
+    const char *libraries; /* if set, flags that follow the user's */
+    const char *launcher;  /* if set, a script of runtime/harness that the emulator starts with */
 } Toolchain;
 
 extern const Toolchain host_toolchain, cortex_m0_toolchain, cortex_m4_toolchain,
-    cortex_m55_toolchain, rv32_toolchain, aarch64_toolchain, aarch64_i8mm_toolchain;
+    cortex_m55_toolchain, rv32_toolchain, rv32v_toolchain, rv64v_toolchain, aarch64_toolchain,
+    aarch64_i8mm_toolchain, wasm32_toolchain;
 
 #endif

@@ -28,6 +28,9 @@ __asm__(".pushsection .text.reset, \"ax\"\n"
 #ifdef __riscv_flen
         "li t0, 0x2000\ncsrs mstatus, t0\n" /* switches the FPU on */
 #endif
+#ifdef __riscv_vector
+        "li t0, 0x200\ncsrs mstatus, t0\n" /* and the vector unit */
+#endif
         "la t0, 1f\ncsrw mtvec, t0\nj board_start\n"
         ".balign 4\n1: j board_fault\n"
         ".option pop\n.popsection");

@@ -10,7 +10,7 @@ from test_tflite_recurrent import integer_svdf
 from tflite_writer import Model
 
 PAGES_OF_SUITES = {
-    "docs/firmware.md": "firmware",
+    **dict.fromkeys(["docs/firmware.md", "docs/risc-v.md", "docs/webassembly.md"], "firmware"),
     **dict.fromkeys(["docs/pytorch.md", "docs/executorch.md"], "exporters"),
 }
 # These are themselves the tests and the benchmarks, or the build that test/run makes.

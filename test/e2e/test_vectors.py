@@ -64,8 +64,7 @@ def elementwise_model():
     return "\n".join([head, *lines, f"return {', '.join(results)} : {types} }}"])
 
 
-@pytest.mark.parametrize("target", HOSTS)
-def test_elementwise_functions(cli, tmp_path, target):
+def check_elementwise_functions(cli, tmp_path, *flags):
     random = np.random.default_rng(0)
     x = random.uniform(1.1, 300, SHAPE) * random.choice([-1, 1], SHAPE, p=[0.3, 0.7])
     np.save(tmp_path / "x.npy", x.astype(np.float32))
@@ -73,12 +72,17 @@ def test_elementwise_functions(cli, tmp_path, target):
     (tmp_path / "model.mlir").write_text(elementwise_model())
     run = ["run", "model.mlir", "-i", "x.npy", "-i", "y.npy"]
     cli(*run, "-o", "want", "--interpret")
-    cli(*run, "-o", "got", f"--target={target}", "--cflags=-O0", "--keep=c")
+    cli(*run, "-o", "got", *flags, "--keep=c")
     assert "tosa_vfloor_f32" in (tmp_path / "c/model.c").read_text()
     for path in (tmp_path / "want").iterdir():
         got, want = np.load(tmp_path / "got" / path.name), np.load(path)
         rtol = 1e-6 if want.dtype == np.float32 else 0
         np.testing.assert_allclose(got, want, rtol=rtol, err_msg=path.name)
+
+
+@pytest.mark.parametrize("target", HOSTS)
+def test_elementwise_functions(cli, tmp_path, target):
+    check_elementwise_functions(cli, tmp_path, f"--target={target}", "--cflags=-O0")
 
 
 @pytest.mark.parametrize("target", [*HOSTS, "scalar"])
@@ -116,7 +120,10 @@ int main(void)
 }"""
 
 
-@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m55", "aarch64", "x86-64-avx512-vnni"])
+@pytest.mark.parametrize(
+    "target",
+    ["cortex-m4", "cortex-m55", "aarch64", "x86-64-avx512-vnni", "rv32v", "rv64v", "wasm32"],
+)
 @pytest.mark.parametrize(
     "types",
     [{}, {"weights": "i4"}, {"activations": "i16", "rounding": "SINGLE_ROUND"}],

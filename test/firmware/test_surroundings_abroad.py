@@ -51,6 +51,13 @@ def test_neither_the_callers_state_nor_fast_math_matters(cli, tmp_path, target, 
     assert_right(cli, tmp_path, *flags)
 
 
+@pytest.mark.parametrize("kind", ["integer", "float"])
+@pytest.mark.parametrize("target", ["rv32v", "rv64v"])
+def test_the_callers_state_does_not_reach_risc_vs_vectors(cli, tmp_path, target, kind):
+    save_for(target, kind, tmp_path)
+    assert_right(cli, tmp_path, f"--target={target}", f"--cflags={IN_ODD_STATE}")
+
+
 def test_each_thread_of_an_arm64_has_a_state_of_its_own(cli, tmp_path):
     save_integer_model(tmp_path, 128)
     flags = ["--target=aarch64", "--threads=3", f"--cflags={IN_ODD_STATE}"]

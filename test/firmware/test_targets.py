@@ -14,6 +14,7 @@ from random_graphs.harness import Harness, compiled
 from random_graphs.layers import random_layers
 from test_calls import check_running_sum
 
+PICOLIBC = "--sysroot=/usr/lib/picolibc/riscv64-unknown-elf"
 COMPILERS = {
     "cortex-m0": "arm-none-eabi-gcc -mcpu=cortex-m0 -mthumb",
     "cortex-m4": "arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb",
@@ -21,6 +22,9 @@ COMPILERS = {
     "rv32": "riscv64-unknown-elf-gcc -march=rv32imac -mabi=ilp32",
     "aarch64": "aarch64-linux-gnu-gcc",
     "aarch64-i8mm": "aarch64-linux-gnu-gcc -march=armv8.2-a+dotprod+i8mm",
+    "rv32v": f"clang-19 --target=riscv32 {PICOLIBC} -march=rv32imac_zve32x_zvl128b",
+    "rv64v": f"clang-19 --target=riscv64 {PICOLIBC} -march=rv64gcv",
+    "wasm32": "clang-19 --target=wasm32-wasi -msimd128",
 }
 STRICT = ["-std=c99", "-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror"]
 SOFT_FLOAT = re.compile(r"__aeabi_(c?[fd]|u?[il]2[fd])|__\w+[sd]f\d?\b|__fix")
@@ -132,7 +136,7 @@ def test_ragged_layers_are_exact(cli, tmp_path, flags):
     assert agrees_with_the_interpreter(cli, tmp_path, *flags)
 
 
-@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m55", "aarch64"])
+@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m55", "aarch64", "rv32v", "wasm32"])
 @pytest.mark.parametrize("rounding", ["SINGLE_ROUND", "DOUBLE_ROUND"])
 def test_rescales_are_exact_at_every_shift(cli, tmp_path, target, rounding):
     """Values with low bits cleared make ties."""
@@ -288,11 +292,14 @@ def test_code_for_another_core_names_its_flags(cli, tmp_path, target):
     [
         (["--target=cortex-m4"], "gcc-arm-none-eabi"),
         (["--target=rv32"], "gcc-riscv64-unknown-elf"),
+        (["--target=rv64v"], "clang-19"),
+        (["--target=wasm32", f"--cc={shutil.which('clang-19')}"], "nodejs"),
         (["--target=cortex-m0", f"--cc={shutil.which('arm-none-eabi-gcc')}"], "qemu-system-arm"),
     ],
 )
 def test_a_missing_tool_names_its_package(cli, tmp_path, flags, package):
     save_ragged_network(tmp_path)
+    (tmp_path / "wasm-ld-19").symlink_to(shutil.which("wasm-ld-19"))
     run = ["run", "model.mlir", "--input=x.npy", *flags]
     done = cli(*run, status=1, env={"PATH": str(tmp_path)})
     assert done.stderr.count("error:") == 1
@@ -300,7 +307,15 @@ def test_a_missing_tool_names_its_package(cli, tmp_path, flags, package):
 
 
 @pytest.mark.parametrize(
-    ("target", "most"), [("cortex-m0", 12), ("rv32", 5), ("cortex-m4", 2.3), ("cortex-m55", 0.6)]
+    ("target", "most"),
+    [
+        ("cortex-m0", 12),
+        ("rv32", 5),
+        ("cortex-m4", 2.3),
+        ("cortex-m55", 0.6),
+        ("rv32v", 0.3),
+        ("rv64v", 0.3),
+    ],
 )
 def test_instructions_for_each_mac(cli, tmp_path, target, most):
     """Counts are exact, so unlike times they can be tested."""
