@@ -32,6 +32,7 @@ static const char *remedy(Family family)
 {
     switch (family) {
     case FAMILY_TFLITE: return "tfl-to-tosa must come first";
+    case FAMILY_ONNX: return "onnx-to-tosa must come first";
     case FAMILY_TOSA:
         return "tosa-to-scf, tosa-to-tensor, tosa-to-linalg-named, tosa-to-linalg, tosa-to-arith "
                "and tosa-lower-effects must come first, or tosa-to-linalg-pipeline for all of them";
@@ -46,7 +47,7 @@ static void require_lowered(Context *ctx, const Pass *pass, Op *module)
     FamilySearch search = {.families = pass->needs_lowered};
     if (!search.families)
         return;
-    search.families |= FAMILY_TFLITE;
+    search.families |= FAMILY_TFLITE | FAMILY_ONNX;
     op_walk(module, find_family, &search);
     if (search.found)
         op_fatal(ctx, search.found, "cannot be given to the pass '%s': %s", pass->name,

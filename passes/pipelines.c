@@ -24,6 +24,7 @@ static void prepare(Pipeline *p, const PassRun *given)
                         pass_option(given, "level");
     add(p, "bind-entry");
     add(p, "tfl-to-tosa");
+    add(p, "onnx-to-tosa");
     add(p, "inline{ignore-no-inline}");
     add(p, "symbol-dce");
     add(p, "tosa-infer-shapes");

@@ -7,6 +7,7 @@ const Pass *const all_passes[] = {
 
     /* passes/tflite */
     &tfl_to_tosa_pass,
+    &onnx_to_tosa_pass,
 
     /* passes/state */
     &bind_state_pass,

@@ -10,6 +10,7 @@ extern const Pass check_entry_pass;
 
 /* passes/tflite */
 extern const Pass tfl_to_tosa_pass;
+extern const Pass onnx_to_tosa_pass;
 
 /* passes/state */
 extern const Pass bind_state_pass;

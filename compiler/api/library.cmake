@@ -1,4 +1,4 @@
-# libtosa2c, shared and static, from the objects of every layer.
+# libtosa2c, shared and static, from the objects of every layer. Both hold their own, hidden copy of nanopb.
 get_property(layers GLOBAL PROPERTY TOSA2C_LAYERS)
 set(layer_objects ${layers})
 list(TRANSFORM layer_objects REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
@@ -6,13 +6,14 @@ list(TRANSFORM layer_objects REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
 add_library(tosa2c_shared SHARED ${layer_objects})
 set_target_properties(tosa2c_shared PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_NAME shared)
-target_link_libraries(tosa2c_shared PRIVATE -lm)
+target_link_libraries(tosa2c_shared PRIVATE ${NANOPB_LIBRARY} -lm)
+target_link_options(tosa2c_shared PRIVATE LINKER:--exclude-libs,ALL)
 
 # An archive would show every name that one of our files shares with another, and these could clash
 # with the user's. So it holds a single object, in which only the public names are still global.
 set(whole_object ${PROJECT_BINARY_DIR}/libtosa2c${CMAKE_C_OUTPUT_EXTENSION})
 add_custom_command(OUTPUT ${whole_object}
-  COMMAND ${CMAKE_LINKER} -r -o ${whole_object} ${layer_objects}
+  COMMAND ${CMAKE_LINKER} -r -o ${whole_object} ${layer_objects} ${NANOPB_LIBRARY}
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=tosa2c_* ${whole_object}
   DEPENDS ${layers} ${layer_objects}
   COMMENT "Linking the layers into one object"

@@ -3,6 +3,7 @@
 #include "api/settings.h"
 #include "ir/complete.h"
 #include "ir/verify.h"
+#include "onnx/ops.h"
 #include "support/file.h"
 #include "tflite/ops.h"
 #include "tosa/shape.h"
@@ -12,18 +13,20 @@ static void fold_shape(Op *op, void *ctx)
     tosa_fold_shape(ctx, op);
 }
 
-/* A .tflite model is judged by the TOSA that it becomes, so this may be a copy. */
+/* A .tflite or ONNX model is judged by the TOSA that it becomes, so this may be a copy. */
 static Op *as_tosa(const tosa2c_model *model, const tosa2c_options *options)
 {
     Pipeline pipeline = {.ctx = model->context->ctx};
     const bool binds = option_value(options, "entry") || option_value(options, "shape");
-    const bool lowers = holds_tfl_ops(model_module(model));
+    const bool lowers =
+        holds_tfl_ops(model_module(model)) || holds_onnx_function(model_module(model));
     if (!binds && !lowers)
         return model_module(model);
     if (binds)
         append_entry_binding(&pipeline, options);
     if (lowers)
-        pipeline_append(&pipeline, "tfl-to-tosa,tosa-convert-integer-type-to-signless");
+        pipeline_append(&pipeline,
+                        "tfl-to-tosa,onnx-to-tosa,tosa-convert-integer-type-to-signless");
     Op *module = op_clone(&(Builder){.ctx = pipeline.ctx}, model_module(model), NULL);
     pipeline_run(&pipeline, module, &(ManagerOptions){0});
     return module;

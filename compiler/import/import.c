@@ -11,7 +11,7 @@
 static const char utf16_advice[] = "the file is UTF-16 or UTF-32 text, not UTF-8; save it as UTF-8";
 static const char pytorch_advice[] =
     "the file is a ZIP archive or a pickle, as PyTorch and Keras save their models, not TOSA; "
-    "export it to TOSA with torch-mlir or ExecuTorch's Arm back end, or convert it to .tflite";
+    "export it to ONNX, to TOSA with torch-mlir or ExecuTorch's Arm back end, or to .tflite";
 static const char compressed_advice[] = "the file is compressed; unpack it first";
 static const char web_page_advice[] =
     "the file is a web page, not a model; download the raw file instead";
@@ -32,10 +32,6 @@ static const struct {
     {MAGIC("\x80\x04"), pytorch_advice},
     {MAGIC("\x89HDF"),
      "the file is HDF5, as Keras saves its models, not TOSA; convert it to .tflite"},
-    /* A protocol buffer that starts with its field 1, ir_version. */
-    {MAGIC("\x08"),
-     "the file looks like an ONNX model, not TOSA; convert it with torch-mlir's ONNX "
-     "importer, or export the original network to TOSA or to .tflite"},
     {MAGIC("\x93NUMPY"), "the file is a NumPy array, not a model; pass it with --input"},
     {MAGIC("\x1F\x8B"), compressed_advice},
     {MAGIC("\x28\xB5\x2F\xFD"), compressed_advice},
@@ -61,9 +57,11 @@ static const char *mistaken_format(const Source *source)
     if (has_file_identifier(source, "ET"))
         return "the file is an ExecuTorch program (.pte); give tosa2c the .tosa file that the Arm "
                "back end writes with dump_intermediate_artifacts_to()";
+    if (has_file_identifier(source, "ORTM"))
+        return "the file is in ONNX Runtime's own format (.ort); give tosa2c the .onnx file";
     if (source->length > 9 && memcmp(bytes + 4, "\0\0\0\0{\"", 6) == 0)
         return "the file is safetensors, which holds PyTorch weights but no graph; load the model "
-               "and export it to TOSA with torch-mlir";
+               "and export it to ONNX, or to TOSA with torch-mlir";
     for (int i = 0; i < COUNT_OF(mistaken_formats); i++)
         if (starts_with(source, mistaken_formats[i].magic, mistaken_formats[i].length))
             return mistaken_formats[i].advice;
@@ -82,7 +80,10 @@ static BinaryReader *binary_reader(const Source *source)
         return read_bytecode;
     if (has_file_identifier(source, "TOSA"))
         return read_tosa_flatbuffer;
-    return has_file_identifier(source, "TFL3") ? read_tflite : NULL;
+    if (has_file_identifier(source, "TFL3"))
+        return read_tflite;
+    /* A protocol buffer that starts with its field 1, ir_version. */
+    return starts_with(source, MAGIC("\x08")) && !mistaken_format(source) ? read_onnx : NULL;
 }
 
 Op *import_module(Context *ctx, Source *source)

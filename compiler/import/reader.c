@@ -18,6 +18,11 @@ static void define_op(Reader *reader, const char *name, const OpDef *def)
     map_put(reader->ctx, &reader->op_defs, intern(reader->ctx, name), def);
 }
 
+void reader_allow_for(Reader *reader, const Source *source)
+{
+    reader->expansion_left += (int64_t)source->length * MAX_EXPANSION_FACTOR;
+}
+
 Reader reader_create(Context *ctx, Source *source)
 {
     static const struct {
@@ -30,11 +35,8 @@ Reader reader_create(Context *ctx, Source *source)
         {"std.call", BUILTIN_CALL},         {"constant", BUILTIN_CONSTANT},
         {"std.constant", BUILTIN_CONSTANT},
     };
-    Reader reader = {
-        .ctx = ctx,
-        .source = source,
-        .expansion_left = saturating_mul((int64_t)source->length, MAX_EXPANSION_FACTOR),
-    };
+    Reader reader = {.ctx = ctx, .source = source};
+    reader_allow_for(&reader, source);
     for (int i = 0; i < COUNT_OF(other_names); i++)
         define_op(&reader, other_names[i].name, &builtin_ops[other_names[i].code]);
     for (int code = BUILTIN_NONE + 1; code < BUILTIN_COUNT; code++)

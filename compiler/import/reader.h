@@ -27,6 +27,9 @@ typedef struct {
 
 Reader reader_create(Context *ctx, Source *source);
 
+/* Raises `expansion_left` for a file of the model. */
+void reader_allow_for(Reader *reader, const Source *source);
+
 static inline Loc reader_loc(const Reader *reader, size_t offset)
 {
     return (Loc){.source = reader->source, .offset = offset};
@@ -67,5 +70,6 @@ Op *read_text(Reader *reader);
 Op *read_bytecode(Reader *reader);
 Op *read_tosa_flatbuffer(Reader *reader);
 Op *read_tflite(Reader *reader);
+Op *read_onnx(Reader *reader);
 
 #endif

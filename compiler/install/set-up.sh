@@ -23,7 +23,7 @@ need_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-BUILD_PACKAGES=(gcc libc6-dev make cmake uthash-dev libjansson-dev libomp-dev)
+BUILD_PACKAGES=(gcc libc6-dev make cmake uthash-dev libjansson-dev libnanopb-dev libomp-dev)
 
 # build_preset PRESET TARGETS [CMAKE_OPTION...]
 build_preset() {

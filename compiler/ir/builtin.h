@@ -23,6 +23,11 @@ typedef enum {
 /* Of a function: an array of the signatures' names by which it may be chosen too. */
 #define EXPORTED_NAMES_ATTR "tf_saved_model.exported_names"
 
+/* Arrays of strings, in which one without a name is empty: of an argument's extents, and of any
+ * op's results. */
+#define EXTENT_NAMES_ATTR "tosa2c.extent_names"
+#define RESULT_NAMES_ATTR "tosa2c.result_names"
+
 extern const OpDef builtin_ops[BUILTIN_COUNT];
 
 static inline BuiltinCode builtin_code(const Op *op)

@@ -20,7 +20,8 @@ typedef enum {
     FAMILY_GENERIC = 1 << 2, /* the loop IR before it has loops */
     FAMILY_BUFFER = 1 << 3,  /* buffers, and the kernels that work on them */
     FAMILY_FOREIGN = 1 << 4, /* of a dialect that tosa2c does not know */
-    FAMILY_TFLITE = 1 << 5
+    FAMILY_TFLITE = 1 << 5,
+    FAMILY_ONNX = 1 << 6
 } Family;
 
 typedef enum {

@@ -8,6 +8,7 @@
 
 typedef struct {
     const char *name;
+    const char *path;  /* NULL unless it is a file of the user's */
     const char *bytes; /* followed by a zero byte */
     char *storage;     /* the same bytes, which a reader may overwrite */
     size_t length;

@@ -86,6 +86,7 @@ Source *source_read(Context *ctx, const char *path)
     open_push(ctx, &file, path);
     Source *source = read_input(ctx, file.descriptor, path);
     cleanup_pop(ctx);
+    source->path = source->name;
     return source;
 }
 

@@ -29,6 +29,15 @@ void require_rank(const Builder *b, const Value *value, int rank, const char *ro
                    type_string(b->ctx, value->type));
 }
 
+void require_output_elements(const Builder *b, int index, const Value *result)
+{
+    if (!type_count(result->type))
+        diag_fatal(b->ctx, result->op ? result->op->loc : b->loc,
+                   "the model's output #%d is empty, of type %s; remove that output, or give the "
+                   "inputs a shape for which it has elements",
+                   index, type_string(b->ctx, result->type));
+}
+
 int checked_axis(const Builder *b, int64_t axis, int rank)
 {
     if (axis < -rank || axis >= rank)
@@ -168,5 +177,14 @@ Value *make_iota(const Builder *b, Elem elem, int64_t first, int64_t step, int64
     void *data = arena_alloc(b->ctx, (size_t)count + 1, (size_t)elem_bytes(elem));
     for (int64_t i = 0; i < count; i++)
         elem_store(elem, data, i, (Scalar){.i = first + i * step});
+    return tosa_const(b, attr_dense(b->ctx, type, data));
+}
+
+Value *make_reals(const Builder *b, Elem elem, Shape shape, const double *values)
+{
+    const Type *type = checked_type(b, elem, shape);
+    void *data = arena_alloc(b->ctx, (size_t)type_count(type) + 1, (size_t)elem_bytes(elem));
+    for (int64_t i = 0; i < type_count(type); i++)
+        elem_store(elem, data, i, (Scalar){.f = values[i]});
     return tosa_const(b, attr_dense(b->ctx, type, data));
 }

@@ -15,6 +15,11 @@ typedef struct {
 
 #define SHAPE(...) ((Shape){COUNT_OF(((int64_t[]){__VA_ARGS__})), {__VA_ARGS__}})
 
+typedef struct {
+    int count;
+    const int64_t *items;
+} Ints;
+
 Shape shape_of(const Value *value);
 void shape_append(const Builder *b, Shape *shape, int count, const int64_t *dims);
 void shape_push(const Builder *b, Shape *shape, int64_t extent);
@@ -27,6 +32,9 @@ const Type *checked_type(const Builder *b, Elem elem, Shape shape);
 
 _Noreturn void build_fail(const Builder *b, const char *format, ...) PRINTF_LIKE(2, 3);
 void require_rank(const Builder *b, const Value *value, int rank, const char *role);
+
+/* TOSA has no empty tensors. Those inside a model fold away, but an output cannot. */
+void require_output_elements(const Builder *b, int index, const Value *result);
 
 /* A negative axis counts from the end. */
 int checked_axis(const Builder *b, int64_t axis, int rank);
@@ -47,6 +55,7 @@ Value *folded_throughout(const Builder *b, Value *value);
 Value *make_splat(const Builder *b, Elem elem, Shape shape, double value);
 Value *make_scalar(const Builder *b, Elem elem, double value); /* of rank 0 */
 Value *make_ints(const Builder *b, Elem elem, Shape shape, const int64_t *values);
+Value *make_reals(const Builder *b, Elem elem, Shape shape, const double *values);
 Value *make_iota(const Builder *b, Elem elem, int64_t first, int64_t step, int64_t count);
 
 /* These broadcast as NumPy does, and widen integers for which TOSA lacks the op. The result has

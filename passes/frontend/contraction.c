@@ -12,7 +12,7 @@ void pad_to_same(const Builder *b, Sliding *window, const int64_t *extents)
         const int64_t stride = window->stride[a];
         if (stride < 1)
             build_fail(b, "it has the stride %" PRId64, stride);
-        const int64_t span = (window->kernel[a] - 1) * window->dilation[a] + 1;
+        const int64_t span = window_span(window, a);
         const int64_t total =
             max64((ceil_div(extents[a], stride) - 1) * stride + span - extents[a], 0);
         window->pad[2 * a] = total / 2;
@@ -28,7 +28,7 @@ static const Attr *ints(const Builder *b, int count, const int64_t *values)
 static Elem sum_elem(const Value *input)
 {
     const Elem elem = input->type->elem;
-    return elem_is_float(elem) ? elem : elem == ELEM_I16 ? ELEM_I48 : ELEM_I32;
+    return elem_is_float(elem) || elem == ELEM_I64 ? elem : elem == ELEM_I16 ? ELEM_I48 : ELEM_I32;
 }
 
 static const Attr *elem_attr(const Builder *b, Elem elem)
@@ -107,8 +107,23 @@ static Value *convolve_group(const Builder *b, Contraction c, const Sliding *win
     return convolve(b, window->axes == 3 ? TOSA_CONV3D : TOSA_CONV2D, &c, window);
 }
 
+/* Makes a convolution along one axis that of an image with one row, which is axis 1. */
+static Sliding as_one_row(const Builder *b, Contraction *c, const Sliding *w)
+{
+    require_rank(b, c->input, 3, "input");
+    require_rank(b, c->weights, 3, "weights");
+    c->input = make_unsqueeze(b, c->input, 1);
+    c->weights = make_unsqueeze(b, c->weights, 1);
+    return (Sliding){
+        2, {1, w->kernel[0]}, {1, w->stride[0]}, {1, w->dilation[0]}, {0, 0, w->pad[0], w->pad[1]}};
+}
+
 Value *make_convolution(const Builder *b, Contraction c, const Sliding *window)
 {
+    if (window->axes == 1) {
+        const Sliding row = as_one_row(b, &c, window);
+        return make_squeeze(b, make_convolution(b, c, &row), 1);
+    }
     const int last = window->axes + 1;
     require_rank(b, c.input, last + 1, "input");
     require_rank(b, c.weights, last + 1, "weights");
@@ -130,12 +145,46 @@ Value *make_convolution(const Builder *b, Contraction c, const Sliding *window)
     return make_concat(b, (int)groups, parts, last);
 }
 
-/* TOSA's own padding cuts off less than a kernel. */
+/* A plain convolution of the input with zeros between its elements, by the reversed weights. */
+static Value *convolve_spread(const Builder *b, Contraction c, const Sliding *window,
+                              const int64_t *extents)
+{
+    Sliding plain = *window;
+    const double zero = (double)c.input_zero_point;
+    for (int a = 0; a < window->axes; a++) {
+        const int64_t reach = window_span(window, a) - 1;
+        Value *x = make_spread(b, c.input, a + 1, window->stride[a] - 1, zero);
+        const int64_t lack = window->pad[2 * a] + extents[a] - x->type->dims[a + 1];
+        x = make_pad_along(b, x, a + 1, reach, max64(lack, 0), zero);
+        c.input = make_slice_along(b, x, a + 1, window->pad[2 * a], extents[a] + reach);
+        c.weights = make_reverse(b, c.weights, a + 1);
+        plain.stride[a] = 1;
+        plain.pad[2 * a] = plain.pad[2 * a + 1] = 0;
+    }
+    return make_convolution(b, c, &plain);
+}
+
+/* TOSA's own op has no groups or dilation, and its padding cuts off less than a kernel. */
+static bool is_tosa_transposed(const Contraction *c, const Sliding *window)
+{
+    for (int a = 0; a < window->axes; a++)
+        if (window->dilation[a] > 1 || window->pad[2 * a] >= window->kernel[a])
+            return false;
+    return window->axes == 2 && c->input->type->dims[3] == c->weights->type->dims[3];
+}
+
 Value *make_transposed_convolution(const Builder *b, Contraction c, const Sliding *window,
                                    const int64_t *extents)
 {
-    require_rank(b, c.input, 4, "input");
-    require_rank(b, c.weights, 4, "weights");
+    if (window->axes == 1) {
+        const Sliding row = as_one_row(b, &c, window);
+        return make_squeeze(b, make_transposed_convolution(b, c, &row, (int64_t[]){1, extents[0]}),
+                            1);
+    }
+    require_rank(b, c.input, window->axes + 2, "input");
+    require_rank(b, c.weights, window->axes + 2, "weights");
+    if (!is_tosa_transposed(&c, window))
+        return convolve_spread(b, c, window, extents);
     check_channels(b, &c, c.weights->type->dims[0]);
     Sliding outward = *window;
     for (int a = 0; a < 2; a++) {

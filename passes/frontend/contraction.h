@@ -13,6 +13,12 @@ typedef struct {
     int64_t pad[2 * MAX_SPATIAL_AXES]; /* before and after each axis */
 } Sliding;
 
+/* From the first element of a window to its last. */
+static inline int64_t window_span(const Sliding *window, int axis)
+{
+    return (window->kernel[axis] - 1) * window->dilation[axis] + 1;
+}
+
 /* Pads so that the result has ceil(extent / stride) places. An odd element goes after. */
 void pad_to_same(const Builder *b, Sliding *window, const int64_t *extents);
 

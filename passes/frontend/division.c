@@ -16,10 +16,11 @@ Value *make_divide(const Builder *b, Value *x, Value *y)
     return make_binary(b, TOSA_MUL, x, make_unary(b, TOSA_RECIPROCAL, y));
 }
 
-/* Veltkamp's split into two floats of 12 bits. */
+/* Veltkamp's split into two floats of half the bits. */
 static void split(const Builder *b, Value *x, Value **halves)
 {
-    Value *spread = make_binary(b, TOSA_ADD, x, make_with(b, TOSA_MUL, x, 0x1p12));
+    const double shift = x->type->elem == ELEM_F64 ? 0x1p27 : 0x1p12;
+    Value *spread = make_binary(b, TOSA_ADD, x, make_with(b, TOSA_MUL, x, shift));
     halves[0] = make_binary(b, TOSA_SUB, spread, make_binary(b, TOSA_SUB, spread, x));
     halves[1] = make_binary(b, TOSA_SUB, x, halves[0]);
 }
@@ -79,6 +80,16 @@ Value *make_floor_remainder(const Builder *b, Value *x, Value *y)
         remainder = divide_roughly(b, remainder, y).remainder;
     Value *is_over = signs_differ(b, remainder, y);
     return make_select(b, is_over, make_binary(b, TOSA_ADD, remainder, y), remainder);
+}
+
+Value *make_remainder(const Builder *b, Value *x, Value *y)
+{
+    if (!elem_is_float(x->type->elem))
+        return divide_roughly(b, x, y).remainder;
+    Value *magnitude = make_unary(b, TOSA_ABS, x);
+    magnitude = make_floor_remainder(b, magnitude, make_unary(b, TOSA_ABS, y));
+    Value *is_negative = make_from(b, TOSA_GREATER, 0, x);
+    return make_select(b, is_negative, make_unary(b, TOSA_NEGATE, magnitude), magnitude);
 }
 
 /* x - factor * divisor, for a factor of `bits`: the divisor is cut into pieces of the rest. */

@@ -8,12 +8,15 @@
 /* Integers are truncated. Floats are within 1.5 ulp. */
 Value *make_divide(const Builder *b, Value *x, Value *y);
 
-/* Of f32, rounded as a division instruction does, at some twenty operations. */
+/* Of f32 or f64, rounded as a division instruction does, at some twenty operations. */
 Value *make_exact_divide(const Builder *b, Value *x, Value *y);
 
-/* Of f32 or integers. The remainder has the divisor's sign. */
+/* Of f32, f64 or integers. The remainder has the divisor's sign. */
 Value *make_floor_divide(const Builder *b, Value *x, Value *y);
 Value *make_floor_remainder(const Builder *b, Value *x, Value *y);
+
+/* With the dividend's sign. */
+Value *make_remainder(const Builder *b, Value *x, Value *y);
 
 /* The f32 quotient x / divisor, rounded to a whole number with halves away from zero. The divisor
  * is positive, and the quotient's magnitude below 2^`bits`, at most 2^22. */

@@ -128,11 +128,14 @@ Value *make_truncation(const Builder *b, Value *x)
     return make_select(b, is_negative, above, make_unary(b, TOSA_FLOOR, x));
 }
 
-/* From 2^23 on, every f32 is whole. */
+/* From 2^23 on, every f32 is whole, and from 2^52 on every f64. */
 Value *make_round_to_even(const Builder *b, Value *x)
 {
-    Value *is_small = make_from(b, TOSA_GREATER, 0x1p23, make_unary(b, TOSA_ABS, x));
-    return make_select(b, is_small, make_cast(b, make_cast(b, x, ELEM_I32), x->type->elem), x);
+    const bool is_wide = x->type->elem == ELEM_F64;
+    Value *is_small =
+        make_from(b, TOSA_GREATER, is_wide ? 0x1p52 : 0x1p23, make_unary(b, TOSA_ABS, x));
+    Value *whole = make_cast(b, x, is_wide ? ELEM_I64 : ELEM_I32);
+    return make_select(b, is_small, make_cast(b, whole, x->type->elem), x);
 }
 
 Value *make_sqrt(const Builder *b, Value *x)

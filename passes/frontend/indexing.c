@@ -1,11 +1,12 @@
 #include "passes/frontend/indexing.h"
 
 #include "ir/print.h"
+#include "passes/frontend/control.h"
 #include "passes/frontend/layout.h"
 #include "passes/frontend/reduce.h"
+#include "support/integer.h"
 
-/* An i64 beyond 32 bits must stay out of range. */
-static Value *as_index(const Builder *b, Value *indices)
+Value *make_index(const Builder *b, Value *indices)
 {
     return make_cast(b, make_clamp(b, indices, INT32_MIN, INT32_MAX), ELEM_I32);
 }
@@ -40,7 +41,7 @@ Value *make_gather(const Builder *b, Value *x, Value *indices, int axis, int bat
     shape_append(b, &shape, axis, from.dims);
     shape_append(b, &shape, at.rank - batch_rank, at.dims + batch_rank);
     shape_append(b, &shape, from.rank - axis - 1, from.dims + axis + 1);
-    return make_reshape(b, gather_rows(b, x, as_index(b, indices), axis, batch_rank), shape);
+    return make_reshape(b, gather_rows(b, x, make_index(b, indices), axis, batch_rank), shape);
 }
 
 /* Row-major offsets among the first `count` axes of `x`, for coordinates on the last axis. */
@@ -52,6 +53,19 @@ static Value *flat_offsets(const Builder *b, const Value *x, Value *coordinates,
     Value *terms =
         make_binary(b, TOSA_MUL, coordinates, make_ints(b, ELEM_I32, SHAPE(count), strides));
     return make_reduction(b, TOSA_REDUCE_SUM, terms, axis_bit(terms->type->rank - 1), false);
+}
+
+/* The same, but -1 if a coordinate is out of range, which could otherwise name another row. */
+static Value *checked_offsets(const Builder *b, const Value *x, Value *coordinates, int count)
+{
+    if (count == 1)
+        return flat_offsets(b, x, coordinates, count);
+    Value *last = make_with(b, TOSA_SUB, make_ints(b, ELEM_I32, SHAPE(count), x->type->dims), 1);
+    Value *inside = make_binary(b, TOSA_MINIMUM, make_with(b, TOSA_MAXIMUM, coordinates, 0), last);
+    Value *fits = make_binary(b, TOSA_EQUAL, inside, coordinates);
+    fits = make_reduction(b, TOSA_REDUCE_ALL, fits, axis_bit(fits->type->rank - 1), false);
+    Value *offsets = flat_offsets(b, x, inside, count);
+    return make_select(b, fits, offsets, make_scalar(b, ELEM_I32, -1));
 }
 
 /* Coordinates in the first axes of a tensor, as numbers of the rows that its other axes make. */
@@ -67,7 +81,7 @@ static Rows rows_at(const Builder *b, const Value *x, Value *indices)
     if (depth < 1 || depth > x->type->rank)
         build_fail(b, "%s holds no coordinates in %s", type_string(b->ctx, indices->type),
                    type_string(b->ctx, x->type));
-    return (Rows){flat_offsets(b, x, as_index(b, indices), (int)depth),
+    return (Rows){checked_offsets(b, x, make_index(b, indices), (int)depth),
                   extent_product(x, 0, (int)depth), extent_product(x, (int)depth, x->type->rank),
                   (int)depth};
 }
@@ -97,26 +111,51 @@ Value *make_scatter_nd(const Builder *b, Value *x, Value *indices, Value *update
     return scatter_rows(b, x, rows_at(b, x, indices), updates);
 }
 
-/* Each update first becomes the sum of all that go to its row, so their order does not matter. */
-Value *make_scatter_sum(const Builder *b, Value *x, Value *indices, Value *updates)
+Value *make_scatter_combining(const Builder *b, TosaCode code, Value *x, Value *indices,
+                              Value *updates)
 {
-    const Rows rows = rows_at(b, x, indices);
+    Rows rows = rows_at(b, x, indices);
     const int64_t count = type_count(rows.numbers->type);
-    Value *own = make_reshape(b, rows.numbers, SHAPE(count, 1, 1));
-    Value *meets = make_binary(b, TOSA_EQUAL, own, make_reshape(b, own, SHAPE(1, count, 1)));
-    updates = make_reshape(b, updates, SHAPE(1, count, rows.width));
-    Value *terms = make_select(b, meets, updates, make_scalar(b, x->type->elem, 0));
-    Value *sums = make_reduction(b, TOSA_REDUCE_SUM, terms, axis_bit(1), false);
-    Value *old = make_reshape(b, make_gather_nd(b, x, indices), shape_of(sums));
-    return scatter_rows(b, x, rows, make_binary(b, TOSA_ADD, old, sums));
+    Value *numbers = make_reshape(b, rows.numbers, SHAPE(count));
+    updates = make_reshape(b, updates, SHAPE(count, rows.width));
+    if (!type_count(updates->type))
+        return x;
+    Value *table = make_reshape(b, x, SHAPE(rows.count, rows.width));
+    const CountedLoop loop = begin_counted(b, count, 1, &table);
+    rows.numbers = make_gather(&loop.b, numbers, loop.index, 0, 0);
+    Value *old = make_gather(&loop.b, loop.carried[0], rows.numbers, 0, 0);
+    Value *row = make_binary(&loop.b, code, old, make_gather(&loop.b, updates, loop.index, 0, 0));
+    loop.carried[0] = scatter_rows(&loop.b, loop.carried[0], rows, row);
+    return make_reshape(b, end_counted(&loop, NULL)[0], shape_of(x));
+}
+
+Value *make_frames(const Builder *b, Value *x, int axis, Framing f)
+{
+    Value *starts = make_positions(b, ELEM_I32, 2, 0, f.count);
+    starts = make_with(b, TOSA_MUL, starts, (double)f.step);
+    Value *places = make_with(b, TOSA_MUL, make_count(b, ELEM_I32, f.length), (double)f.dilation);
+    return make_gather(b, x, make_binary(b, TOSA_ADD, starts, places), axis, 0);
 }
 
 Value *make_dynamic_slice(const Builder *b, Value *x, int axis, Value *start, int64_t step,
                           int64_t count)
 {
-    start = make_reshape(b, as_index(b, start), SHAPE(1));
+    start = make_reshape(b, make_index(b, start), SHAPE(1));
     Value *indices = make_binary(b, TOSA_ADD, start, make_iota(b, ELEM_I32, 0, step, count));
     return make_gather(b, x, indices, axis, 0);
+}
+
+Value *make_count(const Builder *b, Elem elem, int64_t count)
+{
+    enum { ROW = 1 << 15 };
+    const Elem whole = elem_is_float(elem) ? ELEM_I32 : elem;
+    if (count <= ROW)
+        return make_cast(b, make_iota(b, whole, 0, 1, count), elem);
+    const int64_t rows = ceil_div(count, ROW);
+    Value *starts = make_unsqueeze(b, make_iota(b, whole, 0, ROW, rows), 1);
+    Value *all = make_binary(b, TOSA_ADD, starts, make_iota(b, whole, 0, 1, ROW));
+    return make_cast(b, make_slice_along(b, make_reshape(b, all, SHAPE(rows * ROW)), 0, 0, count),
+                     elem);
 }
 
 Value *make_positions(const Builder *b, Elem elem, int rank, int axis, int64_t count)
@@ -124,7 +163,7 @@ Value *make_positions(const Builder *b, Elem elem, int rank, int axis, int64_t c
     Shape shape = {0};
     for (int d = 0; d < rank; d++)
         shape_push(b, &shape, d == axis ? count : 1);
-    return make_reshape(b, make_iota(b, elem, 0, 1, count), shape);
+    return make_reshape(b, make_count(b, elem, count), shape);
 }
 
 /* The last axes, which the update fills, make the rows of a scatter. */
@@ -132,7 +171,7 @@ Value *make_update_slice(const Builder *b, Value *x, Value *update, Value *start
 {
     const Shape whole = shape_of(x);
     require_rank(b, update, whole.rank, "update");
-    starts = make_reshape(b, as_index(b, starts), SHAPE(whole.rank));
+    starts = make_reshape(b, make_index(b, starts), SHAPE(whole.rank));
     int64_t slack[MAX_RANK] = {0};
     int depth = 0;
     for (int d = 0; d < whole.rank; d++) {

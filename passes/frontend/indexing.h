@@ -4,6 +4,9 @@
 
 #include "passes/frontend/build.h"
 
+/* As i32. An i64 beyond 32 bits stays out of range. */
+Value *make_index(const Builder *b, Value *indices);
+
 /* The shape of `indices` takes the place of `axis`. Their first `batch_rank` axes are those of
  * `x`. An index out of range is an error at run time. */
 Value *make_gather(const Builder *b, Value *x, Value *indices, int axis, int batch_rank);
@@ -11,10 +14,19 @@ Value *make_gather(const Builder *b, Value *x, Value *indices, int axis, int bat
 /* The last axis of `indices` holds coordinates in the first axes of `x`. */
 Value *make_gather_nd(const Builder *b, Value *x, Value *indices);
 
-/* `x` with the rows at such coordinates replaced by `updates`, or increased by them. Only a sum
- * may name a row twice, and its work grows with the square of their number. */
+/* `x` with the rows at such coordinates replaced by `updates`, or combined with them by a binary
+ * op. Only the second may name a row twice, and so it is a loop over the updates. */
 Value *make_scatter_nd(const Builder *b, Value *x, Value *indices, Value *updates);
-Value *make_scatter_sum(const Builder *b, Value *x, Value *indices, Value *updates);
+Value *make_scatter_combining(const Builder *b, TosaCode code, Value *x, Value *indices,
+                              Value *updates);
+
+typedef struct {
+    int64_t count, step;      /* of the frames */
+    int64_t length, dilation; /* of each */
+} Framing;
+
+/* Replaces the axis by two: the frame, and the place in it. */
+Value *make_frames(const Builder *b, Value *x, int axis, Framing framing);
 
 /* `start` has one element. */
 Value *make_dynamic_slice(const Builder *b, Value *x, int axis, Value *start, int64_t step,
@@ -23,7 +35,10 @@ Value *make_dynamic_slice(const Builder *b, Value *x, int axis, Value *start, in
 /* `x` with `update` written at `starts`, a vector, moved as far as it must be to fit. */
 Value *make_update_slice(const Builder *b, Value *x, Value *update, Value *starts);
 
-/* 0 to count - 1 along `axis` of a tensor of this rank, whose other extents are 1. */
+/* 0 to count - 1, of any type. A long one is computed from two short ones. */
+Value *make_count(const Builder *b, Elem elem, int64_t count);
+
+/* The same, along `axis` of a tensor of this rank, whose other extents are 1. */
 Value *make_positions(const Builder *b, Elem elem, int rank, int axis, int64_t count);
 
 #endif

@@ -66,6 +66,16 @@ Value *make_transpose(const Builder *b, Value *x, Shape order)
                    ATTRS({"perms", attr_ints(b->ctx, ELEM_I32, order.rank, order.dims)}), x);
 }
 
+Value *make_moved_axis(const Builder *b, Value *x, int from, int to)
+{
+    Shape order = {.rank = x->type->rank};
+    for (int d = 0, other = 0; d < order.rank; d++) {
+        other += d != to && other == from;
+        order.dims[d] = d == to ? from : other++;
+    }
+    return make_transpose(b, x, order);
+}
+
 Value *make_reverse(const Builder *b, Value *x, int axis)
 {
     return MAKE_OP(b, TOSA_REVERSE, x->type->elem, axis_attr(b, axis), x);
@@ -208,19 +218,71 @@ Value *make_pad_along(const Builder *b, Value *x, int axis, int64_t before, int6
     return make_pad(b, x, padding, make_scalar(b, x->type->elem, fill));
 }
 
-Value *make_mirror_pad(const Builder *b, Value *x, const int64_t *padding, bool repeats_edge)
+Value *make_spread(const Builder *b, Value *x, int axis, int64_t gap, double fill)
+{
+    const int64_t extent = x->type->dims[axis];
+    if (!gap || extent < 2)
+        return x;
+    Value *rows = make_pad_along(b, make_unsqueeze(b, x, axis + 1), axis + 1, 0, gap, fill);
+    rows = make_reshape(b, rows, spliced(b, x, axis, 1, SHAPE(extent * (gap + 1))));
+    return make_slice_along(b, rows, axis, 0, extent * (gap + 1) - gap);
+}
+
+static Value *mirror_axis(const Builder *b, Value *x, int axis, const int64_t *amounts,
+                          bool repeats_edge)
 {
     const int skipped = !repeats_edge;
-    for (int axis = 0; axis < x->type->rank; axis++) {
-        const int64_t before = padding[2 * axis];
-        const int64_t after = padding[2 * axis + 1];
-        const int64_t reach = max64(x->type->dims[axis] - skipped, 0);
-        if (min64(before, after) < 0 || max64(before, after) > reach)
-            build_fail(b, "axis %d of %s cannot be mirrored by %" PRId64 " and %" PRId64, axis,
-                       type_string(b->ctx, x->type), before, after);
-        Value *head = make_strided_slice(b, x, axis, before - 1 + skipped, -1, before);
-        Value *tail = make_strided_slice(b, x, axis, reach - 1, -1, after);
-        x = make_concat(b, 3, (Value *[]){head, x, tail}, axis);
-    }
+    const int64_t before = amounts[0];
+    const int64_t after = amounts[1];
+    const int64_t reach = max64(x->type->dims[axis] - skipped, 0);
+    if (min64(before, after) < 0 || max64(before, after) > reach)
+        build_fail(b, "axis %d of %s cannot be mirrored by %" PRId64 " and %" PRId64, axis,
+                   type_string(b->ctx, x->type), before, after);
+    Value *head = make_strided_slice(b, x, axis, before - 1 + skipped, -1, before);
+    Value *tail = make_strided_slice(b, x, axis, reach - 1, -1, after);
+    return make_concat(b, 3, (Value *[]){head, x, tail}, axis);
+}
+
+Value *make_mirror_pad(const Builder *b, Value *x, const int64_t *padding, bool repeats_edge)
+{
+    for (int axis = 0; axis < x->type->rank; axis++)
+        x = mirror_axis(b, x, axis, &padding[2 * axis], repeats_edge);
+    return x;
+}
+
+/* `count` elements of `period`, which repeats along the axis, from `start` on. */
+static Value *repeated(const Builder *b, Value *period, int axis, int64_t start, int64_t count)
+{
+    const int64_t length = period->type->dims[axis];
+    start -= floor_div(start, length) * length;
+    Shape copies = shape_of(period);
+    for (int d = 0; d < copies.rank; d++)
+        copies.dims[d] = d == axis ? ceil_div(start + count, length) : 1;
+    return make_slice_along(b, make_tile(b, period, copies), axis, start, count);
+}
+
+static Value *extend_axis(const Builder *b, Value *x, int axis, const int64_t *amounts,
+                          Extension how)
+{
+    const int64_t extent = x->type->dims[axis];
+    if (!extent || max64(amounts[0], amounts[1]) > INT32_MAX)
+        build_fail(b, "axis %d of %s cannot be extended by %" PRId64 " and %" PRId64, axis,
+                   type_string(b->ctx, x->type), amounts[0], amounts[1]);
+    if (how == EXTEND_MIRRORED && max64(amounts[0], amounts[1]) < extent)
+        return mirror_axis(b, x, axis, amounts, false);
+    Value *before = how == EXTEND_EDGE ? make_slice_along(b, x, axis, 0, 1) : x;
+    if (how == EXTEND_MIRRORED)
+        before = mirror_axis(b, x, axis, (int64_t[]){0, max64(extent - 2, 0)}, false);
+    Value *after = how == EXTEND_EDGE ? make_slice_along(b, x, axis, extent - 1, 1) : before;
+    before = repeated(b, before, axis, -amounts[0], amounts[0]);
+    after = repeated(b, after, axis, extent, amounts[1]);
+    return make_concat(b, 3, (Value *[]){before, x, after}, axis);
+}
+
+Value *make_extension(const Builder *b, Value *x, const int64_t *padding, Extension how)
+{
+    for (int axis = 0; axis < x->type->rank; axis++)
+        if (padding[2 * axis] || padding[2 * axis + 1])
+            x = extend_axis(b, x, axis, &padding[2 * axis], how);
     return x;
 }

@@ -11,6 +11,7 @@ Value *make_squeeze(const Builder *b, Value *x, int axis);
 
 /* `order` holds, for each axis of the result, that of `x`. */
 Value *make_transpose(const Builder *b, Value *x, Shape order);
+Value *make_moved_axis(const Builder *b, Value *x, int from, int to);
 Value *make_reverse(const Builder *b, Value *x, int axis);
 Value *make_tile(const Builder *b, Value *x, Shape copies);
 Value *make_broadcast(const Builder *b, Value *x, Shape shape);
@@ -28,6 +29,9 @@ Value *make_strided_slice(const Builder *b, Value *x, int axis, int64_t start, i
 Value *make_concat(const Builder *b, int count, Value *const *parts, int axis);
 Value *make_stack(const Builder *b, int count, Value *const *parts, int axis); /* on a new axis */
 
+/* Puts `gap` copies of `fill` after each element of the axis but the last. */
+Value *make_spread(const Builder *b, Value *x, int axis, int64_t gap, double fill);
+
 /* `padding` holds the amounts before and after each axis; `fill` has one element. */
 Value *make_pad(const Builder *b, Value *x, const int64_t *padding, Value *fill);
 Value *make_pad_along(const Builder *b, Value *x, int axis, int64_t before, int64_t after,
@@ -35,5 +39,9 @@ Value *make_pad_along(const Builder *b, Value *x, int axis, int64_t before, int6
 
 /* Pads with a mirror image, which starts with the edge itself if `repeats_edge`. */
 Value *make_mirror_pad(const Builder *b, Value *x, const int64_t *padding, bool repeats_edge);
+
+/* Pads with elements of `x`, by any amount: mirrored about the edge, the edge, or the other end. */
+typedef enum { EXTEND_MIRRORED, EXTEND_EDGE, EXTEND_WRAPPED } Extension;
+Value *make_extension(const Builder *b, Value *x, const int64_t *padding, Extension how);
 
 #endif

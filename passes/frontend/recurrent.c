@@ -44,21 +44,14 @@ Value *make_gate_slice(const Builder *b, Value *gates, Gate gate, int64_t units)
     return make_slice_along(b, gates, 1, gates->type->dims[1] - (GATE_COUNT - gate) * units, units);
 }
 
-static Value *normalized(const Builder *b, Value *x)
-{
-    x = make_binary(b, TOSA_SUB, x, make_mean(b, x, axis_bit(1), true));
-    Value *variance = make_mean(b, make_binary(b, TOSA_MUL, x, x), axis_bit(1), true);
-    return make_binary(b, TOSA_MUL, x,
-                       make_unary(b, TOSA_RSQRT, make_with(b, TOSA_ADD, variance, NORM_EPSILON)));
-}
-
 static Value *open_gate(const Builder *b, const Lstm *lstm, Gate gate, Value *sums, Value *cell)
 {
     Value *x = make_gate_slice(b, sums, gate, cell->type->dims[1]);
     if (lstm->peepholes[gate])
         x = make_binary(b, TOSA_ADD, x, make_binary(b, TOSA_MUL, cell, lstm->peepholes[gate]));
     if (lstm->norm_weights[gate]) {
-        x = make_binary(b, TOSA_MUL, normalized(b, x), lstm->norm_weights[gate]);
+        x = make_moments(b, x, axis_bit(1), NORM_EPSILON).normalized;
+        x = make_binary(b, TOSA_MUL, x, lstm->norm_weights[gate]);
         x = make_binary(b, TOSA_ADD, x, lstm->biases[gate]);
     }
     return gate == GATE_CELL ? lstm->activate(b, x, lstm->user) : make_unary(b, TOSA_SIGMOID, x);

@@ -1,6 +1,17 @@
 #include "passes/frontend/reduce.h"
 
+#include <math.h>
+
+#include "passes/frontend/functions.h"
 #include "passes/frontend/layout.h"
+
+Axes axes_in(Shape listed)
+{
+    Axes axes = 0;
+    for (int i = 0; i < listed.rank; i++)
+        axes |= axis_bit((int)listed.dims[i]);
+    return axes;
+}
 
 int64_t reduced_count(const Value *x, Axes axes)
 {
@@ -49,28 +60,39 @@ Value *make_argmax(const Builder *b, Value *x, int axis)
     return MAKE_OP(b, TOSA_ARGMAX, ELEM_I32, ATTRS({"axis", attr_int(b->ctx, ELEM_I32, axis)}), x);
 }
 
-/* The complement reverses the order of integers, and cannot overflow. */
+/* The complement of an integer cannot overflow. */
+Value *make_reversed_order(const Builder *b, Value *x)
+{
+    return make_unary(b, elem_is_float(x->type->elem) ? TOSA_NEGATE : TOSA_BITWISE_NOT, x);
+}
+
 Value *make_argmin(const Builder *b, Value *x, int axis)
 {
-    const TosaCode reversal = elem_is_float(x->type->elem) ? TOSA_NEGATE : TOSA_BITWISE_NOT;
-    return make_argmax(b, make_unary(b, reversal, x), axis);
+    return make_argmax(b, make_reversed_order(b, x), axis);
 }
 
-/* Moves the elements on by `distance`, or back if `is_reversed`. Zeros come in. */
-static Value *delayed(const Builder *b, Value *x, int axis, int64_t distance, bool is_reversed)
+/* Moves the elements on by `distance`, or back if `is_reversed`. What comes in changes nothing. */
+static Value *delayed(const Builder *b, Running how, Value *x, int axis, int64_t distance,
+                      bool is_reversed)
 {
+    const double neutral = how == RUNNING_LOG_SUM_EXP ? -INFINITY : how == RUNNING_PRODUCT;
     const int64_t back = is_reversed ? distance : 0;
     Value *kept = make_slice_along(b, x, axis, back, x->type->dims[axis] - distance);
-    return make_pad_along(b, kept, axis, distance - back, back, 0);
+    return make_pad_along(b, kept, axis, distance - back, back, neutral);
 }
 
-/* Each step doubles the number of elements in every sum. */
-Value *make_cumsum(const Builder *b, Value *x, int axis, bool is_exclusive, bool is_reversed)
+/* Each step doubles the number of elements in every result. */
+Value *make_running(const Builder *b, Running how, Value *x, int axis, bool is_exclusive,
+                    bool is_reversed)
 {
     if (is_exclusive && x->type->dims[axis])
-        x = delayed(b, x, axis, 1, is_reversed);
-    for (int64_t distance = 1; distance < x->type->dims[axis]; distance *= 2)
-        x = make_binary(b, TOSA_ADD, x, delayed(b, x, axis, distance, is_reversed));
+        x = delayed(b, how, x, axis, 1, is_reversed);
+    for (int64_t distance = 1; distance < x->type->dims[axis]; distance *= 2) {
+        Value *earlier = delayed(b, how, x, axis, distance, is_reversed);
+        x = how == RUNNING_LOG_SUM_EXP
+                ? make_log_add_exp(b, x, earlier)
+                : make_binary(b, how == RUNNING_SUM ? TOSA_ADD : TOSA_MUL, x, earlier);
+    }
     return x;
 }
 
@@ -98,4 +120,25 @@ Value *make_log_softmax(const Builder *b, Value *x, int axis)
     Value *sum =
         make_reduction(b, TOSA_REDUCE_SUM, make_unary(b, TOSA_EXP, x), axis_bit(axis), true);
     return make_binary(b, TOSA_SUB, x, make_unary(b, TOSA_LOG, sum));
+}
+
+static Value *inverse_root(const Builder *b, Value *mean_square, double epsilon)
+{
+    return make_unary(b, TOSA_RSQRT, make_with(b, TOSA_ADD, mean_square, epsilon));
+}
+
+Moments make_moments(const Builder *b, Value *x, Axes axes, double epsilon)
+{
+    Moments m = {.mean = make_mean(b, x, axes, true)};
+    m.centered = make_binary(b, TOSA_SUB, x, m.mean);
+    m.variance = make_mean(b, make_square(b, m.centered), axes, true);
+    m.inverse_deviation = inverse_root(b, m.variance, epsilon);
+    m.normalized = make_binary(b, TOSA_MUL, m.centered, m.inverse_deviation);
+    return m;
+}
+
+Value *make_rms_normalized(const Builder *b, Value *x, Axes axes, double epsilon)
+{
+    Value *mean_square = make_mean(b, make_square(b, x), axes, true);
+    return make_binary(b, TOSA_MUL, x, inverse_root(b, mean_square, epsilon));
 }

@@ -11,22 +11,47 @@ static inline Axes axis_bit(int axis)
     return (Axes)1 << axis;
 }
 
+static inline Axes axes_from(int first, int end)
+{
+    return axis_bit(end) - axis_bit(first);
+}
+
+Axes axes_in(Shape listed);
+
 /* How many elements go into each result. */
 int64_t reduced_count(const Value *x, Axes axes);
 
 /* `code` is one of TOSA's reductions. */
 Value *make_reduction(const Builder *b, TosaCode code, Value *x, Axes axes, bool keeps_rank);
 
+/* Numbers that compare the other way round. Twice gives `x` again. */
+Value *make_reversed_order(const Builder *b, Value *x);
+
 /* The index, in i32, of the first of the greatest or the least elements. */
 Value *make_argmax(const Builder *b, Value *x, int axis);
 Value *make_argmin(const Builder *b, Value *x, int axis);
 
-/* Running sums. An exclusive one leaves out the element itself. */
-Value *make_cumsum(const Builder *b, Value *x, int axis, bool is_exclusive, bool is_reversed);
+typedef enum { RUNNING_SUM, RUNNING_PRODUCT, RUNNING_LOG_SUM_EXP } Running;
+
+/* Of each element and those before it. An exclusive one leaves out the element itself. */
+Value *make_running(const Builder *b, Running how, Value *x, int axis, bool is_exclusive,
+                    bool is_reversed);
 
 /* These are of floats. */
 Value *make_mean(const Builder *b, Value *x, Axes axes, bool keeps_rank);
 Value *make_softmax(const Builder *b, Value *x, int axis);
 Value *make_log_softmax(const Builder *b, Value *x, int axis);
+
+/* The statistics keep the rank. */
+typedef struct {
+    Value *mean, *variance;
+    Value *inverse_deviation; /* 1 / sqrt(variance + epsilon) */
+    Value *centered, *normalized;
+} Moments;
+
+Moments make_moments(const Builder *b, Value *x, Axes axes, double epsilon);
+
+/* x / sqrt(the mean of its squares + epsilon). */
+Value *make_rms_normalized(const Builder *b, Value *x, Axes axes, double epsilon);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "ir/print.h"
 #include "passes/frontend/control.h"
+#include "passes/frontend/conversion.h"
 #include "passes/frontend/division.h"
 #include "passes/frontend/indexing.h"
 #include "passes/frontend/layout.h"
@@ -20,7 +21,7 @@ static Value *along_rows(const Builder *b, TosaCode code, Value *x)
 static Value *sort_keys(const Builder *b, Value *x)
 {
     if (!elem_is_float(x->type->elem))
-        return make_cast(b, x, ELEM_I32);
+        return make_widened(b, x);
     Value *is_number = make_binary(b, TOSA_EQUAL, x, x);
     return make_select(b, is_number, x, make_scalar(b, x->type->elem, INFINITY));
 }
@@ -33,10 +34,8 @@ static Value *ranked_indices(const Builder *b, Value *keys, int64_t k)
     const Elem elem = keys->type->elem;
     const int64_t rows = keys->type->dims[0];
     const int64_t count = keys->type->dims[1];
-    const bool is_float = elem_is_float(elem);
     Value *initial[CARRIED];
-    initial[LAST_KEY] =
-        make_splat(b, elem, SHAPE(rows, 1), is_float ? INFINITY : (double)INT32_MAX);
+    initial[LAST_KEY] = make_broadcast(b, make_highest(b, elem), SHAPE(rows, 1));
     initial[LAST_INDEX] = make_splat(b, ELEM_I32, SHAPE(rows, 1), -1);
     initial[INDICES] = make_splat(b, ELEM_I32, SHAPE(k, rows), 0);
     const CountedLoop loop = begin_counted(b, k, CARRIED, initial);
@@ -48,7 +47,7 @@ static Value *ranked_indices(const Builder *b, Value *keys, int64_t k)
     Value *is_tied = make_binary(b, TOSA_EQUAL, at[LAST_KEY], keys);
     Value *is_left =
         make_select(b, is_tied, is_later, make_binary(b, TOSA_GREATER, at[LAST_KEY], keys));
-    Value *lowest = make_scalar(b, elem, is_float ? -INFINITY : (double)INT32_MIN);
+    Value *lowest = make_lowest(b, elem);
     at[LAST_KEY] = along_rows(b, TOSA_REDUCE_MAX, make_select(b, is_left, keys, lowest));
     Value *is_best = make_binary(b, TOSA_EQUAL, at[LAST_KEY], keys);
     is_best = make_binary(b, TOSA_LOGICAL_AND, is_left, is_best);

@@ -9,7 +9,7 @@ typedef struct {
     Value *values, *indices;
 } Selection;
 
-/* The `k` greatest floats, or integers of at most 32 bits. Of equal ones the first comes first, and
+/* The `k` greatest numbers. Of equal ones the first comes first, and
  * NaN ranks with infinity. */
 Selection make_top_k(const Builder *b, Value *x, int64_t k);
 

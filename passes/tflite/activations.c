@@ -1,6 +1,7 @@
 /* Functions of one float. */
 #include <math.h>
 
+#include "passes/frontend/functions.h"
 #include "passes/tflite/rules.h"
 
 Value *tfl_unary(const Layer *l)
@@ -23,47 +24,31 @@ Value *tfl_relu(const Layer *l)
                       (double)quantize_real(q, real[1]));
 }
 
-static Value *if_negative(const Layer *l, Value *then)
-{
-    return make_select(l->b, make_from(l->b, TOSA_GREATER, 0, l->in[0]), then, l->in[0]);
-}
-
 Value *tfl_leaky_relu(const Layer *l)
 {
-    return if_negative(l, make_with(l->b, TOSA_MUL, l->in[0], layer_float(l, "alpha")));
+    Value *x = l->in[0];
+    return make_if_negative(l->b, x, make_with(l->b, TOSA_MUL, x, layer_float(l, "alpha")));
 }
 
 Value *tfl_prelu(const Layer *l)
 {
-    return if_negative(l, make_binary(l->b, TOSA_MUL, l->in[0], real_operand(l, 1)));
+    Value *x = l->in[0];
+    return make_if_negative(l->b, x, make_binary(l->b, TOSA_MUL, x, real_operand(l, 1)));
 }
 
 Value *tfl_elu(const Layer *l)
 {
-    return if_negative(l, make_with(l->b, TOSA_SUB, make_unary(l->b, TOSA_EXP, l->in[0]), 1));
+    return make_elu(l->b, l->in[0], 1);
 }
 
 Value *tfl_gelu(const Layer *l)
 {
-    const Builder *b = l->b;
-    Value *x = l->in[0];
-    Value *step = NULL;
-    if (layer_int(l, "approximate")) {
-        const double slope = sqrt(2 / M_PI);
-        Value *bend = make_with(b, TOSA_MUL, make_binary(b, TOSA_MUL, x, x), 0.044715 * slope);
-        step = make_unary(b, TOSA_TANH,
-                          make_binary(b, TOSA_MUL, x, make_with(b, TOSA_ADD, bend, slope)));
-    } else {
-        step = make_unary(b, TOSA_ERF, make_with(b, TOSA_MUL, x, M_SQRT1_2));
-    }
-    step = make_with(b, TOSA_ADD, step, 1);
-    return make_binary(b, TOSA_MUL, make_with(b, TOSA_MUL, x, 0.5), step);
+    return make_gelu(l->b, l->in[0], layer_int(l, "approximate"));
 }
 
 Value *tfl_hard_swish(const Layer *l)
 {
-    Value *step = make_clamp(l->b, make_with(l->b, TOSA_ADD, l->in[0], 3), 0, 6);
-    return make_with(l->b, TOSA_MUL, make_binary(l->b, TOSA_MUL, l->in[0], step), 1.0 / 6);
+    return make_hard_swish(l->b, l->in[0]);
 }
 
 Value *tfl_round(const Layer *l)
@@ -73,10 +58,7 @@ Value *tfl_round(const Layer *l)
 
 Value *tfl_sign(const Layer *l)
 {
-    const Elem elem = l->in[0]->type->elem;
-    Value *above = make_cast(l->b, make_with(l->b, TOSA_GREATER, l->in[0], 0), elem);
-    Value *below = make_cast(l->b, make_from(l->b, TOSA_GREATER, 0, l->in[0]), elem);
-    return make_binary(l->b, TOSA_SUB, above, below);
+    return make_sign(l->b, l->in[0]);
 }
 
 Value *tfl_sqrt(const Layer *l)
@@ -86,5 +68,5 @@ Value *tfl_sqrt(const Layer *l)
 
 Value *tfl_square(const Layer *l)
 {
-    return make_binary(l->b, TOSA_MUL, l->in[0], l->in[0]);
+    return make_square(l->b, l->in[0]);
 }

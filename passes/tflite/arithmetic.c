@@ -1,8 +1,8 @@
 /* Elementwise operators of several floats, plain integers or booleans. */
-#include <math.h>
 #include <string.h>
 
 #include "passes/frontend/division.h"
+#include "passes/frontend/functions.h"
 #include "passes/tflite/rules.h"
 
 Value *tfl_binary(const Layer *l)
@@ -80,41 +80,7 @@ Value *tfl_select_v2(const Layer *l)
     return make_select(l->b, l->in[0], l->in[1], l->in[2]);
 }
 
-/* Of t in [0, 1]. Newton's steps solve sin(a) = t cos(a), and each triples the right digits. */
-static Value *arctangent(const Builder *b, Value *t)
-{
-    Value *angle = make_with(b, TOSA_MUL, t, M_PI_4);
-    for (int step = 0; step < 2; step++) {
-        Value *sine = make_unary(b, TOSA_SIN, angle);
-        Value *cosine = make_unary(b, TOSA_COS, angle);
-        Value *error = make_binary(b, TOSA_SUB, sine, make_binary(b, TOSA_MUL, t, cosine));
-        Value *slope = make_binary(b, TOSA_ADD, cosine, make_binary(b, TOSA_MUL, t, sine));
-        angle = make_binary(b, TOSA_SUB, angle, make_divide(b, error, slope));
-    }
-    return angle;
-}
-
-static Value *reflected_if(const Builder *b, Value *condition, double sum, Value *angle)
-{
-    return make_select(b, condition, make_from(b, TOSA_SUB, sum, angle), angle);
-}
-
-/* Minus zero counts, as its reciprocal shows. */
-static Value *has_minus_sign(const Builder *b, Value *x)
-{
-    Value *reciprocal = make_unary(b, TOSA_RECIPROCAL, x);
-    return make_from(b, TOSA_GREATER, 0, make_binary(b, TOSA_ADD, x, reciprocal));
-}
-
 Value *tfl_atan2(const Layer *l)
 {
-    const Builder *b = l->b;
-    Value *rise = make_unary(b, TOSA_ABS, l->in[0]);
-    Value *run = make_unary(b, TOSA_ABS, l->in[1]);
-    Value *least = make_binary(b, TOSA_MINIMUM, rise, run);
-    Value *ratio = make_divide(b, least, make_binary(b, TOSA_MAXIMUM, rise, run));
-    Value *angle = arctangent(b, make_select(b, make_with(b, TOSA_EQUAL, least, 0), least, ratio));
-    angle = reflected_if(b, make_binary(b, TOSA_GREATER, rise, run), M_PI_2, angle);
-    angle = reflected_if(b, has_minus_sign(b, l->in[1]), M_PI, angle);
-    return reflected_if(b, has_minus_sign(b, l->in[0]), 0, angle);
+    return make_atan2(l->b, l->in[0], l->in[1]);
 }

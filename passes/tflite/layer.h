@@ -92,11 +92,6 @@ Value *real_operand(const Layer *l, int index); /* NULL if it is left out */
 /* Whether the result has the quantization that an integer kernel takes for granted. */
 bool result_is_quantized_as(const Layer *l, float scale, int64_t zero_point);
 
-typedef struct {
-    int count;
-    const int64_t *items;
-} Ints;
-
 /* An operand that must be integers known at compile time. `role` names it in messages. */
 Ints known_ints(const Layer *l, int index, const char *role);
 Ints known_ints_of_count(const Layer *l, int index, const char *role, int count);

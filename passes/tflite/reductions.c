@@ -88,6 +88,6 @@ Value *tfl_arg_min(const Layer *l)
 
 Value *tfl_cumsum(const Layer *l)
 {
-    return make_cumsum(l->b, l->in[0], known_axis(l, 1, l->in[0]->type->rank),
-                       layer_int(l, "exclusive"), layer_int(l, "reverse"));
+    return make_running(l->b, RUNNING_SUM, l->in[0], known_axis(l, 1, l->in[0]->type->rank),
+                        layer_int(l, "exclusive"), layer_int(l, "reverse"));
 }

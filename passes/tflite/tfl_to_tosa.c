@@ -229,14 +229,9 @@ static void describe_ports(Context *ctx, Op *func, const char *name, int count,
         op_set_attr(ctx, func, name, attr_array(ctx, count, dicts));
 }
 
-/* TOSA has no empty tensors. Those inside a model fold away, but an output cannot. */
 static Value *as_output(const Builder *b, int index, Value *result, const Type *declared)
 {
-    if (!type_count(result->type))
-        diag_fatal(b->ctx, result->op ? result->op->loc : b->loc,
-                   "the model's output #%d is empty, of type %s; remove that output, or give the "
-                   "inputs a shape for which it has elements",
-                   index, type_string(b->ctx, result->type));
+    require_output_elements(b, index, result);
     return declared->elem == ELEM_U8 ? make_unsigned(b, result) : result;
 }
 

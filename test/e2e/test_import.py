@@ -72,7 +72,7 @@ def test_the_path_does_not_tell_the_format(tosa2c, read, tmp_path):
 MISTAKEN = {
     "is empty": b"",
     "Git LFS pointer": b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n",
-    "ONNX": b"\x08\x08\x12\x07pytorch",
+    "no ONNX graph": b"\x08\x08\x12\x07pytorch",
     "PyTorch": b"PK\x03\x04\x00\x00",
     "safetensors": b'\x40\0\0\0\0\0\0\0{"w":',
     "ExecuTorch": b"\x20\0\0\0ET12",

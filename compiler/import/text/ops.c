@@ -6,6 +6,7 @@
 #include "import/text/parser.h"
 #include "ir/builtin.h"
 #include "ir/print.h"
+#include "onnx/ops.h"
 #include "tflite/ops.h"
 
 /* `%name` stands for `count` consecutive values. */
@@ -291,7 +292,8 @@ void parse_op(Parser *p, Block *block)
     const char *name = parse_word_or_string(p);
     state.def = reader_op_def(p->reader, name);
     if (!state.def && is_generic)
-        state.def = tfl_op_named(name);
+        state.def =
+            has_prefix(name, ONNX_PREFIX) ? onnx_op_named(p->ctx, name) : tfl_op_named(name);
     const bool is_foreign = !state.def;
     if (is_foreign)
         state.def = foreign_op_def(p, name, state.at);

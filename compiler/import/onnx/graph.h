@@ -1,0 +1,41 @@
+/* Reads the nodes of ONNX's graphs and functions. */
+#ifndef TOSA2C_IMPORT_ONNX_GRAPH_H
+#define TOSA2C_IMPORT_ONNX_GRAPH_H
+
+#include "import/onnx/tensor.h"
+
+typedef struct {
+    Reader *reader;
+    ExternalFiles files;
+    Map functions; /* the symbol of each, by function_name() */
+} OnnxModel;
+
+typedef struct Graph Graph;
+struct Graph {
+    OnnxModel *model;
+    const Graph *outer; /* whose values it may use, or NULL */
+    Builder b;
+    Map values; /* by interned name */
+};
+
+/* Tells operators and functions apart, and is interned. */
+const char *function_name(Context *ctx, const char *domain, const char *name, const char *overload);
+
+void define_value(Graph *g, Message writer, const char *name, Value *value);
+Value *value_named(const Graph *g, Loc user, const char *name);
+
+/* Of an AttributeProto that is no subgraph. */
+NamedAttr read_attribute(OnnxModel *model, Message attribute, Loc loc);
+
+/* Those in a field of the message. They may come in any order. */
+void read_nodes(Graph *g, Message parent, int field);
+
+/* The dictionaries that name a graph's inputs and its outputs. */
+typedef struct {
+    const Attr *inputs, *outputs;
+} GraphPorts;
+
+/* Fills the block from a GraphProto, and ends it with an op of `terminator`. */
+GraphPorts read_graph(Graph *g, Message graph, const OpDef *terminator);
+
+#endif

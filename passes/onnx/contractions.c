@@ -1,0 +1,105 @@
+/* Convolutions and products of matrices. */
+#include <inttypes.h>
+
+#include "passes/frontend/functions.h"
+#include "passes/onnx/rules.h"
+#include "support/integer.h"
+
+Value *onnx_conv(const Node *n)
+{
+    return node_convolution(n, (Contraction){n->in[0], n->in[1], .bias = n->in[2]});
+}
+
+/* Sets the padding before each axis, and gives the result's extents. */
+static Shape transposed_extents(const Node *n, Sliding *window)
+{
+    const Type *input = n->in[0]->type;
+    const Ints extra = node_ints(n, "output_padding");
+    const Ints wanted = node_ints(n, "output_shape");
+    const AutoPad mode = node_auto_pad(n);
+    if (extra.items)
+        require_count(n, "output_padding", extra.count, window->axes);
+    if (wanted.items && wanted.count != input->rank)
+        require_count(n, "output_shape", wanted.count, window->axes);
+    Shape extents = {.rank = window->axes};
+    for (int a = 0; a < window->axes; a++) {
+        const int64_t added = extra.items ? min64(max64(extra.items[a], 0), INT32_MAX) : 0;
+        const int64_t whole =
+            (input->dims[a + 2] - 1) * window->stride[a] + window_span(window, a) + added;
+        int64_t *pad = &window->pad[2 * a];
+        if (mode == PAD_VALID)
+            pad[0] = pad[1] = 0;
+        extents.dims[a] = wanted.items             ? wanted.items[wanted.count - window->axes + a]
+                          : mode >= PAD_SAME_UPPER ? input->dims[a + 2] * window->stride[a]
+                                                   : whole - pad[0] - pad[1];
+        checked_type(n->b, input->elem, SHAPE(extents.dims[a]));
+        const int64_t total = max64(whole - extents.dims[a], 0);
+        if (wanted.items || mode >= PAD_SAME_UPPER)
+            pad[0] = mode == PAD_SAME_UPPER ? total / 2 : total - total / 2;
+    }
+    return extents;
+}
+
+/* The weights are [input channel, output channel of its group, kernel...]. */
+Value *onnx_conv_transpose(const Node *n)
+{
+    const Builder *b = n->b;
+    Value *weights = n->in[1];
+    require_least_rank(n, n->in[0], 3);
+    require_rank(b, weights, n->in[0]->type->rank, "weights");
+    const Shape stored = shape_of(weights);
+    Sliding window = node_window(n, stored.rank - 2, stored.dims + 2);
+    const Shape extents = transposed_extents(n, &window);
+    const int64_t groups = node_size(n, "group", 1, 1);
+    require_count(n, "input channels", stored.dims[0], n->in[0]->type->dims[1]);
+    const int64_t taps = extent_product(weights, 2, stored.rank);
+    weights =
+        make_reshape(b, weights, SHAPE(groups, stored.dims[0] / groups, stored.dims[1], taps));
+    Shape shape = SHAPE(groups * stored.dims[1]);
+    shape_append(b, &shape, window.axes, window.kernel);
+    shape_push(b, &shape, stored.dims[0] / groups);
+    weights = make_reshape(b, make_transpose(b, weights, SHAPE(0, 2, 3, 1)), shape);
+    const Contraction c = {channels_last(b, n->in[0]), weights, .bias = n->in[2]};
+    return channels_first(b, make_transposed_convolution(b, c, &window, extents.dims));
+}
+
+Value *onnx_matmul(const Node *n)
+{
+    return node_matmul(n, (Contraction){n->in[0], .weights = n->in[1]});
+}
+
+static Value *gemm_operand(const Node *n, int index, bool is_transposed)
+{
+    require_rank(n->b, n->in[index], 2, index ? "second matrix" : "first matrix");
+    return is_transposed ? make_transpose(n->b, n->in[index], SHAPE(1, 0)) : n->in[index];
+}
+
+/* Integers are scaled as floats, and the sum is truncated. */
+static Value *gemm_term(const Node *n, Value *x, const char *factor)
+{
+    const bool is_plain = node_float(n, "alpha", 1) == 1 && node_float(n, "beta", 1) == 1;
+    if (!is_plain && !elem_is_float(x->type->elem))
+        x = make_cast(n->b, x, ELEM_F64);
+    return make_scaled_by(n->b, x, node_float(n, factor, 1));
+}
+
+/* A row that is added to a plain product is a dense layer's bias. */
+Value *onnx_gemm(const Node *n)
+{
+    const Builder *b = n->b;
+    Value *x = gemm_operand(n, 0, node_int(n, "transA", 0));
+    Value *rows = gemm_operand(n, 1, !node_int(n, "transB", 0));
+    const Shape shape = SHAPE(x->type->dims[0], rows->type->dims[0]);
+    require_count(n, "inner extent", x->type->dims[1], rows->type->dims[1]);
+    Value *addend =
+        n->in[2] && node_float(n, "beta", 1) != 0 ? gemm_term(n, n->in[2], "beta") : NULL;
+    const bool is_dense = elem_is_float(x->type->elem) && type_count(x->type) &&
+                          type_count(rows->type) && node_float(n, "alpha", 1) == 1;
+    if (is_dense && (!addend || addend->type->rank < 2 || addend->type->dims[0] == 1)) {
+        Value *bias = addend ? make_broadcast(b, addend, SHAPE(1, shape.dims[1])) : NULL;
+        return make_dense(b, (Contraction){x, rows, .bias = bias});
+    }
+    Value *columns = gemm_operand(n, 1, node_int(n, "transB", 0));
+    Value *product = gemm_term(n, make_matmul(b, (Contraction){x, .weights = columns}), "alpha");
+    return addend ? make_binary(b, TOSA_ADD, product, make_broadcast(b, addend, shape)) : product;
+}

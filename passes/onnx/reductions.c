@@ -1,0 +1,156 @@
+/* Operators that combine the elements along axes. */
+#include <math.h>
+
+#include "passes/frontend/conversion.h"
+#include "passes/frontend/functions.h"
+#include "passes/frontend/indexing.h"
+#include "passes/frontend/selection.h"
+#include "passes/onnx/rules.h"
+#include "support/integer.h"
+
+static Axes reduced_axes(const Node *n)
+{
+    const int rank = n->in[0]->type->rank;
+    const Ints listed = listed_ints(n, "axes", 1);
+    Axes axes = listed.count || node_int(n, "noop_with_empty_axes", 0) ? 0 : axes_from(0, rank);
+    for (int i = 0; i < listed.count; i++)
+        axes |= axis_bit(checked_axis(n->b, listed.items[i], rank));
+    return axes;
+}
+
+static Value *reduced(const Node *n, TosaCode code, Value *x)
+{
+    return make_reduction(n->b, code, x, reduced_axes(n), node_int(n, "keepdims", 1));
+}
+
+Value *onnx_reduce(const Node *n)
+{
+    return reduced(n, (TosaCode)n->variant, n->in[0]);
+}
+
+/* The greatest of no elements is the least number of their type. */
+Value *onnx_reduce_extreme(const Node *n)
+{
+    const Builder *b = n->b;
+    const Elem elem = n->in[0]->type->elem;
+    const bool is_max = n->variant == TOSA_REDUCE_MAX;
+    if (elem == ELEM_I1)
+        return reduced(n, is_max ? TOSA_REDUCE_ANY : TOSA_REDUCE_ALL, n->in[0]);
+    Value *x = make_widened(b, n->in[0]);
+    if (reduced_count(x, reduced_axes(n)))
+        return make_conversion(b, reduced(n, (TosaCode)n->variant, x), elem);
+    const Shape shape = shape_of(reduced(n, TOSA_REDUCE_SUM, x));
+    return make_broadcast(b, is_max ? make_lowest(b, elem) : make_highest(b, elem), shape);
+}
+
+Value *onnx_reduce_mean(const Node *n)
+{
+    Value *x = n->in[0];
+    if (elem_is_float(x->type->elem))
+        return make_mean(n->b, x, reduced_axes(n), node_int(n, "keepdims", 1));
+    return make_with(n->b, TOSA_INTDIV, reduced(n, TOSA_REDUCE_SUM, x),
+                     (double)max64(reduced_count(x, reduced_axes(n)), 1));
+}
+
+Value *onnx_reduce_l1(const Node *n)
+{
+    return reduced(n, TOSA_REDUCE_SUM, make_unary(n->b, TOSA_ABS, n->in[0]));
+}
+
+Value *onnx_reduce_sum_square(const Node *n)
+{
+    return reduced(n, TOSA_REDUCE_SUM, make_square(n->b, n->in[0]));
+}
+
+static Value *as_real(const Builder *b, Value *x)
+{
+    return elem_is_float(x->type->elem) ? x : make_cast(b, x, ELEM_F64);
+}
+
+Value *onnx_reduce_l2(const Node *n)
+{
+    return make_sqrt(n->b, reduced(n, TOSA_REDUCE_SUM, make_square(n->b, as_real(n->b, n->in[0]))));
+}
+
+Value *onnx_reduce_log_sum(const Node *n)
+{
+    return make_unary(n->b, TOSA_LOG, reduced(n, TOSA_REDUCE_SUM, as_real(n->b, n->in[0])));
+}
+
+/* The greatest element is taken out first, unless it is infinite. */
+Value *onnx_reduce_log_sum_exp(const Node *n)
+{
+    const Builder *b = n->b;
+    Value *x = as_real(b, n->in[0]);
+    if (!type_count(x->type))
+        return onnx_reduce_log_sum(n);
+    Value *shift = make_reduction(b, TOSA_REDUCE_MAX, x, reduced_axes(n), true);
+    Value *is_finite = make_is_finite(b, shift);
+    shift = make_select(b, is_finite, shift, make_scalar(b, x->type->elem, 0));
+    Value *powers = make_unary(b, TOSA_EXP, make_binary(b, TOSA_SUB, x, shift));
+    Value *logs = make_unary(b, TOSA_LOG, reduced(n, TOSA_REDUCE_SUM, powers));
+    return make_binary(b, TOSA_ADD, logs, make_reshape(b, shift, shape_of(logs)));
+}
+
+Value *onnx_arg_extreme(const Node *n)
+{
+    const Builder *b = n->b;
+    Value *x = n->in[0];
+    const int axis = node_axis(n, 0, x->type->rank);
+    const bool takes_last = node_int(n, "select_last_index", 0);
+    x = takes_last ? make_reverse(b, x, axis) : x;
+    Value *index = (n->variant == TOSA_REDUCE_MAX ? make_argmax : make_argmin)(b, x, axis);
+    if (takes_last)
+        index = make_from(b, TOSA_SUB, (double)x->type->dims[axis] - 1, index);
+    index = make_cast(b, index, ELEM_I64);
+    return node_int(n, "keepdims", 1) ? make_unsqueeze(b, index, axis) : index;
+}
+
+static Value *hardmax(const Builder *b, Value *x, int axis)
+{
+    Value *best = make_unsqueeze(b, make_argmax(b, x, axis), axis);
+    Value *places = make_positions(b, ELEM_I32, x->type->rank, axis, x->type->dims[axis]);
+    return make_cast(b, make_binary(b, TOSA_EQUAL, places, best), x->type->elem);
+}
+
+/* Before opset 13 these work on all the axes from the given one on. */
+Value *onnx_softmax(const Node *n)
+{
+    static Value *(*const builders[])(const Builder *, Value *, int) = {
+        [SOFTMAX_PLAIN] = make_softmax, [SOFTMAX_LOG] = make_log_softmax, [SOFTMAX_HARD] = hardmax};
+    Value *x = n->in[0];
+    const bool flattens = n->frame->opset < 13;
+    const int axis = node_axis(n, flattens ? 1 : -1, x->type->rank);
+    if (!type_count(x->type))
+        return x;
+    if (!flattens || axis == x->type->rank - 1)
+        return builders[n->variant](n->b, x, axis);
+    return make_reshape(n->b, builders[n->variant](n->b, as_matrix(n->b, x, axis), 1), shape_of(x));
+}
+
+Value *onnx_cumulate(const Node *n)
+{
+    const int axis = checked_axis(n->b, operand_int(n, 1, "axis"), n->in[0]->type->rank);
+    return make_running(n->b, (Running)n->variant, n->in[0], axis, node_int(n, "exclusive", 0),
+                        node_int(n, "reverse", 0));
+}
+
+Value *onnx_log_cum_sum_exp(const Node *n)
+{
+    const int axis = node_axis(n, 0, n->in[0]->type->rank);
+    return make_running(n->b, RUNNING_LOG_SUM_EXP, n->in[0], axis, false, false);
+}
+
+Value *onnx_top_k(const Node *n)
+{
+    const Builder *b = n->b;
+    const int axis = node_axis(n, -1, n->in[0]->type->rank);
+    const int last = n->in[0]->type->rank - 1;
+    const int64_t k = n->in[1] ? operand_int(n, 1, "k") : node_required_int(n, "k");
+    const bool takes_least = !node_int(n, "largest", 1);
+    Value *x = make_moved_axis(b, n->in[0], axis, last);
+    const Selection best = make_top_k(b, takes_least ? make_reversed_order(b, x) : x, k);
+    n->results[1] = make_moved_axis(b, make_cast(b, best.indices, ELEM_I64), last, axis);
+    return make_moved_axis(b, takes_least ? make_reversed_order(b, best.values) : best.values, last,
+                           axis);
+}
