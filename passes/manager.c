@@ -108,6 +108,20 @@ static void call_pass(Context *ctx, void *argument)
     run->pass->run(run);
 }
 
+/* Each entry point numbers its own layers, so what names a layer is for the chosen one. */
+static const CodegenOptions *codegen_for(const Manager *m, const Op *root)
+{
+    const CodegenOptions *given = m->options->codegen;
+    const Op *module = op_parent(root);
+    if (!given || !module || !is_linked(module) ||
+        op_string_is(root, "sym_name", op_string(module, CHOSEN_ENTRY_ATTR)))
+        return given;
+    CodegenOptions *own = COPY_ARRAY(m->ctx, CodegenOptions, given, 1);
+    own->schedule = NULL;
+    own->record = NULL;
+    return own;
+}
+
 static bool run_on(const Manager *m, const Step *step, Op *root)
 {
     const ManagerOptions *options = m->options;
@@ -119,7 +133,7 @@ static bool run_on(const Manager *m, const Step *step, Op *root)
     const bool compare = print_after && options->print_only_changes;
     Text before = compare ? snapshot(m->ctx, root) : (Text){0};
 
-    PassRun run = {m->ctx, root, pass, step->values, options->codegen, m->collector};
+    PassRun run = {m->ctx, root, pass, step->values, codegen_for(m, root), m->collector};
     /* The failed pass may leave what cannot be printed. */
     const Op *given =
         options->print_on_failure ? op_clone(&(Builder){.ctx = m->ctx}, root, NULL) : NULL;

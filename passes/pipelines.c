@@ -15,18 +15,30 @@ static const PassOption environment_options[] = {
     {0},
 };
 
-/* Leaves one function of valid TOSA with static shapes. Nothing is optimised yet, so diagnostics
+static void to_one_function(Pipeline *p, const char *scope)
+{
+    add(p, "bind-entry");
+    add(p, "tfl-to-tosa");
+    pipeline_set_option(p, "scope", scope);
+    add(p, "onnx-to-tosa");
+    add(p, "inline{ignore-no-inline}");
+    add(p, "symbol-dce");
+}
+
+/* What each of several entry points goes through alone, before they are linked. */
+static void isolate(Pipeline *p, const PassRun *given)
+{
+    to_one_function(p, pass_option(given, "scope"));
+}
+
+/* Leaves entry points of valid TOSA with static shapes. Nothing is optimised yet, so diagnostics
  * speak of the ops as they were written, and the interpreter depends on no rewrite but those of the
  * 1.1 draft. */
 static void prepare(Pipeline *p, const PassRun *given)
 {
     const bool strict = pass_option(given, "profile") || pass_option(given, "extension") ||
                         pass_option(given, "level");
-    add(p, "bind-entry");
-    add(p, "tfl-to-tosa");
-    add(p, "onnx-to-tosa");
-    add(p, "inline{ignore-no-inline}");
-    add(p, "symbol-dce");
+    to_one_function(p, NULL);
     add(p, "tosa-infer-shapes");
     if (!strict)
         add(p, "repair-departures");
@@ -74,6 +86,7 @@ static void generate(Pipeline *p)
     add(p, "fill-lanes");
     add(p, "stage-operands");
     add(p, "specialize-rescales");
+    add(p, "tie-weights");
     add(p, "group-rows");
     add(p, "group-for-memory");
     add(p, "pad-in-place");
@@ -128,6 +141,20 @@ static const NamedPipeline prepare_pipeline = {
     prepare,
 };
 
+static const NamedPipeline isolate_pipeline = {
+    {
+        .name = "isolate",
+        .summary = "The start of 'prepare': one function of TOSA that calls nothing",
+        .anchor = ANCHOR_MODULE,
+        .options =
+            (const PassOption[]){
+                {"scope", OPTION_INT, "As for tfl-to-tosa", NULL},
+                {0},
+            },
+    },
+    isolate,
+};
+
 static const NamedPipeline tosa_to_linalg_pipeline = {
     {
         .name = "tosa-to-linalg-pipeline",
@@ -143,8 +170,5 @@ static const NamedPipeline tosa_to_linalg_pipeline = {
 };
 
 const NamedPipeline *const named_pipelines[] = {
-    &compile_pipeline,
-    &prepare_pipeline,
-    &tosa_to_linalg_pipeline,
-    NULL,
+    &compile_pipeline, &prepare_pipeline, &isolate_pipeline, &tosa_to_linalg_pipeline, NULL,
 };

@@ -60,6 +60,7 @@ const Pass *const all_passes[] = {
     &fill_lanes_pass,
     &stage_operands_pass,
     &specialize_rescales_pass,
+    &tie_weights_pass,
     &group_rows_pass,
     &group_for_memory_pass,
     &pad_in_place_pass,

@@ -63,6 +63,7 @@ extern const Pass narrow_ranges_pass;
 extern const Pass tabulate_pass;
 extern const Pass stage_operands_pass;
 extern const Pass specialize_rescales_pass;
+extern const Pass tie_weights_pass;
 extern const Pass group_rows_pass;
 extern const Pass group_for_memory_pass;
 extern const Pass pad_in_place_pass;

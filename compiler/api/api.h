@@ -33,6 +33,7 @@ struct tosa2c_model {
     /* If set, it started before the model was read. The one compile that follows then owns the
      * constants, and leaves the model unusable. */
     const Collector *collector;
+    VEC(const tosa2c_model *) parts; /* if it was read from several files; it then has no module */
 };
 
 typedef struct {
@@ -50,7 +51,9 @@ tosa2c_status api_leave(const ApiCall *call);
 /* `check` is verify(), or part of it. */
 tosa2c_model *model_load(tosa2c_context *context, Source *source, bool (*check)(Context *, Op *));
 
-/* A fatal error if passes have left the model half-changed. */
+tosa2c_model *model_load_files(tosa2c_context *context, size_t count, const char *const *paths);
+
+/* A fatal error if passes have left the model half-changed, or it is still in parts. */
 Op *model_module(const tosa2c_model *model);
 
 const tosa2c_file *public_file(Context *ctx, const char *name, const char *bytes, size_t size);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/entry_points.h"
 #include "api/report.h"
 #include "api/roofline.h"
 #include "api/trial.h"
@@ -202,8 +203,10 @@ tosa2c_status tosa2c_bench(const tosa2c_model *model, size_t count,
     if (setjmp(*api_enter(model->context->ctx, &call)) == 0) {
         if (count < 1 || count > INT32_MAX)
             diag_fatal(call.ctx, NO_LOC, "there must be at least one set of options to measure");
-        const Trial trial = trial_prepare(model, options[0], input_count, inputs);
-        *measurements = bench(model, (int)count, options, &trial);
+        const tosa2c_model *called =
+            called_model(model, options[0], input_count, inputs, SINGLE_CALL);
+        const Trial trial = trial_prepare(called, options[0], input_count, inputs);
+        *measurements = bench(called, (int)count, options, &trial);
     }
     return api_leave(&call);
 }

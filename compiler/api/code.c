@@ -1,8 +1,7 @@
 /* Compiling a model to files, and writing them. */
 #include "api/compile.h"
+#include "api/entry_points.h"
 #include "emit/folder.h"
-#include "ir/verify.h"
-#include "support/file.h"
 
 static const char *faster_target(const tosa2c_options *options, const Target *target)
 {
@@ -36,6 +35,8 @@ static const tosa2c_code *public_code(Context *ctx, const CompiledModel *compile
         .files = files,
         .cross_compiler = cross_compiler(target),
         .faster_target = faster_target(options, target),
+        .entry_count = (size_t)emitted.interface->entries.count,
+        .entries = public_entries(ctx, emitted.interface),
     };
     return COPY_ARRAY(ctx, tosa2c_code, &code, 1);
 }
@@ -43,7 +44,8 @@ static const tosa2c_code *public_code(Context *ctx, const CompiledModel *compile
 static const tosa2c_code *compile(const tosa2c_model *model, const tosa2c_options *options)
 {
     const CodegenOptions codegen = codegen_options(model, options, FOR_ANY_MACHINE);
-    const CompiledModel compiled = compile_model(model, options, &codegen, NULL);
+    const CompiledModel compiled =
+        compile_model(linked_model(model, options), options, &codegen, NULL);
     return public_code(model->context->ctx, &compiled, options, true);
 }
 
@@ -78,27 +80,36 @@ tosa2c_status tosa2c_code_write(tosa2c_context *context, const tosa2c_code *code
     return api_leave(&call);
 }
 
-static const tosa2c_code *compile_file(tosa2c_context *context, const char *path,
-                                       const tosa2c_options *options, const char *directory)
+static const tosa2c_code *compile_files(tosa2c_context *context, size_t count,
+                                        const char *const *paths, const tosa2c_options *options,
+                                        const char *directory)
 {
     Context *ctx = context->ctx;
     const Collector collector = collector_start(ctx);
-    tosa2c_model *model = model_load(context, source_read(ctx, path), verify);
+    tosa2c_model *model = model_load_files(context, count, paths);
     const CodegenOptions codegen = codegen_options(model, options, FOR_ANY_MACHINE);
     model->collector = plans_once(&codegen) ? &collector : NULL;
-    const CompiledModel compiled = compile_model(model, options, &codegen, NULL);
+    const CompiledModel compiled =
+        compile_model(linked_model(model, options), options, &codegen, NULL);
     if (directory)
         write_generated_files(ctx, directory, compiled.code.prefix, compiled.code.files.count,
                               compiled.code.files.items);
     return public_code(ctx, &compiled, options, false);
 }
 
+tosa2c_status tosa2c_compile_files(tosa2c_context *context, size_t count, const char *const *paths,
+                                   const tosa2c_options *options, const char *directory,
+                                   const tosa2c_code **code)
+{
+    ApiCall call;
+    if (setjmp(*api_enter(context->ctx, &call)) == 0)
+        *code = compile_files(context, count, paths, options, directory);
+    return api_leave(&call);
+}
+
 tosa2c_status tosa2c_compile_file(tosa2c_context *context, const char *path,
                                   const tosa2c_options *options, const char *directory,
                                   const tosa2c_code **code)
 {
-    ApiCall call;
-    if (setjmp(*api_enter(context->ctx, &call)) == 0)
-        *code = compile_file(context, path, options, directory);
-    return api_leave(&call);
+    return tosa2c_compile_files(context, 1, &path, options, directory, code);
 }

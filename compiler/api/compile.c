@@ -10,17 +10,18 @@
 #include "passes/entry/entry.h"
 #include "passes/memory/ram_search.h"
 
-/* The inputs of a call are then not the model's arguments, and say nothing of their shapes. */
-static bool changes_signature(const tosa2c_options *options)
+/* The inputs of a call then need not be the model's arguments, and say nothing of their shapes. */
+static bool has_fixed_signature(const tosa2c_model *model, const tosa2c_options *options)
 {
-    return option_value(options, "state") || option_value(options, "stream");
+    return is_linked(model_module(model)) || option_value(options, "state") ||
+           option_value(options, "stream");
 }
 
 /* The user's own bindings come first, so that one that disagrees with an input is an error. */
 static void bind_to_inputs(Pipeline *pipeline, const tosa2c_model *model,
                            const tosa2c_options *options, const Attr *const *inputs)
 {
-    const Op *entry = entry_function(pipeline->ctx, model->module, option_value(options, "entry"));
+    const Op *entry = entry_function(pipeline->ctx, model->module, only_entry(model, options));
     Text shapes = {.ctx = pipeline->ctx};
     if (option_value(options, "shape"))
         text_puts(&shapes, option_value(options, "shape"));
@@ -39,8 +40,8 @@ static Pipeline start_pipeline(const tosa2c_model *model, const tosa2c_options *
 {
     Pipeline pipeline = {.ctx = model->context->ctx};
     require_complete(pipeline.ctx, model_module(model));
-    append_entry_binding(&pipeline, options);
-    if (inputs && !changes_signature(options))
+    append_entry_binding(&pipeline, model, options);
+    if (inputs && !has_fixed_signature(model, options))
         bind_to_inputs(&pipeline, model, options, inputs);
     return pipeline;
 }
@@ -133,8 +134,7 @@ static Op *make_plan(const CodegenOptions *codegen, void *user)
     return compilation->module;
 }
 
-/* The compilation that follows gives the notes and warnings. */
-static const Op *entry_as_called(const tosa2c_model *model, const tosa2c_options *options)
+const Op *entry_as_called(const tosa2c_model *model, const tosa2c_options *options)
 {
     Pipeline pipeline = start_pipeline(model, options, NULL);
     append_with_environment(&pipeline, "prepare", options);
@@ -147,9 +147,9 @@ const Attr **checked_inputs(const tosa2c_model *model, const tosa2c_options *opt
                             const tosa2c_tensor *const *tensors, int calls)
 {
     Context *ctx = model->context->ctx;
-    const Op *entry = changes_signature(options) ? entry_as_called(model, options)
-                                                 : entry_function(ctx, model_module(model),
-                                                                  option_value(options, "entry"));
+    const Op *entry = has_fixed_signature(model, options)
+                          ? entry_as_called(model, options)
+                          : entry_function(ctx, model_module(model), only_entry(model, options));
     return inputs_for(ctx, entry, count, tensors, calls);
 }
 
@@ -166,9 +166,7 @@ static const ScheduleFile *todays_schedule(Compilation compilation, const Codege
     return renumbered_schedule(compilation.pipeline->ctx, codegen->schedule, &record);
 }
 
-/* Loop IR can address any memory, and passes trust each other's notes, so a file from elsewhere
- * must not bring in either unasked. */
-static void refuse_internals(Op *op, void *ctx)
+static void refuse_internal_op(Op *op, void *ctx)
 {
     if (op->def->family & (FAMILY_GENERIC | FAMILY_BUFFER))
         op_fatal(ctx, op,
@@ -182,17 +180,26 @@ static void refuse_internals(Op *op, void *ctx)
                      quoted_name(ctx, op->attrs.items[i].name));
 }
 
-Op *plan_entry(const tosa2c_model *model, const tosa2c_options *options,
+void refuse_internals(Context *ctx, Op *module, const tosa2c_options *options)
+{
+    if (option_value(options, "pass-pipeline"))
+        return;
+    if (is_linked(module))
+        refuse_internal_op(module, ctx);
+    op_walk(module, refuse_internal_op, ctx);
+}
+
+Op *plan_model(const tosa2c_model *model, const tosa2c_options *options,
                const CodegenOptions *codegen, const Attr *const *inputs, bool is_quiet)
 {
     Context *ctx = model->context->ctx;
     Pipeline pipeline = start_pipeline(model, options, inputs);
-    if (option_value(options, "pass-pipeline")) {
+    if (!is_linked(model->module))
+        refuse_internals(ctx, model->module, options);
+    if (option_value(options, "pass-pipeline"))
         pipeline_append(&pipeline, option_value(options, "pass-pipeline"));
-    } else {
-        op_walk(model_module(model), refuse_internals, ctx);
+    else
         append_with_environment(&pipeline, "compile", options);
-    }
     Compilation compilation = {&pipeline, model, options, .is_quiet = is_quiet};
     CodegenOptions scheduled = *codegen;
     scheduled.schedule = todays_schedule(compilation, codegen);

@@ -6,6 +6,8 @@
 
 Op *model_module(const tosa2c_model *model)
 {
+    if (model->parts.count)
+        diag_fatal(model->context->ctx, NO_LOC, "this takes one model, and not several");
     if (!model->module)
         diag_fatal(model->context->ctx, NO_LOC, "passes have failed on '%s'; load it again",
                    model->name);
@@ -38,6 +40,29 @@ tosa2c_status tosa2c_load_memory(tosa2c_context *context, const char *name, cons
     ApiCall call;
     if (setjmp(*api_enter(context->ctx, &call)) == 0)
         *model = model_load(context, source_from_bytes(context->ctx, name, bytes, size), verify);
+    return api_leave(&call);
+}
+
+tosa2c_model *model_load_files(tosa2c_context *context, size_t count, const char *const *paths)
+{
+    Context *ctx = context->ctx;
+    if (!count)
+        diag_fatal(ctx, NO_LOC, "there must be at least one file");
+    if (count == 1)
+        return model_load(context, source_read(ctx, paths[0]), verify);
+    tosa2c_model *model = NEW(ctx, tosa2c_model);
+    *model = (tosa2c_model){.context = context, .name = "model"};
+    for (size_t i = 0; i < count; i++)
+        VEC_PUSH(ctx, &model->parts, model_load_files(context, 1, &paths[i]));
+    return model;
+}
+
+tosa2c_status tosa2c_load_files(tosa2c_context *context, size_t count, const char *const *paths,
+                                tosa2c_model **model)
+{
+    ApiCall call;
+    if (setjmp(*api_enter(context->ctx, &call)) == 0)
+        *model = model_load_files(context, count, paths);
     return api_leave(&call);
 }
 

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "loops/port_quant.h"
-#include "passes/entry/entry.h"
 #include "passes/entry/ports.h"
+#include "passes/entry/shapes.h"
 #include "passes/option.h"
 #include "passes/pipeline.h"
 #include "passes/strategies/strategy.h"
@@ -103,7 +103,7 @@ static void check_calls(Context *ctx, const char *value)
 
 static void check_shapes(Context *ctx, const char *value)
 {
-    parse_shape_bindings(ctx, value);
+    shape_choices(ctx, value);
 }
 
 static void check_quants(Context *ctx, const char *value)
@@ -167,12 +167,14 @@ static const Option table[] = {
     {{"calls", "N", "Call N times with one state; inputs and outputs get a leading axis of N", CALLS},
      OPTION_INT, .check = check_calls},
 
-    {{"entry", "FUNC", "The function to compile (default: main, or the only public one)", ENTRY},
-     OPTION_WORD, .check = check_not_blank},
-    {{"shape", "ARG=1x49x10", "Bind an argument's unknown extents, by index or name", ENTRY},
+    {{"entry", "FUNC", "A function to compile; may be repeated (default: main, or the only public one)", ENTRY},
+     OPTION_LIST, .check = check_not_blank},
+    {{"shape", "ARG=1x49x10", "Bind an argument's unknown extents, by index or name; a list gives several entry points", ENTRY},
      OPTION_LIST, .check = check_shapes},
 
     {{"name", "NAME", "The prefix of files and functions (default: the model's stem)", CODE},
+     OPTION_WORD, .check = check_not_blank},
+    {{"entry-point", "NAME", "Of several, the one to run, describe or give the schedule", CODE},
      OPTION_WORD, .check = check_not_blank},
     {{"target", "TARGET", "The processor: generic, native, x86-64, cortex-m4...", CODE},
      OPTION_WORD, .check = check_target},

@@ -1,5 +1,5 @@
 /* Listing and running passes. */
-#include "api/settings.h"
+#include "api/entry_points.h"
 #include "passes/option.h"
 #include "passes/registry.h"
 
@@ -54,8 +54,10 @@ tosa2c_status tosa2c_list_passes(tosa2c_context *context, const tosa2c_pass_info
 static void run_passes(tosa2c_model *model, const tosa2c_options *options)
 {
     Pipeline pipeline = {.ctx = model->context->ctx};
-    if (option_value(options, "entry") || option_value(options, "shape"))
-        append_entry_binding(&pipeline, options);
+    if (option_value(options, "entry") || option_value(options, "shape") || model->parts.count) {
+        *model = *linked_model(model, options);
+        append_entry_binding(&pipeline, model, options);
+    }
     if (option_value(options, "pass-pipeline"))
         pipeline_append(&pipeline, option_value(options, "pass-pipeline"));
     const CodegenOptions codegen = codegen_options(model, options, FOR_ANY_MACHINE);

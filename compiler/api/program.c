@@ -1,4 +1,4 @@
-/* Plans each entry point for each tier of the target, and prints them as one program. */
+/* Plans a model for each tier of the target, and prints the plans as one program. */
 #include "api/compile.h"
 #include "loops/buffer.h"
 #include "loops/schedule_file.h"
@@ -15,7 +15,7 @@ CodegenOptions options_of_tier(Context *ctx, const CodegenOptions *whole, int ti
     target->least_alignment = (int)buffer_alignment(whole->target);
     own.target = target;
     own.pins_ports = whole->io_in_workspace;
-    own.panel_lanes = whole->target->lanes;
+    own.widest_lanes = whole->target->lanes;
     own.record = tier == running_tier(whole->target) ? whole->record : NULL;
     const Target *tuned = whole->schedule && whole->schedule->target
                               ? target_named(whole->schedule->target)
@@ -34,22 +34,24 @@ CompiledModel compile_model(const tosa2c_model *model, const tosa2c_options *opt
                             const CodegenOptions *codegen, const Attr *const *inputs)
 {
     Context *ctx = model->context->ctx;
-    PlannedEntry entry = {0};
+    Op *modules[MAX_TIERS] = {0};
     if (tier_count(codegen->target) > 1 && module_stage(ctx, model_module(model)) >= STAGE_PLANNED)
         module_require_one_tier(ctx, model->module, codegen->target);
     for (int tier = 0; tier < tier_count(codegen->target); tier++) {
         const CodegenOptions own = options_of_tier(ctx, codegen, tier);
-        entry.modules[tier] = plan_entry(model, options, &own, inputs, tier > 0);
+        modules[tier] = plan_model(model, options, &own, inputs, tier > 0);
     }
-    PlannedProgram program = {0};
-    VEC_PUSH(ctx, &program.entries, entry);
-    const Op *module = entry.modules[running_tier(codegen->target)];
-    const EmittedModel code = emit_model(ctx, &program, codegen);
+    const Op *module = modules[running_tier(codegen->target)];
+    const EmittedModel code = emit_model(ctx, modules, codegen);
+    const Op *chosen = entry_function(ctx, module, NULL);
+    const EntryPoint *entry = code.interface->entries.items;
+    while (entry->funcs[running_tier(codegen->target)] != chosen)
+        entry++;
     return (CompiledModel){
         .code = code,
         .options = *codegen,
-        .entry = &code.interface->entries.items[0],
+        .entry = entry,
         .module = module,
-        .signature = entry_signature(ctx, entry_function(ctx, module, NULL)),
+        .signature = entry_signature(ctx, chosen),
     };
 }

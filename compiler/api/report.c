@@ -1,6 +1,7 @@
 /* What each layer of a compiled model costs, and where its buffers lie. */
 #include "api/report.h"
 
+#include "api/entry_points.h"
 #include "execute/code_size.h"
 #include "ir/builtin.h"
 #include "loops/buffer.h"
@@ -124,8 +125,10 @@ static void link_alone(const TempDir *dir, const CompiledModel *model, const Bui
 {
     Context *ctx = dir->ctx;
     const EmittedModel *code = &model->code;
-    Program program = {model->options.target, build, code->prefix,
-                       .entry = format_string(ctx, "%s_run", code->prefix)};
+    Program program = {model->options.target, build, .prefix = code->prefix};
+    for (int i = 0; i < code->interface->entries.count; i++)
+        command_add(ctx, &program.entries,
+                    format_string(ctx, "%s_run", code->interface->entries.items[i].prefix));
     for (int i = 0; i < code->files.count; i++)
         VEC_PUSH(ctx, &program.files, code->files.items[i]);
     const char *path = program_build(dir, &program);
@@ -230,6 +233,7 @@ static void describe_streaming(Context *ctx, const Op *module, tosa2c_report *re
 static const tosa2c_report *report(const tosa2c_model *model, const tosa2c_options *options)
 {
     Context *ctx = model->context->ctx;
+    model = linked_model(model, options);
     CodegenOptions codegen = codegen_options(model, options, FOR_ANY_MACHINE);
     codegen.record = NEW(ctx, ScheduleFile);
     const CompiledModel compiled = compile_model(model, options, &codegen, NULL);
@@ -252,6 +256,9 @@ static const tosa2c_report *report(const tosa2c_model *model, const tosa2c_optio
         .buffer_count = (size_t)s.placed.count,
         .buffers = (const tosa2c_buffer *const *)s.placed.items,
     };
+    made.entry = compiled.entry->name;
+    made.entry_count = (size_t)compiled.code.interface->entries.count;
+    made.entries = public_entries(ctx, compiled.code.interface);
     const BuildOptions build = build_options(ctx, options);
     count_code(ctx, &compiled, &build, s.layers, &made);
     describe_streaming(ctx, compiled.module, &made);

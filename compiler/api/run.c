@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "api/compile.h"
+#include "api/entry_points.h"
 #include "execute/execute.h"
 #include "ir/builtin.h"
 #include "support/integer.h"
@@ -41,6 +42,7 @@ static const tosa2c_results *interpret(const tosa2c_model *model, const tosa2c_o
 {
     Context *ctx = model->context->ctx;
     const int calls = calls_option(options);
+    model = called_model(model, options, input_count, tensors, calls);
     const Attr **inputs = checked_inputs(model, options, input_count, tensors, calls);
     const Op *entry = prepare_entry(model, options, inputs, option_value(options, "pass-pipeline"));
     const int count = func_type(entry)->result_count;
@@ -72,6 +74,7 @@ static const tosa2c_results *run(const tosa2c_model *model, const tosa2c_options
 {
     Context *ctx = model->context->ctx;
     const int calls = calls_option(options);
+    model = called_model(model, options, input_count, tensors, calls);
     const Attr **inputs = checked_inputs(model, options, input_count, tensors, calls);
     CodegenOptions codegen = codegen_options(model, options, FOR_THIS_MACHINE);
     codegen.dump_layers = option_value(options, "dump-layers");

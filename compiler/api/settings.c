@@ -4,7 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "ir/builtin.h"
 #include "loops/schedule_file.h"
+#include "passes/entry/entry.h"
+#include "passes/entry/shapes.h"
 #include "passes/strategies/strategy.h"
 #include "support/file.h"
 #include "support/integer.h"
@@ -15,7 +18,7 @@ static const char *option_or(const tosa2c_options *options, const char *name, co
     return value ? value : absent;
 }
 
-static const char *file_stem(Context *ctx, const char *path)
+const char *file_stem(Context *ctx, const char *path)
 {
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path;
@@ -141,9 +144,23 @@ ManagerOptions manager_options(const tosa2c_context *context, const tosa2c_optio
     };
 }
 
-void append_entry_binding(Pipeline *pipeline, const tosa2c_options *options)
+const char *only_entry(const tosa2c_model *model, const tosa2c_options *options)
 {
+    Context *ctx = model->context->ctx;
+    const char *list = option_value(options, "entry");
+    const EntryNames names = requested_entries(ctx, model_module(model), list);
+    if ((list && names.count > 1) || shape_choices(ctx, option_value(options, "shape")).count > 1)
+        diag_fatal(ctx, NO_LOC,
+                   "this command takes one --entry, and one --shape for each argument");
+    return list ? names.items[0] : NULL;
+}
+
+void append_entry_binding(Pipeline *pipeline, const tosa2c_model *model,
+                          const tosa2c_options *options)
+{
+    if (is_linked(model_module(model)))
+        return;
     pipeline_append(pipeline, "bind-entry");
-    pipeline_set_option(pipeline, "entry", option_value(options, "entry"));
+    pipeline_set_option(pipeline, "entry", only_entry(model, options));
     pipeline_set_option(pipeline, "shape", option_value(options, "shape"));
 }

@@ -9,6 +9,8 @@
 /* What a target and a thread count that were not given default to. */
 typedef enum { FOR_ANY_MACHINE, FOR_THIS_MACHINE } Destination;
 
+const char *file_stem(Context *ctx, const char *path);
+
 CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *options,
                                Destination destination);
 BuildOptions build_options(Context *ctx, const tosa2c_options *options);
@@ -16,7 +18,11 @@ PrintOptions print_options(const tosa2c_options *options);
 ManagerOptions manager_options(const tosa2c_context *context, const tosa2c_options *options,
                                const CodegenOptions *codegen);
 
+/* Of a model with one entry point: what "entry" names, or NULL. */
+const char *only_entry(const tosa2c_model *model, const tosa2c_options *options);
+
 /* Appends the step that applies "entry" and "shape". */
-void append_entry_binding(Pipeline *pipeline, const tosa2c_options *options);
+void append_entry_binding(Pipeline *pipeline, const tosa2c_model *model,
+                          const tosa2c_options *options);
 
 #endif

@@ -192,6 +192,17 @@ const Attr **inputs_for(Context *ctx, const Op *entry, size_t count,
     return inputs;
 }
 
+bool inputs_fit(Context *ctx, const Op *entry, size_t count, const tosa2c_tensor *const *tensors,
+                int calls)
+{
+    const Type *signature = entry_signature(ctx, entry);
+    bool fit = count == (size_t)signature->input_count;
+    for (size_t i = 0; fit && i < count; i++)
+        fit = type_dims_compatible(type_of_one_call(ctx, (const Tensor *)tensors[i], calls),
+                                   signature->inputs[i]);
+    return fit;
+}
+
 static const Type *type_of_all_calls(Context *ctx, const Type *type, int calls)
 {
     if (calls == SINGLE_CALL)

@@ -13,6 +13,10 @@ enum { SINGLE_CALL = 0 }; /* no such axis */
 const Attr **inputs_for(Context *ctx, const Op *entry, size_t count,
                         const tosa2c_tensor *const *tensors, int calls);
 
+/* Whether their number and their shapes are right. */
+bool inputs_fit(Context *ctx, const Op *entry, size_t count, const tosa2c_tensor *const *tensors,
+                int calls);
+
 /* `count` is the number of results of one call. */
 const tosa2c_results *public_results(Context *ctx, int count, const Attr *const *outputs,
                                      int calls);

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "api/entry_points.h"
 #include "api/trial.h"
 #include "import/import.h"
 #include "ir/builtin.h"
@@ -386,6 +387,8 @@ static const tosa2c_tuning *tune(const tosa2c_model *model, const tosa2c_options
     if (search.codegen.optimize == OPTIMIZE_MEMORY || search.codegen.max_ram)
         diag_fatal(ctx, NO_LOC,
                    "tuning seeks speed alone; leave out --optimize=memory and --max-ram");
+    if (linked_model(model, options) != model)
+        diag_fatal(ctx, NO_LOC, "tune takes one entry point: one file, one --entry and one shape");
     require_not_input(ctx, path);
     search.codegen = options_of_tier(ctx, &search.codegen, running_tier(search.codegen.target));
     if (search.budget > 0)

@@ -23,7 +23,7 @@ static Op *as_tosa(const tosa2c_model *model, const tosa2c_options *options)
     if (!binds && !lowers)
         return model_module(model);
     if (binds)
-        append_entry_binding(&pipeline, options);
+        append_entry_binding(&pipeline, model, options);
     if (lowers)
         pipeline_append(&pipeline,
                         "tfl-to-tosa,onnx-to-tosa,tosa-convert-integer-type-to-signless");

@@ -121,13 +121,10 @@ static tosa2c_status take_pass(const Invocation *invocation, const char *name, c
     return status;
 }
 
-static tosa2c_status take_model(Invocation *invocation, const char *path)
+static void take_model(Invocation *invocation, const char *path)
 {
-    if (invocation->model_path)
-        return fail(TOSA2C_BAD_USAGE, "expected one MODEL, but got '%s' and '%s'",
-                    invocation->model_path, path);
-    invocation->model_path = path;
-    return TOSA2C_OK;
+    invocation->model_paths[invocation->model_count++] = path;
+    invocation->model_path = invocation->model_paths[0];
 }
 
 /* getopt takes the start of a name too, but such a script would break when a flag is added. */
@@ -174,7 +171,7 @@ static tosa2c_status parse_words(const Table *table, int argc, char **argv, Invo
         if (code == -1)
             break;
         if (code == NOT_AN_OPTION)
-            status = take_model(invocation, optarg);
+            take_model(invocation, optarg);
         else if (code == ':')
             status = fail(TOSA2C_BAD_USAGE, "'%s' needs a value", word);
         else if (code == '?' || (code && word[2] && !optarg) ||
@@ -184,7 +181,7 @@ static tosa2c_status parse_words(const Table *table, int argc, char **argv, Invo
             status = take_word(table, invocation, code, index);
     }
     while (!status && optind < argc)
-        status = take_model(invocation, argv[optind++]);
+        take_model(invocation, argv[optind++]);
     return status;
 }
 
@@ -201,6 +198,9 @@ tosa2c_status parse_arguments(const Subcommand *command, int argc, char **argv,
     free(table.entries);
     free(table.flags);
 
+    if (!status && invocation->model_count > 1 && !command->takes_models)
+        return fail(TOSA2C_BAD_USAGE, "expected one MODEL, but got '%s' and '%s'",
+                    invocation->model_paths[0], invocation->model_paths[1]);
     if (!invocation->model_path && command->takes_passes)
         invocation->model_path = "-";
     if (!status && !invocation->model_path && !flag_given(invocation, "help"))

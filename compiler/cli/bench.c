@@ -138,7 +138,7 @@ static tosa2c_status run(Invocation *invocation)
 const Subcommand bench_command = {
     .name = "bench",
     .summary = "Check and time a model under several strategies",
-    .usage = "MODEL [--strategy=A,B,...] [--layers] [OPTION]...",
+    .usage = "MODEL... [--strategy=A,B,...] [--layers] [OPTION]...",
     .flags =
         (const Flag[]){
             {"strategy", 0, "LIST", "Those to compare; speed-ups are over the first", FLAG_PLAIN},
@@ -151,5 +151,6 @@ const Subcommand bench_command = {
             {0},
         },
     .option_groups = COMPILING_OPTIONS | TOSA2C_GROUP_RUN | TOSA2C_GROUP_BENCH,
+    .takes_models = true,
     .run = run,
 };

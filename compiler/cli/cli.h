@@ -29,7 +29,9 @@ typedef struct {
 typedef struct {
     tosa2c_context *context;
     tosa2c_options *options;
-    const char *model_path;
+    const char *model_path; /* the first of: */
+    const char **model_paths;
+    size_t model_count;
     GivenFlag *given;
     int given_count;
     /* Receives the context's diagnostics instead of standard error, if set. */
@@ -44,6 +46,7 @@ typedef struct {
     const Flag *flags;      /* ends with a NULL name */
     unsigned option_groups; /* of the library's options that it takes */
     bool takes_passes;      /* as flags; MODEL then defaults to standard input */
+    bool takes_models;      /* several, as entry points */
     tosa2c_status (*run)(Invocation *invocation);
 } Subcommand;
 

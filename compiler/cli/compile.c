@@ -43,19 +43,54 @@ static void print_sources(const tosa2c_code *code, const char *directory)
 
 static void print_summary(const tosa2c_code *code, const char *directory)
 {
-    printf("%s%s%s.h: %s_run() for %s; workspace %" PRId64 " bytes, weights %" PRId64 " bytes",
-           directory, separator_after(directory), code->prefix, code->prefix, code->target,
+    printf("%s%s%s.h:", directory, separator_after(directory), code->prefix);
+    for (size_t i = 0; i < code->entry_count; i++)
+        printf("%s %s()", i ? "," : "", code->entries[i]->function);
+    printf(" for %s; workspace %" PRId64 " bytes, weights %" PRId64 " bytes", code->target,
            code->workspace_bytes, code->weight_bytes);
     if (code->state_bytes)
         printf(", state %" PRId64 " bytes", code->state_bytes);
+    if (code->faster_target)
+        printf("\nOn a machine like this one, --target=%s is faster.", code->faster_target);
     printf("\nBuild it%s with:\n  %s -O2%s%s",
            code->has_parallel_loops ? " (add -fopenmp for threads)" : "",
            code->cross_compiler ? code->cross_compiler : "cc", *code->cflags ? " " : "",
            code->cflags);
     print_sources(code, directory);
     puts(code->cross_compiler ? " -c" : " app.c -lm");
-    if (code->faster_target)
-        printf("On a machine like this one, --target=%s is faster.\n", code->faster_target);
+}
+
+static json_t *ports_to_json(size_t count, const tosa2c_port *const *ports)
+{
+    json_t *list = or_die(json_array());
+    for (size_t i = 0; i < count; i++) {
+        const tosa2c_port *port = ports[i];
+        json_t *shape = or_die(json_array());
+        for (int d = 0; d < port->rank; d++)
+            json_array_append_new(shape, json_integer(port->shape[d]));
+        const bool is_quantized = port->scale > 0;
+        json_array_append_new(
+            list,
+            or_die(json_pack("{s:o, s:s, s:o, s:o, s:o}", "name", text_to_json(port->name), "type",
+                             port->element_type, "shape", shape, "scale",
+                             is_quantized ? json_real(port->scale) : json_null(), "zero_point",
+                             is_quantized ? json_integer(port->zero_point) : json_null())));
+    }
+    return list;
+}
+
+static json_t *entries_to_json(const tosa2c_code *code)
+{
+    json_t *list = or_die(json_array());
+    for (size_t i = 0; i < code->entry_count; i++) {
+        const tosa2c_entry *entry = code->entries[i];
+        json_array_append_new(
+            list, or_die(json_pack("{s:o, s:s, s:o, s:o}", "name", text_to_json(entry->name),
+                                   "function", entry->function, "inputs",
+                                   ports_to_json(entry->input_count, entry->inputs), "outputs",
+                                   ports_to_json(entry->output_count, entry->outputs))));
+    }
+    return list;
 }
 
 static void print_summary_as_json(const tosa2c_code *code, const char *directory)
@@ -63,13 +98,13 @@ static void print_summary_as_json(const tosa2c_code *code, const char *directory
     json_t *files = or_die(json_array());
     for (size_t i = 0; i < code->file_count; i++)
         json_array_append_new(files, text_to_json(code->files[i]->name));
-    print_json(
-        json_pack("{s:i, s:s, s:s, s:s, s:I, s:I, s:I, s:b, s:b, s:o, s:o}", "version",
-                  JSON_FORMAT_VERSION, "prefix", code->prefix, "target", code->target, "cflags",
-                  code->cflags, "workspace_bytes", (json_int_t)code->workspace_bytes, "state_bytes",
-                  (json_int_t)code->state_bytes, "weight_bytes", (json_int_t)code->weight_bytes,
-                  "needs_libm", code->needs_libm, "has_parallel_loops", code->has_parallel_loops,
-                  "directory", text_to_json(directory), "files", files));
+    print_json(json_pack(
+        "{s:i, s:s, s:s, s:s, s:I, s:I, s:I, s:b, s:b, s:o, s:o, s:o}", "version",
+        JSON_FORMAT_VERSION, "prefix", code->prefix, "target", code->target, "cflags", code->cflags,
+        "workspace_bytes", (json_int_t)code->workspace_bytes, "state_bytes",
+        (json_int_t)code->state_bytes, "weight_bytes", (json_int_t)code->weight_bytes, "needs_libm",
+        code->needs_libm, "has_parallel_loops", code->has_parallel_loops, "directory",
+        text_to_json(directory), "files", files, "entries", entries_to_json(code)));
 }
 
 static void print_paths(const tosa2c_code *code, const char *directory)
@@ -84,8 +119,8 @@ static tosa2c_status run(Invocation *invocation)
     const bool only_lists = flag_given(invocation, "list-outputs");
     const tosa2c_code *code = NULL;
     const tosa2c_status status =
-        tosa2c_compile_file(invocation->context, invocation->model_path, invocation->options,
-                            only_lists ? NULL : directory, &code);
+        tosa2c_compile_files(invocation->context, invocation->model_count, invocation->model_paths,
+                             invocation->options, only_lists ? NULL : directory, &code);
     if (status)
         return status;
 
@@ -101,7 +136,7 @@ static tosa2c_status run(Invocation *invocation)
 const Subcommand compile_command = {
     .name = "compile",
     .summary = "Write a model as C",
-    .usage = "MODEL [-o DIR] [--name NAME] [OPTION]...",
+    .usage = "MODEL... [-o DIR] [--name NAME] [OPTION]...",
     .flags =
         (const Flag[]){
             {"output-dir", 'o', "DIR", "Where to write (default: here)", FLAG_PLAIN},
@@ -111,5 +146,6 @@ const Subcommand compile_command = {
             {0},
         },
     .option_groups = COMPILING_OPTIONS,
+    .takes_models = true,
     .run = run,
 };

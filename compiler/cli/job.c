@@ -18,8 +18,8 @@ tosa2c_status job_load(const Invocation *invocation, Job *job)
     if (isatty(STDERR_FILENO))
         tosa2c_set_progress_handler(invocation->context, show_progress, job);
     job->inputs = or_die(calloc((size_t)invocation->given_count + 1, sizeof(tosa2c_tensor *)));
-    tosa2c_status status =
-        tosa2c_load_file(invocation->context, invocation->model_path, &job->model);
+    tosa2c_status status = tosa2c_load_files(invocation->context, invocation->model_count,
+                                             invocation->model_paths, &job->model);
     for (int i = 0; !status && i < invocation->given_count; i++)
         if (strcmp(invocation->given[i].flag->name, "input") == 0)
             status = tosa2c_tensor_load(invocation->context, invocation->given[i].value,

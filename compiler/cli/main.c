@@ -61,7 +61,8 @@ static void on_trace(const char *text, size_t length, void *user)
 
 static tosa2c_status invoke(const Subcommand *command, int argc, char **argv)
 {
-    Invocation invocation = {.given = or_die(calloc((size_t)argc, sizeof(GivenFlag)))};
+    Invocation invocation = {.given = or_die(calloc((size_t)argc, sizeof(GivenFlag))),
+                             .model_paths = or_die(calloc((size_t)argc, sizeof(const char *)))};
     invocation.context = or_die(tosa2c_context_create(on_diagnostic, &invocation));
     tosa2c_set_trace_handler(invocation.context, on_trace, NULL);
     running_context = invocation.context;
@@ -76,6 +77,7 @@ static tosa2c_status invoke(const Subcommand *command, int argc, char **argv)
     running_context = NULL;
     tosa2c_context_destroy(invocation.context);
     free(invocation.given);
+    free(invocation.model_paths);
     return status;
 }
 

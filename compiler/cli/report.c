@@ -9,7 +9,13 @@ enum { JSON_FORMAT_VERSION = 1 };
 /* `print` writes what may hold any character. */
 static void print_totals(const tosa2c_report *report, void (*print)(const char *))
 {
-    printf("For %s: %" PRId64 " MACs\n", report->target, report->macs);
+    printf("For %s: %" PRId64 " MACs", report->target, report->macs);
+    if (report->entry_count > 1) {
+        fputs(" in the entry point ", stdout);
+        print(report->entry);
+        printf("; RAM and flash are for all %zu", report->entry_count);
+    }
+    putchar('\n');
     printf("RAM:   %" PRId64 " bytes = workspace %" PRId64 " + state %" PRId64, report->ram_bytes,
            report->workspace_bytes, report->state_bytes);
     if (report->static_bytes)
@@ -111,6 +117,9 @@ static void print_as_json(const char *model, const tosa2c_report *report)
 {
     json_t *layers = or_die(json_array());
     json_t *buffers = or_die(json_array());
+    json_t *entries = or_die(json_array());
+    for (size_t i = 0; i < report->entry_count; i++)
+        json_array_append_new(entries, text_to_json(report->entries[i]->name));
     for (size_t i = 0; i < report->layer_count; i++)
         json_array_append_new(layers, or_die(layer_to_json(report->layers[i])));
     for (size_t i = 0; i < report->buffer_count; i++) {
@@ -121,14 +130,15 @@ static void print_as_json(const char *model, const tosa2c_report *report)
                                       buffer->first_layer, "last_layer", buffer->last_layer)));
     }
     print_json(json_pack(
-        "{s:i, s:o, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:o, s:o}", "version",
-        JSON_FORMAT_VERSION, "model", text_to_json(model), "target", report->target, "macs",
-        (json_int_t)report->macs, "ram_bytes", (json_int_t)report->ram_bytes, "flash_bytes",
+        "{s:i, s:o, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:o, s:o, s:o, s:o}",
+        "version", JSON_FORMAT_VERSION, "model", text_to_json(model), "target", report->target,
+        "macs", (json_int_t)report->macs, "ram_bytes", (json_int_t)report->ram_bytes, "flash_bytes",
         (json_int_t)report->flash_bytes, "workspace_bytes", (json_int_t)report->workspace_bytes,
         "state_bytes", (json_int_t)report->state_bytes, "weight_bytes",
         (json_int_t)report->weight_bytes, "static_bytes", (json_int_t)report->static_bytes,
         "code_bytes", (json_int_t)report->code_bytes, "compiler", text_to_json(report->compiler),
-        "layers", layers, "buffers", buffers, "streamed_layers", streaming_to_json(report)));
+        "layers", layers, "buffers", buffers, "streamed_layers", streaming_to_json(report), "entry",
+        text_to_json(report->entry), "entries", entries));
 }
 
 /* The drawing is in percent, so that its text keeps its size on any screen. */
@@ -214,14 +224,37 @@ static void print_html(const char *model, const tosa2c_report *report)
     puts("</table>");
 }
 
+static tosa2c_status describe(const Invocation *invocation, const tosa2c_model *model,
+                              const char *entry, const tosa2c_report **report)
+{
+    const tosa2c_status status =
+        entry ? tosa2c_options_set(invocation->options, "entry-point", entry) : TOSA2C_OK;
+    return status ? status : tosa2c_make_report(model, invocation->options, report);
+}
+
+static tosa2c_status print_later_entries(const Invocation *invocation, const tosa2c_model *model,
+                                         const tosa2c_report *first)
+{
+    for (size_t i = 1; i < first->entry_count; i++) {
+        const tosa2c_report *report = NULL;
+        const tosa2c_status status = describe(invocation, model, first->entries[i]->name, &report);
+        if (status)
+            return status;
+        putchar('\n');
+        print_text(report);
+    }
+    return TOSA2C_OK;
+}
+
 static tosa2c_status run(Invocation *invocation)
 {
     const char *format = flag_value(invocation, "format", "text");
     tosa2c_model *model = NULL;
     const tosa2c_report *report = NULL;
-    tosa2c_status status = tosa2c_load_file(invocation->context, invocation->model_path, &model);
+    tosa2c_status status = tosa2c_load_files(invocation->context, invocation->model_count,
+                                             invocation->model_paths, &model);
     if (!status)
-        status = tosa2c_make_report(model, invocation->options, &report);
+        status = describe(invocation, model, flag_value(invocation, "entry-point", NULL), &report);
     if (status)
         return status;
     if (strcmp(format, "json") == 0)
@@ -230,21 +263,25 @@ static tosa2c_status run(Invocation *invocation)
         print_html(invocation->model_path, report);
     else
         print_text(report);
-    return TOSA2C_OK;
+    const bool shows_all = strcmp(format, "text") == 0 && !flag_given(invocation, "entry-point");
+    return shows_all ? print_later_entries(invocation, model, report) : TOSA2C_OK;
 }
 
 const Subcommand report_command = {
     .name = "report",
     .summary = "Show each layer's work, weights, schedule and memory",
-    .usage = "MODEL [--format=text|json|html] [OPTION]...",
+    .usage = "MODEL... [--format=text|json|html] [OPTION]...",
     .flags =
         (const Flag[]){
             {"format", 0, "text|json|html", "How to write the report", FLAG_PLAIN},
+            {"entry-point", 0, "NAME",
+             "Of several, the one to describe (default: each in text, else the first)", FLAG_PLAIN},
             {"cc", 0, "COMMAND", "The C compiler whose code is counted (default: a board's own)",
              FLAG_OPTION},
             {"cflags", 0, "FLAGS", "More flags for it, such as -Os", FLAG_OPTION},
             {0},
         },
     .option_groups = COMPILING_OPTIONS,
+    .takes_models = true,
     .run = run,
 };

@@ -134,7 +134,7 @@ static tosa2c_status run(Invocation *invocation)
 const Subcommand run_command = {
     .name = "run",
     .summary = "Compile a model, build it and run it on .npy files",
-    .usage = "MODEL [--input X.npy]... [--output-dir DIR] [OPTION]...",
+    .usage = "MODEL... [--input X.npy]... [--output-dir DIR] [OPTION]...",
     .flags =
         (const Flag[]){
             {"input", 'i', "FILE", "A .npy file for the next argument", FLAG_PLAIN},
@@ -148,5 +148,6 @@ const Subcommand run_command = {
             {0},
         },
     .option_groups = COMPILING_OPTIONS | TOSA2C_GROUP_RUN | TOSA2C_GROUP_CALLS,
+    .takes_models = true,
     .run = run,
 };

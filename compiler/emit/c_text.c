@@ -93,6 +93,13 @@ const char *c_identifier(Context *ctx, const char *text, const char *fallback)
     return name.length ? text_finish(&name) : fallback;
 }
 
+const char *c_identifier_tail(Context *ctx, const char *text)
+{
+    return c_identifier(ctx, format_string(ctx, "x_%s", *c_identifier(ctx, text, "") ? text : "x"),
+                        "") +
+           strlen("x_");
+}
+
 const char *c_upper_case(Context *ctx, const char *identifier)
 {
     char *upper = COPY_ARRAY(ctx, char, identifier, strlen(identifier) + 1);

@@ -20,6 +20,9 @@ void c_literal(Text *out, Elem type, Scalar value); /* of a compute type; exact 
 /* Letters, digits and single underscores, starting with a letter; `fallback` if nothing is left. */
 const char *c_identifier(Context *ctx, const char *text, const char *fallback);
 
+/* Likewise, to follow a prefix, so it may start with a digit. */
+const char *c_identifier_tail(Context *ctx, const char *text);
+
 const char *c_upper_case(Context *ctx, const char *identifier);
 void c_comment_text(Text *out, const char *text);
 

@@ -92,10 +92,10 @@ static void add_weight_sources(EmittedModel *model, const Interface *interface,
     }
 }
 
-EmittedModel emit_model(Context *ctx, const PlannedProgram *program, const CodegenOptions *options)
+EmittedModel emit_model(Context *ctx, Op *const *modules, const CodegenOptions *options)
 {
     /* These outlive the call, for the files that are made later. */
-    const Interface *interface = interface_of(ctx, program, options);
+    const Interface *interface = interface_of(ctx, modules, options);
     Weights *weights = NEW(ctx, Weights);
     weights->interface = interface;
 

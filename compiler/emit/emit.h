@@ -17,7 +17,8 @@ typedef struct {
     VEC(EmittedFile) files; /* the runtime's too */
 } EmittedModel;
 
-EmittedModel emit_model(Context *ctx, const PlannedProgram *program, const CodegenOptions *options);
+/* Takes a module for each tier of the target, with its memory planned. */
+EmittedModel emit_model(Context *ctx, Op *const *modules, const CodegenOptions *options);
 
 /* What follows the prefix in the name of a C file of "weights" or "kernels". They count from 1. */
 const char *numbered_source_ending(Context *ctx, const char *kind, int number);

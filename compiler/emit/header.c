@@ -5,6 +5,7 @@
 #include "emit/c_text.h"
 #include "emit/quantization.h"
 #include "emit/self_test.h"
+#include "emit/shape_table.h"
 #include "emit/weights.h"
 #include "loops/buffer.h"
 #include "support/integer.h"
@@ -153,5 +154,6 @@ void print_header(Text *out, const Interface *interface, int64_t weight_bytes)
             interface->prefix);
     for (int i = 0; i < interface->entries.count; i++)
         declare_entry(out, &interface->entries.items[i]);
+    declare_shape_tables(out, interface);
     text_puts(out, "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n");
 }

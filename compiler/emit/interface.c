@@ -54,74 +54,70 @@ static const char *model_prefix(Context *ctx, const char *name)
     return clashes ? format_string(ctx, "model_%s", prefix) : prefix;
 }
 
-static const Op *planned_function(const Interface *interface, const Op *module, int tier)
+static OpList planned_functions(const Interface *interface, const Op *module, int tier)
 {
     Context *ctx = interface->ctx;
-    const Op *func = NULL;
+    OpList funcs = {0};
     FOR_EACH_OP (op, &module->regions[0]) {
         if (builtin_code(op) != BUILTIN_FUNC)
             continue;
-        if (func || !op_attr(op, "workspace_bytes"))
+        if ((funcs.count && !is_linked(module)) || !op_attr(op, "workspace_bytes"))
             op_fatal(ctx, op,
                      "cannot be printed as C: the pipeline must leave one function, and end with "
                      "plan-memory");
-        func = op;
+        require_bufferized(ctx, op);
+        if (interface->options->io_in_workspace != !!op_attr(op, "argument_offsets"))
+            op_fatal(ctx, op, "was planned for another value of --io");
+        VEC_PUSH(ctx, &funcs, op);
     }
-    if (!func)
+    if (!funcs.count)
         diag_fatal(ctx, module->loc, "the module has no function to print as C");
-    require_bufferized(ctx, func);
     module_require_target(ctx, module, target_tier(interface->options->target, tier).target);
-    if (interface->options->io_in_workspace != !!op_attr(func, "argument_offsets"))
-        op_fatal(ctx, func, "was planned for another value of --io");
-    return func;
+    return funcs;
 }
 
 /* Macros are in upper case, so that alone does not tell two apart. */
-static void name_entry(const Interface *interface, EntryPoint *entry, const char *given)
+static void name_entry(const Interface *interface, EntryPoint *entry)
 {
     Context *ctx = interface->ctx;
-    entry->prefix = interface->prefix;
-    entry->macro_prefix = interface->macro_prefix;
     entry->name = op_string(entry->funcs[0], "sym_name");
-    if (!given)
-        return;
-    /* It may start with a digit. */
-    entry->name = c_identifier(ctx, format_string(ctx, "x_%s", given), "x");
-    entry->name = strchr(entry->name, '_') ? strchr(entry->name, '_') + 1 : "entry";
-    entry->prefix = format_string(ctx, "%s_%s", interface->prefix, entry->name);
+    entry->prefix =
+        is_linked(op_parent(entry->funcs[0]))
+            ? format_string(ctx, "%s_%s", interface->prefix, c_identifier_tail(ctx, entry->name))
+            : interface->prefix;
     entry->macro_prefix = c_upper_case(ctx, entry->prefix);
-    for (int i = 0; i < interface->entries.count; i++)
-        if (strcmp(interface->entries.items[i].macro_prefix, entry->macro_prefix) == 0)
-            diag_fatal(ctx, NO_LOC, "two entry points would be called %s_run(); rename one of them",
-                       entry->prefix);
+    for (const EntryPoint *other = interface->entries.items; other < entry; other++)
+        if (strcmp(other->macro_prefix, entry->macro_prefix) == 0)
+            diag_fatal(ctx, NO_LOC,
+                       "the entry points '%s' and '%s' would have one name in C; rename one",
+                       other->name, entry->name);
 }
 
-static void add_entry(Interface *interface, const PlannedEntry *planned)
+static void add_tier(Interface *interface, const Op *module, int tier)
 {
-    EntryPoint entry = {.interface = interface};
-    for (int tier = 0; tier < tier_count(interface->options->target); tier++) {
-        const Op *module = planned->modules[tier];
-        entry.funcs[tier] = planned_function(interface, module, tier);
+    const OpList funcs = planned_functions(interface, module, tier);
+    for (int i = 0; i < funcs.count; i++) {
+        if (i == interface->entries.count)
+            VEC_PUSH(interface->ctx, &interface->entries, (EntryPoint){.interface = interface});
+        interface->entries.items[i].funcs[tier] = funcs.items[i];
         interface->workspace_bytes =
-            max64(interface->workspace_bytes, op_int(entry.funcs[tier], "workspace_bytes"));
-        interface->state_bytes =
-            max64(interface->state_bytes, op_int(module, "tosa2c.state_bytes"));
+            max64(interface->workspace_bytes, op_int(funcs.items[i], "workspace_bytes"));
     }
-    name_entry(interface, &entry, planned->name);
-    add_ports(&entry);
-    VEC_PUSH(interface->ctx, &interface->entries, entry);
+    interface->state_bytes = max64(interface->state_bytes, op_int(module, "tosa2c.state_bytes"));
 }
 
-const Interface *interface_of(Context *ctx, const PlannedProgram *program,
-                              const CodegenOptions *options)
+const Interface *interface_of(Context *ctx, Op *const *modules, const CodegenOptions *options)
 {
     Interface *interface = NEW(ctx, Interface);
     *interface = (Interface){ctx, COPY_ARRAY(ctx, CodegenOptions, options, 1),
-                             model_prefix(ctx, options->name),
-                             .differs_by_shape = program->differs_by_shape};
+                             .prefix = model_prefix(ctx, options->name)};
     interface->macro_prefix = c_upper_case(ctx, interface->prefix);
-    for (int i = 0; i < program->entries.count; i++)
-        add_entry(interface, &program->entries.items[i]);
+    for (int tier = 0; tier < tier_count(options->target); tier++)
+        add_tier(interface, modules[tier], tier);
+    for (int i = 0; i < interface->entries.count; i++) {
+        name_entry(interface, &interface->entries.items[i]);
+        add_ports(&interface->entries.items[i]);
+    }
     return interface;
 }
 

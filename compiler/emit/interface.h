@@ -2,7 +2,7 @@
 #ifndef TOSA2C_EMIT_INTERFACE_H
 #define TOSA2C_EMIT_INTERFACE_H
 
-#include "emit/program.h"
+#include "ir/op.h"
 #include "loops/options.h"
 #include "support/text.h"
 
@@ -31,11 +31,10 @@ struct Interface {
     const char *prefix, *macro_prefix;
     int64_t workspace_bytes, state_bytes; /* that serve every entry point at every tier */
     VEC(EntryPoint) entries;
-    bool differs_by_shape;
 };
 
-const Interface *interface_of(Context *ctx, const PlannedProgram *program,
-                              const CodegenOptions *options);
+/* A module for each tier of the target, with its memory planned. */
+const Interface *interface_of(Context *ctx, Op *const *modules, const CodegenOptions *options);
 
 const char *port_declaration(Context *ctx, const Port *port);
 

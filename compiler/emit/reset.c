@@ -28,27 +28,12 @@ static void print_initial_value(Text *out, Weights *weights, const Op *variable,
     }
 }
 
-typedef VEC(const Op *) Variables;
-
-static Variables variables_of(const Interface *interface)
-{
-    Variables variables = {0};
-    Map seen = {0};
-    for (int i = 0; i < interface->entries.count; i++) {
-        FOR_EACH_OP (op, interface->entries.items[i].funcs[0]->parent) {
-            if (loop_code(op) != LOOP_VARIABLE || map_get(&seen, op_string(op, "sym_name")))
-                continue;
-            map_put(interface->ctx, &seen, op_string(op, "sym_name"), op);
-            VEC_PUSH(interface->ctx, &variables, op);
-        }
-    }
-    map_clear(interface->ctx, &seen);
-    return variables;
-}
-
 void print_reset(Text *out, const Interface *interface, Weights *weights)
 {
-    const Variables variables = variables_of(interface);
+    OpList variables = {0};
+    FOR_EACH_OP (op, interface->entries.items[0].funcs[0]->parent)
+        if (loop_code(op) == LOOP_VARIABLE)
+            VEC_PUSH(out->ctx, &variables, op);
     Text body = {.ctx = out->ctx};
     int next = 0;
     for (int part = 1; variables.count - next > MAX_CALLS_IN_FUNCTION; part++) {

@@ -2,6 +2,7 @@
 
 #include "emit/c_text.h"
 #include "emit/run_function.h"
+#include "emit/shape_table.h"
 #include "support/integer.h"
 
 Sources sources_of(const Interface *interface, Weights *weights)
@@ -122,6 +123,7 @@ void print_main_source(Text *out, Sources *sources, const Weights *weights)
     if (!has_kernel_files(sources))
         print_kernels(out, &sources->sets[0], 0);
     text_append(out, sources->entry_points.bytes, sources->entry_points.length);
+    define_shape_tables(out, interface);
     if (interface->options->weights_in_file)
         print_weight_check(out, weights);
     end_strict_floats(out, sources);

@@ -138,7 +138,7 @@ static void add_board(const TempDir *dir, const Toolchain *toolchain, Command *c
 
 /* Custom operators are left unresolved. The script adds nothing to the linker's own, but keeps out
  * picolibc's, which has small memories and a stack. */
-static void add_lone_entry(const TempDir *dir, const char *entry, Command *command)
+static void add_lone_entries(const TempDir *dir, const Command *entries, Command *command)
 {
     const char *script = "SECTIONS {} INSERT AFTER .text;\n";
     write_scratch_file(dir->ctx, temp_path(dir, "model.ld"), script, strlen(script));
@@ -146,7 +146,9 @@ static void add_lone_entry(const TempDir *dir, const char *entry, Command *comma
     command_add(dir->ctx, command, temp_path(dir, "model.ld"));
     command_add_words(dir->ctx, command,
                       "-nostartfiles -Wl,--gc-sections,--unresolved-symbols=ignore-all -e");
-    command_add(dir->ctx, command, entry);
+    command_add(dir->ctx, command, entries->items[0]);
+    for (int i = 1; i < entries->count; i++)
+        command_add(dir->ctx, command, format_string(dir->ctx, "-Wl,-u,%s", entries->items[i]));
 }
 
 const char *program_build(const TempDir *dir, const Program *program)
@@ -161,8 +163,8 @@ const char *program_build(const TempDir *dir, const Program *program)
                       format_string(ctx, "-O2 %s %s %s", options->is_native ? "-march=native" : "",
                                     program->target->cflags, toolchain->flags),
                       options->cflags);
-    if (program->entry)
-        add_lone_entry(dir, program->entry, &command);
+    if (program->entries.count)
+        add_lone_entries(dir, &program->entries, &command);
     else if (toolchain->ram_bytes)
         add_board(dir, toolchain, &command);
     else if (program->uses_openmp && has_openmp(program->target))

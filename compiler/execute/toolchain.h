@@ -20,7 +20,7 @@ typedef struct {
     bool uses_openmp;
     bool builds_side_by_side;
     VEC(EmittedFile) files; /* those that end in .c are compiled */
-    const char *entry;      /* if set, the program is only this function and cannot be run */
+    Command entries; /* if there are any, the program is only these functions and cannot be run */
 } Program;
 
 /* Keeps any output from replacing the sources, objects and scripts that the options name. */

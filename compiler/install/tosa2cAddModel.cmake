@@ -1,14 +1,23 @@
-# tosa2c_add_model(NAME MODEL [TARGET target] [SCHEDULE file] [OPENMP] [OPTIONS flag...])
+# tosa2c_add_model(NAME MODEL... [TARGET target] [SCHEDULE file] [OPENMP] [OPTIONS flag...])
 #
-# Makes the static library NAME from the C that `tosa2c compile MODEL` writes, and puts its header on the
+# Makes the static library NAME from the C that `tosa2c compile MODEL...` writes, and puts its header on the
 # include path of whatever links it. OPTIONS go to `tosa2c compile`. OPENMP builds with threads.
 function(tosa2c_add_model name model)
   cmake_parse_arguments(PARSE_ARGV 2 arg "OPENMP" "TARGET;SCHEDULE" "OPTIONS")
-  if(arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES)
+  if(arg_KEYWORDS_MISSING_VALUES)
     message(FATAL_ERROR
-      "tosa2c_add_model: expected NAME MODEL [TARGET target] [SCHEDULE file] [OPENMP] [OPTIONS flag...]")
+      "tosa2c_add_model: expected NAME MODEL... [TARGET target] [SCHEDULE file] [OPENMP] [OPTIONS flag...]")
   endif()
-  get_filename_component(model "${model}" ABSOLUTE)
+  set(models "")
+  set(model_bytes 0)
+  foreach(path IN LISTS model arg_UNPARSED_ARGUMENTS)
+    get_filename_component(path "${path}" ABSOLUTE)
+    list(APPEND models "${path}")
+    if(EXISTS "${path}")
+      file(SIZE "${path}" bytes)
+      math(EXPR model_bytes "${model_bytes} + ${bytes}")
+    endif()
+  endforeach()
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}.tosa2c")
   set(options ${arg_OPTIONS})
   if(arg_TARGET)
@@ -23,10 +32,6 @@ function(tosa2c_add_model name model)
   # Neither the files' names nor their number is known before the build, so the library is made of
   # parts with fixed names that include them. Spare parts are empty. A file holds 35 MB of weights,
   # and the kernels take up to 24.
-  set(model_bytes 0)
-  if(EXISTS "${model}")
-    file(SIZE "${model}" model_bytes)
-  endif()
   math(EXPR part_count "32 + ${model_bytes} / (16 << 20)")
   set(parts "")
   foreach(number RANGE 1 ${part_count})
@@ -36,10 +41,10 @@ function(tosa2c_add_model name model)
   set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/tosa2cCompileModel.cmake")
   add_custom_command(OUTPUT ${parts}
     BYPRODUCTS "${folder}/model-interface.h" "${folder}/cflags.txt"
-    COMMAND "${CMAKE_COMMAND}" "-DTOOL=$<TARGET_FILE:tosa2c::tosa2c>" "-DMODEL=${model}"
+    COMMAND "${CMAKE_COMMAND}" "-DTOOL=$<TARGET_FILE:tosa2c::tosa2c>" "-DMODELS=${models}"
       "-DNAME=${name}" "-DFOLDER=${folder}" "-DPART_COUNT=${part_count}" "-DOPTIONS=${options}"
       -P "${script}"
-    DEPENDS "${model}" ${schedule} "${script}" tosa2c::tosa2c "$<TARGET_FILE:tosa2c::tosa2c>"
+    DEPENDS ${models} ${schedule} "${script}" tosa2c::tosa2c "$<TARGET_FILE:tosa2c::tosa2c>"
     COMMENT "Compiling the model ${name} to C"
     VERBATIM)
   add_library(${name} STATIC ${parts})

@@ -1,7 +1,7 @@
 # The build step of tosa2c_add_model(). Which files a model needs, and which flags, is known only now,
 # so it leaves both under fixed names: part-N.c, model-interface.h and cflags.txt.
 execute_process(
-  COMMAND "${TOOL}" compile "${MODEL}" ${OPTIONS} "--name=${NAME}" -o "${FOLDER}" --format=json
+  COMMAND "${TOOL}" compile ${MODELS} ${OPTIONS} "--name=${NAME}" -o "${FOLDER}" --format=json
   OUTPUT_VARIABLE summary
   COMMAND_ERROR_IS_FATAL ANY)
 

@@ -157,6 +157,16 @@ bool dense_is_uniform(const Attr *dense)
     return dense->is_splat || dense->uniformity.holds;
 }
 
+uint64_t dense_fingerprint(const Attr *dense)
+{
+    const int64_t size = elem_bytes(dense->type->elem);
+    const int64_t bytes = stored_bytes(dense);
+    int64_t counts[UINT8_MAX + 2] = {[UINT8_MAX + 1] = size};
+    for (int64_t at = 0; at < bytes; at++)
+        counts[((const uint8_t *)dense->data)[at]]++;
+    return hash_bytes(counts, sizeof counts);
+}
+
 void dense_bounds(const Attr *dense, int64_t *least, int64_t *greatest)
 {
     Attr *cache = (Attr *)dense;

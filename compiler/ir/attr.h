@@ -78,6 +78,9 @@ int64_t stored_bytes(const Attr *dense); /* of one element, for a splat */
 /* Whether all elements have the same bits, be it stored as a splat or not. */
 bool dense_is_uniform(const Attr *dense);
 
+/* A hash that is the same for the same elements in any order. */
+uint64_t dense_fingerprint(const Attr *dense);
+
 /* Of integers. */
 void dense_bounds(const Attr *dense, int64_t *least, int64_t *greatest);
 

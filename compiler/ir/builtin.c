@@ -23,6 +23,13 @@ const OpDef builtin_ops[BUILTIN_COUNT] = {
     BUILTIN(BUILTIN_YIELD, "scf.yield", TRAIT_TERMINATOR),
 };
 
+Op *enclosing_function(Op *op)
+{
+    while (op && builtin_code(op) != BUILTIN_FUNC)
+        op = op_parent(op);
+    return op;
+}
+
 Op *module_create(Context *ctx, Loc loc)
 {
     Op *module = op_create(&(Builder){.ctx = ctx, .loc = loc}, &builtin_ops[BUILTIN_MODULE], 0,

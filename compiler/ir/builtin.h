@@ -28,11 +28,33 @@ typedef enum {
 #define EXTENT_NAMES_ATTR "tosa2c.extent_names"
 #define RESULT_NAMES_ATTR "tosa2c.result_names"
 
+/* Of a linked module, whose functions are all entry points: the name of the one that is run,
+ * described, or given a schedule. */
+#define CHOSEN_ENTRY_ATTR "tosa2c.chosen_entry"
+/* Of entry points that differ only in their shapes: the start of their names, which may be empty.
+ */
+#define SHAPES_OF_ATTR "tosa2c.shapes_of"
+/* Of a function whose weights have other readers, and so must not be stored to suit one alone. */
+#define SHARES_WEIGHTS_ATTR "tosa2c.shares_weights"
+
 extern const OpDef builtin_ops[BUILTIN_COUNT];
 
 static inline BuiltinCode builtin_code(const Op *op)
 {
     return op && op->def->family == FAMILY_BUILTIN ? (BuiltinCode)op->def->code : BUILTIN_NONE;
+}
+
+static inline bool is_linked(const Op *module)
+{
+    return op_string(module, CHOSEN_ENTRY_ATTR);
+}
+
+/* The op itself, if it is a function; NULL if it is in none. */
+Op *enclosing_function(Op *op);
+
+static inline bool shares_weights(Op *op)
+{
+    return enclosing_function(op) && op_attr(enclosing_function(op), SHARES_WEIGHTS_ATTR);
 }
 
 Op *module_create(Context *ctx, Loc loc);

@@ -94,6 +94,8 @@ Builder builder_before(Context *ctx, Op *op);            /* and at its location 
 Builder builder_after(Context *ctx, const Value *value); /* just after its definition */
 Builder builder_at_end(Context *ctx, Block *block, Loc loc);
 
+typedef VEC(Op *) OpList;
+
 Op *op_create(const Builder *b, const OpDef *def, int operand_count, Value *const *operands,
               int result_count, const Type *const *result_types);
 void op_add_regions(Context *ctx, Op *op, int count); /* once */

@@ -26,9 +26,9 @@ typedef struct CodegenOptions {
     bool groups_eagerly;
     bool io_in_workspace;
     bool weights_in_file;
-    /* What must not depend on the plan, since other plans of the same program share it: */
-    bool pins_ports;     /* where the inputs and outputs lie in the workspace */
-    int64_t panel_lanes; /* if not 0, weights lie in panels of this many lanes, whatever the tile */
+    /* For one of several tiers, which share what follows: */
+    bool pins_ports;      /* where the inputs and outputs lie in the workspace */
+    int64_t widest_lanes; /* of them all, and so of the panels in which weights lie; else 0 */
     bool no_fusion, no_packing, no_vectors;
     bool keep_zero_filters;
     bool self_test;

@@ -104,7 +104,7 @@ TOSA2C_API tosa2c_status tosa2c_options_create(tosa2c_context *context, tosa2c_o
 TOSA2C_API tosa2c_status tosa2c_options_copy(const tosa2c_options *options, tosa2c_options **copy);
 
 /* The value is copied, and is NULL to turn a switch on. A second value replaces the first, except
- * that "shape", "pass-pipeline" and lists with commas accumulate. */
+ * that "entry", "shape", "pass-pipeline" and lists with commas accumulate. */
 TOSA2C_API tosa2c_status tosa2c_options_set(tosa2c_options *options, const char *name,
                                             const char *value);
 
@@ -133,6 +133,11 @@ TOSA2C_API tosa2c_status tosa2c_load_file(tosa2c_context *context, const char *p
                                           tosa2c_model **model);
 TOSA2C_API tosa2c_status tosa2c_load_memory(tosa2c_context *context, const char *name,
                                             const void *bytes, size_t size, tosa2c_model **model);
+
+/* One model in which each file gives an entry point. It can be compiled, described, run and
+ * measured, and tosa2c_run_passes() makes one module of it. */
+TOSA2C_API tosa2c_status tosa2c_load_files(tosa2c_context *context, size_t count,
+                                           const char *const *paths, tosa2c_model **model);
 
 /* As MLIR text. */
 TOSA2C_API tosa2c_status tosa2c_print(const tosa2c_model *model, const tosa2c_options *options,
@@ -193,6 +198,22 @@ TOSA2C_API tosa2c_status tosa2c_run_passes(tosa2c_model *model, const tosa2c_opt
 
 /* Compiling */
 
+typedef struct tosa2c_port {
+    const char *name;         /* the model's own, or else such as "in0" */
+    const char *element_type; /* as MLIR spells it */
+    int rank;
+    const int64_t *shape;
+    double scale; /* 0 unless the header gives one */
+    int64_t zero_point;
+} tosa2c_port;
+
+typedef struct tosa2c_entry {
+    const char *name;     /* such as "decode", as the option "entry-point" takes it */
+    const char *function; /* such as "llm_decode_run" */
+    size_t input_count, output_count;
+    const tosa2c_port *const *inputs, *const *outputs;
+} tosa2c_entry;
+
 typedef struct tosa2c_code {
     const char *prefix; /* of every external name, as in kws_run(); also the stem of the files */
     const char *target;
@@ -204,6 +225,8 @@ typedef struct tosa2c_code {
     const tosa2c_file *const *files; /* named without a directory; the runtime's are among them */
     const char *cross_compiler;      /* the usual one; NULL if this machine's own serves */
     const char *faster_target;       /* on machines like this one, if none was chosen; or NULL */
+    size_t entry_count;
+    const tosa2c_entry *const *entries;
 } tosa2c_code;
 
 TOSA2C_API tosa2c_status tosa2c_compile(const tosa2c_model *model, const tosa2c_options *options,
@@ -221,6 +244,12 @@ TOSA2C_API tosa2c_status tosa2c_code_write(tosa2c_context *context, const tosa2c
 TOSA2C_API tosa2c_status tosa2c_compile_file(tosa2c_context *context, const char *path,
                                              const tosa2c_options *options, const char *directory,
                                              const tosa2c_code **code);
+
+/* Likewise, with the model of tosa2c_load_files(). */
+TOSA2C_API tosa2c_status tosa2c_compile_files(tosa2c_context *context, size_t count,
+                                              const char *const *paths,
+                                              const tosa2c_options *options, const char *directory,
+                                              const tosa2c_code **code);
 
 typedef struct tosa2c_layer {
     int number;             /* from 1, as in the generated code and in schedules */
@@ -263,6 +292,9 @@ typedef struct tosa2c_report {
     int64_t flash_bytes;  /* weights and code */
     size_t streamed_layer_count;
     const tosa2c_streamed_layer *const *streamed_layers;
+    const char *entry; /* whose MACs, layers and buffers these are; the sizes are those of all */
+    size_t entry_count;
+    const tosa2c_entry *const *entries;
 } tosa2c_report;
 
 /* Describes what tosa2c_compile() makes with the same options. To count the code, it builds and

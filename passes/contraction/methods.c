@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "ir/builtin.h"
 #include "loops/analysis/access.h"
 #include "loops/analysis/table.h"
 #include "support/integer.h"
@@ -190,7 +191,9 @@ static void add_weight_bytes(Op *op, void *bytes)
 
 Setting setting_of(Op *root, const CodegenOptions *options)
 {
-    Setting setting = {options->target, .keeps_weights_narrow = options->optimize == OPTIMIZE_SIZE};
+    Setting setting = {options->target,
+                       .keeps_weights_narrow =
+                           options->optimize == OPTIMIZE_SIZE || shares_weights(root)};
     op_walk(root, add_weight_bytes, &setting.model_weight_bytes);
     return setting;
 }

@@ -1,6 +1,9 @@
 /* Lays out each reduction's constants in the order in which its loops read them.
  *
- *     weights[oc][k]    ->    weights[oc / 16][k][oc % 16], with zeros past the last channel */
+ *     weights[oc][k]    ->    weights[oc / 16][k][oc % 16], with zeros past the last channel
+ *
+ * Those that other kernels read too go into panels instead. */
+#include "ir/builtin.h"
 #include "loops/analysis/table.h"
 #include "loops/group.h"
 #include "loops/schedule.h"
@@ -69,9 +72,9 @@ static const Expr *pack(Rewriter *rewriter, const Expr *load)
     if (load->kind != EXPR_LOAD || p->g.inputs.count == MAX_INPUTS ||
         !load_is_packed(&p->g, load, p->options))
         return NULL;
-    const Expr *from_panels = p->options->panel_lanes
-                                  ? load_from_panels(&p->b, &p->g, load, p->options->panel_lanes)
-                                  : NULL;
+    const bool is_shared = p->options->widest_lanes || shares_weights(p->b.block->parent);
+    const Expr *from_panels =
+        is_shared ? load_from_panels(&p->b, &p->g, load, panel_lanes(p->options)) : NULL;
     if (from_panels)
         return from_panels;
     const int64_t depth = max64(load->depth, 1);

@@ -1,5 +1,6 @@
 #include "passes/contraction/weights.h"
 
+#include "ir/builtin.h"
 #include "loops/analysis/table.h"
 #include "loops/substitute.h"
 #include "support/integer.h"
@@ -101,11 +102,11 @@ static const Expr *nibble_of_word(const Generic *g, const Expr *word, Affine pla
 }
 
 /* Whole words need no widening as they load, but make a step four times as long. That suits a
- * product that uses each weight once, and so is mostly decoding. */
-static int nibbles_in_a_load(const Generic *g, const Expr *bits, int64_t extent,
+ * product that uses each weight once, and so is mostly decoding. Another entry point may be one. */
+static int nibbles_in_a_load(const Builder *b, const Generic *g, const Expr *bits, int64_t extent,
                              const Target *target)
 {
-    const bool is_used_once = bits->axes == generic_all_axes(g);
+    const bool is_used_once = bits->axes == generic_all_axes(g) || shares_weights(b->block->parent);
     return is_used_once && extent % NIBBLES_IN_WORD == 0 && target_has(target, HAS_AMPLE_MEMORY)
                ? NIBBLES_IN_WORD
                : 2;
@@ -115,7 +116,7 @@ static void store_nibbles(const Builder *b, Generic *g, const Expr *bits, const 
 {
     const int axis = best_axis_to_halve(g, bits->axes & generic_reduction_axes(g));
     const int64_t extent = g->axes.items[axis].extent;
-    const int places = nibbles_in_a_load(g, bits, extent, target);
+    const int places = nibbles_in_a_load(b, g, bits, extent, target);
     const bool is_signed = bits->range.low < 0;
     const Elem byte = is_signed ? ELEM_I8 : ELEM_U8;
     Generic packed = generic_shell(g);

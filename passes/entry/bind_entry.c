@@ -1,5 +1,5 @@
 /* Chooses the function to compile and makes the types of its arguments static. The other functions
- * become private, and those that it never reaches go.
+ * become private, and those that it never reaches go. A linked module is left as it is.
  *
  *     func.func @main(%x: tensor<?x?x3xf32>)     bind-entry{shape=0=1x8x3}
  *     func.func @main(%x: tensor<1x8x3xf32>)
@@ -10,6 +10,7 @@
 #include "ir/builtin.h"
 #include "ir/print.h"
 #include "passes/entry/entry.h"
+#include "passes/entry/shapes.h"
 #include "passes/registry.h"
 #include "support/spelling.h"
 
@@ -89,6 +90,8 @@ static void hide_other_functions(Context *ctx, Op *module, Op *entry)
 static void run(const PassRun *run)
 {
     Context *ctx = run->ctx;
+    if (is_linked(run->root))
+        return;
     Op *entry = entry_function(ctx, run->root, pass_option(run, "entry"));
     if (pass_option(run, "shape")) {
         const ShapeBindings bindings = parse_shape_bindings(ctx, pass_option(run, "shape"));

@@ -1,5 +1,5 @@
-/* Holds the module to what the interpreter and the lowerings assume: one function, which takes and
- * gives tensors and calls nothing, and in which every shape is static. */
+/* Holds the module to what the interpreter and the lowerings assume: entry points that take and
+ * give tensors and call nothing, and in which every shape is static. */
 #include "ir/builtin.h"
 #include "ir/complete.h"
 #include "ir/print.h"
@@ -32,9 +32,7 @@ static void check_signature(Context *ctx, const Op *func)
 static void check_op(Op *op, void *user)
 {
     Context *ctx = user;
-    if (builtin_code(op) == BUILTIN_CALL)
-        op_fatal(ctx, op, "cannot be inlined: '%s' is recursive or has no body",
-                 op_string(op, "callee"));
+    require_inlined(op, ctx);
     for (int i = 0; i < op->result_count; i++) {
         const Type *type = op->results[i].type;
         if (type->kind == TYPE_TENSOR && !type_is_static(type))
@@ -47,10 +45,14 @@ static void check_op(Op *op, void *user)
 
 static void run(const PassRun *run)
 {
-    Op *entry = entry_function(run->ctx, run->root, NULL);
+    Op *chosen = entry_function(run->ctx, run->root, NULL);
     require_complete(run->ctx, run->root);
-    check_signature(run->ctx, entry);
-    op_walk(entry, check_op, run->ctx);
+    FOR_EACH_OP (op, &run->root->regions[0]) {
+        if (op != chosen && !(is_linked(run->root) && builtin_code(op) == BUILTIN_FUNC))
+            continue;
+        check_signature(run->ctx, op);
+        op_walk(op, check_op, run->ctx);
+    }
 }
 
 const Pass check_entry_pass = {

@@ -1,8 +1,5 @@
 #include "passes/entry/entry.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "ir/builtin.h"
@@ -12,11 +9,9 @@
 
 enum { LISTED_FUNCTIONS = 8 };
 
-typedef VEC(Op *) Functions;
-
-static Functions defined_functions(Context *ctx, const Op *module, bool only_public)
+static OpList defined_functions(Context *ctx, const Op *module, bool only_public)
 {
-    Functions functions = {0};
+    OpList functions = {0};
     FOR_EACH_OP (op, &module->regions[0]) {
         const bool is_public =
             !op_attr(op, "sym_visibility") || op_string_is(op, "sym_visibility", "public");
@@ -36,7 +31,7 @@ static bool is_exported_as(const Op *func, const char *name)
     return false;
 }
 
-static Op *function_named(const Functions *functions, const char *name)
+static Op *function_named(const OpList *functions, const char *name)
 {
     for (int i = 0; i < functions->count; i++)
         if (op_string_is(functions->items[i], "sym_name", name))
@@ -47,7 +42,7 @@ static Op *function_named(const Functions *functions, const char *name)
     return NULL;
 }
 
-static const char *list_names(Context *ctx, const Functions *functions)
+static const char *list_names(Context *ctx, const OpList *functions)
 {
     Text text = {.ctx = ctx};
     for (int i = 0; i < functions->count && i < LISTED_FUNCTIONS; i++)
@@ -57,7 +52,7 @@ static const char *list_names(Context *ctx, const Functions *functions)
     return text_finish(&text);
 }
 
-static Op *named_entry(Context *ctx, const Op *module, const Functions *all, const char *name)
+static Op *named_entry(Context *ctx, const Op *module, const OpList *all, const char *name)
 {
     Op *entry = function_named(all, name);
     if (!entry && *name == '@')
@@ -74,20 +69,76 @@ static Op *named_entry(Context *ctx, const Op *module, const Functions *all, con
 
 Op *entry_function(Context *ctx, const Op *module, const char *name)
 {
-    const Functions all = defined_functions(ctx, module, false);
+    const OpList all = defined_functions(ctx, module, false);
     if (!all.count)
         diag_fatal(ctx, module->loc, "the model defines no function");
+    name = name ? name : op_string(module, CHOSEN_ENTRY_ATTR);
     if (name)
         return named_entry(ctx, module, &all, name);
 
-    const Functions exported = defined_functions(ctx, module, true);
-    const Functions *candidates = exported.count ? &exported : &all;
+    const OpList exported = defined_functions(ctx, module, true);
+    const OpList *candidates = exported.count ? &exported : &all;
     Op *entry = candidates->count == 1 ? candidates->items[0] : function_named(candidates, "main");
     if (!entry)
         diag_fatal(ctx, module->loc,
                    "the model has %d functions and no 'main'; choose one with --entry: %s",
                    candidates->count, list_names(ctx, candidates));
     return entry;
+}
+
+OpList entry_points(Context *ctx, const Op *module)
+{
+    return defined_functions(ctx, module, false);
+}
+
+const char *list_entry_points(Context *ctx, const Op *module)
+{
+    const OpList entries = entry_points(ctx, module);
+    return list_names(ctx, &entries);
+}
+
+/* Each function that has signatures, under the first of them. */
+static EntryNames signatures(Context *ctx, const OpList *functions)
+{
+    EntryNames names = {0};
+    for (int i = 0; i < functions->count; i++) {
+        const Attr *own = op_attr(functions->items[i], EXPORTED_NAMES_ATTR);
+        if (own && own->kind == ATTR_ARRAY && own->count && own->items[0]->kind == ATTR_STRING)
+            VEC_PUSH(ctx, &names, own->items[0]->string);
+    }
+    return names;
+}
+
+static void add_name(Context *ctx, EntryNames *names, const char *name)
+{
+    for (int i = 0; i < names->count; i++)
+        if (names->items[i] == name)
+            return;
+    VEC_PUSH(ctx, names, name);
+}
+
+EntryNames requested_entries(Context *ctx, const Op *module, const char *list)
+{
+    const OpList all = defined_functions(ctx, module, false);
+    EntryNames names = {0};
+    if (!list && !function_named(&all, "main"))
+        names = signatures(ctx, &all);
+    if (list && !function_named(&all, list))
+        for (const char *at = list; *at; at += strcspn(at, ","), at += *at == ',')
+            add_name(ctx, &names, intern_bytes(ctx, at, strcspn(at, ",")));
+    if (names.count < 2) {
+        const char *only = list && names.count ? names.items[0] : list;
+        names.count = 0;
+        VEC_PUSH(ctx, &names, only);
+    }
+    return names;
+}
+
+void require_inlined(Op *op, void *ctx)
+{
+    if (builtin_code(op) == BUILTIN_CALL)
+        op_fatal(ctx, op, "cannot be inlined: '%s' is recursive or has no body",
+                 op_string(op, "callee"));
 }
 
 /* What bufferize recorded. A model that was read in that state may have lost or changed it. */
@@ -151,37 +202,4 @@ void bind_batches(Context *ctx, Op *func)
             bind_batch(ctx, func, argument);
     }
     func_update_type(ctx, func);
-}
-
-static bool parse_dims(const char *text, ShapeBinding *binding)
-{
-    for (char *end = NULL; *text; text = end + (*end == 'x' && end[1])) {
-        if (!isdigit((unsigned char)*text) || binding->rank == MAX_RANK)
-            return false;
-        errno = 0;
-        binding->dims[binding->rank++] = strtoll(text, &end, 10);
-        if (errno)
-            return false;
-    }
-    return true;
-}
-
-ShapeBindings parse_shape_bindings(Context *ctx, const char *text)
-{
-    ShapeBindings bindings = {0};
-    do {
-        const size_t length = strcspn(text, ",");
-        const char *item = intern_bytes(ctx, text, length);
-        const char *equals = strrchr(item, '=');
-        ShapeBinding binding = {0};
-        if (!equals || equals == item || !parse_dims(equals + 1, &binding))
-            diag_fatal(ctx, NO_LOC,
-                       "--shape takes an argument's index or name and its extents, as in "
-                       "0=1x49x10x1, not '%s'",
-                       item);
-        binding.argument = intern_bytes(ctx, item, (size_t)(equals - item));
-        VEC_PUSH(ctx, &bindings, binding);
-        text += length;
-    } while (*text++);
-    return bindings;
 }

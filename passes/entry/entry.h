@@ -1,11 +1,25 @@
-/* Which function is the model, and the shapes that the user gives its arguments. */
+/* Which functions are the model. */
 #ifndef TOSA2C_PASSES_ENTRY_ENTRY_H
 #define TOSA2C_PASSES_ENTRY_ENTRY_H
 
 #include "ir/op.h"
 
-/* The function of this name; if that is NULL, `main` or the only public one. Else a fatal error. */
+/* The function of this name; if that is NULL, the chosen one of a linked module, `main` or the only
+ * public one. Else a fatal error. */
 Op *entry_function(Context *ctx, const Op *module, const char *name);
+
+/* Of a module whose calls have been inlined: its functions, and their names for a message. */
+OpList entry_points(Context *ctx, const Op *module);
+const char *list_entry_points(Context *ctx, const Op *module);
+
+typedef VEC(const char *) EntryNames;
+
+/* Names for entry_function(): those in a list with commas. If that is NULL, a model's several
+ * signatures, or else one NULL. */
+EntryNames requested_entries(Context *ctx, const Op *module, const char *list);
+
+/* For op_walk(): a call is a fatal error. */
+void require_inlined(Op *op, void *ctx);
 
 /* The tensors that it takes and gives, also once they have all become buffer arguments. */
 const Type *entry_signature(Context *ctx, const Op *entry);
@@ -15,16 +29,5 @@ const char *describe_argument(Context *ctx, const Op *func, int index);
 
 /* An argument's unknown leading extent is a batch, and becomes 1. Any other is an error. */
 void bind_batches(Context *ctx, Op *func);
-
-typedef struct {
-    const char *argument; /* an index or a name */
-    int rank;
-    int64_t dims[MAX_RANK];
-} ShapeBinding;
-
-typedef VEC(ShapeBinding) ShapeBindings;
-
-/* Reads "0=1x49x10,mask=1x49"; a fault is a fatal error. */
-ShapeBindings parse_shape_bindings(Context *ctx, const char *text);
 
 #endif

@@ -2,14 +2,15 @@
 
 #include "ir/builtin.h"
 #include "loops/schedule_file.h"
+#include "support/integer.h"
 
 static int64_t ram_bytes(const Op *module)
 {
-    int64_t bytes = op_int(module, "tosa2c.state_bytes");
+    int64_t workspace = 0;
     FOR_EACH_OP (op, &module->regions[0])
         if (builtin_code(op) == BUILTIN_FUNC)
-            bytes += op_int(op, "workspace_bytes");
-    return bytes;
+            workspace = max64(workspace, op_int(op, "workspace_bytes"));
+    return workspace + op_int(module, "tosa2c.state_bytes");
 }
 
 bool takes_first_plan(const CodegenOptions *options)

@@ -19,12 +19,3 @@ Op *add_variable(Variables *variables, Loc loc, const char *stem, const Attr *in
     map_put(ctx, &variables->symbols, name, variable);
     return variable;
 }
-
-OpList entry_points(Context *ctx, const Op *module)
-{
-    OpList entries = {0};
-    FOR_EACH_OP (op, &module->regions[0])
-        if (builtin_code(op) == BUILTIN_FUNC && op->region_count && op->regions[0].first)
-            VEC_PUSH(ctx, &entries, op);
-    return entries;
-}

@@ -15,9 +15,4 @@ Variables variables_of(Context *ctx, Op *module);
 /* Its name is `stem`, with a number if that is taken. */
 Op *add_variable(Variables *variables, Loc loc, const char *stem, const Attr *initial);
 
-typedef VEC(Op *) OpList;
-
-/* The functions of a prepared module: its entry points. */
-OpList entry_points(Context *ctx, const Op *module);
-
 #endif

@@ -10,6 +10,7 @@
  * The variables start as the model's rows on a window of zeros. */
 #include "ir/builtin.h"
 #include "loops/streaming.h"
+#include "passes/entry/entry.h"
 #include "passes/registry.h"
 #include "passes/state/variables.h"
 #include "passes/stream/tracks.h"

@@ -22,8 +22,9 @@ typedef struct {
 typedef struct {
     Context *ctx;
     Op *module;
-    Map symbols;   /* functions and variables, by interned name */
-    Map operators; /* by interned name */
+    Map symbols;       /* functions and variables, by interned name */
+    Map operators;     /* by interned name */
+    const char *scope; /* that sets its private variables apart; or NULL */
     int depth, layer_count;
     Map variable_tensors; /* the variable of each */
     VEC(Resource *) resources;

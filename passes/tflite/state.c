@@ -30,6 +30,7 @@ static Op *declare(const Builder *b, Conversion *c, const char *wanted, const At
 Op *private_variable(const Builder *b, Conversion *c, const char *name, Elem elem, Shape shape,
                      double fill)
 {
+    name = c->scope ? format_string(c->ctx, "%s:%s", c->scope, name) : name;
     return declare(b, c, name, value_constant(make_splat(b, elem, shape, fill)));
 }
 

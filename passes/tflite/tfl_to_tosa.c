@@ -281,7 +281,8 @@ static void run(const PassRun *run)
     if (!subgraphs.count)
         return;
     require_complete(ctx, run->root);
-    Conversion c = {ctx, run->root, .symbols = module_symbols(ctx, run->root)};
+    Conversion c = {ctx, run->root, .symbols = module_symbols(ctx, run->root),
+                    .scope = pass_option(run, "scope")};
     refuse_missing_operators(&c, run->root);
     const int errors_before = ctx->error_count;
     for (int i = 0; i < subgraphs.count; i++) {
@@ -300,5 +301,10 @@ const Pass tfl_to_tosa_pass = {
     .name = "tfl-to-tosa",
     .summary = "Lower the operators of a .tflite model to TOSA, for its inputs' shapes",
     .anchor = ANCHOR_MODULE,
+    .options =
+        (const PassOption[]){
+            {"scope", OPTION_INT, "Starts the names of the variables that belong to a layer", NULL},
+            {0},
+        },
     .run = run,
 };

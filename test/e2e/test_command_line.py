@@ -34,7 +34,7 @@ func.func @main(%x: tensor<1x2x1xi8>, %i: tensor<1x1xi32>) -> tensor<1x1x1xi8> {
         ("", "Usage: tosa2c COMMAND"),
         ("compiel m", "did you mean 'compile'?"),
         ("compile", "no MODEL given"),
-        ("compile a b", "expected one MODEL"),
+        ("validate a b", "expected one MODEL"),
         ("compile m --traget=generic", "did you mean '--target'?"),
         ("compile m --targ generic", "did you mean '--target'?"),
         ("compile m --target", "'--target' needs a value"),
@@ -119,7 +119,7 @@ def test_compile_lists_what_it_will_write(cli, digits, tmp_path):
     assert listed == [f"out/{name}" for name in summary["files"]]
     assert list(summary) == [
         *("version", "prefix", "target", "cflags", "workspace_bytes", "state_bytes"),
-        *("weight_bytes", "needs_libm", "has_parallel_loops", "directory", "files"),
+        *("weight_bytes", "needs_libm", "has_parallel_loops", "directory", "files", "entries"),
     ]
 
 

@@ -154,10 +154,12 @@ def test_signatures_choose_the_subgraph(cli, tmp_path):
     model[1].append({0: np.int8(OPERATORS["MUL"])})
     model[2].append(model[2][0] | {3: [{0: np.uint32(1), 1: ints(0, 1), 2: ints(2)}]})
     model[7] = [{2: "sum"}, {2: "product", 4: np.uint32(1)}]
-    assert "--entry: sum, product" in refusal(cli, tmp_path, flatbuffer(b"TFL3", model))
+    (tmp_path / "model.tflite").write_bytes(flatbuffer(b"TFL3", model))
+    assert "model_sum_run(), model_product_run()" in cli("compile", "model.tflite").stdout
     np.save(tmp_path / "x.npy", WEIGHTS)
-    cli("run", "model.tflite", "--interpret", "--input=x.npy", "--entry=product")
-    np.testing.assert_array_equal(np.load(tmp_path / "out0.npy"), WEIGHTS**2)
+    for choice in "--entry=product", "--entry-point=product":
+        cli("run", "model.tflite", "--interpret", "--input=x.npy", choice)
+        np.testing.assert_array_equal(np.load(tmp_path / "out0.npy"), WEIGHTS**2)
 
 
 @pytest.mark.parametrize("entry", ["main", "serving_default"])

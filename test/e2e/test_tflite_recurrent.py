@@ -62,6 +62,18 @@ def test_an_lstm_has_state_for_the_batch_that_is_bound(cli, tmp_path, steps):
     np.testing.assert_allclose(np.hstack(y).swapaxes(0, 1), want, atol=1e-6)
 
 
+def test_an_lstm_shares_its_state_with_its_other_lengths_and_with_no_other_file(cli, tmp_path):
+    def state_bytes(*words):
+        return json.loads(cli("compile", *words, "--format=json").stdout)["state_bytes"]
+
+    for name in "one", "two":
+        (tmp_path / f"{name}.tflite").write_bytes(bytes(float_lstm([1, 2], extents=[1, -1])))
+    shape = f"--shape=0=1x2x{FEATURES}"
+    alone = state_bytes("one.tflite", shape)
+    assert state_bytes("one.tflite", f"{shape},1x7x{FEATURES}") == alone
+    assert state_bytes("one.tflite", "two.tflite", shape) >= 2 * alone
+
+
 def test_an_lstms_code_does_not_grow_with_its_steps(cli, tmp_path):
     lines = []
     for steps in (16, 1024):

@@ -252,3 +252,21 @@ def test_the_makefile_of_the_manual(root, build, digits, tmp_path):
     (tmp_path / "digits.mlir").touch()
     again = call("make", cwd=tmp_path, env=environment)
     assert "tosa2c compile" in again and "-o app" not in again
+
+
+def test_a_library_holds_several_models_in_several_files(build, digits, tmp_path):
+    call("cmake", "--install", build, "--prefix", tmp_path / "prefix")
+    app = App(tmp_path, digits)
+    shutil.copy(digits / "model.mlir", app.source / "twin.mlir")
+    (app.source / "main.c").write_text("""#include "digits.h"
+        static char room[DIGITS_TWIN_SELF_TEST_WORKSPACE_BYTES] __attribute__((aligned(64)));
+        int main(void) {
+            return digits_the_model_self_test(room) || digits_twin_self_test(room);
+        }""")
+    arguments = "twin.mlir TARGET x86-64 OPTIONS --self-test"
+    flags = [f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'}", "-DCMAKE_BUILD_TYPE=Debug"]
+    app.configure(
+        "find_package(tosa2c REQUIRED)", arguments, *flags, "-DCMAKE_C_FLAGS=-DTOSA2C_EMULATE"
+    )
+    app.make()
+    call(app.build / "classify")

@@ -1,0 +1,29 @@
+/* The shapes that the user gives a function's arguments. A fault in the text is a fatal error. */
+#ifndef TOSA2C_PASSES_ENTRY_SHAPES_H
+#define TOSA2C_PASSES_ENTRY_SHAPES_H
+
+#include "ir/op.h"
+
+typedef struct {
+    const char *argument; /* an index or a name */
+    int rank;
+    int64_t dims[MAX_RANK];
+} ShapeBinding;
+
+typedef VEC(ShapeBinding) ShapeBindings;
+
+/* Reads "0=1x49x10,mask=1x49". */
+ShapeBindings parse_shape_bindings(Context *ctx, const char *text);
+
+typedef struct {
+    const char *bindings; /* "ids=1x16,mask=1x16"; or NULL */
+    const char *name;     /* "1x16"; empty if there is no other choice */
+} ShapeChoice;
+
+typedef VEC(ShapeChoice) ShapeChoices;
+
+/* One for each place in the lists of "ids=1x16,1x64,mask=1x16,1x64". A list of one serves them all.
+ * The text may be NULL. */
+ShapeChoices shape_choices(Context *ctx, const char *text);
+
+#endif
