@@ -25,8 +25,8 @@ typedef enum {
 
 /* Arrays of strings, in which one without a name is empty: of an argument's extents, and of any
  * op's results. */
-#define EXTENT_NAMES_ATTR "tosa2c.extent_names"
-#define RESULT_NAMES_ATTR "tosa2c.result_names"
+#define EXTENT_NAMES_ATTR "names.extents"
+#define RESULT_NAMES_ATTR "names.results"
 
 /* Of a linked module, whose functions are all entry points: the name of the one that is run,
  * described, or given a schedule. */

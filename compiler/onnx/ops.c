@@ -83,7 +83,7 @@ static void verify_op(Context *ctx, const Op *op)
 const OpDef onnx_ops[ONNX_CODE_COUNT] = {
     {NULL, FAMILY_ONNX, ONNX_OPERATOR, TRAIT_PURE, verify_op, NULL},
     {ONNX_PREFIX "none", FAMILY_ONNX, ONNX_NONE, TRAIT_PURE, verify_op, NULL},
-    {ONNX_PREFIX "yield", FAMILY_ONNX, ONNX_YIELD, TRAIT_PURE | TRAIT_TERMINATOR, verify_op, NULL},
+    {ONNX_PREFIX "yield", FAMILY_ONNX, ONNX_YIELD, TRAIT_TERMINATOR, verify_op, NULL},
     {ONNX_PREFIX "call", FAMILY_ONNX, ONNX_CALL, TRAIT_PURE, verify_op, NULL},
 };
 
@@ -100,6 +100,11 @@ const OpDef *onnx_op_named(Context *ctx, const char *name)
 const char *onnx_operator_name(const Op *op)
 {
     return op->def->name + strlen(ONNX_PREFIX);
+}
+
+bool is_operator(const Op *op, const char *name)
+{
+    return onnx_is(op, ONNX_OPERATOR) && strcmp(onnx_operator_name(op), name) == 0;
 }
 
 static void note_onnx_op(Op *op, void *found)

@@ -96,6 +96,7 @@ const OpDef *onnx_op_named(Context *ctx, const char *name);
 
 /* As "Conv" or "com.microsoft.Gelu". */
 const char *onnx_operator_name(const Op *op);
+bool is_operator(const Op *op, const char *name); /* `op` may be NULL */
 
 /* Whether the op is a function of an ONNX model. */
 bool is_onnx_function(Op *op);

@@ -218,6 +218,12 @@ Value *make_pad_along(const Builder *b, Value *x, int axis, int64_t before, int6
     return make_pad(b, x, padding, make_scalar(b, x->type->elem, fill));
 }
 
+Value *make_extent(const Builder *b, Value *x, int axis, int64_t extent)
+{
+    const int64_t kept = min64(extent, x->type->dims[axis]);
+    return make_pad_along(b, make_slice_along(b, x, axis, 0, kept), axis, 0, extent - kept, 0);
+}
+
 Value *make_spread(const Builder *b, Value *x, int axis, int64_t gap, double fill)
 {
     const int64_t extent = x->type->dims[axis];

@@ -8,25 +8,47 @@
 
 #define NORM_EPSILON 1e-8
 
-Value *make_recurrence(const Builder *b, Value *sequence, int state_count, Value **state,
+/* Undoes a step for the samples that have ended, and gives its output. */
+static Value *within_lengths(const CountedLoop *loop, Value *lengths, int count, Value *const *old)
+{
+    const Builder *b = &loop->b;
+    Value *goes_on = make_binary(b, TOSA_GREATER, make_unsqueeze(b, lengths, 1), loop->index);
+    Value *output =
+        make_select(b, goes_on, loop->carried[0], make_scalar(b, old[0]->type->elem, 0));
+    for (int i = 0; i < count; i++)
+        loop->carried[i] = make_select(b, goes_on, loop->carried[i], old[i]);
+    return output;
+}
+
+Value *make_recurrence(const Builder *b, Sequence sequence, int state_count, Value **state,
                        RecurrentStep *step, const void *cell)
 {
-    Shape shape = SHAPE(sequence->type->dims[0]);
+    Shape shape = SHAPE(sequence.steps->type->dims[0]);
     shape_append(b, &shape, state[0]->type->rank, state[0]->type->dims);
     Value **carried = NEW_ARRAY(b->ctx, Value *, state_count + 1);
     for (int i = 0; i < state_count; i++)
         carried[i] = state[i];
     carried[state_count] = make_splat(b, state[0]->type->elem, shape, 0);
-    if (!shape.dims[0])
+    if (!type_count(carried[state_count]->type))
         return carried[state_count];
 
     const CountedLoop loop = begin_counted(b, shape.dims[0], state_count + 1, carried);
-    step(&loop.b, cell, make_gather(&loop.b, sequence, loop.index, 0, 0), loop.carried);
-    loop.carried[state_count] = with_trip_row(&loop, loop.carried[state_count], loop.carried[0]);
+    Value **old = COPY_ARRAY(b->ctx, Value *, loop.carried, state_count);
+    step(&loop.b, cell, make_gather(&loop.b, sequence.steps, loop.index, 0, 0), loop.carried);
+    Value *output = sequence.lengths ? within_lengths(&loop, sequence.lengths, state_count, old)
+                                     : loop.carried[0];
+    loop.carried[state_count] = with_trip_row(&loop, loop.carried[state_count], output);
     carried = end_counted(&loop, NULL);
     for (int i = 0; i < state_count; i++)
         state[i] = carried[i];
     return carried[state_count];
+}
+
+Value *make_step_products(const Builder *b, Value *steps, Value *weights, Value *bias)
+{
+    Shape shape = shape_of(steps);
+    shape.dims[2] = weights->type->dims[0];
+    return make_reshape(b, make_dense(b, (Contraction){steps, weights, .bias = bias}), shape);
 }
 
 Value *make_joined_gates(const Builder *b, Value *const *tensors)
@@ -54,7 +76,7 @@ static Value *open_gate(const Builder *b, const Lstm *lstm, Gate gate, Value *su
         x = make_binary(b, TOSA_MUL, x, lstm->norm_weights[gate]);
         x = make_binary(b, TOSA_ADD, x, lstm->biases[gate]);
     }
-    return gate == GATE_CELL ? lstm->activate(b, x, lstm->user) : make_unary(b, TOSA_SIGMOID, x);
+    return lstm->activate(b, gate == GATE_CELL ? LSTM_OF_CANDIDATE : LSTM_OF_GATES, x, lstm->user);
 }
 
 static Value *next_cell(const Builder *b, const Lstm *lstm, Value *sums, Value *cell)
@@ -62,6 +84,7 @@ static Value *next_cell(const Builder *b, const Lstm *lstm, Value *sums, Value *
     Value *forget = open_gate(b, lstm, GATE_FORGET, sums, cell);
     Value *input = lstm->biases[GATE_INPUT] ? open_gate(b, lstm, GATE_INPUT, sums, cell)
                                             : make_from(b, TOSA_SUB, 1, forget);
+    forget = lstm->forgets_for_input ? make_from(b, TOSA_SUB, 1, input) : forget;
     Value *added = make_binary(b, TOSA_MUL, input, open_gate(b, lstm, GATE_CELL, sums, cell));
     cell = make_binary(b, TOSA_ADD, make_binary(b, TOSA_MUL, forget, cell), added);
     return make_clamp(b, cell, -lstm->cell_limit, lstm->cell_limit);
@@ -75,7 +98,8 @@ static void lstm_step(const Builder *b, const void *user, Value *input, Value **
     sums = make_binary(b, TOSA_ADD, input, sums);
     Value *cell = state[LSTM_CELL] = next_cell(b, lstm, sums, state[LSTM_CELL]);
     Value *output = open_gate(b, lstm, GATE_OUTPUT, sums, cell);
-    Value *hidden = make_binary(b, TOSA_MUL, output, lstm->activate(b, cell, lstm->user));
+    Value *hidden =
+        make_binary(b, TOSA_MUL, output, lstm->activate(b, LSTM_OF_CELL, cell, lstm->user));
     if (lstm->projection) {
         hidden =
             make_dense(b, (Contraction){hidden, lstm->projection, .bias = lstm->projection_bias});
@@ -84,13 +108,9 @@ static void lstm_step(const Builder *b, const void *user, Value *input, Value **
     state[LSTM_HIDDEN] = hidden;
 }
 
-Value *make_lstm(const Builder *b, const Lstm *lstm, Value *sequence, Value **state)
+Value *make_lstm(const Builder *b, const Lstm *lstm, Sequence sequence, Value **state)
 {
-    Contraction forward = {sequence, .weights = lstm->weights};
-    if (!lstm->norm_weights[GATE_FORGET])
-        forward.bias = make_joined_gates(b, lstm->biases);
-    Shape shape = shape_of(sequence);
-    shape.dims[2] = forward.weights->type->dims[0];
-    sequence = make_reshape(b, make_dense(b, forward), shape);
+    Value *bias = lstm->norm_weights[GATE_FORGET] ? NULL : make_joined_gates(b, lstm->biases);
+    sequence.steps = make_step_products(b, sequence.steps, lstm->weights, bias);
     return make_recurrence(b, sequence, LSTM_STATES, state, lstm_step, lstm);
 }

@@ -7,10 +7,17 @@
 /* Replaces the `state` by the next one, given a step's input of [batch, feature]. */
 typedef void RecurrentStep(const Builder *b, const void *cell, Value *input, Value **state);
 
-/* Steps through a sequence of [step, batch, feature], and leaves the last `state`. Gives the first
- * tensor of the state after each step. */
-Value *make_recurrence(const Builder *b, Value *sequence, int state_count, Value **state,
+typedef struct {
+    Value *steps;   /* [step, batch, feature] */
+    Value *lengths; /* [batch] of i32, or NULL. A sample keeps its state from its length on */
+} Sequence;
+
+/* Leaves the last `state`. Gives its first tensor after each step, or zeros past a length. */
+Value *make_recurrence(const Builder *b, Sequence sequence, int state_count, Value **state,
                        RecurrentStep *step, const void *cell);
+
+/* One dense layer for all the steps, with weights of [output, feature]. */
+Value *make_step_products(const Builder *b, Value *steps, Value *weights, Value *bias);
 
 typedef enum { GATE_INPUT, GATE_FORGET, GATE_CELL, GATE_OUTPUT, GATE_COUNT } Gate;
 enum { LSTM_HIDDEN, LSTM_CELL, LSTM_STATES };
@@ -22,6 +29,9 @@ Value *make_joined_gates(const Builder *b, Value *const *tensors);
 /* A gate's part of [batch, gate * unit]. Only the input gate may be missing. */
 Value *make_gate_slice(const Builder *b, Value *gates, Gate gate, int64_t units);
 
+/* Usually the sigmoid, tanh and tanh. */
+typedef enum { LSTM_OF_GATES, LSTM_OF_CANDIDATE, LSTM_OF_CELL, LSTM_ACTIVATIONS } LstmActivation;
+
 /* In floats. Without a bias and weights for the input gate, that is 1 less the forget gate. */
 typedef struct {
     Value *weights;                      /* [gate * unit, feature] */
@@ -31,12 +41,12 @@ typedef struct {
     Value *norm_weights[GATE_COUNT];     /* [unit] to normalize before the bias, or all NULL */
     Value *projection, *projection_bias; /* [hidden, unit] and [hidden], or NULL */
     double cell_limit, projection_limit; /* on the magnitudes; may be infinite */
-    /* Of the cell gate and of the cell, usually tanh. */
-    Value *(*activate)(const Builder *b, Value *x, const void *user);
+    bool forgets_for_input;              /* the forget gate is 1 less the input gate */
+    Value *(*activate)(const Builder *b, LstmActivation which, Value *x, const void *user);
     const void *user;
 } Lstm;
 
 /* As make_recurrence(), with a state of [batch, hidden] and [batch, unit]. */
-Value *make_lstm(const Builder *b, const Lstm *lstm, Value *sequence, Value **state);
+Value *make_lstm(const Builder *b, const Lstm *lstm, Sequence sequence, Value **state);
 
 #endif

@@ -114,12 +114,23 @@ Value *make_softmax(const Builder *b, Value *x, int axis)
     return make_binary(b, TOSA_MUL, powers, make_unary(b, TOSA_RECIPROCAL, sum));
 }
 
+Value *make_log_of_sum(const Builder *b, Value *terms, Axes axes)
+{
+    Value *ones = make_cast(b, make_with(b, TOSA_EQUAL, terms, 1), terms->type->elem);
+    Value *rest =
+        make_reduction(b, TOSA_REDUCE_SUM, make_binary(b, TOSA_SUB, terms, ones), axes, true);
+    ones = make_reduction(b, TOSA_REDUCE_SUM, ones, axes, true);
+    Value *above_one =
+        make_log1p(b, make_binary(b, TOSA_ADD, rest, make_with(b, TOSA_SUB, ones, 1)));
+    Value *has_one = make_with(b, TOSA_GREATER, ones, 0);
+    return make_select(b, has_one, above_one, make_unary(b, TOSA_LOG, rest));
+}
+
 Value *make_log_softmax(const Builder *b, Value *x, int axis)
 {
     x = below_greatest(b, x, axis);
-    Value *sum =
-        make_reduction(b, TOSA_REDUCE_SUM, make_unary(b, TOSA_EXP, x), axis_bit(axis), true);
-    return make_binary(b, TOSA_SUB, x, make_unary(b, TOSA_LOG, sum));
+    return make_binary(b, TOSA_SUB, x,
+                       make_log_of_sum(b, make_unary(b, TOSA_EXP, x), axis_bit(axis)));
 }
 
 static Value *inverse_root(const Builder *b, Value *mean_square, double epsilon)

@@ -42,6 +42,9 @@ Value *make_mean(const Builder *b, Value *x, Axes axes, bool keeps_rank);
 Value *make_softmax(const Builder *b, Value *x, int axis);
 Value *make_log_softmax(const Builder *b, Value *x, int axis);
 
+/* Keeps the rank. Where the greatest term is 1, as in a softmax, much smaller ones still count. */
+Value *make_log_of_sum(const Builder *b, Value *terms, Axes axes);
+
 /* The statistics keep the rank. */
 typedef struct {
     Value *mean, *variance;

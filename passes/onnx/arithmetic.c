@@ -1,6 +1,5 @@
 /* Elementwise operators of several numbers or booleans. */
 #include <math.h>
-#include <string.h>
 
 #include "passes/frontend/conversion.h"
 #include "passes/frontend/division.h"
@@ -27,16 +26,11 @@ Value *onnx_less(const Node *n)
 /* Whether the last bit of the quotient may decide a whole number. */
 static bool is_rounded_next(const Node *n)
 {
-    static const char *const names[] = {"Ceil", "Floor", "Round"};
     FOR_EACH_USE (use, op_result(n->op)) {
-        if (!onnx_is(use->user, ONNX_OPERATOR))
-            continue;
-        const char *name = onnx_operator_name(use->user);
-        for (int i = 0; i < COUNT_OF(names); i++)
-            if (strcmp(name, names[i]) == 0)
-                return true;
-        if (strcmp(name, "Cast") == 0 &&
-            !elem_is_float(data_types[data_type_numbered(op_int(use->user, "to"))].elem))
+        const Op *user = use->user;
+        if (is_operator(user, "Ceil") || is_operator(user, "Floor") || is_operator(user, "Round") ||
+            (is_operator(user, "Cast") &&
+             !elem_is_float(data_types[data_type_numbered(op_int(user, "to"))].elem)))
             return true;
     }
     return false;

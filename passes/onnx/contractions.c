@@ -1,7 +1,9 @@
 /* Convolutions and products of matrices. */
 #include <inttypes.h>
 
+#include "passes/frontend/control.h"
 #include "passes/frontend/functions.h"
+#include "passes/frontend/indexing.h"
 #include "passes/onnx/rules.h"
 #include "support/integer.h"
 
@@ -68,12 +70,6 @@ Value *onnx_matmul(const Node *n)
     return node_matmul(n, (Contraction){n->in[0], .weights = n->in[1]});
 }
 
-static Value *gemm_operand(const Node *n, int index, bool is_transposed)
-{
-    require_rank(n->b, n->in[index], 2, index ? "second matrix" : "first matrix");
-    return is_transposed ? make_transpose(n->b, n->in[index], SHAPE(1, 0)) : n->in[index];
-}
-
 /* Integers are scaled as floats, and the sum is truncated. */
 static Value *gemm_term(const Node *n, Value *x, const char *factor)
 {
@@ -87,19 +83,58 @@ static Value *gemm_term(const Node *n, Value *x, const char *factor)
 Value *onnx_gemm(const Node *n)
 {
     const Builder *b = n->b;
-    Value *x = gemm_operand(n, 0, node_int(n, "transA", 0));
-    Value *rows = gemm_operand(n, 1, !node_int(n, "transB", 0));
-    const Shape shape = SHAPE(x->type->dims[0], rows->type->dims[0]);
-    require_count(n, "inner extent", x->type->dims[1], rows->type->dims[1]);
+    require_least_rank(n, n->in[0], 1);
+    require_rank(b, n->in[1], 2, "second matrix");
+    const int last = n->in[0]->type->rank - 1;
+    const bool is_by_rows = node_int(n, "transB", 0);
+    Value *x =
+        last && node_int(n, "transA", 0) ? make_moved_axis(b, n->in[0], last, last - 1) : n->in[0];
+    Shape shape = shape_of(x);
+    require_count(n, "inner extent", shape.dims[last], n->in[1]->type->dims[is_by_rows]);
+    shape.dims[last] = n->in[1]->type->dims[!is_by_rows];
     Value *addend =
         n->in[2] && node_float(n, "beta", 1) != 0 ? gemm_term(n, n->in[2], "beta") : NULL;
-    const bool is_dense = elem_is_float(x->type->elem) && type_count(x->type) &&
-                          type_count(rows->type) && node_float(n, "alpha", 1) == 1;
-    if (is_dense && (!addend || addend->type->rank < 2 || addend->type->dims[0] == 1)) {
-        Value *bias = addend ? make_broadcast(b, addend, SHAPE(1, shape.dims[1])) : NULL;
-        return make_dense(b, (Contraction){x, rows, .bias = bias});
+    const bool is_dense = elem_is_float(x->type->elem) && type_count(x->type) && shape.dims[last] &&
+                          node_float(n, "alpha", 1) == 1;
+    if (is_dense && (!addend || extent_product(addend, 0, addend->type->rank - 1) == 1)) {
+        Contraction c = {x, .weights = make_moved_axis(b, n->in[1], !is_by_rows, 0)};
+        c.bias =
+            addend ? make_broadcast(b, as_matrix(b, addend, 0), SHAPE(1, shape.dims[last])) : NULL;
+        return make_reshape(b, make_dense(b, c), shape);
     }
-    Value *columns = gemm_operand(n, 1, node_int(n, "transB", 0));
-    Value *product = gemm_term(n, make_matmul(b, (Contraction){x, .weights = columns}), "alpha");
+    Value *product =
+        node_matmul(n, (Contraction){x, .weights = make_moved_axis(b, n->in[1], is_by_rows, 0)});
+    product = gemm_term(n, product, "alpha");
     return addend ? make_binary(b, TOSA_ADD, product, make_broadcast(b, addend, shape)) : product;
+}
+
+/* A loop over the choices, so that only one group's weights are ever copied. */
+Value *onnx_grouped_matmul(const Node *n)
+{
+    const Builder *b = n->b;
+    require_rank(b, n->in[0], 2, "input");
+    require_rank(b, n->in[1], 3, "weights");
+    require_rank(b, n->in[2], 2, "groups");
+    Value *weights =
+        folded_throughout(b, make_moved_axis(b, n->in[1], node_int(n, "transB", 0) ? 2 : 1, 1));
+    const Shape shape =
+        SHAPE(n->in[0]->type->dims[0], n->in[2]->type->dims[1], weights->type->dims[2]);
+    const int64_t choices = shape.dims[0] * shape.dims[1];
+    Value *groups = make_reshape(b, n->in[2], SHAPE(choices));
+    Value *rows = make_splat(b, weights->type->elem, SHAPE(choices, shape.dims[2]), 0);
+    if (type_count(rows->type) && type_count(weights->type)) {
+        const CountedLoop loop = begin_counted(b, choices, 1, &rows);
+        Value *token = make_with(&loop.b, TOSA_INTDIV, loop.index, (double)shape.dims[1]);
+        Contraction c = {
+            .input = make_unsqueeze(&loop.b, make_gather(&loop.b, n->in[0], token, 0, 0), 0)};
+        c.weights =
+            make_gather(&loop.b, weights, make_gather(&loop.b, groups, loop.index, 0, 0), 0, 0);
+        loop.carried[0] = with_trip_row(&loop, loop.carried[0], make_matmul(&loop.b, c));
+        rows = end_counted(&loop, NULL)[0];
+    }
+    if (n->in[3]) {
+        require_shape(n, n->in[3], "bias", SHAPE(weights->type->dims[0], shape.dims[2]));
+        rows = make_binary(b, TOSA_ADD, rows, make_gather(b, n->in[3], groups, 0, 0));
+    }
+    return make_reshape(b, rows, shape);
 }

@@ -41,6 +41,13 @@ Value *onnx_identity(const Node *n)
     return n->in[0];
 }
 
+/* Outside its range the result is undefined, and the reference implementation's is 0. */
+static Value *within_int4(const Builder *b, Value *x)
+{
+    Value *fits = make_binary(b, TOSA_EQUAL, x, make_cast(b, make_cast(b, x, ELEM_I4), ELEM_I32));
+    return make_select(b, fits, x, make_scalar(b, ELEM_I32, 0));
+}
+
 /* A float of 8 bits saturates unless the node says otherwise. */
 static Value *cast_to(const Node *n, Elem elem)
 {
@@ -50,6 +57,8 @@ static Value *cast_to(const Node *n, Elem elem)
         x = x->type->elem == ELEM_F64 ? x : make_conversion(n->b, x, ELEM_F32);
         x = node_int(n, "saturate", 1) ? make_clamp(n->b, x, -greatest, greatest) : x;
     }
+    if (elem == ELEM_I4 && elem_is_float(x->type->elem))
+        x = within_int4(n->b, make_conversion(n->b, x, ELEM_I32));
     return make_conversion(n->b, x, elem);
 }
 
@@ -61,4 +70,19 @@ Value *onnx_cast(const Node *n)
 Value *onnx_cast_like(const Node *n)
 {
     return cast_to(n, n->in[1]->type->elem);
+}
+
+/* TOSA cannot see the bits of a float. */
+Value *onnx_bit_cast(const Node *n)
+{
+    const Type *from = n->in[0]->type;
+    const Elem to = node_elem(n, "to", ELEM_NONE);
+    if (data_types[data_type_of(from)].bits != data_types[node_required_int(n, "to")].bits)
+        node_fail(n, "needs two types of one size");
+    if (to == from->elem || (!elem_is_float(from->elem) && !elem_is_float(to)))
+        return make_conversion(n->b, n->in[0], to);
+    const Attr *known = known_elements(n, n->in[0]);
+    if (!known || to == ELEM_I1)
+        node_fail(n, "reads or writes the bits of floats, which tosa2c does only for constants");
+    return tosa_const(n->b, dense_with_type(n->ctx, known, type_with_elem(n->ctx, from, to)));
 }

@@ -17,7 +17,7 @@ static Value *from_start(const Builder *b, Value *indices, Value *extents)
     return make_select(b, is_negative, make_binary(b, TOSA_ADD, indices, extents), indices);
 }
 
-static Value *indices_along(const Node *n, Value *indices, int64_t extent)
+Value *indices_along(const Node *n, Value *indices, int64_t extent)
 {
     const Attr *known = value_constant(indices);
     int64_t least = 0;
@@ -76,15 +76,25 @@ Value *onnx_gather_elements(const Node *n)
     return make_gather(n->b, flattened(n->b, n->in[0]), offsets, 0, 0);
 }
 
+/* A mean includes the old element, and rounds integers down. */
 static Value *scatter(const Node *n, Value *x, Value *coordinates, Value *updates)
 {
-    static const TosaCode codes[] = {TOSA_NONE, TOSA_ADD, TOSA_MUL, TOSA_MAXIMUM, TOSA_MINIMUM};
+    enum { NONE, MEAN = 5 };
+    static const TosaCode codes[] = {TOSA_NONE,    TOSA_ADD,     TOSA_MUL,
+                                     TOSA_MAXIMUM, TOSA_MINIMUM, TOSA_ADD};
     const Builder *b = n->b;
-    const TosaCode code = codes[NODE_CHOICE(n, "reduction", "none", "add", "mul", "max", "min")];
-    if (!code)
+    const int how = NODE_CHOICE(n, "reduction", "none", "add", "mul", "max", "min", "mean");
+    if (how == NONE)
         return make_scatter_nd(b, x, coordinates, updates);
     Value *wide = make_widened(b, x);
-    wide = make_scatter_combining(b, code, wide, coordinates, make_widened(b, updates));
+    const Elem elem = wide->type->elem;
+    wide = make_scatter_combining(b, codes[how], wide, coordinates, make_widened(b, updates));
+    if (how == MEAN) {
+        Value *counts = make_splat(b, elem, shape_of(x), 1);
+        counts = make_scatter_combining(b, TOSA_ADD, counts, coordinates,
+                                        make_splat(b, elem, shape_of(updates), 1));
+        wide = (elem_is_float(elem) ? make_divide : make_floor_divide)(b, wide, counts);
+    }
     return make_conversion(b, wide, x->type->elem);
 }
 

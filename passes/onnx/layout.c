@@ -104,16 +104,18 @@ Value *onnx_tile(const Node *n)
     return make_tile(n->b, n->in[0], operand_shape(n, 1, "repeats"));
 }
 
-/* A negative amount cuts elements off, and becomes 0. */
+/* A negative amount cuts elements off, then the other side's padding, and becomes 0. */
 static Value *cropped(const Builder *b, Value *x, int64_t *padding)
 {
     for (int axis = 0; axis < x->type->rank; axis++) {
         int64_t *amounts = &padding[2 * axis];
-        const int64_t start = -max64(min64(amounts[0], 0), INT32_MIN);
-        const int64_t end = x->type->dims[axis] + max64(min64(amounts[1], 0), INT32_MIN);
-        x = make_slice_along(b, x, axis, start, end - start);
-        amounts[0] = max64(amounts[0], 0);
-        amounts[1] = max64(amounts[1], 0);
+        const int64_t extent = x->type->dims[axis];
+        const int64_t cuts[] = {-max64(min64(amounts[0], 0), INT32_MIN),
+                                -max64(min64(amounts[1], 0), INT32_MIN)};
+        const int64_t left = extent - cuts[0] - cuts[1];
+        x = make_slice_along(b, x, axis, min64(cuts[0], extent), max64(left, 0));
+        for (int side = 0; side < 2; side++)
+            amounts[side] = max64(amounts[side], 0) + (cuts[1 - side] ? min64(left, 0) : 0);
     }
     return x;
 }

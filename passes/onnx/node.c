@@ -26,9 +26,23 @@ bool node_gives(const Node *n, int index)
     return index < n->op->result_count && n->op->results[index].uses;
 }
 
+Value *given_operand(const Node *n, const Op *op, int index)
+{
+    return map_get(&n->frame->lowered, op_operand(op, index));
+}
+
 static const Attr *entry_of(const Attr *attr, const char *key)
 {
     return attr && attr->kind == ATTR_DICT ? dict_get(attr, key) : NULL;
+}
+
+const Block *node_graph(const Node *n, const char *name)
+{
+    const Attr *region = entry_of(op_attr(n->op, name), ONNX_REGION_KEY);
+    if (!region || region->kind != ATTR_SCALAR || region->scalar.i < 0 ||
+        region->scalar.i >= n->op->region_count)
+        node_fail(n, "needs a graph of its own for its attribute '%s'", name);
+    return &n->op->regions[region->scalar.i];
 }
 
 const Attr *node_attr(const Node *n, const char *name)

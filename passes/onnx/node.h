@@ -50,7 +50,13 @@ _Noreturn void refuse_dependence_on_data(const Node *n, const char *role);
 /* Whether anything reads that result. */
 bool node_gives(const Node *n, int index);
 
-/* Lowers the subgraph in that attribute, for these arguments, to where `b` builds. Gives its
+/* The lowered operand of this or an earlier node, as it was before its row widened it. */
+Value *given_operand(const Node *n, const Op *op, int index);
+
+/* The subgraph in an attribute. */
+const Block *node_graph(const Node *n, const char *name);
+
+/* Lowers that subgraph, for these arguments, to where `b` builds. Gives its
  * results, of which there must be `result_count`. */
 Value **lower_graph(const Node *n, const Builder *b, const char *name, int argument_count,
                     Value *const *arguments, int result_count);

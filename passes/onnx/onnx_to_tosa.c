@@ -35,13 +35,7 @@ static Value **lower_nested(const Node *n, Frame *frame, const Builder *b, const
 Value **lower_graph(const Node *n, const Builder *b, const char *name, int argument_count,
                     Value *const *arguments, int result_count)
 {
-    const Attr *graph = op_attr(n->op, name);
-    const Attr *region =
-        graph && graph->kind == ATTR_DICT ? dict_get(graph, ONNX_REGION_KEY) : NULL;
-    if (!region || region->kind != ATTR_SCALAR ||
-        (uint64_t)region->scalar.i >= (uint64_t)n->op->region_count)
-        node_fail(n, "needs a graph of its own for its attribute '%s'", name);
-    const Block *block = &n->op->regions[region->scalar.i];
+    const Block *block = node_graph(n, name);
     if (block->arguments.count != argument_count || block->last->operand_count != result_count)
         node_fail(n, "needs %d inputs and %d outputs of its %s, which has %d and %d",
                   argument_count, result_count, name, block->arguments.count,

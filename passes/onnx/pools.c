@@ -1,7 +1,8 @@
-/* Pools, and the operators that undo windows. */
+/* Pools. */
 #include <math.h>
 
 #include "passes/frontend/conversion.h"
+#include "passes/frontend/division.h"
 #include "passes/frontend/functions.h"
 #include "passes/frontend/indexing.h"
 #include "passes/frontend/pool.h"
@@ -67,12 +68,29 @@ Value *onnx_max_pool(const Node *n)
     return is_unsigned ? make_unsigned(b, x) : x;
 }
 
+/* The specification does not say whether what lies past the padding counts as padding. Without
+ * dilation PyTorch and ONNX Runtime agree that it does not; with it, nothing settles that. */
+static void refuse_unsettled_mean(const Node *n, const Pooling *pooling)
+{
+    const Sliding *w = &pooling->window;
+    for (int a = 0; a < w->axes; a++)
+        if (w->dilation[a] > 1 &&
+            (pooling->extents[a] - 1) * w->stride[a] + window_span(w, a) >
+                w->pad[2 * a] + n->in[0]->type->dims[a + 2] + w->pad[2 * a + 1])
+            node_fail(n, "counts its padding, and has a dilated window that ceil_mode takes past "
+                         "it; ONNX's reference and ONNX Runtime divide that by different numbers, "
+                         "so pad the input instead");
+}
+
 Value *onnx_average_pool(const Node *n)
 {
     const Builder *b = n->b;
     const Pooling pooling = node_pooling(n, n->in[0]);
-    return channels_first(b, make_pooled_mean(b, channels_last(b, n->in[0]), &pooling,
-                                              node_int(n, "count_include_pad", 0)));
+    const bool counts_padding = node_int(n, "count_include_pad", 0);
+    if (counts_padding)
+        refuse_unsettled_mean(n, &pooling);
+    return channels_first(
+        b, make_pooled_mean(b, channels_last(b, n->in[0]), &pooling, counts_padding));
 }
 
 static Value *magnitudes_to_p(const Node *n)
@@ -113,4 +131,54 @@ Value *onnx_global_pool(const Node *n)
 Value *onnx_global_lp_pool(const Node *n)
 {
     return root_of_p(n, pool_globally(n, TOSA_REDUCE_SUM, magnitudes_to_p(n)));
+}
+
+/* Of [region, bin, place]: whether a bin of whole pixels holds that place along an axis. */
+static Value *bin_holds(const Node *n, int a, int64_t bins)
+{
+    const Builder *b = n->b;
+    const Elem elem = n->in[0]->type->elem;
+    Value *ends[2];
+    for (int i = 0; i < 2; i++) {
+        Value *x = make_unsqueeze(b, make_slice_along(b, n->in[1], 1, 2 - a + 2 * i, 1), 1);
+        x = make_with(b, TOSA_MUL, x, node_float(n, "spatial_scale", 1));
+        ends[i] = make_truncation(
+            b, make_binary(b, TOSA_ADD, x, make_with(b, TOSA_MUL, make_sign(b, x), 0.5)));
+    }
+    Value *size = make_with(b, TOSA_ADD, make_binary(b, TOSA_SUB, ends[1], ends[0]), 1);
+    size =
+        make_exact_divide(b, make_clamp(b, size, 1, INFINITY), make_scalar(b, elem, (double)bins));
+    Value *numbers = make_positions(b, elem, 3, 1, bins);
+    Value *first = make_unary(b, TOSA_FLOOR, make_binary(b, TOSA_MUL, numbers, size));
+    Value *end = make_unary(b, TOSA_CEIL,
+                            make_binary(b, TOSA_MUL, make_with(b, TOSA_ADD, numbers, 1), size));
+    Value *places =
+        make_binary(b, TOSA_SUB, make_count(b, elem, n->in[0]->type->dims[2 + a]), ends[0]);
+    Value *has_begun = make_binary(b, TOSA_GREATER_EQUAL, places, first);
+    return make_binary(b, TOSA_LOGICAL_AND, has_begun, make_binary(b, TOSA_GREATER, end, places));
+}
+
+/* Each pass pools one axis, and moves it behind the other. An empty bin gives 0. */
+Value *onnx_max_roi_pool(const Node *n)
+{
+    const Builder *b = n->b;
+    const Ints bins = node_ints(n, "pooled_shape");
+    require_rank(b, n->in[0], 4, "input");
+    require_rank(b, n->in[1], 2, "regions");
+    require_count(n, "pooled_shape", bins.count, 2);
+    Value *images =
+        make_conversion(b, make_squeeze(b, make_slice_along(b, n->in[1], 1, 0, 1), 1), ELEM_I32);
+    Value *x = make_gather(b, channels_last(b, n->in[0]), images, 0, 0);
+    Value *lowest = make_lowest(b, x->type->elem);
+    Value *is_filled = make_scalar(b, ELEM_I1, true);
+    for (int a = 0; a < 2; a++) {
+        checked_type(b, ELEM_I1, SHAPE(bins.items[a]));
+        Value *holds = make_unsqueeze(b, make_unsqueeze(b, bin_holds(n, a, bins.items[a]), 3), 3);
+        x = make_select(b, holds, make_unsqueeze(b, x, 1), lowest);
+        x = make_moved_axis(b, make_reduction(b, TOSA_REDUCE_MAX, x, axis_bit(2), false), 1, 2);
+        holds = make_reduction(b, TOSA_REDUCE_ANY, holds, axis_bit(2), false);
+        is_filled =
+            make_binary(b, TOSA_LOGICAL_AND, is_filled, make_moved_axis(b, holds, 1, 1 + a));
+    }
+    return channels_first(b, make_select(b, is_filled, x, make_scalar(b, x->type->elem, 0)));
 }

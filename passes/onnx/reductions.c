@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "passes/frontend/conversion.h"
+#include "passes/frontend/division.h"
 #include "passes/frontend/functions.h"
 #include "passes/frontend/indexing.h"
 #include "passes/frontend/selection.h"
@@ -88,8 +89,23 @@ Value *onnx_reduce_log_sum_exp(const Node *n)
     Value *is_finite = make_is_finite(b, shift);
     shift = make_select(b, is_finite, shift, make_scalar(b, x->type->elem, 0));
     Value *powers = make_unary(b, TOSA_EXP, make_binary(b, TOSA_SUB, x, shift));
-    Value *logs = make_unary(b, TOSA_LOG, reduced(n, TOSA_REDUCE_SUM, powers));
-    return make_binary(b, TOSA_ADD, logs, make_reshape(b, shift, shape_of(logs)));
+    Value *logs = make_binary(b, TOSA_ADD, make_log_of_sum(b, powers, reduced_axes(n)), shift);
+    return reduced(n, TOSA_REDUCE_SUM, logs);
+}
+
+/* Exporters spell a log-softmax or a log-sum-exp out, and its sum would round small terms away. */
+Value *onnx_log(const Node *n)
+{
+    const Op *sum = op_operand(n->op, 0)->op;
+    if (!is_operator(sum, "ReduceSum") || !is_operator(op_operand(sum, 0)->op, "Exp"))
+        return make_unary(n->b, TOSA_LOG, n->in[0]);
+    Value *terms = make_widened(n->b, given_operand(n, sum, 0));
+    if (terms->type->rank != n->in[0]->type->rank)
+        return make_unary(n->b, TOSA_LOG, n->in[0]);
+    Axes axes = 0;
+    for (int d = 0; d < terms->type->rank; d++)
+        axes |= n->in[0]->type->dims[d] == 1 ? axis_bit(d) : 0;
+    return make_log_of_sum(n->b, terms, axes);
 }
 
 Value *onnx_arg_extreme(const Node *n)
@@ -113,11 +129,26 @@ static Value *hardmax(const Builder *b, Value *x, int axis)
     return make_cast(b, make_binary(b, TOSA_EQUAL, places, best), x->type->elem);
 }
 
+/* The specification's definition rounds the powers and their sum to the tensor's type. That shows
+ * in f16, whose sums overflow along a longer axis than this. */
+static Value *softmax_in_halves(const Builder *b, Value *x, int axis)
+{
+    if (x->type->dims[axis] > 65504)
+        return make_softmax(b, x, axis);
+    x = make_binary(b, TOSA_SUB, x, make_reduction(b, TOSA_REDUCE_MAX, x, axis_bit(axis), true));
+    Value *powers = make_cast(b, make_unary(b, TOSA_EXP, x), ELEM_F16);
+    Value *sum = make_widened(b, make_reduction(b, TOSA_REDUCE_SUM, powers, axis_bit(axis), true));
+    return make_divide(b, make_widened(b, powers), sum);
+}
+
 /* Before opset 13 these work on all the axes from the given one on. */
 Value *onnx_softmax(const Node *n)
 {
-    static Value *(*const builders[])(const Builder *, Value *, int) = {
-        [SOFTMAX_PLAIN] = make_softmax, [SOFTMAX_LOG] = make_log_softmax, [SOFTMAX_HARD] = hardmax};
+    const bool has_halves = given_operand(n, n->op, 0)->type->elem == ELEM_F16;
+    Value *(*const builders[])(const Builder *, Value *, int) = {
+        [SOFTMAX_PLAIN] = has_halves ? softmax_in_halves : make_softmax,
+        [SOFTMAX_LOG] = make_log_softmax,
+        [SOFTMAX_HARD] = hardmax};
     Value *x = n->in[0];
     const bool flattens = n->frame->opset < 13;
     const int axis = node_axis(n, flattens ? 1 : -1, x->type->rank);

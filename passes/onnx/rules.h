@@ -34,16 +34,34 @@ enum {
 NodeRule onnx_combine, onnx_mean, onnx_less, onnx_divide, onnx_mod, onnx_pow, onnx_bit_shift,
     onnx_where;
 
+/* attention.c */
+NodeRule onnx_attention, onnx_rotary_embedding;
+Value *split_heads(const Node *n, Value *x, int64_t heads); /* [batch, step, head, feature] */
+
 /* contractions.c */
-NodeRule onnx_conv, onnx_conv_transpose, onnx_matmul, onnx_gemm;
+NodeRule onnx_conv, onnx_conv_transpose, onnx_matmul, onnx_gemm, onnx_grouped_matmul;
+
+/* control_flow.c */
+NodeRule onnx_if, onnx_loop, onnx_scan;
 
 /* conversions.c */
-NodeRule onnx_constant, onnx_identity, onnx_cast, onnx_cast_like;
+NodeRule onnx_constant, onnx_identity, onnx_cast, onnx_cast_like, onnx_bit_cast;
 Value *tensor_in_attribute(const Node *n, const char *name); /* which must be present */
+
+/* determinant.c */
+NodeRule onnx_det;
+
+/* einsum.c */
+NodeRule onnx_einsum;
+
+/* filtering.c */
+NodeRule onnx_non_zero, onnx_compress, onnx_sized_by_data;
 
 /* indexing.c */
 NodeRule onnx_gather, onnx_gather_elements, onnx_scatter_elements, onnx_gather_nd, onnx_scatter_nd,
     onnx_one_hot, onnx_reverse_sequence, onnx_tensor_scatter;
+/* As i32, counted from the start. One that is known to be out of range is an error. */
+Value *indices_along(const Node *n, Value *indices, int64_t extent);
 /* Of [batch, step, ...], each up to its own length. */
 Value *reversed_sequences(const Builder *b, Value *x, Value *lengths);
 
@@ -54,23 +72,53 @@ NodeRule onnx_transpose, onnx_concat, onnx_split, onnx_slice, onnx_tile, onnx_pa
 void split_into(const Node *n, int axis, Ints sizes, Value **parts);
 Ints equal_parts(const Node *n, int64_t extent, int64_t size, int64_t count); /* but the last */
 
+/* linear_attention.c */
+NodeRule onnx_causal_conv_with_state, onnx_linear_attention;
+
+/* losses.c */
+NodeRule onnx_negative_log_likelihood_loss, onnx_softmax_cross_entropy_loss;
+
 /* normalization.c */
 NodeRule onnx_batch_normalization, onnx_instance_normalization, onnx_group_normalization,
     onnx_layer_normalization, onnx_rms_normalization, onnx_mean_variance_normalization,
     onnx_lp_normalization, onnx_lrn;
 
 /* pools.c */
-NodeRule onnx_max_pool, onnx_average_pool, onnx_lp_pool, onnx_global_pool, onnx_global_lp_pool;
+NodeRule onnx_max_pool, onnx_average_pool, onnx_lp_pool, onnx_global_pool, onnx_global_lp_pool,
+    onnx_max_roi_pool;
+
+/* recurrent.c */
+NodeRule onnx_recurrent;
+enum { RECURRENT_PLAIN, RECURRENT_GRU, RECURRENT_LSTM };
 
 /* reductions.c */
 NodeRule onnx_reduce, onnx_reduce_extreme, onnx_reduce_mean, onnx_reduce_l1, onnx_reduce_sum_square,
-    onnx_reduce_l2, onnx_reduce_log_sum, onnx_reduce_log_sum_exp, onnx_arg_extreme, onnx_softmax,
-    onnx_cumulate, onnx_log_cum_sum_exp, onnx_top_k;
+    onnx_reduce_l2, onnx_reduce_log_sum, onnx_reduce_log_sum_exp, onnx_log, onnx_arg_extreme,
+    onnx_softmax, onnx_cumulate, onnx_log_cum_sum_exp, onnx_top_k;
 enum { SOFTMAX_PLAIN, SOFTMAX_LOG, SOFTMAX_HARD };
+
+/* resize.c */
+NodeRule onnx_resize;
+enum { RESIZE_UPSAMPLE = 1 };
+
+/* sampling.c */
+NodeRule onnx_grid_sample, onnx_affine_grid, onnx_roi_align, onnx_deform_conv;
+
+/* sequences.c */
+NodeRule onnx_sequence_empty, onnx_sequence_construct, onnx_sequence_length, onnx_sequence_at,
+    onnx_sequence_insert, onnx_sequence_erase, onnx_concat_from_sequence, onnx_split_to_sequence,
+    onnx_sequence_map, onnx_optional, onnx_optional_has_element, onnx_optional_get_element;
 
 /* shapes.c */
 NodeRule onnx_shape, onnx_size, onnx_reshape, onnx_flatten, onnx_squeeze, onnx_unsqueeze,
     onnx_expand, onnx_constant_of_shape, onnx_range, onnx_eye_like, onnx_trilu;
 Value *as_matrix(const Builder *b, Value *x, int axis); /* whose columns start at that axis */
+
+/* signal.c */
+NodeRule onnx_dft, onnx_stft, onnx_window, onnx_mel_weight_matrix;
+enum { WINDOW_HANN, WINDOW_HAMMING, WINDOW_BLACKMAN };
+
+/* unpooling.c */
+NodeRule onnx_max_unpool, onnx_col2im;
 
 #endif

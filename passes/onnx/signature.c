@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "ir/builtin.h"
 #include "passes/frontend/conversion.h"
 #include "passes/onnx/operators.h"
 #include "support/text.h"
@@ -51,7 +52,7 @@ static void require_rows_below(Translation *t, const Op *parent)
         FOR_EACH_OP (op, &parent->regions[r]) {
             if (is_missing(t, op))
                 refuse_missing_rows(t);
-            if (strcmp(op->def->name, ONNX_PREFIX "If") != 0)
+            if (!is_operator(op, "If"))
                 require_rows_below(t, op);
         }
 }
@@ -83,7 +84,8 @@ static void check_attributes(const Node *n, const OnnxOperator *row)
 {
     for (int i = 0; i < n->op->attrs.count; i++) {
         const char *name = n->op->attrs.items[i].name;
-        if (!is_listed(row->attributes, name) && !has_prefix(name, "tosa2c.") && node_attr(n, name))
+        if (!is_listed(row->attributes, name) && strcmp(name, RESULT_NAMES_ATTR) != 0 &&
+            node_attr(n, name))
             node_fail(n, "has the attribute %s, which tosa2c does not know%s",
                       quoted_name(n->ctx, name),
                       n->frame->opset < 7 ? "; convert the model to opset 7 or later" : "");

@@ -2,14 +2,6 @@
 #include <inttypes.h>
 
 #include "passes/tflite/rules.h"
-#include "support/integer.h"
-
-/* Cut short, or padded with zeros. */
-static Value *with_extent(const Builder *b, Value *x, int axis, int64_t extent)
-{
-    const int64_t kept = min64(extent, x->type->dims[axis]);
-    return make_pad_along(b, make_slice_along(b, x, axis, 0, kept), axis, 0, extent - kept, 0);
-}
 
 Value *tfl_rfft2d(const Layer *l)
 {
@@ -22,7 +14,7 @@ Value *tfl_rfft2d(const Layer *l)
     for (int axis = 0; axis < 2; axis++) {
         if (lengths[axis] < 1 || lengths[axis] & (lengths[axis] - 1))
             layer_fail(l, "has the length %" PRId64 ", which is no power of two", lengths[axis]);
-        x = with_extent(b, x, first + axis, lengths[axis]);
+        x = make_extent(b, x, first + axis, lengths[axis]);
     }
     Shape shape = SHAPE(2);
     shape_append(b, &shape, x->type->rank, x->type->dims);

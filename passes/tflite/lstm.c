@@ -71,8 +71,10 @@ static Sizes checked_sizes(const Layer *l)
     return s;
 }
 
-static Value *activate(const Builder *b, Value *x, const void *layer)
+static Value *activate(const Builder *b, LstmActivation which, Value *x, const void *layer)
 {
+    if (which == LSTM_OF_GATES)
+        return make_unary(b, TOSA_SIGMOID, x);
     Layer inside = *(const Layer *)layer;
     inside.b = b;
     return activated(&inside, x);
@@ -131,7 +133,7 @@ static Value *float_lstm(const Layer *l, Value *sequence, Value **state)
     lstm.recurrent_weights = joined_weights(l, RECURRENT_WEIGHTS);
     lstm.projection = real_operand(l, PROJECTION);
     lstm.projection_bias = real_operand(l, PROJECTION_BIAS);
-    return make_lstm(l->b, &lstm, sequence, state);
+    return make_lstm(l->b, &lstm, (Sequence){.steps = sequence}, state);
 }
 
 typedef struct {
@@ -236,7 +238,8 @@ static Value *integer_lstm(const Layer *l, Value *sequence, Value **state)
     Shape shape = shape_of(sequence);
     shape.dims[2] = forward.rescaling->count;
     sequence = make_reshape(l->b, make_dense(l->b, forward), shape);
-    return make_recurrence(l->b, sequence, LSTM_STATES, state, integer_step, &cell);
+    return make_recurrence(l->b, (Sequence){.steps = sequence}, LSTM_STATES, state, integer_step,
+                           &cell);
 }
 
 Value *tfl_lstm(const Layer *l)

@@ -69,6 +69,10 @@ def results_of(case, inputs, way):
 def verdict(case, way):
     """Gives `right`, `refused` or `wrong`, and what was said."""
     inputs, expected = arrays(case)
+    if case.name.startswith("test_dft_inverse"):
+        # Their stored results come from a transform in f32, and have 2e-7 where the answer is 0.
+        exact = np.fft.ifft(inputs[0].astype(np.float64) @ [1, 1j], axis=1)
+        expected = [np.stack([exact.real, exact.imag], -1).astype(np.float32)]
     # As in the package's own runner, bfloat16 is held to two units of its last place.
     is_coarse = any(x.dtype.name == "bfloat16" for x in expected)
     rtol = max(case.rtol, 2**-6) if is_coarse else case.rtol

@@ -1,6 +1,7 @@
 """Runs an ONNX model with tosa2c, and compares arrays."""
 
 import os
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -13,6 +14,8 @@ WAYS = {
     "tcc": ["--target=scalar", "--cc=tcc"],
     "native": ["--target=native"],
 }
+# About the model or an input, and not about the TOSA that it became.
+REFUSAL = re.compile(r"(.*note: .*\n)*(model.onnx|in\d+.npy): error: (?!'tosa|internal)")
 
 
 class RefusedError(Exception):
@@ -37,7 +40,7 @@ def run(model, inputs, way):
             np.save(folder / f"in{index}.npy", carried(values))
             words.append(f"--input=in{index}.npy")
         done = subprocess.run(words, cwd=folder, capture_output=True, text=True, timeout=300)
-        if done.returncode == 1 and "model.onnx" in done.stderr and "internal" not in done.stderr:
+        if done.returncode == 1 and REFUSAL.match(done.stderr):
             raise RefusedError(done.stderr)
         assert done.returncode == 0, done.stderr
         return [np.load(folder / f"out{i}.npy") for i in range(len(list(folder.glob("out*.npy"))))]

@@ -150,7 +150,7 @@ static const Attr *attribute_value(OnnxModel *model, Message m, Loc loc)
 static const char *attribute_name(Message attribute)
 {
     const char *name = message_string(attribute, ATTRIBUTE_NAME);
-    if (!*name || has_prefix(name, ONNX_PREFIX) || has_prefix(name, "tosa2c."))
+    if (!*name || strchr(name, '.'))
         message_fail(attribute, "an attribute is named %s",
                      quoted_name(attribute.reader->ctx, name));
     return name;
