@@ -32,8 +32,7 @@ void fill(void) { for (unsigned i = 0; i < sizeof x; i++) x[i] = i * 37 % 29 + 3
 
 def instructions(tool: Path, model: str) -> dict[str, float]:
     return {
-        target: count(tool, model, f"--target={target}", "--threads=1", *flags)
-        for target, flags in RISCV.items()
+        target: count(tool, model, f"--target={target}", *flags) for target, flags in RISCV.items()
     }
 
 

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "execute/toolchain.h"
 #include "ir/builtin.h"
 #include "loops/schedule_file.h"
 #include "passes/entry/entry.h"
@@ -38,6 +39,8 @@ static int thread_count(const tosa2c_options *options, const Target *target,
         return 1;
     if (destination == FOR_ANY_MACHINE)
         return DEFAULT_THREADS;
+    if (runs_on_board(target))
+        return 1;
     return (int)min64(max64(sysconf(_SC_NPROCESSORS_ONLN), 1), MAX_THREADS);
 }
 

@@ -138,6 +138,12 @@ def test_a_report_counts_each_layers_code(cli, tmp_path, target):
     assert 0.8 * report["code_bytes"] < of_layers <= report["code_bytes"]
 
 
+def test_the_board_of_an_application_core_has_one_thread(cli, tmp_path):
+    save_ragged_network(tmp_path)
+    bench = ["bench", "model.mlir", "--target=rv64v", "--strategy=auto", "--format=json"]
+    assert [result["threads"] for result in json.loads(cli(*bench).stdout)["results"]] == [1]
+
+
 def test_a_compiler_without_its_library_names_the_packages(cli, tmp_path):
     save_ragged_network(tmp_path)
     run = ["run", "model.mlir", "--input=x.npy", "--target=wasm32", "--cflags=--sysroot=nowhere"]
