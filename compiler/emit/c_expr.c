@@ -255,6 +255,8 @@ static void print_function_name(CScope *scope, const Expr *expr)
 static void print_prim(CScope *scope, const Expr *expr)
 {
     Text *out = scope->out;
+    scope->divides_vectors |= expr->lanes && !elem_is_float(expr->type) &&
+                              (expr->prim == PRIM_DIV || expr->prim == PRIM_REM);
     if (is_infix(expr)) {
         print_infix(scope, expr);
     } else if (is_cast(expr)) {
@@ -282,6 +284,18 @@ static FloatUse float_use(const Expr *expr)
     return elem_is_float(expr->type) ? FINITE_FLOATS : NO_FLOATS;
 }
 
+static void print_spread_constant(CScope *scope, const Expr *constant)
+{
+    const int place = scope->constants.count;
+    VEC_PUSH(scope->out->ctx, &scope->constants, constant);
+    if (!scope->family)
+        return;
+    if (scope->family->parameter_of[place] == NOT_A_PARAMETER)
+        c_expr(scope, constant);
+    else
+        text_printf(scope->out, CONSTANT_PARAMETER, scope->family->parameter_of[place]);
+}
+
 static void print(CScope *scope, const Expr *expr, Precedence outer)
 {
     Text *out = scope->out;
@@ -303,7 +317,8 @@ static void print(CScope *scope, const Expr *expr, Precedence outer)
     } else if (expr->kind == EXPR_SPLAT) {
         text_printf(out, "tosa_%ssplat_%s(", width_prefix(scope, expr),
                     c_storage_suffix(expr->type));
-        c_expr(scope, expr->args[0]);
+        (expr->args[0]->kind == EXPR_CONSTANT ? print_spread_constant : c_expr)(scope,
+                                                                                expr->args[0]);
         text_putc(out, ')');
     } else {
         INVARIANT(out->ctx, expr->kind == EXPR_PRIM);

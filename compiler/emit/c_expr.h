@@ -2,6 +2,7 @@
 #ifndef TOSA2C_EMIT_C_EXPR_H
 #define TOSA2C_EMIT_C_EXPR_H
 
+#include "emit/family.h"
 #include "loops/kernel.h"
 #include "support/text.h"
 #include "target/target.h"
@@ -21,6 +22,11 @@ typedef struct {
     bool *is_used; /* of each variable */
     FloatUse floats;
     bool is_in_parts; /* where written vectors are whole, and the others are one part */
+    /* The function's constants that are spread over vectors. Without a family, they are left out.
+     */
+    ExprList constants;
+    const FunctionFamily *family;
+    bool divides_vectors;
 } CScope;
 
 void c_variable(CScope *scope, int variable);

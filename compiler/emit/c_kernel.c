@@ -8,7 +8,7 @@
 
 typedef struct {
     CScope scope;
-    const char **names; /* by which the kernel's functions are called */
+    CallTarget *functions; /* how the kernel's own are called */
     FunctionSet *set;
     const char *prefix;
     bool may_overlap, has_bands;
@@ -16,9 +16,8 @@ typedef struct {
 
 static void print_list(Printing *p, const StmtList *list, int depth);
 
-static const char *value_type(const CScope *scope, const Variable *variable)
+static const char *value_type(Context *ctx, const CScope *scope, const Variable *variable)
 {
-    Context *ctx = scope->out->ctx;
     if (variable->is_spread)
         return "tosa_vsums";
     if (variable->depth)
@@ -30,11 +29,12 @@ static const char *value_type(const CScope *scope, const Variable *variable)
     return c_storage_type(variable->type);
 }
 
-static const char *declaration(const CScope *scope, const Variable *variable, const char *qualifier)
+static const char *declaration(Context *ctx, const CScope *scope, const Variable *variable,
+                               const char *qualifier)
 {
-    return format_string(scope->out->ctx, "%s%s %s%s%s", variable->is_written ? "" : "const ",
-                         value_type(scope, variable), variable->is_pointer ? "*" : "", qualifier,
-                         variable->name);
+    return format_string(ctx, "%s%s %s%s%s", variable->is_written ? "" : "const ",
+                         value_type(ctx, scope, variable), variable->is_pointer ? "*" : "",
+                         qualifier, variable->name);
 }
 
 static void print_stored_value(CScope *scope, const Expr *address, const Expr *value)
@@ -115,6 +115,20 @@ static void print_block_move(CScope *scope, const Stmt *stmt, bool may_overlap)
     text_printf(scope->out, ", %" PRId64 ")", stmt->count * elem_bytes(storage));
 }
 
+void c_call(Text *out, const CallTarget *function, int count, const char *const *arguments)
+{
+    const char **all = NEW_ARRAY(out->ctx, const char *, count + function->constants.count);
+    for (int i = 0; i < count; i++)
+        all[i] = arguments[i];
+    for (int i = 0; i < function->constants.count; i++) {
+        Text literal = {.ctx = out->ctx};
+        c_literal(&literal, function->constants.items[i]->type,
+                  function->constants.items[i]->value);
+        all[count + i] = text_finish(&literal);
+    }
+    c_list(out, function->name, count + function->constants.count, all);
+}
+
 static void print_call(Printing *p, const Stmt *stmt)
 {
     Text *out = p->scope.out;
@@ -129,7 +143,7 @@ static void print_call(Printing *p, const Stmt *stmt)
         arguments[i] = text_finish(&argument);
     }
     p->scope.out = out;
-    c_list(out, p->names[stmt->variable], stmt->values.count, arguments);
+    c_call(out, &p->functions[stmt->variable], stmt->values.count, arguments);
 }
 
 static void print_simple(Printing *p, const Stmt *stmt)
@@ -144,7 +158,8 @@ static void print_simple(Printing *p, const Stmt *stmt)
         print_call(p, stmt);
     } else {
         if (stmt->kind == STMT_LET)
-            text_puts(scope->out, declaration(scope, &variables[stmt->variable], ""));
+            text_puts(scope->out,
+                      declaration(scope->out->ctx, scope, &variables[stmt->variable], ""));
         else
             c_variable(scope, stmt->variable);
         text_puts(scope->out, " = ");
@@ -255,14 +270,16 @@ static void print_comment(Text *out, const Function *function, const char *name,
     text_puts(out, twin ? " */\n\n" : " */\n");
 }
 
+typedef VEC(const char *) Parameters;
+
 static void define(const Printing *p, PrintedFunction *printed, const char *name,
-                   const char *const *parameters, const Text *body)
+                   const Parameters *parameters, const Text *body)
 {
     const Function *function = p->scope.function;
     Text declarator = {.ctx = body->ctx};
     Text text = {.ctx = body->ctx};
     Text *out = &text;
-    c_list(&declarator, name, function->parameter_count, parameters);
+    c_list(&declarator, name, parameters->count, parameters->items);
     text_puts(out, function->has_status ? "{\n    int status = 0;\n" : "{\n");
     for (int i = 0; i < function->parameter_count; i++)
         if (!p->scope.is_used[i])
@@ -275,44 +292,99 @@ static void define(const Printing *p, PrintedFunction *printed, const char *name
     printed->body = text_finish(&text);
 }
 
-static const char *print_function(Printing *p, const Function *function)
+static Text print_body(Printing *p, const Function *function)
 {
     Context *ctx = p->set->ctx;
     Text body = {.ctx = ctx};
-    p->scope.out = &body;
-    p->scope.function = function;
-    p->scope.is_used = NEW_ARRAY(ctx, bool, function->variables.count);
+    FunctionFamily *family = p->set->is_final ? map_get(&p->set->families, function) : NULL;
+    if (family)
+        family_settle(ctx, family);
+    p->scope = (CScope){&body,
+                        p->set->target,
+                        function,
+                        .floats = p->scope.floats,
+                        .family = family,
+                        .is_used = NEW_ARRAY(ctx, bool, function->variables.count)};
     for (int i = 0, axis = 0; i < function->parameter_count; i++)
         if (function->variables.items[i].is_axis)
             p->scope.axis_variables[axis++] = i;
     print_list(p, &function->body, 1);
+    p->scope.out = NULL;
+    return body;
+}
 
-    const char **parameters = NEW_ARRAY(ctx, const char *, function->parameter_count);
+/* Those of the function whose body has just been printed. Adds its constants to `call`. */
+static Parameters parameters_of(Printing *p, CallTarget *call)
+{
+    Context *ctx = p->set->ctx;
+    const Function *function = p->scope.function;
+    Parameters parameters = {0};
     for (int i = 0; i < function->parameter_count; i++) {
         Variable parameter = function->variables.items[i];
         parameter.is_written |= !parameter.is_pointer;
-        parameters[i] = declaration(
-            &p->scope, &parameter, parameter.is_pointer && !p->may_overlap ? "TOSA_RESTRICT " : "");
+        VEC_PUSH(ctx, &parameters,
+                 declaration(ctx, &p->scope, &parameter,
+                             parameter.is_pointer && !p->may_overlap ? "TOSA_RESTRICT " : ""));
     }
-    Text whole = {.ctx = ctx};
-    c_list(&whole, "", function->parameter_count, parameters);
-    text_append(&whole, body.bytes, body.length);
-    const void *key = intern_bytes(ctx, whole.bytes, whole.length);
+    for (int i = 0; p->scope.family && i < p->scope.family->places.count; i++) {
+        const Expr *constant = p->scope.constants.items[p->scope.family->places.items[i]];
+        VEC_PUSH(ctx, &call->constants, constant);
+        VEC_PUSH(ctx, &parameters,
+                 format_string(ctx, "%s " CONSTANT_PARAMETER, c_storage_type(constant->type), i));
+    }
+    return parameters;
+}
+
+/* A division needs its divisor known, and on a microcontroller the runtime looks at constants. */
+static const void *identity(const Printing *p, const Parameters *parameters, const Text *body)
+{
+    Text whole = {.ctx = body->ctx};
+    c_list(&whole, "", parameters->count, parameters->items);
+    text_append(&whole, body->bytes, body->length);
+    const bool stands_alone =
+        p->scope.divides_vectors || !target_has(p->set->target, HAS_AMPLE_MEMORY);
+    for (int i = 0; !p->set->is_final && stands_alone && i < p->scope.constants.count; i++) {
+        c_literal(&whole, p->scope.constants.items[i]->type, p->scope.constants.items[i]->value);
+        text_putc(&whole, ' ');
+    }
+    const void *key = intern_bytes(body->ctx, whole.bytes, whole.length);
+    text_free(&whole);
+    return key;
+}
+
+static void join_family(const Printing *p, const void *key)
+{
+    Context *ctx = p->set->ctx;
+    FunctionFamily *family = map_get(&p->set->families_by_text, key);
+    if (!family)
+        map_put(ctx, &p->set->families_by_text, key, family = NEW(ctx, FunctionFamily));
+    VEC_PUSH(ctx, &family->members, p->scope.constants);
+    map_put(ctx, &p->set->families, p->scope.function, family);
+}
+
+static CallTarget print_function(Printing *p, const Function *function)
+{
+    Context *ctx = p->set->ctx;
+    CallTarget call = {0};
+    Text body = print_body(p, function);
+    const Parameters parameters = parameters_of(p, &call);
+    const void *key = identity(p, &parameters, &body);
+    if (!p->set->is_final)
+        join_family(p, key);
     const char *twin = map_get(&p->set->names, key);
     const char *name = format_string(ctx, "%s%s", p->prefix, function->name);
-    text_free(&whole);
     Text comment = {.ctx = ctx};
     if (function->sources)
         print_comment(&comment, function, name, twin);
     PrintedFunction printed = {.comment = text_finish(&comment)};
     if (!twin) {
         map_put(ctx, &p->set->names, key, name);
-        define(p, &printed, name, parameters, &body);
+        define(p, &printed, name, &parameters, &body);
     }
     VEC_PUSH(ctx, &p->set->items, printed);
-    p->scope.out = NULL;
     text_free(&body);
-    return twin ? twin : name;
+    call.name = twin ? twin : name;
+    return call;
 }
 
 Callee c_kernel(FunctionSet *set, const Kernel *kernel, const char *prefix, bool may_overlap)
@@ -320,16 +392,16 @@ Callee c_kernel(FunctionSet *set, const Kernel *kernel, const char *prefix, bool
     const int count = kernel->functions.count;
     KernelNeeds *needs = &set->needs;
     Printing p = {.scope = {.target = set->target},
-                  .names = NEW_ARRAY(set->ctx, const char *, count),
+                  .functions = NEW_ARRAY(set->ctx, CallTarget, count),
                   .set = set,
                   .prefix = prefix,
                   .may_overlap = may_overlap};
     for (int i = 0; i < count; i++)
-        p.names[i] = print_function(&p, &kernel->functions.items[i]);
+        p.functions[i] = print_function(&p, &kernel->functions.items[i]);
     needs->floats = (FloatUse)max64(needs->floats, p.scope.floats);
     needs->uses_float_state |= uses_float_state(&p) || p.has_bands;
     needs->uses_threads |= p.has_bands;
-    return (Callee){p.names[count - 1], p.has_bands            ? IN_HELD_STATE
-                                        : uses_float_state(&p) ? IN_STANDARD_STATE
-                                                               : IN_ANY_STATE};
+    return (Callee){p.functions[count - 1], p.has_bands            ? IN_HELD_STATE
+                                            : uses_float_state(&p) ? IN_STANDARD_STATE
+                                                                   : IN_ANY_STATE};
 }

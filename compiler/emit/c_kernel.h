@@ -16,13 +16,15 @@ typedef struct {
     size_t body_length;
 } PrintedFunction;
 
-/* Start it as {ctx, target}. */
+/* Kernels are printed twice. The first set only finds the families, which the second is given. */
 typedef struct {
     Context *ctx;
     const Target *target;
     VEC(PrintedFunction) items;
     KernelNeeds needs;
-    Map names; /* by the interned text of a function */
+    bool is_final;
+    Map names, families_by_text; /* by the interned text of a function */
+    Map families;                /* by Function */
 } FunctionSet;
 
 /* Which floating-point state a kernel is called in; see runtime/tosa2c_float_state.h. */
@@ -36,9 +38,17 @@ typedef enum {
 } FloatState;
 
 typedef struct {
-    const char *name; /* that of an earlier function, if the two would be the same */
+    const char *name;   /* that of an earlier function, if the two would be the same */
+    ExprList constants; /* the arguments that follow the function's own */
+} CallTarget;
+
+typedef struct {
+    CallTarget function;
     FloatState state;
 } Callee;
+
+/* Prints a call, with the constants after the given arguments. */
+void c_call(Text *out, const CallTarget *function, int count, const char *const *arguments);
 
 /* Adds the functions that are new, with `prefix` before their names. `may_overlap` says that the
  * buffers written share bytes with those read. */

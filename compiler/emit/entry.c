@@ -117,7 +117,7 @@ static void print_kernel_call(Caller *caller, const Op *op, int depth)
     }
     caller->has_status |= entry->has_status;
     text_puts(&caller->text, entry->has_status ? "status |= " : "");
-    c_list(&caller->text, callee.name, op->operand_count, arguments);
+    c_call(&caller->text, &callee.function, op->operand_count, arguments);
     text_puts(&caller->text, ";\n");
     const int output = kernel_output(op);
     if (code->interface->options->self_test && layer && kernel_properties(op)->checksum)

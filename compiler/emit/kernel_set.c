@@ -44,17 +44,14 @@ const char *kernel_prefix(const EntryPoint *entry, Tier tier, bool has_kernel_fi
     return is_alone ? "" : format_string(ctx, "%s_", entry->prefix);
 }
 
-static KernelSet print_set(const Interface *interface, int tier, int file_count)
+static void print_set(KernelSet *set, const Interface *interface, int tier)
 {
-    KernelSet set = {target_tier(interface->options->target, tier), .file_count = file_count};
-    set.functions = (FunctionSet){interface->ctx, .target = set.tier.target};
     for (int i = 0; i < interface->entries.count; i++) {
         const EntryPoint *entry = &interface->entries.items[i];
-        Sweep sweep = {interface->ctx, &set, entry->funcs[tier],
-                       kernel_prefix(entry, set.tier, file_count)};
+        Sweep sweep = {interface->ctx, set, entry->funcs[tier],
+                       kernel_prefix(entry, set->tier, set->file_count)};
         op_walk((Op *)sweep.func, add_kernel, &sweep);
     }
-    return set;
 }
 
 static int64_t text_bytes(const KernelSet *set)
@@ -65,17 +62,26 @@ static int64_t text_bytes(const KernelSet *set)
     return bytes;
 }
 
+/* Firmware lists its sources by name. */
+static int files_for(const KernelSet *draft)
+{
+    const int files = (int)min64(text_bytes(draft) / FILE_BYTES, MAX_FILES);
+    if (draft->tier.name)
+        return (int)max64(files, 1);
+    return files > 1 && target_has(draft->tier.target, HAS_AMPLE_MEMORY) ? files : 0;
+}
+
 KernelSet kernel_set_of(const Interface *interface, int tier)
 {
-    KernelSet set = print_set(interface, tier, 0);
-    const int files = (int)min64(text_bytes(&set) / FILE_BYTES, MAX_FILES);
-    if (set.tier.name) {
-        set.file_count = (int)max64(files, 1);
-        return set;
-    }
-    /* Firmware lists its sources by name. Names that leave their file need the model's prefix. */
-    const bool is_split = files > 1 && target_has(set.tier.target, HAS_AMPLE_MEMORY);
-    return is_split ? print_set(interface, tier, files) : set;
+    const Tier own = target_tier(interface->options->target, tier);
+    KernelSet draft = {own, .functions = {interface->ctx, .target = own.target}};
+    print_set(&draft, interface, tier);
+    KernelSet set = {
+        own,
+        {interface->ctx, own.target, .is_final = true, .families = draft.functions.families},
+        .file_count = files_for(&draft)};
+    print_set(&set, interface, tier);
+    return set;
 }
 
 const Callee *kernel_callee(const KernelSet *set, const Op *op)

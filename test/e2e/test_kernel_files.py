@@ -1,4 +1,4 @@
-"""A large model's kernels lie in files of their own."""
+"""A large model's kernels are shared, and lie in files of their own."""
 
 import json
 
@@ -46,3 +46,15 @@ def test_a_users_file_of_such_a_name_stays(cli, tmp_path, network):
 def test_run_builds_them_also_beside_a_source_of_the_users(cli, tmp_path, network, more):
     (tmp_path / "extra.c").write_text("int extra;")
     network.check(cli, *LARGE, tolerance=1e-4, build=[f"--cflags=-O0 -DTOSA2C_EMULATE {more}"])
+
+
+@pytest.mark.parametrize(("op", "functions"), [("add", 1), ("intdiv", 3)])
+def test_layers_that_differ_in_a_number_share_a_function(cli, tmp_path, op, functions):
+    p = Program()
+    inputs = [p.input([64], "i32", -999, 999) for _ in range(3)]
+    results = [p.op(op, x, p.scalar(n, x)) for x, n in zip(inputs, (3, 7, 11), strict=True)]
+    p.save(tmp_path, *(p.op("maximum", x, p.scalar(-5, x)) for x in results))
+    p.check(cli, "--target=generic")
+    code = (tmp_path / "c" / "model.c").read_text()
+    assert code.count("TOSA_NOINLINE") == functions
+    assert "constant1" not in code

@@ -69,6 +69,11 @@ class Case:
         )
         return [np.load(self.folder / "results" / f"out{i}.npy") for i in range(len(self.results))]
 
+    def code_files(self) -> list[Path]:
+        """Of a compile into c/, without those of weights."""
+        folder = self.folder / "c"
+        return [folder / "model.c", *sorted(folder.glob("model_kernels*.c"))]
+
     def interpret(self, model: str = "model.mlir") -> list[np.ndarray]:
         return self.run(["--interpret"], model)
 
@@ -120,7 +125,7 @@ def silent(flags: Sequence[str], compilers: Sequence[str]) -> Check:
     def check(case: Case) -> None:
         call([case.tool, "compile", "model.mlir", "-o", "c", *flags], case.folder)
         for compiler in compilers:
-            call([*compiler.split(), *WARNINGS, "-c", "c/model.c"], case.folder)
+            call([*compiler.split(), *WARNINGS, "-c", *case.code_files()], case.folder)
 
     return check
 

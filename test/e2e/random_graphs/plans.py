@@ -15,7 +15,7 @@ def plan(case: Case, flags: Sequence[str]) -> tuple[int, str]:
     """The RAM that the code needs, and the code without its banner."""
     words = ["compile", "model.mlir", "-o", "c", "--format=json", *flags]
     sizes = json.loads(call([case.tool, *words], case.folder))
-    code = (case.folder / "c/model.c").read_text().partition("*/")[2]
+    code = "".join(path.read_text().partition("*/")[2] for path in case.code_files())
     return sizes["workspace_bytes"] + sizes["state_bytes"], code
 
 
