@@ -2,6 +2,7 @@
 #include "api/compile.h"
 #include "api/entry_points.h"
 #include "emit/folder.h"
+#include "support/input.h"
 
 static const char *faster_target(const tosa2c_options *options, const Target *target)
 {
@@ -22,6 +23,9 @@ static const tosa2c_code *public_code(Context *ctx, const CompiledModel *compile
             with_bytes ? output_in_memory(ctx, file) : (OutputFile){.bytes = ""};
         files[i] = public_file(ctx, file->name, whole.bytes, whole.length);
     }
+    VEC(const char *) sources = {0};
+    for (const Input *input = ctx->inputs; input; input = input->next)
+        VEC_PUSH(ctx, &sources, input->name);
     const tosa2c_code code = {
         .prefix = emitted.prefix,
         .target = target->name,
@@ -37,6 +41,8 @@ static const tosa2c_code *public_code(Context *ctx, const CompiledModel *compile
         .faster_target = faster_target(options, target),
         .entry_count = (size_t)emitted.interface->entries.count,
         .entries = public_entries(ctx, emitted.interface),
+        .source_count = (size_t)sources.count,
+        .sources = sources.items,
     };
     return COPY_ARRAY(ctx, tosa2c_code, &code, 1);
 }

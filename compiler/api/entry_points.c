@@ -88,6 +88,7 @@ static Op *isolated(const Request *request, const tosa2c_options *options)
     pipeline_append(&pipeline, "bind-entry");
     pipeline_set_option(&pipeline, "entry", request->function);
     pipeline_set_option(&pipeline, "shape", request->shapes);
+    pipeline_set_option(&pipeline, "stop-at", option_value(options, "stop-at"));
     pipeline_append(&pipeline, format_string(pipeline.ctx, "isolate{scope=%d}", request->scope));
     Op *module = op_clone(&(Builder){.ctx = pipeline.ctx}, source, NULL);
     const ManagerOptions manager = manager_options(request->model->context, options, NULL);
@@ -101,9 +102,10 @@ static Op *linked_module(const tosa2c_model *model, const tosa2c_options *option
     Context *ctx = model->context->ctx;
     if (!model->parts.count && is_linked(model_module(model))) {
         refuse_internals(ctx, model->module, options);
-        if (option_value(options, "entry") || option_value(options, "shape"))
-            diag_fatal(ctx, model->module->loc,
-                       "this model's entry points are fixed; leave out --entry and --shape");
+        if (asks_for_entry_binding(options))
+            diag_fatal(
+                ctx, model->module->loc,
+                "this model's entry points are fixed; leave out --entry, --shape and --stop-at");
         return op_clone(&(Builder){.ctx = ctx}, model->module, NULL);
     }
     const Requests requests = requests_of(model, options);

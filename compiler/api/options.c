@@ -169,8 +169,10 @@ static const Option table[] = {
 
     {{"entry", "FUNC", "A function to compile; may be repeated (default: main, or the only public one)", ENTRY},
      OPTION_LIST, .check = check_not_blank},
-    {{"shape", "ARG=1x49x10", "Bind an argument's unknown extents, by index or name; a list gives several entry points", ENTRY},
+    {{"shape", "ARG=1x49x10", "Bind an argument's unknown extents, or a named one as in batch=4; a list gives several entry points", ENTRY},
      OPTION_LIST, .check = check_shapes},
+    {{"stop-at", "TENSOR", "Cut the model: the tensors of these names become its outputs", ENTRY},
+     OPTION_LIST, .check = check_not_blank},
 
     {{"name", "NAME", "The prefix of files and functions (default: the model's stem)", CODE},
      OPTION_WORD, .check = check_not_blank},

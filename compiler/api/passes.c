@@ -54,7 +54,7 @@ tosa2c_status tosa2c_list_passes(tosa2c_context *context, const tosa2c_pass_info
 static void run_passes(tosa2c_model *model, const tosa2c_options *options)
 {
     Pipeline pipeline = {.ctx = model->context->ctx};
-    if (option_value(options, "entry") || option_value(options, "shape") || model->parts.count) {
+    if (asks_for_entry_binding(options) || model->parts.count) {
         *model = *linked_model(model, options);
         append_entry_binding(&pipeline, model, options);
     }

@@ -166,4 +166,11 @@ void append_entry_binding(Pipeline *pipeline, const tosa2c_model *model,
     pipeline_append(pipeline, "bind-entry");
     pipeline_set_option(pipeline, "entry", only_entry(model, options));
     pipeline_set_option(pipeline, "shape", option_value(options, "shape"));
+    pipeline_set_option(pipeline, "stop-at", option_value(options, "stop-at"));
+}
+
+bool asks_for_entry_binding(const tosa2c_options *options)
+{
+    return option_value(options, "entry") || option_value(options, "shape") ||
+           option_value(options, "stop-at");
 }

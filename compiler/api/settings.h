@@ -21,8 +21,9 @@ ManagerOptions manager_options(const tosa2c_context *context, const tosa2c_optio
 /* Of a model with one entry point: what "entry" names, or NULL. */
 const char *only_entry(const tosa2c_model *model, const tosa2c_options *options);
 
-/* Appends the step that applies "entry" and "shape". */
+/* Appends the step that applies "entry", "shape" and "stop-at". */
 void append_entry_binding(Pipeline *pipeline, const tosa2c_model *model,
                           const tosa2c_options *options);
+bool asks_for_entry_binding(const tosa2c_options *options);
 
 #endif

@@ -17,7 +17,7 @@ static void fold_shape(Op *op, void *ctx)
 static Op *as_tosa(const tosa2c_model *model, const tosa2c_options *options)
 {
     Pipeline pipeline = {.ctx = model->context->ctx};
-    const bool binds = option_value(options, "entry") || option_value(options, "shape");
+    const bool binds = asks_for_entry_binding(options);
     const bool lowers =
         holds_tfl_ops(model_module(model)) || holds_onnx_function(model_module(model));
     if (!binds && !lowers)

@@ -98,13 +98,17 @@ static void print_summary_as_json(const tosa2c_code *code, const char *directory
     json_t *files = or_die(json_array());
     for (size_t i = 0; i < code->file_count; i++)
         json_array_append_new(files, text_to_json(code->files[i]->name));
-    print_json(json_pack(
-        "{s:i, s:s, s:s, s:s, s:I, s:I, s:I, s:b, s:b, s:o, s:o, s:o}", "version",
-        JSON_FORMAT_VERSION, "prefix", code->prefix, "target", code->target, "cflags", code->cflags,
-        "workspace_bytes", (json_int_t)code->workspace_bytes, "state_bytes",
-        (json_int_t)code->state_bytes, "weight_bytes", (json_int_t)code->weight_bytes, "needs_libm",
-        code->needs_libm, "has_parallel_loops", code->has_parallel_loops, "directory",
-        text_to_json(directory), "files", files, "entries", entries_to_json(code)));
+    json_t *sources = or_die(json_array());
+    for (size_t i = 0; i < code->source_count; i++)
+        json_array_append_new(sources, text_to_json(code->sources[i]));
+    print_json(
+        json_pack("{s:i, s:s, s:s, s:s, s:I, s:I, s:I, s:b, s:b, s:o, s:o, s:o, s:o}", "version",
+                  JSON_FORMAT_VERSION, "prefix", code->prefix, "target", code->target, "cflags",
+                  code->cflags, "workspace_bytes", (json_int_t)code->workspace_bytes, "state_bytes",
+                  (json_int_t)code->state_bytes, "weight_bytes", (json_int_t)code->weight_bytes,
+                  "needs_libm", code->needs_libm, "has_parallel_loops", code->has_parallel_loops,
+                  "directory", text_to_json(directory), "files", files, "sources", sources,
+                  "entries", entries_to_json(code)));
 }
 
 static void print_paths(const tosa2c_code *code, const char *directory)

@@ -83,7 +83,9 @@ static tosa2c_status invoke(const Subcommand *command, int argc, char **argv)
 
 static void print_overview(FILE *out)
 {
-    fputs("tosa2c compiles TOSA models to C.\n\nUsage: tosa2c COMMAND MODEL [OPTION]...\n\n", out);
+    fputs("tosa2c compiles TOSA, .tflite and ONNX models to C.\n\nUsage: tosa2c COMMAND MODEL "
+          "[OPTION]...\n\n",
+          out);
     for (const Subcommand *const *command = commands; *command; command++)
         fprintf(out, "  %-10s%s\n", (*command)->name, (*command)->summary);
     fputs("\n'tosa2c COMMAND --help' lists a command's options; 'tosa2c --version' gives the "

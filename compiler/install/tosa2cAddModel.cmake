@@ -45,6 +45,7 @@ function(tosa2c_add_model name model)
       "-DNAME=${name}" "-DFOLDER=${folder}" "-DPART_COUNT=${part_count}" "-DOPTIONS=${options}"
       -P "${script}"
     DEPENDS ${models} ${schedule} "${script}" tosa2c::tosa2c "$<TARGET_FILE:tosa2c::tosa2c>"
+    DEPFILE "${folder}/sources.d"
     COMMENT "Compiling the model ${name} to C"
     VERBATIM)
   add_library(${name} STATIC ${parts})

@@ -112,3 +112,26 @@ const char *func_result_name(const Op *func, int index)
 {
     return signature_name(op_attr(func, "res_attrs"), index);
 }
+
+static const Attr *item_at(const Attr *array, int index, AttrKind kind)
+{
+    const bool is_there = array && array->kind == ATTR_ARRAY && index < array->count;
+    return is_there && array->items[index]->kind == kind ? array->items[index] : NULL;
+}
+
+static const char *name_at(const Attr *names, int index)
+{
+    const Attr *name = item_at(names, index, ATTR_STRING);
+    return name && name->count ? name->string : NULL;
+}
+
+const char *func_extent_name(const Op *func, int argument, int axis)
+{
+    const Attr *port = item_at(op_attr(func, "arg_attrs"), argument, ATTR_DICT);
+    return name_at(dict_get(port, EXTENT_NAMES_ATTR), axis);
+}
+
+const char *value_name(const Value *result)
+{
+    return result->op ? name_at(op_attr(result->op, RESULT_NAMES_ATTR), result->index) : NULL;
+}

@@ -72,6 +72,10 @@ const Type *func_type(const Op *func);
 const char *func_argument_name(const Op *func, int index);
 const char *func_result_name(const Op *func, int index);
 
+/* Likewise for an extent of an argument, and for an op's result. */
+const char *func_extent_name(const Op *func, int argument, int axis);
+const char *value_name(const Value *result);
+
 /* Sets function_type from the body's arguments and returned values. */
 void func_update_type(Context *ctx, Op *func);
 

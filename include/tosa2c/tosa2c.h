@@ -1,4 +1,4 @@
-/* libtosa2c: loads a TOSA model, validates it, transforms it, runs it and compiles it to C.
+/* libtosa2c: loads a TOSA, .tflite or ONNX model, and validates, transforms, runs and compiles it.
  *
  * Everything that a call returns belongs to a context, and lives until that is destroyed. One
  * thread at a time may use a context; different contexts share nothing. The library never prints
@@ -104,7 +104,7 @@ TOSA2C_API tosa2c_status tosa2c_options_create(tosa2c_context *context, tosa2c_o
 TOSA2C_API tosa2c_status tosa2c_options_copy(const tosa2c_options *options, tosa2c_options **copy);
 
 /* The value is copied, and is NULL to turn a switch on. A second value replaces the first, except
- * that "entry", "shape", "pass-pipeline" and lists with commas accumulate. */
+ * that "entry", "shape", "stop-at", "pass-pipeline" and lists with commas accumulate. */
 TOSA2C_API tosa2c_status tosa2c_options_set(tosa2c_options *options, const char *name,
                                             const char *value);
 
@@ -227,6 +227,8 @@ typedef struct tosa2c_code {
     const char *faster_target;       /* on machines like this one, if none was chosen; or NULL */
     size_t entry_count;
     const tosa2c_entry *const *entries;
+    size_t source_count;
+    const char *const *sources; /* the files that the context has read, such as external data */
 } tosa2c_code;
 
 TOSA2C_API tosa2c_status tosa2c_compile(const tosa2c_model *model, const tosa2c_options *options,

@@ -4,46 +4,11 @@
  *     func.func @main(%x: tensor<?x?x3xf32>)     bind-entry{shape=0=1x8x3}
  *     func.func @main(%x: tensor<1x8x3xf32>)
  */
-#include <stdlib.h>
-#include <string.h>
-
 #include "ir/builtin.h"
-#include "ir/print.h"
+#include "passes/entry/cut.h"
 #include "passes/entry/entry.h"
 #include "passes/entry/shapes.h"
 #include "passes/registry.h"
-#include "support/spelling.h"
-
-static int find_argument(Context *ctx, const Op *func, const char *word)
-{
-    const int count = func->regions[0].arguments.count;
-    if (!word[strspn(word, "0123456789")] && strtoll(word, NULL, 10) < count)
-        return (int)strtol(word, NULL, 10);
-    Suggestion suggestion = {.typed = word};
-    for (int i = 0; i < count; i++) {
-        const char *name = func_argument_name(func, i);
-        if (strcmp(word, format_string(ctx, "in%d", i)) == 0 || (name && strcmp(name, word) == 0))
-            return i;
-        if (name)
-            suggestion_offer(&suggestion, name);
-    }
-    diag_fatal(ctx, func->loc, "--shape: '%s' has no argument '%s'; it has %d, numbered from 0%s",
-               op_string(func, "sym_name"), word, count,
-               suggestion.nearest ? format_string(ctx, "; did you mean '%s'?", suggestion.nearest)
-                                  : "");
-}
-
-static void bind(Context *ctx, Op *func, const ShapeBinding *binding)
-{
-    const int index = find_argument(ctx, func, binding->argument);
-    Value *argument = func->regions[0].arguments.items[index];
-    const Type *bound = type_with_dims(ctx, argument->type, binding->rank, binding->dims);
-    if (argument->type->kind != TYPE_TENSOR || !type_dims_compatible(argument->type, bound))
-        diag_fatal(ctx, func->loc, "--shape: %s is %s, which cannot become %s",
-                   describe_argument(ctx, func, index), type_string(ctx, argument->type),
-                   type_string(ctx, bound));
-    argument->type = bound;
-}
 
 typedef struct {
     Context *ctx;
@@ -93,11 +58,10 @@ static void run(const PassRun *run)
     if (is_linked(run->root))
         return;
     Op *entry = entry_function(ctx, run->root, pass_option(run, "entry"));
-    if (pass_option(run, "shape")) {
-        const ShapeBindings bindings = parse_shape_bindings(ctx, pass_option(run, "shape"));
-        for (int i = 0; i < bindings.count; i++)
-            bind(ctx, entry, &bindings.items[i]);
-    }
+    if (pass_option(run, "stop-at"))
+        cut_at(ctx, entry, pass_option(run, "stop-at"));
+    if (pass_option(run, "shape"))
+        bind_shapes(ctx, entry, pass_option(run, "shape"));
     bind_batches(ctx, entry);
     hide_other_functions(ctx, run->root, entry);
 }
@@ -110,6 +74,7 @@ const Pass bind_entry_pass = {
         (const PassOption[]){
             {"entry", OPTION_WORD, "The function (default: main, or the only public one)", NULL},
             {"shape", OPTION_LIST, "Extents of arguments, as in 0=1x49x10x1", NULL},
+            {"stop-at", OPTION_LIST, "The tensors that become its results", NULL},
             {0},
         },
     .run = run,

@@ -7,7 +7,7 @@
 #include "support/spelling.h"
 #include "support/text.h"
 
-enum { LISTED_FUNCTIONS = 8 };
+enum { LISTED_FUNCTIONS = 8, LONGEST_SHOWN_NAME = 80 };
 
 static OpList defined_functions(Context *ctx, const Op *module, bool only_public)
 {
@@ -174,6 +174,23 @@ const char *describe_argument(Context *ctx, const Op *func, int index)
                 : format_string(ctx, "argument %d", index);
 }
 
+/* As ", or with --shape height=N,width=N"; empty unless each open extent has a name. */
+static const char *advice_by_names(Context *ctx, const Op *func, const Value *argument)
+{
+    Text names = {.ctx = ctx};
+    for (int axis = 0; axis < argument->type->rank; axis++) {
+        const char *name = func_extent_name(func, argument->index, axis);
+        if (argument->type->dims[axis] != DYNAMIC)
+            continue;
+        if (!name)
+            return "";
+        text_puts(&names, names.length ? "," : ", or with --shape ");
+        text_escape(&names, name, LONGEST_SHOWN_NAME);
+        text_puts(&names, "=N");
+    }
+    return text_finish(&names);
+}
+
 static void bind_batch(Context *ctx, Op *func, Value *argument)
 {
     const Type *type = argument->type;
@@ -189,8 +206,8 @@ static void bind_batch(Context *ctx, Op *func, Value *argument)
         diag_note(ctx, NO_LOC, "%s is %s: compiling for a batch of 1; --shape sets another",
                   described, shown);
     else
-        diag_error(ctx, func->loc, "%s is %s: give its extents with --shape %d=AxBx...", described,
-                   shown, argument->index);
+        diag_error(ctx, func->loc, "%s is %s: give its extents with --shape %d=AxBx...%s",
+                   described, shown, argument->index, advice_by_names(ctx, func, argument));
 }
 
 void bind_batches(Context *ctx, Op *func)

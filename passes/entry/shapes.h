@@ -15,6 +15,10 @@ typedef VEC(ShapeBinding) ShapeBindings;
 /* Reads "0=1x49x10,mask=1x49". */
 ShapeBindings parse_shape_bindings(Context *ctx, const char *text);
 
+/* Gives the arguments those shapes. An extent that has a name may also be bound alone, as in
+ * "batch=4", and what one argument gets for it goes to the others that are still open. */
+void bind_shapes(Context *ctx, Op *func, const char *text);
+
 typedef struct {
     const char *bindings; /* "ids=1x16,mask=1x16"; or NULL */
     const char *name;     /* "1x16"; empty if there is no other choice */

@@ -9,18 +9,17 @@ Value *make_elu(const Builder *b, Value *x, double alpha)
     return make_if_negative(b, x, make_scaled_by(b, bend, alpha));
 }
 
+/* (1 + tanh(u)) / 2 is the sigmoid of 2u, in which nothing cancels. */
 Value *make_gelu(const Builder *b, Value *x, bool by_tanh)
 {
-    Value *step = NULL;
     if (by_tanh) {
-        const double slope = sqrt(2 / M_PI);
+        const double slope = 2 * sqrt(2 / M_PI);
         Value *bend = make_with(b, TOSA_MUL, make_square(b, x), 0.044715 * slope);
-        step = make_unary(b, TOSA_TANH,
-                          make_binary(b, TOSA_MUL, x, make_with(b, TOSA_ADD, bend, slope)));
-    } else {
-        step = make_unary(b, TOSA_ERF, make_with(b, TOSA_MUL, x, M_SQRT1_2));
+        bend = make_binary(b, TOSA_MUL, x, make_with(b, TOSA_ADD, bend, slope));
+        return make_binary(b, TOSA_MUL, x, make_unary(b, TOSA_SIGMOID, bend));
     }
-    step = make_with(b, TOSA_ADD, step, 1);
+    Value *step =
+        make_with(b, TOSA_ADD, make_unary(b, TOSA_ERF, make_with(b, TOSA_MUL, x, M_SQRT1_2)), 1);
     return make_binary(b, TOSA_MUL, make_with(b, TOSA_MUL, x, 0.5), step);
 }
 

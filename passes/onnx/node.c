@@ -5,19 +5,35 @@
 
 #include "ir/builtin.h"
 #include "ir/print.h"
+#include "support/text.h"
 
 /* No list of extents, axes or parts is longer. */
 enum { MAX_LISTED_INTS = MAX_OPS };
+enum { MAX_SHOWN_NAME = 200 };
+
+/* The tensors that a node of the model's own graph reads, unless they are constant. */
+static const char *cut_before(const Node *n)
+{
+    Text names = {.ctx = n->ctx};
+    for (int i = 0; i < n->op->operand_count && !n->frame->translation->depth; i++) {
+        const char *name = value_name(op_operand(n->op, i));
+        if (name && n->in[i] && !known_elements(n, n->in[i])) {
+            text_putc(&names, names.length ? ',' : '=');
+            text_escape(&names, name, MAX_SHOWN_NAME);
+        }
+    }
+    return text_finish(&names);
+}
 
 void refuse_dependence_on_data(const Node *n, const char *role)
 {
     op_error(n->ctx, n->op,
              "depends on the model's data for its %s, but tosa2c needs every size at compile time",
              role);
-    diag_note(
-        n->ctx, NO_LOC,
-        "cut the graph before this node with --stop-at, and do the rest in your own code; or, "
-        "if an input of the model decides the size, make that input an initializer");
+    diag_note(n->ctx, NO_LOC,
+              "cut the graph before this node with --stop-at%s, and do the rest in your own code; "
+              "or, if an input of the model decides the size, make that input an initializer",
+              cut_before(n));
     context_escape(n->ctx);
 }
 

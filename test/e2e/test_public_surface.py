@@ -17,7 +17,7 @@ FUNCTIONS = """
 ENVIRONMENT = "profile extension level"
 CODE = """
     entry shape name target threads optimize strategy io weights no-fusion no-packing no-vectors
-    keep-zero-filters schedule self-test max-ram quant
+    stop-at keep-zero-filters schedule self-test max-ram quant
     pass-pipeline verify-each dump-pass-pipeline mlir-timing mlir-print-ir-before
     mlir-print-ir-after mlir-print-ir-before-all mlir-print-ir-after-all mlir-print-ir-after-change
     mlir-print-ir-after-failure mlir-print-ir-module-scope
@@ -91,7 +91,7 @@ def test_the_header_stands_alone(root, standard):
 TIMES = "median spread speed_up rate macs code_bytes samples"
 SIZES = "version target workspace_bytes state_bytes weight_bytes"
 FIELDS = {
-    "compile": {"": f"{SIZES} prefix cflags needs_libm has_parallel_loops directory files"},
+    "compile": {"": f"{SIZES} prefix cflags needs_libm has_parallel_loops directory files sources"},
     "validate": {"": "version model valid diagnostics", "needs": "profiles extensions level"},
     "report": {
         "": f"{SIZES} model macs",
