@@ -4,6 +4,7 @@ import re
 import shutil
 
 import numpy as np
+import onnx_writer
 import pytest
 from manual import PAGES, blocks, examples, follow
 from test_tflite_recurrent import integer_svdf
@@ -56,6 +57,14 @@ def keyword_spotter():
     return bytes(model)
 
 
+def image_network():
+    g = onnx_writer.Graph()
+    image = g.input("image", np.float32, ["batch", 3, 8, 8])
+    features = g.node("Conv", image, np.ones((2, 3, 3, 3), np.float32), outputs=["features"])
+    g.output(g.node("GlobalAveragePool", features))
+    return onnx_writer.model(g)
+
+
 def commands_of(page, build):
     for command, shown in examples(page):
         needs = re.search(r"mlir-opt-22|clang", command)
@@ -79,6 +88,8 @@ def test_the_commands_run(root, build, tmp_path, monkeypatch, page):
     (tmp_path / "app.c").write_text(blocks("README.md", "c")[0] + MAIN)
     (tmp_path / "kws.tflite").write_bytes(keyword_spotter())
     np.save(tmp_path / "mfcc.npy", np.ones((1, 49), np.int8))
+    (tmp_path / "net.onnx").write_bytes(image_network())
+    np.save(tmp_path / "image.npy", np.ones((2, 3, 8, 8), np.float32))
     if page == "docs/validation.md":
         (tmp_path / "model.mlir").write_text(CLAMP)
     follow(commands_of(page, build), tmp_path, build)

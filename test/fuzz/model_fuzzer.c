@@ -1,5 +1,4 @@
-/* Text, bytecode, a flatbuffer or a .tflite file, as the seeds have it; then on into compilation.
- */
+/* Text, bytecode, a flatbuffer, .tflite or ONNX, as the seeds have it; then on into compilation. */
 #include <stdlib.h>
 
 #include "test/fuzz/harness.h"

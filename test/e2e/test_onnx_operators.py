@@ -1,0 +1,303 @@
+"""A node of each family against NumPy. The suite `onnx` has every operator and attribute."""
+
+import numpy as np
+import pytest
+from numpy.lib.stride_tricks import sliding_window_view
+from onnx_writer import refusal, run, single_node
+from tflite_runs import pattern
+
+
+def reals(*shape, seed=1):
+    return pattern(shape, seed).astype(np.float32)
+
+
+IMAGE, MATRIX, ROW = reals(1, 2, 5, 6), reals(3, 4), reals(4, seed=2)
+FILTERS, WEIGHTS = reals(3, 2, 2, 3, seed=3), reals(4, 5, seed=4)
+LINE = np.float32([[[0, 1, 4, 9]]])
+CASES = {}
+
+
+def case(name, operator, inputs, constants, expected, **attributes):
+    data = single_node(operator, inputs, *constants, **attributes)
+    CASES[name] = data, inputs, expected if isinstance(expected, tuple) else (expected,)
+
+
+def windows(x, kernel, pads=(0, 0, 0, 0), fill=0):
+    padded = np.pad(x, [(0, 0), (0, 0), pads[::2], pads[1::2]], constant_values=fill)
+    return sliding_window_view(padded, kernel, (2, 3))
+
+
+def sigmoid(x):
+    return 1 / (1 + np.exp(-x))
+
+
+def softmax(x):
+    return np.exp(x) / np.exp(x).sum(-1, keepdims=True)
+
+
+def parts(z):
+    return np.stack([z.real, z.imag], -1)
+
+
+def lstm(x, w, r):
+    h = c = np.zeros((x.shape[1], r.shape[1]))
+    for step in x:
+        i, o, f, g = np.split(step @ w.T + h @ r.T, 4, 1)
+        c = sigmoid(f) * c + sigmoid(i) * np.tanh(g)
+        h = sigmoid(o) * np.tanh(c)
+        yield h
+
+
+def gru(x, w, r):
+    h = np.zeros((x.shape[1], r.shape[1]))
+    for step in x:
+        (z, s, g), (hz, hs, hg) = np.split(step @ w.T, 3, 1), np.split(h @ r.T, 3, 1)
+        h = h + (1 - sigmoid(z + hz)) * (np.tanh(g + sigmoid(s + hs) * hg) - h)
+        yield h
+
+
+for name, function in {
+    "Asin": np.arcsin, "Acos": np.arccos, "Atan": np.arctan, "Atanh": np.arctanh, "Tan": np.tan,
+    "Asinh": np.arcsinh, "Sinh": np.sinh, "Cosh": np.cosh, "Expm1": np.expm1, "Log1p": np.log1p,
+    "Softplus": lambda x: np.logaddexp(x, 0), "Mish": lambda x: x * np.tanh(np.logaddexp(x, 0)),
+}.items():  # fmt: skip
+    x = np.float32([-0.99, -0.4, -1e-6, 0, 1e-20, 3e-4, 0.3, 0.9])
+    case(name, name, [x], [], function(x.astype(float)), opset=29)
+
+bytes_ = np.uint8([0, 7, 200, 255])
+case("bytes wrap", "Add", [bytes_], [np.uint8(100)], bytes_ + np.uint8(100))
+case("halves", "Mul", [ROW.astype("f2")], [np.float16(3)], ROW.astype("f2") * np.float16(3))
+case("truncation", "Cast", [np.float32([-1.7, 2.9])], [], np.int64([-1, 2]), to=7)
+case("remainder", "Mod", [np.int32([-7, 7])], [np.int32([3, -3])], np.int32([2, -2]))
+case("fmod", "Mod", [np.float32([-7.5, 41])], [np.float32([2, 41])], [-1.5, 0], fmod=1)
+case("power", "Pow", [np.int64([3, -1, 2]), np.int64([39, -3, -1])], [], np.int64([3**39, -1, 0]))
+case(
+    "shift",
+    "BitShift",
+    [bytes_],
+    [np.uint8([1, 8, 1, 7])],
+    np.uint8([0, 0, 144, 128]),
+    direction="LEFT",
+)
+case("crossed bounds", "Clip", [ROW], [np.float32(1), np.float32(0.5)], [0.5] * 4)
+
+taps = windows(IMAGE, (2, 3), (1, 0, 0, 2))[:, :, ::2]
+case(
+    "conv",
+    "Conv",
+    [IMAGE],
+    [FILTERS],
+    np.einsum("nchwij,mcij->nmhw", taps, FILTERS),
+    pads=[1, 0, 0, 2],
+    strides=[2, 1],
+)
+case("conv of a line", "Conv", [LINE], [np.float32([[[1, -1]]])], [[[-4, -8]]], dilations=[2])
+case(
+    "transposed",
+    "ConvTranspose",
+    [LINE],
+    [np.float32([[[1, 2]]])],
+    [[[0, 1, 2, 4, 8, 9, 18]]],
+    strides=[2],
+    pads=[1, 0],
+)
+case(
+    "dilated transposed",
+    "ConvTranspose",
+    [LINE],
+    [np.float32([[[1, 2]]])],
+    [[[0, 1, 4, 11, 8, 18]]],
+    dilations=[2],
+)
+case(
+    "gemm",
+    "Gemm",
+    [MATRIX],
+    [WEIGHTS.T.copy(), reals(5)],
+    MATRIX @ WEIGHTS + 2 * reals(5),
+    transB=1,
+    beta=2.0,
+)
+case("vector", "MatMul", [ROW], [WEIGHTS], ROW @ WEIGHTS)
+case(
+    "einsum",
+    "Einsum",
+    [reals(2, 3, 3), MATRIX],
+    [],
+    np.einsum("bii,ij->jb", reals(2, 3, 3), MATRIX),
+    equation="bii,ij->jb",
+)
+case("determinant", "Det", [reals(2, 4, 4)], [], np.linalg.det(reals(2, 4, 4)))
+
+case(
+    "ceil mode",
+    "MaxPool",
+    [LINE],
+    [],
+    ([[[4, 9]]], np.int64([[[2, 3]]])),
+    kernel_shape=[3],
+    strides=[2],
+    ceil_mode=1,
+    outputs=2,
+)
+case(
+    "counted padding",
+    "AveragePool",
+    [IMAGE],
+    [],
+    windows(IMAGE, (3, 3), (1,) * 4).mean((4, 5)),
+    kernel_shape=[3, 3],
+    pads=[1] * 4,
+    count_include_pad=1,
+)
+case(
+    "dilated mean",
+    "AveragePool",
+    [LINE],
+    [],
+    [[[1, 2, 5]]],
+    kernel_shape=[2],
+    dilations=[2],
+    pads=[1, 0],
+)
+case("global", "GlobalAveragePool", [IMAGE], [], IMAGE.mean((2, 3), keepdims=True))
+case("columns", "Col2Im", [np.float32([[[1, 2], [3, 4]]])], [[3], [2]], [[[1, 5, 4]]])
+
+case("nearest", "Resize", [LINE], [None, None, [1, 1, 6]], [[[0, 0, 1, 4, 4, 9]]])
+case(
+    "linear",
+    "Resize",
+    [LINE],
+    [None, None, [1, 1, 7]],
+    [[[0, 0.5, 1, 2.5, 4, 6.5, 9]]],
+    mode="linear",
+    coordinate_transformation_mode="align_corners",
+)
+case(
+    "antialias",
+    "Resize",
+    [LINE],
+    [None, np.float32([1, 1, 0.5])],
+    [[[7 / 8, 49 / 8]]],
+    mode="linear",
+    antialias=1,
+)
+case("old resize", "Upsample", [LINE], [], LINE.repeat(2, 2), scales=[1.0, 1.0, 2.0], opset=7)
+case(
+    "grid",
+    "GridSample",
+    [LINE, np.float32([[[-2], [0], [1]]])],
+    [],
+    [[[0, 2.5, 9]]],
+    align_corners=1,
+)
+
+case("backwards", "Slice", [MATRIX], [[-1], [-99], [1], [-2]], MATRIX[:, ::-2])
+case("wrapped", "Pad", [ROW], [[5, 1]], ROW.take(range(-5, 5), mode="wrap"), mode="wrap")
+case("mirrored twice", "Pad", [ROW], [[7, 2]], np.pad(ROW, (7, 2), "reflect"), mode="reflect")
+case(
+    "uneven split", "Split", [reals(5)], [], (reals(5)[:3], reals(5)[3:]), num_outputs=2, outputs=2
+)
+case("triangle", "Trilu", [MATRIX, np.int64(1)], [], np.triu(MATRIX, 1))
+case("from the end", "Gather", [MATRIX, np.int64([-1, 0])], [], MATRIX[:, [-1, 0]], axis=1)
+case("coordinates", "GatherND", [MATRIX, np.int64([[2, -1], [0, 1]])], [], MATRIX[[2, 0], [-1, 1]])
+case(
+    "repeated index",
+    "ScatterElements",
+    [LINE[0], np.int64([[1, 1]])],
+    [np.float32([[5, 6]])],
+    [[0, 12, 4, 9]],
+    axis=1,
+    reduction="add",
+)
+case(
+    "least",
+    "TopK",
+    [np.int64([5, -(2**40), 5, 1])],
+    [[3]],
+    (np.int64([-(2**40), 1, 5]), np.int64([1, 3, 0])),
+    largest=0,
+    outputs=2,
+)
+
+case("old softmax", "Softmax", [IMAGE], [], softmax(IMAGE.ravel()).reshape(IMAGE.shape), opset=11)
+case("a certain class", "LogSoftmax", [np.float32([0, -20])], [], [-np.exp(-20), -20])
+centered = MATRIX - MATRIX.mean(1, keepdims=True)
+case(
+    "layer norm",
+    "LayerNormalization",
+    [MATRIX],
+    [ROW],
+    centered / np.sqrt(MATRIX.var(1, keepdims=True) + 1e-5) * ROW,
+)
+case(
+    "loss",
+    "SoftmaxCrossEntropyLoss",
+    [MATRIX, np.int64([1, 9, 3])],
+    [],
+    -np.log(softmax(MATRIX)[[0, 2], [1, 3]]).mean(),
+    ignore_index=9,
+)
+
+steps = reals(3, 2, 4)
+w, r = reals(8, 4, seed=5), reals(8, 2, seed=6)
+case(
+    "lstm",
+    "LSTM",
+    [steps],
+    [w[None], r[None]],
+    np.stack([*lstm(steps[::-1], w, r)])[::-1, None],
+    direction="reverse",
+)
+hidden = np.stack([*gru(steps, w[:6], r[:6])]) * (np.arange(3)[:, None, None] < [[3], [1]])
+case(
+    "gru",
+    "GRU",
+    [steps],
+    [w[None, :6], r[None, :6], None, np.int32([3, 1])],
+    hidden[:, None],
+    linear_before_reset=1,
+)
+q, k = reals(1, 2, 3, 4), reals(1, 1, 3, 4, seed=7)
+scores = np.where(np.tri(3), q @ k.swapaxes(2, 3) / 2, -np.inf)
+case("attention", "Attention", [q, k, k], [], softmax(scores) @ k, is_causal=1, opset=23)
+for length in (8, 6, 520):
+    signal = pattern((1, length, 1), 8)
+    case(f"dft {length}", "DFT", [signal], [], parts(np.fft.rfft(signal[..., 0])), onesided=1)
+
+
+def check(cli, folder, name, way):
+    data, inputs, expected = CASES[name]
+    for got, want in zip(
+        run(cli, folder, data, inputs, way), map(np.asarray, expected), strict=True
+    ):
+        assert got.shape == want.shape
+        if got.dtype.kind == "f":
+            np.testing.assert_allclose(got, want, rtol=2e-5, atol=0 if got.ndim < 2 else 1e-6)
+        else:
+            assert got.dtype == want.dtype and (got == want).all()
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_interpreted(cli, tmp_path, name):
+    check(cli, tmp_path, name, "--interpret")
+
+
+@pytest.mark.parametrize(
+    "name", ["Log1p", "Expm1", "bytes wrap", "conv", "ceil mode", "antialias", "gru"]
+)
+def test_compiled(cli, tmp_path, name):
+    check(cli, tmp_path, name, "--cflags=-O0")
+
+
+@pytest.mark.parametrize(
+    ("operator", "indices"), [("GatherND", [[0, 4]]), ("GatherElements", [[3]])]
+)
+def test_an_index_out_of_range_names_no_other_element(cli, tmp_path, operator, indices):
+    inputs = [MATRIX, np.int64(indices)]
+    with pytest.raises(AssertionError, match="index"):
+        run(cli, tmp_path, single_node(operator, inputs), inputs, "--interpret")
+
+
+def test_a_known_index_out_of_range_is_refused(cli, tmp_path):
+    assert "the index 4" in refusal(cli, tmp_path, single_node("Gather", [ROW], [0, 4]))

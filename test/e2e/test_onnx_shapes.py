@@ -1,0 +1,95 @@
+"""Named extents, sizes that depend on data, and --stop-at."""
+
+import json
+
+import numpy as np
+import pytest
+from onnx_writer import Graph, model, refusal, run
+from tflite_writer import Model
+
+
+def ports(cli, *words, side="outputs"):
+    entries = json.loads(cli("compile", *words, "-o", "c", "--format=json").stdout)["entries"]
+    return [{port["name"]: port["shape"] for port in entry[side]} for entry in entries]
+
+
+def masked():
+    g = Graph()
+    ids, mask = (g.input(name, np.float32, ["batch", "length"]) for name in ("ids", "mask"))
+    g.output(g.node("Flatten", g.node("Mul", ids, mask), axis=0, outputs=["flat"]))
+    return model(g)
+
+
+@pytest.mark.parametrize(
+    ("shape", "counts"),
+    [("length=5", [5]), ("batch=2,length=5", [10]), ("ids=3x4", [12]), ("length=2,7", [2, 7])],
+)
+def test_named_extents(cli, tmp_path, shape, counts):
+    (tmp_path / "model.onnx").write_bytes(masked())
+    assert ports(cli, "model.onnx", f"--shape={shape}") == [{"flat": [1, n]} for n in counts]
+
+
+def test_an_open_extent_is_asked_for_by_its_name(cli, tmp_path):
+    assert "or with --shape length=N" in refusal(cli, tmp_path, masked())
+    assert "cannot become" in refusal(cli, tmp_path, masked(), "--shape=ids=2x3,length=4")
+
+
+def test_inputs_may_differ_in_extents_of_one_name(cli, tmp_path):
+    ids, mask = np.float32([[1, 2], [3, 4]]), np.float32([[1, -1]])
+    np.testing.assert_array_equal(
+        run(cli, tmp_path, masked(), [ids, mask], "--interpret"), [[[1, -2, 3, -4]]]
+    )
+
+
+@pytest.mark.parametrize("way", ["--interpret", "--target=scalar"])
+def test_an_empty_cache(cli, tmp_path, way):
+    g = Graph()
+    past, new = g.input("past", np.float32, ["length", 2]), g.input("new", np.float32, [1, 2])
+    g.output(g.node("Concat", past, new, axis=0))
+    inputs = [np.zeros((0, 2), np.float32), np.float32([[3, 4]])]
+    np.testing.assert_array_equal(run(cli, tmp_path, model(g), inputs, way), inputs[1:])
+
+
+def detector():
+    g = Graph()
+    x = g.input("x", np.float32, [1, 3, 4])
+    boxes = g.node("Abs", x, outputs=["boxes"])
+    scores = g.node(
+        "ReduceMax", g.node("Transpose", x, perm=[0, 2, 1]), [1], outputs=["scores"], name="head"
+    )
+    g.output(g.node("NonMaxSuppression", boxes, scores, [2], name="choose"))
+    return model(g)
+
+
+def test_the_refusal_of_a_size_says_where_to_cut(cli, tmp_path):
+    said = refusal(cli, tmp_path, detector())
+    assert "NonMaxSuppression" in said and "layer 'choose'" in said
+    assert "--stop-at=boxes,scores" in said
+    x = np.arange(-6, 6, dtype=np.float32).reshape(1, 3, 4)
+    scores, boxes = run(
+        cli, tmp_path, detector(), [x], "--interpret", "--stop-at=head", "--stop-at=boxes"
+    )
+    np.testing.assert_array_equal(boxes, np.abs(x))
+    np.testing.assert_array_equal(scores, [[[-3, 1, 5]]])
+    assert ports(cli, "model.onnx", "--stop-at=boxes,scores") == [
+        {"boxes": [1, 3, 4], "scores": [1, 1, 3]}
+    ]
+    assert "did you mean 'boxes'" in refusal(cli, tmp_path, detector(), "--stop-at=boxs")
+
+
+def test_a_tflite_model_is_cut_before_a_missing_operator(cli, tmp_path):
+    m = Model()
+    g = m.main
+    middle = g.op("NEG", [g.input([4], "f32")], g.tensor([4], "f32", name="middle"))
+    g.outputs = [g.op("WHERE", [middle], g.tensor([4, 1], "i64"))]
+    (tmp_path / "model.tflite").write_bytes(bytes(m))
+    assert "WHERE" in cli("compile", "model.tflite", status=1).stderr
+    assert ports(cli, "model.tflite", "--stop-at=middle") == [{"middle": [4]}]
+
+
+def test_a_quotient_of_extents_is_exact(cli, tmp_path):
+    """41 * (1 / 41) is below 1."""
+    g = Graph()
+    extent = g.node("Cast", g.node("Shape", g.input("x", np.float32, ["n"])), to=1)
+    g.output(g.node("Cast", g.node("Identity", g.node("Div", extent, np.float32(41))), to=7))
+    assert run(cli, tmp_path, model(g), [np.zeros(41, np.float32)], "--interpret") == [[1]]

@@ -1,0 +1,13 @@
+"""A random node for each name and seed."""
+
+import recipes_images
+import recipes_products
+import recipes_tensors
+from drafts import RECIPES, Chance
+
+MODULES = (recipes_images, recipes_products, recipes_tensors)
+NAMES = sorted(RECIPES)
+
+
+def random_node(name, seed):
+    return RECIPES[name](Chance(f"{name} {seed}"), name)
