@@ -85,11 +85,14 @@ static void generate(Pipeline *p)
     add(p, "split-reductions");
     add(p, "fill-lanes");
     add(p, "stage-operands");
+    add(p, "cut-finishes");
     add(p, "specialize-rescales");
     add(p, "tie-weights");
     add(p, "group-rows");
     add(p, "group-for-memory");
     add(p, "pad-in-place");
+    add(p, "compute-in-place");
+    add(p, "pack-bytes");
     add(p, "schedule-loops");
     add(p, "pack-weights");
     add(p, "bufferize");

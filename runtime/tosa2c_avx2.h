@@ -29,18 +29,45 @@ TOSA_INLINE int32_t tosa_vany_i32(tosa_vi32 truths)
     return !__builtin_expect(_mm256_testz_si256(TOSA_I(truths), TOSA_I(truths)), 1);
 }
 
+/* In pieces of known sizes: a copy of any other would go through the stack, and stall there. */
+TOSA_INLINE uint64_t tosa_avx2_load_few(const uint8_t *from, int bytes)
+{
+    uint64_t four = 0;
+    uint64_t two = 0;
+    tosa_memcpy(&four, from, (size_t)(bytes & 4));
+    tosa_memcpy(&two, from + (bytes & 4), (size_t)(bytes & 2));
+    const uint64_t one = bytes & 1 ? from[bytes - 1] : 0;
+    return four | two << 8 * (bytes & 4) | one << 8 * (bytes & 6);
+}
+
 TOSA_INLINE __m128i tosa_avx2_load(const void *from, int bytes)
 {
-    __m128i loaded = _mm_setzero_si128();
-    if (bytes == 8)
-        return _mm_loadl_epi64((const __m128i *)from);
-    tosa_memcpy(&loaded, from, (size_t)bytes);
-    return loaded;
+    if (bytes == 16)
+        return _mm_loadu_si128((const __m128i *)from);
+    const long long rest =
+        (long long)tosa_avx2_load_few((const uint8_t *)from + (bytes & 8), bytes & 7);
+    if (bytes < 8)
+        return _mm_set_epi64x(0, rest);
+    const __m128i eight = _mm_loadl_epi64((const __m128i *)from);
+    return bytes == 8 ? eight : _mm_unpacklo_epi64(eight, _mm_set_epi64x(0, rest));
 }
 
 TOSA_INLINE void tosa_avx2_store(void *to, __m128i value, int bytes)
 {
-    tosa_memcpy(to, &value, (size_t)bytes);
+    if (!(bytes & (bytes - 1))) {
+        tosa_memcpy(to, &value, (size_t)bytes);
+        return;
+    }
+    typedef TOSA_VECTOR_SIZE(16) uint64_t pair;
+    const pair halves = (pair)value;
+    const uint64_t eight = halves[0];
+    const uint64_t four = halves[bytes / 8];
+    const uint64_t two = four >> 8 * (bytes & 4);
+    const uint64_t one = four >> 8 * (bytes & 6);
+    tosa_memcpy(to, &eight, (size_t)(bytes & 8));
+    tosa_memcpy((char *)to + (bytes & 8), &four, (size_t)(bytes & 4));
+    tosa_memcpy((char *)to + (bytes & 12), &two, (size_t)(bytes & 2));
+    tosa_memcpy((char *)to + (bytes & 14), &one, (size_t)(bytes & 1));
 }
 
 TOSA_INLINE __m128i tosa_avx2_pack_i16(tosa_vi32 a)
@@ -77,8 +104,17 @@ TOSA_INLINE tosa_vi32 tosa_vloadn_u16(const uint16_t *from, int n)
 TOSA_INLINE tosa_vi32 tosa_vloadn_word(const void *from, int n)
 {
     const tosa_part_i32 lanes = {0, 1, 2, 3, 4, 5, 6, 7};
+    if (n == 4)
+        return tosa_x86_vi32(_mm256_zextsi128_si256(_mm_loadu_si128((const __m128i *)from)));
     return tosa_x86_pinned(n == 8 ? _mm256_loadu_si256((const __m256i *)from)
                                   : _mm256_maskload_epi32((const int *)from, (__m256i)(lanes < n)));
+}
+
+#define tosa_vappend_i32 tosa_vappend_i32
+TOSA_INLINE tosa_vi32 tosa_vappend_i32(tosa_vi32 a, tosa_vi32 b, int n)
+{
+    (void)n;
+    return tosa_x86_vi32(_mm256_inserti128_si256(TOSA_I(a), _mm256_castsi256_si128(TOSA_I(b)), 1));
 }
 
 #define tosa_vloadn_i8x2 tosa_vloadn_i8x2
@@ -92,6 +128,60 @@ TOSA_INLINE tosa_vi32 tosa_vlookup_top(const void *table, tosa_vi32 index)
 {
     const __m256i word = (__m256i)(index.part[0] & 252);
     return tosa_x86_byte_to_top(_mm256_i32gather_epi32((const int *)table, word, 1), index);
+}
+
+/* Row `row` of a table's lower half or of its upper: a shuffle gives 0 where an index is negative.
+ */
+TOSA_INLINE __m256i tosa_avx2_lookup_row(const void *table, int row, __m256i index)
+{
+    const __m256i low = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)table + row));
+    const __m256i high =
+        _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)table + row + 8));
+    return _mm256_or_si256(
+        _mm256_shuffle_epi8(low, index),
+        _mm256_shuffle_epi8(high, _mm256_xor_si256(index, _mm256_set1_epi8(INT8_MIN))));
+}
+
+#define tosa_vlookup_word tosa_vlookup_word
+TOSA_INLINE tosa_vi32 tosa_vlookup_word(const void *table, tosa_vi32 words)
+{
+    const __m256i index = TOSA_I(words);
+    __m256i rows[4];
+    TOSA_UNROLL for (int i = 0; i < 4; i++) rows[i] = _mm256_blendv_epi8(
+        tosa_avx2_lookup_row(table, 2 * i, index), tosa_avx2_lookup_row(table, 2 * i + 1, index),
+        _mm256_slli_epi16(index, 3));
+    return tosa_x86_vi32(
+        _mm256_blendv_epi8(_mm256_blendv_epi8(rows[0], rows[1], _mm256_slli_epi16(index, 2)),
+                           _mm256_blendv_epi8(rows[2], rows[3], _mm256_slli_epi16(index, 2)),
+                           _mm256_slli_epi16(index, 1)));
+}
+
+/* A word of ones is a NaN. */
+#define tosa_vmax_f32 tosa_vmax_f32
+TOSA_INLINE tosa_vf32 tosa_vmax_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_x86_vf32(_mm256_or_ps(_mm256_max_ps(TOSA_F(b), TOSA_F(a)),
+                                      _mm256_cmp_ps(TOSA_F(b), TOSA_F(b), _CMP_UNORD_Q)));
+}
+
+#define tosa_vmin_f32 tosa_vmin_f32
+TOSA_INLINE tosa_vf32 tosa_vmin_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_x86_vf32(_mm256_or_ps(_mm256_min_ps(TOSA_F(b), TOSA_F(a)),
+                                      _mm256_cmp_ps(TOSA_F(b), TOSA_F(b), _CMP_UNORD_Q)));
+}
+
+#define tosa_vevens_i32 tosa_vevens_i32
+TOSA_INLINE tosa_vi32 tosa_vevens_i32(tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_x86_vi32(
+        _mm256_permute4x64_epi64((__m256i)_mm256_shuffle_ps(TOSA_F(a), TOSA_F(b), 0x88), 0xD8));
+}
+
+TOSA_INLINE tosa_vi32 tosa_vodds_i32(tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_x86_vi32(
+        _mm256_permute4x64_epi64((__m256i)_mm256_shuffle_ps(TOSA_F(a), TOSA_F(b), 0xDD), 0xD8));
 }
 
 #define tosa_vstoren_i16 tosa_vstoren_i16

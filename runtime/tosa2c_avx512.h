@@ -66,11 +66,29 @@ TOSA_INLINE tosa_vi32 tosa_vloadn_u16(const uint16_t *from, int n)
                                       : _mm256_maskz_loadu_epi16(TOSA_FIRST(n), from)));
 }
 
+/* The narrowest access that holds the lanes is the least likely to span two cache lines. */
 #define tosa_vloadn_word tosa_vloadn_word
 TOSA_INLINE tosa_vi32 tosa_vloadn_word(const void *from, int n)
 {
+    if (n <= 4)
+        return tosa_x86_vi32(
+            _mm512_zextsi128_si512(n == 4 ? _mm_loadu_si128((const __m128i *)from)
+                                          : _mm_maskz_loadu_epi32((__mmask8)TOSA_FIRST(n), from)));
+    if (n <= 8)
+        return tosa_x86_pinned(_mm512_zextsi256_si512(
+            n == 8 ? _mm256_loadu_si256((const __m256i *)from)
+                   : _mm256_maskz_loadu_epi32((__mmask8)TOSA_FIRST(n), from)));
     return tosa_x86_pinned(n == 16 ? _mm512_loadu_si512(from)
                                    : _mm512_maskz_loadu_epi32(TOSA_FIRST(n), from));
+}
+
+#define tosa_vappend_i32 tosa_vappend_i32
+TOSA_INLINE tosa_vi32 tosa_vappend_i32(tosa_vi32 a, tosa_vi32 b, int n)
+{
+    if (n == 4)
+        return tosa_x86_vi32(_mm512_castsi256_si512(_mm256_inserti128_si256(
+            _mm512_castsi512_si256(TOSA_I(a)), _mm512_castsi512_si128(TOSA_I(b)), 1)));
+    return tosa_x86_vi32(_mm512_inserti64x4(TOSA_I(a), _mm512_castsi512_si256(TOSA_I(b)), 1));
 }
 
 #define tosa_vstoren_word tosa_vstoren_word
@@ -80,6 +98,13 @@ TOSA_INLINE void tosa_vstoren_word(void *to, tosa_vi32 words, int n)
         _mm512_storeu_si512(to, TOSA_I(words));
     else if (n == 8)
         _mm256_storeu_si256((__m256i *)to, _mm512_castsi512_si256(TOSA_I(words)));
+    else if (n == 4)
+        _mm_storeu_si128((__m128i *)to, _mm512_castsi512_si128(TOSA_I(words)));
+    else if (n < 4)
+        _mm_mask_storeu_epi32(to, (__mmask8)TOSA_FIRST(n), _mm512_castsi512_si128(TOSA_I(words)));
+    else if (n < 8)
+        _mm256_mask_storeu_epi32(to, (__mmask8)TOSA_FIRST(n),
+                                 _mm512_castsi512_si256(TOSA_I(words)));
     else
         _mm512_mask_storeu_epi32(to, TOSA_FIRST(n), TOSA_I(words));
 }
@@ -120,7 +145,34 @@ TOSA_INLINE tosa_vi32 tosa_vlookup_i32(const int32_t *table, tosa_vi32 index, in
     return tosa_x86_vi32(_mm512_mask_i32gather_epi32(_mm512_setzero_si512(), TOSA_FIRST(n),
                                                      TOSA_I(index), table, 4));
 }
+
+#define tosa_vfraction_f32 tosa_vfraction_f32
+TOSA_INLINE tosa_vf32 tosa_vfraction_f32(tosa_vf32 a)
+{
+    return tosa_x86_vf32(
+        _mm512_maskz_reduce_ps(0xFFFF, TOSA_F(a), _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC));
+}
 #pragma GCC diagnostic pop
+
+TOSA_INLINE tosa_vf32 tosa_vtimes_exp2_f32(tosa_vf32 a, tosa_vf32 exponent)
+{
+    return tosa_x86_vf32(_mm512_scalef_ps(TOSA_F(a), TOSA_F(exponent)));
+}
+
+/* maxps and minps keep a NaN in `a`, and the mask keeps one in `b`. */
+#define tosa_vmax_f32 tosa_vmax_f32
+TOSA_INLINE tosa_vf32 tosa_vmax_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    const __mmask16 is_number = _mm512_cmp_ps_mask(TOSA_F(b), TOSA_F(b), _CMP_ORD_Q);
+    return tosa_x86_vf32(_mm512_mask_max_ps(TOSA_F(b), is_number, TOSA_F(b), TOSA_F(a)));
+}
+
+#define tosa_vmin_f32 tosa_vmin_f32
+TOSA_INLINE tosa_vf32 tosa_vmin_f32(tosa_vf32 a, tosa_vf32 b)
+{
+    const __mmask16 is_number = _mm512_cmp_ps_mask(TOSA_F(b), TOSA_F(b), _CMP_ORD_Q);
+    return tosa_x86_vf32(_mm512_mask_min_ps(TOSA_F(b), is_number, TOSA_F(b), TOSA_F(a)));
+}
 
 /* The permutation reads only the low four bits of each lane. */
 #define tosa_vnibble_i32 tosa_vnibble_i32
@@ -139,16 +191,47 @@ TOSA_INLINE tosa_vi32 tosa_vlookup_top(const void *table, tosa_vi32 index)
     TOSA_UNROLL for (int i = 0; i < 4; i++) quarters[i] =
         _mm512_loadu_si512((const char *)table + 64 * i);
     const __mmask16 is_high = _mm512_test_epi32_mask(TOSA_I(index), _mm512_set1_epi32(128));
-#if defined(__AVX512VBMI__)
-    const __m512i byte = _mm512_slli_epi32(TOSA_I(index), 24);
-    const __m512i low = _mm512_permutex2var_epi8(quarters[0], byte, quarters[1]);
-    const __m512i high = _mm512_permutex2var_epi8(quarters[2], byte, quarters[3]);
-    return tosa_x86_vi32(_mm512_mask_blend_epi32(is_high, low, high));
-#else
     const __m512i word = (__m512i)(index.part[0] >> 2);
     const __m512i low = _mm512_permutex2var_epi32(quarters[0], word, quarters[1]);
     const __m512i high = _mm512_permutex2var_epi32(quarters[2], word, quarters[3]);
     return tosa_x86_byte_to_top(_mm512_mask_blend_epi32(is_high, low, high), index);
+}
+
+TOSA_INLINE __m512i tosa_avx512_quarter(const void *table, int quarter)
+{
+    return _mm512_loadu_si512((const char *)table + 64 * quarter);
+}
+
+/* A table of 256 bytes as one of 128 pairs, by the low seven bits of each 16. */
+TOSA_INLINE __m512i tosa_avx512_lookup_pairs(const void *table, __m512i index)
+{
+    return _mm512_mask_blend_epi16(_mm512_test_epi16_mask(index, _mm512_set1_epi16(64)),
+                                   _mm512_permutex2var_epi16(tosa_avx512_quarter(table, 0), index,
+                                                             tosa_avx512_quarter(table, 1)),
+                                   _mm512_permutex2var_epi16(tosa_avx512_quarter(table, 2), index,
+                                                             tosa_avx512_quarter(table, 3)));
+}
+
+#define tosa_vlookup_word tosa_vlookup_word
+TOSA_INLINE tosa_vi32 tosa_vlookup_word(const void *table, tosa_vi32 words)
+{
+    const __m512i index = TOSA_I(words);
+#if defined(__AVX512VBMI__)
+    return tosa_x86_vi32(
+        _mm512_mask_blend_epi8(_mm512_movepi8_mask(index),
+                               _mm512_permutex2var_epi8(tosa_avx512_quarter(table, 0), index,
+                                                        tosa_avx512_quarter(table, 1)),
+                               _mm512_permutex2var_epi8(tosa_avx512_quarter(table, 2), index,
+                                                        tosa_avx512_quarter(table, 3))));
+#else
+    /* Each byte then takes its entry from its own pair's low or high half. */
+    const __m512i even = tosa_avx512_lookup_pairs(table, _mm512_srli_epi16(index, 1));
+    const __m512i odd = tosa_avx512_lookup_pairs(table, _mm512_srli_epi16(index, 9));
+    const __m512i pairs =
+        _mm512_broadcast_i32x4(_mm_setr_epi32(0x02020000, 0x06060404, 0x0A0A0808, 0x0E0E0C0C));
+    const __m512i places = _mm512_or_si512(pairs, _mm512_and_si512(index, _mm512_set1_epi8(1)));
+    return tosa_x86_vi32(_mm512_mask_shuffle_epi8(_mm512_shuffle_epi8(even, places),
+                                                  0xAAAAAAAAAAAAAAAA, odd, places));
 #endif
 }
 

@@ -10,7 +10,7 @@
 /* A freestanding build need not have the header, and an integer model calls none of these. */
 float fabsf(float), floorf(float), ceilf(float), rintf(float), sqrtf(float), expf(float),
     logf(float), tanhf(float), erff(float), sinf(float), cosf(float), powf(float, float),
-    fmaf(float, float, float);
+    fmaf(float, float, float), ldexpf(float, int);
 double fabs(double), floor(double), ceil(double), rint(double), sqrt(double), exp(double),
     log(double), tanh(double), erf(double), sin(double), cos(double), pow(double, double);
 #endif
@@ -143,6 +143,17 @@ TOSA_INLINE float tosa_wrap_angle_f32(float angle)
                             (uint64_t)words[2] >> (32 - first % 32);
     const int32_t turn_q32 = (int32_t)(uint32_t)(((bits & 0x7FFFFF) | 0x800000) * window >> 32);
     return (float)(int32_t)(turn_q32 * pi_q29 >> 31) * (angle < 0 ? -0x1p-29F : 0x1p-29F);
+}
+
+TOSA_INLINE float tosa_fraction_f32(float value)
+{
+    return fabsf(value) >= 0x1p23F ? 0 : value - floorf(value);
+}
+
+/* The exponent may be a NaN only if the value is one. */
+TOSA_INLINE float tosa_times_exp2_f32(float value, float exponent)
+{
+    return ldexpf(value, exponent > -512 ? (int)floorf(tosa_at_most_f32(exponent, 512)) : -512);
 }
 
 /* Conversions to integers round to nearest, ties to even, and saturate. A NaN gives 0. */

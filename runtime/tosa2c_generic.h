@@ -1,66 +1,40 @@
-/* tosa2c runtime: the portable target, without intrinsics. */
+/* tosa2c runtime: the portable target.
+ *
+ * Its kernels are laid out for 16 lanes, and run each tile as often as the build's own vectors take
+ * to cover them. Where the C compiler's flags turn on vectors that the runtime knows, it uses their
+ * instructions; everywhere else it is plain C. */
 #ifndef TOSA2C_GENERIC_H
 #define TOSA2C_GENERIC_H
 
-#define TOSA_LANES 16
+#include "tosa2c_base.h"
 
-#include "tosa2c_vector.h"
+/* The intrinsics' headers need the C library's. */
+#if TOSA_GNU_VECTORS && __STDC_HOSTED__ && !defined(TOSA2C_EMULATE)
+#define TOSA_MAY_USE_INTRINSICS 1
+#else
+#define TOSA_MAY_USE_INTRINSICS 0
+#endif
 
-/* A long sum runs for one part of its vectors at a time, so that it fits the registers. */
+#if defined(TOSA_LANES)
+/* Kernels from loop IR of version 1 ask for whole vectors. */
+#elif TOSA_MAY_USE_INTRINSICS && defined(__x86_64__) && defined(__AVX512BW__) &&                   \
+    defined(__AVX512DQ__) && defined(__AVX512VL__) && defined(__AVX512VNNI__) && defined(__FMA__)
+#include "tosa2c_avx512.h"
+#elif TOSA_MAY_USE_INTRINSICS && defined(__x86_64__) && defined(__AVX2__) && defined(__FMA__)
+#include "tosa2c_avx2.h"
+#elif TOSA_MAY_USE_INTRINSICS && defined(__x86_64__) && defined(__SSE2__)
+#include "tosa2c_sse2.h"
+#elif TOSA_MAY_USE_INTRINSICS && defined(__aarch64__) && defined(__ARM_NEON)
+#include "tosa2c_neon.h"
+#else
+#define TOSA_LANES (TOSA_GNU_VECTORS ? 4 : 1)
+#define TOSA_STORES_SATURATE 1
+#endif
 
-TOSA_INLINE tosa_part_i32 tosa_pload_i32(const void *from, int part)
-{
-    return tosa_load_part((const char *)from + part * TOSA_PART_LANES * 4, 0, TOSA_LANES);
-}
+#include "tosa2c_words.h"
 
-TOSA_INLINE tosa_part_f32 tosa_pload_f32(const float *from, int part)
-{
-    const tosa_part_i32 bits = tosa_pload_i32(from, part);
-    tosa_part_f32 value;
-    TOSA_COPY_BITS(value, tosa_part_f32, bits);
-    return value;
-}
-
-TOSA_INLINE tosa_part_i32 tosa_pload_i8(const int8_t *from, int part)
-{
-    return tosa_vloadn_i8(from + part * TOSA_PART_LANES, TOSA_PART_LANES).part[0];
-}
-
-TOSA_INLINE tosa_part_i32 tosa_pload_i16(const int16_t *from, int part)
-{
-    return tosa_vloadn_i16(from + part * TOSA_PART_LANES, TOSA_PART_LANES).part[0];
-}
-
-TOSA_INLINE tosa_part_f32 tosa_pto_f32_i32(tosa_part_i32 a)
-{
-    return TOSA_CONVERT(a, tosa_part_f32);
-}
-
-TOSA_INLINE tosa_part_f32 tosa_pmul_f32(tosa_part_f32 a, tosa_part_f32 b)
-{
-    return a * b;
-}
-
-TOSA_INLINE tosa_part_i32 tosa_psplat_i32(int32_t value)
-{
-    const tosa_part_i32 zero = {0};
-    return zero + value;
-}
-
-TOSA_INLINE tosa_part_f32 tosa_psplat_f32(float value)
-{
-    const tosa_part_f32 part = {TOSA_COPIES(value)};
-    return part;
-}
-
-TOSA_INLINE tosa_part_i32 tosa_pmac_i32(tosa_part_i32 sum, tosa_part_i32 a, tosa_part_i32 b)
-{
-    return (tosa_part_i32)((tosa_part_u32)sum + (tosa_part_u32)a * (tosa_part_u32)b);
-}
-
-TOSA_INLINE tosa_part_f32 tosa_pmac_f32(tosa_part_f32 sum, tosa_part_f32 a, tosa_part_f32 b)
-{
-    return sum + a * b;
-}
+/* How many of a tile's `count` lanes the vector from `lane` on takes. */
+#define TOSA_PART(count, lane)                                                                     \
+    ((count) % TOSA_LANES && (count) - (lane) < TOSA_LANES ? (count) % TOSA_LANES : TOSA_LANES)
 
 #endif

@@ -213,6 +213,29 @@ TOSA_INLINE void tosa_store_word(void *to, int32_t word)
     tosa_memcpy(to, &word, sizeof word);
 }
 
+/* Of two words' signed bytes, place by place. */
+TOSA_INLINE int32_t tosa_max_i8x4(int32_t a, int32_t b)
+{
+    uint32_t larger = 0;
+    for (int bit = 0; bit < 32; bit += 8)
+        larger |= (uint32_t)((int8_t)(a >> bit) > (int8_t)(b >> bit) ? a : b) & 0xFFU << bit;
+    return (int32_t)larger;
+}
+
+TOSA_INLINE int32_t tosa_min_i8x4(int32_t a, int32_t b)
+{
+    return a ^ b ^ tosa_max_i8x4(a, b);
+}
+
+/* Each byte of a word, from a table of 256. */
+TOSA_INLINE int32_t tosa_lookup_word(const void *table, int32_t word)
+{
+    uint32_t entries = 0;
+    for (int bit = 0; bit < 32; bit += 8)
+        entries |= (uint32_t)((const uint8_t *)table)[(uint8_t)(word >> bit)] << bit;
+    return (int32_t)entries;
+}
+
 /* An index outside [0, extent) sets the status and reads as 0. */
 TOSA_INLINE int32_t tosa_check_index(int *status, int32_t index, int32_t extent)
 {

@@ -49,6 +49,28 @@ TOSA_INLINE int16x8_t tosa_neon_pack(tosa_vi32 a, tosa_vi32 b)
     return vqmovn_high_s32(vqmovn_s32(TOSA_I(a)), TOSA_I(b));
 }
 
+#define tosa_vmax_i8x4 tosa_vmax_i8x4
+TOSA_INLINE tosa_vi32 tosa_vmax_i8x4(tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_neon_vi32((int32x4_t)vmaxq_s8((int8x16_t)TOSA_I(a), (int8x16_t)TOSA_I(b)));
+}
+
+TOSA_INLINE tosa_vi32 tosa_vmin_i8x4(tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_neon_vi32((int32x4_t)vminq_s8((int8x16_t)TOSA_I(a), (int8x16_t)TOSA_I(b)));
+}
+
+/* TBX reads 64 bytes, and leaves alone the lanes whose index lies beyond them. */
+#define tosa_vlookup_word tosa_vlookup_word
+TOSA_INLINE tosa_vi32 tosa_vlookup_word(const void *table, tosa_vi32 words)
+{
+    uint8x16_t entries = vdupq_n_u8(0);
+    TOSA_UNROLL for (int first = 0; first < 256; first += 64) entries =
+        vqtbx4q_u8(entries, vld1q_u8_x4((const uint8_t *)table + first),
+                   veorq_u8((uint8x16_t)TOSA_I(words), vdupq_n_u8((uint8_t)first)));
+    return tosa_neon_vi32((int32x4_t)entries);
+}
+
 #define tosa_vloadn_i8 tosa_vloadn_i8
 TOSA_INLINE tosa_vi32 tosa_vloadn_i8(const int8_t *from, int n)
 {
@@ -166,6 +188,36 @@ TOSA_INLINE tosa_vi32 tosa_vdot_i8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
     const int32x4_t low = vpaddlq_s16(vmull_s8(vget_low_s8(x), vget_low_s8(y)));
     const int32x4_t high = vpaddlq_s16(vmull_high_s8(x, y));
     return tosa_neon_vi32((int32x4_t)((uint32x4_t)TOSA_I(sum) + (uint32x4_t)vpaddq_s32(low, high)));
+#endif
+}
+
+#define tosa_vdot_i16_i16x2 tosa_vdot_i16_i16x2
+TOSA_INLINE tosa_vi32 tosa_vdot_i16_i16x2(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
+{
+    const int16x8_t x = (int16x8_t)TOSA_I(a);
+    const int16x8_t y = (int16x8_t)TOSA_I(b);
+    const int32x4_t pairs =
+        vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y));
+    return tosa_neon_vi32((int32x4_t)((uint32x4_t)TOSA_I(sum) + (uint32x4_t)pairs));
+}
+
+/* SDOT takes a - 128, and the sums of `b` make up for that; a tile shares those. Without it, a
+ * product fits 16 bits. */
+#define tosa_vdot_u8_i8x4 tosa_vdot_u8_i8x4
+TOSA_INLINE tosa_vi32 tosa_vdot_u8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
+{
+#if defined(__ARM_FEATURE_DOTPROD)
+    const int8x16_t sign = vdupq_n_s8(INT8_MIN);
+    const int32x4_t lack = vdotq_s32(vdupq_n_s32(0), sign, (int8x16_t)TOSA_I(b));
+    const int32x4_t less =
+        vdotq_s32(TOSA_I(sum), veorq_s8((int8x16_t)TOSA_I(a), sign), (int8x16_t)TOSA_I(b));
+    return tosa_neon_vi32((int32x4_t)((uint32x4_t)less - (uint32x4_t)lack));
+#else
+    const uint16x8_t x = (uint16x8_t)TOSA_I(a);
+    const int16x8_t y = (int16x8_t)TOSA_I(b);
+    const int16x8_t even = vmulq_s16((int16x8_t)(x & 255), vshrq_n_s16(vshlq_n_s16(y, 8), 8));
+    const int16x8_t odd = vmulq_s16((int16x8_t)(x >> 8), vshrq_n_s16(y, 8));
+    return tosa_neon_vi32(vpadalq_s16(vpadalq_s16(TOSA_I(sum), even), odd));
 #endif
 }
 

@@ -7,6 +7,7 @@
 #ifndef TOSA2C_VECTOR_H
 #define TOSA2C_VECTOR_H
 
+#include "tosa2c_vector_bytes.h"
 #include "tosa2c_vector_double.h"
 #include "tosa2c_vector_narrow.h"
 #include "tosa2c_vector_shuffle.h"
@@ -20,104 +21,6 @@ typedef TOSA_PART_OF(int8_t) tosa_part_i8;
 typedef TOSA_PART_OF(uint8_t) tosa_part_u8;
 typedef TOSA_PART_OF(int16_t) tosa_part_i16;
 typedef TOSA_PART_OF(uint16_t) tosa_part_u16;
-
-/* GCC converts between eight bytes and eight lanes in up to ten steps, where one shuffle does. */
-#if TOSA_PART_LANES == 8 && !defined(__clang__) && !defined(tosa_vloadn_i8)
-typedef TOSA_VECTOR_SIZE(32) uint64_t tosa_eights;
-typedef TOSA_VECTOR_SIZE(32) uint8_t tosa_bytes;
-
-/* These move the bytes of one part, which starts at lane `first`, as far as lane `n`. */
-TOSA_INLINE tosa_part_i32 tosa_load_top(const void *from, int first, int n)
-{
-    const tosa_bytes order = {0,  0,  0,  0,  1,  1,  1,  1,  2,  2,  2,  2,  3,  3,  3,  3,
-                              20, 20, 20, 20, 21, 21, 21, 21, 22, 22, 22, 22, 23, 23, 23, 23};
-    uint64_t bytes = 0;
-    if (first < n)
-        tosa_memcpy(&bytes, (const char *)from + first, (size_t)tosa_min_i32(n - first, 8));
-    const tosa_eights copies = {bytes, bytes, bytes, bytes};
-    return (tosa_part_i32)TOSA_SHUFFLE((tosa_bytes)copies, order);
-}
-
-TOSA_INLINE void tosa_store_bottom(void *to, tosa_part_i32 part, int first, int n)
-{
-    const tosa_bytes order = {0, 4, 8, 12, 16, 20, 24, 28};
-    const tosa_eights words = (tosa_eights)TOSA_SHUFFLE((tosa_bytes)part, order);
-    const uint64_t bytes = words[0];
-    if (first < n)
-        tosa_memcpy((char *)to + first, &bytes, (size_t)tosa_min_i32(n - first, 8));
-}
-
-TOSA_INLINE tosa_vi32 tosa_vload_top(const void *from, int n)
-{
-    tosa_vi32 result;
-    TOSA_EACH_PART(result.part[i] = tosa_load_top(from, i * 8, n));
-    return result;
-}
-
-TOSA_INLINE void tosa_vstore_bottom(void *to, tosa_vi32 a, int n)
-{
-    TOSA_EACH_PART(tosa_store_bottom(to, a.part[i], i * 8, n));
-}
-
-#define tosa_vstoren_i8(to, a, n) tosa_vstore_bottom(to, tosa_vsaturate(a, INT8_MIN, INT8_MAX), n)
-#define tosa_vstoren_u8(to, a, n) tosa_vstore_bottom(to, tosa_vsaturate(a, 0, UINT8_MAX), n)
-#define tosa_vloadn_i8(from, n) tosa_vshr_i32(tosa_vload_top(from, n), tosa_vsplat_i32(24))
-#define tosa_vloadn_u8(from, n) tosa_vushr_i32(tosa_vload_top(from, n), tosa_vsplat_i32(24))
-#endif
-
-/* Sixteen bytes take it eight steps. */
-#if TOSA_PART_LANES == 16 && defined(__AVX512BW__) && defined(__SIZEOF_INT128__) &&                \
-    !defined(__clang__) && !defined(tosa_vloadn_i8)
-__extension__ typedef __int128 tosa_sixteen;
-typedef TOSA_VECTOR_SIZE(64) tosa_sixteen tosa_sixteens;
-typedef TOSA_VECTOR_SIZE(64) uint8_t tosa_bytes;
-
-TOSA_INLINE tosa_vi32 tosa_vload_top(const void *from, int n)
-{
-    const tosa_part_i32 sources = {0, 1, 2, 3, 20, 21, 22, 23, 40, 41, 42, 43, 60, 61, 62, 63};
-    tosa_sixteen bytes = 0;
-    tosa_memcpy(&bytes, from, (size_t)n);
-    const tosa_sixteens copies = {bytes, bytes, bytes, bytes};
-    const tosa_vi32 result = {
-        {(tosa_part_i32)TOSA_SHUFFLE((tosa_bytes)copies, (tosa_bytes)(sources * 0x01010101))}};
-    return result;
-}
-
-#define tosa_vloadn_i8(from, n) tosa_vshr_i32(tosa_vload_top(from, n), tosa_vsplat_i32(24))
-#define tosa_vloadn_u8(from, n) tosa_vushr_i32(tosa_vload_top(from, n), tosa_vsplat_i32(24))
-#endif
-
-/* With SSE2 alone it takes 13 steps to widen four bytes, where two interleavings and a shift do. */
-#if TOSA_PART_LANES == 4 && defined(__SSE2__) && !defined(__clang__) && !defined(tosa_vloadn_i8)
-typedef TOSA_VECTOR_SIZE(16) uint64_t tosa_eights;
-typedef TOSA_VECTOR_SIZE(16) uint16_t tosa_pairs;
-typedef TOSA_VECTOR_SIZE(16) uint8_t tosa_bytes;
-
-/* Fills each lane with copies of an element of one or two bytes, as far as lane `n`. */
-TOSA_INLINE tosa_part_i32 tosa_load_copies(const void *from, int size, int first, int n)
-{
-    const tosa_bytes each_byte = {0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7};
-    const tosa_pairs each_pair = {0, 0, 1, 1, 2, 2, 3, 3};
-    uint64_t bits = 0;
-    if (first < n)
-        tosa_memcpy(&bits, (const char *)from + first * size,
-                    (size_t)(tosa_min_i32(n - first, 4) * size));
-    const tosa_eights low = {bits, 0};
-    const tosa_bytes pairs = size == 1 ? TOSA_SHUFFLE((tosa_bytes)low, each_byte) : (tosa_bytes)low;
-    return (tosa_part_i32)TOSA_SHUFFLE((tosa_pairs)pairs, each_pair);
-}
-
-TOSA_INLINE tosa_vi32 tosa_vload_copies(const void *from, int size, int n)
-{
-    tosa_vi32 result;
-    TOSA_EACH_PART(result.part[i] = tosa_load_copies(from, size, i * 4, n));
-    return result;
-}
-
-#define tosa_vloadn_i8(from, n) tosa_vshr_i32(tosa_vload_copies(from, 1, n), tosa_vsplat_i32(24))
-#define tosa_vloadn_u8(from, n) tosa_vushr_i32(tosa_vload_copies(from, 1, n), tosa_vsplat_i32(24))
-#define tosa_vloadn_i16(from, n) tosa_vshr_i32(tosa_vload_copies(from, 2, n), tosa_vsplat_i32(16))
-#endif
 
 TOSA_INLINE tosa_vi32 tosa_vsaturate(tosa_vi32 a, int32_t low, int32_t high)
 {

@@ -247,6 +247,20 @@ TOSA_INLINE tosa_vf32 tosa_vceil_f32(tosa_vf32 a)
 }
 #endif
 
+#ifndef tosa_vfraction_f32
+TOSA_INLINE tosa_vf32 tosa_vfraction_f32(tosa_vf32 a)
+{
+    TOSA_SET_LANES(a, float, tosa_fraction_f32(TOSA_LANE(a, i)));
+    return a;
+}
+
+TOSA_INLINE tosa_vf32 tosa_vtimes_exp2_f32(tosa_vf32 a, tosa_vf32 exponent)
+{
+    TOSA_SET_LANES(a, float, tosa_times_exp2_f32(TOSA_LANE(a, i), TOSA_LANE(exponent, i)));
+    return a;
+}
+#endif
+
 #ifndef tosa_vsqrt_f32
 TOSA_INLINE tosa_vf32 tosa_vsqrt_f32(tosa_vf32 a)
 {

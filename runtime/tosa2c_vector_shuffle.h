@@ -38,6 +38,7 @@ TOSA_INLINE tosa_vi32 tosa_vpick(tosa_vi32 a, tosa_vi32 b, tosa_vi32 c, int firs
     return a;
 }
 
+#ifndef tosa_vevens_i32
 TOSA_INLINE tosa_vi32 tosa_vevens_i32(tosa_vi32 a, tosa_vi32 b)
 {
     return tosa_vpick(a, b, b, 0, 2);
@@ -47,11 +48,29 @@ TOSA_INLINE tosa_vi32 tosa_vodds_i32(tosa_vi32 a, tosa_vi32 b)
 {
     return tosa_vpick(a, b, b, 1, 2);
 }
+#endif
 
 TOSA_INLINE tosa_vi32 tosa_vthirds_i32(tosa_vi32 a, tosa_vi32 b, tosa_vi32 c)
 {
     return tosa_vpick(a, b, c, 0, 3);
 }
+
+#ifndef tosa_vappend_i32
+TOSA_INLINE tosa_vi32 tosa_vappend_i32(tosa_vi32 a, tosa_vi32 b, int n)
+{
+    TOSA_SET_LANES(a, int32_t, i < n ? TOSA_LANE(a, i) : TOSA_LANE(b, i - n));
+    return a;
+}
+
+TOSA_INLINE tosa_vi32 tosa_vzip(tosa_vi32 a, tosa_vi32 b, int first)
+{
+    TOSA_SET_LANES(a, int32_t, TOSA_LANE(i % 2 ? b : a, i - i % 4 + i % 4 / 2 + first));
+    return a;
+}
+
+#define tosa_vzip_low_i32(a, b) tosa_vzip(a, b, 0)
+#define tosa_vzip_high_i32(a, b) tosa_vzip(a, b, 2)
+#endif
 
 TOSA_INLINE tosa_vf32 tosa_vevens_f32(tosa_vf32 a, tosa_vf32 b)
 {

@@ -54,15 +54,6 @@ TOSA_INLINE int32_t tosa_dot_i16_i16x2(int32_t sum, int32_t a, int32_t b)
     return tosa_mac_i32(tosa_mac_i32(sum, (int16_t)a, (int16_t)b), a >> 16, b >> 16);
 }
 
-#ifndef tosa_vdot_u8_i8x4
-TOSA_INLINE tosa_vi32 tosa_vdot_u8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
-{
-    TOSA_SET_LANES(sum, int32_t,
-                   tosa_dot_u8_i8x4(TOSA_LANE(sum, i), TOSA_LANE(a, i), TOSA_LANE(b, i)));
-    return sum;
-}
-#endif
-
 #ifndef tosa_vdot_i8_i8x4
 TOSA_INLINE tosa_vi32 tosa_vdot_i8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
 {
@@ -75,10 +66,37 @@ TOSA_INLINE tosa_vi32 tosa_vdot_i8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
 #ifndef tosa_vdot_i16_i16x2
 TOSA_INLINE tosa_vi32 tosa_vdot_i16_i16x2(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
 {
-    TOSA_SET_LANES(sum, int32_t,
-                   tosa_dot_i16_i16x2(TOSA_LANE(sum, i), TOSA_LANE(a, i), TOSA_LANE(b, i)));
+    const tosa_vi32 half = tosa_vsplat_i32(16);
+    sum = tosa_vmac_i32(sum, tosa_vshr_i32(tosa_vshl_i32(a, half), half),
+                        tosa_vshr_i32(tosa_vshl_i32(b, half), half));
+    return tosa_vmac_i32(sum, tosa_vshr_i32(a, half), tosa_vshr_i32(b, half));
+}
+#endif
+
+#ifndef tosa_vdot_u8_i8x4
+#if TOSA_GNU_VECTORS
+typedef TOSA_VECTOR_SIZE(sizeof(tosa_part_i32)) int16_t tosa_signed_halves;
+typedef TOSA_VECTOR_SIZE(sizeof(tosa_part_i32)) uint16_t tosa_halves;
+
+/* The even bytes as one pair of 16 bits, and the odd ones as another. A tile shares that work. */
+TOSA_INLINE tosa_vi32 tosa_vdot_u8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
+{
+    tosa_vi32 x, y;
+    TOSA_EACH_PART(x.part[i] = (tosa_part_i32)((tosa_halves)a.part[i] & 255));
+    TOSA_EACH_PART(y.part[i] =
+                       (tosa_part_i32)((tosa_signed_halves)((tosa_halves)b.part[i] << 8) >> 8));
+    sum = tosa_vdot_i16_i16x2(sum, x, y);
+    TOSA_EACH_PART(x.part[i] = (tosa_part_i32)((tosa_halves)a.part[i] >> 8));
+    TOSA_EACH_PART(y.part[i] = (tosa_part_i32)((tosa_signed_halves)b.part[i] >> 8));
+    return tosa_vdot_i16_i16x2(sum, x, y);
+}
+#else
+TOSA_INLINE tosa_vi32 tosa_vdot_u8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
+{
+    TOSA_EACH_PART(sum.part[i] = tosa_dot_u8_i8x4(sum.part[i], a.part[i], b.part[i]));
     return sum;
 }
+#endif
 #endif
 
 #define tosa_dot_i16_i8x2 tosa_dot_i16_i16x2

@@ -43,6 +43,27 @@ TOSA_INLINE tosa_vi32 tosa_vmax_i32(tosa_vi32 a, tosa_vi32 b)
     return tosa_x86_vi32(TOSA_X86(max_epi32)(TOSA_I(a), TOSA_I(b)));
 }
 
+#define tosa_vmax_i8x4 tosa_vmax_i8x4
+TOSA_INLINE tosa_vi32 tosa_vmax_i8x4(tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_x86_vi32(TOSA_X86(max_epi8)(TOSA_I(a), TOSA_I(b)));
+}
+
+TOSA_INLINE tosa_vi32 tosa_vmin_i8x4(tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_x86_vi32(TOSA_X86(min_epi8)(TOSA_I(a), TOSA_I(b)));
+}
+
+TOSA_INLINE tosa_vi32 tosa_vzip_low_i32(tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_x86_vi32(TOSA_X86(unpacklo_epi32)(TOSA_I(a), TOSA_I(b)));
+}
+
+TOSA_INLINE tosa_vi32 tosa_vzip_high_i32(tosa_vi32 a, tosa_vi32 b)
+{
+    return tosa_x86_vi32(TOSA_X86(unpackhi_epi32)(TOSA_I(a), TOSA_I(b)));
+}
+
 #define tosa_vmac_f32 tosa_vmac_f32
 TOSA_INLINE tosa_vf32 tosa_vmac_f32(tosa_vf32 sum, tosa_vf32 a, tosa_vf32 b)
 {

@@ -16,14 +16,12 @@ void c_variable(CScope *scope, int variable)
     const Variable *declared = &scope->function->variables.items[variable];
     scope->is_used[variable] = true;
     text_puts(scope->out, declared->name);
-    if (scope->is_in_parts && declared->lanes && declared->is_written)
-        text_puts(scope->out, ".part[part]");
 }
 
 /* What the runtime's name for a function starts with, after "tosa_". */
-static const char *width_prefix(const CScope *scope, const Expr *expr)
+static const char *width_prefix(const Expr *expr)
 {
-    return !expr->lanes ? "" : scope->is_in_parts ? "p" : "v";
+    return expr->lanes ? "v" : "";
 }
 
 static void print_sign(Text *out, int64_t value, bool is_first)
@@ -83,6 +81,29 @@ void c_address(CScope *scope, const Expr *access)
     }
 }
 
+/* From the first lane of a whole vector to that of the running part. */
+static void print_part_offset(CScope *scope, const Expr *vector)
+{
+    if (!scope->is_in_parts || !vector->lanes || !vector->stride)
+        return;
+    print_sign(scope->out, vector->stride, false);
+    text_puts(scope->out, "first_lane");
+    if (abs64(vector->stride) != 1)
+        text_printf(scope->out, " * %" PRId64, abs64(vector->stride));
+}
+
+void c_vector_address(CScope *scope, const Expr *access)
+{
+    c_address(scope, access);
+    print_part_offset(scope, access);
+}
+
+void c_lane_count(CScope *scope, const Expr *access)
+{
+    text_printf(scope->out, scope->is_in_parts ? ", TOSA_PART(%d, first_lane)" : ", %d",
+                access->lanes);
+}
+
 static const char *operand_suffix(Context *ctx, const Expr *access)
 {
     return format_string(ctx, "%sx%d", c_storage_suffix(access->storage), access->depth);
@@ -95,11 +116,12 @@ const char *c_access_suffix(Context *ctx, const Expr *access)
     return access->depth * elem_bytes(access->storage) == 4 ? "word" : operand_suffix(ctx, access);
 }
 
-static void print_ramp(CScope *scope, const Affine *first, int64_t step)
+static void print_ramp(CScope *scope, const Expr *vector)
 {
     text_puts(scope->out, "tosa_vramp(");
-    print_affine(scope, first, true);
-    text_printf(scope->out, ", %" PRId64 ")", step);
+    print_affine(scope, vector->affine, true);
+    print_part_offset(scope, vector);
+    text_printf(scope->out, ", %" PRId64 ")", vector->stride);
 }
 
 static void print_gather(CScope *scope, const Expr *load)
@@ -110,9 +132,8 @@ static void print_gather(CScope *scope, const Expr *load)
     text_printf(out, "tosa_v%s_%s(", is_lookup ? "lookup" : "gather",
                 c_storage_suffix(load->storage));
     if (!is_computed) {
-        c_address(scope, load);
-        text_puts(out, ", ");
-        print_ramp(scope, &(Affine){0}, load->stride);
+        c_vector_address(scope, load);
+        text_printf(out, ", tosa_vramp(0, %" PRId64 ")", load->stride);
     } else {
         c_variable(scope, load->slot);
         const bool has_ramp = load->stride || !affine_equal(load->affine, &(Affine){0});
@@ -120,18 +141,30 @@ static void print_gather(CScope *scope, const Expr *load)
         c_expr(scope, load->args[0]);
         if (has_ramp) {
             text_puts(out, ", ");
-            print_ramp(scope, load->affine, load->stride);
+            print_ramp(scope, load);
             text_putc(out, ')');
         }
     }
-    text_printf(out, ", %d)", load->lanes);
+    c_lane_count(scope, load);
+    text_putc(out, ')');
+}
+
+static void print_word_lookup(CScope *scope, const Expr *load)
+{
+    text_printf(scope->out, "tosa_%slookup_word(", width_prefix(load));
+    c_variable(scope, load->slot);
+    text_puts(scope->out, ", ");
+    c_expr(scope, load->args[0]);
+    text_putc(scope->out, ')');
 }
 
 static void print_raw_load(CScope *scope, const Expr *load)
 {
     Text *out = scope->out;
     const bool is_gather = load->arg_count && load->args[0]->lanes;
-    if (!load->lanes && !load->depth) {
+    if (load->depth && is_byte_lookup(load)) {
+        print_word_lookup(scope, load);
+    } else if (!load->lanes && !load->depth) {
         text_puts(out, load->storage == ELEM_U32 ? "(int64_t)" : "");
         c_element(scope, load);
     } else if (!load->depth && (is_gather || load->stride != 1)) {
@@ -143,14 +176,14 @@ static void print_raw_load(CScope *scope, const Expr *load)
                            : is_apart                   ? "gather"
                            : is_partial                 ? "loadn"
                                                         : "load";
-        text_printf(out, "tosa_%s%s_%s(", width_prefix(scope, load), verb,
+        text_printf(out, "tosa_%s%s_%s(", width_prefix(load), verb,
                     load->lanes ? c_access_suffix(out->ctx, load) : operand_suffix(out->ctx, load));
-        c_address(scope, load);
+        c_vector_address(scope, load);
         if (is_apart)
             text_printf(out, ", %" PRId64, load->stride);
         if (is_partial)
-            text_printf(out, ", %d", load->lanes);
-        text_puts(out, scope->is_in_parts ? ", part)" : ")");
+            c_lane_count(scope, load);
+        text_puts(out, ")");
     }
 }
 
@@ -243,8 +276,8 @@ static void print_function_name(CScope *scope, const Expr *expr)
         text_printf(out, "%s%s", is_fabs ? "fabs" : info->name, subject == ELEM_F32 ? "f" : "");
         return;
     }
-    text_printf(out, "tosa_%s%s",
-                width_prefix(scope, expr->prim == PRIM_ANY ? expr->args[0] : expr), info->name);
+    text_printf(out, "tosa_%s%s", width_prefix(expr->prim == PRIM_ANY ? expr->args[0] : expr),
+                info->name);
     if (expr->prim == PRIM_DOT)
         text_printf(out, "_%s_%sx%d", c_storage_suffix(expr->args[1]->storage),
                     c_storage_suffix(expr->args[2]->storage), expr->args[2]->depth);
@@ -300,6 +333,7 @@ static void print(CScope *scope, const Expr *expr, Precedence outer)
 {
     Text *out = scope->out;
     const Precedence own = precedence(expr);
+    scope->has_whole_vectors |= expr->lanes && !scope->is_in_parts;
     scope->floats = (FloatUse)max64(scope->floats, float_use(expr));
     text_puts(out, own < outer ? "(" : "");
     if (own == CHOICE) {
@@ -309,14 +343,13 @@ static void print(CScope *scope, const Expr *expr, Precedence outer)
     } else if (expr->kind == EXPR_VARIABLE) {
         c_variable(scope, expr->slot);
     } else if (expr->kind == EXPR_INDEX && expr->lanes) {
-        print_ramp(scope, expr->affine, expr->stride);
+        print_ramp(scope, expr);
     } else if (expr->kind == EXPR_INDEX) {
         print_affine(scope, expr->affine, true);
     } else if (expr->kind == EXPR_LOAD) {
         print_load(scope, expr);
     } else if (expr->kind == EXPR_SPLAT) {
-        text_printf(out, "tosa_%ssplat_%s(", width_prefix(scope, expr),
-                    c_storage_suffix(expr->type));
+        text_printf(out, "tosa_%ssplat_%s(", width_prefix(expr), c_storage_suffix(expr->type));
         (expr->args[0]->kind == EXPR_CONSTANT ? print_spread_constant : c_expr)(scope,
                                                                                 expr->args[0]);
         text_putc(out, ')');

@@ -21,7 +21,8 @@ typedef struct {
     int axis_variables[MAX_AXES];
     bool *is_used; /* of each variable */
     FloatUse floats;
-    bool is_in_parts; /* where written vectors are whole, and the others are one part */
+    bool is_in_parts;       /* where each vector starts at the lane `first_lane` */
+    bool has_whole_vectors; /* anywhere else */
     /* The function's constants that are spread over vectors. Without a family, they are left out.
      */
     ExprList constants;
@@ -35,6 +36,12 @@ void c_expr(CScope *scope, const Expr *expr);
 /* Of a load: its first element, and a pointer to that. */
 void c_element(CScope *scope, const Expr *access);
 void c_address(CScope *scope, const Expr *access);
+
+/* The same, for the lanes that the running part takes. */
+void c_vector_address(CScope *scope, const Expr *access);
+
+/* How many lanes a vector access takes, as a further argument. */
+void c_lane_count(CScope *scope, const Expr *access);
 
 /* Of the runtime functions that move an access's elements: "i8", "word". */
 const char *c_access_suffix(Context *ctx, const Expr *access);

@@ -16,7 +16,7 @@ typedef struct {
 
 static void print_list(Printing *p, const StmtList *list, int depth);
 
-static const char *value_type(Context *ctx, const CScope *scope, const Variable *variable)
+static const char *value_type(Context *ctx, const Variable *variable)
 {
     if (variable->is_spread)
         return "tosa_vsums";
@@ -24,17 +24,15 @@ static const char *value_type(Context *ctx, const CScope *scope, const Variable 
         return format_string(ctx, "tosa_%s%sx%d", variable->lanes ? "v" : "",
                              c_storage_suffix(variable->type), variable->depth);
     if (variable->lanes)
-        return format_string(ctx, "tosa_%s%s", scope->is_in_parts ? "part_" : "v",
-                             c_storage_suffix(variable->type));
+        return format_string(ctx, "tosa_v%s", c_storage_suffix(variable->type));
     return c_storage_type(variable->type);
 }
 
-static const char *declaration(Context *ctx, const CScope *scope, const Variable *variable,
-                               const char *qualifier)
+static const char *declaration(Context *ctx, const Variable *variable, const char *qualifier)
 {
     return format_string(ctx, "%s%s %s%s%s", variable->is_written ? "" : "const ",
-                         value_type(ctx, scope, variable), variable->is_pointer ? "*" : "",
-                         qualifier, variable->name);
+                         value_type(ctx, variable), variable->is_pointer ? "*" : "", qualifier,
+                         variable->name);
 }
 
 static void print_stored_value(CScope *scope, const Expr *address, const Expr *value)
@@ -82,7 +80,7 @@ static void print_store(CScope *scope, const Stmt *stmt)
     if (stmt->values.count > 1)
         text_printf(out, "%d", stmt->values.count);
     text_printf(out, "_%s(", c_access_suffix(out->ctx, address));
-    c_address(scope, address);
+    c_vector_address(scope, address);
     if (is_strided)
         text_printf(out, ", %" PRId64, address->stride);
     for (int i = 0; i < stmt->values.count; i++) {
@@ -90,7 +88,7 @@ static void print_store(CScope *scope, const Stmt *stmt)
         print_stored_value(scope, address, stmt->values.items[i]);
     }
     if (is_strided || is_partial)
-        text_printf(out, ", %d", address->lanes);
+        c_lane_count(scope, address);
     text_putc(out, ')');
 }
 
@@ -158,8 +156,7 @@ static void print_simple(Printing *p, const Stmt *stmt)
         print_call(p, stmt);
     } else {
         if (stmt->kind == STMT_LET)
-            text_puts(scope->out,
-                      declaration(scope->out->ctx, scope, &variables[stmt->variable], ""));
+            text_puts(scope->out, declaration(scope->out->ctx, &variables[stmt->variable], ""));
         else
             c_variable(scope, stmt->variable);
         text_puts(scope->out, " = ");
@@ -181,6 +178,18 @@ static void print_for_header(CScope *scope, const Stmt *stmt)
     text_printf(scope->out, "; %s < ", name);
     c_expr(scope, stmt->values.items[1]);
     text_printf(scope->out, "; %s++) ", name);
+}
+
+/* Where the last part may be short, unrolling makes its length a constant. */
+static void print_parts_header(Text *out, int64_t lanes, int depth)
+{
+    if (lanes > 4 && (lanes & (lanes - 1))) {
+        text_puts(out, "TOSA_UNROLL\n");
+        c_indent(out, depth);
+    }
+    text_printf(out,
+                "for (int32_t first_lane = 0; first_lane < %" PRId64 "; first_lane += TOSA_LANES) ",
+                lanes);
 }
 
 static void print_parallel_header(Printing *p, const Stmt *stmt, int depth)
@@ -225,7 +234,7 @@ static void print_stmt(Printing *p, const Stmt *stmt, int depth)
     } else if (stmt->kind == STMT_PARALLEL) {
         print_parallel_header(p, stmt, depth);
     } else if (stmt->kind == STMT_PARTS) {
-        text_puts(out, "for (int part = 0; part < TOSA_PARTS; part++) ");
+        print_parts_header(out, stmt->count, depth);
     } else if (stmt->kind != STMT_BLOCK) {
         print_simple(p, stmt);
         return;
@@ -323,7 +332,7 @@ static Parameters parameters_of(Printing *p, CallTarget *call)
         Variable parameter = function->variables.items[i];
         parameter.is_written |= !parameter.is_pointer;
         VEC_PUSH(ctx, &parameters,
-                 declaration(ctx, &p->scope, &parameter,
+                 declaration(ctx, &parameter,
                              parameter.is_pointer && !p->may_overlap ? "TOSA_RESTRICT " : ""));
     }
     for (int i = 0; p->scope.family && i < p->scope.family->places.count; i++) {
@@ -401,6 +410,7 @@ Callee c_kernel(FunctionSet *set, const Kernel *kernel, const char *prefix, bool
     needs->floats = (FloatUse)max64(needs->floats, p.scope.floats);
     needs->uses_float_state |= uses_float_state(&p) || p.has_bands;
     needs->uses_threads |= p.has_bands;
+    needs->has_whole_vectors |= p.scope.has_whole_vectors;
     return (Callee){p.functions[count - 1], p.has_bands            ? IN_HELD_STATE
                                             : uses_float_state(&p) ? IN_STANDARD_STATE
                                                                    : IN_ANY_STATE};

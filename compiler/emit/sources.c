@@ -63,6 +63,8 @@ static void include_for_calls(Text *out, Sources *sources)
 
 static void include_for_kernels(Text *out, Sources *sources, const KernelSet *set)
 {
+    if (target_has(set->tier.target, RUNS_IN_PARTS) && set->functions.needs.has_whole_vectors)
+        text_printf(out, "#define TOSA_LANES %d\n", set->tier.target->lanes);
     include_runtime(out, sources, set->tier.target->header);
     if (sources->needs.floats == ANY_FLOATS)
         include_runtime(out, sources, "tosa2c_special_values.h");

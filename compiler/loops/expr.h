@@ -97,6 +97,19 @@ static inline bool expr_is_int(const Expr *expr, int64_t value)
     return expr->kind == EXPR_CONSTANT && !elem_is_float(expr->type) && expr->value.i == value;
 }
 
+/* How many neighbouring elements one lane of a load holds. */
+static inline int load_width(const Expr *load)
+{
+    return load->depth ? load->depth : 1;
+}
+
+/* Whether a load reads a table of 256 bytes by the low byte of its offset or, if it is a load of
+ * words, by each of its four. */
+static inline bool is_byte_lookup(const Expr *load)
+{
+    return load->flags & EXPR_WRAPS;
+}
+
 /* Whether the arguments' types suit the primitive, and the node that it then is, unsimplified. */
 bool prim_accepts(Prim prim, const Expr *const *args);
 Expr prim_node(Prim prim, const Expr *const *args);

@@ -77,7 +77,8 @@ const Expr *expr_load_like(Generic *g, Value *tensor, Affine offset, const Expr 
                            const Expr *like)
 {
     tensor = view_source(tensor);
-    if (more && (more->kind == EXPR_CONSTANT || more->kind == EXPR_INDEX)) {
+    if (more && (more->kind == EXPR_CONSTANT || more->kind == EXPR_INDEX) &&
+        !(like && is_byte_lookup(like))) {
         offset =
             more->affine ? affine_add(offset, *more->affine) : affine_plus(offset, more->value.i);
         more = NULL;
@@ -103,7 +104,8 @@ const Expr *expr_load_like(Generic *g, Value *tensor, Affine offset, const Expr 
                                      : constant && constant->is_splat ? elem_range(type)
                                                                       : element_range(tensor),
                             .arg_count = more != NULL,
-                            .args = {more}});
+                            .args = {more},
+                            .flags = like ? like->flags & EXPR_WRAPS : 0});
 }
 
 const Expr *expr_load(Generic *g, Value *tensor, Affine offset)
@@ -356,6 +358,27 @@ void generic_rewrite_finish(Generic *g, Rewriter *rewriter)
 {
     for (int i = ACCUMULATOR_ROOTS * g->accumulators.count; i < root_count(g); i++)
         *root_at(g, i) = rewrite(rewriter, *root_at(g, i));
+}
+
+bool is_reorderable_step(const Expr *step)
+{
+    static const Prim reorderable[] = {PRIM_ADD,    PRIM_MUL,    PRIM_MIN,      PRIM_MAX,
+                                       PRIM_MINNUM, PRIM_MAXNUM, PRIM_MIN_I8X4, PRIM_MAX_I8X4};
+    for (int i = 0; i < COUNT_OF(reorderable); i++)
+        if (expr_is_prim(step, reorderable[i]))
+            return step->args[0]->kind == EXPR_ACCUMULATOR &&
+                   !(step->args[1]->flags & EXPR_HAS_ACCUMULATOR);
+    return false;
+}
+
+bool has_long_finish(const Generic *g)
+{
+    enum { LONG_FINISH = 10 };
+    const ExprList nodes = expr_nodes(g->ctx, g->stores.items[0].value);
+    int count = 0;
+    for (int i = 0; i < nodes.count; i++)
+        count += nodes.items[i]->kind == EXPR_PRIM && elem_is_float(nodes.items[i]->type);
+    return count >= LONG_FINISH;
 }
 
 static const Expr *take_shortcut(Rewriter *rewriter, const Expr *expr)

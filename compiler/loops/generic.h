@@ -171,6 +171,14 @@ static inline bool generic_has_shortcuts(const Generic *g)
     return g->accumulators.count && g->accumulators.items[0].shortcut;
 }
 
+/* Whether a step combines its accumulator, the first argument, with a term in a way that allows any
+ * order. */
+bool is_reorderable_step(const Expr *step);
+
+/* Whether what follows the sums is as long as an exponential, and so better not repeated for each.
+ */
+bool has_long_finish(const Generic *g);
+
 /* What runs nearly always, and so is what to price: `g` with its shortcuts in place of its sums. */
 Generic generic_usual_path(const Generic *g);
 

@@ -26,7 +26,7 @@ typedef enum {
     STMT_PARALLEL, /* `variable` counts the bands, at most `count`, and the next variable is their
                       number */
     STMT_BLOCK,    /* runs if values[0] is true, or always without it */
-    STMT_PARTS,    /* runs for each register that a vector takes, on that part of every vector */
+    STMT_PARTS,    /* runs on `count` lanes of its vectors, as many at a time as the build has */
     STMT_CALL      /* of the kernel's function number `variable`; a load stands for its address */
 } StmtKind;
 
@@ -62,12 +62,6 @@ typedef struct {
 static inline const Kernel *kernel_properties(const Op *op)
 {
     return loop_code(op) == LOOP_KERNEL ? op->properties : NULL;
-}
-
-/* Whether a vector load reads a table of 256 bytes, by the low byte of each lane's offset. */
-static inline bool is_byte_lookup(const Expr *load)
-{
-    return load->flags & EXPR_WRAPS;
 }
 
 /* Which operand of a loop.kernel op holds its result. */

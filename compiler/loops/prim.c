@@ -41,6 +41,8 @@ const PrimInfo prims[PRIM_COUNT] = {
     [PRIM_MUL_HIGH] = {"mul_high", 2, I32, .flags = PRIM_UNTYPED},
     [PRIM_MUL_Q31] = {"mul_q31", 2, I32, .flags = PRIM_UNTYPED},
     [PRIM_CHECK_INDEX] = {"check_index", 2, I32, .flags = PRIM_UNTYPED},
+    [PRIM_MIN_I8X4] = {"min_i8x4", 2, I32, .flags = PRIM_UNTYPED},
+    [PRIM_MAX_I8X4] = {"max_i8x4", 2, I32, .flags = PRIM_UNTYPED},
     [PRIM_NEG] = {"neg", 1, .types = FLOATS},
     [PRIM_MINNUM] = {"minnum", 2, .types = FLOATS},
     [PRIM_MAXNUM] = {"maxnum", 2, .types = FLOATS},
@@ -49,6 +51,8 @@ const PrimInfo prims[PRIM_COUNT] = {
     [PRIM_FLOOR] = {"floor", 1, FLOATS, .flags = PRIM_LIBM},
     [PRIM_CEIL] = {"ceil", 1, FLOATS, .flags = PRIM_LIBM},
     [PRIM_SQRT] = {"sqrt", 1, FLOATS, .flags = PRIM_LIBM},
+    [PRIM_FRACTION] = {"fraction", 1, .types = F32},
+    [PRIM_TIMES_EXP2] = {"times_exp2", 2, .types = F32},
     [PRIM_EXP] = {"exp", 1, FLOATS, .flags = PRIM_LIBM},
     [PRIM_LOG] = {"log", 1, FLOATS, .flags = PRIM_LIBM},
     [PRIM_TANH] = {"tanh", 1, FLOATS, .flags = PRIM_LIBM},
@@ -79,6 +83,9 @@ const PrimInfo prims[PRIM_COUNT] = {
     [PRIM_EVENS] = {"evens", 2, .types = I32 | F32},
     [PRIM_ODDS] = {"odds", 2, .types = I32 | F32},
     [PRIM_THIRDS] = {"thirds", 3, .types = I32 | F32},
+    [PRIM_APPEND] = {"append", 3, .types = I32},
+    [PRIM_ZIP_LOW] = {"zip_low", 2, .types = I32},
+    [PRIM_ZIP_HIGH] = {"zip_high", 2, .types = I32},
     [PRIM_JOIN] = {"join", 1, .types = I32},
 };
 
@@ -120,6 +127,8 @@ static int64_t evaluate_integer(Prim prim, Elem type, int64_t a, int64_t b, int6
     case PRIM_SCALE_16: return tosa_apply_scale_16(a, (int32_t)b, (int32_t)c);
     case PRIM_MUL_HIGH: return tosa_mul_high((int32_t)a, (int32_t)b);
     case PRIM_MUL_Q31: return tosa_mul_q31((int32_t)a, (int32_t)b);
+    case PRIM_MIN_I8X4: return tosa_min_i8x4((int32_t)a, (int32_t)b);
+    case PRIM_MAX_I8X4: return tosa_max_i8x4((int32_t)a, (int32_t)b);
     case PRIM_CHECK_INDEX: return tosa_check_index(&status, (int32_t)a, (int32_t)b);
     default: return a;
     }
@@ -145,6 +154,8 @@ static double evaluate_float(Prim prim, double a, double b, double c)
     case PRIM_FLOOR: return floor(a);
     case PRIM_CEIL: return ceil(a);
     case PRIM_SQRT: return sqrt(a);
+    case PRIM_FRACTION: return tosa_fraction_f32((float)a);
+    case PRIM_TIMES_EXP2: return tosa_times_exp2_f32((float)a, (float)b);
     case PRIM_EXP: return exp(a);
     case PRIM_LOG: return log(a);
     case PRIM_TANH: return tanh(a);

@@ -38,6 +38,10 @@ typedef enum {
     PRIM_MUL_Q31,
     PRIM_CHECK_INDEX, /* (index, extent): sets the status and gives 0 if out of range */
 
+    /* On words of four signed bytes. */
+    PRIM_MIN_I8X4,
+    PRIM_MAX_I8X4,
+
     /* On floats. */
     PRIM_NEG,
     PRIM_MINNUM,
@@ -47,7 +51,9 @@ typedef enum {
     PRIM_FLOOR,
     PRIM_CEIL,
     PRIM_SQRT,
-    PRIM_EXP, /* these seven call libm for each lane */
+    PRIM_FRACTION,   /* x - floor(x) of an f32, and 0 for an infinity */
+    PRIM_TIMES_EXP2, /* x * 2^floor(y) */
+    PRIM_EXP,        /* these seven call libm for each lane */
     PRIM_LOG,
     PRIM_TANH,
     PRIM_ERF,
@@ -66,7 +72,7 @@ typedef enum {
     PRIM_TO_F32,
     PRIM_TO_F64,
     PRIM_NEAREST,  /* to_i32 of an f32 that is known to fit */
-    PRIM_TRUNCATE, /* the same, for an f32 that is a whole number */
+    PRIM_TRUNCATE, /* the same, for a whole number; only stored loop IR has it */
     PRIM_TO_BITS,
     PRIM_FROM_BITS,
     PRIM_NIBBLE, /* (word, place): one of its eight signed nibbles, from the lowest, as an f32 */
@@ -84,6 +90,9 @@ typedef enum {
     PRIM_EVENS, /* every second or third lane of two or three vectors */
     PRIM_ODDS,
     PRIM_THIRDS,
+    PRIM_APPEND,  /* (a, b, n): the first n lanes of two vectors, side by side */
+    PRIM_ZIP_LOW, /* in each four lanes, the first or the last two of two vectors, in turn */
+    PRIM_ZIP_HIGH,
     PRIM_COUNT
 } Prim;
 

@@ -90,7 +90,7 @@ static void print_stmt(KernelPrinter *p, const Stmt *stmt)
         text_printf(out, "parallel %s of %s <= %lld", variables[stmt->variable].name,
                     variables[stmt->variable + 1].name, (long long)stmt->count);
         break;
-    case STMT_PARTS: text_puts(out, "parts"); break;
+    case STMT_PARTS: text_printf(out, "lanes %lld", (long long)stmt->count); break;
     case STMT_BLOCK:
         text_puts(out, stmt->values.count ? "if" : "block");
         print_values(body, stmt, " ", "");

@@ -146,7 +146,6 @@ static const Expr *simplify_integer(Context *ctx, Prim prim, const Expr *const *
                    ? expr_ternary(ctx, PRIM_SCALE, a->args[0], b, args[2])
                    : NULL;
     case PRIM_CHECK_INDEX: return a->range.low >= 0 && a->range.high < b->range.low ? a : NULL;
-    case PRIM_TO_F32: return expr_is_prim(a, PRIM_TRUNCATE) ? a->args[0] : NULL;
     case PRIM_TO_I32:
         return expr_is_prim(a, PRIM_TO_I64) && a->args[0]->type == ELEM_I32 ? a->args[0] : NULL;
     default: return NULL;

@@ -6,8 +6,9 @@ static const char *const stage_attr = "tosa2c.stage";
 static const char *const target_attr = "tosa2c.target";
 
 static const char *const names[STAGE_COUNT] = {
-    "lowered", "fused",  "rewritten", "planned", "split",      "filled",  "staged", "rescaled",
-    "grouped", "padded", "scheduled", "packed",  "bufferized", "kernels", "placed"};
+    "lowered",   "fused",  "rewritten",  "planned", "split",  "filled",
+    "staged",    "cut",    "rescaled",   "grouped", "padded", "words",
+    "scheduled", "packed", "bufferized", "kernels", "placed"};
 
 static Stage stage_shown_by(const Op *op)
 {

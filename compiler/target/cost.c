@@ -84,8 +84,7 @@ static double arithmetic_cycles(const Target *target, const Product *p)
     const double filled = (double)p->run / (double)round_up(p->run, instruction->k);
     const double rows = p->products / p->weights;
     const double columns = instruction->n ? instruction->n : target->lanes;
-    const bool is_plain_integer =
-        !is_dot(instruction) && p->is_integer && !elem_is_float(instruction->sum);
+    const bool is_plain_integer = !is_dot(instruction) && p->is_integer;
     const double issues = instruction->issues * (is_plain_integer ? target->costs->integer_mac : 1);
     const double words = p->weights / filled / instruction->k;
     return op_cycles(target,

@@ -25,6 +25,7 @@ typedef struct {
     double longest_trip;
     double integer_mac; /* a plain multiply-add of integers, in simple instructions */
     double f16_decode;  /* likewise */
+    double tile_copy;   /* the share of a nest's time that one more copy of its tile must save */
     double threads;     /* to start and join them */
 
     Cache caches[CACHE_LEVELS];

@@ -12,15 +12,13 @@ enum { KIB = 1024, MIB = 1024 * KIB };
     .name = (text), .m = 1, .k = (depth), .a = ELEM_##a_elem, .b = ELEM_##b_elem,                  \
     .sum = ELEM_##sum_elem, .pairs_lanes = true, .issues = 1
 
-/* Without an integer instruction, products of bytes are summed in f32 while that is exact. */
-static const Instruction sum_in_f32 = {IN_LANES("f32", 1, F32, F32, F32)};
-static const Instruction sum_in_i32 = {IN_LANES("i32", 1, I32, I32, I32)};
-
 static const Instruction pmaddwd = {IN_LANES("i16_i16x2", 2, I16, I16, I32), .adds_apart = true};
 static const Instruction pmaddwd_of_bytes = {IN_LANES("i16_i8x2", 2, I16, I8, I32),
                                              .adds_apart = true};
 static const Instruction vpdpbusd = {IN_LANES("u8_i8x4", 4, U8, I8, I32)};
 static const Instruction vpdpwssd = {IN_LANES("i16_i16x2", 2, I16, I16, I32)};
+/* One instruction with VNNI, and else two of pairs, for which each operand is cut in two. */
+static const Instruction portable_dot = {IN_LANES("u8_i8x4", 4, U8, I8, I32), .parts = 2};
 static const Instruction sdot = {IN_LANES("i8_i8x4", 4, I8, I8, I32)};
 static const Instruction smmla = {"i8_i8x8", .m = 2,  .n = 2,   .k = 8,
                                   ELEM_I8,   ELEM_I8, ELEM_I32, .issues = 1};
@@ -52,7 +50,7 @@ static const Instruction two_vwmacc = {
  * third three times. */
 #define OUT_OF_ORDER                                                                               \
     .op = 0.5, .add_latency = 2, .far_load = 2.5, .loop = 0.5, .overlaps = true, .integer_mac = 2, \
-    .threads = 1800
+    .tile_copy = 0.03, .threads = 1800
 
 #define MEMORY(second_cache, bytes_per_cycle)                                                      \
     .caches = {{32 * KIB, 0},                                                                      \
@@ -96,22 +94,22 @@ static const Costs wasm32_costs = {OUT_OF_ORDER, MEMORY(512 * KIB, 4), .mac_late
                                    .load = 0.25, .f16_decode = 8,      .weight_byte = 0.75};
 
 #define APPLICATION_CORE(more)                                                                     \
-    .capabilities = SHUFFLES_LANES | LOOKS_UP_WORDS | HAS_FAST_FLOATS | HAS_THREADS |              \
-                    HAS_AMPLE_MEMORY | (more),                                                     \
+    .capabilities = LOOKS_UP_WORDS | HAS_FAST_FLOATS | HAS_THREADS | HAS_AMPLE_MEMORY |            \
+                    HAS_BYTE_LANES | (more),                                                       \
     .least_alignment = 16, .largest_buffer = INT64_C(1) << 40
 
-#define WITH_INTRINSICS APPLICATION_CORE(STORES_SATURATE | FUSES_MAC), .store_width = 4
+#define WITH_INTRINSICS(more)                                                                      \
+    APPLICATION_CORE(STORES_SATURATE | SHUFFLES_LANES | FUSES_MAC | (more)), .store_width = 4
 
 static const Target generic = {
     .name = "generic",
     .header = "tosa2c_generic.h",
     .cflags = "",
-    APPLICATION_CORE(0),
+    APPLICATION_CORE(STORES_SATURATE | RUNS_IN_PARTS),
     .lanes = 16,
-    .registers = 9,
-    .part_registers = 16,
+    .registers = 16,
     .store_width = 1,
-    .instructions = INSTRUCTIONS(&sum_in_f32, &sum_in_i32),
+    .instructions = INSTRUCTIONS(&portable_dot, &vpdpwssd),
     .costs = &generic_costs,
 };
 
@@ -119,7 +117,7 @@ static const Target sse2 = {
     .name = "x86-64-sse2",
     .header = "tosa2c_sse2.h",
     .cflags = "",
-    APPLICATION_CORE(STORES_SATURATE),
+    APPLICATION_CORE(STORES_SATURATE | SHUFFLES_LANES),
     .lanes = 4,
     .registers = 12, /* an instruction overwrites an operand, so the rest hold copies */
     .store_width = 4,
@@ -131,7 +129,7 @@ static const Target avx2 = {
     .name = "x86-64-avx2",
     .header = "tosa2c_avx2.h",
     .cflags = "-mavx2 -mfma",
-    WITH_INTRINSICS,
+    WITH_INTRINSICS(SHUFFLES_QUADS),
     .lanes = 8,
     .registers = 16,
     .instructions = INSTRUCTIONS(&pmaddwd, &pmaddwd_of_bytes),
@@ -142,7 +140,7 @@ static const Target avx_vnni = {
     .name = "x86-64-avx-vnni",
     .header = "tosa2c_avx_vnni.h",
     .cflags = "-mavx2 -mfma -mavxvnni",
-    WITH_INTRINSICS,
+    WITH_INTRINSICS(SHUFFLES_QUADS),
     .lanes = 8,
     .registers = 16,
     .instructions = INSTRUCTIONS(&vpdpbusd, &vpdpwssd),
@@ -153,7 +151,7 @@ static const Target avx512 = {
     .name = "x86-64-avx512-vnni",
     .header = "tosa2c_avx512.h",
     .cflags = "-mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma",
-    WITH_INTRINSICS,
+    WITH_INTRINSICS(SHUFFLES_QUADS | SCALES_FLOATS),
     .lanes = 16,
     .registers = 32,
     .instructions = INSTRUCTIONS(&vpdpbusd, &vpdpwssd),
@@ -164,7 +162,7 @@ static const Target x86_64 = {
     .name = "x86-64",
     .header = "tosa2c_x86_tiers.h",
     .cflags = "",
-    WITH_INTRINSICS,
+    WITH_INTRINSICS(SHUFFLES_QUADS | SCALES_FLOATS),
     .lanes = 16,
     .registers = 32,
     .instructions = INSTRUCTIONS(&vpdpbusd, &vpdpwssd),
@@ -183,7 +181,7 @@ static const Target aarch64 = {
     .header = "tosa2c_neon.h",
     .cflags = "",
     .toolchain = UNLESS_ON_AARCH64(&aarch64_toolchain),
-    WITH_INTRINSICS,
+    WITH_INTRINSICS(0),
     .lanes = 4,
     .registers = 32,
     .instructions = INSTRUCTIONS(&sdot),
@@ -195,7 +193,7 @@ static const Target aarch64_i8mm = {
     .header = "tosa2c_i8mm.h",
     .cflags = "-march=armv8.2-a+dotprod+i8mm",
     .toolchain = UNLESS_ON_AARCH64(&aarch64_i8mm_toolchain),
-    WITH_INTRINSICS,
+    WITH_INTRINSICS(0),
     .lanes = 4,
     .registers = 32,
     .instructions = INSTRUCTIONS(&smmla, &sdot),
@@ -296,7 +294,8 @@ static const Target wasm32 = {
     .header = "tosa2c_wasm.h",
     .cflags = "-msimd128",
     .toolchain = &wasm32_toolchain,
-    .capabilities = STORES_SATURATE | SHUFFLES_LANES | HAS_FAST_FLOATS | HAS_AMPLE_MEMORY,
+    .capabilities =
+        STORES_SATURATE | SHUFFLES_LANES | HAS_FAST_FLOATS | HAS_AMPLE_MEMORY | HAS_BYTE_LANES,
     .lanes = 4,
     .registers = 13, /* V8 spills a larger tile on x86-64 */
     .store_width = 4,

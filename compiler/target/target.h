@@ -14,6 +14,11 @@ typedef enum {
     HAS_FAST_FLOATS = 1 << 4,  /* so an integer model may use them */
     HAS_THREADS = 1 << 5,      /* so code is parallel unless the user says otherwise */
     HAS_AMPLE_MEMORY = 1 << 6, /* so copies and repeated tables may buy speed */
+    SCALES_FLOATS = 1 << 7,    /* an f32's fraction takes one instruction, as does a power of two */
+    SHUFFLES_QUADS = 1 << 8,   /* moves within each four lanes are cheaper than others */
+    HAS_BYTE_LANES = 1 << 9,   /* a vector compares its single bytes, and looks them up */
+    RUNS_IN_PARTS =
+        1 << 10, /* a build's vectors may be shorter, so each tile loops over its lanes */
 } Capability;
 
 enum { MAX_TIERS = 3 };
@@ -33,10 +38,9 @@ struct Target {
     const Toolchain *toolchain; /* NULL for this machine's own */
 
     unsigned capabilities;
-    int lanes;          /* of 32 bits in a vector; 1 without vectors */
-    int registers;      /* that hold a vector */
-    int part_registers; /* if not 0, a vector may take several; see passes/codegen/by_parts.h */
-    int store_width;    /* the most vectors that one narrowing store packs */
+    int lanes;       /* of 32 bits in a vector; 1 without vectors */
+    int registers;   /* that hold a vector */
+    int store_width; /* the most vectors that one narrowing store packs */
     int least_alignment;
     int64_t largest_buffer; /* in bytes */
 

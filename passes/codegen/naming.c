@@ -30,10 +30,10 @@ static bool is_numbered(const char *name, const char *stem)
     return *number && !number[strspn(number, "0123456789")];
 }
 
-/* Temporaries, accumulators and the counter of parts are named without a look at the others. */
+/* Temporaries, accumulators and the counter of lanes are named without a look at the others. */
 static bool is_taken(const Function *function, const char *name)
 {
-    if (is_numbered(name, "t") || is_numbered(name, "acc") || strcmp(name, "part") == 0)
+    if (is_numbered(name, "t") || is_numbered(name, "acc") || strcmp(name, "first_lane") == 0)
         return true;
     for (int i = 0; i < function->variables.count; i++)
         if (function->variables.items[i].name &&
@@ -63,7 +63,7 @@ int declare_buffer(Context *ctx, Function *function, const Value *buffer, bool i
 /* A gather's offsets are a vector, and need not start inside the buffer. */
 static bool may_share_pointer(const Expr *access)
 {
-    return access->kind == EXPR_LOAD && access->axes &&
+    return access->kind == EXPR_LOAD && access->axes && !is_byte_lookup(access) &&
            !(access->arg_count && access->args[0]->lanes);
 }
 

@@ -3,9 +3,9 @@
 #include "passes/codegen/nest.h"
 
 #include "loops/analysis/access.h"
-#include "passes/codegen/by_parts.h"
 #include "passes/codegen/naming.h"
 #include "passes/codegen/register_tile.h"
+#include "passes/codegen/skipped_taps.h"
 #include "support/integer.h"
 #include "support/text.h"
 
@@ -28,6 +28,7 @@ typedef struct {
     Function function;
     int loop_variables[MAX_AXES];
     const Expr *band_first, *band_last;
+    const Expr *row_guard; /* that the body has lost; or NULL */
 } Nest;
 
 static void build_from(Nest *nest, Path *path, int axis, StmtList *out);
@@ -45,6 +46,19 @@ static void open_ranges(const Generic *g, Path *path, int first)
         path->site.axes[a] =
             (Range){0, min64(ceil_div(path->spans[axis->origin], axis->step), axis->extent) - 1};
     }
+}
+
+/* What lies inside the loop over `a`, under the row's guard if that loop decides it. */
+static void build_guarded(Nest *nest, Path *path, int a, StmtList *out)
+{
+    if (nest->row_guard && affine_axes(nest->row_guard->affine) >> a == 1) {
+        const Expr *truth = site_truth(nest->ctx, &path->site, nest->row_guard);
+        if (expr_is_int(truth, 0))
+            return;
+        if (!expr_is_int(truth, 1))
+            out = &stmt_add(nest->ctx, out, (Stmt){.kind = STMT_BLOCK}, truth, NULL)->body;
+    }
+    build_from(nest, path, a + 1, out);
 }
 
 static void build_segment(Nest *nest, Path path, int a, Range range, bool is_alone, StmtList *out)
@@ -73,7 +87,7 @@ static void build_segment(Nest *nest, Path path, int a, Range range, bool is_alo
                          expr_binary(ctx, PRIM_LT, first, last), NULL);
     else if (!is_alone && !path.tile)
         scope = stmt_add(ctx, out, (Stmt){.kind = STMT_BLOCK}, NULL, NULL);
-    build_from(nest, &path, a + 1, scope ? &scope->body : out);
+    build_guarded(nest, &path, a, scope ? &scope->body : out);
     if (scope && !scope->body.count)
         out->count--;
 }
@@ -131,6 +145,31 @@ static void unroll_tile(RegisterTile *tile, Path path, int a)
     }
 }
 
+static void build_tile(Nest *nest, Path *path, RegisterTile *tile, int a, StmtList *out)
+{
+    register_tile_init(tile, &path->body, out);
+    path->tile = tile;
+    if (nest->g->accumulators.count)
+        build_from(nest, path, a,
+                   generic_has_shortcuts(nest->g) ? register_tile_restart(tile, &path->body, out)
+                                                  : out);
+    path->tile = NULL;
+    register_tile_finish(tile, &path->body, out);
+}
+
+/* Pieces of one width share a loop over their lanes. */
+static void build_in_parts(Nest *nest, Path *path, RegisterTile *tile, int a, StmtList *out)
+{
+    while (tile->pieces.count) {
+        int64_t lanes;
+        RegisterTile alike = register_tile_take_alike(nest->ctx, tile, &lanes);
+        const Stmt scope = {.kind = lanes ? STMT_PARTS : STMT_BLOCK, .count = lanes};
+        Stmt *loop = stmt_add(nest->ctx, out, scope, NULL, NULL);
+        build_tile(nest, path, &alike, a, &loop->body);
+        out->count -= !loop->body.count;
+    }
+}
+
 static void build_from(Nest *nest, Path *path, int a, StmtList *out)
 {
     const Generic *g = nest->g;
@@ -139,16 +178,10 @@ static void build_from(Nest *nest, Path *path, int a, StmtList *out)
     if (!path->tile && !is_outside) {
         RegisterTile tile = register_tile_start(g, nest->options->target, &nest->function);
         unroll_tile(&tile, *path, a);
-        register_tile_init(&tile, &path->body, out);
-        path->tile = &tile;
-        const int first_step = out->count;
-        if (g->accumulators.count)
-            build_from(nest, path, a,
-                       generic_has_shortcuts(g) ? register_tile_restart(&tile, &path->body, out)
-                                                : out);
-        sum_by_parts(g, nest->options->target, out, first_step);
-        path->tile = NULL;
-        register_tile_finish(&tile, &path->body, out);
+        if (target_has(tile.target, RUNS_IN_PARTS) && tile.lane_axis != NO_AXIS && !tile.is_block)
+            build_in_parts(nest, path, &tile, a, out);
+        else
+            build_tile(nest, path, &tile, a, out);
     } else if (a == g->axes.count) {
         register_tile_step(path->tile, &path->body, &path->site, out);
     } else if (is_in_tile(&g->axes.items[a]) || g->axes.items[a].mark == MARK_SHARED) {
@@ -186,6 +219,8 @@ Function build_nest(const Generic *g, const CodegenOptions *options)
     /* The borders of steps that seldom run are not worth a copy of the rest. */
     const bool peels = options->optimize != OPTIMIZE_SIZE && !generic_has_shortcuts(g);
     Path path = {.body = *g, .copies_left = peels ? MAX_BORDER_COPIES : 1};
+    if (options->target->costs->overlaps)
+        nest.row_guard = take_row_guard(&path.body);
     declare_parameters(&nest);
     for (int a = 0; a < g->axes.count; a++) {
         const Axis *axis = &g->axes.items[a];

@@ -54,12 +54,33 @@ static int64_t piece_lanes(const RegisterTile *tile, const Piece *piece)
     return piece->site.axes[tile->lane_axis].high - piece->site.axes[tile->lane_axis].low + 1;
 }
 
+static int64_t vector_lanes(const RegisterTile *tile, const Piece *piece)
+{
+    return piece_lanes(tile, piece) > 1 || piece->site.open ? piece_lanes(tile, piece) : 0;
+}
+
+RegisterTile register_tile_take_alike(Context *ctx, RegisterTile *tile, int64_t *lanes)
+{
+    RegisterTile alike = *tile;
+    int kept = 0;
+    alike.pieces.count = alike.pieces.capacity = 0;
+    *lanes = vector_lanes(tile, &tile->pieces.items[0]);
+    for (int p = 0; p < tile->pieces.count; p++) {
+        if (vector_lanes(tile, &tile->pieces.items[p]) == *lanes)
+            VEC_PUSH(ctx, &alike.pieces, tile->pieces.items[p]);
+        else
+            tile->pieces.items[kept++] = tile->pieces.items[p];
+    }
+    tile->pieces.count = kept;
+    return alike;
+}
+
 static Widening widening(const RegisterTile *tile, const Generic *body, const Piece *piece)
 {
     return (Widening){body,
                       tile->target,
                       &piece->site,
-                      piece_lanes(tile, piece) > 1 || piece->site.open ? tile->lane_axis : NO_AXIS,
+                      vector_lanes(tile, piece) ? tile->lane_axis : NO_AXIS,
                       piece->accumulators,
                       tile->version};
 }
@@ -226,7 +247,7 @@ static void step_piece(RegisterTile *tile, const Generic *body, Piece *piece, St
     const Expr **next = NEW_ARRAY(ctx, const Expr *, count);
     const bool are_entangled = steps_read_each_other(body);
     for (int i = 0; i < count; i++) {
-        next[i] = widen_fully(&w, body->accumulators.items[i].step);
+        next[i] = widen_step(&w, body->accumulators.items[i].step);
         if (!are_entangled)
             continue;
         const int saved = function_declare(

@@ -56,6 +56,23 @@ Generic site_body(const Site *site, const Generic *g)
     return body;
 }
 
+const Expr *site_truth(Context *ctx, const Site *site, const Expr *within)
+{
+    const Expr *index =
+        site_expr(ctx, site,
+                  expr_node(ctx, (Expr){.kind = EXPR_INDEX,
+                                        .type = ELEM_I32,
+                                        .affine = within->affine,
+                                        .range = affine_range(within->affine, site->axes)}));
+    const Expr *has_begun = expr_binary(ctx, PRIM_LE, expr_int(ctx, ELEM_I32, 0), index);
+    const Expr *goes_on = expr_with_int(ctx, PRIM_LT, index, within->extent);
+    if (has_begun->kind == EXPR_CONSTANT)
+        return has_begun->value.i ? goes_on : has_begun;
+    if (goes_on->kind == EXPR_CONSTANT)
+        return goes_on->value.i ? has_begun : goes_on;
+    return expr_binary(ctx, PRIM_AND, has_begun, goes_on);
+}
+
 static int compare_cuts(const void *a, const void *b)
 {
     const int64_t x = *(const int64_t *)a;

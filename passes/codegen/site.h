@@ -17,6 +17,9 @@ Affine site_affine(const Site *site, const Affine *affine);
 const Expr *site_expr(Context *ctx, const Site *site, const Expr *expr);
 Generic site_body(const Site *site, const Generic *g);
 
+/* Whether a `within` chooses its inside, as a scalar. */
+const Expr *site_truth(Context *ctx, const Site *site, const Expr *within);
+
 typedef VEC(Range) Segments;
 
 /* Cuts the axis's range wherever one of the body's guards starts or stops being decided. */

@@ -2,7 +2,7 @@
 
 #include "support/integer.h"
 
-enum { MAX_LANES = 16 };
+enum { MAX_LANES = 16, QUAD = 4 };
 
 bool may_shuffle_load(const Target *target, const Expr *load, int64_t stride)
 {
@@ -15,7 +15,7 @@ static const Expr *contiguous(Context *ctx, const Expr *load, int64_t distance, 
     Expr node = *load;
     const Affine start = affine_plus(*load->affine, distance);
     node.affine = affine_intern(ctx, &start);
-    node.stride = 1;
+    node.stride = load_width(load);
     node.lanes = (int)count;
     return expr_node(ctx, node);
 }
@@ -51,14 +51,78 @@ const Expr *load_by_picking(Context *ctx, const Target *target, const Expr *load
                              : unzip(ctx, vectors, load->stride, 0);
 }
 
+/* A row past the load's last lane repeats that one. */
+static const Expr *row_of(Context *ctx, const Expr *load, int64_t row, int64_t place, int64_t width)
+{
+    return contiguous(ctx, load,
+                      min64(row, load->lanes - 1) * load->stride - place * load_width(load), width);
+}
+
+/* Of `count` rows from `first` on, every fourth, each with four columns. */
+static const Expr *quads_of(Context *ctx, const Expr *load, int first, int count, int64_t place)
+{
+    if (count == QUAD) {
+        const Expr *quad = row_of(ctx, load, first, place, QUAD);
+        return quad->type == ELEM_F32 ? expr_unary(ctx, PRIM_TO_BITS, quad) : quad;
+    }
+    const Expr *low = quads_of(ctx, load, first, count / 2, place);
+    if (first + count / 2 >= load->lanes)
+        return low;
+    return shuffle(ctx, PRIM_APPEND,
+                   (const Expr *[]){low, quads_of(ctx, load, first + count / 2, count / 2, place),
+                                    expr_int(ctx, ELEM_I32, count / 2)});
+}
+
+/* The loads put each row into the right four lanes, so that no shuffle need leave them. */
+static const Expr *transposed_in_quads(Context *ctx, const Target *target, const Expr *load,
+                                       int64_t place)
+{
+    const Expr *pairs[2];
+    for (int row = 0; row < 2; row++) {
+        const Expr *upper = quads_of(ctx, load, row, target->lanes, place);
+        const Expr *lower = quads_of(ctx, load, row + 2, target->lanes, place);
+        pairs[row] =
+            shuffle(ctx, place / 2 ? PRIM_ZIP_HIGH : PRIM_ZIP_LOW, (const Expr *[]){upper, lower});
+    }
+    const Expr *column = shuffle(ctx, place % 2 ? PRIM_ZIP_HIGH : PRIM_ZIP_LOW, pairs);
+    return load->type == ELEM_F32 ? expr_unary(ctx, PRIM_FROM_BITS, column) : column;
+}
+
+int columns_per_square(const Target *target, const Expr *load)
+{
+    /* Four loads for a vector of 16 lanes cost more than they save, unless a whole square would
+     * spill. */
+    const bool takes_quads =
+        target_has(target, SHUFFLES_QUADS) &&
+        (load->depth || (target->lanes == 2 * QUAD && elem_bits(load->storage) == 32));
+    return takes_quads ? QUAD : target->lanes;
+}
+
 const Expr *load_by_transposing(Context *ctx, const Target *target, const Expr *load,
                                 int64_t column, int64_t columns)
 {
-    const int64_t place = column % target->lanes;
-    const int64_t width = min64(columns - (column - place), target->lanes);
+    if (columns_per_square(target, load) < target->lanes &&
+        column - column % QUAD + QUAD <= columns)
+        return transposed_in_quads(ctx, target, load, column % QUAD);
+    const int side = columns_per_square(target, load);
+    const int64_t place = column % side;
     const Expr *rows[MAX_LANES] = {0};
     for (int row = 0; row < target->lanes; row++)
-        rows[row] =
-            contiguous(ctx, load, min64(row, load->lanes - 1) * load->stride - place, width);
+        rows[row] = row_of(ctx, load, row, place, min64(columns - (column - place), side));
     return unzip(ctx, rows, target->lanes, place);
+}
+
+const Expr *combine_rows(Context *ctx, const Target *target, Prim prim, const Expr *load)
+{
+    const Expr *rows[MAX_LANES] = {0};
+    for (int row = 0; row < target->lanes; row++)
+        rows[row] = row_of(ctx, load, row, 0, target->lanes);
+    for (int count = target->lanes; count > 1; count /= 2) {
+        for (int64_t i = 0; i < count / 2; i++) {
+            const Expr *evens = shuffle(ctx, PRIM_EVENS, &rows[2 * i]);
+            const Expr *odds = shuffle(ctx, PRIM_ODDS, &rows[2 * i]);
+            rows[i] = expr_node(ctx, prim_node(prim, (const Expr *[]){evens, odds}));
+        }
+    }
+    return rows[0];
 }

@@ -16,4 +16,11 @@ const Expr *load_by_picking(Context *ctx, const Target *target, const Expr *load
 const Expr *load_by_transposing(Context *ctx, const Target *target, const Expr *load,
                                 int64_t column, int64_t columns);
 
+/* How many neighbouring columns share their loads and shuffles. */
+int columns_per_square(const Target *target, const Expr *load);
+
+/* For each lane, `prim` over a whole vector of neighbours from its element on. Combining as it
+ * shuffles takes half the shuffles of a transposition. */
+const Expr *combine_rows(Context *ctx, const Target *target, Prim prim, const Expr *load);
+
 #endif

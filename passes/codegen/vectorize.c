@@ -28,18 +28,12 @@ bool has_vector_form(const Expr *node)
     }
 }
 
-bool is_byte_table(const Value *table, const Expr *load)
-{
-    return (load->storage == ELEM_I8 || load->storage == ELEM_U8) && load->arg_count &&
-           type_count(table->type) == BYTE_VALUES && affine_equal(load->affine, &(Affine){0});
-}
-
 static const Expr *splat(const Widening *w, const Expr *scalar)
 {
     Context *ctx = w->g->ctx;
     if (scalar->lanes)
         return scalar;
-    if (scalar->kind == EXPR_LOAD && scalar->depth) {
+    if (scalar->kind == EXPR_LOAD && scalar->depth && !is_byte_lookup(scalar)) {
         Expr load = *scalar;
         load.lanes = w->target->lanes;
         return expr_node(ctx, load);
@@ -62,7 +56,7 @@ static int active_lanes(const Widening *w)
 static Expr across_lanes(const Widening *w, Expr node)
 {
     Affine affine = site_affine(w->site, node.affine);
-    if (node.arg_count && node.args[0]->kind == EXPR_CONSTANT) {
+    if (node.arg_count && node.args[0]->kind == EXPR_CONSTANT && !is_byte_lookup(&node)) {
         affine.constant += node.args[0]->value.i;
         node.arg_count = 0;
     }
@@ -119,15 +113,18 @@ static const Expr *when(const Widening *w, const Expr *truth, const Expr *inside
 static const Expr *without_gather(const Widening *w, const Expr *load, const Affine *offset)
 {
     Context *ctx = w->g->ctx;
-    if (load->lanes < 2 || !may_shuffle_load(w->target, load, load->stride))
+    const bool has_words_apart =
+        load->depth && !w->g->accumulators.count && load->stride && load->stride != load->depth;
+    if (load->lanes < 2 || !(has_words_apart || may_shuffle_load(w->target, load, load->stride)))
         return load;
-    if (load->stride <= MAX_SHORT_STRIDE)
+    if (load->stride <= MAX_SHORT_STRIDE && !has_words_apart)
         return load_by_picking(ctx, w->target, load);
     for (int a = 0; a < MAX_AXES; a++)
-        if (offset->scale[a] == 1 && w->site->copies[a] >= MIN_SHARED_COLUMNS)
+        if (offset->scale[a] == load_width(load) && w->site->copies[a] >= MIN_SHARED_COLUMNS)
             return load_by_transposing(ctx, w->target, load, w->site->axes[a].low,
                                        w->site->copies[a]);
-    return load;
+    /* No runtime function gathers words. */
+    return has_words_apart ? load_by_transposing(ctx, w->target, load, 0, 1) : load;
 }
 
 static const Expr *widen_load(Rewriter *rewriter, const Scope *scope, const Expr *expr)
@@ -154,25 +151,13 @@ static const Expr *both(Context *ctx, const Expr *a, const Expr *b)
     return expr_is_int(b, 1) ? a : expr_binary(ctx, PRIM_AND, a, b);
 }
 
-static const Expr *guard_truth(const Widening *w, const Expr *within)
-{
-    Context *ctx = w->g->ctx;
-    const Expr *index =
-        expr_node(ctx, (Expr){.kind = EXPR_INDEX,
-                              .type = ELEM_I32,
-                              .affine = within->affine,
-                              .range = affine_range(within->affine, w->site->axes)});
-    return both(ctx, expr_binary(ctx, PRIM_LE, expr_int(ctx, ELEM_I32, 0), index),
-                expr_with_int(ctx, PRIM_LT, index, within->extent));
-}
-
 static const Expr *widen_within(Rewriter *rewriter, const Scope *scope, const Expr *expr)
 {
     const Widening *w = scope->w;
     const Expr *fill = expr->args[1];
     const Expr *truth = scope->guard;
     for (; expr->kind == EXPR_WITHIN && expr->args[1] == fill; expr = expr->args[0])
-        truth = both(w->g->ctx, truth, guard_truth(w, expr));
+        truth = both(w->g->ctx, truth, site_truth(w->g->ctx, w->site, expr));
     const Expr *inside = widen_under(w, truth, expr);
     const Expr *outside = rewrite(rewriter, fill);
     if (expr->kind == EXPR_LOAD && (inside->lanes || !outside->lanes))
@@ -234,6 +219,40 @@ const Expr *widen(const Widening *w, const Expr *expr)
         if (site.copies[a] >= MIN_SHARED_COLUMNS && !(expr->flags & EXPR_HAS_WITHIN))
             site.open |= AXIS_BIT(a);
     return widen_under(w, NULL, site_expr(w->g->ctx, &site, expr));
+}
+
+/* The unrolled reduction axis along which a step's term reads one whole vector in each lane; or
+ * NO_AXIS. */
+static int axis_of_whole_rows(const Widening *w, const Expr *step)
+{
+    const Expr *load = step->args[1];
+    if (w->lane_axis == NO_AXIS || active_lanes(w) < 2 || !is_reorderable_step(step) ||
+        load->kind != EXPR_LOAD ||
+        !may_shuffle_load(w->target, load, load->affine->scale[w->lane_axis]))
+        return NO_AXIS;
+    for (int a = 0; a < w->g->axes.count; a++)
+        if (w->g->axes.items[a].is_reduction && load->affine->scale[a] == 1 &&
+            w->site->copies[a] == w->target->lanes)
+            return load->arg_count && load->args[0]->axes & (AXIS_BIT(a) | AXIS_BIT(w->lane_axis))
+                       ? NO_AXIS
+                       : a;
+    return NO_AXIS;
+}
+
+const Expr *widen_step(const Widening *w, const Expr *step)
+{
+    Context *ctx = w->g->ctx;
+    const int axis = axis_of_whole_rows(w, step);
+    if (axis == NO_AXIS)
+        return widen_fully(w, step);
+    const Expr *sum = widen_fully(w, step->args[0]);
+    if (w->site->axes[axis].low > 0)
+        return sum;
+    Expr load = *step->args[1];
+    load.args[0] = widen(w, load.args[0]);
+    const Expr *rows =
+        combine_rows(ctx, w->target, step->prim, expr_node(ctx, across_lanes(w, load)));
+    return expr_node(ctx, prim_node(step->prim, (const Expr *[]){sum, rows}));
 }
 
 const Expr *widen_fully(const Widening *w, const Expr *expr)

@@ -19,14 +19,15 @@ typedef struct {
  * sums and products, whose loads and stores must be contiguous. */
 bool has_vector_form(const Expr *node);
 
-/* Whether a load with a computed offset reads a table with an entry for each value of a byte. */
-bool is_byte_table(const Value *table, const Expr *load);
-
 /* The expression as it stands in a kernel, at the widening's site. */
 const Expr *widen(const Widening *w, const Expr *expr);
 
 /* The same, as a vector even if all lanes agree. */
 const Expr *widen_fully(const Widening *w, const Expr *expr);
+
+/* The same for an accumulator's step. The first of a tile's unrolled steps may do the others' work.
+ */
+const Expr *widen_step(const Widening *w, const Expr *step);
 
 /* Where a store writes, in the form of a load. */
 const Expr *widen_address(const Widening *w, const Store *store);

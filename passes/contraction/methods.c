@@ -68,8 +68,6 @@ static bool is_legal(Operands *o, const Method *method)
     if (!holds(method->a, range_add(o->a->range, (Range){method->shift, method->shift})) ||
         (o->c.a_varies_by_lane && !instruction->pairs_lanes))
         return false;
-    if (elem_is_float(instruction->sum))
-        return largest_sum(o, o->a->range, F32_EXACT) <= F32_EXACT;
     return !is_dot(instruction) || (suits_dot(o, instruction) &&
                                     (instruction->nibble_run ? holds_nibbles(o, instruction)
                                                              : holds(instruction->b, o->b->range)));
@@ -128,7 +126,7 @@ static double decoding_ops(const Operands *o, const Method *method, const Target
     const Instruction *instruction = method->instruction;
     if (is_dot(instruction))
         return !instruction->n && !fills_a_word(method->b, instruction->k);
-    const Elem type = instruction->sum ? instruction->sum : o->b->type;
+    const Elem type = o->b->type;
     if (method->b != o->decoding.storage)
         return widening_ops(method->b, type, target);
     return o->decoding.ops +
@@ -165,15 +163,12 @@ static bool spans(Elem storage, Range range)
 
 double cheapest_product_cycles(const Setting *setting, Product product, Range a, Range b)
 {
-    /* So that a few hundred typical products still sum exactly in f32. */
-    const int64_t largest_float_product = F32_EXACT / 8;
     product.instruction = &plain_mac;
     product.weight_bytes = sizeof(int32_t);
     double least = product_cycles(setting, &product);
     for (const Instruction *const *i = setting->target->instructions; *i && product.is_integer;
          i++) {
-        if (!spans((*i)->a, a) || !spans((*i)->b, b) ||
-            (elem_is_float((*i)->sum) && range_mul(a, b).high > largest_float_product))
+        if (!spans((*i)->a, a) || !spans((*i)->b, b))
             continue;
         product.instruction = *i;
         product.weight_bytes = stored_weight_bytes((*i)->b);

@@ -5,9 +5,6 @@
 #include "loops/analysis/contraction.h"
 #include "passes/contraction/weights.h"
 
-/* Integers up to this size are exact in f32. */
-enum { F32_EXACT = 1 << 24 };
-
 /* What is known of the weights of each output. */
 typedef struct {
     AxisSet axes;  /* that tell the outputs' filters apart */

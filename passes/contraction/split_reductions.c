@@ -3,8 +3,8 @@
  *     y[i] = sum_k x[i, k]      ->      part[i, lane] = sum_k x[i, 16 k + lane]
  *                                       y[i] = sum_lane part[i, lane]
  *
- * The second also takes the elements that fill no whole vector. A contraction is cut if its plan
- * says so. */
+ * The elements that fill no whole vector are the first one's initial values. A contraction is cut
+ * if its plan says so. */
 #include <math.h>
 
 #include "loops/analysis/access.h"
@@ -29,22 +29,15 @@ typedef struct {
 
 static bool match_step(Reduction *r)
 {
-    static const Prim reorderable[] = {PRIM_ADD, PRIM_MUL,    PRIM_MIN,
-                                       PRIM_MAX, PRIM_MINNUM, PRIM_MAXNUM};
     const Expr *step = r->g.accumulators.items[0].step;
     if (is_contraction(&r->g) && step->prim == PRIM_MAC) {
         r->combine = PRIM_ADD;
         r->term = expr_binary(r->g.ctx, PRIM_MUL, step->args[1], step->args[2]);
         return true;
     }
-    for (int i = 0; i < COUNT_OF(reorderable); i++) {
-        if (expr_is_prim(step, reorderable[i]) && step->args[0]->kind == EXPR_ACCUMULATOR) {
-            r->combine = step->prim;
-            r->term = step->args[1];
-            return !(r->term->flags & EXPR_HAS_ACCUMULATOR);
-        }
-    }
-    return false;
+    r->combine = step->prim;
+    r->term = step->args[1];
+    return is_reorderable_step(step);
 }
 
 /* Whether the term's loads along the axis are contiguous, or will be once constants are packed. */
@@ -129,8 +122,8 @@ int64_t partial_sums_worth_making(const Generic *whole, const Target *target, in
     const ExprList nodes = expr_nodes(g->ctx, r.term);
     const double as_it_is = steps * fmin(step / useful_lanes(g, &nodes, target->lanes, staged_axis),
                                          is_contraction(g) ? step : per_element);
-    const double split =
-        steps * step / (double)lanes + (double)(r.lanes + extent % r.lanes) * per_element;
+    const double split = steps * step / (double)lanes + (double)r.lanes * per_element +
+                         (extent % r.lanes ? 2 * step : 0);
     return 1.25 * split < as_it_is ? r.lanes : 0;
 }
 
@@ -156,6 +149,19 @@ static const Expr *neutral(const Reduction *r)
     return r->g.accumulators.items[0].init;
 }
 
+/* The row's last vector, less the lanes that the steps take too. */
+static const Expr *leftovers(const Reduction *r, Substitution s, Affine lane)
+{
+    Context *ctx = r->g.ctx;
+    const int64_t extent = r->g.axes.items[r->axis].extent;
+    if (extent % r->lanes == 0)
+        return neutral(r);
+    s.axes[r->axis] = affine_plus(lane, extent - r->lanes);
+    const Expr *is_taken =
+        expr_with_int(ctx, PRIM_LT, expr_index(s.to, lane), r->lanes - extent % r->lanes);
+    return expr_ternary(ctx, PRIM_SELECT, is_taken, neutral(r), substitute(&s, r->term));
+}
+
 static Generic partial_sums(const Reduction *r)
 {
     Generic parts = generic_shell(&r->g);
@@ -170,7 +176,7 @@ static Generic partial_sums(const Reduction *r)
             s.axes[a] = generic_add_axis(&parts, axis);
     }
     s.axes[r->axis] = affine_add_scaled(lane, s.axes[r->axis], r->lanes);
-    const Expr *part = generic_accumulator(&parts, neutral(r));
+    const Expr *part = generic_accumulator(&parts, leftovers(r, s, lane));
     generic_step(&parts, part, substitute(&s, r->g.accumulators.items[0].step));
     generic_store(&parts, generic_result(&parts, type_tensor_1d(parts.ctx, part->type, count)),
                   affine_add_scaled(lane, output, r->lanes), part);
@@ -182,23 +188,16 @@ static Generic partial_sums(const Reduction *r)
 
 static Generic combine_parts(const Reduction *r, Value *parts)
 {
-    Context *ctx = r->g.ctx;
-    const int64_t extent = r->g.axes.items[r->axis].extent;
-    const int64_t leftover = extent % r->lanes;
+    Generic finish = generic_unshared(&r->g);
+    const Expr *sum = r->g.accumulators.items[0].step->args[0];
+    finish.accumulators.items[0].step = sum;
     Generic whole = generic_shell(&r->g);
-    Substitution s = {.from = &r->g, .to = &whole};
+    Substitution s = {.from = &finish, .to = &whole};
     const Affine output = keep_parallel_axes(&s);
     const Affine lane = reduction_axis(&whole, "lane", r->lanes);
-    s.axes[r->axis] = affine_plus(lane, extent - leftover);
     substitute_body(&s);
-
-    Accumulator *accumulator = &whole.accumulators.items[0];
-    const Expr *term = expr_load(&whole, parts, affine_add_scaled(lane, output, r->lanes));
-    if (leftover)
-        term = expr_within(&whole, lane, leftover,
-                           expr_binary(ctx, r->combine, term, substitute(&s, r->term)), term);
-    accumulator->step =
-        expr_binary(ctx, r->combine, r->g.accumulators.items[0].step->args[0], term);
+    const Expr *part = expr_load(&whole, parts, affine_add_scaled(lane, output, r->lanes));
+    whole.accumulators.items[0].step = expr_binary(whole.ctx, r->combine, sum, part);
     return without_plan(&whole);
 }
 

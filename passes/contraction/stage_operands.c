@@ -106,23 +106,6 @@ static void set_accumulator(Fitting *f, const Expr *init, Range range)
     f->g.accumulators.items[0].init = init;
 }
 
-/* Gives the finished sum as an integer. The start joins it in f32 too, if that stays exact. */
-static const Expr *sum_in_floats(Fitting *f, const Expr *start, Range products)
-{
-    Context *ctx = f->g.ctx;
-    const bool starts_there =
-        expr_is_static(&f->g, start) &&
-        range_contains((Range){-F32_EXACT, F32_EXACT}, range_add(products, start->range));
-    set_accumulator(f,
-                    starts_there ? table_load(&f->b, &f->g, "bias",
-                                              expr_convert(ctx, start, ELEM_F32), ELEM_F32)
-                                 : expr_float(ctx, ELEM_F32, 0),
-                    products);
-    const Expr *total = expr_unary(ctx, PRIM_TRUNCATE, f->c.accumulator);
-    return starts_there ? total
-                        : expr_binary(ctx, PRIM_ADD, expr_assume(ctx, total, products), start);
-}
-
 /* The start joins sums in scalar registers more cheaply at the end, as a vector. Sums of nibbles
  * must first be scaled down. */
 static const Expr *sum_from_zero(Fitting *f, const Expr *start, Range products)
@@ -147,8 +130,6 @@ static const Expr *restart_sum(Fitting *f)
     Range whole = range_add(operand_filters(o)->range, o->start->range);
     whole = range_contains(elem_range(ELEM_I32), whole) ? whole : elem_range(ELEM_I32);
     const Expr *start = corrected_start(f);
-    if (elem_is_float(instruction->sum))
-        return expr_assume(f->g.ctx, sum_in_floats(f, start, products), whole);
     if (instruction->scalar_sums || instruction->nibble_run)
         return sum_from_zero(f, start, products);
     set_accumulator(f, start, whole);

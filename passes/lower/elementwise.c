@@ -139,12 +139,12 @@ const Expr *lower_rsqrt(Lowering *l, const Expr *const *x)
 
 const Expr *lower_function(Lowering *l, const Expr *const *x)
 {
-    return expand_function(l->ctx, rule_prim(l), x[0]);
+    return expand_function(l->ctx, l->options->target, rule_prim(l), x[0]);
 }
 
 const Expr *lower_sigmoid(Lowering *l, const Expr *const *x)
 {
-    return expand_sigmoid(l->ctx, x[0]);
+    return expand_sigmoid(l->ctx, l->options->target, x[0]);
 }
 
 static const Expr *table_entry(Lowering *l, int64_t first, const Expr *index)

@@ -18,15 +18,15 @@ typedef struct {
     int64_t count, size;
     int64_t inner; /* the elements from one entry of the line to the next */
     double sign;   /* of the exponent */
-} Stage;
+} Butterflies;
 
 /* Along the width, the longer of the two runs lies innermost, where it can fill vectors. */
-static bool has_frequencies_inside(const Stage *s)
+static bool has_frequencies_inside(const Butterflies *s)
 {
     return s->inner == 1 && s->size > s->count;
 }
 
-static Affine place(const Stage *s, Affine start, Affine frequency, Affine transform)
+static Affine place(const Butterflies *s, Affine start, Affine frequency, Affine transform)
 {
     if (has_frequencies_inside(s))
         return affine_add(start, affine_add_scaled(frequency, transform, s->size));
@@ -35,17 +35,17 @@ static Affine place(const Stage *s, Affine start, Affine frequency, Affine trans
 
 static Scalar cosine_entry(const void *stage, int64_t j)
 {
-    const Stage *s = stage;
+    const Butterflies *s = stage;
     return (Scalar){.f = 2 * j == s->size ? 0 : cos(M_PI * (double)j / (double)s->size)};
 }
 
 static Scalar sine_entry(const void *stage, int64_t j)
 {
-    const Stage *s = stage;
+    const Butterflies *s = stage;
     return (Scalar){.f = s->sign * sin(M_PI * (double)j / (double)s->size)};
 }
 
-static void twiddle(Lowering *l, const Stage *s, Affine frequency, const Expr **z)
+static void twiddle(Lowering *l, const Butterflies *s, Affine frequency, const Expr **z)
 {
     Context *ctx = l->ctx;
     const Elem type = z[0]->type;
@@ -63,7 +63,7 @@ static Signal emit_signal(Lowering *l)
     return (Signal){{&op->results[0], &op->results[1]}};
 }
 
-static Signal butterflies(Lowering *l, Signal in, const Stage *s, const Stage *next)
+static Signal butterflies(Lowering *l, Signal in, const Butterflies *s, const Butterflies *next)
 {
     Generic *g = &l->g;
     const Type *type = in.parts[0]->type;
@@ -97,14 +97,14 @@ static Signal butterflies(Lowering *l, Signal in, const Stage *s, const Stage *n
 static Signal transform(Lowering *l, Signal signal, int dimension)
 {
     const int64_t *dims = signal.parts[0]->type->dims;
-    Stage s = {.count = dims[dimension],
-               .size = 1,
-               .inner = dimension == 1 ? dims[2] : 1,
-               .sign = op_int(l->op, "inverse") ? 1 : -1};
+    Butterflies s = {.count = dims[dimension],
+                     .size = 1,
+                     .inner = dimension == 1 ? dims[2] : 1,
+                     .sign = op_int(l->op, "inverse") ? 1 : -1};
     if (s.count > MAX_POINTS)
         refuse_op(l, "it transforms more than the limit of %d points in a line", MAX_POINTS);
     while (s.count > 1) {
-        const Stage next = {s.count / 2, s.size * 2, s.inner, s.sign};
+        const Butterflies next = {s.count / 2, s.size * 2, s.inner, s.sign};
         signal = butterflies(l, signal, &s, &next);
         s = next;
     }

@@ -8,32 +8,64 @@
 #include "passes/lower/real_math.h"
 #include "runtime/tosa2c_float.h"
 
-/* x + k * sign * ln 2. The first part of ln 2 is short enough for its product to be exact. */
-static const Expr *add_ln2_times(Context *ctx, const Expr *x, const Expr *k, double sign)
+/* x + k ln 2. The larger part of ln 2 is short enough for its product to be exact. */
+static const Expr *add_ln2_times(Context *ctx, const Expr *x, const Expr *k)
 {
-    const double parts[] = {0x1.62ep-1, 0x1.0bfbe8p-15};
-    /* The part that comes second must not be lost in a large sum. */
-    const int first = sign > 0;
-    x = mac(ctx, x, k, real(ctx, sign * parts[first]));
-    return mac(ctx, x, k, real(ctx, sign * parts[!first]));
+    return mac(ctx, mac(ctx, x, k, real(ctx, 0x1.0bfbe8p-15)), k, real(ctx, 0x1.62ep-1));
 }
 
-/* 2^k * exp(r), where x = k ln 2 + r. At k = -127 the power is 0. Since k stops at 127, a larger x
- * makes r grow until the product overflows. */
-static const Expr *expand_exp(Context *ctx, const Expr *x)
+/* exp(x) as mantissa * power, where the power is one of two. */
+typedef struct {
+    const Expr *mantissa, *power;
+} Exponential;
+
+/* exp(sign * x) = 2^k * exp(r), where sign * x = k ln 2 + r. At k = -127 the power is 0. Since k
+ * stops at 127, a larger argument makes r grow until the product overflows. */
+static Exponential split_exp(Context *ctx, const Expr *x, double sign, const double *series,
+                             int count)
+{
+    /* Adding this rounds to an integer, and leaves the biased exponent in the low bits. */
+    const float anchor = 0x1.8p23F + EXPONENT_BIAS;
+    x = with_real(ctx, sign > 0 ? PRIM_AT_LEAST : PRIM_AT_MOST, x, -88 * sign);
+    const Expr *sum = mac(ctx, real(ctx, anchor), x, real(ctx, sign * M_LOG2E));
+    sum = with_real(ctx, PRIM_AT_MOST, sum, anchor + EXPONENT_BIAS);
+    const Expr *r = mac(ctx, x, with_real(ctx, PRIM_SUB, sum, anchor), real(ctx, -sign * M_LN2));
+    const Expr *bits = expr_with_int(ctx, PRIM_SHL, to_bits(ctx, sum), FRACTION_BITS);
+    return (Exponential){polynomial(ctx, r, series, count), from_bits(ctx, bits)};
+}
+
+/* exp(sign * x) = 2^floor(t) * 2^fraction(t), where t = sign * x / ln 2. */
+static const Expr *exp_by_scaling(Context *ctx, const Expr *x, double sign)
+{
+    static const double series[] = {
+        1, 0.693151295, 0.240164444, 0.0557999127, 0.00901702885, 0.00186713063};
+    const Expr *t = with_real(ctx, PRIM_MUL, x, sign * M_LOG2E);
+    const Expr *mantissa =
+        polynomial(ctx, expr_unary(ctx, PRIM_FRACTION, t), series, COUNT_OF(series));
+    return expr_binary(ctx, PRIM_TIMES_EXP2, mantissa, t);
+}
+
+static const Expr *expand_exp(Context *ctx, const Target *target, const Expr *x)
 {
     static const double series[] = {
         1, 1, 0.49999994, 0.166665211, 0.041668389, 0.00836873613, 0.0013814558};
-    /* Adding this rounds to an integer, and leaves the biased exponent in the low bits. */
-    const float anchor = 0x1.8p23F + EXPONENT_BIAS;
-    x = with_real(ctx, PRIM_AT_LEAST, x, -88);
-    const Expr *sum = mac(ctx, real(ctx, anchor), x, real(ctx, M_LOG2E));
-    const Expr *bits = to_bits(ctx, with_real(ctx, PRIM_AT_MOST, sum, anchor + EXPONENT_BIAS));
-    const Expr *k =
-        expr_convert(ctx, expr_with_int(ctx, PRIM_SUB, bits, tosa_to_bits_f32(anchor)), ELEM_F32);
-    const Expr *power = from_bits(ctx, expr_with_int(ctx, PRIM_SHL, bits, FRACTION_BITS));
-    const Expr *r = add_ln2_times(ctx, x, k, -1);
-    return expr_binary(ctx, PRIM_MUL, polynomial(ctx, r, series, COUNT_OF(series)), power);
+    if (target_has(target, SCALES_FLOATS))
+        return exp_by_scaling(ctx, x, 1);
+    const Exponential e = split_exp(ctx, x, 1, series, COUNT_OF(series));
+    return expr_binary(ctx, PRIM_MUL, e.mantissa, e.power);
+}
+
+/* 1 + exp(-x). Where this series has lost its accuracy, the sigmoid is subnormal. */
+static const Expr *sigmoid_divisor(Context *ctx, const Target *target, const Expr *x)
+{
+    static const double series[] = {
+        1, -0.999999702, 0.499991506, -0.166676372, 0.0418979637, -0.00829030853};
+    if (x->type != ELEM_F32)
+        return with_real(ctx, PRIM_ADD, expr_unary(ctx, PRIM_EXP, expr_unary(ctx, PRIM_NEG, x)), 1);
+    if (target_has(target, SCALES_FLOATS))
+        return with_real(ctx, PRIM_ADD, exp_by_scaling(ctx, x, -1), 1);
+    const Exponential e = split_exp(ctx, x, -1, series, COUNT_OF(series));
+    return mac(ctx, real(ctx, 1), e.mantissa, e.power);
 }
 
 /* The bits that a positive subnormal would have if exponents went on below 0. Its own bits count
@@ -78,7 +110,7 @@ static const Expr *expand_log(Context *ctx, const Expr *x)
     const Binade binade = binade_of(ctx, x);
     const Expr *f = binade.f;
     const Expr *value = mac(ctx, f, square(ctx, f), polynomial(ctx, f, series, COUNT_OF(series)));
-    value = or_log_of_extreme(ctx, add_ln2_times(ctx, value, binade.k, 1), x);
+    value = or_log_of_extreme(ctx, add_ln2_times(ctx, value, binade.k), x);
     return choose(ctx, with_real(ctx, PRIM_LT, x, 0), real(ctx, NAN), value);
 }
 
@@ -176,12 +208,12 @@ const Expr *expand_power_of_magnitude(Context *ctx, const Expr *x, const Expr *y
                               expr_binary(ctx, PRIM_SUB, n, half));
 }
 
-const Expr *expand_function(Context *ctx, Prim function, const Expr *x)
+const Expr *expand_function(Context *ctx, const Target *target, Prim function, const Expr *x)
 {
     if (x->type != ELEM_F32)
         return expr_unary(ctx, function, x);
     switch (function) {
-    case PRIM_EXP: return expand_exp(ctx, x);
+    case PRIM_EXP: return expand_exp(ctx, target, x);
     case PRIM_LOG: return expand_log(ctx, x);
     case PRIM_TANH: return expand_tanh(ctx, x);
     case PRIM_SIN: return expand_sine(ctx, x, 0);
@@ -190,9 +222,7 @@ const Expr *expand_function(Context *ctx, Prim function, const Expr *x)
     }
 }
 
-const Expr *expand_sigmoid(Context *ctx, const Expr *x)
+const Expr *expand_sigmoid(Context *ctx, const Target *target, const Expr *x)
 {
-    const Expr *exponential = expand_function(ctx, PRIM_EXP, expr_unary(ctx, PRIM_NEG, x));
-    return expr_binary(ctx, PRIM_DIV, expr_float(ctx, x->type, 1),
-                       with_real(ctx, PRIM_ADD, exponential, 1));
+    return expr_binary(ctx, PRIM_DIV, expr_float(ctx, x->type, 1), sigmoid_divisor(ctx, target, x));
 }

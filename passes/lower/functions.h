@@ -3,10 +3,11 @@
 #define TOSA2C_PASSES_LOWER_FUNCTIONS_H
 
 #include "loops/expr.h"
+#include "target/target.h"
 
 /* One of PRIM_EXP to PRIM_COS, of `x`. For an f64 it stays the call of libm. */
-const Expr *expand_function(Context *ctx, Prim function, const Expr *x);
-const Expr *expand_sigmoid(Context *ctx, const Expr *x);
+const Expr *expand_function(Context *ctx, const Target *target, Prim function, const Expr *x);
+const Expr *expand_sigmoid(Context *ctx, const Target *target, const Expr *x);
 
 /* x to the power y, for f32. The sign of x must be clear. It is NaN where 0 or infinity meets a y
  * of 0, and where either is NaN. */

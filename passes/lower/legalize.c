@@ -107,10 +107,18 @@ static const Rule *rule_for(const Op *op)
     return &lowering_rules[is_identity ? TOSA_IDENTITY : tosa_code(op)];
 }
 
+typedef struct {
+    const PassRun *run;
+    unsigned shares;
+    Op *op;
+} Walk;
+
 static void lower_op(Context *ctx, void *argument)
 {
-    Op *op = argument;
+    const Walk *walk = argument;
+    Op *op = walk->op;
     Lowering l = {.ctx = ctx,
+                  .options = walk->run->codegen,
                   .op = op,
                   .b = builder_before(ctx, op),
                   .type = op->result_count ? op_result(op)->type : NULL,
@@ -126,21 +134,17 @@ static void lower_op(Context *ctx, void *argument)
     erase_unused_constants(op);
 }
 
-typedef struct {
-    Context *ctx;
-    unsigned shares;
-} Walk;
-
 static void visit(Op *op, void *user)
 {
-    const Walk *walk = user;
+    Walk *walk = user;
+    walk->op = op;
     if (tosa_code(op) == TOSA_CONST_SHAPE && op_is_dead(op))
         op_erase(op);
     else if (rule_for(op)->share & walk->shares)
-        context_guard(walk->ctx, lower_op, op);
+        context_guard(walk->run->ctx, lower_op, walk);
 }
 
-void lower_ops(Context *ctx, Op *root, unsigned shares)
+void lower_ops(const PassRun *run, unsigned shares)
 {
-    op_walk(root, visit, &(Walk){ctx, shares});
+    op_walk(run->root, visit, &(Walk){run, .shares = shares});
 }

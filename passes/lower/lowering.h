@@ -6,6 +6,8 @@
 #define TOSA2C_PASSES_LOWER_LOWERING_H
 
 #include "loops/generic.h"
+#include "loops/options.h"
+#include "passes/pass.h"
 #include "tosa/ops.h"
 
 /* Which pass lowers an op. */
@@ -23,6 +25,7 @@ typedef enum {
 /* One op on its way down. */
 typedef struct {
     Context *ctx;
+    const CodegenOptions *options;
     Op *op;
     Builder b;        /* before the op */
     const Type *type; /* of its first result, or NULL */
@@ -44,8 +47,8 @@ typedef struct {
 
 extern const Rule lowering_rules[TOSA_COUNT];
 
-/* Lowers the ops below `root` that belong to `shares`, and reports each one that cannot be. */
-void lower_ops(Context *ctx, Op *root, unsigned shares);
+/* Lowers the ops that belong to `shares`, and reports each one that cannot be. */
+void lower_ops(const PassRun *run, unsigned shares);
 
 /* Reports "failed to legalize operation" with a reason, and gives the op up. */
 _Noreturn void refuse_op(const Lowering *l, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -10,37 +10,37 @@
 static void to_arith(const PassRun *run)
 {
     const bool with_scales = pass_flag(run, "include-apply-rescale");
-    lower_ops(run->ctx, run->root, SHARE_CONSTANTS | (with_scales ? SHARE_APPLY_SCALE : 0));
+    lower_ops(run, SHARE_CONSTANTS | (with_scales ? SHARE_APPLY_SCALE : 0));
 }
 
 static void to_scf(const PassRun *run)
 {
-    lower_ops(run->ctx, run->root, SHARE_CONTROL_FLOW);
+    lower_ops(run, SHARE_CONTROL_FLOW);
 }
 
 static void to_tensor(const PassRun *run)
 {
-    lower_ops(run->ctx, run->root, SHARE_DATA_MOVEMENT);
+    lower_ops(run, SHARE_DATA_MOVEMENT);
 }
 
 static void to_linalg_named(const PassRun *run)
 {
-    lower_ops(run->ctx, run->root, SHARE_NAMED);
+    lower_ops(run, SHARE_NAMED);
 }
 
 static void to_linalg(const PassRun *run)
 {
-    lower_ops(run->ctx, run->root, SHARE_GENERIC);
+    lower_ops(run, SHARE_GENERIC);
 }
 
 static void to_mlprogram(const PassRun *run)
 {
-    lower_ops(run->ctx, run->root, SHARE_VARIABLES);
+    lower_ops(run, SHARE_VARIABLES);
 }
 
 static void lower_effects(const PassRun *run)
 {
-    lower_ops(run->ctx, run->root, SHARE_VARIABLES | SHARE_CUSTOM);
+    lower_ops(run, SHARE_VARIABLES | SHARE_CUSTOM);
 }
 
 const Pass tosa_to_arith_pass = {

@@ -27,9 +27,9 @@ typedef struct {
     Elem weight_type;                    /* ELEM_NONE for a nearest neighbour */
 } Scale;
 
-static Scale scale_of(const Lowering *l, int64_t d, bool is_bilinear)
+static Scale scale_of(const Lowering *l, const Type *input, int64_t d, bool is_bilinear)
 {
-    const int64_t *in = op_operand_type(l->op, 0)->dims;
+    const int64_t *in = input->dims;
     const int64_t *out = l->type->dims;
     const int64_t numerator = dense_at(constant_shape(l, 1), 2 * d).i;
     const int64_t denominator = dense_at(constant_shape(l, 1), 2 * d + 1).i;
@@ -298,9 +298,9 @@ static bool is_worth_listing(const Scale *s)
            (s->output_stride < LONG_ROW && s->period <= MAX_PERIOD && s->output < 2 * s->period);
 }
 
-Sampling sampling_axes(Lowering *l, int d, bool is_bilinear)
+Sampling sampling_axes(Lowering *l, const Type *input, int d, bool is_bilinear)
 {
-    const Scale s = scale_of(l, d, is_bilinear);
+    const Scale s = scale_of(l, input, d, is_bilinear);
     const int64_t run = may_split(l, &s, d) ? affine_run(&s) : 0;
     const int64_t block = may_split(l, &s, d) ? block_size(&s) : 0;
     /* A loop over two lone elements, each with weights of its own, costs more than it saves. */

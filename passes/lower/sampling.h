@@ -15,6 +15,6 @@ typedef struct {
 } Sampling;
 
 /* Adds the axes of the result's height (d = 0) or width (d = 1). */
-Sampling sampling_axes(Lowering *l, int d, bool is_bilinear);
+Sampling sampling_axes(Lowering *l, const Type *input, int d, bool is_bilinear);
 
 #endif

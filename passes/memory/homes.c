@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "ir/builtin.h"
+#include "loops/analysis/access.h"
 #include "loops/analysis/overlap.h"
 #include "loops/buffer.h"
 #include "loops/group.h"
@@ -65,11 +66,11 @@ static bool is_made_in(const Value *tensor, const Block *block)
             is_straight_loop(tensor->op));
 }
 
-/* It may read an element of its destination only to store it again. */
+/* It may read an element of its destination only to compute or store that one again. */
 static bool can_work_in_place(const Op *op, int slot)
 {
     const Generic *g = generic_properties(op);
-    if (!(generic_loaded_inputs(g) >> slot & 1))
+    if (!(generic_loaded_inputs(g) >> slot & 1) || reads_only_what_it_stores(g, slot))
         return true;
     const Store *store = &g->stores.items[0];
     if (g->stores.count != 1 || g->accumulators.count || store->scatter || store->depth)

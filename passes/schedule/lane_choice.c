@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "loops/analysis/contraction.h"
+#include "loops/analysis/table.h"
 #include "passes/codegen/strided.h"
 #include "passes/codegen/vectorize.h"
 #include "support/integer.h"
@@ -26,11 +27,18 @@ TileBody body_of(const Generic *g, const CodegenOptions *options)
 int column_axis(const Generic *g, const Expr *load)
 {
     for (int a = g->axes.count - 1; a >= 0; a--)
-        if (load->affine->scale[a] == 1 &&
+        if (load->affine->scale[a] == load_width(load) &&
             (g->accumulators.count ? a == g->axes.count - 1 && g->axes.items[a].is_reduction
                                    : may_tile(g, a)))
             return a;
     return NO_AXIS;
+}
+
+static bool may_transpose_words(const Generic *g, const Expr *load, int axis, const Target *target)
+{
+    return load->depth && load->affine->scale[axis] > load->depth && !g->accumulators.count &&
+           !(generic_flags(g) & EXPR_HAS_WITHIN) && target_has(target, SHUFFLES_LANES) &&
+           !(load->arg_count && varies_along(load->args[0], axis));
 }
 
 static double load_cycles(const TileBody *body, const Expr *load, int axis)
@@ -43,6 +51,10 @@ static double load_cycles(const TileBody *body, const Expr *load, int axis)
         return op_cycles(target, 1);
     if (load->depth && body->instruction->n)
         return INFINITY;
+    if (load->depth && is_byte_lookup(load))
+        return lane_move_cycles(target, LOOK_UP_BYTES);
+    if (may_transpose_words(body->g, load, axis, target))
+        return shuffled_load_cycles(target, stride, extent_of(body->g, column_axis(body->g, load)));
     if (!is_gather && stride == max64(load->depth, 1))
         return op_cycles(target, 1);
     if (is_gather && is_byte_table(body->g->inputs.items[load->slot], load))
@@ -129,8 +141,10 @@ const Expr *transposed_load(const Generic *g, int lane_axis, const CodegenOption
     const ExprList nodes = lane_axis != NO_AXIS ? generic_nodes(g) : (ExprList){0};
     for (int i = 0; i < nodes.count; i++) {
         const Expr *load = nodes.items[i];
-        if (load->kind == EXPR_LOAD && !load->depth && !load_is_packed(g, load, options) &&
-            load->affine->scale[lane_axis] > MAX_SHORT_STRIDE && column_axis(g, load) != NO_AXIS)
+        if (load->kind == EXPR_LOAD && !(load->depth && g->accumulators.count) &&
+            !load_is_packed(g, load, options) &&
+            load->affine->scale[lane_axis] > MAX_SHORT_STRIDE * load_width(load) &&
+            column_axis(g, load) != NO_AXIS)
             return load;
     }
     return NULL;

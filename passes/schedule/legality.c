@@ -76,7 +76,8 @@ static int64_t lane_span(const Generic *g, const Schedule *schedule)
 /* A vector may be short only where its axis is. */
 static bool spans_a_vector(const Target *target, int64_t span, int64_t extent)
 {
-    return span == target->lanes || (target->part_registers && span == target->lanes / 2) ||
+    return span == target->lanes ||
+           (target_has(target, RUNS_IN_PARTS) && span == target->lanes / 2) ||
            (span == extent && extent < target->lanes);
 }
 

@@ -3,7 +3,6 @@
 #include "loops/analysis/access.h"
 #include "loops/analysis/contraction.h"
 #include "loops/analysis/window.h"
-#include "passes/codegen/by_parts.h"
 #include "passes/codegen/strided.h"
 #include "passes/schedule/lane_choice.h"
 #include "passes/schedule/sliding.h"
@@ -108,7 +107,9 @@ static double row_cycles(const TileBody *body, const Tile *tile)
                                             last_vector ? vectors % tile->vectors : tile->vectors);
         }
     }
-    return cycles / (double)rows;
+    /* Each kind of remainder is another copy of the tile, to build and to keep in the cache. */
+    const int kinds = (rows % tile->rows ? 2 : 1) * (vectors % tile->vectors ? 2 : 1);
+    return cycles / (double)rows * (1 + body->options->target->costs->tile_copy * (kinds - 1));
 }
 
 /* Unrolls a window's taps, or where a loop's own instructions count, as much of the reduction as
@@ -148,30 +149,20 @@ static int64_t held_registers(const TileBody *body, const Tile *tile)
     return held * max64(instruction->parts, 1);
 }
 
-static int64_t registers_for(const TileBody *body, const Tile *tile)
-{
-    const Target *target = body->options->target;
-    if (tile->lanes != target->lanes)
-        return SCALAR_REGISTERS;
-    const bool is_half_empty = extent_of(body->g, tile->lane_axis) <= target->lanes / 2;
-    return is_half_empty || will_sum_by_parts(body->g, tile->lane_axis, body->options)
-               ? max64(target->part_registers, target->registers)
-               : target->registers;
-}
-
-/* Peeled borders repeat a tile nine times, and the C compiler repeats it for each part. */
+/* Peeled borders repeat a tile nine times. */
 static int64_t most_unrolled_macs(const TileBody *body)
 {
     const Target *target = body->options->target;
     if (!target->costs->overlaps)
         return (int64_t)(target->costs->longest_trip / target->costs->op);
     const bool has_borders = generic_flags(body->g) & EXPR_HAS_WITHIN;
-    return MAX_UNROLLED_MACS / (has_borders ? 2 : 1) / (target->part_registers ? 2 : 1);
+    return MAX_UNROLLED_MACS / (has_borders ? 2 : 1);
 }
 
 static bool fits_registers(const TileBody *body, const Tile *tile)
 {
-    const int64_t registers = registers_for(body, tile);
+    const Target *target = body->options->target;
+    const int64_t registers = tile->lanes == target->lanes ? target->registers : SCALAR_REGISTERS;
     const bool is_double = tile->lanes > 1 && body->g->accumulators.items[0].init->type == ELEM_F64;
     const int64_t accumulators = round_up(tile->rows, body->instruction->m) * tile->vectors *
                                  body->g->accumulators.count * (is_double ? 2 : 1);
@@ -227,7 +218,9 @@ static bool tile_a_transposition(const TileBody *body, Tile *tile)
     if (!load)
         return false;
     const int axis = column_axis(g, load);
-    const int64_t columns = min64(extent_of(g, axis), tile->lanes);
+    const int64_t columns = min64(
+        extent_of(g, axis),
+        g->accumulators.count ? tile->lanes : columns_per_square(body->options->target, load));
     const int64_t repeated_nodes = g->accumulators.count ? body->step.count : body->finish.count;
     if (!target_has(body->options->target, SHUFFLES_LANES) || columns < MIN_SHARED_COLUMNS ||
         columns * repeated_nodes > MAX_FINISH_NODES)
@@ -245,6 +238,17 @@ static bool tile_a_transposition(const TileBody *body, Tile *tile)
         tile->rows = columns;
     }
     return true;
+}
+
+/* A tile of rows times columns does so much in a step that a loop around it is free. Unrolled, it
+ * tempts the C compiler to load one side ahead of the loop over the other, and to spill it. */
+static bool hides_its_loop(const TileBody *body, const Tile *tile)
+{
+    const Generic *g = body->g;
+    const Expr *step = g->accumulators.items[0].step;
+    return body->options->target->costs->overlaps && is_contraction(g) && body->steps > 2 &&
+           varies_along(step->args[1], tile->lane_axis) !=
+               varies_along(step->args[2], tile->lane_axis);
 }
 
 Tile choose_tile(const Generic *whole, const CodegenOptions *options)
@@ -272,6 +276,7 @@ Tile choose_tile(const Generic *whole, const CodegenOptions *options)
     }
     if (tile.lane_axis == NO_AXIS)
         tile.lane_axis = innermost;
-    tile.unrolls_reduction = body.steps <= MAX_UNROLLED_STEPS && options->optimize != OPTIMIZE_SIZE;
+    tile.unrolls_reduction = body.steps <= MAX_UNROLLED_STEPS &&
+                             options->optimize != OPTIMIZE_SIZE && !hides_its_loop(&body, &tile);
     return choose_reduction_tile(&body, tile);
 }

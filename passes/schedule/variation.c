@@ -20,9 +20,7 @@ static void vary_tile(const Generic *g, const Target *target, uint64_t *random, 
     /* The best tiles nearly fill the registers. */
     const int64_t extent = tile->row_axis == NO_AXIS ? 1 : g->axes.items[tile->row_axis].extent;
     const int64_t most =
-        max64(min64(min64(extent, MOST_ROWS),
-                    (max64(target->registers, target->part_registers) - 1) / tile->vectors),
-              1);
+        max64(min64(min64(extent, MOST_ROWS), (target->registers - 1) / tile->vectors), 1);
     tile->rows = most - random_below(random, (most + 1) / 2 + (most > 1));
     const int64_t macs =
         saturating_mul(generic_points(g, generic_reduction_axes(g)), tile->rows * tile->vectors);

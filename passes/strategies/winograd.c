@@ -18,7 +18,7 @@ static double estimate_size(const Generic *g, const Setting *setting, int size)
     WinogradLayer layer;
     if (!winograd_match(g, target, size, &layer))
         return INFINITY;
-    const double points = layer.form->span * layer.form->span;
+    const double points = winograd_area(layer.form, layer.form->span);
     const double tiles = (double)layer.tile_count;
     const int64_t ic = g->axes.items[layer.ic].extent;
     const int64_t oc = g->axes.items[layer.oc].extent;
@@ -84,20 +84,20 @@ static bool rewrite_either(Context *ctx, Op *op, const CodegenOptions *options)
 
 const Strategy winograd_strategy = {
     .name = "winograd",
-    .summary = "F(2,3) or F(4,3) for 3x3 convolutions, whichever is cheaper",
+    .summary = "F(2,3) or F(4,3) for windows of 3 or 3x3, whichever is cheaper",
     .rewrite = rewrite_either,
 };
 
 const Strategy winograd2_strategy = {
     .name = "winograd-2",
-    .summary = "F(2,3) for 3x3 convolutions",
+    .summary = "F(2,3) for windows of 3 or 3x3",
     .rewrite = rewrite_2,
     .estimate = estimate_2,
 };
 
 const Strategy winograd4_strategy = {
     .name = "winograd-4",
-    .summary = "F(4,3) for 3x3 convolutions",
+    .summary = "F(4,3) for windows of 3 or 3x3",
     .rewrite = rewrite_4,
     .estimate = estimate_4,
 };

@@ -1,11 +1,12 @@
-/* F(m, 3) for convolutions with 3x3 windows and unit strides, as three generics:
+/* F(m, 3) for convolutions with windows of 3 or 3x3 and unit strides, as three generics:
  *
  *     v[tile, point, ic] = the input tile, transformed
  *     p[tile, point, oc] = sum_ic v[tile, point, ic] * u[point, oc, ic]
  *     y[tile's outputs, oc] = finish(p, transformed back)
  *
  * u is made at compile time. A tile of m x m outputs then costs (m + 2)^2 products instead of
- * 9 m^2. In f32, TOSA allows this where local_bound is false. In integers it changes no bit.
+ * 9 m^2. In f32, TOSA allows this where local_bound is false. In integers it changes no bit. Under
+ * a dilation of d, a tile takes every d-th input and output, and d tiles lie interleaved.
  *
  * The transforms spread an infinity, or the rounding error of a huge value, over outputs whose
  * windows do not hold it. So f32 inputs are scaled up until any huge one is infinite, and the last
@@ -36,13 +37,12 @@ typedef struct {
     int64_t count;
 } Tiles;
 
-static int sliding_partner(const Generic *g, const Contraction *c, int tap)
+/* How many steps of the output axis take the input as far as one tap does; 0 if they do not slide
+ * together. */
+static int64_t dilation_of(const Generic *g, const Contraction *c, int output, int tap)
 {
-    for (int a = 0; a < g->axes.count; a++)
-        if (!g->axes.items[a].is_reduction && !(c->b->axes & AXIS_BIT(a)) &&
-            window_stride(g->ctx, c->a, a, tap) == 1)
-            return a;
-    return NO_AXIS;
+    const bool may_slide = !g->axes.items[output].is_reduction && !(c->b->axes & AXIS_BIT(output));
+    return may_slide ? window_stride(g->ctx, c->a, tap, output) : 0;
 }
 
 static int64_t extent_of(const WinogradLayer *layer, int axis)
@@ -52,33 +52,48 @@ static int64_t extent_of(const WinogradLayer *layer, int axis)
 
 static int64_t tiles_along(const WinogradLayer *layer, int d)
 {
-    return ceil_div(extent_of(layer, layer->outputs[d]), layer->form->size);
+    return ceil_div(extent_of(layer, layer->outputs[d]), layer->form->size * layer->dilations[d]) *
+           layer->dilations[d];
 }
 
 static int64_t point_count(const WinogradLayer *layer)
 {
-    return (int64_t)layer->form->span * layer->form->span;
+    return winograd_area(layer->form, layer->form->span);
 }
 
-static bool find_axes(WinogradLayer *layer)
+static int first_tap(const WinogradLayer *layer)
+{
+    return layer->ic - layer->form->sides;
+}
+
+static bool find_side(WinogradLayer *layer, int d)
+{
+    layer->taps[d] = layer->ic - 1 - d;
+    for (int a = 0; a < layer->g->axes.count && !layer->dilations[d]; a++) {
+        layer->outputs[d] = a;
+        layer->dilations[d] =
+            layer->batch & AXIS_BIT(a) ? dilation_of(layer->g, &layer->c, a, layer->taps[d]) : 0;
+    }
+    layer->batch &= ~AXIS_BIT(layer->outputs[d]);
+    return layer->dilations[d] && layer->dilations[d] < extent_of(layer, layer->outputs[d]) &&
+           extent_of(layer, layer->taps[d]) == WINOGRAD_TAPS;
+}
+
+static bool find_axes(WinogradLayer *layer, int size)
 {
     const Generic *g = layer->g;
     const Contraction *c = &layer->c;
     const AxisSet reductions = generic_reduction_axes(g);
-    if (__builtin_popcount(reductions) != 3 || c->a_varies_by_lane || c->lane_axis == NO_AXIS ||
-        c->b->axes != (reductions | AXIS_BIT(c->lane_axis)) || (reductions & ~c->a->axes))
+    const int sides = __builtin_popcount(reductions) - 1;
+    if (sides < 1 || sides > 2 || c->a_varies_by_lane || c->lane_axis == NO_AXIS ||
+        g->axes.count + sides > MAX_AXES || c->b->axes != (reductions | AXIS_BIT(c->lane_axis)) ||
+        (reductions & ~c->a->axes))
         return false;
+    layer->form = winograd_form(g->ctx, c->accumulator->type, size, sides);
     layer->oc = c->lane_axis;
-    layer->ic = __builtin_ctz(reductions) + 2;
+    layer->ic = __builtin_ctz(reductions) + sides;
     layer->batch = generic_all_axes(g) & ~c->b->axes;
-    for (int d = 0; d < 2; d++) {
-        layer->taps[d] = layer->ic - 2 + d;
-        layer->outputs[d] = sliding_partner(g, c, layer->taps[d]);
-        if (extent_of(layer, layer->taps[d]) != WINOGRAD_TAPS || layer->outputs[d] == NO_AXIS)
-            return false;
-        layer->batch &= ~AXIS_BIT(layer->outputs[d]);
-    }
-    return layer->outputs[0] != layer->outputs[1];
+    return find_side(layer, 0) && (sides == 1 || find_side(layer, 1));
 }
 
 static Range grown(Range range, int growth)
@@ -112,17 +127,17 @@ bool winograd_match(const Generic *g, const Target *target, int size, WinogradLa
     *layer = (WinogradLayer){.g = g};
     if (g->stores.count != 1 || g->stores.items[0].scatter || (generic_flags(g) & EXPR_HAS_CHECK) ||
         !match_contraction(g, target->lanes, &layer->c) || !layer->c.b_is_static ||
-        elem_bits(layer->c.accumulator->type) != 32 || !find_axes(layer))
+        elem_bits(layer->c.accumulator->type) != 32 || !find_axes(layer, size))
         return false;
-    layer->form = winograd_form(layer->c.accumulator->type, size);
-    layer->tile_count =
-        generic_points(g, layer->batch) * tiles_along(layer, 0) * tiles_along(layer, 1);
+    layer->tile_count = generic_points(g, layer->batch);
+    for (int d = 0; d < layer->form->sides; d++)
+        layer->tile_count = saturating_mul(layer->tile_count, tiles_along(layer, d));
     const int64_t channels[] = {extent_of(layer, layer->ic), extent_of(layer, layer->oc)};
     layer->pairs_inputs = layer->form->type == ELEM_I32 && has_pairs_of_i16(target) &&
                           channels[0] % 2 == 0 && channels[0] > target->lanes;
     const int64_t rows = max64(layer->tile_count, min64(channels[0], channels[1]));
-    return saturating_mul(rows * point_count(layer), max64(channels[0], channels[1])) <=
-               INT32_MAX / 2 &&
+    return saturating_mul(saturating_mul(rows, point_count(layer)),
+                          max64(channels[0], channels[1])) <= INT32_MAX / 2 &&
            stays_exact(layer);
 }
 
@@ -133,7 +148,8 @@ static Elem factor_storage(const WinogradLayer *layer)
 
 static Generic start_part(const WinogradLayer *layer, const char *name, Tiles *tiles)
 {
-    static const char *const tile_names[] = {"th", "tw"};
+    static const char *const tile_names[] = {"tw", "th"};
+    static const char *const phase_names[] = {"pw", "ph"};
     Generic part = generic_start(layer->g->ctx, name, layer->g->sources);
     part.layer = layer->g->layer;
     *tiles = (Tiles){.count = layer->tile_count};
@@ -144,12 +160,25 @@ static Generic start_part(const WinogradLayer *layer, const char *name, Tiles *t
                 affine_add_scaled(tiles->original[a], tiles->number, extent_of(layer, a));
         }
     }
-    for (int d = 0; d < 2; d++) {
-        const Affine tile = parallel_axis(&part, tile_names[d], tiles_along(layer, d));
-        tiles->original[layer->outputs[d]] = affine_times(tile, layer->form->size);
-        tiles->number = affine_add_scaled(tile, tiles->number, tiles_along(layer, d));
+    for (int d = layer->form->sides - 1; d >= 0; d--) {
+        const int64_t dilation = layer->dilations[d];
+        const Affine tile = parallel_axis(&part, tile_names[d], tiles_along(layer, d) / dilation);
+        const Affine phase = parallel_axis(&part, phase_names[d], dilation);
+        tiles->original[layer->outputs[d]] =
+            affine_add_scaled(phase, tile, layer->form->size * dilation);
+        tiles->number = affine_add_scaled(affine_add_scaled(phase, tile, dilation), tiles->number,
+                                          tiles_along(layer, d));
     }
     return part;
+}
+
+/* The convolution's axes at a tile's value of this row-major number, where a side has `length`. */
+static void place_in_tile(const WinogradLayer *layer, const Tiles *tiles, int number, int length,
+                          Affine *axes)
+{
+    memcpy(axes, tiles->original, sizeof tiles->original);
+    for (int d = 0; d < layer->form->sides; d++, number /= length)
+        axes[layer->outputs[d]].constant += number % length * layer->dilations[d];
 }
 
 static const Type *transformed_type(const WinogradLayer *layer, Elem elem, int channel_axis)
@@ -169,7 +198,7 @@ static Generic whole_tiles(const WinogradLayer *layer)
     Generic whole = generic_shell(layer->g);
     for (int a = 0; a < layer->g->axes.count; a++)
         generic_add_axis(&whole, layer->g->axes.items[a]);
-    for (int d = 0; d < 2; d++)
+    for (int d = 0; d < layer->form->sides; d++)
         whole.axes.items[layer->outputs[d]].extent = tiles_along(layer, d) * layer->form->size;
     return whole;
 }
@@ -183,10 +212,13 @@ static int64_t input_raise(const WinogradLayer *layer)
 static const Expr *input_at(const WinogradLayer *layer, Substitution *s)
 {
     const Expr *input = substitute(s, layer->c.a);
-    for (int d = 0; d < 2; d++)
-        input = expr_within(s->to, affine_add(s->axes[layer->outputs[d]], s->axes[layer->taps[d]]),
-                            extent_of(layer, layer->outputs[d]) + WINOGRAD_TAPS - 1, input,
-                            expr_int(s->to->ctx, input->type, 0));
+    for (int d = 0; d < layer->form->sides; d++)
+        input = expr_within(s->to,
+                            affine_add_scaled(s->axes[layer->outputs[d]], s->axes[layer->taps[d]],
+                                              layer->dilations[d]),
+                            extent_of(layer, layer->outputs[d]) +
+                                (WINOGRAD_TAPS - 1) * layer->dilations[d],
+                            input, expr_int(s->to->ctx, input->type, 0));
     return input;
 }
 
@@ -194,14 +226,14 @@ static const Expr *input_at(const WinogradLayer *layer, Substitution *s)
  * of it, and on with zeros to the end of the last tile. */
 static Staged padded_input(const Builder *b, const WinogradLayer *layer)
 {
-    static const char *const names[] = {"ih", "iw"};
+    static const char *const names[] = {"iw", "ih"};
     Generic whole = whole_tiles(layer);
     Substitution s = {.from = layer->g, .to = &whole};
     for (int a = 0; a < whole.axes.count; a++)
         s.axes[a] = affine_axis(a);
-    for (int d = 0; d < 2; d++) {
+    for (int d = 0; d < layer->form->sides; d++) {
         whole.axes.items[layer->outputs[d]].name = names[d];
-        whole.axes.items[layer->outputs[d]].extent += WINOGRAD_TAPS - 1;
+        whole.axes.items[layer->outputs[d]].extent += (WINOGRAD_TAPS - 1) * layer->dilations[d];
         s.axes[layer->taps[d]] = affine_constant(0);
     }
     const Expr *input = input_at(layer, &s);
@@ -244,15 +276,14 @@ static Value *transform_input(const Builder *b, const WinogradLayer *layer)
     Generic g = start_part(layer, "winograd_in", &tiles);
     const Affine ic = tiles.original[layer->ic] =
         affine_times(parallel_axis(&g, "ic", extent_of(layer, layer->ic) / together), together);
-    const Affine corner = affine_compose(&input.offset, tiles.original);
     WinogradTile tile;
-    for (int y = 0; y < layer->form->span; y++)
-        for (int x = 0; x < layer->form->span; x++)
-            tile[y][x] =
-                expr_load_like(&g, input.tensor,
-                               affine_plus(corner, y * input.offset.scale[layer->outputs[0]] +
-                                                       x * input.offset.scale[layer->outputs[1]]),
-                               NULL, &like);
+    const int span = layer->form->span;
+    for (int point = 0; point < point_count(layer); point++) {
+        Affine axes[MAX_AXES];
+        place_in_tile(layer, &tiles, point, span, axes);
+        tile[point / span][point % span] =
+            expr_load_like(&g, input.tensor, affine_compose(&input.offset, axes), NULL, &like);
+    }
     winograd_input(g.ctx, layer->form, tile);
     if (layer->pairs_inputs)
         settle_pairs(g.ctx, layer, tile);
@@ -288,11 +319,12 @@ static void transform_filter(const WinogradLayer *layer, const void *weights, in
 {
     const Elem type = layer->form->type;
     const int64_t channels = extent_of(layer, layer->ic);
+    const int count = winograd_area(layer->form, WINOGRAD_TAPS);
     for (int64_t ic = 0; ic < channels; ic++) {
         double taps[WINOGRAD_TAPS * WINOGRAD_TAPS];
         double points[WINOGRAD_MAX_SPAN * WINOGRAD_MAX_SPAN];
-        for (int i = 0; i < COUNT_OF(taps); i++) {
-            const Scalar tap = elem_load(type, weights, (oc * COUNT_OF(taps) + i) * channels + ic);
+        for (int i = 0; i < count; i++) {
+            const Scalar tap = elem_load(type, weights, (oc * count + i) * channels + ic);
             taps[i] = type == ELEM_F32 ? tap.f * factor : (double)tap.i;
         }
         winograd_filter(layer->form, taps, points);
@@ -319,7 +351,7 @@ static TransformedFilters transform_filters(const Builder *b, const WinogradLaye
             exponent = filter_exponent((const float *)weights + oc * length, length);
         if (exponent == INT_MAX)
             break;
-        scales[oc] = (float)ldexp(1 / (form->gain * form->gain), exponent - INPUT_EXPONENT);
+        scales[oc] = (float)ldexp(1 / winograd_gain(form), exponent - INPUT_EXPONENT);
         transform_filter(layer, weights, oc, ldexp(1, -exponent), transformed);
     }
     heap_free(b->ctx, weights);
@@ -383,7 +415,7 @@ static Generic finish_apart(const Builder *b, const WinogradLayer *layer, const 
     Value *sums = op_result(generic_emit(b, transform));
     Generic g = generic_shell(layer->g);
     Substitution s = {.from = layer->g, .to = &g};
-    for (int a = 0; a < layer->taps[0]; a++)
+    for (int a = 0; a < first_tap(layer); a++)
         s.axes[a] = generic_add_axis(&g, layer->g->axes.items[a]);
     finish(layer, &s, expr_load(&g, sums, affine_compose(offset, s.axes)));
     return g;
@@ -396,16 +428,13 @@ static void guard_with_direct_sums(const WinogradLayer *layer, Generic *g, const
     Context *ctx = g->ctx;
     const int size = layer->form->size;
     const Expr *scale = expr_load(g, scales, tiles->original[layer->oc]);
-    Affine axes[MAX_AXES];
-    memcpy(axes, tiles->original, sizeof axes);
-    for (int a = layer->taps[0]; a <= layer->ic; a++)
-        axes[a] = generic_add_axis(g, layer->g->axes.items[a]);
-    for (int output = 0; output < size * size; output++) {
+    Tiles with_taps = *tiles;
+    for (int a = first_tap(layer); a <= layer->ic; a++)
+        with_taps.original[a] = generic_add_axis(g, layer->g->axes.items[a]);
+    for (int output = 0; output < winograd_area(layer->form, size); output++) {
         const int at[] = {output / size, output % size};
         Substitution s = {.from = layer->g, .to = g};
-        memcpy(s.axes, axes, sizeof axes);
-        for (int d = 0; d < 2; d++)
-            s.axes[layer->outputs[d]].constant += at[d];
+        place_in_tile(layer, &with_taps, output, size, s.axes);
         const Expr *input = input_at(layer, &s);
         const Expr *sum = generic_accumulator(g, expr_float(ctx, ELEM_F32, 0));
         generic_step(g, sum, expr_ternary(ctx, PRIM_MAC, sum, input, substitute(&s, layer->c.b)));
@@ -431,21 +460,20 @@ static Generic transform_output(const Builder *b, const WinogradLayer *layer, Va
         guard_with_direct_sums(layer, &g, &tiles, scales, tile);
 
     const Generic whole = whole_tiles(layer);
-    const AxisSet parallel = AXIS_BIT(layer->taps[0]) - 1;
+    const AxisSet parallel = AXIS_BIT(first_tap(layer)) - 1;
     const Affine padded_offset = table_offset(&whole, parallel);
-    /* Tiles may overhang the result, and a rescale is too long to repeat for each output. */
+    /* Tiles may overhang the result, and a rescale or an exponential is too long to repeat for each
+     * output. */
     const bool finishes_apart =
         generic_points(&whole, parallel) > generic_points(layer->g, parallel) ||
-        (generic_flags(layer->g) & EXPR_HAS_SCALE);
+        (generic_flags(layer->g) & EXPR_HAS_SCALE) || has_long_finish(layer->g);
     if (finishes_apart)
         generic_result(&g,
                        type_tensor_1d(g.ctx, layer->form->type, generic_points(&whole, parallel)));
-    for (int output = 0; output < layer->form->size * layer->form->size; output++) {
+    for (int output = 0; output < winograd_area(layer->form, layer->form->size); output++) {
         const int at[] = {output / layer->form->size, output % layer->form->size};
         Substitution s = {.from = layer->g, .to = &g};
-        memcpy(s.axes, tiles.original, sizeof s.axes);
-        for (int d = 0; d < 2; d++)
-            s.axes[layer->outputs[d]].constant += at[d];
+        place_in_tile(layer, &tiles, output, layer->form->size, s.axes);
         if (finishes_apart)
             generic_store(&g, 0, affine_compose(&padded_offset, s.axes), tile[at[0]][at[1]]);
         else

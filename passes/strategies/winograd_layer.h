@@ -9,7 +9,8 @@ typedef struct {
     const Generic *g;
     const WinogradForm *form;
     Contraction c;
-    int outputs[2], taps[2]; /* axes: oh and ow, kh and kw */
+    int outputs[2], taps[2]; /* axes: ow and kw, then oh and kh if the form has two sides */
+    int64_t dilations[2];
     int ic, oc;
     AxisSet batch;
     int64_t tile_count;
@@ -18,7 +19,8 @@ typedef struct {
     Range sums;            /* of its products, as the direct form has them */
 } WinogradLayer;
 
-/* False unless the generic is a 3x3 convolution with unit strides that this size suits. */
+/* False unless the generic is a convolution with windows of 3 or 3x3 and unit strides that this
+ * size suits. */
 bool winograd_match(const Generic *g, const Target *target, int size, WinogradLayer *layer);
 
 /* False, with nothing changed, if a weight is not finite: the transform would spread it. */

@@ -14,9 +14,17 @@ static const WinogradForm forms[] = {
      .filter_growth = 144},
 };
 
-const WinogradForm *winograd_form(Elem type, int size)
+const WinogradForm *winograd_form(Context *ctx, Elem type, int size, int sides)
 {
-    return &forms[2 * (type == ELEM_I32) + (size == 4)];
+    WinogradForm *form =
+        COPY_ARRAY(ctx, WinogradForm, &forms[2 * (type == ELEM_I32) + (size == 4)], 1);
+    form->sides = sides;
+    return form;
+}
+
+double winograd_gain(const WinogradForm *form)
+{
+    return pow(form->gain, form->sides);
 }
 
 typedef void Transform(Context *ctx, const WinogradForm *form, const Expr **line);
@@ -106,9 +114,13 @@ static void output_4(Context *ctx, const WinogradForm *form, const Expr **line)
                          b * b * b);
 }
 
-static void along_both_sides(Context *ctx, const WinogradForm *form, Transform *transform,
-                             int rows_left, WinogradTile tile)
+static void along_each_side(Context *ctx, const WinogradForm *form, Transform *transform,
+                            int rows_left, WinogradTile tile)
 {
+    if (form->sides == 1) {
+        transform(ctx, form, tile[0]);
+        return;
+    }
     for (int x = 0; x < form->span; x++) {
         const Expr *column[WINOGRAD_MAX_SPAN] = {0};
         for (int y = 0; y < form->span; y++)
@@ -123,17 +135,17 @@ static void along_both_sides(Context *ctx, const WinogradForm *form, Transform *
 
 void winograd_input(Context *ctx, const WinogradForm *form, WinogradTile tile)
 {
-    along_both_sides(ctx, form, form->size == 2 ? input_2 : input_4, form->span, tile);
+    along_each_side(ctx, form, form->size == 2 ? input_2 : input_4, form->span, tile);
 }
 
 void winograd_output(Context *ctx, const WinogradForm *form, WinogradTile tile)
 {
-    along_both_sides(ctx, form, form->size == 2 ? output_2 : output_4, form->size, tile);
+    along_each_side(ctx, form, form->size == 2 ? output_2 : output_4, form->size, tile);
 }
 
 static uint32_t whole_gain(const WinogradForm *form)
 {
-    return (uint32_t)(form->gain * form->gain);
+    return (uint32_t)winograd_gain(form);
 }
 
 /* Modulo 2^32, by Newton's method: each step doubles the right bits, from 3. */
@@ -174,6 +186,10 @@ static void transform_taps(const WinogradForm *form, const double *taps, double 
 
 void winograd_filter(const WinogradForm *form, const double *filter, double *transformed)
 {
+    if (form->sides == 1) {
+        transform_taps(form, filter, transformed);
+        return;
+    }
     double columns[WINOGRAD_TAPS][WINOGRAD_MAX_SPAN];
     for (int x = 0; x < WINOGRAD_TAPS; x++)
         transform_taps(form, (double[]){filter[x], filter[x + 3], filter[x + 6]}, columns[x]);

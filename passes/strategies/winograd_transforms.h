@@ -1,4 +1,4 @@
-/* The three transforms of F(size x size, 3 x 3), for a size of 2 or 4. */
+/* The three transforms of F(size, 3) along one side or two, for a size of 2 or 4. */
 #ifndef TOSA2C_PASSES_STRATEGIES_WINOGRAD_TRANSFORMS_H
 #define TOSA2C_PASSES_STRATEGIES_WINOGRAD_TRANSFORMS_H
 
@@ -15,9 +15,19 @@ typedef struct {
     double gain, late_gain;
     /* How many times larger than their source a transformed input and filter may be. */
     int input_growth, filter_growth;
+    int sides; /* with one, a tile is a single row */
 } WinogradForm;
 
-const WinogradForm *winograd_form(Elem type, int size);
+const WinogradForm *winograd_form(Context *ctx, Elem type, int size, int sides);
+
+/* How many values a tile has with `length` along each side. */
+static inline int winograd_area(const WinogradForm *form, int length)
+{
+    return form->sides == 2 ? length * length : length;
+}
+
+/* Along all sides. */
+double winograd_gain(const WinogradForm *form);
 
 typedef const Expr *WinogradTile[WINOGRAD_MAX_SPAN][WINOGRAD_MAX_SPAN];
 
@@ -29,7 +39,7 @@ void winograd_output(Context *ctx, const WinogradForm *form, WinogradTile tile);
 const Expr *winograd_sum(Context *ctx, const WinogradForm *form, const Expr *output);
 Range winograd_exact_sums(const WinogradForm *form);
 
-/* From 9 row-major values to span^2. */
+/* From 3 row-major values a side to `span`. */
 void winograd_filter(const WinogradForm *form, const double *filter, double *transformed);
 
 #endif

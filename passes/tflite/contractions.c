@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "passes/frontend/contraction.h"
+#include "passes/frontend/dynamic_range.h"
 #include "passes/tflite/rules.h"
 #include "support/integer.h"
 #include "support/text.h"
@@ -63,6 +64,30 @@ static Contraction contraction_of(const Layer *l, Roles roles)
     return c;
 }
 
+/* The weights' scales if a dynamic-range layer is to run in integers, as LiteRT runs it; else NULL.
+ */
+static Value *dynamic_range_scales(const Layer *l)
+{
+    const Quant *quant = declared_operand(l, 1)->quant;
+    if (l->in[0]->type->elem != ELEM_F32 || !quant || declared_operand(l, 1)->elem != ELEM_I8 ||
+        !value_constant(l->in[1]) || !pays_to_quantize(l->in[1]) || !type_count(l->in[0]->type) ||
+        quant->zero_point ||
+        (quant->per_axis && (quant->axis != 0 || quant->count != l->in[1]->type->dims[0])))
+        return NULL;
+    if (!quant->per_axis)
+        return make_scalar(l->b, ELEM_F32, quant->scale);
+    for (int c = 0; c < quant->count; c++)
+        if (quant->zero_points[c])
+            return NULL;
+    Value *ones = make_splat(l->b, ELEM_I8, SHAPE(quant->count), 1);
+    return make_dequantize(l->b, ones, 0, quant->count, quant->scales, quant->zero_points);
+}
+
+static Contraction dynamic_contraction(const Layer *l)
+{
+    return (Contraction){l->in[0], l->in[1], .bias = real_operand(l, 2)};
+}
+
 /* A rescaling has the activation in it. */
 static Value *finish(const Layer *l, Value *result)
 {
@@ -96,9 +121,12 @@ static Sliding kernel_window(const Layer *l, const Contraction *c, const char *l
 
 Value *tfl_conv_2d(const Layer *l)
 {
-    const Contraction c = contraction_of(l, (Roles){0, 1, 2, .channel_axis = 0});
+    Value *scales = dynamic_range_scales(l);
+    const Contraction c =
+        scales ? dynamic_contraction(l) : contraction_of(l, (Roles){0, 1, 2, .channel_axis = 0});
     const Sliding window = kernel_window(l, &c, "hw", 4);
-    return finish(l, make_convolution(l->b, c, &window));
+    return finish(l, scales ? make_dynamic_convolution(l->b, c, scales, &window)
+                            : make_convolution(l->b, c, &window));
 }
 
 Value *tfl_conv_3d(const Layer *l)
@@ -140,8 +168,10 @@ Value *tfl_fully_connected(const Layer *l)
 {
     if (!layer_option_is(l, "weights_format", "DEFAULT"))
         layer_fail(l, "has shuffled weights; convert the model again without that option");
-    const Contraction c = contraction_of(l, (Roles){0, 1, 2, .channel_axis = 0});
-    Value *rows = finish(l, make_dense(l->b, c));
+    Value *scales = dynamic_range_scales(l);
+    const Contraction c =
+        scales ? dynamic_contraction(l) : contraction_of(l, (Roles){0, 1, 2, .channel_axis = 0});
+    Value *rows = finish(l, scales ? make_dynamic_dense(l->b, c, scales) : make_dense(l->b, c));
     const Type *declared = declared_result(l);
     Shape shape = shape_of(rows);
     if (layer_int(l, "keep_num_dims")) {

@@ -1,5 +1,7 @@
 """Rewrites that only speed depends on: each must fire, and change no bit."""
 
+import re
+
 import numpy as np
 import pytest
 from models import Network, tensor
@@ -30,13 +32,15 @@ def test_few_channels_share_a_vector(cli, tmp_path, channels, layer):
     assert f"j lanes {lanes // channels * channels}" in code
 
 
-@pytest.mark.parametrize("cflags", ["-O2", "-O2 -march=native", "-O1 -DTOSA2C_PLAIN_C"])
+@pytest.mark.parametrize(
+    "cflags", ["-O2", "-O2 -march=native", "-O1 -DTOSA2C_EMULATE", "-O1 -DTOSA2C_PLAIN_C"]
+)
 @pytest.mark.parametrize("strategy", ["direct", "winograd-4"])
-def test_long_portable_sums_run_part_by_part(cli, tmp_path, strategy, cflags):
+def test_portable_tiles_run_at_the_width_of_the_build(cli, tmp_path, strategy, cflags):
     net = Network((1, 5, 7, 19))
     net.save(tmp_path, net.conv(net.input, 48))
     code = kernels(cli, tmp_path, "generic", f"--strategy={strategy}", f"--cflags={cflags}")
-    assert ("tosa_pmac_f32" if strategy == "direct" else "tosa_pmac_i32") in code
+    assert "first_lane += TOSA_LANES" in code and "#define TOSA_LANES" not in code
 
 
 @pytest.mark.parametrize("target", ["generic", "native"])
@@ -86,7 +90,8 @@ def test_a_quantized_swish_is_one_lookup(cli, tmp_path, target):
     net = Network((1, 8, 8, 19))
     net.save(tmp_path, net.swish(net.conv(net.input, 19)))
     code = kernels(cli, tmp_path, target)
-    assert code.count("_lookup,") == 1
+    assert len(re.findall(r"_lookup\b", code)) == 1
+    assert ("tosa_vlookup_word" in code) == (target != "scalar")
 
 
 @pytest.mark.parametrize("zero_point", [-128, 127])
@@ -118,9 +123,8 @@ def test_each_phase_of_a_transposed_convolution_rescales_its_own_sums(cli, tmp_p
     assert "10x12x17xi32" not in code
 
 
-@pytest.mark.parametrize("target", ["generic", "native"])
 @pytest.mark.parametrize(("columns", "shuffle"), [(2, "evens"), (3, "thirds"), (21, "odds")])
-def test_lanes_that_lie_apart_are_shuffled_together(cli, tmp_path, target, columns, shuffle):
+def test_lanes_that_lie_apart_are_shuffled_together(cli, tmp_path, columns, shuffle):
     net = Network((37, columns))
     source = [(net.input[0], tensor((37, columns), "i8"))]
     result = (columns, 37)
@@ -128,7 +132,7 @@ def test_lanes_that_lie_apart_are_shuffled_together(cli, tmp_path, target, colum
     maxima = net.apply("reduce_max", source, "axis = 1 : i32", tensor((37, 1), "i8"))
     for value in ((turned, result), (maxima, (37, 1))):
         net.save(tmp_path, value)
-        code = kernels(cli, tmp_path, target, "--cflags=-O1 -fsanitize=address")
+        code = kernels(cli, tmp_path, "native", "--cflags=-O1 -fsanitize=address")
         assert f"tosa_v{shuffle}_i32" in code
         assert "gather" not in code
 

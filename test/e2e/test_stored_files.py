@@ -31,6 +31,7 @@ def run_pair(cli, stored, tmp_path):
         ("v2.grouped", "x86-64-avx-vnni", "compile"),
         ("v1.bufferized", "cortex-m4", "generate-loops,plan-memory,verify-plan,verify-accesses"),
         ("v1.kernels", "scalar", "verify-plan,verify-accesses"),
+        ("v1.generic", "generic", "verify-plan,verify-accesses"),
         ("v2.kernels", "scalar", "verify-plan,verify-accesses"),
     ],
 )

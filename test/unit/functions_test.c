@@ -65,7 +65,9 @@ static const Function functions[] = {
     {PRIM_COS, cos, sine_bound},
 };
 
-/* One function's nodes, arguments first, for a target that fuses a mac or for one that does not. */
+static const char *const targets[] = {"generic", "x86-64-avx2", "x86-64-avx512-vnni"};
+
+/* One function's nodes for one target, arguments first. */
 typedef struct {
     Context *ctx;
     const Function *function;
@@ -95,12 +97,13 @@ static Program program_of(Context *ctx, const Expr *value, bool fuses)
 static Program program_for(int number)
 {
     Context *ctx = context_create(NULL, NULL);
-    const Prim prim = functions[number / 2].prim;
+    const Function *function = &functions[number / COUNT_OF(targets)];
+    const Target *target = target_named(targets[number % COUNT_OF(targets)]);
     const Expr *x = argument(ctx, 0);
-    Program p =
-        program_of(ctx, prim == PRIM_COUNT ? expand_sigmoid(ctx, x) : expand_function(ctx, prim, x),
-                   number % 2);
-    p.function = &functions[number / 2];
+    const Expr *y = function->prim == PRIM_COUNT ? expand_sigmoid(ctx, target, x)
+                                                 : expand_function(ctx, target, function->prim, x);
+    Program p = program_of(ctx, y, target_has(target, FUSES_MAC));
+    p.function = function;
     return p;
 }
 
@@ -273,7 +276,7 @@ END_TEST
 
 int main(void)
 {
-    const int programs = 2 * COUNT_OF(functions);
+    const int programs = COUNT_OF(targets) * COUNT_OF(functions);
     TCase *tests = tcase_create("functions");
     tcase_add_loop_test(tests, meets_the_bound_at_every_magnitude, 0, programs);
     tcase_add_loop_test(tests, meets_the_bound_where_it_bends, 0, programs);

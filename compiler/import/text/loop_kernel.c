@@ -156,6 +156,11 @@ static void parse_parallel(KernelParser *k, Stmt *stmt)
     stmt->count = parse_size(p, 1);
 }
 
+static void parse_lanes(KernelParser *k, Stmt *stmt)
+{
+    stmt->count = parse_size(k->b.p, 1);
+}
+
 static void parse_if(KernelParser *k, Stmt *stmt)
 {
     add_value(k, stmt, parse_typed_expr(&k->b, ELEM_I32));
@@ -167,12 +172,18 @@ static const struct {
     StmtKind kind;
     bool has_body;
 } statements[] = {
-    {"let", parse_let, STMT_LET, false},       {"set", parse_set, STMT_SET, false},
-    {"store", parse_write, STMT_STORE, false}, {"copy", parse_write, STMT_COPY, false},
-    {"fill", parse_write, STMT_FILL, false},   {"call", parse_call, STMT_CALL, false},
-    {"for", parse_for, STMT_FOR, true},        {"parallel", parse_parallel, STMT_PARALLEL, true},
-    {"if", parse_if, STMT_BLOCK, true},        {"block", NULL, STMT_BLOCK, true},
-    {"parts", NULL, STMT_PARTS, true},
+    {"let", parse_let, STMT_LET, false},
+    {"set", parse_set, STMT_SET, false},
+    {"store", parse_write, STMT_STORE, false},
+    {"copy", parse_write, STMT_COPY, false},
+    {"fill", parse_write, STMT_FILL, false},
+    {"call", parse_call, STMT_CALL, false},
+    {"for", parse_for, STMT_FOR, true},
+    {"parallel", parse_parallel, STMT_PARALLEL, true},
+    {"if", parse_if, STMT_BLOCK, true},
+    {"block", NULL, STMT_BLOCK, true},
+    {"lanes", parse_lanes, STMT_PARTS, true},
+    {"parts", NULL, STMT_BLOCK, true}, /* of version 1, whose vectors were whole everywhere else */
 };
 
 static void parse_statement(KernelParser *k, StmtList *list)

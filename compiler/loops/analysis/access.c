@@ -55,6 +55,21 @@ const Store *generic_only_store(const Generic *g)
                : NULL;
 }
 
+bool reads_only_what_it_stores(const Generic *g, int slot)
+{
+    const Store *store = &g->stores.items[0];
+    if (g->stores.count != 1 || g->accumulators.count || store->scatter)
+        return false;
+    const ExprList nodes = generic_nodes(g);
+    for (int i = 0; i < nodes.count; i++) {
+        const Expr *load = nodes.items[i];
+        if (load->kind == EXPR_LOAD && load->slot == slot &&
+            (load->arg_count || load->affine != store->offset || load->depth != store->depth))
+            return false;
+    }
+    return !(generic_all_axes(g) & ~affine_axes(store->offset));
+}
+
 bool expr_is_static(const Generic *g, const Expr *expr)
 {
     for (int slot = 0; slot < g->inputs.count; slot++)

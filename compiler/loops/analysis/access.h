@@ -21,6 +21,9 @@ bool offset_is_injective(const Generic *g, const Affine *offset, AxisSet axes);
 /* The store of a generic that writes each element of its one fresh result once, or NULL. */
 const Store *generic_only_store(const Generic *g);
 
+/* Whether a generic without sums reads of an input only the element that it then stores, once. */
+bool reads_only_what_it_stores(const Generic *g, int slot);
+
 /* Whether an expression reads nothing but constants and indices. */
 bool expr_is_static(const Generic *g, const Expr *expr);
 

@@ -130,3 +130,9 @@ const Expr *table_load(const Builder *b, Generic *g, const char *role, const Exp
     Value *table = table_constant(b, role, storage, generic_points(g, expr->axes), data);
     return expr_load(g, table, table_offset(g, expr->axes));
 }
+
+bool is_byte_table(const Value *table, const Expr *load)
+{
+    return (load->storage == ELEM_I8 || load->storage == ELEM_U8) && load->arg_count &&
+           type_count(table->type) == BYTE_VALUES && affine_equal(load->affine, &(Affine){0});
+}

@@ -20,6 +20,9 @@ Value *table_constant(const Builder *b, const char *role, Elem storage, int64_t 
                       const void *data);
 const char *table_role(const Value *constant); /* NULL for the model's own constants */
 
+/* Whether a load with a computed offset reads a table with an entry for each value of a byte. */
+bool is_byte_table(const Value *table, const Expr *load);
+
 /* A load that stands for a static expression. */
 const Expr *table_load(const Builder *b, Generic *g, const char *role, const Expr *expr,
                        Elem storage);
