@@ -96,6 +96,7 @@ static void generate(Pipeline *p)
     add(p, "schedule-loops");
     add(p, "pack-weights");
     add(p, "bufferize");
+    add(p, "count-accesses");
     add(p, "generate-loops");
     add(p, "plan-memory");
     add(p, "verify-plan");

@@ -70,6 +70,7 @@ const Pass *const all_passes[] = {
     &schedule_pass,
     &pack_weights_pass,
     &bufferize_pass,
+    &count_accesses_pass,
     &generate_loops_pass,
     &plan_memory_pass,
     &verify_plan_pass,

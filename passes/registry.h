@@ -73,6 +73,7 @@ extern const Pass pack_bytes_pass;
 extern const Pass schedule_pass;
 extern const Pass pack_weights_pass;
 extern const Pass bufferize_pass;
+extern const Pass count_accesses_pass;
 extern const Pass generate_loops_pass;
 extern const Pass plan_memory_pass;
 extern const Pass verify_plan_pass;

@@ -1,6 +1,7 @@
 /* Compiling a model to files, and writing them. */
 #include "api/compile.h"
 #include "api/entry_points.h"
+#include "api/pools.h"
 #include "emit/folder.h"
 #include "support/input.h"
 
@@ -43,6 +44,8 @@ static const tosa2c_code *public_code(Context *ctx, const CompiledModel *compile
         .entries = public_entries(ctx, emitted.interface),
         .source_count = (size_t)sources.count,
         .sources = sources.items,
+        .pool_count = (size_t)compiled->options.pools.count,
+        .pools = public_pools(ctx, emitted.interface),
     };
     return COPY_ARRAY(ctx, tosa2c_code, &code, 1);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/pools.h"
 #include "loops/port_quant.h"
 #include "passes/entry/ports.h"
 #include "passes/entry/shapes.h"
@@ -55,6 +56,11 @@ static void check_size(Context *ctx, const char *value)
         diag_fatal(ctx, NO_LOC,
                    "option 'max-ram' takes a number of bytes such as 20000, 64K or 2M, not '%s'",
                    value);
+}
+
+static void check_pools(Context *ctx, const char *value)
+{
+    parse_pools(ctx, value);
 }
 
 static void check_not_blank(Context *ctx, const char *value)
@@ -186,6 +192,8 @@ static const Option table[] = {
      OPTION_WORD, .choices = optimize_names},
     {{"max-ram", "BYTES", "The most workspace and state, such as 64K; takes the fastest plan that fits", CODE},
      OPTION_WORD, .check = check_size},
+    {{"pool", "NAME=BYTES", "Cut the workspace over memories; repeat it for each, the fastest first", CODE},
+     OPTION_LIST, .check = check_pools},
     {{"strategy", "NAME", "How layers are lowered: auto (default), naive...", CODE},
      OPTION_WORD, .check = check_strategy},
     {{"schedule", "FILE", "Strategies and loops for single layers, as 'tune' writes them", CODE},

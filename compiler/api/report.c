@@ -2,6 +2,7 @@
 #include "api/report.h"
 
 #include "api/entry_points.h"
+#include "api/pools.h"
 #include "execute/code_size.h"
 #include "ir/builtin.h"
 #include "loops/buffer.h"
@@ -37,7 +38,7 @@ static void use_buffer(Survey *s, const Value *value)
     const int first = s->first;
     if (!buffer) {
         buffer = NEW(s->ctx, tosa2c_buffer);
-        *buffer = (tosa2c_buffer){offset, type_bytes(value->type), first, first};
+        *buffer = (tosa2c_buffer){offset, type_bytes(value->type), first, .last_layer = first};
         map_put(s->ctx, &s->buffers, value, buffer);
         VEC_PUSH(s->ctx, &s->placed, buffer);
     }
@@ -177,6 +178,17 @@ static tosa2c_layer describe_layer(Context *ctx, const LayerEntry *layer)
     };
 }
 
+/* So far their offsets have counted through all pools. */
+static void share_out_buffers(const Survey *s)
+{
+    for (int i = 0; i < s->placed.count; i++) {
+        tosa2c_buffer *buffer = s->placed.items[i];
+        const PoolOffset at = pool_offset(s->func, buffer->offset);
+        buffer->pool = at.pool;
+        buffer->offset = at.offset;
+    }
+}
+
 static Survey survey_model(Context *ctx, const CompiledModel *model)
 {
     const ScheduleFile *record = model->options.record;
@@ -188,6 +200,7 @@ static Survey survey_model(Context *ctx, const CompiledModel *model)
         s.layers[i + 1] = describe_layer(ctx, &record->layers.items[i]);
     survey(&s);
     count_live_bytes(&s, model->code.workspace_bytes);
+    share_out_buffers(&s);
     return s;
 }
 
@@ -259,6 +272,8 @@ static const tosa2c_report *report(const tosa2c_model *model, const tosa2c_optio
     made.entry = compiled.entry->name;
     made.entry_count = (size_t)compiled.code.interface->entries.count;
     made.entries = public_entries(ctx, compiled.code.interface);
+    made.pool_count = (size_t)codegen.pools.count;
+    made.pools = public_pools(ctx, compiled.code.interface);
     const BuildOptions build = build_options(ctx, options);
     count_code(ctx, &compiled, &build, s.layers, &made);
     describe_streaming(ctx, compiled.module, &made);

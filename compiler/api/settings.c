@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "api/pools.h"
 #include "execute/toolchain.h"
 #include "ir/builtin.h"
 #include "loops/schedule_file.h"
@@ -74,6 +75,7 @@ CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *
         .threads = thread_count(options, target, destination),
         .strategy = option_or(options, "strategy", "auto"),
         .max_ram = parse_byte_count(option_or(options, "max-ram", "0")),
+        .pools = parse_pools(model->context->ctx, option_value(options, "pool")),
         .io_in_workspace = option_is(options, "io", "workspace"),
         .weights_in_file = option_is(options, "weights", "file"),
         .quant = option_value(options, "quant"),

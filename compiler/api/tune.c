@@ -384,9 +384,10 @@ static const tosa2c_tuning *tune(const tosa2c_model *model, const tosa2c_options
         .budget = budget ? parse_duration(ctx, budget) : default_budget_seconds,
         .summary = {.speed_up = 1},
     };
-    if (search.codegen.optimize == OPTIMIZE_MEMORY || search.codegen.max_ram)
+    if (search.codegen.optimize == OPTIMIZE_MEMORY || search.codegen.max_ram ||
+        search.codegen.pools.count)
         diag_fatal(ctx, NO_LOC,
-                   "tuning seeks speed alone; leave out --optimize=memory and --max-ram");
+                   "tuning seeks speed alone; leave out --optimize=memory, --max-ram and --pool");
     if (linked_model(model, options) != model)
         diag_fatal(ctx, NO_LOC, "tune takes one entry point: one file, one --entry and one shape");
     require_not_input(ctx, path);

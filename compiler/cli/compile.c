@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/json.h"
+#include "cli/pools.h"
 
 enum { JSON_FORMAT_VERSION = 1 };
 
@@ -50,6 +51,7 @@ static void print_summary(const tosa2c_code *code, const char *directory)
            code->workspace_bytes, code->weight_bytes);
     if (code->state_bytes)
         printf(", state %" PRId64 " bytes", code->state_bytes);
+    print_pools(code->pool_count, code->pools);
     if (code->faster_target)
         printf("\nOn a machine like this one, --target=%s is faster.", code->faster_target);
     printf("\nBuild it%s with:\n  %s -O2%s%s",
@@ -101,14 +103,14 @@ static void print_summary_as_json(const tosa2c_code *code, const char *directory
     json_t *sources = or_die(json_array());
     for (size_t i = 0; i < code->source_count; i++)
         json_array_append_new(sources, text_to_json(code->sources[i]));
-    print_json(
-        json_pack("{s:i, s:s, s:s, s:s, s:I, s:I, s:I, s:b, s:b, s:o, s:o, s:o, s:o}", "version",
-                  JSON_FORMAT_VERSION, "prefix", code->prefix, "target", code->target, "cflags",
-                  code->cflags, "workspace_bytes", (json_int_t)code->workspace_bytes, "state_bytes",
-                  (json_int_t)code->state_bytes, "weight_bytes", (json_int_t)code->weight_bytes,
-                  "needs_libm", code->needs_libm, "has_parallel_loops", code->has_parallel_loops,
-                  "directory", text_to_json(directory), "files", files, "sources", sources,
-                  "entries", entries_to_json(code)));
+    print_json(json_pack(
+        "{s:i, s:s, s:s, s:s, s:I, s:I, s:I, s:b, s:b, s:o, s:o, s:o, s:o, s:o}", "version",
+        JSON_FORMAT_VERSION, "prefix", code->prefix, "target", code->target, "cflags", code->cflags,
+        "workspace_bytes", (json_int_t)code->workspace_bytes, "state_bytes",
+        (json_int_t)code->state_bytes, "weight_bytes", (json_int_t)code->weight_bytes, "needs_libm",
+        code->needs_libm, "has_parallel_loops", code->has_parallel_loops, "directory",
+        text_to_json(directory), "files", files, "sources", sources, "entries",
+        entries_to_json(code), "pools", pools_to_json(code->pool_count, code->pools)));
 }
 
 static void print_paths(const tosa2c_code *code, const char *directory)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/json.h"
+#include "cli/pools.h"
 
 enum { JSON_FORMAT_VERSION = 1 };
 
@@ -20,8 +21,9 @@ static void print_totals(const tosa2c_report *report, void (*print)(const char *
            report->workspace_bytes, report->state_bytes);
     if (report->static_bytes)
         printf(" + library data %" PRId64, report->static_bytes);
-    printf("; the stack, and inputs and outputs outside the workspace, are not counted\n");
-    printf("Flash: %" PRId64 " bytes ", report->flash_bytes);
+    printf("; the stack, and inputs and outputs outside the workspace, are not counted");
+    print_pools(report->pool_count, report->pools);
+    printf("\nFlash: %" PRId64 " bytes ", report->flash_bytes);
     if (report->compiler) {
         printf("= weights %" PRId64 " + code %" PRId64 ", linked alone by ", report->weight_bytes,
                report->code_bytes);
@@ -125,12 +127,14 @@ static void print_as_json(const char *model, const tosa2c_report *report)
     for (size_t i = 0; i < report->buffer_count; i++) {
         const tosa2c_buffer *buffer = report->buffers[i];
         json_array_append_new(
-            buffers, or_die(json_pack("{s:I, s:I, s:i, s:i}", "offset", (json_int_t)buffer->offset,
-                                      "bytes", (json_int_t)buffer->bytes, "first_layer",
-                                      buffer->first_layer, "last_layer", buffer->last_layer)));
+            buffers,
+            or_die(json_pack("{s:I, s:I, s:i, s:i, s:i}", "offset", (json_int_t)buffer->offset,
+                             "bytes", (json_int_t)buffer->bytes, "first_layer", buffer->first_layer,
+                             "last_layer", buffer->last_layer, "pool", buffer->pool)));
     }
     print_json(json_pack(
-        "{s:i, s:o, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:o, s:o, s:o, s:o}",
+        "{s:i, s:o, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:o, s:o, s:o, s:o, "
+        "s:o}",
         "version", JSON_FORMAT_VERSION, "model", text_to_json(model), "target", report->target,
         "macs", (json_int_t)report->macs, "ram_bytes", (json_int_t)report->ram_bytes, "flash_bytes",
         (json_int_t)report->flash_bytes, "workspace_bytes", (json_int_t)report->workspace_bytes,
@@ -138,7 +142,8 @@ static void print_as_json(const char *model, const tosa2c_report *report)
         (json_int_t)report->weight_bytes, "static_bytes", (json_int_t)report->static_bytes,
         "code_bytes", (json_int_t)report->code_bytes, "compiler", text_to_json(report->compiler),
         "layers", layers, "buffers", buffers, "streamed_layers", streaming_to_json(report), "entry",
-        text_to_json(report->entry), "entries", entries));
+        text_to_json(report->entry), "entries", entries, "pools",
+        pools_to_json(report->pool_count, report->pools)));
 }
 
 /* The drawing is in percent, so that its text keeps its size on any screen. */
@@ -147,7 +152,7 @@ static double percent(int64_t part, int64_t whole)
     return 100 * (double)part / (double)whole;
 }
 
-static void print_axes(const tosa2c_report *report)
+static void print_axes(const tosa2c_report *report, int64_t bytes)
 {
     enum { MOST_LABELS = 32, OFFSET_STEPS = 4 };
     const int64_t layers = (int64_t)report->layer_count;
@@ -156,28 +161,41 @@ static void print_axes(const tosa2c_report *report)
                percent(2 * layer + 1, 2 * layers), layer + 1);
     for (int step = 0; step <= OFFSET_STEPS; step++)
         printf("<text x=-6 y=%.0f%% dy=4 text-anchor=end>%" PRId64 "</text>\n",
-               percent(OFFSET_STEPS - step, OFFSET_STEPS),
-               report->workspace_bytes * step / OFFSET_STEPS);
+               percent(OFFSET_STEPS - step, OFFSET_STEPS), bytes * step / OFFSET_STEPS);
 }
 
-static void print_workspace(const tosa2c_report *report)
+static void draw_pool(const tosa2c_report *report, int pool, int64_t bytes)
 {
     enum { HUE_STEP = 137 };
     const int64_t layers = (int64_t)report->layer_count;
-    const int64_t bytes = report->workspace_bytes;
-    puts(
-        "<h2>The workspace over time</h2>\n<p>Each box is a buffer: across, the layers that need "
-        "it, and up, its bytes. Where boxes overlap, an output replaces its input.\n<figure><svg>");
+    puts("<figure><svg>");
     for (size_t i = 0; i < report->buffer_count; i++) {
         const tosa2c_buffer *b = report->buffers[i];
+        if (b->pool != pool)
+            continue;
         printf("<rect x=%.3f%% y=%.3f%% width=%.3f%% height=%.3f%% fill='hsl(%zu 55%% 60%% / .6)'>"
                "<title>%" PRId64 " bytes at %" PRId64 ", layers %d to %d</title></rect>\n",
                percent(b->first_layer - 1, layers), percent(bytes - b->offset - b->bytes, bytes),
                percent(b->last_layer - b->first_layer + 1, layers), percent(b->bytes, bytes),
                (i + 1) * HUE_STEP % 360, b->bytes, b->offset, b->first_layer, b->last_layer);
     }
-    print_axes(report);
+    print_axes(report, bytes);
     puts("</svg></figure>");
+}
+
+static void print_workspace(const tosa2c_report *report)
+{
+    puts("<h2>The workspace over time</h2>\n<p>Each box is a buffer: across, the layers that need "
+         "it, and up, its bytes. Where boxes overlap, an output replaces its input.");
+    if (!report->pool_count)
+        draw_pool(report, 0, report->workspace_bytes);
+    for (size_t i = 0; i < report->pool_count; i++) {
+        const tosa2c_pool *pool = report->pools[i];
+        printf("<h3>%s: %" PRId64 " of %" PRId64 " bytes</h3>\n", pool->name, pool->bytes,
+               pool->capacity);
+        if (pool->bytes)
+            draw_pool(report, (int)i, pool->bytes);
+    }
 }
 
 static void print_row(const tosa2c_report *report, const tosa2c_layer *layer)

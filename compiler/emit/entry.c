@@ -26,12 +26,32 @@ typedef struct {
     Text text;
     Map used; /* the ports below */
     VEC(const Port *) ports;
-    bool uses_workspace, uses_state, uses_weights, has_status, has_checks;
+    bool uses_pool[MAX_POOLS];
+    bool uses_state, uses_weights, has_status, has_checks;
     bool switches_floats;
     FloatState float_state; /* after what is printed so far */
 } Caller;
 
 static void print_ops(Caller *caller, const Block *block, int depth);
+
+static const char *in_workspace(Caller *caller, const char *type, int64_t offset)
+{
+    const Code *code = caller->code;
+    const PoolOffset at = pool_offset(code->func, offset);
+    caller->uses_pool[at.pool] = true;
+    if (!code->interface->options->pools.count)
+        return format_string(code->ctx, "BUFFER(%s, %" PRId64 ")", type, offset);
+    return format_string(code->ctx, "BUFFER(%s, %s, %" PRId64 ")", type,
+                         code->interface->pools.items[at.pool].pointer, at.offset);
+}
+
+static void print_unused_pools(Text *out, const Caller *caller)
+{
+    const Interface *interface = caller->code->interface;
+    for (int i = 0; i < interface->pools.count; i++)
+        if (!caller->uses_pool[i])
+            text_printf(out, "    (void)%s;\n", interface->pools.items[i].pointer);
+}
 
 static const char *reference(Caller *caller, const Value *buffer, const char *constant_name)
 {
@@ -42,10 +62,8 @@ static const char *reference(Caller *caller, const Value *buffer, const char *co
         caller->uses_weights |= code->interface->options->weights_in_file;
         return weights_reference(code->weights, value_constant(buffer), constant_name, true);
     }
-    if (workspace_offset(code->func, buffer, &offset)) {
-        caller->uses_workspace = true;
-        return format_string(code->ctx, "BUFFER(%s, %" PRId64 ")", type, offset);
-    }
+    if (workspace_offset(code->func, buffer, &offset))
+        return in_workspace(caller, type, offset);
     code->shares_floats |= elem_is_float(buffer->type->elem);
     if (buffer->op) {
         caller->uses_state = true;
@@ -254,13 +272,19 @@ static const Op *print_part(Caller *caller, const Op *op, int depth)
     switch_floats(&part, IN_CALLERS_STATE, 1);
     VEC(const char *) parameters = {0};
     VEC(const char *) arguments = {0};
-    const bool uses[] = {true, part.uses_weights, part.uses_state};
-    const char *const names[] = {"workspace", "weights", "state"};
+    for (int i = 0; i < code->interface->pools.count; i++) {
+        const char *pointer = code->interface->pools.items[i].pointer;
+        VEC_PUSH(ctx, &parameters, format_string(ctx, "void *%s", pointer));
+        VEC_PUSH(ctx, &arguments, pointer);
+        caller->uses_pool[i] = true;
+    }
+    const bool uses[] = {part.uses_weights, part.uses_state};
+    const char *const names[] = {"weights", "state"};
     for (int i = 0; i < COUNT_OF(uses); i++) {
         if (!uses[i])
             continue;
         VEC_PUSH(ctx, &parameters,
-                 format_string(ctx, "%svoid *%s", i == 1 ? "const " : "", names[i]));
+                 format_string(ctx, "%svoid *%s", i == 0 ? "const " : "", names[i]));
         VEC_PUSH(ctx, &arguments, names[i]);
     }
     if (part.has_checks) {
@@ -278,11 +302,12 @@ static const Op *print_part(Caller *caller, const Op *op, int depth)
         format_string(ctx, "%s_part_%d", code->interface->prefix, ++code->part_count);
     c_list(code->functions, format_string(ctx, "static TOSA_NOINLINE int %s", name),
            parameters.count, parameters.items);
-    text_puts(code->functions, part.uses_workspace ? "\n{\n" : "\n{\n    (void)workspace;\n");
+    text_puts(code->functions, "\n{\n");
+    print_unused_pools(code->functions, &part);
     print_body(code->functions, &part);
     text_putc(code->functions, '\n');
 
-    caller->uses_workspace = caller->has_status = true;
+    caller->has_status = true;
     caller->uses_weights |= part.uses_weights;
     caller->uses_state |= part.uses_state;
     c_indent(&caller->text, depth);
@@ -312,7 +337,7 @@ static void print_checks_of_arguments(Text *out, const Caller *run)
 {
     const Interface *interface = run->code->interface;
     const EntryPoint *entry = run->code->entry;
-    text_puts(out, run->uses_workspace ? "" : "    (void)workspace;\n");
+    print_unused_pools(out, run);
     text_puts(out, run->uses_state || !interface->state_bytes ? "" : "    (void)state;\n");
     for (int i = 0; i < entry->ports.count && !interface->options->io_in_workspace; i++)
         if (!map_get(&run->used, &entry->ports.items[i]))

@@ -29,8 +29,22 @@ static void print_port(Text *out, const EntryPoint *entry, int index)
     for (int d = 0; d < type->rank; d++)
         text_printf(out, "%s%" PRId64, d ? ", " : "", type->dims[d]);
     text_puts(out, type->rank ? "}\n" : "1}\n");
-    if (entry->interface->options->io_in_workspace)
-        define(out, port->macro, "OFFSET", op_ints(entry->funcs[0], "argument_offsets")[index]);
+    if (!entry->interface->options->io_in_workspace)
+        return;
+    if (entry->interface->options->pools.count)
+        define(out, port->macro, "POOL", port_offset(entry, index).pool);
+    define(out, port->macro, "OFFSET", port_offset(entry, index).offset);
+}
+
+static void print_pools(Text *out, const Interface *interface)
+{
+    if (!interface->options->pools.count)
+        return;
+    text_puts(out, "\n/* The pools that the workspace is cut into, from number 0. Each has its "
+                   "alignment. */\n");
+    for (int i = 0; i < interface->pools.count; i++)
+        text_printf(out, "#define %s_%s_BYTES %" PRId64 "\n", interface->macro_prefix,
+                    interface->pools.items[i].stem, interface->pools.items[i].bytes);
 }
 
 typedef struct {
@@ -137,6 +151,7 @@ void print_header(Text *out, const Interface *interface, int64_t weight_bytes)
     define(out, macro, "WEIGHTS_BYTES", weight_bytes);
     if (interface->options->weights_in_file)
         define(out, macro, "WEIGHTS_ALIGN", alignment);
+    print_pools(out, interface);
     for (int i = 0; i < interface->entries.count; i++)
         print_ports(out, &interface->entries.items[i]);
 

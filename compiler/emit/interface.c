@@ -6,7 +6,6 @@
 
 #include "emit/c_text.h"
 #include "ir/builtin.h"
-#include "loops/buffer.h"
 #include "loops/stage.h"
 #include "support/integer.h"
 
@@ -54,6 +53,49 @@ static const char *model_prefix(Context *ctx, const char *name)
     return clashes ? format_string(ctx, "model_%s", prefix) : prefix;
 }
 
+static void add_pools(Interface *interface)
+{
+    Context *ctx = interface->ctx;
+    const Pools *given = &interface->options->pools;
+    for (const Pool *pool = given->items; pool < given->items + given->count; pool++)
+        VEC_PUSH(ctx, &interface->pools,
+                 (PoolInterface){format_string(ctx, "pool_%s", pool->name),
+                                 .stem = c_upper_case(ctx, pool->name)});
+    if (!given->count)
+        VEC_PUSH(ctx, &interface->pools, (PoolInterface){"workspace", .stem = "WORKSPACE"});
+}
+
+static bool bytes_exceed_pools(const Interface *interface, const Op *func)
+{
+    const Pools *given = &interface->options->pools;
+    bool exceeds = false;
+    for (int pool = 0; pool < given->count; pool++)
+        exceeds |= pool_bytes(func, pool) > given->items[pool].bytes;
+    return exceeds;
+}
+
+static bool names_other_bytes(const Interface *interface, const char *stem)
+{
+    Context *ctx = interface->ctx;
+    const char *macro = format_string(ctx, "%s_%s", interface->macro_prefix, stem);
+    bool does = strstr(" WORKSPACE STATE WEIGHTS ", format_string(ctx, " %s ", stem)) ||
+                strstr(stem, "SELF_TEST_");
+    for (int e = 0; e < interface->entries.count; e++)
+        for (int i = 0; i < interface->entries.items[e].ports.count; i++)
+            does |= strcmp(macro, interface->entries.items[e].ports.items[i].macro) == 0;
+    return does;
+}
+
+static void check_pool_names(const Interface *interface)
+{
+    for (int i = 0; i < interface->options->pools.count; i++)
+        if (names_other_bytes(interface, interface->pools.items[i].stem))
+            diag_fatal(interface->ctx, NO_LOC,
+                       "the pool '%s' needs another name: %s_%s_BYTES means something else",
+                       interface->options->pools.items[i].name, interface->macro_prefix,
+                       interface->pools.items[i].stem);
+}
+
 static OpList planned_functions(const Interface *interface, const Op *module, int tier)
 {
     Context *ctx = interface->ctx;
@@ -68,6 +110,8 @@ static OpList planned_functions(const Interface *interface, const Op *module, in
         require_bufferized(ctx, op);
         if (interface->options->io_in_workspace != !!op_attr(op, "argument_offsets"))
             op_fatal(ctx, op, "was planned for another value of --io");
+        if (pool_count(op) != interface->pools.count || bytes_exceed_pools(interface, op))
+            op_fatal(ctx, op, "was planned for other pools than --pool gives");
         VEC_PUSH(ctx, &funcs, op);
     }
     if (!funcs.count)
@@ -100,8 +144,12 @@ static void add_tier(Interface *interface, const Op *module, int tier)
         if (i == interface->entries.count)
             VEC_PUSH(interface->ctx, &interface->entries, (EntryPoint){.interface = interface});
         interface->entries.items[i].funcs[tier] = funcs.items[i];
-        interface->workspace_bytes =
-            max64(interface->workspace_bytes, op_int(funcs.items[i], "workspace_bytes"));
+        for (int p = 0; p < interface->pools.count; p++) {
+            PoolInterface *pool = &interface->pools.items[p];
+            const int64_t growth = max64(pool_bytes(funcs.items[i], p) - pool->bytes, 0);
+            pool->bytes += growth;
+            interface->workspace_bytes += growth;
+        }
     }
     interface->state_bytes = max64(interface->state_bytes, op_int(module, "tosa2c.state_bytes"));
 }
@@ -112,13 +160,20 @@ const Interface *interface_of(Context *ctx, Op *const *modules, const CodegenOpt
     *interface = (Interface){ctx, COPY_ARRAY(ctx, CodegenOptions, options, 1),
                              .prefix = model_prefix(ctx, options->name)};
     interface->macro_prefix = c_upper_case(ctx, interface->prefix);
+    add_pools(interface);
     for (int tier = 0; tier < tier_count(options->target); tier++)
         add_tier(interface, modules[tier], tier);
     for (int i = 0; i < interface->entries.count; i++) {
         name_entry(interface, &interface->entries.items[i]);
         add_ports(&interface->entries.items[i]);
     }
+    check_pool_names(interface);
     return interface;
+}
+
+PoolOffset port_offset(const EntryPoint *entry, int port)
+{
+    return pool_offset(entry->funcs[0], op_ints(entry->funcs[0], "argument_offsets")[port]);
 }
 
 const char *port_declaration(Context *ctx, const Port *port)
@@ -130,7 +185,10 @@ const char *port_declaration(Context *ctx, const Port *port)
 void add_memories(Words *words, const Interface *interface, Form form)
 {
     Context *ctx = interface->ctx;
-    VEC_PUSH(ctx, words, form == AS_PARAMETERS ? "void *workspace" : "workspace");
+    for (int i = 0; i < interface->pools.count; i++)
+        VEC_PUSH(ctx, words,
+                 format_string(ctx, "%s%s", form == AS_PARAMETERS ? "void *" : "",
+                               interface->pools.items[i].pointer));
     if (interface->options->weights_in_file)
         VEC_PUSH(ctx, words, form == AS_PARAMETERS ? "const void *weights" : "weights");
     if (interface->state_bytes)
@@ -190,6 +248,9 @@ void print_banner(Text *out, const Interface *interface)
     c_comment_text(out, options->strategy ? options->strategy : "auto");
     if (options->max_ram)
         text_printf(out, " --max-ram=%" PRId64, options->max_ram);
+    for (int i = 0; i < options->pools.count; i++)
+        text_printf(out, " --pool=%s=%" PRId64, options->pools.items[i].name,
+                    options->pools.items[i].bytes);
     text_printf(out, "\n * Workspace: %" PRId64 " bytes. State: %" PRId64 " bytes. */\n",
                 interface->workspace_bytes, interface->state_bytes);
 }

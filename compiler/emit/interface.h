@@ -3,6 +3,7 @@
 #define TOSA2C_EMIT_INTERFACE_H
 
 #include "ir/op.h"
+#include "loops/buffer.h"
 #include "loops/options.h"
 #include "support/text.h"
 
@@ -14,6 +15,13 @@ typedef struct {
     const Type *type;
     bool is_input;
 } Port;
+
+/* A workspace that is not cut is its own only pool. */
+typedef struct {
+    const char *pointer; /* "pool_dtcm", or "workspace" */
+    const char *stem;    /* "DTCM", or "WORKSPACE", as in KWS_DTCM_BYTES */
+    int64_t bytes;
+} PoolInterface;
 
 typedef struct Interface Interface;
 
@@ -30,6 +38,7 @@ struct Interface {
     const CodegenOptions *options;
     const char *prefix, *macro_prefix;
     int64_t workspace_bytes, state_bytes; /* that serve every entry point at every tier */
+    VEC(PoolInterface) pools;
     VEC(EntryPoint) entries;
 };
 
@@ -37,6 +46,9 @@ struct Interface {
 const Interface *interface_of(Context *ctx, Op *const *modules, const CodegenOptions *options);
 
 const char *port_declaration(Context *ctx, const Port *port);
+
+/* With --io=workspace. */
+PoolOffset port_offset(const EntryPoint *entry, int port);
 
 typedef VEC(const char *) Words;
 typedef enum { AS_PARAMETERS, AS_ARGUMENTS } Form;

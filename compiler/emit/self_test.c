@@ -15,31 +15,52 @@ static void print_signature(Text *out, const EntryPoint *entry)
            words.count, words.items);
 }
 
-/* The offset of each port, then the size of all. Ports that are pointers follow the workspace. */
-static const int64_t *lay_out_ports(const EntryPoint *entry)
+typedef struct {
+    PoolOffset *ports;
+    int64_t pool_bytes[MAX_POOLS];
+} TestLayout;
+
+static int roomiest_pool(const Pools *pools, const int64_t *used)
 {
-    int64_t *offsets = NEW_ARRAY(entry->interface->ctx, int64_t, entry->ports.count + 1);
-    int64_t end = entry->interface->workspace_bytes;
+    int best = 0;
+    for (int i = 1; i < pools->count; i++)
+        if (pools->items[i].bytes - used[i] > pools->items[best].bytes - used[best])
+            best = i;
+    return best;
+}
+
+/* Ports that are pointers follow the buffers. */
+static TestLayout lay_out_ports(const EntryPoint *entry)
+{
+    const Interface *interface = entry->interface;
+    TestLayout layout = {.ports = NEW_ARRAY(interface->ctx, PoolOffset, entry->ports.count)};
+    for (int i = 0; i < interface->pools.count; i++)
+        layout.pool_bytes[i] = interface->pools.items[i].bytes;
     for (int i = 0; i < entry->ports.count; i++) {
-        if (entry->interface->options->io_in_workspace) {
-            offsets[i] = op_ints(entry->funcs[0], "argument_offsets")[i];
-        } else {
-            offsets[i] = round_up(end, buffer_alignment(entry->interface->options->target));
-            end = offsets[i] + type_bytes(entry->ports.items[i].type);
+        if (interface->options->io_in_workspace) {
+            layout.ports[i] = port_offset(entry, i);
+            continue;
         }
+        const int pool = roomiest_pool(&interface->options->pools, layout.pool_bytes);
+        const int64_t offset =
+            round_up(layout.pool_bytes[pool], buffer_alignment(interface->options->target));
+        layout.ports[i] = (PoolOffset){pool, offset};
+        layout.pool_bytes[pool] = offset + type_bytes(entry->ports.items[i].type);
     }
-    offsets[entry->ports.count] = end;
-    return offsets;
+    return layout;
 }
 
 void print_self_test_declaration(Text *out, const EntryPoint *entry)
 {
+    const Interface *interface = entry->interface;
+    const TestLayout layout = lay_out_ports(entry);
     text_printf(out,
                 "\n/* Runs a known input in a workspace of this size. Gives 0, the number of the "
-                "first layer whose\n * result is wrong, or TOSA2C_ERROR_ bits negated.%s */\n"
-                "#define %s_SELF_TEST_WORKSPACE_BYTES %" PRId64 "\n",
-                entry->interface->state_bytes ? " Resets the state, before and after." : "",
-                entry->macro_prefix, lay_out_ports(entry)[entry->ports.count]);
+                "first layer whose\n * result is wrong, or TOSA2C_ERROR_ bits negated.%s */\n",
+                interface->state_bytes ? " Resets the state, before and after." : "");
+    for (int i = 0; i < interface->pools.count; i++)
+        text_printf(out, "#define %s_SELF_TEST_%s_BYTES %" PRId64 "\n", entry->macro_prefix,
+                    interface->pools.items[i].stem, layout.pool_bytes[i]);
     print_signature(out, entry);
     text_puts(out, ";\n");
 }
@@ -59,13 +80,14 @@ static void print_known_input(Text *out, const EntryPoint *entry, int index)
 
 static void print_known_ports(Text *out, const EntryPoint *entry)
 {
-    const int64_t *offsets = lay_out_ports(entry);
+    const PoolOffset *at = lay_out_ports(entry).ports;
     for (int i = 0; i < entry->ports.count; i++) {
         const Port *port = &entry->ports.items[i];
         const char *type = c_storage_type(port->type->elem);
         if (port->is_input || !entry->interface->options->io_in_workspace)
-            text_printf(out, "    %s *%s = (%s *)(void *)((char *)workspace + %" PRId64 ");\n",
-                        type, port->name, type, offsets[i]);
+            text_printf(out, "    %s *%s = (%s *)(void *)((char *)%s + %" PRId64 ");\n", type,
+                        port->name, type, entry->interface->pools.items[at[i].pool].pointer,
+                        at[i].offset);
         if (port->is_input)
             print_known_input(out, entry, i);
     }

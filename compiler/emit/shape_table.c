@@ -59,6 +59,11 @@ static int greatest_rank(const Table *table, int port)
     return (int)rank;
 }
 
+static bool names_pools(const EntryPoint *entry)
+{
+    return entry->interface->options->io_in_workspace && entry->interface->options->pools.count;
+}
+
 static void declare(Text *out, const Table *table)
 {
     const EntryPoint *first = table->rows.items[0];
@@ -68,6 +73,8 @@ static void declare(Text *out, const Table *table)
     for (int i = 0; i < first->ports.count; i++) {
         const char *place = first->ports.items[i].place;
         text_printf(out, "    int32_t %s_shape[%d];\n", place, greatest_rank(table, i));
+        if (names_pools(first))
+            text_printf(out, "    int %s_pool;\n", place);
         if (first->interface->options->io_in_workspace)
             text_printf(out, "    size_t %s_offset;\n", place);
     }
@@ -89,6 +96,8 @@ static void define(Text *out, const Table *table)
         text_puts(out, "    {");
         for (int i = 0; i < entry->ports.count; i++) {
             text_printf(out, "%s_SHAPE, ", entry->ports.items[i].macro);
+            if (names_pools(entry))
+                text_printf(out, "%s_POOL, ", entry->ports.items[i].macro);
             if (entry->interface->options->io_in_workspace)
                 text_printf(out, "%s_OFFSET, ", entry->ports.items[i].macro);
         }

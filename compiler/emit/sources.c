@@ -86,7 +86,11 @@ static void print_preamble(Text *out, const Interface *interface, const Weights 
                 TOSA2C_RUNTIME_VERSION);
     print_default_hook(out, interface, "BEFORE_LAYER", "layer");
     print_default_hook(out, interface, "AFTER_LAYER", "layer, output, bytes");
-    if (interface->workspace_bytes)
+    if (interface->workspace_bytes && interface->options->pools.count)
+        text_puts(
+            out,
+            "#define BUFFER(type, pool, offset) ((type *)(void *)((char *)(pool) + (offset)))\n");
+    else if (interface->workspace_bytes)
         text_puts(
             out, "#define BUFFER(type, offset) ((type *)(void *)((char *)workspace + (offset)))\n");
     if (interface->state_bytes)

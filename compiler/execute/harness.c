@@ -5,27 +5,36 @@
 #include "emit/c_text.h"
 
 /* Each table ends with a zero, since C has no empty arrays. */
-static void write_tables(Text *out, const CompiledModel *model, const char *macro)
+static void write_tables(Text *out, const CompiledModel *model)
 {
+    const Interface *interface = model->code.interface;
     const Type *signature = model->signature;
     text_puts(out, "static const size_t harness_bytes[] = {");
     for (int i = 0; i < signature->input_count; i++)
         text_printf(out, "%" PRId64 ", ", type_bytes(signature->inputs[i]));
     for (int i = 0; i < signature->result_count; i++)
         text_printf(out, "%" PRId64 ", ", type_bytes(signature->results[i]));
-    text_puts(out, "0};\nstatic const size_t harness_offsets[HARNESS_TENSORS + 1] = {");
-    for (int i = 0; model->options.io_in_workspace && i < signature->input_count; i++)
-        text_printf(out, "%s_IN%d_OFFSET, ", macro, i);
-    for (int i = 0; model->options.io_in_workspace && i < signature->result_count; i++)
-        text_printf(out, "%s_OUT%d_OFFSET, ", macro, i);
-    text_puts(out, "0};\n\n");
+    text_puts(out, "0};\nstatic const size_t harness_pool_bytes[] = {");
+    for (int i = 0; i < interface->pools.count; i++)
+        text_printf(out, "%s_%s_BYTES, ", interface->macro_prefix, interface->pools.items[i].stem);
+    text_puts(out, "0};\nstatic const struct { int pool; size_t offset; } "
+                   "harness_places[HARNESS_TENSORS + 1] = {");
+    for (int i = 0; model->options.io_in_workspace && i < model->entry->ports.count; i++) {
+        const char *port = model->entry->ports.items[i].macro;
+        text_printf(out, "{%s, %s_OFFSET}, ",
+                    model->options.pools.count ? format_string(out->ctx, "%s_POOL", port) : "0",
+                    port);
+    }
+    text_puts(out, "{0, 0}};\n\n");
 }
 
 static void write_call(Text *out, const CompiledModel *model, const char *state)
 {
     const int count = model->signature->input_count + model->signature->result_count;
-    text_printf(out, "    return %s_run(workspace%s%s", model->entry->prefix,
-                model->options.weights_in_file ? ", weights" : "", state);
+    text_printf(out, "    return %s_run(", model->entry->prefix);
+    for (int i = 0; i < model->code.interface->pools.count; i++)
+        text_printf(out, "%spools[%d]", i ? ", " : "", i);
+    text_printf(out, "%s%s", model->options.weights_in_file ? ", weights" : "", state);
     for (int i = 0; !model->options.io_in_workspace && i < count; i++)
         text_printf(out, ", tensors[%d]", i);
     text_puts(out, ");\n");
@@ -39,7 +48,7 @@ static void write_functions(Text *out, const CompiledModel *model)
         text_printf(out, "    %s_reset(state);\n}\n\n", model->code.prefix);
     else
         text_puts(out, "    (void)state;\n}\n\n");
-    text_puts(out, "static int harness_call(void *workspace, const void *weights, void *state,\n"
+    text_puts(out, "static int harness_call(void *const *pools, const void *weights, void *state,\n"
                    "                        void *const *tensors)\n{\n"
                    "    (void)weights, (void)state, (void)tensors;\n");
     write_call(out, model, has_state ? ", state" : "");
@@ -56,7 +65,7 @@ EmittedFile harness_header(Context *ctx, const CompiledModel *model, int calls, 
         &out, "enum { HARNESS_INPUTS = %d, HARNESS_TENSORS = %d, HARNESS_IO_IN_WORKSPACE = %d };\n",
         signature->input_count, signature->input_count + signature->result_count,
         model->options.io_in_workspace);
-    text_printf(&out, "static const size_t harness_workspace_bytes = %s_WORKSPACE_BYTES;\n", macro);
+    text_printf(&out, "enum { HARNESS_POOLS = %d };\n", model->code.interface->pools.count);
     text_printf(&out, "static const size_t harness_alignment = %s_WORKSPACE_ALIGN;\n", macro);
     text_printf(&out, "static const size_t harness_state_bytes = %" PRId64 ";\n",
                 model->code.state_bytes);
@@ -67,7 +76,7 @@ EmittedFile harness_header(Context *ctx, const CompiledModel *model, int calls, 
         text_printf(&out, "#define HARNESS_CHECK_WEIGHTS %s_check_weights\n", model->code.prefix);
     if (model->options.dump_layers)
         text_puts(&out, "#define HARNESS_DUMPS_LAYERS\n");
-    write_tables(&out, model, model->entry->macro_prefix);
+    write_tables(&out, model);
     write_functions(&out, model);
     return (EmittedFile){"harness-model.h", out.bytes, .length = out.length};
 }

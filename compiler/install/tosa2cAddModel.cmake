@@ -1,12 +1,12 @@
-# tosa2c_add_model(NAME MODEL... [TARGET target] [SCHEDULE file] [OPENMP] [OPTIONS flag...])
+# tosa2c_add_model(NAME MODEL... [TARGET target] [SCHEDULE file] [POOLS name=bytes...] [OPENMP] [OPTIONS flag...])
 #
 # Makes the static library NAME from the C that `tosa2c compile MODEL...` writes, and puts its header on the
 # include path of whatever links it. OPTIONS go to `tosa2c compile`. OPENMP builds with threads.
 function(tosa2c_add_model name model)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "OPENMP" "TARGET;SCHEDULE" "OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "OPENMP" "TARGET;SCHEDULE" "POOLS;OPTIONS")
   if(arg_KEYWORDS_MISSING_VALUES)
     message(FATAL_ERROR
-      "tosa2c_add_model: expected NAME MODEL... [TARGET target] [SCHEDULE file] [OPENMP] [OPTIONS flag...]")
+      "tosa2c_add_model: expected NAME MODEL... [TARGET target] [SCHEDULE file] [POOLS name=bytes...] [OPENMP] [OPTIONS flag...]")
   endif()
   set(models "")
   set(model_bytes 0)
@@ -23,6 +23,9 @@ function(tosa2c_add_model name model)
   if(arg_TARGET)
     list(APPEND options "--target=${arg_TARGET}")
   endif()
+  foreach(pool IN LISTS arg_POOLS)
+    list(APPEND options "--pool=${pool}")
+  endforeach()
   set(schedule "")
   if(arg_SCHEDULE)
     get_filename_component(schedule "${arg_SCHEDULE}" ABSOLUTE)

@@ -26,6 +26,25 @@ bool workspace_offset(const Op *func, const Value *buffer, int64_t *offset)
     return true;
 }
 
+int pool_count(const Op *func)
+{
+    return op_attr(func, "pool_bytes") ? (int)op_attr(func, "pool_bytes")->count : 1;
+}
+
+int64_t pool_bytes(const Op *func, int pool)
+{
+    return op_attr(func, "pool_bytes") ? op_ints(func, "pool_bytes")[pool]
+                                       : op_int(func, "workspace_bytes");
+}
+
+PoolOffset pool_offset(const Op *func, int64_t offset)
+{
+    int pool = 0;
+    for (; pool + 1 < pool_count(func) && offset >= pool_bytes(func, pool); pool++)
+        offset -= pool_bytes(func, pool);
+    return (PoolOffset){pool, offset};
+}
+
 static bool is_count(const Attr *attr, int64_t most)
 {
     return attr->kind == ATTR_SCALAR && !elem_is_float(attr->type->elem) && attr->scalar.i >= 0 &&
@@ -41,6 +60,20 @@ static bool has_buffer_signature(const Op *func)
         has &= type->inputs[i]->kind == TYPE_BUFFER && type->inputs[i]->elem != ELEM_NONE &&
                type_is_static(type->inputs[i]);
     return has;
+}
+
+static bool has_sound_pools(const Op *func)
+{
+    const Attr *pools = op_attr(func, "pool_bytes");
+    if (!pools)
+        return true;
+    bool has = pools->kind == ATTR_INTS && pools->count > 0;
+    int64_t total = 0;
+    for (int i = 0; has && i < pools->count; i++) {
+        has = pools->ints[i] >= 0;
+        total = saturating_add(total, pools->ints[i]);
+    }
+    return has && total == op_int(func, "workspace_bytes");
 }
 
 static bool has_sound_plan(const Op *func)
@@ -77,7 +110,7 @@ void require_bufferized(Context *ctx, const Op *func)
     if (!has_buffer_signature(func))
         op_fatal(ctx, func,
                  "must take only buffers and have an 'input_count', as bufferize leaves it");
-    if (!has_sound_plan(func))
+    if (!has_sound_plan(func) || !has_sound_pools(func))
         op_fatal(ctx, func, "has sizes or offsets that plan-memory did not write");
     op_walk((Op *)func, require_stored_operands, ctx);
 }

@@ -6,7 +6,19 @@
 
 typedef enum { OPTIMIZE_SPEED, OPTIMIZE_MEMORY, OPTIMIZE_SIZE } Optimize;
 
-enum { DEFAULT_THREADS = 8 };
+enum { DEFAULT_THREADS = 8, MAX_POOLS = 8 };
+
+/* One of the memories that the workspace is cut into. */
+typedef struct {
+    const char *name; /* an identifier in lower case */
+    int64_t bytes;
+} Pool;
+
+/* The fastest first. With none, the workspace is one block of any size. */
+typedef struct {
+    int count;
+    Pool items[MAX_POOLS];
+} Pools;
 
 typedef struct CodegenOptions {
     const char *name; /* as given; the C printer makes an identifier of it */
@@ -20,6 +32,8 @@ typedef struct CodegenOptions {
     const struct ScheduleFile *schedule; /* choices for single layers; or NULL */
     struct ScheduleFile *record;         /* receives every choice that is made; or NULL */
     int64_t max_ram; /* for the workspace and the state together; 0 for no limit */
+    Pools pools;
+    bool may_exceed_limits; /* those two: the plan is one of several that are tried */
     /* With OPTIMIZE_MEMORY: the peak that is low enough, and whether to group all that stays below
      * it. */
     int64_t ram_goal;

@@ -214,6 +214,13 @@ typedef struct tosa2c_entry {
     const tosa2c_port *const *inputs, *const *outputs;
 } tosa2c_entry;
 
+/* One of the memories of the option "pool". */
+typedef struct tosa2c_pool {
+    const char *name;
+    int64_t bytes;    /* that the model needs of it */
+    int64_t capacity; /* that the option gave */
+} tosa2c_pool;
+
 typedef struct tosa2c_code {
     const char *prefix; /* of every external name, as in kws_run(); also the stem of the files */
     const char *target;
@@ -229,6 +236,8 @@ typedef struct tosa2c_code {
     const tosa2c_entry *const *entries;
     size_t source_count;
     const char *const *sources; /* the files that the context has read, such as external data */
+    size_t pool_count; /* 0 without that option; else their bytes add up to the workspace's */
+    const tosa2c_pool *const *pools;
 } tosa2c_code;
 
 TOSA2C_API tosa2c_status tosa2c_compile(const tosa2c_model *model, const tosa2c_options *options,
@@ -268,6 +277,7 @@ typedef struct tosa2c_layer {
 typedef struct tosa2c_buffer {
     int64_t offset, bytes;
     int first_layer, last_layer;
+    int pool; /* from 0; the offset counts from its start */
 } tosa2c_buffer;
 
 /* With the option `stream`: an op of the model that works along time. */
@@ -297,6 +307,8 @@ typedef struct tosa2c_report {
     const char *entry; /* whose MACs, layers and buffers these are; the sizes are those of all */
     size_t entry_count;
     const tosa2c_entry *const *entries;
+    size_t pool_count;
+    const tosa2c_pool *const *pools;
 } tosa2c_report;
 
 /* Describes what tosa2c_compile() makes with the same options. To count the code, it builds and

@@ -1,8 +1,9 @@
-/* Packs blocks that live for a time into as few bytes as it can. */
+/* Packs blocks that live for a time into as few bytes as it can, the busiest into the fastest
+ * pools. */
 #ifndef TOSA2C_PASSES_MEMORY_PLACEMENT_H
 #define TOSA2C_PASSES_MEMORY_PLACEMENT_H
 
-#include "support/context.h"
+#include "loops/options.h"
 
 typedef struct Lifetime {
     int64_t bytes;
@@ -10,10 +11,22 @@ typedef struct Lifetime {
     /* It may share bytes with this one if it starts at least `distance` before it. */
     const struct Lifetime *over;
     int64_t distance;
-    int64_t offset; /* the answer */
+    int64_t accesses;
+    /* The answer: */
+    int pool;
+    int64_t offset;
 } Lifetime;
 
-/* Gives the bytes that all of them take. */
-int64_t place_lifetimes(Context *ctx, Lifetime *lifetimes, int count, int64_t alignment);
+/* What fits no pool goes into the last, which is then filled past its capacity. */
+typedef struct {
+    int64_t alignment;
+    int pool_count;
+    int64_t capacity[MAX_POOLS];
+    int64_t used[MAX_POOLS];
+} Space;
+
+/* `count` is not 0. Both take only bytes above those that are used, and add them. */
+void place_lifetimes(Context *ctx, Lifetime *lifetimes, int count, Space *space);
+void place_for_good(Lifetime *block, Space *space); /* nothing will share its bytes */
 
 #endif

@@ -7,6 +7,7 @@
 #include "loops/buffer.h"
 #include "loops/options.h"
 #include "passes/memory/placement.h"
+#include "passes/memory/ram_search.h"
 #include "passes/registry.h"
 #include "support/integer.h"
 #include "support/text.h"
@@ -18,12 +19,26 @@ typedef struct {
     int time;
 } Liveness;
 
+/* As count-accesses left them, if it ran. */
+static int64_t accesses_of(const Value *buffer)
+{
+    if (buffer->op)
+        return op_int(buffer->op, "accesses");
+    const Attr *list = op_attr(buffer->block->parent, "argument_accesses");
+    return list && list->kind == ATTR_INTS && buffer->index < list->count
+               ? list->ints[buffer->index]
+               : 0;
+}
+
 static void track(Liveness *live, Value *buffer, int first)
 {
     buffer->number = live->buffers.count;
     VEC_PUSH(live->ctx, &live->buffers, buffer);
     VEC_PUSH(live->ctx, &live->lifetimes,
-             (Lifetime){.bytes = type_bytes(buffer->type), .first = first, .last = -1});
+             (Lifetime){.bytes = type_bytes(buffer->type),
+                        .first = first,
+                        .last = -1,
+                        .accesses = accesses_of(buffer)});
 }
 
 /* An op's `number` is the time at which it ends; the ops inside it come before. */
@@ -91,7 +106,7 @@ static bool is_alive(const Lifetime *lifetime, int time)
 static int64_t shared_bytes(const Lifetime *output, int time)
 {
     const Lifetime *input = output->over;
-    if (!input || !is_alive(input, time))
+    if (!input || !is_alive(input, time) || input->pool != output->pool)
         return 0;
     const int64_t end = min64(output->offset + output->bytes, input->offset + input->bytes);
     return max64(end - max64(output->offset, input->offset), 0);
@@ -135,22 +150,10 @@ static void set_size(Context *ctx, Op *op, const char *name, int64_t bytes)
     op_set_attr(ctx, op, name, attr_int(ctx, ELEM_I64, bytes));
 }
 
-/* Puts the arguments one after another, and gives their end. */
-static int64_t pin_arguments(const Block *body, int64_t alignment, int64_t *offsets)
-{
-    int64_t end = 0;
-    for (int i = 0; i < body->arguments.count; i++) {
-        offsets[i] = end;
-        end = round_up(end + type_bytes(body->arguments.items[i]->type), alignment);
-    }
-    return end;
-}
-
-static void plan_workspace(Context *ctx, Op *func, const CodegenOptions *options)
+static Liveness find_lifetimes(Context *ctx, Op *func, const CodegenOptions *options)
 {
     Liveness live = {.ctx = ctx};
     const Block *body = &func->regions[0];
-    require_bufferized(ctx, func);
     op_walk(func, number_op, &live);
     for (int i = 0; i < body->arguments.count; i++) {
         const bool is_input = i < op_int(func, "input_count");
@@ -158,41 +161,101 @@ static void plan_workspace(Context *ctx, Op *func, const CodegenOptions *options
         if (type_bytes(body->arguments.items[i]->type) > options->target->largest_buffer)
             op_fatal(ctx, func, "has an input or output past this target's limit of %lld bytes",
                      (long long)options->target->largest_buffer);
-        if (!options->io_in_workspace || options->pins_ports)
+        if (!options->io_in_workspace)
             continue;
         track(&live, body->arguments.items[i], is_input ? 0 : live.time);
         VEC_LAST(&live.lifetimes).last = is_input ? 0 : live.time;
     }
     op_walk(func, note_uses, &live);
     op_walk(func, note_overlaps, &live);
+    return live;
+}
 
-    const int64_t alignment = buffer_alignment(options->target);
-    int64_t *argument_offsets = NEW_ARRAY(ctx, int64_t, body->arguments.count);
-    const int64_t start =
-        options->pins_ports ? pin_arguments(body, alignment, argument_offsets) : 0;
-    const int64_t bytes = saturating_add(
-        start, place_lifetimes(ctx, live.lifetimes.items, live.lifetimes.count, alignment));
+static Space empty_space(const CodegenOptions *options)
+{
+    Space space = {buffer_alignment(options->target), (int)max64(options->pools.count, 1),
+                   .capacity = {INT64_MAX}};
+    for (int pool = 0; pool < options->pools.count; pool++)
+        space.capacity[pool] = options->pools.items[pool].bytes;
+    return space;
+}
+
+/* The arguments come first among the lifetimes. */
+static void pin_arguments(Liveness *live, int count, Space *space)
+{
+    for (int i = 0; i < live->lifetimes.count; i++) {
+        Lifetime *lifetime = &live->lifetimes.items[i];
+        if (i < count)
+            place_for_good(lifetime, space);
+        if (i < count || (lifetime->over && lifetime->over < live->lifetimes.items + count))
+            lifetime->over = NULL;
+    }
+}
+
+static void write_plan(const Liveness *live, Op *func, const Space *space,
+                       const CodegenOptions *options)
+{
+    Context *ctx = live->ctx;
+    const int argument_count = func->regions[0].arguments.count;
+    int64_t starts[MAX_POOLS + 1] = {0};
+    for (int pool = 0; pool < space->pool_count; pool++)
+        starts[pool + 1] = saturating_add(starts[pool], space->used[pool]);
+    const int64_t bytes = starts[space->pool_count];
     if (bytes > options->target->largest_buffer)
         op_fatal(ctx, func, "needs a workspace of %lld bytes; the limit on this target is %lld",
                  (long long)bytes, (long long)options->target->largest_buffer);
-    const int64_t ram = bytes + op_int(op_parent(func), "tosa2c.state_bytes");
-    if (options->max_ram && ram > options->max_ram) {
-        op_error(ctx, func, "does not fit --max-ram=%lld: the smallest plan found takes %lld bytes",
-                 (long long)options->max_ram, (long long)ram);
-        explain_peak(&live);
-        context_escape(ctx);
-    }
     set_size(ctx, func, "workspace_bytes", bytes);
-    for (int i = 0; i < live.buffers.count; i++) {
-        const Value *buffer = live.buffers.items[i];
+    if (options->pools.count)
+        op_set_attr(ctx, func, "pool_bytes",
+                    attr_ints(ctx, ELEM_I64, space->pool_count, space->used));
+    int64_t *argument_offsets = NEW_ARRAY(ctx, int64_t, argument_count);
+    for (int i = 0; i < live->buffers.count; i++) {
+        const Value *buffer = live->buffers.items[i];
+        const Lifetime *lifetime = &live->lifetimes.items[i];
+        const int64_t offset = starts[lifetime->pool] + lifetime->offset;
         if (buffer->op)
-            set_size(ctx, buffer->op, "offset", start + live.lifetimes.items[i].offset);
+            set_size(ctx, buffer->op, "offset", offset);
         else
-            argument_offsets[buffer->index] = live.lifetimes.items[i].offset;
+            argument_offsets[buffer->index] = offset;
     }
     if (options->io_in_workspace)
         op_set_attr(ctx, func, "argument_offsets",
-                    attr_ints(ctx, ELEM_I64, body->arguments.count, argument_offsets));
+                    attr_ints(ctx, ELEM_I64, argument_count, argument_offsets));
+}
+
+static void require_within_limits(const Liveness *live, const Op *func,
+                                  const CodegenOptions *options)
+{
+    Context *ctx = live->ctx;
+    if (bytes_past_max_ram(func, options))
+        op_error(ctx, func, "does not fit --max-ram=%lld: the smallest plan found takes %lld bytes",
+                 (long long)options->max_ram,
+                 (long long)(options->max_ram + bytes_past_max_ram(func, options)));
+    else if (bytes_past_pools(func, options)) {
+        const int last = options->pools.count - 1;
+        op_error(ctx, func,
+                 "does not fit the pools: the best plan found needs %lld bytes in '%s', which has "
+                 "%lld",
+                 (long long)pool_bytes(func, last), options->pools.items[last].name,
+                 (long long)options->pools.items[last].bytes);
+    } else
+        return;
+    explain_peak(live);
+    context_escape(ctx);
+}
+
+static void plan_workspace(Context *ctx, Op *func, const CodegenOptions *options)
+{
+    require_bufferized(ctx, func);
+    Liveness live = find_lifetimes(ctx, func, options);
+    Space space = empty_space(options);
+    const int pinned = options->pins_ports ? func->regions[0].arguments.count : 0;
+    pin_arguments(&live, pinned, &space);
+    if (live.lifetimes.count > pinned)
+        place_lifetimes(ctx, live.lifetimes.items + pinned, live.lifetimes.count - pinned, &space);
+    write_plan(&live, func, &space, options);
+    if (!options->may_exceed_limits)
+        require_within_limits(&live, func, options);
 }
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* Tries several plans for --optimize=memory and --max-ram. */
+/* Tries several plans for --optimize=memory, --max-ram and --pool. */
 #ifndef TOSA2C_PASSES_MEMORY_RAM_SEARCH_H
 #define TOSA2C_PASSES_MEMORY_RAM_SEARCH_H
 
@@ -8,10 +8,14 @@
 /* Compiles a fresh copy of the model up to its memory plan. */
 typedef Op *PlanMaker(const CodegenOptions *options, void *user);
 
+/* By how much a planned function exceeds each limit; 0 if it keeps it, or there is none. */
+int64_t bytes_past_max_ram(const Op *func, const CodegenOptions *options);
+int64_t bytes_past_pools(const Op *func, const CodegenOptions *options);
+
 /* Whether search_plans() will ask for just one. */
 bool takes_first_plan(const CodegenOptions *options);
 
-/* Gives the module of the fastest plan that fits `options->max_ram`, or with --optimize=memory of
+/* Gives the module of the fastest plan that keeps the limits, or with --optimize=memory of
  * the smallest. */
 Op *search_plans(const CodegenOptions *options, PlanMaker *make, void *user);
 

@@ -46,6 +46,9 @@ static void occupy(Workspace *w, const Op *op, Tenant tenant)
 {
     if (tenant.start < 0 || tenant.end > op_int(w->func, "workspace_bytes"))
         op_fatal(w->ctx, op, "uses a buffer outside the workspace");
+    if (tenant.end > tenant.start &&
+        pool_offset(w->func, tenant.start).pool != pool_offset(w->func, tenant.end - 1).pool)
+        op_fatal(w->ctx, op, "uses a buffer that lies in two pools");
     const int first = first_ending_after(w, tenant.start);
     int last = first;
     for (; last < w->tenants.count && w->tenants.items[last].start < tenant.end; last++)

@@ -50,7 +50,7 @@ static void take_sample(const char *inputs, const Buffers *buffers)
         }
         harness_start_state(buffers->state);
         const double start = now();
-        harness_call(buffers->workspace, buffers->weights, buffers->state, buffers->tensors);
+        harness_call(buffers->pools, buffers->weights, buffers->state, buffers->tensors);
         sample[0] += now() - start;
         calls++;
     } while (now() - begun < seconds_for_sample);

@@ -56,7 +56,8 @@ static void *read_weights(const char *path)
 #endif
 
 typedef struct {
-    void *workspace, *state, *weights;
+    void *pools[HARNESS_POOLS];
+    void *state, *weights;
     void *tensors[HARNESS_TENSORS + 1];
 } Buffers;
 
@@ -89,10 +90,11 @@ static void make_calls(const char *inputs_path, const char *outputs_path, const 
     int32_t status = 0;
     harness_start_state(b->state);
     for (long call = 0; call < harness_calls && !status; call++) {
-        if (harness_workspace_bytes)
-            memset(b->workspace, DIRT, harness_workspace_bytes);
+        for (int i = 0; i < HARNESS_POOLS; i++)
+            if (harness_pool_bytes[i])
+                memset(b->pools[i], DIRT, harness_pool_bytes[i]);
         read_inputs(inputs, b->tensors);
-        status = harness_call(b->workspace, b->weights, b->state, b->tensors);
+        status = harness_call(b->pools, b->weights, b->state, b->tensors);
         write_outputs(outputs, status, b->tensors);
     }
     fclose(inputs);
@@ -127,7 +129,8 @@ static void open_layer_record(const char *outputs_path)
 int main(int argc, char **argv)
 {
     static Buffers b;
-    b.workspace = allocate(harness_workspace_bytes, harness_alignment);
+    for (int i = 0; i < HARNESS_POOLS; i++)
+        b.pools[i] = allocate(harness_pool_bytes[i], harness_alignment);
     b.state = allocate(harness_state_bytes, harness_alignment);
 #ifdef HARNESS_CHECK_WEIGHTS
     b.weights = argc > 3 ? read_weights(argv[3]) : NULL;
@@ -135,8 +138,9 @@ int main(int argc, char **argv)
     (void)argc;
 #endif
     for (int i = 0; i < HARNESS_TENSORS; i++)
-        b.tensors[i] = HARNESS_IO_IN_WORKSPACE ? (char *)b.workspace + harness_offsets[i]
-                                               : allocate(harness_bytes[i], 1);
+        b.tensors[i] = HARNESS_IO_IN_WORKSPACE
+                           ? (char *)b.pools[harness_places[i].pool] + harness_places[i].offset
+                           : allocate(harness_bytes[i], 1);
 
 #ifdef HARNESS_DUMPS_LAYERS
     open_layer_record(argv[2]);
@@ -150,6 +154,7 @@ int main(int argc, char **argv)
         free(b.tensors[i]);
     free(b.weights);
     free(b.state);
-    free(b.workspace);
+    for (int i = 0; i < HARNESS_POOLS; i++)
+        free(b.pools[i]);
     return EXIT_SUCCESS;
 }

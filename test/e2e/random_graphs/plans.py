@@ -20,8 +20,8 @@ def plan(case: Case, flags: Sequence[str]) -> tuple[int, str]:
 
 
 def distinct_plans(case: Case, flags: Sequence[str]) -> Iterator[str]:
-    """Of each goal, of just the smallest plan's RAM, and of limits between that and the default's:
-    the flags that give new code."""
+    """Of each goal, of just the smallest plan's RAM, and of limits between that and the default's,
+    and of two pools: the flags that give new code."""
     plans = {f"--optimize={goal}": plan(case, [*flags, f"--optimize={goal}"]) for goal in GOALS}
     least, most = plans["--optimize=memory"][0], plans["--optimize=speed"][0]
     if least > most:
@@ -31,6 +31,8 @@ def distinct_plans(case: Case, flags: Sequence[str]) -> Iterator[str]:
         plans[flag] = plan(case, [*flags, flag])
         if plans[flag][0] > limit:
             raise MismatchError(f"{flag} takes {plans[flag][0]} bytes")
+    if least:
+        plans[f"--pool=fast={least // 3 + 1},slow={least}"] = (0, "pools")
     yield from {code: flag for flag, (_, code) in plans.items()}.values()
 
 

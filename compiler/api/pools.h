@@ -1,0 +1,13 @@
+/* The pools, as the user gives them and as the library hands them back. */
+#ifndef TOSA2C_API_POOLS_H
+#define TOSA2C_API_POOLS_H
+
+#include "api/api.h"
+#include "emit/interface.h"
+
+/* Of a list such as "dtcm=64K,sram=256K", or NULL. A bad one is a fatal error. */
+Pools parse_pools(Context *ctx, const char *list);
+
+const tosa2c_pool *const *public_pools(Context *ctx, const Interface *interface);
+
+#endif
