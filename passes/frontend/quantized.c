@@ -5,9 +5,11 @@
 #include "passes/frontend/division.h"
 #include "passes/frontend/indexing.h"
 #include "passes/frontend/layout.h"
+#include "passes/frontend/movement.h"
+#include "passes/tosa/fold.h"
 #include "support/integer.h"
 
-enum { LEAST_SHIFT = 2, GREATEST_SHIFT = 62 };
+enum { LEAST_SHIFT = 2, GREATEST_SHIFT = 62, MOST_UNDONE_MOVES = 16 };
 
 Multiplier multiplier_of(double factor)
 {
@@ -102,16 +104,53 @@ Value *make_saturated(const Builder *b, Value *x, Elem elem, int64_t zero_point)
     return make_cast(b, make_clamp(b, x, (double)elem_min(elem), (double)elem_max(elem)), elem);
 }
 
+static Value *with_offset(const Builder *b, Value *x, Elem elem)
+{
+    const int64_t offset = -elem_min(elem_signless(elem));
+    const bool adds = elem_is_unsigned(elem);
+    const Rescaling same = rescaling_by(b->ctx, multiplier_of(1), elem, adds ? offset : 0);
+    return rescale_op(b, x, adds ? 0 : offset, &same);
+}
+
+static bool operand_is(const Op *op, int index, int64_t wanted)
+{
+    Scalar element;
+    return match_splat(op_operand(op, index), &element) && element.i == wanted;
+}
+
+static bool is_made_unsigned(const Value *x)
+{
+    const Op *op = x->op;
+    const Elem elem = elem_signless(x->type->elem);
+    const Multiplier one = multiplier_of(1);
+    return tosa_code(op) == TOSA_RESCALE && op_operand_type(op, 0)->elem == elem &&
+           operand_is(op, 1, one.multiplier) && operand_is(op, 2, one.shift) &&
+           operand_is(op, 3, 0) && operand_is(op, 4, elem_min(elem));
+}
+
+/* Undoes make_unsigned(), also where the elements have been moved since. */
+static Value *signed_within(const Builder *b, Value *x, int *steps)
+{
+    const Elem elem = elem_signless(x->type->elem);
+    if (is_made_unsigned(x))
+        return op_operand(x->op, 0);
+    if (!is_choice(x->op) || --*steps < 0)
+        return folded(b, with_offset(b, x, elem));
+    Value **operands = op_operand_values(b->ctx, x->op);
+    for (int i = 0; i < x->op->operand_count; i++)
+        if (chooses_from(x->op, i))
+            operands[i] = signed_within(b, operands[i], steps);
+    return make_like(b, x->op, elem, operands);
+}
+
 Value *make_signed(const Builder *b, Value *x)
 {
-    const Rescaling same = rescaling_by(b->ctx, multiplier_of(1), ELEM_I8, 0);
-    return folded(b, rescale_op(b, x, UNSIGNED_OFFSET, &same));
+    return signed_within(b, x, &(int){MOST_UNDONE_MOVES});
 }
 
 Value *make_unsigned(const Builder *b, Value *x)
 {
-    const Rescaling same = rescaling_by(b->ctx, multiplier_of(1), ELEM_U8, UNSIGNED_OFFSET);
-    return rescale_op(b, x, 0, &same);
+    return with_offset(b, x, x->type->elem == ELEM_I16 ? ELEM_U16 : ELEM_U8);
 }
 
 int64_t quantize_real(Quantization q, float real)

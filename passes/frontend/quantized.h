@@ -44,7 +44,7 @@ Value *make_centered(const Builder *b, Value *x, int64_t zero_point);
 /* An i32 plus the zero point, saturated to `elem`. */
 Value *make_saturated(const Builder *b, Value *x, Elem elem, int64_t zero_point);
 
-/* Turns ui8 into the i8 that is this much less, and back. */
+/* Turns ui8 into the i8 that is this much less, and back; and likewise ui16, by 32768. */
 enum { UNSIGNED_OFFSET = 128 };
 Value *make_signed(const Builder *b, Value *x);
 Value *make_unsigned(const Builder *b, Value *x);

@@ -16,6 +16,7 @@ typedef struct {
     Op *module;
     Map symbols;   /* functions, by interned name */
     Map operators; /* rows, by interned name */
+    Map scales;    /* the Quant of integers that are quantized or dequantized */
     int depth, node_count;
     VEC(Block *) branches; /* detached blocks, which hold ops until their cond_if takes them */
 } Translation;

@@ -13,6 +13,8 @@
 #include "ir/print.h"
 #include "passes/entry/entry.h"
 #include "passes/onnx/operators.h"
+#include "passes/onnx/scaling.h"
+#include "passes/qdq/qdq.h"
 #include "passes/registry.h"
 
 enum { MAX_GRAPH_DEPTH = 64, MAX_FIXED_OPERANDS = 32 };
@@ -184,7 +186,8 @@ static void lower_function(Translation *t, Op *source)
         check_output(&b, i, results[i], type->results[i]);
     op_create(&b, &builtin_ops[BUILTIN_RETURN], type->result_count, results, 0, NULL);
     func_update_type(ctx, func);
-    erase_dead_ops(func);
+    describe_scales(t, func);
+    compute_in_integers(ctx, func);
     map_clear(ctx, &frame.lowered);
 }
 

@@ -229,4 +229,5 @@ static const OnnxOperator default_domain[] = {
 };
 // clang-format on
 
-const OnnxOperator *const onnx_operator_lists[] = {default_domain, NULL};
+const OnnxOperator *const onnx_operator_lists[] = {default_domain, quantized_operators,
+                                                   microsoft_operators, NULL};

@@ -44,6 +44,8 @@ typedef struct {
 // clang-format on
 #define WINDOW "auto_pad dilations kernel_shape pads strides"
 
+extern const OnnxOperator quantized_operators[], microsoft_operators[];
+
 /* Each list ends with a NULL name, and the lists with NULL. */
 extern const OnnxOperator *const onnx_operator_lists[];
 

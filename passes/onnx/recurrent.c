@@ -62,6 +62,8 @@ typedef struct {
 /* One direction of a layer. */
 typedef struct {
     const Node *n;
+    LstmDecoder *decode;
+    int direction;
     int64_t units;
     Value *weights, *recurrent_weights, *bias, *recurrent_bias, *peepholes; /* gate after gate */
     Activation activations[LSTM_ACTIVATIONS];
@@ -189,26 +191,39 @@ static Value *gru(const Cell *cell, Sequence sequence, Value **state)
     return make_recurrence(b, sequence, 1, state, gru_step, cell);
 }
 
+static const Gate stored_gates[] = {GATE_INPUT, GATE_OUTPUT, GATE_FORGET, GATE_CELL};
+
+Value *in_lstm_order(const Builder *b, Value *x)
+{
+    const int64_t units = x->type->dims[0] / GATE_COUNT;
+    Value *gates[GATE_COUNT];
+    for (int i = 0; i < GATE_COUNT; i++)
+        gates[stored_gates[i]] = make_slice_along(b, x, 0, i * units, units);
+    return make_joined_gates(b, gates);
+}
+
+static Value *lstm_weights(const Cell *cell, int which, Value *stored)
+{
+    Value *weights = in_lstm_order(cell->n->b, stored);
+    return cell->decode ? cell->decode(cell->n, which, cell->direction, weights) : weights;
+}
+
 static Value *lstm(const Cell *cell, Sequence sequence, Value **state)
 {
-    static const Gate stored_order[] = {GATE_INPUT, GATE_OUTPUT, GATE_FORGET, GATE_CELL};
     const Builder *b = cell->n->b;
     Lstm layer = {.cell_limit = INFINITY,
                   .forgets_for_input = node_int(cell->n, "input_forget", 0),
                   .activate = activate,
                   .user = cell};
     Value *biases = both_biases(cell);
-    Value *weights[2][GATE_COUNT];
     for (int i = 0; i < GATE_COUNT; i++) {
-        const Gate gate = stored_order[i];
-        weights[0][gate] = gates_of(b, cell, cell->weights, 0, i, 1);
-        weights[1][gate] = gates_of(b, cell, cell->recurrent_weights, 0, i, 1);
+        const Gate gate = stored_gates[i];
         layer.biases[gate] = gates_of(b, cell, biases, 0, i, 1);
         if (cell->peepholes && gate != GATE_CELL)
             layer.peepholes[gate] = gates_of(b, cell, cell->peepholes, 0, i, 1);
     }
-    layer.weights = make_joined_gates(b, weights[0]);
-    layer.recurrent_weights = make_joined_gates(b, weights[1]);
+    layer.weights = lstm_weights(cell, 0, cell->weights);
+    layer.recurrent_weights = lstm_weights(cell, 1, cell->recurrent_weights);
     return make_lstm(b, &layer, sequence, state);
 }
 
@@ -240,12 +255,12 @@ static Value *part_of(const Node *n, Value *x, const char *role, int direction, 
     return make_reshape(b, make_slice_along(b, folded_throughout(b, x), 0, direction, 1), shape);
 }
 
-static Cell read_cell(const Node *n, int direction)
+static Cell read_cell(const Node *n, LstmDecoder *decode, int direction)
 {
     const Builder *b = n->b;
     const int count = layer_kinds[n->variant].activation_count;
     require_rank(b, n->in[RECURRENT_WEIGHTS], 3, "recurrent weights");
-    Cell cell = {n,
+    Cell cell = {n, decode, direction,
                  .units = node_size(n, "hidden_size", n->in[RECURRENT_WEIGHTS]->type->dims[2], 1)};
     const int64_t rows = layer_kinds[n->variant].gates * cell.units;
     cell.weights =
@@ -295,7 +310,7 @@ static Value *time_major(const Node *n, Value *x)
     return x && node_int(n, "layout", 0) ? make_moved_axis(n->b, x, 0, 1) : x;
 }
 
-Value *onnx_recurrent(const Node *n)
+Value *recurrent_layer(const Node *n, LstmDecoder *decode)
 {
     const Builder *b = n->b;
     const int directions = direction_count(n);
@@ -305,7 +320,7 @@ Value *onnx_recurrent(const Node *n)
     Value *lengths = sequence_lengths(n, x->type->dims[0], batch);
     Value *parts[1 + LSTM_STATES][2];
     for (int d = 0; d < directions; d++) {
-        const Cell cell = read_cell(n, d);
+        const Cell cell = read_cell(n, decode, d);
         const bool is_reversed =
             d || NODE_CHOICE(n, "direction", "forward", "reverse", "bidirectional") == REVERSE;
         Value *state[LSTM_STATES];
@@ -322,4 +337,9 @@ Value *onnx_recurrent(const Node *n)
         n->results[1 + s] = time_major(n, make_stack(b, directions, parts[1 + s], 0));
     Value *all = make_stack(b, directions, parts[0], 1);
     return node_int(n, "layout", 0) ? make_moved_axis(b, all, 2, 0) : all;
+}
+
+Value *onnx_recurrent(const Node *n)
+{
+    return recurrent_layer(n, NULL);
 }

@@ -90,6 +90,11 @@ NodeRule onnx_max_pool, onnx_average_pool, onnx_lp_pool, onnx_global_pool, onnx_
 /* recurrent.c */
 NodeRule onnx_recurrent;
 enum { RECURRENT_PLAIN, RECURRENT_GRU, RECURRENT_LSTM };
+/* Makes floats of an LSTM's weights (0) or recurrent weights (1), whose rows are in_lstm_order().
+ */
+typedef Value *LstmDecoder(const Node *n, int which, int direction, Value *weights);
+Value *recurrent_layer(const Node *n, LstmDecoder *decode); /* which may be NULL */
+Value *in_lstm_order(const Builder *b, Value *x);
 
 /* reductions.c */
 NodeRule onnx_reduce, onnx_reduce_extreme, onnx_reduce_mean, onnx_reduce_l1, onnx_reduce_sum_square,

@@ -87,16 +87,22 @@ Sliding window_over(const Node *n, const Value *x, const int64_t *kernel)
     return window;
 }
 
+Sliding convolution_window(const Node *n, const Value *input, const Value *weights)
+{
+    require_least_rank(n, input, 3);
+    require_rank(n->b, weights, input->type->rank, "weights");
+    const Sliding window = window_over(n, input, weights->type->dims + 2);
+    const int64_t groups = node_size(n, "group", 1, 1);
+    if (input->type->dims[1] != groups * weights->type->dims[1])
+        node_fail(n, "has %" PRId64 " groups, but the input %s and the weights %s", groups,
+                  type_string(n->ctx, input->type), type_string(n->ctx, weights->type));
+    return window;
+}
+
 Value *node_convolution(const Node *n, Contraction c)
 {
     const Builder *b = n->b;
-    require_least_rank(n, c.input, 3);
-    require_rank(b, c.weights, c.input->type->rank, "weights");
-    const Sliding window = window_over(n, c.input, c.weights->type->dims + 2);
-    const int64_t groups = node_size(n, "group", 1, 1);
-    if (c.input->type->dims[1] != groups * c.weights->type->dims[1])
-        node_fail(n, "has %" PRId64 " groups, but the input %s and the weights %s", groups,
-                  type_string(n->ctx, c.input->type), type_string(n->ctx, c.weights->type));
+    const Sliding window = convolution_window(n, c.input, c.weights);
     c.input = channels_last(b, c.input);
     c.weights = channels_last(b, c.weights);
     return channels_first(b, make_convolution(b, c, &window));

@@ -23,6 +23,7 @@ AutoPad node_auto_pad(const Node *n);
 Sliding window_over(const Node *n, const Value *x, const int64_t *kernel);
 
 /* The node's convolution. The input, the weights and the result are in ONNX's layout. */
+Sliding convolution_window(const Node *n, const Value *input, const Value *weights);
 Value *node_convolution(const Node *n, Contraction c);
 
 /* NumPy's matmul, in which either operand may be a vector. */

@@ -11,6 +11,7 @@
 #include "ir/complete.h"
 #include "ir/print.h"
 #include "passes/entry/entry.h"
+#include "passes/frontend/ports.h"
 #include "passes/registry.h"
 #include "passes/tflite/circular_buffer.h"
 #include "passes/tflite/operators.h"
@@ -196,37 +197,20 @@ Value **lower_subgraph(const Layer *l, const Builder *b, const char *option, int
     return results;
 }
 
-static const Attr *with_quantization(Context *ctx, const Attr *dict, const Quant *quant)
-{
-    VEC(NamedAttr) entries = {0};
-    for (int i = 0; dict && dict->kind == ATTR_DICT && i < dict->count; i++)
-        VEC_PUSH(ctx, &entries, dict->entries[i]);
-    if (quant && !quant->per_axis && !dict_get(dict, "tosa2c.scale")) {
-        const Attr *scale = attr_scalar(ctx, ELEM_F64, (Scalar){.f = quant->scale});
-        VEC_PUSH(ctx, &entries, (NamedAttr){"tosa2c.scale", scale});
-        VEC_PUSH(ctx, &entries,
-                 (NamedAttr){"tosa2c.zero_point", attr_int(ctx, ELEM_I64, quant->zero_point)});
-    }
-    return attr_dict(ctx, NULL, entries.count, entries.items);
-}
-
 /* The scales and zero points go from the ports' types to their attributes. */
-static void describe_ports(Context *ctx, Op *func, const char *name, int count,
-                           const Type *const *types)
+static void take_port_types(Context *ctx, Op *func, const char *name, int count,
+                            const Type *const *types)
 {
-    const Attr *old = op_attr(func, name);
-    const Attr **dicts = NEW_ARRAY(ctx, const Attr *, count);
+    const Quant **quants = NEW_ARRAY(ctx, const Quant *, count);
     for (int i = 0; i < count; i++) {
         if (types[i]->kind != TYPE_TENSOR || !types[i]->elem)
             diag_fatal(ctx, func->loc,
                        "the model takes or gives %s, but its inputs and outputs must be real "
                        "numbers or booleans",
                        type_string(ctx, types[i]));
-        const bool has_old = old && old->kind == ATTR_ARRAY && i < old->count;
-        dicts[i] = with_quantization(ctx, has_old ? old->items[i] : NULL, types[i]->quant);
+        quants[i] = types[i]->quant;
     }
-    if (count)
-        op_set_attr(ctx, func, name, attr_array(ctx, count, dicts));
+    describe_ports(ctx, func, name, count, quants);
 }
 
 static Value *as_output(const Builder *b, int index, Value *result, const Type *declared)
@@ -244,8 +228,8 @@ static void lower_function(Conversion *c, Op *source)
     Op *func = op_create(&before, source->def, 0, NULL, 0, NULL);
     op_copy_attrs(ctx, func, source);
     op_add_regions(ctx, func, 1);
-    describe_ports(ctx, func, "arg_attrs", type->input_count, type->inputs);
-    describe_ports(ctx, func, "res_attrs", type->result_count, type->results);
+    take_port_types(ctx, func, "arg_attrs", type->input_count, type->inputs);
+    take_port_types(ctx, func, "res_attrs", type->result_count, type->results);
 
     const Builder b = builder_at_end(ctx, &func->regions[0], source->loc);
     Value **arguments = NEW_ARRAY(ctx, Value *, type->input_count);

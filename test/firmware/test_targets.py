@@ -7,6 +7,8 @@ import shutil
 import subprocess
 
 import numpy as np
+import onnx_quantized
+import onnx_writer
 import pytest
 from models import Network, save_residual_block, tensor
 from random_graphs.graphs import random_graph
@@ -266,14 +268,27 @@ def test_int4_weights_take_half_a_byte(cli, tmp_path, target, twins):
     assert sum(map(int, sizes)) == (4 * 3 * 3 * 16 + 2 * 4 + 8 * 2) // 2
 
 
-@pytest.mark.parametrize("target", ["cortex-m0", "cortex-m4", "cortex-m55", "rv32"])
-def test_an_integer_model_needs_no_library_and_no_floats(cli, tmp_path, target):
-    save_ragged_network(tmp_path)
-    cli("compile", "model.mlir", f"--target={target}", "-o", "out")
+def assert_links_alone(cli, tmp_path, target, model):
+    cli("compile", model, f"--target={target}", "-o", "out")
     (tmp_path / "out/memory.c").write_text(MEMORY_FUNCTIONS)
     link = ["-O2", "-ffreestanding", "-nostdlib", "-e", "model_run", *tmp_path.glob("out/*.c")]
     subprocess.run([*COMPILERS[target].split(), *STRICT, *link, "-lgcc"], cwd=tmp_path, check=True)
     assert not SOFT_FLOAT.search(subprocess.check_output(["nm", tmp_path / "a.out"], text=True))
+
+
+@pytest.mark.parametrize("target", ["cortex-m0", "cortex-m4", "cortex-m55", "rv32"])
+def test_an_integer_model_needs_no_library_and_no_floats(cli, tmp_path, target):
+    save_ragged_network(tmp_path)
+    assert_links_alone(cli, tmp_path, target, "model.mlir")
+
+
+@pytest.mark.parametrize(("target", "dtype"), [("cortex-m0", np.int8), ("cortex-m4", np.uint8)])
+def test_a_quantized_onnx_model_needs_no_floats(cli, tmp_path, target, dtype):
+    q = onnx_quantized.Quantized(dtype)
+    data, expected = q.finish(onnx_quantized.network(q))
+    (got,) = onnx_writer.run(cli, tmp_path, data, q.inputs, f"--target={target}")
+    assert np.abs(got.astype(int) - expected).max() <= 1
+    assert_links_alone(cli, tmp_path, target, "model.onnx")
 
 
 @pytest.mark.parametrize("target", ["cortex-m4", "cortex-m55"])
