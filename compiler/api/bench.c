@@ -8,6 +8,7 @@
 #include "api/roofline.h"
 #include "api/trial.h"
 #include "execute/code_size.h"
+#include "execute/cycles.h"
 #include "loops/schedule_file.h"
 
 enum { DEFAULT_ROUNDS = 7 };
@@ -17,6 +18,7 @@ typedef struct {
     ScheduleFile record;
     const int64_t *code_bytes;
     const tosa2c_layer *layers;
+    const double *cycles; /* or NULL */
     Peaks peaks;
     tosa2c_measurement measurement;
 } Contestant;
@@ -44,6 +46,8 @@ static void enter(Contestant *contestant, const tosa2c_model *model, const tosa2
         .weight_bytes = compiled.code.weight_bytes,
         .code_bytes = contestant->code_bytes[0],
     };
+    contestant->cycles = model_cycles(runner, LONG_TRACE);
+    contestant->measurement.modelled_cycles = contestant->cycles ? contestant->cycles[0] : 0;
     /* Those were not taken in turns. */
     if (!contestant->measurement.counts_instructions)
         runner->samples.count = 0;
@@ -122,6 +126,7 @@ static const tosa2c_layer_measurement *describe_layer(Context *ctx, const Contes
         .workspace_bytes = contestant->layers[layer->number].live_bytes,
         .bound = bound.cost > 0 ? contestant->measurement.peaks[bound.peak] : NULL,
         .least_cost = bound.cost / contestant->measurement.threads,
+        .modelled_cycles = layer_cycles(&contestant->record, layer, contestant->cycles),
     };
     return COPY_ARRAY(ctx, tosa2c_layer_measurement, &described, 1);
 }

@@ -3,7 +3,9 @@
 
 #include "api/entry_points.h"
 #include "api/pools.h"
+#include "api/trial.h"
 #include "execute/code_size.h"
+#include "execute/cycles.h"
 #include "ir/builtin.h"
 #include "loops/buffer.h"
 #include "loops/kernel.h"
@@ -159,6 +161,49 @@ static void count_code(Context *ctx, const CompiledModel *model, const BuildOpti
     cleanup_pop(ctx);
 }
 
+double layer_cycles(const ScheduleFile *record, const LayerEntry *layer, const double *cycles)
+{
+    double sum = 0;
+    for (int number = first_timed_with(record, layer)->number;
+         cycles && !layer->is_timed_with_next && number <= layer->number; number++)
+        sum += cycles[number];
+    return sum;
+}
+
+typedef struct {
+    const CompiledModel *model;
+    const BuildOptions *build;
+    const TempDir *dir;
+    tosa2c_layer *layers;
+    tosa2c_report *report;
+} Tracing;
+
+static void trace_one_call(Context *ctx, void *argument)
+{
+    const Tracing *t = argument;
+    const ScheduleFile *record = t->model->options.record;
+    const Runner runner = runner_build(t->dir, t->model, t->build,
+                                       random_inputs(ctx, t->model->signature), MEASURE_LAYERS);
+    const double *cycles = model_cycles(&runner, BRIEF_TRACE);
+    t->report->modelled_cycles = cycles ? cycles[0] : 0;
+    for (int i = 0; i < record->layers.count; i++)
+        t->layers[i + 1].modelled_cycles = layer_cycles(record, &record->layers.items[i], cycles);
+}
+
+/* A report stands without cycles, so it is no error if the model cannot run: QEMU may be missing,
+ * or a custom operator. */
+static void count_cycles(Context *ctx, Tracing tracing)
+{
+    if (!tracing.report->compiler || !has_cycle_model(tracing.model->options.target))
+        return;
+    TempDir dir;
+    temp_dir_push(ctx, &dir, NULL);
+    tracing.dir = &dir;
+    context_attempt(ctx, trace_one_call, &tracing);
+    check_interrupt(ctx);
+    cleanup_pop(ctx);
+}
+
 static tosa2c_layer describe_layer(Context *ctx, const LayerEntry *layer)
 {
     Text schedule = {.ctx = ctx};
@@ -276,6 +321,7 @@ static const tosa2c_report *report(const tosa2c_model *model, const tosa2c_optio
     made.pools = public_pools(ctx, compiled.code.interface);
     const BuildOptions build = build_options(ctx, options);
     count_code(ctx, &compiled, &build, s.layers, &made);
+    count_cycles(ctx, (Tracing){&compiled, &build, .layers = s.layers, .report = &made});
     describe_streaming(ctx, compiled.module, &made);
     made.ram_bytes = made.workspace_bytes + made.state_bytes + made.static_bytes;
     made.flash_bytes = made.weight_bytes + made.code_bytes;

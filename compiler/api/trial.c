@@ -17,7 +17,7 @@ static Scalar random_element(Elem elem, uint64_t *random)
                         elem_min(elem) + random_below(random, elem_max(elem) - elem_min(elem) + 1)};
 }
 
-static const Attr **random_inputs(Context *ctx, const Type *signature)
+const Attr **random_inputs(Context *ctx, const Type *signature)
 {
     const Attr **inputs = NEW_ARRAY(ctx, const Attr *, signature->input_count);
     uint64_t random = 0;

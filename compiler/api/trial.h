@@ -13,7 +13,9 @@ typedef struct {
     bool has_floats;
 } Trial;
 
-/* With no tensors, the inputs are seeded random numbers. */
+const Attr **random_inputs(Context *ctx, const Type *signature); /* seeded */
+
+/* With no tensors, the inputs are random. */
 Trial trial_prepare(const tosa2c_model *model, const tosa2c_options *options, size_t input_count,
                     const tosa2c_tensor *const *tensors);
 

@@ -8,6 +8,7 @@
 
 #include "api/entry_points.h"
 #include "api/trial.h"
+#include "execute/cycles.h"
 #include "import/import.h"
 #include "ir/builtin.h"
 #include "loops/schedule_file.h"
@@ -37,6 +38,7 @@ typedef struct {
     uint64_t random;
 
     Runner baseline;
+    bool goes_by_cycles;
     ScheduleFile *baseline_file, *best;
     double *best_share; /* of the baseline's time, for each layer */
     tosa2c_tuning summary;
@@ -81,6 +83,15 @@ static CompiledModel compile_with_record(const Search *search, const ScheduleFil
     return compile_model(search->model, search->options, &codegen, search->trial.inputs);
 }
 
+/* Puts modelled cycles in the place of a board's one sample, where they can be had. */
+static bool sample_cycles(Runner *runner)
+{
+    const double *cycles = model_cycles(runner, LONG_TRACE);
+    for (int i = 0; cycles && i <= runner->layer_count; i++)
+        runner->samples.items[i] = cycles[i];
+    return cycles;
+}
+
 static void set_baseline(Search *search, const CompiledModel *compiled, const TempDir *dir)
 {
     const double begun = seconds_now();
@@ -89,6 +100,7 @@ static void set_baseline(Search *search, const CompiledModel *compiled, const Te
     if (!trial_passes(&search->trial, &search->baseline))
         diag_fatal(search->ctx, NO_LOC,
                    "the compiled model and the interpreter disagree before any tuning");
+    search->goes_by_cycles = sample_cycles(&search->baseline);
     search->seconds_per_candidate = seconds_now() - begun;
     search->baseline_file = compiled->options.record;
     search->best = copy_of(search->ctx, search->baseline_file);
@@ -172,9 +184,9 @@ static bool race(Search *search, Runner *baseline, Runner *candidate, int turns)
         search->summary.rejected++;
         return false;
     }
-    /* Counts of instructions never vary. */
+    /* Counts of instructions and of cycles never vary. */
     if (runs_on_board(search->codegen.target))
-        return true;
+        return !search->goes_by_cycles || sample_cycles(candidate);
     baseline->samples.count = candidate->samples.count = 0;
     for (int turn = 0; turn < turns; turn++) {
         runner_run(baseline, NULL);

@@ -64,10 +64,15 @@ static bool find_counterpart(const tosa2c_measurement *baseline, const tosa2c_me
     return true;
 }
 
-/* 0 unless the baseline has the layers of this kernel, and times them apart from others. */
-static double baseline_cost(const Contestant *baseline, const tosa2c_measurement *measured,
-                            size_t last)
+static double ranked_cost(const Race *race, const Figures *figures)
 {
+    return has_cycles(race) ? figures->cycles : figures->median;
+}
+
+/* 0 unless the baseline has the layers of this kernel, and times them apart from others. */
+static double baseline_cost(const Race *race, const tosa2c_measurement *measured, size_t last)
+{
+    const Contestant *baseline = &race->contestants[0];
     const size_t first = first_of_kernel(measured, last);
     double cost = 0;
     for (size_t i = first; i <= last; i++) {
@@ -76,12 +81,12 @@ static double baseline_cost(const Contestant *baseline, const tosa2c_measurement
             (i == last && baseline->measured->layers[k]->runs_with_next) ||
             (i == first && first_of_kernel(baseline->measured, k) != k))
             return 0;
-        cost += baseline->layers[k].median;
+        cost += ranked_cost(race, &baseline->layers[k]);
     }
     return cost;
 }
 
-static void evaluate_layers(Contestant *contestant, const Contestant *baseline)
+static void evaluate_layers(const Race *race, Contestant *contestant)
 {
     const tosa2c_measurement *measured = contestant->measured;
     contestant->layers = or_die(calloc(measured->layer_count + 1, sizeof(Figures)));
@@ -91,10 +96,12 @@ static void evaluate_layers(Contestant *contestant, const Contestant *baseline)
             macs += measured->layers[k]->macs;
         Figures *figures = &contestant->layers[i];
         *figures = figures_of(measured, measured->layers[i]->samples, macs);
-        if (figures->median <= 0)
+        figures->cycles = measured->layers[i]->modelled_cycles;
+        if (ranked_cost(race, figures) <= 0)
             continue;
-        figures->speed_up =
-            contestant == baseline ? 1 : baseline_cost(baseline, measured, i) / figures->median;
+        figures->speed_up = contestant == race->contestants
+                                ? 1
+                                : baseline_cost(race, measured, i) / ranked_cost(race, figures);
         figures->share = measured->layers[i]->least_cost / figures->median;
     }
 }
@@ -106,15 +113,25 @@ void race_evaluate(Race *race)
         Contestant *contestant = &race->contestants[i];
         const tosa2c_measurement *measured = contestant->measured;
         contestant->figures = figures_of(measured, measured->samples, measured->macs);
-        if (contestant->figures.median > 0)
-            contestant->figures.speed_up = baseline->figures.median / contestant->figures.median;
-        evaluate_layers(contestant, baseline);
+        contestant->figures.cycles = measured->modelled_cycles;
+        if (ranked_cost(race, &contestant->figures) > 0)
+            contestant->figures.speed_up =
+                ranked_cost(race, &baseline->figures) / ranked_cost(race, &contestant->figures);
+        evaluate_layers(race, contestant);
     }
 }
 
 bool counts_instructions(const Race *race)
 {
     return race->contestants[0].measured->counts_instructions;
+}
+
+bool has_cycles(const Race *race)
+{
+    for (size_t i = 0; i < race->count; i++)
+        if (race->contestants[i].measured->modelled_cycles <= 0)
+            return false;
+    return true;
 }
 
 Cell cost_cell(const Race *race, double cost)

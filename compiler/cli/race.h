@@ -8,7 +8,8 @@
 typedef struct {
     double median, low, high; /* the quartiles, in seconds or instructions */
     double spread;   /* half the distance between the quartiles, as a share of the median */
-    double speed_up; /* over the first contestant */
+    double cycles;   /* modelled */
+    double speed_up; /* over the first contestant; by cycles if all have them */
     double rate;     /* GMAC/s, or MACs for each instruction */
     double share;    /* of the peak that bounds a layer */
 } Figures;
@@ -30,6 +31,7 @@ typedef struct {
 /* Fills in every contestant's figures. */
 void race_evaluate(Race *race);
 bool counts_instructions(const Race *race);
+bool has_cycles(const Race *race); /* for every contestant */
 
 typedef struct {
     char text[32];

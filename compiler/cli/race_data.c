@@ -23,23 +23,30 @@ static void print_csv_start(const Race *race, const Contestant *contestant, cons
            figures->spread, figures->speed_up, figures->rate);
 }
 
+static void print_csv_end(const Figures *figures)
+{
+    printf(figures->cycles > 0 ? ",%.0f\n" : ",\n", figures->cycles);
+}
+
 void race_print_csv(const Race *race)
 {
     puts("name,threads,right,unit,median,spread,speed_up,rate,macs,code_bytes,workspace_bytes,"
-         "layer,layer_name,line,layer_strategy,remark,peak_share,bound");
+         "layer,layer_name,line,layer_strategy,remark,peak_share,bound,modelled_cycles");
     for (size_t i = 0; i < race->count; i++) {
         const Contestant *contestant = &race->contestants[i];
         const tosa2c_measurement *measured = contestant->measured;
         print_csv_start(race, contestant, &contestant->figures);
-        printf(",%" PRId64 ",%" PRId64 ",%" PRId64 ",,,,,,,\n", measured->macs,
-               measured->code_bytes, measured->workspace_bytes);
+        printf(",%" PRId64 ",%" PRId64 ",%" PRId64 ",,,,,,,", measured->macs, measured->code_bytes,
+               measured->workspace_bytes);
+        print_csv_end(&contestant->figures);
         for (size_t k = 0; k < measured->layer_count; k++) {
             const tosa2c_layer_measurement *layer = measured->layers[k];
             print_csv_start(race, contestant, &contestant->layers[k]);
-            printf(",%" PRId64 ",%" PRId64 ",%" PRId64 ",%d,%s,%d,%s,%s,%.4f,%s\n", layer->macs,
+            printf(",%" PRId64 ",%" PRId64 ",%" PRId64 ",%d,%s,%d,%s,%s,%.4f,%s", layer->macs,
                    layer->code_bytes, layer->workspace_bytes, layer->number, layer->name,
                    layer->line, layer->strategy, layer_remark(layer), contestant->layers[k].share,
                    bound_name(layer));
+            print_csv_end(&contestant->layers[k]);
         }
     }
 }
@@ -54,6 +61,8 @@ static json_t *with_figures(json_t *object, const Figures *figures, const double
         or_die(object), or_die(json_pack("{s:f, s:f, s:f, s:f, s:o}", "median", figures->median,
                                          "spread", figures->spread, "speed_up", figures->speed_up,
                                          "rate", figures->rate, "samples", raw)));
+    if (figures->cycles > 0)
+        json_object_set_new(object, "modelled_cycles", json_integer((json_int_t)figures->cycles));
     return object;
 }
 

@@ -18,12 +18,15 @@ static const char style[] =
 
 static void print_headings(const Race *race, const char *before, const char *after)
 {
-    printf("<table>\n<tr>%s<th>%s<th>Spread<th>Speed-up<th>%s%s\n", before,
+    printf("<table>\n<tr>%s%s<th>%s<th>Spread<th>Speed-up<th>%s%s\n", before,
+           has_cycles(race) ? "<th>Modelled cycles" : "",
            counts_instructions(race) ? "Instructions" : "Median", rate_heading(race), after);
 }
 
 static void print_figures(const Race *race, const Figures *figures)
 {
+    if (has_cycles(race))
+        printf("<td>%s", cost_cell(race, figures->cycles).text);
     printf("<td>%s<td>%.1f%%<td>%s<td>%s", cost_cell(race, figures->median).text,
            100 * figures->spread, ratio_cell(figures->speed_up).text,
            ratio_cell(figures->rate).text);

@@ -6,12 +6,16 @@
 
 static void print_headings(const Race *race)
 {
+    if (has_cycles(race))
+        printf(" %15s", "modelled cycles");
     printf(" %12s %7s %9s %9s", counts_instructions(race) ? "instructions" : "median", "spread",
            "speed-up", rate_heading(race));
 }
 
 static void print_figures(const Race *race, const Figures *figures)
 {
+    if (has_cycles(race))
+        printf(" %15s", cost_cell(race, figures->cycles).text);
     printf(" %12s %6.1f%% %9s %9s", cost_cell(race, figures->median).text, 100 * figures->spread,
            ratio_cell(figures->speed_up).text, ratio_cell(figures->rate).text);
 }

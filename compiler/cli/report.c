@@ -32,6 +32,8 @@ static void print_totals(const tosa2c_report *report, void (*print)(const char *
     } else {
         puts("of weights; to count the code too, name a C compiler with --cc");
     }
+    if (report->modelled_cycles > 0)
+        printf("Time:  %.0f modelled cycles, with no wait states\n", report->modelled_cycles);
 }
 
 static void print_schedule(const tosa2c_layer *layer, void (*print)(const char *))
@@ -72,8 +74,9 @@ static void print_text(const tosa2c_report *report)
         const size_t length = strlen(report->layers[i]->shape);
         width = length <= WIDEST_SHAPES && (int)length > width ? (int)length : width;
     }
-    printf("%5s %-18s %5s %-*s %11s %9s %9s%s  %s\n", "Layer", "Op", "Line", width, "Shapes",
-           "MACs", "Weights", "Live", report->compiler ? "   Code" : "", "Schedule");
+    printf("%5s %-18s %5s %-*s %11s %9s %9s%s%s  %s\n", "Layer", "Op", "Line", width, "Shapes",
+           "MACs", "Weights", "Live", report->compiler ? "   Code" : "",
+           report->modelled_cycles > 0 ? " Modelled cycles" : "", "Schedule");
     for (size_t i = 0; i < report->layer_count; i++) {
         const tosa2c_layer *layer = report->layers[i];
         printf("%5d %-18s %5d %-*s %11" PRId64 " %9" PRId64 " %9" PRId64, layer->number,
@@ -81,12 +84,21 @@ static void print_text(const tosa2c_report *report)
                layer->live_bytes);
         if (report->compiler)
             printf(" %6" PRId64, layer->code_bytes);
+        if (report->modelled_cycles > 0)
+            printf(" %15.0f", layer->modelled_cycles);
         fputs("  ", stdout);
         print_schedule(layer, print_plain_text);
     }
     putchar('\n');
     print_streaming(report, print_plain_text);
     print_totals(report, print_plain_text);
+}
+
+static json_t *with_cycles(json_t *object, const tosa2c_report *report, double cycles)
+{
+    if (report->modelled_cycles > 0)
+        json_object_set_new(or_die(object), "modelled_cycles", json_integer((json_int_t)cycles));
+    return or_die(object);
 }
 
 static json_t *layer_to_json(const tosa2c_layer *layer)
@@ -123,7 +135,8 @@ static void print_as_json(const char *model, const tosa2c_report *report)
     for (size_t i = 0; i < report->entry_count; i++)
         json_array_append_new(entries, text_to_json(report->entries[i]->name));
     for (size_t i = 0; i < report->layer_count; i++)
-        json_array_append_new(layers, or_die(layer_to_json(report->layers[i])));
+        json_array_append_new(layers, with_cycles(layer_to_json(report->layers[i]), report,
+                                                  report->layers[i]->modelled_cycles));
     for (size_t i = 0; i < report->buffer_count; i++) {
         const tosa2c_buffer *buffer = report->buffers[i];
         json_array_append_new(
@@ -132,7 +145,7 @@ static void print_as_json(const char *model, const tosa2c_report *report)
                              "bytes", (json_int_t)buffer->bytes, "first_layer", buffer->first_layer,
                              "last_layer", buffer->last_layer, "pool", buffer->pool)));
     }
-    print_json(json_pack(
+    json_t *object = json_pack(
         "{s:i, s:o, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:o, s:o, s:o, s:o, "
         "s:o}",
         "version", JSON_FORMAT_VERSION, "model", text_to_json(model), "target", report->target,
@@ -143,7 +156,8 @@ static void print_as_json(const char *model, const tosa2c_report *report)
         "code_bytes", (json_int_t)report->code_bytes, "compiler", text_to_json(report->compiler),
         "layers", layers, "buffers", buffers, "streamed_layers", streaming_to_json(report), "entry",
         text_to_json(report->entry), "entries", entries, "pools",
-        pools_to_json(report->pool_count, report->pools)));
+        pools_to_json(report->pool_count, report->pools));
+    print_json(with_cycles(object, report, report->modelled_cycles));
 }
 
 /* The drawing is in percent, so that its text keeps its size on any screen. */
@@ -208,6 +222,8 @@ static void print_row(const tosa2c_report *report, const tosa2c_layer *layer)
            layer->live_bytes);
     if (report->compiler)
         printf("<td>%" PRId64, layer->code_bytes);
+    if (report->modelled_cycles > 0)
+        printf("<td>%.0f", layer->modelled_cycles);
     fputs("<td class=text>", stdout);
     print_schedule(layer, print_html_text);
 }
@@ -235,8 +251,9 @@ static void print_html(const char *model, const tosa2c_report *report)
     if (report->workspace_bytes && report->layer_count)
         print_workspace(report);
     printf("<h2>Layers</h2>\n<table>\n<tr><th>Layer<th class=text>Op<th class=text>Name<th>Line"
-           "<th class=text>Shapes<th>MACs<th>Weights<th>Live%s<th class=text>Schedule\n",
-           report->compiler ? "<th>Code" : "");
+           "<th class=text>Shapes<th>MACs<th>Weights<th>Live%s%s<th class=text>Schedule\n",
+           report->compiler ? "<th>Code" : "",
+           report->modelled_cycles > 0 ? "<th>Modelled cycles" : "");
     for (size_t i = 0; i < report->layer_count; i++)
         print_row(report, report->layers[i]);
     puts("</table>");

@@ -8,6 +8,7 @@
 
 #include "emit/folder.h"
 #include "execute/default_flags.h"
+#include "runtime/harness/board.h"
 #include "support/embedded.h"
 #include "support/input.h"
 #include "support/output.h"
@@ -200,10 +201,11 @@ const char *program_build(const TempDir *dir, const Program *program)
 }
 
 /* A board's program reads its arguments as lines. In QEMU's options, a comma is written twice. */
-static void add_board_options(Context *ctx, const Command *arguments, Command *command)
+static void add_board_options(Context *ctx, const char *name, const Command *arguments,
+                              Command *command)
 {
     Text option = {.ctx = ctx};
-    text_puts(&option, "enable=on,target=native,arg=harness");
+    text_printf(&option, "enable=on,target=native,arg=%s", name);
     for (int i = 0; i < arguments->count; i++) {
         text_putc(&option, '\n');
         for (const char *c = arguments->items[i]; *c; c++)
@@ -238,7 +240,7 @@ void program_run(const TempDir *dir, const Program *program, const char *path,
         command_add(ctx, &command, write_harness_file(dir, toolchain->launcher));
     const bool is_on_board = runs_on_board(program->target);
     if (is_on_board)
-        add_board_options(ctx, arguments, &command);
+        add_board_options(ctx, "harness", arguments, &command);
     command_add(ctx, &command, path);
     for (int i = 0; !is_on_board && i < arguments->count; i++)
         command_add(ctx, &command, arguments->items[i]);
@@ -256,6 +258,17 @@ void program_run(const TempDir *dir, const Program *program, const char *path,
     const char *log = without_emulator_warnings(result.log);
     if (*log)
         diag_warning(ctx, NO_LOC, "the compiled model printed:\n%s", log);
+}
+
+Command traced_command(Context *ctx, const Target *target, const char *path,
+                       const Command *arguments)
+{
+    Command command = {0};
+    command_add_words(ctx, &command, target->toolchain->emulator.command);
+    command_add_words(ctx, &command, "-d op,exec,nochain");
+    add_board_options(ctx, BOARD_TRACED_NAME, arguments, &command);
+    command_add(ctx, &command, path);
+    return command;
 }
 
 static ProcessResult ask_version(const TempDir *dir, const char *compiler)

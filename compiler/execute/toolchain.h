@@ -46,4 +46,8 @@ const char *compiler_version(const TempDir *dir, const Target *target, const Bui
 void program_run(const TempDir *dir, const Program *program, const char *path,
                  const Command *arguments);
 
+/* What runs a board's program for one call, with the log that execute/cycles.c reads. */
+Command traced_command(Context *ctx, const Target *target, const char *path,
+                       const Command *arguments);
+
 #endif

@@ -72,6 +72,40 @@ bool guard_leave(Context *ctx, const Guard *guard)
     return ctx->error_count == guard->errors_before;
 }
 
+typedef struct {
+    Context *ctx;
+    DiagnosticHandler *handler;
+    void *user;
+} Silence;
+
+static void pass_on_lack_of_memory(const Diagnostic *diagnostic, void *user)
+{
+    const Silence *silence = user;
+    if (silence->ctx->out_of_memory && silence->handler)
+        silence->handler(diagnostic, silence->user);
+}
+
+static void end_silence(void *resource)
+{
+    const Silence *silence = resource;
+    silence->ctx->handler = silence->handler;
+    silence->ctx->handler_user = silence->user;
+}
+
+bool context_attempt(Context *ctx, void (*body)(Context *ctx, void *argument), void *argument)
+{
+    const int errors = ctx->error_count;
+    Silence silence = {ctx, ctx->handler, ctx->handler_user};
+    Cleanup cleanup = {.run = end_silence, .resource = &silence};
+    cleanup_push(ctx, &cleanup);
+    ctx->handler = pass_on_lack_of_memory;
+    ctx->handler_user = &silence;
+    const bool passed = context_guard(ctx, body, argument);
+    cleanup_pop(ctx);
+    ctx->error_count = errors;
+    return passed;
+}
+
 bool context_guard(Context *ctx, void (*body)(Context *ctx, void *argument), void *argument)
 {
     Guard guard;

@@ -51,6 +51,9 @@ void context_destroy(Context *ctx);
  * reported once and unwinds to the outermost guard. */
 bool context_guard(Context *ctx, void (*body)(Context *ctx, void *argument), void *argument);
 
+/* Likewise, but the body's diagnostics are neither shown nor counted. */
+bool context_attempt(Context *ctx, void (*body)(Context *ctx, void *argument), void *argument);
+
 /* The same guard, around statements:
  *
  *     if (setjmp(*guard_enter(ctx, &guard)) == 0)

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -248,6 +249,63 @@ ProcessResult process_run(const TempDir *dir, const Command *command)
         run_in_group(ctx, (Launch){arguments, child_environment(dir), .input = -1, .log = log});
     check_interrupt(ctx);
     result.log = result.start_error ? "" : read_log(ctx, log);
+    return result;
+}
+
+typedef struct {
+    Context *ctx;
+    Group group;
+    pid_t child; /* until it has been waited for */
+    FILE *output;
+    char *line;
+} Reading;
+
+static void stop_reading(void *resource)
+{
+    Reading *reading = resource;
+    group_end(reading->ctx, reading->group);
+    if (reading->child)
+        wait_for(reading->child);
+    if (reading->output)
+        (void)fclose(reading->output);
+    free(reading->line);
+}
+
+/* Returns 0 or an errno value. The child's end of the pipe opens at once, since ours is open. */
+static int start_writer(Reading *reading, const Launch *launch)
+{
+    const int end =
+        mkfifo(launch->log, 0600) == 0 ? open(launch->log, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+    reading->output = end < 0 ? NULL : fdopen(end, "r");
+    const int error = reading->output ? spawn(&reading->child, launch) : errno;
+    (void)unlink(launch->log);
+    return error || fcntl(end, F_SETFL, 0) == 0 ? error : errno;
+}
+
+ProcessResult process_read(const TempDir *dir, const Command *command,
+                           bool (*take)(void *user, const char *line), void *user)
+{
+    Context *ctx = dir->ctx;
+    Launch launch = {arguments_of(ctx, command), child_environment(dir), .input = -1,
+                     .log = temp_path(dir, "process.pipe")};
+    check_interrupt(ctx);
+    Reading reading = {ctx, .group = group_start(ctx)};
+    Cleanup cleanup = {.run = stop_reading, .resource = &reading};
+    cleanup_push(ctx, &cleanup);
+    launch.group = reading.group.leader;
+    ProcessResult result = {.start_error = start_writer(&reading, &launch)};
+    bool goes_on = !result.start_error;
+    for (size_t size = 0; goes_on && getline(&reading.line, &size, reading.output) > 0;)
+        goes_on = take(user, reading.line) && !ctx->interrupted;
+    if (!result.start_error) {
+        if (!feof(reading.output))
+            kill(reading.child, SIGKILL);
+        result = wait_for(reading.child);
+        reading.child = 0;
+    }
+    cleanup_pop(ctx);
+    check_interrupt(ctx);
+    result.log = "";
     return result;
 }
 

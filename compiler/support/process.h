@@ -41,7 +41,12 @@ typedef struct {
  * Whatever it starts ends with it, or with this process if that is killed first. */
 ProcessResult process_run(const TempDir *dir, const Command *command);
 
-/* Likewise, on as many processors as there are. Gives whether all succeeded, and drops their logs.
+/* Likewise, but hands over each line that it writes, and keeps no log. If `take` returns false, the
+ * program is killed. */
+ProcessResult process_read(const TempDir *dir, const Command *command,
+                           bool (*take)(void *user, const char *line), void *user);
+
+/* Runs them on as many processors as there are. Gives whether all succeeded, and drops their logs.
  */
 bool processes_succeed(const TempDir *dir, int count, const Command *commands);
 

@@ -21,12 +21,15 @@ const Toolchain cortex_m0_toolchain = {
      "qemu-system-arm"},
     .ram = 0x20000000,
     .ram_bytes = 1 << 28,
+    .core = CORE_M0,
 };
 
-const Toolchain cortex_m4_toolchain = {
-    ARM_COMPILER, "-mfloat-abi=hard -mfpu=fpv4-sp-d16 --specs=rdimon.specs", AN547};
+const Toolchain cortex_m4_toolchain = {ARM_COMPILER,
+                                       "-mfloat-abi=hard -mfpu=fpv4-sp-d16 --specs=rdimon.specs",
+                                       AN547, .core = CORE_M4};
 
-const Toolchain cortex_m55_toolchain = {ARM_COMPILER, "--specs=rdimon.specs", AN547};
+const Toolchain cortex_m55_toolchain = {ARM_COMPILER, "--specs=rdimon.specs", AN547,
+                                        .core = CORE_M55};
 
 #define RISCV_VIRT(emulator)                                                                       \
     {emulator " -M virt -bios none -m 1G -icount shift=0,align=off,sleep=off",                     \

@@ -9,6 +9,9 @@ typedef struct {
     const char *packages; /* Debian's */
 } Tool;
 
+/* Whose timing the modelled cycles follow. */
+typedef enum { CORE_WITHOUT_MODEL, CORE_M0, CORE_M4, CORE_M55 } Core;
+
 typedef struct {
     Tool compiler;
     const char *flags; /* for whichever compiler builds the program */
@@ -18,6 +21,7 @@ typedef struct {
     bool distorts_time;    /* the emulator gives times, but in no proportion to a processor's */
     const char *libraries; /* if set, flags that follow the user's */
     const char *launcher;  /* if set, a script of runtime/harness that the emulator starts with */
+    Core core;
 } Toolchain;
 
 extern const Toolchain host_toolchain, cortex_m0_toolchain, cortex_m4_toolchain,

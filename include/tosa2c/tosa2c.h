@@ -270,7 +270,8 @@ typedef struct tosa2c_layer {
     const char *shape, *strategy, *schedule;
     bool runs_with_next; /* row by row, in one kernel */
     int64_t macs, weight_bytes, live_bytes;
-    int64_t code_bytes; /* 0 if the code was not built, or the layer shares another's kernel */
+    int64_t code_bytes;     /* 0 if the code was not built, or the layer shares another's kernel */
+    double modelled_cycles; /* its share of the report's; 0 if it counts under the next layer */
 } tosa2c_layer;
 
 /* A part of the workspace, and the layers during which it is in use. */
@@ -309,6 +310,7 @@ typedef struct tosa2c_report {
     const tosa2c_entry *const *entries;
     size_t pool_count;
     const tosa2c_pool *const *pools;
+    double modelled_cycles; /* of one call on Cortex-M; 0 if it could not be traced under QEMU */
 } tosa2c_report;
 
 /* Describes what tosa2c_compile() makes with the same options. To count the code, it builds and
@@ -390,6 +392,7 @@ typedef struct tosa2c_layer_measurement {
     /* The peak that limits it most, and its cost if every thread ran at that; or NULL and 0. */
     const tosa2c_peak *bound;
     double least_cost;
+    double modelled_cycles; /* its share of the whole model's */
 } tosa2c_layer_measurement;
 
 typedef struct tosa2c_measurement {
@@ -405,6 +408,8 @@ typedef struct tosa2c_measurement {
     const tosa2c_layer_measurement *const *layers;
     size_t peak_count; /* 0 without that option too, or under an emulator that gives times */
     const tosa2c_peak *const *peaks;
+    double
+        modelled_cycles; /* of one call on Cortex-M; 0 elsewhere, or if it is too long to trace */
 } tosa2c_measurement;
 
 /* Builds the model under each of `count` sets of options, which must agree on the entry and its

@@ -35,7 +35,7 @@ __asm__(".pushsection .text.reset, \"ax\"\n"
         ".balign 4\n1: j board_fault\n"
         ".option pop\n.popsection");
 
-static void semihost(uintptr_t operation, const void *parameter)
+static void board_semihost(uintptr_t operation, const void *parameter)
 {
     register uintptr_t a0 __asm__("a0") = operation;
     register const void *a1 __asm__("a1") = parameter;
@@ -64,7 +64,7 @@ __attribute__((section(".vectors"), used)) static const struct {
     void (*handlers[3])(void);
 } vectors = {board_stack_top, {board_reset, board_fault, board_fault}};
 
-static void semihost(uintptr_t operation, const void *parameter)
+static void board_semihost(uintptr_t operation, const void *parameter)
 {
     register uintptr_t r0 __asm__("r0") = operation;
     register const void *r1 __asm__("r1") = parameter;
@@ -147,9 +147,20 @@ uint64_t board_instructions(void)
     return instructions;
 }
 
+int board_is_traced;
+
+/* Calls nothing, since only what is named for the board or the harness is left out of a trace. */
+void board_note(uint32_t note)
+{
+    static char text[] = "\n" BOARD_NOTE_LEAD "00000000\n";
+    for (int digit = 0; digit < 8; digit++, note >>= 4)
+        text[sizeof text - 3 - digit] = "0123456789abcdef"[note & 15];
+    board_semihost(SYS_WRITE0, text);
+}
+
 void board_fault(void)
 {
-    semihost(SYS_WRITE0, "the processor took a fault\n");
+    board_semihost(SYS_WRITE0, "the processor took a fault\n");
     _Exit(EXIT_FAILURE);
 }
 
@@ -160,9 +171,10 @@ void board_start(void)
     static char line[COMMAND_LINE_BYTES];
     static char *arguments[MAX_ARGUMENTS + 1];
     uintptr_t request[] = {(uintptr_t)line, sizeof line};
-    semihost(SYS_GET_CMDLINE, request);
+    board_semihost(SYS_GET_CMDLINE, request);
     int count = 0;
     for (char *word = strtok(line, "\n"); word && count < MAX_ARGUMENTS; word = strtok(NULL, "\n"))
         arguments[count++] = word;
+    board_is_traced = strcmp(arguments[0], BOARD_TRACED_NAME) == 0;
     exit(main(count, arguments));
 }

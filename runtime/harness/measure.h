@@ -12,6 +12,9 @@ static double now(void)
     return (double)board_instructions();
 }
 #else
+enum { board_is_traced = 0 };
+#define board_note(note) (void)0
+
 enum { MAX_SAMPLES = 100 };
 static const double seconds_for_sample = 0.0005, seconds_for_all = 0.03;
 
@@ -27,13 +30,29 @@ static double sample[1 + HARNESS_LAYERS], layer_start;
 
 void harness_enter_layer(void)
 {
-    layer_start = now();
+    if (board_is_traced)
+        board_note(NOTE_LAYER_STARTS);
+    else
+        layer_start = now();
 }
 
 void harness_leave_layer(int layer)
 {
-    if (layer >= 1 && layer <= HARNESS_LAYERS)
+    if (board_is_traced)
+        board_note((uint32_t)layer);
+    else if (layer >= 1 && layer <= HARNESS_LAYERS)
         sample[layer] += now() - layer_start;
+}
+
+static int trace_call(const char *inputs, const Buffers *buffers)
+{
+    read_inputs(open_file(inputs, "rb"), buffers->tensors);
+    harness_start_state(buffers->state);
+    board_note(NOTE_CALL_STARTS);
+    if (harness_call(buffers->workspace, buffers->weights, buffers->state, buffers->tensors) != 0)
+        return EXIT_FAILURE;
+    board_note(NOTE_CALL_ENDS);
+    return EXIT_SUCCESS;
 }
 
 /* A quick model is called many times for one sample. Each call starts as the first did. */

@@ -145,6 +145,10 @@ int main(int argc, char **argv)
 #ifdef HARNESS_DUMPS_LAYERS
     open_layer_record(argv[2]);
 #endif
+#ifdef HARNESS_LAYERS
+    if (board_is_traced)
+        return trace_call(argv[1], &b);
+#endif
     make_calls(argv[1], argv[2], &b);
 #ifdef HARNESS_LAYERS
     append_samples(argv[1], argv[2], &b);
