@@ -97,8 +97,9 @@ static Value *residue_of_constant(const Builder *b, Value *x, Value *factor, int
                                   float divisor)
 {
     const int piece_bits = FLT_MANT_DIG - bits;
-    for (double rest = divisor; rest > 0;) {
-        const int unit = ilogb(rest) + 1 - piece_bits;
+    double rest = divisor;
+    for (int taken = piece_bits; taken < FLT_MANT_DIG + piece_bits; taken += piece_bits) {
+        const int unit = ilogb(divisor) + 1 - taken;
         const double piece = ldexp(floor(ldexp(rest, -unit)), unit);
         x = make_binary(b, TOSA_SUB, x, make_with(b, TOSA_MUL, factor, piece));
         rest -= piece;

@@ -96,7 +96,8 @@ Value *make_clamp(const Builder *b, Value *x, double low, double high)
     const Elem elem = x->type->elem;
     const double least = elem_is_float(elem) ? -INFINITY : (double)elem_min(elem);
     const double greatest = elem_is_float(elem) ? INFINITY : (double)elem_max(elem);
-    if (low <= least && high >= greatest)
+    /* A bound at the end of the type may come from a scale, which must not decide on the ops. */
+    if ((low < least || low == -INFINITY) && (high > greatest || high == INFINITY))
         return x;
     if (elem_is_float(elem))
         return clamp_op(b, x, (Scalar){.f = low}, (Scalar){.f = high});

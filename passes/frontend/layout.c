@@ -18,8 +18,8 @@ Value *make_reshape(const Builder *b, Value *x, Shape shape)
     if (type_count(type) != type_count(x->type))
         build_fail(b, "%s cannot be reshaped to %s", type_string(b->ctx, x->type),
                    type_string(b->ctx, type));
-    if (value_constant(x))
-        return tosa_const(b, dense_with_type(b->ctx, value_constant(x), type));
+    if (value_static(x))
+        return tosa_const(b, dense_with_type(b->ctx, value_static(x), type));
     if (tosa_code(x->op) == TOSA_RESHAPE)
         return make_reshape(b, op_operand(x->op, 0), shape);
     return tosa_reshape(b, x, shape.rank, shape.dims);

@@ -48,19 +48,17 @@ static Value *rescale_op(const Builder *b, Value *x, int64_t zero_point, const R
     const bool is_wide = from == ELEM_I48;
     int64_t *multipliers = NEW_ARRAY(ctx, int64_t, r->count);
     int64_t *shifts = NEW_ARRAY(ctx, int64_t, r->count);
-    bool rounds_twice = false;
     for (int64_t c = 0; c < r->count; c++) {
         const Multiplier m = is_wide ? shortened(r->multipliers[c]) : r->multipliers[c];
         multipliers[c] = m.multiplier;
         shifts[c] = m.shift;
-        rounds_twice |= !is_wide && !r->rounds_once && m.shift > 31;
     }
     Value *operands[] = {x, NULL, NULL, NULL, NULL};
     operands[1] = make_ints(b, is_wide ? ELEM_I16 : ELEM_I32, SHAPE(r->count), multipliers);
     operands[2] = make_ints(b, ELEM_I8, SHAPE(r->count), shifts);
     operands[3] = make_splat(b, elem_signless(from), SHAPE(1), (double)zero_point);
     operands[4] = make_splat(b, elem_signless(r->elem), SHAPE(1), (double)r->zero_point);
-    const char *rounding = rounds_twice ? "DOUBLE_ROUND" : "SINGLE_ROUND";
+    const char *rounding = is_wide || r->rounds_once ? "SINGLE_ROUND" : "DOUBLE_ROUND";
     return make_op(b, TOSA_RESCALE, r->elem,
                    ATTRS({"scale32", attr_bool(ctx, !is_wide)},
                          {"rounding_mode", attr_enum(ctx, "tosa.rounding_mode", rounding)},
@@ -94,8 +92,7 @@ Value *make_scaled(const Builder *b, Value *x, Multiplier multiplier)
 
 Value *make_centered(const Builder *b, Value *x, int64_t zero_point)
 {
-    x = make_cast(b, x, ELEM_I32);
-    return zero_point ? make_with(b, TOSA_SUB, x, (double)zero_point) : x;
+    return make_with(b, TOSA_SUB, make_cast(b, x, ELEM_I32), (double)zero_point);
 }
 
 Value *make_saturated(const Builder *b, Value *x, Elem elem, int64_t zero_point)
@@ -108,7 +105,8 @@ static Value *with_offset(const Builder *b, Value *x, Elem elem)
 {
     const int64_t offset = -elem_min(elem_signless(elem));
     const bool adds = elem_is_unsigned(elem);
-    const Rescaling same = rescaling_by(b->ctx, multiplier_of(1), elem, adds ? offset : 0);
+    Rescaling same = rescaling_by(b->ctx, multiplier_of(1), elem, adds ? offset : 0);
+    same.rounds_once = true;
     return rescale_op(b, x, adds ? 0 : offset, &same);
 }
 
@@ -163,15 +161,14 @@ Value *make_quantize(const Builder *b, Value *x, Quantization q)
 {
     const int64_t low = elem_min(q.elem) - q.zero_point;
     const int64_t high = elem_max(q.elem) - q.zero_point;
-    x = make_clamp(b, x, (double)low * q.scale, (double)high * q.scale);
+    x = make_with(b, TOSA_MAXIMUM, x, (double)low * q.scale);
+    x = make_with(b, TOSA_MINIMUM, x, (double)high * q.scale);
     x = make_rounded_quotient(b, x, q.scale, ilogb((double)max64(-low, high)) + 1);
     return make_saturated(b, x, q.elem, q.zero_point);
 }
 
 Value *make_requantize(const Builder *b, Value *x, Quantization from, Quantization to)
 {
-    if (from.elem == to.elem && from.scale == to.scale && from.zero_point == to.zero_point)
-        return x;
     const Rescaling rescaling =
         rescaling_by(b->ctx, multiplier_of((double)from.scale / to.scale), to.elem, to.zero_point);
     return make_rescale(b, x, from.zero_point, &rescaling);
@@ -192,7 +189,7 @@ Value *make_dequantize(const Builder *b, Value *x, int axis, int count, const do
         axis = checked_axis(b, axis, x->type->rank);
     float *factors = NEW_ARRAY(b->ctx, float, count);
     float *offsets = NEW_ARRAY(b->ctx, float, count);
-    bool has_offset = false;
+    bool has_offset = count == 1;
     for (int c = 0; c < count; c++) {
         factors[c] = (float)scales[c];
         offsets[c] = (float)zero_points[c];

@@ -1,4 +1,7 @@
-/* Builders of quantized arithmetic. An integer q stands for (q - zero_point) * scale. */
+/* Builders of quantized arithmetic. An integer q stands for (q - zero_point) * scale.
+ *
+ * The ops that they build do not depend on a scale or a zero point, which retraining changes; only
+ * the constants do. canonicalize removes those that turn out to do nothing. */
 #ifndef TOSA2C_PASSES_FRONTEND_QUANTIZED_H
 #define TOSA2C_PASSES_FRONTEND_QUANTIZED_H
 

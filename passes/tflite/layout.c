@@ -53,7 +53,8 @@ Value *tfl_concatenation(const Layer *l)
     const int count = l->op->operand_count;
     Value **parts = COPY_ARRAY(l->ctx, Value *, l->in, count);
     for (int i = 0; i < count; i++)
-        if (declared_operand(l, i)->quant && declared_result(l)->quant)
+        if (declared_operand(l, i)->quant && declared_result(l)->quant &&
+            declared_operand(l, i)->quant != declared_result(l)->quant)
             parts[i] =
                 make_requantize(l->b, parts[i], operand_quantization(l, i), result_quantization(l));
     const int axis = checked_axis(l->b, layer_int(l, "axis"), parts[0]->type->rank);

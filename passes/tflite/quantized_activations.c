@@ -50,9 +50,7 @@ Value *tfl_quantized_relu(const Layer *l)
 {
     const int64_t zero_point = operand_quantization(l, 0).zero_point;
     const Rescaling rescaling = result_rescaling(l, scale_ratio(l));
-    Value *x = l->in[0];
-    if (scale_ratio(l) != 1 || zero_point != rescaling.zero_point)
-        x = make_rescale(l->b, x, zero_point, &rescaling);
+    Value *x = make_rescale(l->b, l->in[0], zero_point, &rescaling);
     Layer rescaled = *l;
     rescaled.in = &x;
     return tfl_relu(&rescaled);

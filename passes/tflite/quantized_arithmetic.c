@@ -14,10 +14,9 @@ static Value *centered_operand(const Layer *l, int index)
 static Value *aligned_operand(const Layer *l, int index, int bits, double factor)
 {
     Value *x = centered_operand(l, index);
-    const bool is_halved = bits && factor == 0.5;
     if (bits)
-        x = make_with(l->b, TOSA_LOGICAL_LEFT_SHIFT, x, bits - is_halved);
-    return is_halved ? x : make_scaled(l->b, x, multiplier_of(factor));
+        x = make_with(l->b, TOSA_LOGICAL_LEFT_SHIFT, x, bits);
+    return make_scaled(l->b, x, multiplier_of(factor));
 }
 
 static Value *rescaled_result(const Layer *l, Value *x, double factor)

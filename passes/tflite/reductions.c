@@ -49,7 +49,8 @@ static Value *rescaled_sum(const Layer *l, int64_t divisor)
     m = (Multiplier){(m.multiplier << extra) / divisor, m.shift + extra};
     rescaling.multipliers = &m;
     Value *sum = reduced(l, TOSA_REDUCE_SUM, make_cast(l->b, l->in[0], ELEM_I32));
-    return make_rescale(l->b, sum, from.zero_point * term_count(l), &rescaling);
+    return make_rescale(l->b, make_centered(l->b, sum, from.zero_point * term_count(l)), 0,
+                        &rescaling);
 }
 
 Value *tfl_quantized_sum(const Layer *l)

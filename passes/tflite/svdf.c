@@ -88,8 +88,7 @@ Value *tfl_quantized_svdf(const Layer *l)
     Value *features =
         make_dense(b, (Contraction){l->in[INPUT], l->in[FEATURE_WEIGHTS],
                                     .input_zero_point = input.zero_point, .rescaling = &to_state});
-    if (kept.zero_point)
-        features = make_with(b, TOSA_ADD, features, (double)kept.zero_point);
+    features = make_with(b, TOSA_ADD, features, (double)kept.zero_point);
     Value *state = make_centered(b, remember(l, features), kept.zero_point);
     const Rescaling to_result =
         rescaling_by(l->ctx, multiplier_of(kept.scale * time_scale / result.scale), result.elem,

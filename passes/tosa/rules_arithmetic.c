@@ -282,6 +282,18 @@ static Value *take_shape_of_tile(const Builder *b, Op *op)
     return NULL;
 }
 
+/* By 2^30 / 2^30, between equal zero points. */
+static Value *simplify_rescale(const Op *op)
+{
+    Scalar zero_point;
+    const bool changes_nothing =
+        op_int(op, "input_unsigned") == op_int(op, "output_unsigned") && op_int(op, "scale32") &&
+        elem_bits(result_elem(op)) <= 16 && operand_is(op, 1, (Scalar){.i = 1 << 30}) &&
+        operand_is(op, 2, (Scalar){.i = 30}) && match_splat(op_operand(op, 3), &zero_point) &&
+        operand_is(op, 4, zero_point);
+    return changes_nothing ? if_same_type(op, op_operand(op, 0)) : NULL;
+}
+
 static Value *simplify_by_code(const Builder *b, Op *op)
 {
     const bool is_float = elem_is_float(result_elem(op));
@@ -303,6 +315,7 @@ static Value *simplify_by_code(const Builder *b, Op *op)
     case TOSA_MUL: return simplify_mul(b, op);
     case TOSA_CLAMP: return simplify_clamp(b, op);
     case TOSA_CAST: return simplify_cast(op);
+    case TOSA_RESCALE: return simplify_rescale(op);
     case TOSA_NEGATE: return simplify_negate(op);
     case TOSA_SELECT: return simplify_select(op);
     case TOSA_ABS:
