@@ -48,6 +48,7 @@ static void prepare(Pipeline *p, const PassRun *given)
         pipeline_set_option(p, option->name, pass_option(given, option->name));
     add(p, "check-entry");
     add(p, "rewrite-draft-ops");
+    add(p, "seal-weights");
     add(p, "stream-windows");
     add(p, "bind-state");
 }

@@ -10,6 +10,7 @@ const Pass *const all_passes[] = {
     &onnx_to_tosa_pass,
 
     /* passes/state */
+    &seal_weights_pass,
     &bind_state_pass,
     &update_state_pass,
 

@@ -13,6 +13,7 @@ extern const Pass tfl_to_tosa_pass;
 extern const Pass onnx_to_tosa_pass;
 
 /* passes/state */
+extern const Pass seal_weights_pass;
 extern const Pass bind_state_pass;
 extern const Pass update_state_pass;
 

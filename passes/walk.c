@@ -11,7 +11,7 @@ static void visit_and_collect(Op *op, void *user)
 {
     Walk *walk = user;
     for (int i = 0; i < op->operand_count; i++)
-        if (value_constant(op_operand(op, i)))
+        if (value_static(op_operand(op, i)))
             VEC_PUSH(walk->run->ctx, &walk->constants, op_operand(op, i)->op);
     walk->visit(op, walk->user);
     while (walk->constants.count) {

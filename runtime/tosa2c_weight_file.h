@@ -28,4 +28,12 @@ TOSA_INLINE uint64_t tosa_weights_hash(const void *weights, size_t bytes)
     return tosa_hash_step(hash, word);
 }
 
+/* As a file of updatable weights does. */
+TOSA_INLINE int tosa_weights_end_in_their_hash(const void *weights, size_t bytes)
+{
+    uint64_t hash;
+    tosa_memcpy(&hash, (const unsigned char *)weights + bytes - sizeof hash, sizeof hash);
+    return hash == tosa_weights_hash(weights, bytes - sizeof hash);
+}
+
 #endif

@@ -202,6 +202,7 @@ static const Option table[] = {
      OPTION_WORD, .choices = io_names},
     {{"weights", "PLACE", "embed (default), or file for NAME.weights", CODE},
      OPTION_WORD, .choices = weights_names},
+    {{"updatable-weights", NULL, "As --weights=file, with C that depends on the structure alone", CODE}, .kind = OPTION_FLAG},
     {{"quant", "in0=SCALE,ZP", "Put an input's or output's quantisation in the header", CODE},
      OPTION_LIST, .check = check_quants},
     {{"state", "in2=out1", "Keep an argument in the state, with that result as its next value", CODE},

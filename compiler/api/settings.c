@@ -69,6 +69,11 @@ CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *
 {
     const Target *target = target_named(
         option_or(options, "target", destination == FOR_THIS_MACHINE ? "native" : "generic"));
+    const bool updatable_weights = option_is_on(options, "updatable-weights");
+    if (updatable_weights && option_is(options, "weights", "embed"))
+        diag_fatal(model->context->ctx, NO_LOC,
+                   "--updatable-weights keeps the weights in a file, so it cannot go with "
+                   "--weights=embed");
     CodegenOptions codegen = {
         .name = option_or(options, "name", file_stem(model->context->ctx, model->name)),
         .target = target,
@@ -77,7 +82,8 @@ CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *
         .max_ram = parse_byte_count(option_or(options, "max-ram", "0")),
         .pools = parse_pools(model->context->ctx, option_value(options, "pool")),
         .io_in_workspace = option_is(options, "io", "workspace"),
-        .weights_in_file = option_is(options, "weights", "file"),
+        .weights_in_file = option_is(options, "weights", "file") || updatable_weights,
+        .updatable_weights = updatable_weights,
         .quant = option_value(options, "quant"),
         .state = option_value(options, "state"),
         .stream = option_value(options, "stream"),

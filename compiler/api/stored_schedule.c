@@ -9,7 +9,7 @@
 
 static void find_computed_table(Op *op, void *found)
 {
-    if (tosa_code(op) == TOSA_GATHER && op_operand(op, 0)->op && !value_constant(op_operand(op, 0)))
+    if (tosa_code(op) == TOSA_GATHER && op_operand(op, 0)->op && !value_static(op_operand(op, 0)))
         *(bool *)found = true;
 }
 

@@ -103,7 +103,9 @@ static void print_block_move(CScope *scope, const Stmt *stmt, bool may_overlap)
                                         : "memcpy");
     c_address(scope, stmt->address);
     text_puts(scope->out, ", ");
-    if (stmt->kind == STMT_FILL) {
+    if (stmt->kind == STMT_FILL && source->kind != EXPR_CONSTANT) {
+        c_expr(scope, source);
+    } else if (stmt->kind == STMT_FILL) {
         Scalar stored = {0};
         elem_store(storage, &stored, 0, source->value);
         text_printf(scope->out, "%d", *(const unsigned char *)&stored);

@@ -101,7 +101,7 @@ EmittedModel emit_model(Context *ctx, Op *const *modules, const CodegenOptions *
 
     Sources sources = sources_of(interface, weights);
     if (options->weights_in_file)
-        seal_weight_file(weights, sources_hash(&sources));
+        finish_weight_file(weights, sources_hash(&sources));
     EmittedModel model = {
         .prefix = interface->prefix,
         .interface = interface,

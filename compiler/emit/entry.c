@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "emit/c_text.h"
+#include "emit/quantization.h"
 #include "emit/reset.h"
 #include "emit/run_function.h"
 #include "ir/builtin.h"
@@ -58,9 +59,9 @@ static const char *reference(Caller *caller, const Value *buffer, const char *co
     Code *code = caller->code;
     const char *type = c_storage_type(buffer->type->elem);
     int64_t offset;
-    if (value_constant(buffer)) {
+    if (value_static(buffer)) {
         caller->uses_weights |= code->interface->options->weights_in_file;
-        return weights_reference(code->weights, value_constant(buffer), constant_name, true);
+        return weights_reference(code->weights, value_static(buffer), constant_name, true);
     }
     if (workspace_offset(code->func, buffer, &offset))
         return in_workspace(caller, type, offset);
@@ -81,10 +82,15 @@ static void print_check(Caller *caller, const Op *op, const char *output, int de
 {
     const Kernel *kernel = kernel_properties(op);
     c_indent(&caller->text, depth);
-    text_printf(&caller->text,
-                "tosa_check_layer(wrong_layer, %d, %s, %" PRId64 ", 0x%08" PRIx64 "U);\n",
+    const bool is_in_file = caller->code->interface->options->updatable_weights;
+    const char *checksum =
+        is_in_file
+            ? weights_number(caller->code->weights, ELEM_U32, (Scalar){.i = kernel->checksum})
+            : format_string(caller->code->ctx, "0x%08" PRIx64 "U", kernel->checksum);
+    text_printf(&caller->text, "tosa_check_layer(wrong_layer, %d, %s, %" PRId64 ", %s);\n",
                 kernel->layer, output, type_bytes(op_operand_type(op, kernel_output(op))),
-                kernel->checksum);
+                checksum);
+    caller->uses_weights |= is_in_file;
     caller->has_checks = true;
     caller->code->check_count++;
 }
@@ -386,6 +392,7 @@ bool print_entry_points(Text *out, const Interface *interface, const KernelSet *
             print_layers(&code, tier);
         }
         print_run_function(out, code.entry);
+        define_quantization(out, code.entry, weights);
     }
     return code.shares_floats;
 }

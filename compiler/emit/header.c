@@ -4,6 +4,7 @@
 
 #include "emit/c_text.h"
 #include "emit/quantization.h"
+#include "emit/reset.h"
 #include "emit/self_test.h"
 #include "emit/shape_table.h"
 #include "emit/weights.h"
@@ -131,6 +132,7 @@ static void declare_entry(Text *out, const EntryPoint *entry)
     text_puts(out, ";\n");
     if (options->self_test)
         print_self_test_declaration(out, entry);
+    declare_quantization(out, entry);
 }
 
 void print_header(Text *out, const Interface *interface, int64_t weight_bytes)
@@ -165,8 +167,8 @@ void print_header(Text *out, const Interface *interface, int64_t weight_bytes)
         text_printf(
             out,
             "\n/* Gives the variables their initial values; call it before the first run. */\n"
-            "void %s_reset(void *state);\n",
-            interface->prefix);
+            "void %s_reset(%s);\n",
+            interface->prefix, reset_parameters(interface, AS_PARAMETERS));
     for (int i = 0; i < interface->entries.count; i++)
         declare_entry(out, &interface->entries.items[i]);
     declare_shape_tables(out, interface);

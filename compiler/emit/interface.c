@@ -240,7 +240,10 @@ void print_banner(Text *out, const Interface *interface)
         [OPTIMIZE_SPEED] = "speed", [OPTIMIZE_MEMORY] = "memory", [OPTIMIZE_SIZE] = "size"};
     const CodegenOptions *options = interface->options;
     text_puts(out, "/* ");
-    print_source_names(out, interface);
+    if (options->updatable_weights)
+        text_puts(out, "A network with updatable weights");
+    else
+        print_source_names(out, interface);
     text_printf(out,
                 ", compiled by tosa2c " TOSA2C_VERSION
                 ". Do not edit.\n * --target=%s --threads=%d --optimize=%s --strategy=",

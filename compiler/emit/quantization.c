@@ -59,6 +59,30 @@ static void print_port(Text *out, const EntryPoint *entry, int index, const Port
                 stem, type, macro, macro);
 }
 
+static void declare_updatable_port(Text *out, const EntryPoint *entry, int index)
+{
+    const Port *port = &entry->ports.items[index];
+    const Elem elem = port->type->elem;
+    const char *type = c_storage_type(elem);
+    const char *stem = format_string(out->ctx, "%s_%s", entry->prefix, port->place);
+    text_printf(
+        out,
+        "\nfloat %s_scale(const void *weights);\nint32_t %s_zero_point(const void *weights);\n",
+        stem, stem);
+    text_printf(out,
+                "\n/* Rounds halves away from zero and saturates; NaN gives the least value. */\n"
+                "TOSA_INLINE %s %s_quantize(const void *weights, float real)\n{\n"
+                "    const int32_t zero = %s_zero_point(weights);\n"
+                "    return (%s)(tosa_quantize(real, %s_scale(weights), %" PRId64
+                " - zero, %" PRId64 " - zero) + zero);\n}\n",
+                type, stem, stem, type, stem, elem_min(elem), elem_max(elem));
+    text_printf(
+        out,
+        "\nTOSA_INLINE float %s_dequantize(const void *weights, %s value)\n{\n"
+        "    return tosa_dequantize(value - %s_zero_point(weights), %s_scale(weights));\n}\n",
+        stem, type, stem, stem);
+}
+
 static bool is_scalar(const Attr *attr, Elem elem)
 {
     return attr->kind == ATTR_SCALAR && attr->type->elem == elem;
@@ -120,6 +144,30 @@ void print_quantization(Text *out, const EntryPoint *entry)
 {
     const PortQuant *known = port_quants(entry);
     for (int i = 0; i < entry->ports.count; i++)
-        if (known[i].scale > 0)
+        if (known[i].scale > 0 && !entry->interface->options->updatable_weights)
             print_port(out, entry, i, &known[i]);
+}
+
+void declare_quantization(Text *out, const EntryPoint *entry)
+{
+    const PortQuant *known = port_quants(entry);
+    for (int i = 0; i < entry->ports.count; i++)
+        if (known[i].scale > 0 && entry->interface->options->updatable_weights)
+            declare_updatable_port(out, entry, i);
+}
+
+void define_quantization(Text *out, const EntryPoint *entry, Weights *weights)
+{
+    const PortQuant *known = port_quants(entry);
+    for (int i = 0; i < entry->ports.count; i++) {
+        if (known[i].scale == 0 || !entry->interface->options->updatable_weights)
+            continue;
+        const char *place = entry->ports.items[i].place;
+        text_printf(out, "float %s_%s_scale(const void *weights)\n{\n    return %s;\n}\n\n",
+                    entry->prefix, place,
+                    weights_number(weights, ELEM_F32, (Scalar){.f = known[i].scale}));
+        text_printf(out, "int32_t %s_%s_zero_point(const void *weights)\n{\n    return %s;\n}\n\n",
+                    entry->prefix, place,
+                    weights_number(weights, ELEM_I32, (Scalar){.i = known[i].zero_point}));
+    }
 }

@@ -2,7 +2,7 @@
 #ifndef TOSA2C_EMIT_QUANTIZATION_H
 #define TOSA2C_EMIT_QUANTIZATION_H
 
-#include "emit/interface.h"
+#include "emit/weights.h"
 #include "loops/port_quant.h"
 
 /* What --quant says, else what the model does. The scale is 0 if the header gives none. */
@@ -11,6 +11,10 @@ const PortQuant *port_quants(const EntryPoint *entry);
 /* Macros, and functions that quantise and dequantise, for each port whose scale is known from the
  * options or from its type. */
 void print_quantization(Text *out, const EntryPoint *entry);
+
+/* With updatable weights, functions that read the weight file take the place of those macros. */
+void declare_quantization(Text *out, const EntryPoint *entry);
+void define_quantization(Text *out, const EntryPoint *entry, Weights *weights);
 
 /* Whether that prints anything for some entry point, which then needs tosa2c_quantize.h. */
 bool has_quantized_ports(const Interface *interface);

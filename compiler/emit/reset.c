@@ -28,6 +28,13 @@ static void print_initial_value(Text *out, Weights *weights, const Op *variable,
     }
 }
 
+const char *reset_parameters(const Interface *interface, Form form)
+{
+    if (interface->options->updatable_weights)
+        return form == AS_PARAMETERS ? "const void *weights, void *state" : "weights, state";
+    return form == AS_PARAMETERS ? "void *state" : "state";
+}
+
 void print_reset(Text *out, const Interface *interface, Weights *weights)
 {
     OpList variables = {0};
@@ -35,18 +42,21 @@ void print_reset(Text *out, const Interface *interface, Weights *weights)
         if (loop_code(op) == LOOP_VARIABLE)
             VEC_PUSH(out->ctx, &variables, op);
     Text body = {.ctx = out->ctx};
+    const char *parameters = reset_parameters(interface, AS_PARAMETERS);
+    const char *start = interface->options->updatable_weights ? "    (void)weights;\n" : "";
     int next = 0;
     for (int part = 1; variables.count - next > MAX_CALLS_IN_FUNCTION; part++) {
-        text_printf(&body, "    %s_reset_%d(state);\n", interface->prefix, part);
-        text_printf(out, "static TOSA_NOINLINE void %s_reset_%d(void *state)\n{\n",
-                    interface->prefix, part);
+        text_printf(&body, "    %s_reset_%d(%s);\n", interface->prefix, part,
+                    reset_parameters(interface, AS_ARGUMENTS));
+        text_printf(out, "static TOSA_NOINLINE void %s_reset_%d(%s)\n{\n%s", interface->prefix,
+                    part, parameters, start);
         for (; next < part * MAX_CALLS_IN_FUNCTION; next++)
             print_initial_value(out, weights, variables.items[next], next + 1);
         text_puts(out, "}\n\n");
     }
     for (; next < variables.count; next++)
         print_initial_value(&body, weights, variables.items[next], next + 1);
-    text_printf(out, "void %s_reset(void *state)\n{\n%s}\n\n", interface->prefix,
+    text_printf(out, "void %s_reset(%s)\n{\n%s%s}\n\n", interface->prefix, parameters, start,
                 text_string(&body));
     text_free(&body);
 }

@@ -6,4 +6,7 @@
 
 void print_reset(Text *out, const Interface *interface, Weights *weights);
 
+/* Updatable weights hold the initial values too. */
+const char *reset_parameters(const Interface *interface, Form form);
+
 #endif

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "emit/c_text.h"
+#include "emit/reset.h"
 #include "loops/buffer.h"
 #include "loops/known_input.h"
 #include "support/integer.h"
@@ -96,7 +97,8 @@ static void print_known_ports(Text *out, const EntryPoint *entry)
 static const char *reset_call(const Interface *interface)
 {
     return interface->state_bytes
-               ? format_string(interface->ctx, "    %s_reset(state);\n", interface->prefix)
+               ? format_string(interface->ctx, "    %s_reset(%s);\n", interface->prefix,
+                               reset_parameters(interface, AS_ARGUMENTS))
                : "";
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "emit/c_text.h"
+#include "ir/unseal.h"
 #include "loops/buffer.h"
 #include "loops/prim.h"
 #include "runtime/tosa2c_weight_file.h"
@@ -81,16 +82,24 @@ static Weight add_weight(Weights *weights, const Attr *elements, const char *nam
     return weight;
 }
 
+/* Sealed constants may be equal by chance, unless they are forms of the same weights. */
 static const Weight *equal_weight(Weights *weights, const Attr *elements, const char *name)
 {
     Context *ctx = weights->interface->ctx;
+    Weight *added = NEW(ctx, Weight);
+    const bool is_sealed = dense_is_sealed(elements);
+    elements = dense_unsealed(ctx, elements);
+    if (is_sealed && !elements->origin) {
+        *added = add_weight(weights, elements, name, true);
+        return added;
+    }
     const size_t bytes = (size_t)stored_bytes(elements);
-    const void *content = array_identity(ctx, elements, hash_bytes(elements->data, bytes));
+    const void *content = array_identity(
+        ctx, elements, (uint64_t)elements->origin << 32 | hash_bytes(elements->data, bytes));
     const Weight *latest = map_get(&weights->by_content, content);
     for (const Weight *known = latest; known; known = known->same_hash)
         if (memcmp(known->elements->data, elements->data, bytes) == 0)
             return known;
-    Weight *added = NEW(ctx, Weight);
     *added = add_weight(weights, elements, name, weights->interface->options->weights_in_file);
     added->same_hash = latest;
     map_put(ctx, &weights->by_content, content, added);
@@ -101,13 +110,21 @@ const char *weights_reference(Weights *weights, const Attr *elements, const char
                               bool may_be_in_file)
 {
     Context *ctx = weights->interface->ctx;
-    if (!may_be_in_file)
+    if (!may_be_in_file && !dense_is_sealed(elements))
         return add_weight(weights, elements, name, false).reference;
-    const void *address = array_identity(ctx, elements, (uintptr_t)elements->data);
+    const void *address = array_identity(ctx, elements, (uintptr_t)dense_identity(elements));
     const Weight *weight = map_get(&weights->by_address, address);
     if (!weight)
         map_put(ctx, &weights->by_address, address, weight = equal_weight(weights, elements, name));
     return weight->reference;
+}
+
+const char *weights_number(Weights *weights, Elem elem, Scalar value)
+{
+    Context *ctx = weights->interface->ctx;
+    const Attr *number = attr_splat(ctx, type_tensor_1d(ctx, elem, 1), value);
+    return format_string(ctx, "*%s",
+                         weights_reference(weights, dense_sealed(ctx, number, 0), "number", true));
 }
 
 void print_weight_declarations(Text *out, const Weights *weights)
@@ -236,6 +253,8 @@ void write_weight_file(Stream *out, const void *source)
         }
         written = weight->offset + bytes;
     }
+    if (weights->ends_in_hash)
+        text_append(&out->text, (const char *)&weights->file_hash, sizeof weights->file_hash);
 }
 
 /* tosa_weights_hash(), in pieces of which only the last may end inside a word. */
@@ -256,19 +275,24 @@ static void hash_piece(const char *bytes, size_t length, void *user)
     *(FileHash *)user = hash;
 }
 
-void seal_weight_file(Weights *weights, uint32_t code_hash)
+/* An updatable file is known by its structure alone, and ends with the hash of the rest. */
+void finish_weight_file(Weights *weights, uint32_t code_hash)
 {
+    const bool is_updatable = weights->interface->options->updatable_weights;
     weights->file_bytes = max64(weights->file_bytes, TOSA_WEIGHTS_HEADER_BYTES);
-    const uint64_t size = (uint64_t)weights->file_bytes;
-    FileHash hash = {.words = size};
+    FileHash hash = {.words = (uint64_t)weights->file_bytes};
     stream_into(weights->interface->ctx, write_weight_file, weights, hash_piece, &hash);
     weights->file_hash = tosa_hash_step(hash.words, hash.tail);
+    weights->ends_in_hash = is_updatable;
+    weights->file_bytes += is_updatable ? (int64_t)sizeof weights->file_hash : 0;
     const struct {
         char name[8];
         uint64_t version, size;
         uint32_t hashes[2];
-    } header = {
-        "TOSA2CW", WEIGHT_FILE_VERSION, size, {(uint32_t)(weights->file_hash >> 32), code_hash}};
+    } header = {"TOSA2CW",
+                WEIGHT_FILE_VERSION,
+                (uint64_t)weights->file_bytes,
+                {is_updatable ? 0 : (uint32_t)(weights->file_hash >> 32), code_hash}};
     _Static_assert(sizeof header == TOSA_WEIGHTS_HEADER_BYTES,
                    "the runtime compares the whole header");
     memcpy(weights->file_header, &header, sizeof header);
@@ -282,14 +306,20 @@ void print_weight_check_signature(Text *out, const Interface *interface)
 void print_weight_check(Text *out, const Weights *weights)
 {
     const Interface *interface = weights->interface;
+    const char *is_damaged =
+        weights->ends_in_hash
+            ? "!tosa_weights_end_in_their_hash(weights, bytes)"
+            : format_string(out->ctx,
+                            "tosa_weights_hash(weights, bytes) != UINT64_C(0x%016" PRIx64 ")",
+                            weights->file_hash);
     print_weight_check_signature(out, interface);
     text_printf(out,
                 "\n{\n"
                 "    if (bytes != %s_WEIGHTS_BYTES || !tosa_weights_match(weights, "
                 "%s_weights_header) ||\n"
-                "        tosa_weights_hash(weights, bytes) != UINT64_C(0x%016" PRIx64 "))\n"
+                "        %s)\n"
                 "        return TOSA2C_ERROR_WEIGHTS;\n"
                 "    return 0;\n"
                 "}\n\n",
-                interface->macro_prefix, interface->prefix, weights->file_hash);
+                interface->macro_prefix, interface->prefix, is_damaged);
 }

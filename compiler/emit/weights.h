@@ -22,12 +22,16 @@ typedef struct {
     Map name_counts;
     int64_t embedded_bytes, file_bytes;
     uint64_t file_hash;
+    bool ends_in_hash;
     unsigned char file_header[TOSA_WEIGHTS_HEADER_BYTES];
 } Weights;
 
 /* A C expression that points at the elements. `name` serves if no equal ones came before. */
 const char *weights_reference(Weights *weights, const Attr *elements, const char *name,
                               bool may_be_in_file);
+
+/* A C expression for a number that lies in the weight file, since retraining changes it. */
+const char *weights_number(Weights *weights, Elem elem, Scalar value);
 
 void print_weight_declarations(Text *out, const Weights *weights);
 
@@ -37,10 +41,10 @@ void print_weight_definitions(Stream *stream, const Weights *weights, int first,
 
 /* Settles the weight file's size, hash and header. The hash of the code goes into the header, so
  * that the file fits no other compile. */
-void seal_weight_file(Weights *weights, uint32_t code_hash);
-Producer write_weight_file; /* of sealed Weights */
+void finish_weight_file(Weights *weights, uint32_t code_hash);
+Producer write_weight_file; /* of finished Weights */
 
-/* NAME_check_weights(), for the file that has been sealed. */
+/* NAME_check_weights(), for the file that has been finished. */
 void print_weight_check_signature(Text *out, const Interface *interface);
 void print_weight_check(Text *out, const Weights *weights);
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "emit/c_text.h"
+#include "emit/reset.h"
 
 /* Each table ends with a zero, since C has no empty arrays. */
 static void write_tables(Text *out, const CompiledModel *model)
@@ -43,11 +44,12 @@ static void write_call(Text *out, const CompiledModel *model, const char *state)
 static void write_functions(Text *out, const CompiledModel *model)
 {
     const bool has_state = model->code.state_bytes > 0;
-    text_puts(out, "static void harness_start_state(void *state)\n{\n");
+    text_puts(out, "static void harness_start_state(const void *weights, void *state)\n{\n"
+                   "    (void)weights, (void)state;\n");
     if (has_state)
-        text_printf(out, "    %s_reset(state);\n}\n\n", model->code.prefix);
-    else
-        text_puts(out, "    (void)state;\n}\n\n");
+        text_printf(out, "    %s_reset(%s);\n", model->code.prefix,
+                    reset_parameters(model->code.interface, AS_ARGUMENTS));
+    text_puts(out, "}\n\n");
     text_puts(out, "static int harness_call(void *const *pools, const void *weights, void *state,\n"
                    "                        void *const *tensors)\n{\n"
                    "    (void)weights, (void)state, (void)tensors;\n");

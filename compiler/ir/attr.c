@@ -132,6 +132,27 @@ const Attr *dense_with_type(Context *ctx, const Attr *dense, const Type *type)
     return create(ctx, changed);
 }
 
+const Attr *dense_copy(Context *ctx, const Attr *dense)
+{
+    const size_t bytes = (size_t)type_bytes(dense->type);
+    const size_t stored = (size_t)stored_bytes(dense);
+    char *data = arena_alloc(ctx, bytes + 1, 1);
+    for (size_t at = 0; at < bytes; at += stored)
+        memcpy(data + at, dense->data, stored);
+    return attr_dense(ctx, dense->type, data);
+}
+
+const Attr *dense_sealed(Context *ctx, const Attr *dense, int origin)
+{
+    if (dense->is_splat && dense->count > 1)
+        dense = dense_copy(ctx, dense);
+    return create(ctx, (Attr){.kind = ATTR_DENSE,
+                              .type = dense->type,
+                              .count = dense->count,
+                              .sealed_data = dense->data,
+                              .origin = origin});
+}
+
 Scalar dense_at(const Attr *dense, int64_t index)
 {
     return elem_load(dense->type->elem, dense->data, dense->is_splat ? 0 : index);
@@ -159,6 +180,8 @@ bool dense_is_uniform(const Attr *dense)
 
 uint64_t dense_fingerprint(const Attr *dense)
 {
+    if (dense_is_sealed(dense))
+        return (uint64_t)dense->origin;
     const int64_t size = elem_bytes(dense->type->elem);
     const int64_t bytes = stored_bytes(dense);
     int64_t counts[UINT8_MAX + 2] = {[UINT8_MAX + 1] = size};

@@ -39,6 +39,14 @@ struct Attr {
         const NamedAttr *entries;
         const void *data; /* NULL if the file left the elements out */
     };
+    /* A sealed constant has its elements here, and no `data`. Passes know its type, and that it
+     * stays the same from call to call. They can have it computed with and laid out, which gives
+     * other sealed constants, but they learn nothing that differs between two trainings. It is
+     * never a splat, and equals only itself. */
+    const void *sealed_data;
+    /* If not 0, it is this one of the model's large weights in some form, and may share its bytes
+     * with another such form. */
+    int origin;
     /* What scans of `data` have found, so that a constant with many uses is scanned once. Each
      * holds if its `of` is this very attribute, and so not in a copy. */
     struct {
@@ -72,13 +80,34 @@ const Attr *attr_dense_ints(Context *ctx, const Type *type, const int64_t *ints)
 
 /* The same bytes under another type of equal size. */
 const Attr *dense_with_type(Context *ctx, const Attr *dense, const Type *type);
+const Attr *dense_copy(Context *ctx, const Attr *dense); /* with bytes of its own, and no splat */
+const Attr *dense_sealed(Context *ctx, const Attr *dense, int origin);
+
+/* The origin that `made` takes over from a constant that went into it. */
+static inline int dense_origin_for(const Attr *made, const Attr *source)
+{
+    return source && made->count * 8 >= source->count ? source->origin : 0;
+}
+
+static inline bool dense_is_sealed(const Attr *attr)
+{
+    return attr && attr->sealed_data;
+}
+
+/* The same for a constant and its reshaped forms. */
+static inline const void *dense_identity(const Attr *dense)
+{
+    return dense_is_sealed(dense) ? dense->sealed_data : dense->data;
+}
+
+/* Of a constant that is not sealed. */
 Scalar dense_at(const Attr *dense, int64_t index);
 int64_t stored_bytes(const Attr *dense); /* of one element, for a splat */
 
 /* Whether all elements have the same bits, be it stored as a splat or not. */
 bool dense_is_uniform(const Attr *dense);
 
-/* A hash that is the same for the same elements in any order. */
+/* A hash that is the same for the same elements in any order. Of a sealed one, its origin. */
 uint64_t dense_fingerprint(const Attr *dense);
 
 /* Of integers. */

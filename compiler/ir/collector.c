@@ -61,6 +61,8 @@ static void keep_attr(Kept *kept, const Attr *attr)
 {
     if (attr->kind == ATTR_DENSE && attr->data)
         keep(kept, attr->data, (size_t)stored_bytes(attr));
+    if (dense_is_sealed(attr))
+        keep(kept, attr->sealed_data, (size_t)stored_bytes(attr));
     for (int64_t i = 0; attr->kind == ATTR_ARRAY && i < attr->count; i++)
         keep_attr(kept, attr->items[i]);
     for (int64_t i = 0; attr->kind == ATTR_DICT && i < attr->count; i++)

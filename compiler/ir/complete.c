@@ -32,7 +32,7 @@ typedef struct {
 
 static bool is_elided(const Attr *attr)
 {
-    return attr && attr->kind == ATTR_DENSE && !attr->data;
+    return attr && attr->kind == ATTR_DENSE && !attr->data && !dense_is_sealed(attr);
 }
 
 static void find_gaps(Op *op, void *user)

@@ -337,13 +337,21 @@ Block *value_block(const Value *value)
     return value->op ? value->op->parent : value->block;
 }
 
-const Attr *value_constant(const Value *value)
+const Attr *value_static(const Value *value)
 {
     if (!value->op || !op_has_trait(value->op, TRAIT_CONSTANT))
         return NULL;
     const Attr *elements =
         op_attr(value->op, value->op->def->family == FAMILY_TOSA ? "values" : "value");
-    return elements && elements->kind == ATTR_DENSE && elements->data ? elements : NULL;
+    return elements && elements->kind == ATTR_DENSE && (elements->data || elements->sealed_data)
+               ? elements
+               : NULL;
+}
+
+const Attr *value_constant(const Value *value)
+{
+    const Attr *elements = value_static(value);
+    return dense_is_sealed(elements) ? NULL : elements;
 }
 
 bool op_is_pure(const Op *op)

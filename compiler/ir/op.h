@@ -165,6 +165,10 @@ Block *value_block(const Value *value);
 /* The elements of a value that a constant op defines, else NULL. */
 const Attr *value_constant(const Value *value);
 
+/* The same, or a sealed constant: for a pass that needs to know only that the value never changes.
+ */
+const Attr *value_static(const Value *value);
+
 bool op_is_pure(const Op *op);
 bool op_is_dead(const Op *op);
 void erase_dead_ops(Op *root);

@@ -92,7 +92,7 @@ static bool has_sound_plan(const Op *func)
 
 static bool is_stored(const Value *value)
 {
-    return value_constant(value) || loop_code(value->op) == LOOP_BUFFER ||
+    return value_static(value) || loop_code(value->op) == LOOP_BUFFER ||
            (!value->op && builtin_code(value->block->parent) == BUILTIN_FUNC);
 }
 

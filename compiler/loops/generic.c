@@ -387,8 +387,25 @@ static const Expr *take_shortcut(Rewriter *rewriter, const Expr *expr)
     return expr->kind == EXPR_ACCUMULATOR ? g->accumulators.items[expr->slot].shortcut : NULL;
 }
 
+bool generic_is_forked(const Generic *g)
+{
+    if (g->stores.count != 1 || !expr_is_prim(g->stores.items[0].value, PRIM_SELECT))
+        return false;
+    const Expr *word = g->stores.items[0].value->args[0];
+    return word->kind == EXPR_LOAD && word->storage == ELEM_I32 && !word->axes && !word->arg_count;
+}
+
+Generic generic_branch(const Generic *g, bool is_usual)
+{
+    Generic branch = generic_unshared(g);
+    branch.stores.items[0].value = g->stores.items[0].value->args[is_usual ? 1 : 2];
+    return branch;
+}
+
 Generic generic_usual_path(const Generic *g)
 {
+    if (generic_is_forked(g))
+        return generic_branch(g, true);
     if (!generic_has_shortcuts(g))
         return *g;
     Generic usual = generic_unshared(g);

@@ -39,6 +39,8 @@ typedef struct {
      * shortcuts of those that are `is_witness` are finite, all stand and no step need run. */
     const Expr *shortcut;
     bool is_witness;
+    /* If not 0, a bound on what the steps add to `init`, which may be sealed and have no range. */
+    int64_t reach;
 } Accumulator;
 
 enum { NO_DESTINATION = -1 };
@@ -179,7 +181,13 @@ bool is_reorderable_step(const Expr *step);
  */
 bool has_long_finish(const Generic *g);
 
-/* What runs nearly always, and so is what to price: `g` with its shortcuts in place of its sums. */
+/* Whether its one store is select(word, usual, general), by a word that is the same at every point
+ * and seldom 0. A kernel then branches once for each register tile. */
+bool generic_is_forked(const Generic *g);
+Generic generic_branch(const Generic *g, bool is_usual);
+
+/* What runs nearly always, and so is what to price: `g` with its shortcuts in place of its sums, or
+ * with its usual branch. */
 Generic generic_usual_path(const Generic *g);
 
 #endif

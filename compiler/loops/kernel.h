@@ -20,7 +20,7 @@ typedef enum {
     STMT_SET,   /* `variable` = values[0] */
     STMT_STORE, /* the values, one after another, at `address` */
     STMT_COPY,  /* `count` elements from the load values[0] to `address` */
-    STMT_FILL,  /* `count` elements at `address` with the constant values[0], all of whose bytes
+    STMT_FILL,  /* `count` elements at `address` with values[0]: a byte, or a constant whose bytes
                    agree */
     STMT_FOR, /* `variable`, which is `axis` in affine functions, from values[0] up to values[1] */
     STMT_PARALLEL, /* `variable` counts the bands, at most `count`, and the next variable is their

@@ -45,7 +45,7 @@ const char *layer_tensors(const Generic *g)
 {
     Text text = {.ctx = g->ctx};
     for (int slot = 0; slot < g->inputs.count; slot++)
-        if (!generic_updates(g, slot) && !value_constant(g->inputs.items[slot]))
+        if (!generic_updates(g, slot) && !value_static(g->inputs.items[slot]))
             add_tensor(&text, ", ", g->inputs.items[slot]->type);
     for (int i = 0; i < g->results.count; i++) {
         const Result *result = &g->results.items[i];

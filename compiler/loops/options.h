@@ -40,6 +40,7 @@ typedef struct CodegenOptions {
     bool groups_eagerly;
     bool io_in_workspace;
     bool weights_in_file;
+    bool updatable_weights;
     /* For one of several tiers, which share what follows: */
     bool pins_ports;      /* where the inputs and outputs lie in the workspace */
     int64_t widest_lanes; /* of them all, and so of the panels in which weights lie; else 0 */

@@ -57,7 +57,7 @@ const char *schedule_summary(const Generic *g)
 /* A constant under a sliding window would be stored many times over. */
 bool load_is_packed(const Generic *g, const Expr *load, const CodegenOptions *options)
 {
-    const Attr *constant = value_constant(g->inputs.items[load->slot]);
+    const Attr *constant = value_static(g->inputs.items[load->slot]);
     if (!constant || load->arg_count)
         return false;
     if (load->depth)
@@ -89,6 +89,8 @@ static bool moves_bytes(const Expr *expr, int axis, Elem storage)
     switch (expr->kind) {
     case EXPR_CONSTANT: return has_equal_bytes(storage, expr->value);
     case EXPR_LOAD:
+        if (!expr->axes && !expr->arg_count)
+            return expr->storage == storage && elem_bytes(storage) == 1 && !elem_is_float(storage);
         return expr->storage == storage && expr->affine->scale[axis] == 1 &&
                !(expr->arg_count && expr->args[0]->axes & AXIS_BIT(axis));
     case EXPR_WITHIN:

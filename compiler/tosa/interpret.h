@@ -20,7 +20,8 @@ typedef struct {
 EvaluationCost evaluation_cost(const Op *op, const Attr *const *operands);
 
 /* Stores one attribute for each result, which lives as long as the context. Returns NULL, or what
- * the data did to fail a REQUIRE; the results then hold what compiled code would compute. */
+ * the data did to fail a REQUIRE; the results then hold what compiled code would compute. Sealed
+ * operands give sealed results, and always NULL. */
 const char *evaluate_op(Context *ctx, const Op *op, const Attr *const *operands,
                         const Attr **results);
 

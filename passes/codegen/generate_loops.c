@@ -227,7 +227,7 @@ static void permit_overlaps(const Generator *gen, Op *kernel)
     for (int i = 0; i < kernel->operand_count; i++) {
         const Value *input = op_operand(kernel, i);
         int64_t distance;
-        if (input == output || value_constant(input) || is_ring(gen, input) ||
+        if (input == output || value_static(input) || is_ring(gen, input) ||
             !overlap_distance(gen->ctx, gen->members.items, gen->members.count, input, &distance) ||
             distance >= type_bytes(output->type))
             continue;
@@ -256,7 +256,8 @@ static void generate_kernel(Generator *gen)
         function.name = unique_name(gen, is_driven ? format_string(ctx, "%s_part", stem) : stem);
         function.sources = g.sources;
         function.description = describe(&g);
-        function.loc = gen->members.items[m]->loc;
+        /* Lines and the layers' names differ from one export to the next. */
+        function.loc = gen->options->updatable_weights ? NO_LOC : gen->members.items[m]->loc;
         VEC_PUSH(ctx, &kernel->functions, function);
     }
     const Builder b = builder_before(ctx, outermost_op(last_op));
@@ -280,7 +281,7 @@ static void record_weights(Generator *gen, const Op *op)
 {
     LayerEntry *layer = find_layer(gen->options->record, generic_properties(op)->layer);
     for (int i = 0; layer && i < op->operand_count; i++) {
-        const Attr *weights = value_constant(op_operand(op, i));
+        const Attr *weights = value_static(op_operand(op, i));
         if (weights && !map_get(&gen->counted_weights, weights)) {
             map_put(gen->ctx, &gen->counted_weights, weights, weights);
             layer->weight_bytes += type_bytes(weights->type);

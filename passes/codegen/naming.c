@@ -53,7 +53,7 @@ int declare_unique(Context *ctx, Function *function, Variable variable)
 int declare_buffer(Context *ctx, Function *function, const Value *buffer, bool is_written)
 {
     const char *name = is_written ? "out" : "in";
-    if (value_constant(buffer))
+    if (value_static(buffer))
         name = table_role(buffer) ? table_role(buffer) : "table";
     return declare_unique(
         ctx, function,

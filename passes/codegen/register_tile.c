@@ -343,9 +343,28 @@ static Piece finished_piece(const RegisterTile *tile, Context *ctx, int p)
     return piece;
 }
 
+static void finish_either_way(RegisterTile *tile, const Generic *body, StmtList *out)
+{
+    Context *ctx = body->ctx;
+    const Widening w = widening(tile, body, &tile->pieces.items[0]);
+    const Expr *word = widen(&w, body->stores.items[0].value->args[0]);
+    const Generic usual = generic_branch(body, true);
+    const Generic general = generic_branch(body, false);
+    register_tile_finish(tile, &usual,
+                         &stmt_add(ctx, out, (Stmt){.kind = STMT_BLOCK}, word, NULL)->body);
+    register_tile_finish(
+        tile, &general,
+        &stmt_add(ctx, out, (Stmt){.kind = STMT_BLOCK}, expr_with_int(ctx, PRIM_EQ, word, 0), NULL)
+             ->body);
+}
+
 void register_tile_finish(RegisterTile *tile, const Generic *body, StmtList *out)
 {
     Context *ctx = body->ctx;
+    if (generic_is_forked(body)) {
+        finish_either_way(tile, body, out);
+        return;
+    }
     const int start = out->count;
     for (int p = 0; p < tile->pieces.count && !tile->pieces.items[p].is_spare; p++) {
         const Piece piece = finished_piece(tile, ctx, p);

@@ -14,7 +14,7 @@ static void add_block(Context *ctx, const Expr *address, const Expr *value, int6
     if (is_in_place(address, value))
         return;
     if (value->kind != EXPR_WHEN) {
-        const StmtKind kind = value->kind == EXPR_LOAD ? STMT_COPY : STMT_FILL;
+        const StmtKind kind = value->kind == EXPR_LOAD && value->lanes ? STMT_COPY : STMT_FILL;
         stmt_add(ctx, out, (Stmt){kind, .count = count, .address = address},
                  value->kind == EXPR_SPLAT ? value->args[0] : value, NULL);
         return;

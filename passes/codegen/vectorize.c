@@ -73,7 +73,7 @@ static Expr across_lanes(const Widening *w, Expr node)
 /* Spare lanes may read on in a constant, which is cheaper than a partial load. */
 static bool may_fill_vector(const Widening *w, const Expr *load)
 {
-    const Attr *constant = value_constant(w->g->inputs.items[load->slot]);
+    const Attr *constant = value_static(w->g->inputs.items[load->slot]);
     return constant && !load->arg_count && load->stride == max64(load->depth, 1) &&
            affine_range(load->affine, w->site->axes).high + load->stride * w->target->lanes <=
                constant->count;

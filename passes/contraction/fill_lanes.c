@@ -65,8 +65,7 @@ static const Expr *join_lanes(Rewriter *rewriter, const Expr *expr)
         return expr;
     if (expr_is_static(g, expr)) {
         const AxisSet axes = expr->axes | lanes;
-        Value *table = table_constant(&f->b, "table", expr->type, generic_points(g, axes),
-                                      table_evaluate(g, expr, axes, expr->type));
+        Value *table = table_of(&f->b, g, "table", expr, axes, expr->type);
         return expr_load(g, table, table_offset(g, axes));
     }
     if (expr->kind != EXPR_WITHIN || expr->affine->scale[f->pixel] != 1 ||

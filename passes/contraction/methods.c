@@ -179,7 +179,7 @@ double cheapest_product_cycles(const Setting *setting, Product product, Range a,
 
 static void add_weight_bytes(Op *op, void *bytes)
 {
-    const Attr *constant = op->result_count == 1 ? value_constant(op_result(op)) : NULL;
+    const Attr *constant = op->result_count == 1 ? value_static(op_result(op)) : NULL;
     if (constant && !constant->is_splat)
         *(int64_t *)bytes += type_bytes(constant->type);
 }

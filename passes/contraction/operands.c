@@ -33,7 +33,7 @@ static Filters measure_filters(const Generic *g, const Contraction *c)
     const AxisSet reductions = generic_reduction_axes(g);
     const int64_t length = generic_points(g, reductions);
     Filters filters = {.axes = b->axes & ~reductions};
-    if (!has_filter_sums(g, c)) {
+    if (!has_filter_sums(g, c) || reads_sealed(g, b->inputs)) {
         filters.largest_absolute_sum = saturating_mul(length, magnitude(b->range));
         filters.range = range_mul(range_mul(a->range, b->range), (Range){0, length});
         return filters;
@@ -88,6 +88,18 @@ static void find_start(Operands *o)
                                  : o->biased_sum->args[1];
 }
 
+static void take_out_zero_point(Operands *o)
+{
+    const Expr *a = o->a;
+    const Expr *zero = o->zero_point = expr_int(o->g->ctx, ELEM_I32, 0);
+    if ((!expr_is_prim(a, PRIM_ADD) && !expr_is_prim(a, PRIM_SUB)) ||
+        !expr_is_fixed(o->g, a->args[1]))
+        return;
+    o->zero_point =
+        a->prim == PRIM_SUB ? a->args[1] : expr_binary(o->g->ctx, PRIM_SUB, zero, a->args[1]);
+    o->a = a->args[0];
+}
+
 bool find_operands(const Generic *g, int lanes, Operands *o)
 {
     *o = (Operands){.g = g};
@@ -102,11 +114,8 @@ bool find_operands(const Generic *g, int lanes, Operands *o)
     o->a = o->is_integer ? as_i32(g->ctx, o->c.a) : o->c.a;
     o->b = o->is_integer ? as_i32(g->ctx, o->c.b) : o->c.b;
     o->has_filter_sums = o->is_integer && has_filter_sums(g, &o->c);
-    if (o->has_filter_sums && expr_is_prim(o->a, PRIM_ADD) &&
-        o->a->args[1]->kind == EXPR_CONSTANT) {
-        o->zero_point = -o->a->args[1]->value.i;
-        o->a = o->a->args[0];
-    }
+    if (o->has_filter_sums)
+        take_out_zero_point(o);
     if (o->c.b_is_static)
         o->decoding = find_decoding(g, o->b);
     return true;
@@ -119,6 +128,18 @@ const Filters *operand_filters(Operands *o)
         o->filters = COPY_ARRAY(o->g->ctx, Filters, &measured, 1);
     }
     return o->filters;
+}
+
+static const void *make_sums(const Generic *g, const void *user)
+{
+    const Operands *o = user;
+    return o->filters->sums ? o->filters->sums : measure_filters(g, &o->c).sums;
+}
+
+Value *filter_sums(const Builder *b, Operands *o)
+{
+    const int64_t count = generic_points(o->g, operand_filters(o)->axes);
+    return table_make(b, o->g, (TableForm){"sums", ELEM_I32, count, o->b->inputs}, make_sums, o);
 }
 
 int64_t largest_sum(Operands *o, Range a_range, int64_t wanted)

@@ -8,7 +8,7 @@
 /* What is known of the weights of each output. */
 typedef struct {
     AxisSet axes;  /* that tell the outputs' filters apart */
-    int32_t *sums; /* of each filter, wrapped; NULL unless `has_filter_sums` */
+    int32_t *sums; /* of each filter, wrapped; NULL unless `has_filter_sums`, and if sealed */
     int64_t largest_absolute_sum;
     Range range; /* of a filter's products with the other operand, summed */
 } Filters;
@@ -19,8 +19,8 @@ typedef struct {
     Contraction c;
     const Expr *biased_sum; /* the one node that adds a static value to the sum, or the sum */
     const Expr *start;
-    const Expr *a, *b; /* integers are i32 */
-    int64_t zero_point;
+    const Expr *a, *b;      /* integers are i32 */
+    const Expr *zero_point; /* NULL unless `has_filter_sums` */
     bool is_integer;
     bool has_filter_sums;
     Decoding decoding; /* of `b`, if that is static */
@@ -32,6 +32,9 @@ bool find_operands(const Generic *g, int lanes, Operands *operands);
 
 /* Of integers. This reads all weights, the first time. */
 const Filters *operand_filters(Operands *operands);
+
+/* The table of those sums, sealed or not. */
+Value *filter_sums(const Builder *b, Operands *operands);
 
 /* A bound on the size of any sum of products, were `a` as large as `a_range` lets it be. The
  * weights are read only if their range does not bring it below `wanted`. */

@@ -66,6 +66,15 @@ static void copy_from(Copy *copy, int a, int64_t from, int64_t to)
     copy->positions[axis->origin] = start;
 }
 
+static const void *make_packed(const Generic *g, const void *user)
+{
+    const Expr *load = user;
+    Copy copy = copy_of(g, load, table_offset(g, load->axes));
+    copy.packed = arena_alloc(g->ctx, (size_t)generic_points(g, load->axes), copy.word_bytes);
+    copy_from(&copy, 0, load->affine->constant, 0);
+    return copy.packed;
+}
+
 static const Expr *pack(Rewriter *rewriter, const Expr *load)
 {
     Packer *p = rewriter->user;
@@ -78,20 +87,18 @@ static const Expr *pack(Rewriter *rewriter, const Expr *load)
     if (from_panels)
         return from_panels;
     const int64_t depth = max64(load->depth, 1);
-    Copy copy = copy_of(&p->g, load, table_offset(&p->g, load->axes));
     const int64_t words = generic_points(&p->g, load->axes);
     if (words * depth > INT32_MAX)
         return NULL;
-    copy.packed = arena_alloc(p->g.ctx, (size_t)words, copy.word_bytes);
-    copy_from(&copy, 0, load->affine->constant, 0);
-    Value *packed = table_constant(&p->b, "weights", load->storage, words * depth, copy.packed);
-    return expr_load_like(&p->g, packed, affine_times(copy.layout, depth), NULL, load);
+    const TableForm form = {"weights", load->storage, words * depth, load->inputs};
+    return expr_load_like(&p->g, table_make(&p->b, &p->g, form, make_packed, load),
+                          affine_times(table_offset(&p->g, load->axes), depth), NULL, load);
 }
 
 static bool is_channel_table(const Generic *g, const Expr *node)
 {
     const Attr *constant =
-        node->kind == EXPR_LOAD ? value_constant(g->inputs.items[node->slot]) : NULL;
+        node->kind == EXPR_LOAD ? value_static(g->inputs.items[node->slot]) : NULL;
     return constant && !node->arg_count && node->storage == ELEM_I32 && node->axes &&
            !(node->axes & generic_reduction_axes(g)) &&
            generic_points(g, node->axes) <= 2 * constant->count;
@@ -105,6 +112,19 @@ static const Expr *read_merged(Rewriter *rewriter, const Expr *load)
             return expr_load_like(&p->g, p->tables.merged,
                                   affine_plus(p->tables.layout, i * p->tables.spacing), NULL, load);
     return NULL;
+}
+
+static const void *make_merged(const Generic *g, const void *user)
+{
+    const Tables *t = user;
+    int32_t *words =
+        NEW_ARRAY(g->ctx, int32_t, generic_points(g, t->loads.items[0]->axes) * t->loads.count);
+    for (int i = 0; i < t->loads.count; i++) {
+        Copy copy = copy_of(g, t->loads.items[i], t->layout);
+        copy.packed = (char *)words;
+        copy_from(&copy, 0, copy.load->affine->constant, i * t->spacing);
+    }
+    return words;
 }
 
 /* Where each pointer costs an instruction to advance, one table serves best: [oc / 4][table][oc %
@@ -129,14 +149,10 @@ static void merge_tables(Packer *p)
         else
             t->layout.scale[a] *= t->loads.count;
     }
-    const int64_t count = generic_points(&p->g, axes) * t->loads.count;
-    int32_t *words = NEW_ARRAY(ctx, int32_t, count);
-    for (int i = 0; i < t->loads.count; i++) {
-        Copy copy = copy_of(&p->g, t->loads.items[i], t->layout);
-        copy.packed = (char *)words;
-        copy_from(&copy, 0, copy.load->affine->constant, i * t->spacing);
-    }
-    t->merged = table_constant(&p->b, "channels", ELEM_I32, count, words);
+    TableForm form = {"channels", ELEM_I32, generic_points(&p->g, axes) * t->loads.count, 0};
+    for (int i = 0; i < t->loads.count; i++)
+        form.inputs |= t->loads.items[i]->inputs;
+    t->merged = table_make(&p->b, &p->g, form, make_merged, t);
     generic_rewrite(&p->g, &(Rewriter){ctx, read_merged, p, 0});
 }
 

@@ -18,6 +18,7 @@ typedef struct {
     int count;
     int lane_origin;
     int64_t lanes, words;
+    const Expr *load;
     const Attr *source;
     size_t element_bytes, word_bytes;
     char *packed;
@@ -48,7 +49,7 @@ static Panels panels_for(const Generic *g, const Expr *load, int64_t lanes)
     const bool has_lanes = lane != NO_AXIS && load->affine->scale[lane];
     Panels p = {.lane_origin = has_lanes ? g->axes.items[lane].origin : NO_AXIS,
                 .lanes = has_lanes ? lanes : 1,
-                .source = value_constant(g->inputs.items[load->slot]),
+                .load = load,
                 .element_bytes = (size_t)elem_bytes(load->storage)};
     p.word_bytes = p.element_bytes * (size_t)max64(load->depth, 1);
     for (Kind kind = OF_BATCHES; kind <= OF_SUMS; kind++)
@@ -79,6 +80,15 @@ static void copy_from(const Panels *p, int d, int64_t from, int64_t to)
         copy_from(p, d + 1, from + i * dimension->source_step,
                   to + (is_of_lanes ? i / p->lanes * dimension->step + i % p->lanes
                                     : i * dimension->step));
+}
+
+static const void *make_panels(const Generic *g, const void *user)
+{
+    Panels p = *(const Panels *)user;
+    p.source = value_constant(g->inputs.items[p.load->slot]);
+    p.packed = arena_alloc(g->ctx, (size_t)p.words, p.word_bytes);
+    copy_from(&p, 0, p.load->affine->constant, 0);
+    return p.packed;
 }
 
 /* A tile that neither fills panels nor stays in one finds each vector's place by a division. */
@@ -114,8 +124,6 @@ const Expr *load_from_panels(const Builder *b, Generic *g, const Expr *load, int
     const int64_t depth = max64(load->depth, 1);
     if (p.words > INT32_MAX / depth)
         return NULL;
-    p.packed = arena_alloc(g->ctx, (size_t)p.words, p.word_bytes);
-    copy_from(&p, 0, load->affine->constant, 0);
 
     Affine offset = {0};
     const Expr *more = NULL;
@@ -126,7 +134,9 @@ const Expr *load_from_panels(const Builder *b, Generic *g, const Expr *load, int
             if (g->axes.items[a].origin == d->origin)
                 offset.scale[a] = g->axes.items[a].step * d->step;
     }
-    Value *packed = table_constant(b, "weights", load->storage, p.words * depth, p.packed);
+    Value *packed =
+        table_make(b, g, (TableForm){"weights", load->storage, p.words * depth, load->inputs},
+                   make_panels, &p);
     return expr_load_like(g, packed, affine_times(offset, depth),
                           more ? expr_with_int(g->ctx, PRIM_MUL, more, depth) : NULL, load);
 }

@@ -73,6 +73,11 @@ static const Expr *shifted(Fitting *f, const Expr *operand)
         return expr_within(&f->g, *operand->affine, operand->extent, inside,
                            shifted(f, operand->args[1]));
     }
+    if (expr_is_fixed(&f->g, operand))
+        return table_load(
+            &f->b, &f->g, "fill",
+            expr_convert(ctx, expr_with_int(ctx, PRIM_ADD, operand, shift), compute_type(storage)),
+            storage);
     const Expr *retyped = NULL;
     if (operand->kind == EXPR_LOAD && (shift || operand->storage != storage) &&
         f->g.plan.retypes_producer && !(f->c.b->inputs & operand->inputs))
@@ -87,14 +92,16 @@ static const Expr *corrected_start(Fitting *f)
 {
     Context *ctx = f->g.ctx;
     const Filters *filters = operand_filters(&f->operands);
-    const int64_t excess = f->operands.zero_point + f->method.shift;
+    const Expr *zero = expr_int(ctx, ELEM_I32, 0);
+    const Expr *excess = f->operands.zero_point
+                             ? expr_with_int(ctx, PRIM_ADD, f->operands.zero_point, f->method.shift)
+                             : zero;
     const Expr *start = expr_convert(ctx, f->operands.start, ELEM_I32);
-    if (excess) {
-        Value *sums = table_constant(&f->b, "sums", ELEM_I32, generic_points(&f->g, filters->axes),
-                                     filters->sums);
+    if (excess != zero) {
+        Value *sums = filter_sums(&f->b, &f->operands);
         start = expr_ternary(ctx, PRIM_MAC, start,
                              expr_load(&f->g, sums, table_offset(&f->g, filters->axes)),
-                             expr_int(ctx, ELEM_I32, -excess));
+                             expr_binary(ctx, PRIM_SUB, zero, excess));
     }
     return expr_is_static(&f->g, start) ? table_load(&f->b, &f->g, "bias", start, ELEM_I32) : start;
 }
@@ -133,6 +140,8 @@ static const Expr *restart_sum(Fitting *f)
     if (instruction->scalar_sums || instruction->nibble_run)
         return sum_from_zero(f, start, products);
     set_accumulator(f, start, whole);
+    f->g.accumulators.items[0].reach =
+        largest_sum(o, range_add(o->a->range, (Range){f->method.shift, f->method.shift}), 0);
     return f->c.accumulator;
 }
 

@@ -41,7 +41,7 @@ static void note_matrices(Op *op, void *user)
         if (load->kind != EXPR_LOAD || !load->affine->scale[lane] ||
             !load_is_packed(g, load, t->run->codegen))
             continue;
-        const Matrix matrix = {enclosing_function(op), value_constant(g->inputs.items[load->slot]),
+        const Matrix matrix = {enclosing_function(op), value_static(g->inputs.items[load->slot]),
                                g->axes.items[lane].extent, max64(load->depth, 1)};
         VEC_PUSH(t->run->ctx, &t->matrices, matrix);
     }
@@ -57,8 +57,19 @@ static const Matrix *matrix_like(const Tying *t, const Attr *table)
     return NULL;
 }
 
-static const void *in_panels(Context *ctx, const Attr *table, const Matrix *m, int64_t lanes)
+typedef struct {
+    int slot;
+    const Matrix *matrix;
+    int64_t lanes;
+} Tie;
+
+static const void *in_panels(const Generic *g, const void *user)
 {
+    Context *ctx = g->ctx;
+    const Tie *tie = user;
+    const Attr *table = value_constant(g->inputs.items[tie->slot]);
+    const Matrix *m = tie->matrix;
+    const int64_t lanes = tie->lanes;
     const int64_t words = table->count / m->rows / m->depth;
     const size_t word_bytes = (size_t)(m->depth * elem_bytes(table->type->elem));
     char *panels = arena_alloc(ctx, (size_t)(round_up(m->rows, lanes) * words), word_bytes);
@@ -98,7 +109,7 @@ static const Expr *read_panels(Rewriter *rewriter, const Expr *load)
     Tying *t = rewriter->user;
     Context *ctx = t->g.ctx;
     const bool is_gather = load->kind == EXPR_LOAD && load->arg_count && !load->depth;
-    const Attr *table = is_gather ? value_constant(t->g.inputs.items[load->slot]) : NULL;
+    const Attr *table = is_gather ? value_static(t->g.inputs.items[load->slot]) : NULL;
     const Matrix *m = table && !table->is_splat ? matrix_like(t, table) : NULL;
     if (!m || t->g.inputs.count == MAX_INPUTS)
         return NULL;
@@ -108,8 +119,8 @@ static const Expr *read_panels(Rewriter *rewriter, const Expr *load)
                                      expr_index(&t->g, *load->affine));
     if (count > INT32_MAX || !range_contains((Range){0, table->count - 1}, offset->range))
         return NULL;
-    Value *panels =
-        table_constant(&t->b, "rows", load->storage, count, in_panels(ctx, table, m, lanes));
+    const TableForm form = {"rows", load->storage, count, (InputSet)1 << load->slot};
+    Value *panels = table_make(&t->b, &t->g, form, in_panels, &(Tie){load->slot, m, lanes});
     op_set_attr(ctx, m->func, SHARES_WEIGHTS_ATTR, attr_unit(ctx));
     t->has_changed = true;
     return expr_load_like(&t->g, panels, (Affine){0}, offset_in_panels(ctx, offset, m, lanes),

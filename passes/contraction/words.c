@@ -13,6 +13,22 @@ typedef struct {
     Contraction c;
 } Wording;
 
+typedef struct {
+    const Expr *weights;
+    AxisSet axes;
+    Elem storage;
+    int nibble_run;
+} StaticWords;
+
+static const void *make_words(const Generic *g, const void *user)
+{
+    const StaticWords *words = user;
+    void *table = table_evaluate(g, words->weights, words->axes, words->storage);
+    if (words->nibble_run)
+        pair_nibbles(table, generic_points(g, words->axes), words->nibble_run);
+    return table;
+}
+
 static Staged static_words(Wording *f, const Expr *operand, StagingForm form, int nibble_run)
 {
     Generic words = generic_shell(&f->g);
@@ -30,16 +46,16 @@ static Staged static_words(Wording *f, const Expr *operand, StagingForm form, in
                     substitute(&s, operand), expr_int(words.ctx, ELEM_I32, 0));
     const AxisSet axes = operand->axes | affine_axes(&tap);
     int64_t count = generic_points(&words, axes);
-    void *table = table_evaluate(&words, padded, axes, form.storage);
     Staged staged = {.offset = table_offset(&words, axes)};
     staged.offset.scale[words.axes.count - 1] = 0;
     if (nibble_run) {
-        pair_nibbles(table, count, nibble_run);
         count /= 2;
         for (int a = 0; a < words.axes.count; a++)
             staged.offset.scale[a] /= 2;
     }
-    staged.tensor = table_constant(&f->b, "weights", form.storage, count, table);
+    staged.tensor =
+        table_make(&f->b, &words, (TableForm){"weights", form.storage, count, padded->inputs},
+                   make_words, &(StaticWords){padded, axes, form.storage, nibble_run});
     return staged;
 }
 

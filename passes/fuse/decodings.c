@@ -1,7 +1,6 @@
 #include "passes/fuse/decodings.h"
 
 #include "ir/builtin.h"
-#include "ir/collector.h"
 #include "loops/analysis/access.h"
 #include "loops/analysis/table.h"
 #include "support/integer.h"
@@ -21,7 +20,7 @@ bool is_decoding(const Op *op)
         return false;
     int64_t most_elements = 0;
     for (int slot = 0; slot < op->operand_count; slot++) {
-        const Attr *constant = value_constant(op_operand(op, slot));
+        const Attr *constant = value_static(op_operand(op, slot));
         if (!constant)
             return false;
         most_elements = max64(most_elements, constant->count);
@@ -45,7 +44,9 @@ void fold_decoding(Context *ctx, Op *op)
     if (!affine_equal(g.stores.items[0].offset, &in_order))
         return;
     const Builder b = builder_before(ctx, op);
-    const void *data =
-        table_evaluate(&g, g.stores.items[0].value, generic_all_axes(&g), type->elem);
-    op_replace(op, (Value *[]){build_constant(&b, attr_dense_collected(ctx, type, data))});
+    Value *table =
+        table_of(&b, &g, "table", g.stores.items[0].value, generic_all_axes(&g), type->elem);
+    op_replace(op,
+               (Value *[]){build_constant(&b, dense_with_type(ctx, value_static(table), type))});
+    op_erase(table->op);
 }

@@ -10,6 +10,7 @@ typedef struct {
     const Expr *terms[2];
     double scales[2], offset;
     int node_count;
+    bool has_given_terms;
 } Linear;
 
 typedef struct {
@@ -45,7 +46,8 @@ static bool add_scaled(Linear *linear, const Expr *expr, double scale)
         return true;
     }
     /* Above the last rescale, the sum itself may have few values. */
-    if (has_few_values(expr) && fabs(scale) != 1) {
+    if (linear->has_given_terms ? expr == linear->terms[0] || expr == linear->terms[1]
+                                : has_few_values(expr) && fabs(scale) != 1) {
         const int term = linear->terms[0] && linear->terms[0] != expr;
         if (linear->terms[term] && linear->terms[term] != expr)
             return false;
@@ -92,7 +94,7 @@ static Proof every_point(Context *ctx, const Expr *sum, const Linear *linear)
     }
     int32_t *results = table_evaluate(&g, rewrite(&(Rewriter){ctx, index_for_term, &t, 0}, sum),
                                       generic_all_axes(&g), ELEM_I32);
-    Proof proof = {.results = sum->range};
+    Proof proof = {0};
     proof.points = heap_alloc(ctx, (size_t)generic_points(&g, generic_all_axes(&g)), sizeof(Point));
     for (int64_t a = ranges[0].low; a <= ranges[0].high; a++)
         for (int64_t b = ranges[1].low; b <= ranges[1].high; b++, proof.count++)
@@ -160,20 +162,33 @@ static bool search(Proof *proof, const Linear *linear, FloatSum *found)
     return false;
 }
 
-bool find_float_sum(Context *ctx, const Expr *sum, bool is_fused, FloatSum *found)
+static bool find_for(Context *ctx, const Expr *sum, Linear linear, Range results, bool is_fused,
+                     FloatSum *found)
 {
     const Expr *unclamped = sum;
     while ((expr_is_prim(unclamped, PRIM_MIN) || expr_is_prim(unclamped, PRIM_MAX)) &&
            has_constant_args(unclamped))
         unclamped = unclamped->args[0];
-    Linear linear = {0};
     if (!has_few_values(sum) || !add_scaled(&linear, unclamped, 1) || !linear.terms[1] ||
         (fabs(linear.scales[0]) + fabs(linear.scales[1])) * INT16_MAX + fabs(linear.offset) >
             0x1p30)
         return false;
     Proof proof = every_point(ctx, sum, &linear);
+    proof.results = results;
     proof.is_fused = is_fused;
     const bool is_found = search(&proof, &linear, found);
     heap_free(ctx, proof.points);
     return is_found;
+}
+
+bool find_float_sum(Context *ctx, const Expr *sum, bool is_fused, FloatSum *found)
+{
+    return find_for(ctx, sum, (Linear){0}, sum->range, is_fused, found);
+}
+
+bool find_float_sum_of_terms(Context *ctx, const Expr *sum, Range results, bool is_fused,
+                             FloatSum *found)
+{
+    const Linear given = {{found->terms[0], found->terms[1]}, .has_given_terms = true};
+    return find_for(ctx, sum, given, results, is_fused, found);
 }

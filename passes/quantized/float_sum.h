@@ -16,4 +16,8 @@ typedef struct {
  * own. */
 bool find_float_sum(Context *ctx, const Expr *sum, bool is_fused, FloatSum *found);
 
+/* The same for the terms that `found` has already, and a clamp to `results`. */
+bool find_float_sum_of_terms(Context *ctx, const Expr *sum, Range results, bool is_fused,
+                             FloatSum *found);
+
 #endif

@@ -7,26 +7,12 @@
 #include "loops/analysis/access.h"
 #include "loops/analysis/table.h"
 #include "loops/options.h"
-#include "passes/quantized/float_scale.h"
-#include "passes/quantized/float_sum.h"
+#include "passes/quantized/rescale_forms.h"
 #include "passes/registry.h"
 #include "runtime/tosa2c_float.h"
 
 /* A proof takes some microseconds for a channel, and some milliseconds for an addition. */
 enum { MAX_PROVED_CHANNELS = 8192, SUMS_WORTH_A_PROOF = 1024 };
-
-typedef struct {
-    Builder b;
-    const Target *target;
-    Generic g;
-} Specializer;
-
-typedef struct {
-    const Expr *value, *multiplier, *shift;
-    bool double_round;
-    int64_t zero_point;
-    Range clamp;
-} Rescale;
 
 static const Expr *peel_constant(const Expr *expr, Prim prim, int64_t *constant)
 {
@@ -43,44 +29,37 @@ static bool match(const Generic *g, const Expr *expr, Rescale *rescale)
         return false;
     expr = peel_constant(expr, PRIM_MIN, &rescale->clamp.high);
     expr = peel_constant(expr, PRIM_MAX, &rescale->clamp.low);
-    expr = peel_constant(expr, PRIM_ADD, &rescale->zero_point);
+    int64_t zero_point = 0;
+    expr = peel_constant(expr, PRIM_ADD, &zero_point);
+    rescale->zero_point = expr_int(g->ctx, ELEM_I32, zero_point);
+    rescale->hides_negatives = rescale->clamp.low >= zero_point;
     rescale->double_round = expr_is_prim(expr, PRIM_SCALE_DOUBLE);
     if (!rescale->double_round && !expr_is_prim(expr, PRIM_SCALE))
         return false;
     rescale->value = expr->args[0];
     rescale->multiplier = expr->args[1];
     rescale->shift = expr->args[2];
-    return expr_is_static(g, rescale->multiplier) && expr_is_static(g, rescale->shift);
+    return expr_is_static(g, rescale->multiplier) && expr_is_static(g, rescale->shift) &&
+           !reads_sealed(g, rescale->multiplier->inputs | rescale->shift->inputs);
 }
 
-/* Double rounding treats negative values apart, unless the clamp hides them all. */
-static bool sign_matters(const Rescale *rescale)
+bool prove_channels(const Generic *g, const Rescale *rescale, FloatScaleForm form,
+                    Channels *channels)
 {
-    return rescale->double_round && rescale->value->range.low < 0 &&
-           rescale->clamp.low < rescale->zero_point;
-}
-
-/* A table for each field of FloatScale. `flips` turns one offset's bits into the other's. */
-typedef struct {
-    AxisSet axes;
-    float *scales, *offsets, *trims;
-    int32_t *flips;
-} Channels;
-
-static bool prove_channels(Specializer *s, const Rescale *rescale, Range results,
-                           FloatScaleForm form, Channels *channels)
-{
-    Context *ctx = s->g.ctx;
+    Context *ctx = g->ctx;
     const AxisSet axes = rescale->multiplier->axes | rescale->shift->axes;
-    const int64_t count = generic_points(&s->g, axes);
-    const int32_t *multipliers = table_evaluate(&s->g, rescale->multiplier, axes, ELEM_I32);
-    const int32_t *shifts = table_evaluate(&s->g, rescale->shift, axes, ELEM_I32);
+    const int64_t count = generic_points(g, axes);
+    const int32_t *multipliers = table_evaluate(g, rescale->multiplier, axes, ELEM_I32);
+    const int32_t *shifts = table_evaluate(g, rescale->shift, axes, ELEM_I32);
     *channels = (Channels){axes, NEW_ARRAY(ctx, float, count), NEW_ARRAY(ctx, float, count),
                            NEW_ARRAY(ctx, float, count), NEW_ARRAY(ctx, int32_t, count)};
     for (int64_t c = 0; c < count; c++) {
-        const IntegerScale exact = {
-            multipliers[c],        shifts[c], (int32_t)rescale->zero_point, rescale->double_round,
-            rescale->value->range, results};
+        const IntegerScale exact = {multipliers[c],
+                                    shifts[c],
+                                    (int32_t)rescale->zero_point->value.i,
+                                    rescale->double_round,
+                                    rescale->value->range,
+                                    rescale->clamp};
         FloatScale found;
         if (!find_float_scale(&exact, form, sign_matters(rescale), &found))
             return false;
@@ -100,19 +79,27 @@ static const Expr *channel_table(Specializer *s, const char *role, Elem storage,
     return expr_load(&s->g, table, table_offset(&s->g, axes));
 }
 
-static const Expr *scaled_value(Specializer *s, const Rescale *rescale, const Channels *channels)
+static ChannelLoads channel_loads(Specializer *s, const Rescale *rescale, const Channels *channels)
 {
-    Context *ctx = s->g.ctx;
-    const Expr *offset = channel_table(s, "offset", ELEM_F32, channels->axes, channels->offsets);
-    if (sign_matters(rescale)) {
-        const Expr *flip =
-            expr_binary(ctx, PRIM_AND, expr_with_int(ctx, PRIM_SHR, rescale->value, 31),
-                        channel_table(s, "negative", ELEM_I32, channels->axes, channels->flips));
+    ChannelLoads loads = {
+        .offset = channel_table(s, "offset", ELEM_F32, channels->axes, channels->offsets)};
+    if (sign_matters(rescale))
+        loads.flip = channel_table(s, "negative", ELEM_I32, channels->axes, channels->flips);
+    loads.scale = channel_table(s, "scale", ELEM_F32, channels->axes, channels->scales);
+    return loads;
+}
+
+static const Expr *scaled_value(Context *ctx, const Rescale *rescale, ChannelLoads loads)
+{
+    const Expr *offset = loads.offset;
+    if (loads.flip) {
+        const Expr *flip = expr_binary(
+            ctx, PRIM_AND, expr_with_int(ctx, PRIM_SHR, rescale->value, 31), loads.flip);
         offset = expr_binary(ctx, PRIM_XOR, expr_unary(ctx, PRIM_TO_BITS, offset), flip);
         offset = expr_unary(ctx, PRIM_FROM_BITS, offset);
     }
     return expr_ternary(ctx, PRIM_MAC, offset, expr_convert(ctx, rescale->value, ELEM_F32),
-                        channel_table(s, "scale", ELEM_F32, channels->axes, channels->scales));
+                        loads.scale);
 }
 
 /* A sum with this has a last place of 1, so its low bits are the other term, rounded. */
@@ -133,35 +120,55 @@ static const Expr *clamp_and_round(Context *ctx, const Expr *value, int64_t plus
     return expr_assume(ctx, low_bits(ctx, value, plus), results);
 }
 
-static const Expr *float_form(Specializer *s, const Rescale *rescale)
+static const Expr *rounded(const Specializer *s, const Expr *value, Range results)
+{
+    return target_has(s->target, STORES_SATURATE) ? expr_unary(s->g.ctx, PRIM_NEAREST, value)
+                                                  : clamp_and_round(s->g.ctx, value, 0, results);
+}
+
+bool suits_float_form(const Specializer *s, const Rescale *rescale)
+{
+    const Range results = rescale->clamp;
+    return target_has(s->target, HAS_FAST_FLOATS) && results.low <= results.high &&
+           results.high - results.low <= MAX_FLOAT_SCALE_STEPS &&
+           range_contains((Range){INT16_MIN, UINT16_MAX}, results) &&
+           generic_points(&s->g, rescale->multiplier->axes | rescale->shift->axes) <=
+               MAX_PROVED_CHANNELS;
+}
+
+FloatScaleForm trimmed_form_for(const Target *target)
+{
+    return target_has(target, FUSES_MAC) ? FLOAT_SCALE_TRIMMED : FLOAT_SCALE_TRIMMED_ANYHOW;
+}
+
+const Expr *trimmed_form(const Specializer *s, const Rescale *rescale, ChannelLoads loads)
 {
     Context *ctx = s->g.ctx;
-    const Range results = rescale->clamp;
-    const bool fuses = target_has(s->target, FUSES_MAC);
+    const Expr *scaled = scaled_value(ctx, rescale, loads);
+    const int64_t middle = range_middle(rescale->clamp);
+    if (!target_has(s->target, FUSES_MAC))
+        return clamp_and_round(ctx, expr_binary(ctx, PRIM_MUL, scaled, loads.trim), middle,
+                               rescale->clamp);
+    return low_bits(
+        ctx, expr_ternary(ctx, PRIM_MAC, expr_float(ctx, ELEM_F32, anchor), scaled, loads.trim),
+        middle);
+}
+
+static const Expr *float_form(Specializer *s, const Rescale *rescale)
+{
+    const FloatScaleForm plain =
+        target_has(s->target, FUSES_MAC) ? FLOAT_SCALE_FUSED : FLOAT_SCALE_ANYHOW;
     Channels channels;
-    if (!target_has(s->target, HAS_FAST_FLOATS) || results.low > results.high ||
-        results.high - results.low > MAX_FLOAT_SCALE_STEPS ||
-        !range_contains((Range){INT16_MIN, UINT16_MAX}, results) ||
-        generic_points(&s->g, rescale->multiplier->axes | rescale->shift->axes) >
-            MAX_PROVED_CHANNELS)
+    if (!suits_float_form(s, rescale))
         return NULL;
-    if (prove_channels(s, rescale, results, fuses ? FLOAT_SCALE_FUSED : FLOAT_SCALE_ANYHOW,
-                       &channels)) {
-        const Expr *scaled = scaled_value(s, rescale, &channels);
-        return target_has(s->target, STORES_SATURATE) ? expr_unary(ctx, PRIM_NEAREST, scaled)
-                                                      : clamp_and_round(ctx, scaled, 0, results);
-    }
-    if (!prove_channels(s, rescale, results,
-                        fuses ? FLOAT_SCALE_TRIMMED : FLOAT_SCALE_TRIMMED_ANYHOW, &channels))
+    if (prove_channels(&s->g, rescale, plain, &channels))
+        return rounded(s, scaled_value(s->g.ctx, rescale, channel_loads(s, rescale, &channels)),
+                       rescale->clamp);
+    if (!prove_channels(&s->g, rescale, trimmed_form_for(s->target), &channels))
         return NULL;
-    const Expr *scaled = scaled_value(s, rescale, &channels);
-    const Expr *trim = channel_table(s, "trim", ELEM_F32, channels.axes, channels.trims);
-    if (!fuses)
-        return clamp_and_round(ctx, expr_binary(ctx, PRIM_MUL, scaled, trim), range_middle(results),
-                               results);
-    return low_bits(ctx,
-                    expr_ternary(ctx, PRIM_MAC, expr_float(ctx, ELEM_F32, anchor), scaled, trim),
-                    range_middle(results));
+    ChannelLoads loads = channel_loads(s, rescale, &channels);
+    loads.trim = channel_table(s, "trim", ELEM_F32, channels.axes, channels.trims);
+    return trimmed_form(s, rescale, loads);
 }
 
 /* An expression's own range would not do: constants fold, and wrap as they do. */
@@ -196,7 +203,7 @@ static const Expr *q31_form(Specializer *s, const Rescale *rescale)
     }
     const Expr *one = expr_int(ctx, ELEM_I32, 1);
     const Expr *round = expr_with_int(ctx, PRIM_USHR, expr_binary(ctx, PRIM_SHL, one, right), 1);
-    const Expr *zero_point = expr_int(ctx, ELEM_I32, rescale->zero_point);
+    const Expr *zero_point = rescale->zero_point;
     if (range_contains(limit, range_add(round->range, shifted_left(zero_point, right)))) {
         round = expr_binary(ctx, PRIM_ADD, round, expr_binary(ctx, PRIM_SHL, zero_point, right));
         zero_point = expr_int(ctx, ELEM_I32, 0);
@@ -233,26 +240,48 @@ static const Expr *high_form(Specializer *s, const Rescale *rescale)
                     table_load(&s->b, &s->g, "multiplier", multiplier, ELEM_I32));
     high = expr_binary(ctx, PRIM_ADD, high, table_load(&s->b, &s->g, "rounding", round, ELEM_I32));
     high = expr_binary(ctx, PRIM_SHR, high, table_load(&s->b, &s->g, "right", right, ELEM_I32));
-    return expr_with_int(ctx, PRIM_ADD, high, rescale->zero_point);
+    return expr_binary(ctx, PRIM_ADD, high, rescale->zero_point);
+}
+
+const Expr *integer_form(Specializer *s, const Rescale *rescale)
+{
+    const Expr *cheap = q31_form(s, rescale);
+    return cheap ? cheap : high_form(s, rescale);
+}
+
+bool is_worth_a_float_sum(const Specializer *s)
+{
+    return target_has(s->target, HAS_FAST_FLOATS) &&
+           generic_points(&s->g, ~generic_reduction_axes(&s->g)) >= SUMS_WORTH_A_PROOF;
+}
+
+const Expr *float_sum_form(const Specializer *s, const Expr *const *terms,
+                           const Expr *const *scales, const Expr *offset, Range results)
+{
+    Context *ctx = s->g.ctx;
+    const Expr *total = offset;
+    for (int t = 0; t < 2; t++)
+        total =
+            expr_ternary(ctx, PRIM_MAC, total, expr_convert(ctx, terms[t], ELEM_F32), scales[t]);
+    return rounded(s, total, results);
 }
 
 /* A quantized addition rescales both terms and their sum. */
-static const Expr *float_sum_form(Rewriter *rewriter, const Expr *expr)
+static const Expr *cheap_addition(Rewriter *rewriter, const Expr *expr)
 {
     const Specializer *s = rewriter->user;
     Context *ctx = s->g.ctx;
     FloatSum sum;
-    if (!target_has(s->target, HAS_FAST_FLOATS) ||
-        generic_points(&s->g, ~generic_reduction_axes(&s->g)) < SUMS_WORTH_A_PROOF ||
+    if (!is_worth_a_float_sum(s) ||
         !find_float_sum(ctx, expr, target_has(s->target, FUSES_MAC), &sum))
         return NULL;
-    const Expr *total = expr_float(ctx, ELEM_F32, sum.offset);
-    for (int t = 0; t < COUNT_OF(sum.terms); t++)
-        total = expr_ternary(ctx, PRIM_MAC, total,
-                             expr_convert(ctx, rewrite(rewriter, sum.terms[t]), ELEM_F32),
-                             expr_float(ctx, ELEM_F32, sum.scales[t]));
-    return target_has(s->target, STORES_SATURATE) ? expr_unary(ctx, PRIM_NEAREST, total)
-                                                  : clamp_and_round(ctx, total, 0, expr->range);
+    const Expr *terms[2];
+    const Expr *scales[2];
+    for (int t = 0; t < 2; t++) {
+        terms[t] = rewrite(rewriter, sum.terms[t]);
+        scales[t] = expr_float(ctx, ELEM_F32, sum.scales[t]);
+    }
+    return float_sum_form(s, terms, scales, expr_float(ctx, ELEM_F32, sum.offset), expr->range);
 }
 
 static const Expr *specialize(Rewriter *rewriter, const Expr *expr)
@@ -262,17 +291,17 @@ static const Expr *specialize(Rewriter *rewriter, const Expr *expr)
     Rescale rescale;
     if (!match(&s->g, expr, &rescale) || s->g.inputs.count > MAX_INPUTS - 8)
         return NULL;
-    const Expr *cheap = float_sum_form(rewriter, expr);
+    const Expr *cheap = cheap_addition(rewriter, expr);
     if (!cheap)
         rescale.value = rewrite(rewriter, rescale.value);
     Rescale bounded = rescale;
     bounded.clamp = expr->range;
+    bounded.hides_negatives = bounded.clamp.low >= rescale.zero_point->value.i;
     cheap = cheap ? cheap : float_form(s, &bounded);
     if (cheap)
         rescale = bounded;
     else
-        cheap = q31_form(s, &rescale);
-    cheap = cheap ? cheap : high_form(s, &rescale);
+        cheap = integer_form(s, &rescale);
     if (!cheap)
         return NULL;
     cheap = expr_with_int(ctx, PRIM_MAX, cheap, rescale.clamp.low);
@@ -286,6 +315,7 @@ static void visit(Op *op, void *user)
     if (!generic_is_open(g) || !(generic_flags(g) & EXPR_HAS_SCALE))
         return;
     Specializer s = {builder_before(run->ctx, op), run->codegen->target, generic_of(run->ctx, op)};
+    fork_sealed_rescales(&s);
     generic_rewrite(&s.g, &(Rewriter){run->ctx, specialize, &s, 0});
     generic_replace(op, &s.g);
 }

@@ -32,7 +32,7 @@ typedef struct {
 static bool is_lookup(const Generic *g, const Expr *expr)
 {
     return expr->kind == EXPR_LOAD && expr->arg_count && !affine_axes(expr->affine) &&
-           !expr->depth && value_constant(g->inputs.items[expr->slot]);
+           !expr->depth && value_static(g->inputs.items[expr->slot]);
 }
 
 static bool is_extreme_with_constant(const Expr *expr)
@@ -87,12 +87,22 @@ static const Expr *find_dominator(const Tabulator *t, const Expr *node)
     const Expr *dominator = NULL;
     bool is_first = true;
     for (int a = 0; a < node->arg_count; a++) {
-        if (node->args[a]->kind == EXPR_CONSTANT)
+        if (expr_is_fixed(&t->g, node->args[a]))
             continue;
         dominator = is_first ? node->args[a] : common_dominator(t, dominator, node->args[a]);
         is_first = false;
     }
     return dominator && !elem_is_float(dominator->type) ? dominator : NULL;
+}
+
+/* Converters write a left shift as a rescale before another, which simplifies unless it is sealed.
+ * Where both join a float form, the pair costs as one. */
+static bool follows_sealed_shift(const Tabulator *t, const Expr *scale)
+{
+    const Expr *inner = scale->args[0];
+    return target_has(t->target, HAS_FAST_FLOATS) &&
+           (expr_is_prim(inner, PRIM_SCALE) || expr_is_prim(inner, PRIM_SCALE_DOUBLE)) &&
+           reads_sealed(&t->g, inner->args[2]->inputs);
 }
 
 static double cycles_above(const Tabulator *t, const Expr *expr, const Expr *dominator)
@@ -104,9 +114,10 @@ static double cycles_above(const Tabulator *t, const Expr *expr, const Expr *dom
     double cycles = 0;
     for (int i = 0; i < nodes.count; i++) {
         const Expr *node = nodes.items[i];
-        if (node->kind == EXPR_LOAD)
+        if (node->kind == EXPR_LOAD && node->arg_count)
             cycles += lookup_cycles(t->target);
-        else if (node->kind == EXPR_PRIM && node->prim >= PRIM_SCALE && node->prim <= PRIM_MUL_Q31)
+        else if (node->kind == EXPR_PRIM && node->prim >= PRIM_SCALE &&
+                 node->prim <= PRIM_MUL_Q31 && !follows_sealed_shift(t, node))
             cycles += wide_product_cycles(t->target);
     }
     return cycles;
@@ -164,44 +175,66 @@ static int32_t *sample(const Generic *g, const Expr *expr, const Expr *argument,
     return values;
 }
 
+typedef struct {
+    const Expr *expr, *argument;
+    const int32_t *values; /* NULL if they are sealed */
+    Elem storage;
+    int64_t size;
+    bool is_of_bytes;
+} Lookup;
+
+static const void *make_lookup(const Generic *g, const void *user)
+{
+    const Lookup *l = user;
+    const int32_t *values = l->values ? l->values : sample(g, l->expr, l->argument, &(Range){0});
+    const int64_t count = value_count(l->argument->range);
+    void *entries = arena_alloc(g->ctx, (size_t)l->size, (size_t)elem_bytes(l->storage));
+    for (int64_t i = 0; i < l->size; i++)
+        elem_store(l->storage, entries,
+                   l->is_of_bytes ? (l->argument->range.low + i) & (l->size - 1) : i,
+                   (Scalar){.i = values[min64(i, count - 1)]});
+    heap_free(g->ctx, (void *)values);
+    return entries;
+}
+
 static const Expr *look_up(Tabulator *t, const Expr *expr, const Expr *argument, const Expr *index)
 {
     Context *ctx = t->g.ctx;
-    Range range;
-    int32_t *values = sample(&t->g, expr, argument, &range);
+    Range range = expr->range;
+    Lookup l = {expr, argument, .values = NULL};
+    if (!reads_sealed(&t->g, expr->inputs))
+        l.values = sample(&t->g, expr, argument, &range);
     const int64_t count = value_count(argument->range);
-    Elem storage = narrowest_storage(range, ELEM_I32);
-    const bool is_of_bytes = count <= BYTE_VALUES && elem_bytes(storage) == 1;
-    storage = target_has(t->target, LOOKS_UP_WORDS) && !is_of_bytes ? ELEM_I32 : storage;
-
-    const int64_t size = is_of_bytes ? BYTE_VALUES : count;
-    void *entries = arena_alloc(ctx, (size_t)size, (size_t)elem_bytes(storage));
-    for (int64_t i = 0; i < size; i++)
-        elem_store(storage, entries, is_of_bytes ? (argument->range.low + i) & (size - 1) : i,
-                   (Scalar){.i = values[min64(i, count - 1)]});
-    heap_free(ctx, values);
-    Value *table = table_constant(&t->b, "lookup", storage, size, entries);
-    if (is_of_bytes)
+    l.storage = narrowest_storage(range, ELEM_I32);
+    l.is_of_bytes = count <= BYTE_VALUES && elem_bytes(l.storage) == 1;
+    l.storage = target_has(t->target, LOOKS_UP_WORDS) && !l.is_of_bytes ? ELEM_I32 : l.storage;
+    l.size = l.is_of_bytes ? BYTE_VALUES : count;
+    Value *table = table_make(&t->b, &t->g, (TableForm){"lookup", l.storage, l.size, expr->inputs},
+                              make_lookup, &l);
+    if (l.is_of_bytes)
         return expr_gather(&t->g, table, affine_constant(0),
                            expr_with_int(ctx, PRIM_AND, index, BYTE_VALUES - 1));
     return expr_gather(&t->g, table, affine_constant(-argument->range.low), index);
 }
 
 /* Entry i holds entries i and i + 1 of a table of i16, so that one read serves to interpolate. */
-static Value *paired_entries(Tabulator *t, Value *table)
+static const void *make_pairs(const Generic *g, const void *load)
 {
-    Value *words = map_get(&t->words, table);
-    if (words)
-        return words;
-    const Attr *entries = value_constant(table);
-    const int64_t count = type_count(table->type);
-    uint32_t *pairs = NEW_ARRAY(t->g.ctx, uint32_t, count);
-    for (int64_t i = 0; i < count; i++)
+    const Attr *entries = value_constant(g->inputs.items[((const Expr *)load)->slot]);
+    uint32_t *pairs = NEW_ARRAY(g->ctx, uint32_t, entries->count);
+    for (int64_t i = 0; i < entries->count; i++)
         pairs[i] = (uint16_t)dense_at(entries, i).i |
-                   (uint32_t)dense_at(entries, min64(i + 1, count - 1)).i << 16;
-    words = table_constant(&t->b, "pairs", ELEM_I32, count, pairs);
-    map_put(t->g.ctx, &t->words, table, words);
-    return words;
+                   (uint32_t)dense_at(entries, min64(i + 1, entries->count - 1)).i << 16;
+    return pairs;
+}
+
+static Value *paired_entries(Tabulator *t, const Expr *load)
+{
+    Value *table = t->g.inputs.items[load->slot];
+    const TableForm form = {"pairs", ELEM_I32, type_count(table->type), (InputSet)1 << load->slot};
+    if (!map_get(&t->words, table))
+        map_put(t->g.ctx, &t->words, table, table_make(&t->b, &t->g, form, make_pairs, load));
+    return map_get(&t->words, table);
 }
 
 static bool follows_another_lookup(const Tabulator *t, const Expr *load)
@@ -220,8 +253,8 @@ static const Expr *look_up_half(Tabulator *t, const Expr *load, const Expr *inde
 {
     Context *ctx = t->g.ctx;
     const bool is_second = follows_another_lookup(t, load);
-    const Expr *word = expr_gather(&t->g, paired_entries(t, t->g.inputs.items[load->slot]),
-                                   affine_plus(*load->affine, -is_second), index);
+    const Expr *word =
+        expr_gather(&t->g, paired_entries(t, load), affine_plus(*load->affine, -is_second), index);
     return expr_with_int(ctx, PRIM_SHR, expr_with_int(ctx, PRIM_SHL, word, is_second ? 0 : 16), 16);
 }
 
@@ -261,7 +294,7 @@ static bool may_have_functions(const Op *op)
     const Generic *g = generic_properties(op);
     bool has_table = false;
     for (int slot = 0; g && slot < op->operand_count; slot++)
-        has_table |= value_constant(op_operand(op, slot)) != NULL;
+        has_table |= value_static(op_operand(op, slot)) != NULL;
     return generic_is_open(g) && (has_table || (generic_flags(g) & EXPR_HAS_SCALE));
 }
 

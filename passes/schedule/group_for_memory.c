@@ -44,7 +44,7 @@ static int64_t workspace_bytes(const Program *program, const Value *tensor)
     const bool is_argument = !tensor->op && tensor->block->parent == program->run->root;
     const Op *last_use = map_get(&program->last_uses, tensor);
     const bool is_returned = last_use && last_use == program->run->root->regions[0].last;
-    if (value_constant(tensor) ||
+    if (value_static(tensor) ||
         ((is_argument || is_returned) && !program->run->codegen->io_in_workspace))
         return 0;
     return type_bytes(tensor->type);

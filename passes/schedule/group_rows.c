@@ -37,7 +37,7 @@ static int64_t constant_bytes(const Generic *g)
     const InputSet read = generic_loaded_inputs(&usual);
     int64_t bytes = 0;
     for (int slot = 0; slot < g->inputs.count; slot++)
-        if ((read >> slot & 1) && value_constant(g->inputs.items[slot]))
+        if ((read >> slot & 1) && value_static(g->inputs.items[slot]))
             bytes += type_bytes(g->inputs.items[slot]->type);
     return bytes;
 }
@@ -162,7 +162,7 @@ static int64_t entering_bytes(Context *ctx, const Group *group, int count)
         const Op *op = group->members.items[i].op;
         for (int slot = 0; slot < op->operand_count; slot++) {
             const Value *tensor = op_operand(op, slot);
-            const bool is_free = value_constant(tensor) || (!tensor->op && group->block > 1);
+            const bool is_free = value_static(tensor) || (!tensor->op && group->block > 1);
             if (!is_free && !map_get(&seen, tensor))
                 bytes += type_bytes(tensor->type);
             map_put(ctx, &seen, tensor, tensor);
@@ -176,7 +176,7 @@ static int64_t entering_bytes(Context *ctx, const Group *group, int count)
 static bool opens_a_branch(const Op *op)
 {
     for (int slot = 0; slot < op->operand_count; slot++)
-        if (!value_constant(op_operand(op, slot)) && !value_has_one_use(op_operand(op, slot)))
+        if (!value_static(op_operand(op, slot)) && !value_has_one_use(op_operand(op, slot)))
             return true;
     return false;
 }

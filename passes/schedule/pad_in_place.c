@@ -25,12 +25,12 @@ static const Expr *guard_of(const Expr *value, int axis)
     return NULL;
 }
 
-static const Expr *padded_load(const Expr *value)
+static const Expr *padded_load(const Generic *copy, const Expr *value)
 {
     AxisSet guarded = 0;
     for (; value->kind == EXPR_WITHIN; value = value->args[0]) {
         const AxisSet axes = affine_axes(value->affine);
-        if (value->args[1]->kind != EXPR_CONSTANT || __builtin_popcount(axes) != 1 ||
+        if (!expr_is_fixed(copy, value->args[1]) || __builtin_popcount(axes) != 1 ||
             (axes & guarded) || value->affine->scale[__builtin_ctz(axes)] != 1)
             return NULL;
         guarded |= axes;
@@ -42,7 +42,7 @@ static bool find_embedding(const Generic *copy, Embedding *e)
 {
     const Store *store = &copy->stores.items[0];
     int axes[MAX_AXES];
-    e->load = padded_load(store->value);
+    e->load = padded_load(copy, store->value);
     if (!e->load || e->load->storage != copy->results.items[0].type->elem ||
         e->load->axes != generic_all_axes(copy))
         return false;
@@ -88,7 +88,7 @@ static bool needs_no_more_memory(const Op *producer)
     int64_t bytes = 0;
     for (int i = 0; i < producer->operand_count; i++)
         bytes +=
-            value_constant(op_operand(producer, i)) ? 0 : type_bytes(op_operand_type(producer, i));
+            value_static(op_operand(producer, i)) ? 0 : type_bytes(op_operand_type(producer, i));
     return bytes <= type_bytes(op_result(producer)->type);
 }
 
@@ -103,19 +103,20 @@ static bool is_sole_reader_of_fresh_result(const Op *copy, const Value *source)
 static void visit(Op *op, void *ctx)
 {
     const Generic *stored = generic_properties(op);
-    if (!generic_is_open(stored) || stored->accumulators.count || op->operand_count != 1 ||
-        stored->stores.count != 1 || stored->stores.items[0].scatter ||
-        stored->stores.items[0].depth || generic_updates(stored, 0) ||
-        !is_sole_reader_of_fresh_result(op, op_operand(op, 0)))
+    if (!generic_is_open(stored) || stored->accumulators.count || stored->stores.count != 1 ||
+        stored->stores.items[0].scatter || stored->stores.items[0].depth ||
+        stored->results.items[0].destination != NO_DESTINATION)
         return;
-    Op *source = op_operand(op, 0)->op;
-    const Generic plain = generic_of(ctx, source);
-    Generic producer = generic_unshared(&plain);
     Generic copy = generic_of(ctx, op);
     Embedding e;
+    if (!find_embedding(&copy, &e) ||
+        !is_sole_reader_of_fresh_result(op, op_operand(op, e.load->slot)))
+        return;
+    Op *source = op_operand(op, e.load->slot)->op;
+    const Generic plain = generic_of(ctx, source);
+    Generic producer = generic_unshared(&plain);
     /* Rows that a border parts can no longer share a register tile. */
-    if (!needs_no_more_memory(source) || !find_embedding(&copy, &e) ||
-        !store_embedded(&producer, &e) ||
+    if (!needs_no_more_memory(source) || !store_embedded(&producer, &e) ||
         generic_collapse(&producer, 0).axes.count > generic_collapse(&plain, 0).axes.count)
         return;
     const Builder b = builder_before(ctx, source);

@@ -207,7 +207,7 @@ static void declare_as_stored(const Layout *layout, Op *variable)
         return;
     const Builder nowhere = {.ctx = ctx, .loc = variable->loc};
     Value *stored = tosa_transpose(&nowhere, tosa_const(&nowhere, initial), layout->to_stored.from);
-    op_set_attr(ctx, variable, "initial_value", value_constant(folded(&nowhere, stored)));
+    op_set_attr(ctx, variable, "initial_value", value_static(folded(&nowhere, stored)));
 }
 
 void choose_state_layout(Context *ctx, const State *state)

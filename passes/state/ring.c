@@ -74,7 +74,7 @@ static bool is_cheap_to_reorder(const Use *use, int axis)
     const Op *matmul = use->user;
     const bool is_summed = axis_through(matmul, operand_index(use), axis) == LOST_AXIS;
     const Value *moved = is_summed ? op_operand(matmul, 1 - operand_index(use)) : op_result(matmul);
-    return !value_constant(moved) &&
+    return !value_static(moved) &&
            type_count(moved->type) / MOST_GROWTH <= type_count(use->value->type);
 }
 

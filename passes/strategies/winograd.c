@@ -47,7 +47,10 @@ static bool rewrite_size(Context *ctx, Op *op, const CodegenOptions *options, in
 {
     const Generic g = generic_of(ctx, op);
     WinogradLayer layer;
-    return winograd_match(&g, options->target, size, &layer) && winograd_replace(op, &layer);
+    const bool matches = winograd_match(&g, options->target, size, &layer);
+    if (matches)
+        winograd_replace(op, &layer);
+    return matches;
 }
 
 static double estimate_2(const Generic *g, const Setting *setting)

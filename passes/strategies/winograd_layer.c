@@ -298,7 +298,7 @@ static Value *transform_input(const Builder *b, const WinogradLayer *layer)
 }
 
 typedef struct {
-    Value *transformed; /* as [oc][point][ic]; NULL if a weight is not finite */
+    Value *transformed; /* as [oc][point][ic] */
     Value *scales;      /* in f32: what turns each filter's transformed outputs into its sums */
 } TransformedFilters;
 
@@ -335,31 +335,61 @@ static void transform_filter(const WinogradLayer *layer, const void *weights, in
     }
 }
 
+static int64_t filter_length(const WinogradLayer *layer)
+{
+    return generic_points(layer->g, generic_reduction_axes(layer->g));
+}
+
+static int64_t transformed_count(const WinogradLayer *layer)
+{
+    return extent_of(layer, layer->oc) * extent_of(layer, layer->ic) * point_count(layer);
+}
+
+static const void *make_transformed(const Generic *g, const void *user)
+{
+    const WinogradLayer *layer = user;
+    const int64_t length = filter_length(layer);
+    void *weights = table_evaluate(g, layer->c.b, layer->c.b->axes, layer->form->type);
+    void *transformed = arena_alloc(g->ctx, (size_t)transformed_count(layer),
+                                    (size_t)elem_bytes(factor_storage(layer)));
+    for (int64_t oc = 0; oc < extent_of(layer, layer->oc); oc++) {
+        const int exponent = layer->form->type == ELEM_F32
+                                 ? filter_exponent((const float *)weights + oc * length, length)
+                                 : 0;
+        if (exponent != INT_MAX)
+            transform_filter(layer, weights, oc, ldexp(1, -exponent), transformed);
+    }
+    heap_free(g->ctx, weights);
+    return transformed;
+}
+
+/* A filter that is not finite gets NaN, which sends its tiles to the direct sums. */
+static const void *make_scales(const Generic *g, const void *user)
+{
+    const WinogradLayer *layer = user;
+    const WinogradForm *form = layer->form;
+    float *weights = table_evaluate(g, layer->c.b, layer->c.b->axes, ELEM_F32);
+    float *scales = NEW_ARRAY(g->ctx, float, extent_of(layer, layer->oc));
+    for (int64_t oc = 0; oc < extent_of(layer, layer->oc); oc++) {
+        const int exponent =
+            filter_exponent(weights + oc * filter_length(layer), filter_length(layer));
+        scales[oc] = exponent == INT_MAX
+                         ? NAN
+                         : (float)ldexp(1 / winograd_gain(form), exponent - INPUT_EXPONENT);
+    }
+    heap_free(g->ctx, weights);
+    return scales;
+}
+
 static TransformedFilters transform_filters(const Builder *b, const WinogradLayer *layer)
 {
-    const WinogradForm *form = layer->form;
-    const Elem storage = factor_storage(layer);
-    const int64_t filters = extent_of(layer, layer->oc);
-    const int64_t length = generic_points(layer->g, generic_reduction_axes(layer->g));
-    const int64_t count = filters * extent_of(layer, layer->ic) * point_count(layer);
-    void *weights = table_evaluate(layer->g, layer->c.b, layer->c.b->axes, form->type);
-    void *transformed = arena_alloc(b->ctx, (size_t)count, (size_t)elem_bytes(storage));
-    float *scales = NEW_ARRAY(b->ctx, float, filters);
-    int exponent = 0;
-    for (int64_t oc = 0; oc < filters; oc++) {
-        if (form->type == ELEM_F32)
-            exponent = filter_exponent((const float *)weights + oc * length, length);
-        if (exponent == INT_MAX)
-            break;
-        scales[oc] = (float)ldexp(1 / winograd_gain(form), exponent - INPUT_EXPONENT);
-        transform_filter(layer, weights, oc, ldexp(1, -exponent), transformed);
-    }
-    heap_free(b->ctx, weights);
-    if (exponent == INT_MAX)
-        return (TransformedFilters){0};
-    return (TransformedFilters){
-        table_constant(b, "weights", storage, count, transformed),
-        form->type == ELEM_F32 ? table_constant(b, "scale", ELEM_F32, filters, scales) : NULL};
+    const InputSet inputs = layer->c.b->inputs;
+    const TableForm weights = {"weights", factor_storage(layer), transformed_count(layer), inputs};
+    const TableForm scales = {"scale", ELEM_F32, extent_of(layer, layer->oc), inputs};
+    TransformedFilters filters = {table_make(b, layer->g, weights, make_transformed, layer), NULL};
+    if (layer->form->type == ELEM_F32)
+        filters.scales = table_make(b, layer->g, scales, make_scales, layer);
+    return filters;
 }
 
 static Value *multiply(const Builder *b, const WinogradLayer *layer, Value *input, Value *weights)
@@ -482,14 +512,11 @@ static Generic transform_output(const Builder *b, const WinogradLayer *layer, Va
     return finishes_apart ? finish_apart(b, layer, &g, &padded_offset) : g;
 }
 
-bool winograd_replace(Op *op, const WinogradLayer *layer)
+void winograd_replace(Op *op, const WinogradLayer *layer)
 {
     const Builder b = builder_before(layer->g->ctx, op);
     const TransformedFilters filters = transform_filters(&b, layer);
-    if (!filters.transformed)
-        return false;
     Value *products = multiply(&b, layer, transform_input(&b, layer), filters.transformed);
     const Generic output = transform_output(&b, layer, products, filters.scales);
     generic_replace(op, &output);
-    return true;
 }

@@ -23,7 +23,6 @@ typedef struct {
  * size suits. */
 bool winograd_match(const Generic *g, const Target *target, int size, WinogradLayer *layer);
 
-/* False, with nothing changed, if a weight is not finite: the transform would spread it. */
-bool winograd_replace(Op *op, const WinogradLayer *layer);
+void winograd_replace(Op *op, const WinogradLayer *layer);
 
 #endif

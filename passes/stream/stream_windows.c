@@ -85,7 +85,7 @@ static Op *variable_for(Variables *variables, const Tracks *tracks, Track *track
     Value *whole = tosa_const(&nowhere, value_at_rest(tracks, track));
     Value *kept =
         slice_rows(&nowhere, whole, track->axis, track->kept.first, span_length(track->kept));
-    const Attr *initial = value_constant(folded(&nowhere, kept));
+    const Attr *initial = value_static(folded(&nowhere, kept));
     return add_variable(variables, func->loc,
                         format_string(ctx, "%s_rows", op_string(func, "sym_name")),
                         dense_with_type(ctx, initial, kept->type));

@@ -49,6 +49,8 @@ static bool has_equal_rows(const Tracks *tracks, Track *track, int axis)
     const int64_t rows = value->type->dims[axis];
     if (rows == 1 || value_at_rest(tracks, track)->is_splat)
         return true;
+    if (dense_is_sealed(track->at_rest))
+        return false;
     const int64_t bytes =
         extent_product(value, axis + 1, value->type->rank) * elem_bytes(value->type->elem);
     const char *data = track->at_rest->data;
@@ -169,7 +171,7 @@ void follow_windows(Tracks *tracks, Block *block)
     FOR_EACH_OP (op, block) {
         for (int i = 0; i < op->result_count; i++) {
             Track *track = add_track(tracks, &op->results[i], dependence_of(tracks, op));
-            track->at_rest = value_constant(track->value);
+            track->at_rest = value_static(track->value);
             if (op->result_count == 1 && can_evaluate(op) && type_count(track->value->type))
                 follow_op(tracks, track, op);
             else if (!i && reads_sliding_rows(tracks, op))

@@ -80,6 +80,8 @@ static void add_window(Tracks *tracks, const Op *func, StreamedPort port,
     track->hop = port.hop;
     track->steady = (Span){0, track_rows(track)};
     track->at_rest = attr_splat(ctx, type, zero_of(ctx, func, argument, options));
+    if (options->updatable_weights)
+        track->at_rest = dense_sealed(ctx, track->at_rest, 0);
 }
 
 void add_windows(Tracks *tracks, const Op *func, const CodegenOptions *options)

@@ -11,7 +11,7 @@ bool find_foldable(Context *ctx, Op *op, Foldable *foldable)
     foldable->op = op;
     foldable->operand_bytes = 0;
     for (int i = 0; i < op->operand_count; i++) {
-        const Attr *elements = value_constant(op_operand(op, i));
+        const Attr *elements = value_static(op_operand(op, i));
         if (!elements)
             return false;
         foldable->operands[i] = elements;

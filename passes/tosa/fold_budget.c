@@ -14,10 +14,11 @@ enum {
 
 static void count_uses(FoldBudget *budget, const Attr *elements, int change)
 {
-    int *count = map_get(&budget->use_counts, elements->data);
+    const void *bytes = dense_identity(elements);
+    int *count = map_get(&budget->use_counts, bytes);
     if (!count) {
         count = NEW(budget->ctx, int);
-        map_put(budget->ctx, &budget->use_counts, elements->data, count);
+        map_put(budget->ctx, &budget->use_counts, bytes, count);
     }
     budget->live_bytes += ((*count + change > 0) - (*count > 0)) * stored_bytes(elements);
     *count += change;
@@ -25,7 +26,7 @@ static void count_uses(FoldBudget *budget, const Attr *elements, int change)
 
 static void add_constant(FoldBudget *budget, const Value *value)
 {
-    const Attr *elements = value_constant(value);
+    const Attr *elements = value_static(value);
     if (elements)
         FOR_EACH_USE (use, value)
             count_uses(budget, elements, 1);

@@ -50,7 +50,7 @@ static bool decodes_row_by_row(Lookup *l, const Value *value)
 {
     if (!type_is_static(value->type) || !row_rank(l, value->type) || ++l->steps > MOST_STEPS)
         return false;
-    if (value_constant(value)) {
+    if (value_static(value)) {
         l->kept_bytes += type_bytes(value->type);
         return true;
     }
@@ -99,7 +99,7 @@ static Value *wanted_rows(const Lookup *l, Value *value)
     const int rank = row_rank(l, value->type);
     const Type *type = with_rows(l, value->type, rank, type_count(l->indices->type));
     const Op *op = value->op;
-    if (value_constant(value))
+    if (value_static(value))
         return reshaped(l, gather_constant(l, value), type);
     if (tosa_code(op) == TOSA_RESHAPE)
         return reshaped(l, wanted_rows(l, op_operand(op, 0)), type);

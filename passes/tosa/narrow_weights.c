@@ -109,7 +109,7 @@ bool starts_decoding(const Op *op)
     if (!tosa_code(op) || op->result_count != 1 || !type_is_static(op_result(op)->type))
         return false;
     for (int i = 0; i < op->operand_count && i < 2; i++) {
-        const Attr *bits = value_constant(op_operand(op, i));
+        const Attr *bits = value_static(op_operand(op, i));
         if (bits && !bits->is_splat && bits->count >= FEWEST_WEIGHTS &&
             widens(op, op_operand(op, i)))
             return ends_in_factors(op_result(op));

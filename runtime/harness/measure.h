@@ -67,7 +67,7 @@ static void take_sample(const char *inputs, const Buffers *buffers)
             read_inputs(file, buffers->tensors);
             fclose(file);
         }
-        harness_start_state(buffers->state);
+        harness_start_state(buffers->weights, buffers->state);
         const double start = now();
         harness_call(buffers->pools, buffers->weights, buffers->state, buffers->tensors);
         sample[0] += now() - start;

@@ -88,7 +88,7 @@ static void make_calls(const char *inputs_path, const char *outputs_path, const 
     FILE *inputs = open_file(inputs_path, "rb");
     FILE *outputs = open_file(outputs_path, "wb");
     int32_t status = 0;
-    harness_start_state(b->state);
+    harness_start_state(b->weights, b->state);
     for (long call = 0; call < harness_calls && !status; call++) {
         for (int i = 0; i < HARNESS_POOLS; i++)
             if (harness_pool_bytes[i])

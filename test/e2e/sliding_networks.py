@@ -89,8 +89,8 @@ class Network(Program):
         return self.activation(y, taps * (depth if channels else 1))
 
     def add(self, a, b):
-        wide = (self.rescale(x, "i32", 64) for x in (a, b))
-        return self.rescale(self.op("add", *wide), "i8", 1 / 100)
+        wide = (self.rescale(x, "i32", 2**18) for x in (a, b))
+        return self.rescale(self.op("add", *wide), "i8", 2**-19)
 
     def product(self, a, b):
         sums = "i32" if self.elem == "i8" else "f32"

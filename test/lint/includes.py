@@ -41,6 +41,13 @@ BUILDS_ON = {
     "api": "import execute passes/entry passes/memory passes/strategies",
     "cli": "support",
 }
+# They seal again what they make, or write it into the weight file.
+MAY_UNSEAL = {
+    "compiler/emit/weights.c",
+    "compiler/loops/analysis/table.c",
+    "compiler/tosa/interpret/evaluate.c",
+    "compiler/tosa/interpret/run.c",
+}
 
 
 @cache
@@ -59,6 +66,8 @@ def wrong_includes():
             own = folder_of(str(name).removeprefix("compiler/"))
             for number, line in enumerate(path.read_text().splitlines(), 1):
                 header = re.match(r'#include "(.*/.*)"', line)
+                if header and header[1] == "ir/unseal.h" and str(name) not in MAY_UNSEAL:
+                    yield f"{name}:{number}: error: only table_make() opens sealed constants"
                 if header and (not own or folder_of(header[1]) not in visible_from(own)):
                     yield f"{name}:{number}: error: {own} does not build on {header[1]}"
 

@@ -105,7 +105,7 @@ static void parse_write(KernelParser *k, Stmt *stmt)
     if (stmt->kind == STMT_COPY)
         add_value(k, stmt, parse_address(k));
     else if (stmt->kind == STMT_FILL)
-        add_value(k, stmt, parse_of_kind(k, EXPR_CONSTANT, "a constant"));
+        add_value(k, stmt, parse_typed_expr(&k->b, stmt->address->type));
     for (bool more = stmt->kind == STMT_STORE; more; more = accept(p, ","))
         add_value(k, stmt, parse_typed_expr(&k->b, stmt->address->type));
 }

@@ -73,7 +73,7 @@ bool reads_only_what_it_stores(const Generic *g, int slot)
 bool expr_is_static(const Generic *g, const Expr *expr)
 {
     for (int slot = 0; slot < g->inputs.count; slot++)
-        if ((expr->inputs >> slot & 1) && !value_constant(g->inputs.items[slot]))
+        if ((expr->inputs >> slot & 1) && !value_static(g->inputs.items[slot]))
             return false;
     return !(expr->flags & (EXPR_HAS_ACCUMULATOR | EXPR_HAS_CHECK));
 }

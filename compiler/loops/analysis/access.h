@@ -27,4 +27,10 @@ bool reads_only_what_it_stores(const Generic *g, int slot);
 /* Whether an expression reads nothing but constants and indices. */
 bool expr_is_static(const Generic *g, const Expr *expr);
 
+/* Whether it is also the same at every point: a constant, or a function of sealed ones. */
+static inline bool expr_is_fixed(const Generic *g, const Expr *expr)
+{
+    return !expr->axes && expr_is_static(g, expr);
+}
+
 #endif

@@ -6,7 +6,7 @@ const Expr *byte_table_index(const Generic *g, const Expr *load)
 {
     if (load->kind != EXPR_LOAD || load->depth ||
         !is_byte_table(g->inputs.items[load->slot], load) ||
-        !value_constant(g->inputs.items[load->slot]))
+        !value_static(g->inputs.items[load->slot]))
         return NULL;
     const Expr *index = load->args[0];
     const bool is_masked = expr_is_prim(index, PRIM_AND) && expr_is_int(index->args[1], UINT8_MAX);

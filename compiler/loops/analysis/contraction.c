@@ -18,7 +18,7 @@ static const Expr *operand_only_load(Context *ctx, const Expr *operand)
     const ExprList nodes = expr_nodes(ctx, operand);
     const Expr *load = NULL;
     for (int i = 0; i < nodes.count; i++) {
-        if (nodes.items[i]->kind != EXPR_LOAD)
+        if (nodes.items[i]->kind != EXPR_LOAD || !nodes.items[i]->axes)
             continue;
         if (load)
             return NULL;

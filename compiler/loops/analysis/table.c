@@ -4,6 +4,7 @@
 
 #include "ir/builtin.h"
 #include "ir/collector.h"
+#include "ir/unseal.h"
 
 typedef struct {
     const Expr *expr;
@@ -85,8 +86,17 @@ static void advance(const Generic *g, AxisSet axes, int64_t *point, Node *nodes,
     }
 }
 
+bool reads_sealed(const Generic *g, InputSet inputs)
+{
+    for (int slot = 0; slot < g->inputs.count; slot++)
+        if ((inputs >> slot & 1) && dense_is_sealed(value_static(g->inputs.items[slot])))
+            return true;
+    return false;
+}
+
 void *table_evaluate(const Generic *g, const Expr *expr, AxisSet axes, Elem storage)
 {
+    INVARIANT(g->ctx, !reads_sealed(g, expr->inputs));
     const ExprList exprs = expr_nodes(g->ctx, expr);
     Node *nodes = prepare(g, &exprs);
     const int64_t count = generic_points(g, axes);
@@ -121,14 +131,59 @@ const char *table_role(const Value *constant)
     return role && *role && !role[strspn(role, "abcdefghijklmnopqrstuvwxyz_")] ? role : NULL;
 }
 
+Value *table_make(const Builder *b, const Generic *g, TableForm form, TableMaker *make,
+                  const void *user)
+{
+    Context *ctx = b->ctx;
+    if (!reads_sealed(g, form.inputs))
+        return table_constant(b, form.role, form.storage, form.count, make(g, user));
+    Generic open = generic_unshared(g);
+    open.inputs.items = COPY_ARRAY(ctx, Value *, g->inputs.items, g->inputs.count);
+    for (int slot = 0; slot < g->inputs.count; slot++)
+        if (reads_sealed(g, form.inputs & (InputSet)1 << slot))
+            open.inputs.items[slot] = build_constant(
+                &(Builder){.ctx = ctx}, dense_unsealed(ctx, value_static(g->inputs.items[slot])));
+    Value *table = table_constant(b, form.role, form.storage, form.count, make(&open, user));
+    int origin = 0;
+    for (int slot = 0; slot < g->inputs.count && !origin; slot++)
+        if (form.inputs >> slot & 1)
+            origin = dense_origin_for(value_constant(table), value_static(g->inputs.items[slot]));
+    op_set_attr(ctx, table->op, "value", dense_sealed(ctx, value_constant(table), origin));
+    return table;
+}
+
+typedef struct {
+    const Expr *expr;
+    AxisSet axes;
+    Elem storage;
+} Evaluation;
+
+static const void *make_by_evaluation(const Generic *g, const void *user)
+{
+    const Evaluation *e = user;
+    return table_evaluate(g, e->expr, e->axes, e->storage);
+}
+
+Value *table_of(const Builder *b, const Generic *g, const char *role, const Expr *expr,
+                AxisSet axes, Elem storage)
+{
+    return table_make(b, g, (TableForm){role, storage, generic_points(g, axes), expr->inputs},
+                      make_by_evaluation, &(Evaluation){expr, axes, storage});
+}
+
 const Expr *table_load(const Builder *b, Generic *g, const char *role, const Expr *expr,
                        Elem storage)
 {
     if (expr->kind == EXPR_CONSTANT)
         return expr;
-    const void *data = table_evaluate(g, expr, expr->axes, storage);
-    Value *table = table_constant(b, role, storage, generic_points(g, expr->axes), data);
-    return expr_load(g, table, table_offset(g, expr->axes));
+    const bool has_range_only = reads_sealed(g, expr->inputs) && !elem_is_float(storage);
+    if (has_range_only && expr->range.low == expr->range.high)
+        return expr_int(g->ctx, compute_type(storage), expr->range.low);
+    const Expr *load =
+        expr_load(g, table_of(b, g, role, expr, expr->axes, storage), table_offset(g, expr->axes));
+    return has_range_only && range_contains(load->range, expr->range)
+               ? expr_assume(g->ctx, load, expr->range)
+               : load;
 }
 
 bool is_byte_table(const Value *table, const Expr *load)

@@ -12,7 +12,10 @@ Elem narrowest_storage(Range range, Elem wide);
 /* A table over some axes is row-major in their order. */
 Affine table_offset(const Generic *g, AxisSet axes);
 
-/* The expression's value at each point of `axes`, which include its own, in heap memory. */
+bool reads_sealed(const Generic *g, InputSet inputs);
+
+/* The expression's value at each point of `axes`, which include its own, in heap memory. It must
+ * read no sealed constant. */
 void *table_evaluate(const Generic *g, const Expr *expr, AxisSet axes, Elem storage);
 
 /* A constant of `count` elements; `role` becomes part of its name in the C. */
@@ -22,6 +25,24 @@ const char *table_role(const Value *constant); /* NULL for the model's own const
 
 /* Whether a load with a computed offset reads a table with an entry for each value of a byte. */
 bool is_byte_table(const Value *table, const Expr *load);
+
+/* Gives a table's elements, in the context's memory. To it, no input of `g` is sealed, so it must
+ * hand nothing else back to its pass. */
+typedef const void *TableMaker(const Generic *g, const void *user);
+
+typedef struct {
+    const char *role;
+    Elem storage;
+    int64_t count;
+    InputSet inputs; /* that the maker reads; if one is sealed, so is the table */
+} TableForm;
+
+Value *table_make(const Builder *b, const Generic *g, TableForm form, TableMaker *make,
+                  const void *user);
+
+/* The constant that holds what table_evaluate() gives. Here the expression may read sealed ones. */
+Value *table_of(const Builder *b, const Generic *g, const char *role, const Expr *expr,
+                AxisSet axes, Elem storage);
 
 /* A load that stands for a static expression. */
 const Expr *table_load(const Builder *b, Generic *g, const char *role, const Expr *expr,

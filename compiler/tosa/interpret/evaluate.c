@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "ir/collector.h"
+#include "ir/unseal.h"
 #include "support/integer.h"
 #include "tosa/interpret.h"
 #include "tosa/interpret/evaluation.h"
@@ -172,8 +173,8 @@ EvaluationCost evaluation_cost(const Op *op, const Attr *const *operands)
     return (EvaluationCost){.work = work, .bytes = saturating_mul(count, element_bytes)};
 }
 
-const char *evaluate_op(Context *ctx, const Op *op, const Attr *const *operands,
-                        const Attr **results)
+static const char *evaluate_open(Context *ctx, const Op *op, const Attr *const *operands,
+                                 const Attr **results)
 {
     if (keeps_bytes(op)) {
         results[0] = dense_with_type(ctx, operands[0], op_result(op)->type);
@@ -188,4 +189,21 @@ const char *evaluate_op(Context *ctx, const Op *op, const Attr *const *operands,
     }
     evaluation_run(&e);
     return e.violation;
+}
+
+const char *evaluate_op(Context *ctx, const Op *op, const Attr *const *operands,
+                        const Attr **results)
+{
+    bool has_sealed = false;
+    for (int i = 0; i < op->operand_count; i++)
+        has_sealed |= dense_is_sealed(operands[i]);
+    if (!has_sealed)
+        return evaluate_open(ctx, op, operands, results);
+    const Attr **open = NEW_ARRAY(ctx, const Attr *, op->operand_count);
+    for (int i = 0; i < op->operand_count; i++)
+        open[i] = dense_unsealed(ctx, operands[i]);
+    evaluate_open(ctx, op, open, results);
+    for (int i = 0; i < op->result_count; i++)
+        results[i] = dense_sealed(ctx, results[i], dense_origin_for(results[i], operands[0]));
+    return NULL;
 }

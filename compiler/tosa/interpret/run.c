@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "ir/builtin.h"
+#include "ir/unseal.h"
 #include "tosa/interpret.h"
 #include "tosa/interpret/evaluation.h"
 #include "tosa/shape.h"
@@ -223,6 +224,7 @@ static Tensor *constant(Context *ctx, const Op *op, const Attr *value)
 {
     if (value && value->kind == ATTR_SCALAR)
         value = attr_splat(ctx, value->type, value->scalar);
+    value = dense_unsealed(ctx, value);
     if (!value || value->kind != ATTR_DENSE || (!value->data && value->count > 0))
         op_fatal(ctx, op, "has no elements to run with: the file leaves them out");
     return tensor_create(ctx, *value, NULL);

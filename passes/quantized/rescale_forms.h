@@ -1,0 +1,62 @@
+/* What specialize-rescales shares with its part for sealed constants. */
+#ifndef TOSA2C_PASSES_QUANTIZED_RESCALE_FORMS_H
+#define TOSA2C_PASSES_QUANTIZED_RESCALE_FORMS_H
+
+#include "loops/generic.h"
+#include "passes/quantized/float_scale.h"
+#include "passes/quantized/float_sum.h"
+
+typedef struct {
+    Builder b;
+    const Target *target;
+    Generic g;
+} Specializer;
+
+/* clamp(apply_scale_32(value, multiplier, shift) + zero_point) */
+typedef struct {
+    const Expr *value, *multiplier, *shift, *zero_point;
+    bool double_round;
+    bool hides_negatives; /* the clamp gives them all one result */
+    Range clamp;
+} Rescale;
+
+/* Double rounding treats negative values apart, unless the clamp hides them all. */
+static inline bool sign_matters(const Rescale *rescale)
+{
+    return rescale->double_round && rescale->value->range.low < 0 && !rescale->hides_negatives;
+}
+
+/* Without the clamp; NULL unless the ranges prove one. */
+const Expr *integer_form(Specializer *s, const Rescale *rescale);
+
+/* A table for each field of FloatScale. `flips` turns one offset's bits into the other's. */
+typedef struct {
+    AxisSet axes;
+    float *scales, *offsets, *trims;
+    int32_t *flips;
+} Channels;
+
+bool suits_float_form(const Specializer *s, const Rescale *rescale);
+FloatScaleForm trimmed_form_for(const Target *target);
+
+/* Fills in `channels`. Nothing that the rescale reads may be sealed. */
+bool prove_channels(const Generic *g, const Rescale *rescale, FloatScaleForm form,
+                    Channels *channels);
+
+/* Those tables' entries, as the finish loads them. `flip` is NULL unless the sign matters. */
+typedef struct {
+    const Expr *scale, *offset, *flip, *trim;
+} ChannelLoads;
+
+const Expr *trimmed_form(const Specializer *s, const Rescale *rescale, ChannelLoads loads);
+
+bool is_worth_a_float_sum(const Specializer *s);
+
+/* The expression for a FloatSum with these terms, scales and offset. */
+const Expr *float_sum_form(const Specializer *s, const Expr *const *terms,
+                           const Expr *const *scales, const Expr *offset, Range results);
+
+/* Gives each store whose rescales read sealed constants a second, cheap way. */
+void fork_sealed_rescales(Specializer *s);
+
+#endif
