@@ -49,11 +49,13 @@ static void note_matrices(Op *op, void *user)
 
 static const Matrix *matrix_like(const Tying *t, const Attr *table)
 {
-    for (const Matrix *m = t->matrices.items; m < t->matrices.items + t->matrices.count; m++)
+    for (int i = 0; i < t->matrices.count; i++) {
+        const Matrix *m = &t->matrices.items[i];
         if (m->elements->count == table->count && m->elements->type->elem == table->type->elem &&
             table->count % (m->rows * m->depth) == 0 &&
             dense_fingerprint(m->elements) == dense_fingerprint(table))
             return m;
+    }
     return NULL;
 }
 

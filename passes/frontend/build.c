@@ -11,7 +11,10 @@
 
 /* Enough for a table over all bytes. Larger constants are weights, whose form the later passes
  * choose. */
-enum { MAX_FOLDED_ELEMENTS = 256, MAX_FOLDED_WORK = 1 << 16, MAX_FOLDED_DEPTH = 16 };
+enum { MAX_FOLDED_ELEMENTS = 256, MAX_FOLDED_WORK = 1 << 16, MAX_FOLDED_DEPTH = 200 };
+
+/* What is folded on request is bounded too, since a few bytes can describe a huge tensor. */
+enum { MAX_REQUESTED_WORK = 1 << 26, MAX_WORK_FOR_EACH_BYTE = 8 };
 
 void build_fail(const Builder *b, const char *format, ...)
 {
@@ -102,7 +105,9 @@ static Value *evaluate(const Builder *b, const Foldable *foldable)
 Value *folded(const Builder *b, Value *value)
 {
     Foldable foldable;
-    if (!value->op || value->op->result_count != 1 || !find_foldable(b->ctx, value->op, &foldable))
+    if (!value->op || value->op->result_count != 1 ||
+        !find_foldable(b->ctx, value->op, &foldable) ||
+        foldable.cost.work - MAX_REQUESTED_WORK > MAX_WORK_FOR_EACH_BYTE * foldable.operand_bytes)
         return value;
     return evaluate(b, &foldable);
 }

@@ -46,7 +46,7 @@ Value *make_op(const Builder *b, TosaCode code, Elem elem, const NamedAttr *attr
 #define MAKE_OP(b, code, elem, attrs, ...)                                                         \
     make_op(b, code, elem, attrs, COUNT_OF(((Value *[]){__VA_ARGS__})), (Value *[]){__VA_ARGS__})
 
-/* The value as a constant, whatever its size, if its op has only constant operands. */
+/* The value as a constant, if its op has only constant operands and the work is in proportion. */
 Value *folded(const Builder *b, Value *value);
 
 /* The same, after folding what its operands are made of: weights that were dequantized, say. */

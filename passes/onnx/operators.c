@@ -16,6 +16,7 @@
 #define POOLING WINDOW " ceil_mode"
 #define RECURRENT "activation_alpha activation_beta activations clip direction hidden_size layout"
 #define WINDOWING "output_datatype periodic"
+#define PACKING "axis bits group_size radix"
 #define LOSS "ignore_index reduction"
 
 static const OnnxOperator default_domain[] = {
@@ -148,6 +149,7 @@ static const OnnxOperator default_domain[] = {
     ROW("OptionalHasElement", "v>B", DATA, onnx_optional_has_element),
     LOGICAL("Or", TOSA_LOGICAL_OR),
     ROW("PRelu", "WW>W", NUMBERS, onnx_prelu),
+    ROW("Pack", "T>A", TYPE_BIT(ONNX_UINT8), onnx_pack, PACKING " output_type"),
     ROW("Pad", "Titi>T", DATA, onnx_pad, "mode pads value"),
     ROW("Pow", "WU>W", NUMBERS, onnx_pow),
     ROW("RMSNormalization", "WU>A", FLOATS, onnx_rms_normalization, "axis epsilon stash_type"),
@@ -221,6 +223,7 @@ static const OnnxOperator default_domain[] = {
     ROW("Transpose", "T>T", DATA, onnx_transpose, "perm"),
     ROW("Trilu", "Ti>T", DATA, onnx_trilu, "upper"),
     ROW("Unique", "V>A*", 0, onnx_sized_by_data, "axis sorted"),
+    ROW("Unpack", "TI>A", TYPE_BIT(ONNX_UINT8) | TYPE_BIT(ONNX_UINT32), onnx_unpack, PACKING),
     ROW("Unsqueeze", "Ti>T", DATA, onnx_unsqueeze, "axes"),
     ROW("Upsample", "Ta>T", NUMBERS | BOOL, onnx_resize, "mode scales", RESIZE_UPSAMPLE),
     ROW("Where", "BTT>T", DATA, onnx_where),

@@ -83,6 +83,9 @@ NodeRule onnx_batch_normalization, onnx_instance_normalization, onnx_group_norma
     onnx_layer_normalization, onnx_rms_normalization, onnx_mean_variance_normalization,
     onnx_lp_normalization, onnx_lrn;
 
+/* packing.c */
+NodeRule onnx_pack, onnx_unpack;
+
 /* pools.c */
 NodeRule onnx_max_pool, onnx_average_pool, onnx_lp_pool, onnx_global_pool, onnx_global_lp_pool,
     onnx_max_roi_pool;
