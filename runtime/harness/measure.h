@@ -49,7 +49,7 @@ static int trace_call(const char *inputs, const Buffers *buffers)
     read_inputs(open_file(inputs, "rb"), buffers->tensors);
     harness_start_state(buffers->state);
     board_note(NOTE_CALL_STARTS);
-    if (harness_call(buffers->workspace, buffers->weights, buffers->state, buffers->tensors) != 0)
+    if (harness_call(buffers->pools, buffers->weights, buffers->state, buffers->tensors) != 0)
         return EXIT_FAILURE;
     board_note(NOTE_CALL_ENDS);
     return EXIT_SUCCESS;
