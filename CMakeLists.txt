@@ -84,7 +84,7 @@ target_compile_definitions(tosa2c_execute PRIVATE TOSA2C_LIBOMP="${TOSA2C_LIBOMP
 
 include(compiler/api/library.cmake)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS compiler/cli/*.c)
+file(GLOB cli_sources CONFIGURE_DEPENDS compiler/cli/*.c compiler/views/*.c)
 add_executable(tosa2c ${cli_sources} compiler/support/spelling.c)
 target_include_directories(tosa2c SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
 target_link_libraries(tosa2c PRIVATE tosa2c_options tosa2c_static ${JANSSON_LIBRARY})

@@ -222,6 +222,11 @@ bool flag_given(const Invocation *invocation, const char *name)
     return flag_value(invocation, name, NULL) != NULL;
 }
 
+bool wants_json(const Invocation *invocation)
+{
+    return strcmp(flag_value(invocation, "format", "text"), "json") == 0;
+}
+
 const char *next_word(char **list, char separator)
 {
     char *word = *list;

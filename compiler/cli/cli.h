@@ -2,9 +2,7 @@
 #ifndef TOSA2C_CLI_CLI_H
 #define TOSA2C_CLI_CLI_H
 
-#include <stdio.h>
-
-#include <tosa2c/tosa2c.h>
+#include "views/view.h"
 
 typedef enum {
     FLAG_PLAIN,
@@ -66,6 +64,7 @@ void print_help(const Subcommand *command);
 /* The last value given, else `absent`. */
 const char *flag_value(const Invocation *invocation, const char *name, const char *absent);
 bool flag_given(const Invocation *invocation, const char *name);
+bool wants_json(const Invocation *invocation); /* by the flag "format" */
 /* Cuts the first word off a list, which becomes NULL after its last. */
 const char *next_word(char **list, char separator);
 
@@ -86,17 +85,8 @@ typedef struct {
 tosa2c_status job_load(const Invocation *invocation, Job *job);
 void job_finish(Job *job);
 
-/* To standard output, so that it stays text in a page. */
-void print_html_text(const char *text);
-
-const char *severity_name(tosa2c_severity severity);
-void print_diagnostic(const tosa2c_diagnostic *diagnostic);
-
 /* Prints "tosa2c: error: ..." and returns the status. */
 tosa2c_status fail(tosa2c_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-
-/* Ends the program if the memory is NULL. */
-void *or_die(void *memory);
 
 #endif

@@ -138,7 +138,7 @@ void expectations_match(const tosa2c_diagnostic *diagnostic, void *user)
     tosa2c_diagnostic unexpected = *diagnostic;
     unexpected.severity = TOSA2C_ERROR;
     unexpected.message = message;
-    print_diagnostic(&unexpected);
+    print_diagnostic(stderr, &unexpected);
     free(message);
     all->failed = true;
 }

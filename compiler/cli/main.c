@@ -50,7 +50,7 @@ static void on_diagnostic(const tosa2c_diagnostic *diagnostic, void *user)
     if (invocation->handler)
         invocation->handler(diagnostic, invocation->handler_user);
     else
-        print_diagnostic(diagnostic);
+        print_diagnostic(stderr, diagnostic);
 }
 
 static void on_trace(const char *text, size_t length, void *user)

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/json.h"
 #include "cli/race.h"
+#include "views/json.h"
 
 enum { JSON_FORMAT_VERSION = 1 };
 
@@ -111,9 +111,9 @@ void race_print_json(const Race *race)
                                                     measured->sample_count));
     }
     const tosa2c_measurement *first = race->contestants[0].measured;
-    print_json(json_pack("{s:i, s:o, s:s, s:o, s:o, s:s, s:o, s:o}", "version", JSON_FORMAT_VERSION,
-                         "model", text_to_json(race->model), "target", first->target, "compiler",
-                         text_to_json(first->compiler), "cpu", text_to_json(race->processor),
-                         "unit", unit_name(race), "peaks", peaks_to_json(first), "results",
-                         results));
+    print_json(stdout, json_pack("{s:i, s:o, s:s, s:o, s:o, s:s, s:o, s:o}", "version",
+                                 JSON_FORMAT_VERSION, "model", text_to_json(race->model), "target",
+                                 first->target, "compiler", text_to_json(first->compiler), "cpu",
+                                 text_to_json(race->processor), "unit", unit_name(race), "peaks",
+                                 peaks_to_json(first), "results", results));
 }

@@ -52,7 +52,7 @@ static void print_summary(const Race *race)
         const Contestant *contestant = &race->contestants[i];
         const Figures *figures = &contestant->figures;
         fputs("<tr><td class=name>", stdout);
-        print_html_text(contestant->name);
+        print_html_text(stdout, contestant->name);
         printf("%s<td>%d", contestant->measured->is_right ? "" : " <b class=wrong>wrong result</b>",
                contestant->measured->threads);
         print_figures(race, figures);
@@ -71,7 +71,7 @@ static void print_layers(const Race *race, const Contestant *contestant)
     for (size_t i = 0; i < measured->layer_count; i++)
         most = fmax(most, contestant->layers[i].high);
     fputs("<h2>", stdout);
-    print_html_text(contestant->name);
+    print_html_text(stdout, contestant->name);
     printf(", threads %d</h2>\n", measured->threads);
     print_headings(race, "<th class=name>Layer<th>Line<th class=name>Strategy",
                    "<th>Of peak<th class=name>Bound by<th>Workspace<th>Code"
@@ -105,11 +105,11 @@ void race_print_html(const Race *race)
            "<meta name=viewport content='width=device-width'>\n"
            "<title>tosa2c bench</title>\n<style>\n%s</style>\n<h1>",
            style);
-    print_html_text(race->model);
+    print_html_text(stdout, race->model);
     printf("</h1>\n<p>For %s, by ", first->target);
-    print_html_text(first->compiler);
+    print_html_text(stdout, first->compiler);
     fputs(", on ", stdout);
-    print_html_text(race->processor);
+    print_html_text(stdout, race->processor);
     puts(". Sizes are in bytes. The line on a bar spans the middle half of the samples.</p>");
     print_summary(race);
     for (size_t i = 0; i < race->count && first->layer_count; i++)

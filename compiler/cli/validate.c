@@ -1,7 +1,8 @@
 /* tosa2c validate */
 #include <string.h>
 
-#include "cli/json.h"
+#include "cli/cli.h"
+#include "views/json.h"
 
 enum { JSON_FORMAT_VERSION = 1 };
 
@@ -38,21 +39,7 @@ static tosa2c_status report_as_text(const Invocation *invocation)
 
 static void collect_diagnostic(const tosa2c_diagnostic *diagnostic, void *user)
 {
-    json_t *entry =
-        json_pack("{s:s, s:o, s:o, s:i, s:i, s:o}", "severity", severity_name(diagnostic->severity),
-                  "message", text_to_json(diagnostic->message), "file",
-                  text_to_json(diagnostic->file), "line", diagnostic->line, "column",
-                  diagnostic->column, "layer", text_to_json(diagnostic->layer));
-    json_array_append_new(user, or_die(entry));
-}
-
-static json_t *needs_to_json(const tosa2c_needs *needs)
-{
-    if (!needs)
-        return json_null();
-    return json_pack("{s:o, s:o, s:s, s:s}", "profiles", names_to_json(needs->profiles),
-                     "extensions", names_to_json(needs->extensions), "level", needs->level,
-                     "tosa_version", needs->version);
+    json_array_append_new(user, or_die(diagnostic_to_json(diagnostic)));
 }
 
 static tosa2c_status report_as_json(Invocation *invocation)
@@ -62,7 +49,8 @@ static tosa2c_status report_as_json(Invocation *invocation)
     invocation->handler_user = diagnostics;
     const tosa2c_needs *needs = NULL;
     const tosa2c_status status = validate(invocation, &needs);
-    print_json(json_pack("{s:i, s:o, s:b, s:o, s:o}", "version", JSON_FORMAT_VERSION, "model",
+    print_json(stdout,
+               json_pack("{s:i, s:o, s:b, s:o, s:o}", "version", JSON_FORMAT_VERSION, "model",
                          text_to_json(invocation->model_path), "valid", status == TOSA2C_OK,
                          "needs", needs_to_json(needs), "diagnostics", diagnostics));
     return status;

@@ -39,7 +39,9 @@ BUILDS_ON = {
     "passes/contraction": "passes/schedule",
     "passes/strategies": "passes/contraction",
     "api": "import execute passes/entry passes/memory passes/strategies",
-    "cli": "support",
+    "views": "",
+    "cli": "support views",
+    "python": "views",
 }
 # They seal again what they make, or write it into the weight file.
 MAY_UNSEAL = {

@@ -1,12 +1,12 @@
-#include "cli/pools.h"
+#include "views/pools.h"
 
 #include <inttypes.h>
 
-void print_pools(size_t count, const tosa2c_pool *const *pools)
+void print_pools(FILE *out, size_t count, const tosa2c_pool *const *pools)
 {
     for (size_t i = 0; i < count; i++)
-        printf("%s%s %" PRId64 " of %" PRId64 " bytes", i ? ", " : "\nPools: ", pools[i]->name,
-               pools[i]->bytes, pools[i]->capacity);
+        fprintf(out, "%s%s %" PRId64 " of %" PRId64 " bytes",
+                i ? ", " : "\nPools: ", pools[i]->name, pools[i]->bytes, pools[i]->capacity);
 }
 
 json_t *pools_to_json(size_t count, const tosa2c_pool *const *pools)
