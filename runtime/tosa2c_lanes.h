@@ -18,8 +18,8 @@ compile it again with --target=scalar"
 
 #if !TOSA_GNU_VECTORS
 #define TOSA_PART_LANES 1
-#elif defined(__riscv_vector) && TOSA_LANES >= 16
-#define TOSA_PART_LANES 16
+#elif defined(TOSA_GROUPS_REGISTERS)
+#define TOSA_PART_LANES TOSA_LANES
 #elif (defined(__AVX512F__) || defined(TOSA_TIER_AVX512)) && TOSA_LANES >= 16
 #define TOSA_PART_LANES 16
 #elif (defined(__AVX2__) || defined(TOSA_TIER_AVX2)) && TOSA_LANES >= 8

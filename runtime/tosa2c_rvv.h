@@ -20,6 +20,8 @@
     "this model needs Clang 19 or later with -march=rv64gcv, -march=rv32imac_zve32x_zvl128b or \
 more; -DTOSA2C_EMULATE builds it anywhere, slowly"
 #else
+#define TOSA_GROUPS_REGISTERS /* so a vector has one part, whatever their width */
+
 #include "tosa2c_rvv_memory.h"
 
 #define TOSA_U(vector) ((tosa_part_u32)(vector).part[0])
