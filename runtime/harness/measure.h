@@ -47,7 +47,7 @@ void harness_leave_layer(int layer)
 static int trace_call(const char *inputs, const Buffers *buffers)
 {
     read_inputs(open_file(inputs, "rb"), buffers->tensors);
-    harness_start_state(buffers->state);
+    harness_start_state(buffers->weights, buffers->state);
     board_note(NOTE_CALL_STARTS);
     if (harness_call(buffers->pools, buffers->weights, buffers->state, buffers->tensors) != 0)
         return EXIT_FAILURE;
