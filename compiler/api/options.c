@@ -15,7 +15,7 @@
 #include "support/spelling.h"
 #include "tosa/environment.h"
 
-enum { MAX_ROUNDS = 10000, MAX_CALLS = 1000000 };
+enum { MAX_ROUNDS = 10000, MAX_CALLS = 1000000, MAX_SLICE = 1000000000 };
 
 static void check_target(Context *ctx, const char *value)
 {
@@ -105,6 +105,13 @@ static void check_calls(Context *ctx, const char *value)
     const long long count = strtoll(value, NULL, 10);
     if (count < 1 || count > MAX_CALLS)
         diag_fatal(ctx, NO_LOC, "option 'calls' takes 1 to %d, not %s", MAX_CALLS, value);
+}
+
+static void check_slice(Context *ctx, const char *value)
+{
+    const long long count = strtoll(value, NULL, 10);
+    if (count < 1 || count > MAX_SLICE)
+        diag_fatal(ctx, NO_LOC, "option 'slice' takes 1 to %d, not %s", MAX_SLICE, value);
 }
 
 static void check_shapes(Context *ctx, const char *value)
@@ -209,6 +216,8 @@ static const Option table[] = {
      OPTION_LIST, .check = check_state},
     {{"stream", "in0=AXIS,HOP", "The input is a sliding window; a call takes its HOP newest frames", CODE},
      OPTION_LIST, .check = check_stream},
+    {{"slice", "WORK", "Add NAME_run_slice(), which returns after about this many instructions", CODE},
+     OPTION_INT, .check = check_slice},
     {{"self-test", NULL, "Add NAME_self_test(), which checks each layer on the device", CODE}, .kind = OPTION_FLAG},
     {{"no-fusion", NULL, "Keep each op in loops of its own", CODE}, .kind = OPTION_FLAG},
     {{"no-packing", NULL, "Keep weights in the model's order", CODE}, .kind = OPTION_FLAG},

@@ -131,7 +131,8 @@ static void link_alone(const TempDir *dir, const CompiledModel *model, const Bui
     Program program = {model->options.target, build, .prefix = code->prefix};
     for (int i = 0; i < code->interface->entries.count; i++)
         command_add(ctx, &program.entries,
-                    format_string(ctx, "%s_run", code->interface->entries.items[i].prefix));
+                    format_string(ctx, model->options.slice_budget ? "%s_run_slice" : "%s_run",
+                                  code->interface->entries.items[i].prefix));
     for (int i = 0; i < code->files.count; i++)
         VEC_PUSH(ctx, &program.files, code->files.items[i]);
     const char *path = program_build(dir, &program);

@@ -36,7 +36,7 @@ static int thread_count(const tosa2c_options *options, const Target *target,
     const char *given = option_value(options, "threads");
     if (given)
         return (int)strtol(given, NULL, 10);
-    if (!target_has(target, HAS_THREADS))
+    if (!target_has(target, HAS_THREADS) || option_value(options, "slice"))
         return 1;
     if (destination == FOR_ANY_MACHINE)
         return DEFAULT_THREADS;
@@ -81,6 +81,7 @@ CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *
         .strategy = option_or(options, "strategy", "auto"),
         .max_ram = parse_byte_count(option_or(options, "max-ram", "0")),
         .pools = parse_pools(model->context->ctx, option_value(options, "pool")),
+        .slice_budget = strtoll(option_or(options, "slice", "0"), NULL, 10),
         .io_in_workspace = option_is(options, "io", "workspace"),
         .weights_in_file = option_is(options, "weights", "file") || updatable_weights,
         .updatable_weights = updatable_weights,
@@ -93,6 +94,8 @@ CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *
         .no_vectors = option_is_on(options, "no-vectors"),
         .keep_zero_filters = option_is_on(options, "keep-zero-filters"),
     };
+    if (codegen.slice_budget && codegen.threads > 1)
+        diag_fatal(model->context->ctx, NO_LOC, "slices run on one thread; leave out --threads");
     for (Optimize goal = 0; optimize_names[goal]; goal++)
         if (option_is(options, "optimize", optimize_names[goal]))
             codegen.optimize = goal;

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     Context *ctx;
     const Target *target;
+    int64_t budget; /* of a slice; 0 without slices */
     VEC(PrintedFunction) items;
     KernelNeeds needs;
     bool is_final;
@@ -40,6 +41,7 @@ typedef enum {
 typedef struct {
     const char *name;   /* that of an earlier function, if the two would be the same */
     ExprList constants; /* the arguments that follow the function's own */
+    int progress_words; /* that it keeps between slices; 0 without slices */
 } CallTarget;
 
 typedef struct {
@@ -47,8 +49,10 @@ typedef struct {
     FloatState state;
 } Callee;
 
-/* Prints a call, with the constants after the given arguments. */
-void c_call(Text *out, const CallTarget *function, int count, const char *const *arguments);
+/* Prints a call, with the constants after the given arguments. In slices, the function has the
+ * caller's progress from `first_word` on. */
+void c_call(Text *out, const CallTarget *function, int first_word, int count,
+            const char *const *arguments);
 
 /* Adds the functions that are new, with `prefix` before their names. `may_overlap` says that the
  * buffers written share bytes with those read. */

@@ -115,8 +115,10 @@ EmittedModel emit_model(Context *ctx, Op *const *modules, const CodegenOptions *
 
     if (has_quantized_ports(interface))
         VEC_PUSH(ctx, &sources.runtime, "tosa2c_quantize.h");
+    if (options->slice_budget)
+        VEC_PUSH(ctx, &sources.runtime, "tosa2c_slice.h");
     Text header = {.ctx = ctx};
-    print_header(&header, interface, model.weight_bytes);
+    print_header(&header, interface, model.weight_bytes, sources.progress_words);
     add_file(ctx, &model, ".h", &header);
 
     Text source = {.ctx = ctx};

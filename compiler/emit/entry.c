@@ -8,6 +8,7 @@
 #include "emit/run_function.h"
 #include "ir/builtin.h"
 #include "loops/buffer.h"
+#include "support/integer.h"
 
 typedef struct {
     Context *ctx;
@@ -19,6 +20,7 @@ typedef struct {
     const KernelSet *kernels;
     bool shares_floats; /* with the caller, a later call or a custom operator */
     int part_count, custom_count, check_count;
+    int progress_words;
 } Code;
 
 /* A function that calls kernels. */
@@ -31,6 +33,8 @@ typedef struct {
     bool uses_state, uses_weights, has_status, has_checks;
     bool switches_floats;
     FloatState float_state; /* after what is printed so far */
+    /* With slices: where it can go on, and the words of progress that its callees keep. */
+    int resume_count, callee_words;
 } Caller;
 
 static void print_ops(Caller *caller, const Block *block, int depth);
@@ -110,6 +114,33 @@ static void switch_floats(Caller *caller, FloatState wanted, int depth)
     caller->float_state = wanted;
 }
 
+static bool has_slices(const Caller *caller)
+{
+    return caller->code->interface->options->slice_budget;
+}
+
+/* The next slice comes back here, if what follows spends the budget. */
+static void start_resumable(Caller *caller, int words, int depth)
+{
+    if (!has_slices(caller))
+        return;
+    caller->callee_words = (int)max64(caller->callee_words, words);
+    caller->resume_count++;
+    c_indent(&caller->text, depth);
+    text_printf(&caller->text, "progress[0] = %d;\nresume_%d:\n", caller->resume_count,
+                caller->resume_count);
+}
+
+static void end_resumable(Caller *caller, int depth)
+{
+    if (!has_slices(caller))
+        return;
+    switch_floats(caller, IN_CALLERS_STATE, depth);
+    caller->has_status = true;
+    c_line(&caller->text, depth, "if (budget->is_spent)");
+    c_line(&caller->text, depth + 1, "return status;");
+}
+
 /* A layer may take several kernels, as when it first copies an operand. */
 static bool layer_goes_on(const Op *op, bool forwards)
 {
@@ -131,18 +162,22 @@ static void print_kernel_call(Caller *caller, const Op *op, int depth)
         arguments[i] = reference(caller, op_operand(op, i), name);
     }
     const Callee callee = *kernel_callee(code->kernels, op);
-    switch_floats(caller, callee.state, depth);
+    if (!has_slices(caller))
+        switch_floats(caller, callee.state, depth);
     const int layer = kernel_properties(op)->layer;
     const char *hook = code->interface->macro_prefix;
-    c_indent(&caller->text, depth);
     if (layer && !layer_goes_on(op, false)) {
-        text_printf(&caller->text, "%s_BEFORE_LAYER(%d);\n", hook, layer);
         c_indent(&caller->text, depth);
+        text_printf(&caller->text, "%s_BEFORE_LAYER(%d);\n", hook, layer);
     }
+    start_resumable(caller, callee.function.progress_words, depth);
+    switch_floats(caller, callee.state, depth);
+    c_indent(&caller->text, depth);
     caller->has_status |= entry->has_status;
     text_puts(&caller->text, entry->has_status ? "status |= " : "");
-    c_call(&caller->text, &callee.function, op->operand_count, arguments);
+    c_call(&caller->text, &callee.function, 1, op->operand_count, arguments);
     text_puts(&caller->text, ";\n");
+    end_resumable(caller, depth);
     const int output = kernel_output(op);
     if (code->interface->options->self_test && layer && kernel_properties(op)->checksum)
         print_check(caller, op, arguments[output], depth);
@@ -192,6 +227,10 @@ static void print_custom_call(Caller *caller, const Op *op, int depth)
         attr_dense(code->ctx, type_tensor_1d(code->ctx, ELEM_U8, attrs->count + 1), attrs->string);
     const char *name = format_string(code->ctx, "custom_%d_attrs", ++code->custom_count);
     caller->has_status = true;
+    start_resumable(caller, 0, depth);
+    if (has_slices(caller))
+        c_line(out, depth, "tosa_affords(budget, budget->whole);");
+    end_resumable(caller, depth);
     c_indent(out, depth);
     text_puts(out, "{\n");
     print_tensor_list(caller, op, true, depth + 1);
@@ -255,11 +294,24 @@ static void print_op(Caller *caller, const Op *op, int depth)
         print_control(caller, op, depth);
 }
 
+static void print_resumption(Text *out, const Caller *caller)
+{
+    if (!caller->resume_count)
+        text_puts(out, "    (void)budget;\n");
+    text_puts(out, "    switch (progress[0]) {\n");
+    for (int i = 1; i <= caller->resume_count; i++)
+        text_printf(out, "    case %d: goto resume_%d;\n", i, i);
+    text_puts(out, "    default: break;\n    }\n");
+}
+
 static void print_body(Text *out, Caller *caller)
 {
     text_puts(out, caller->has_status ? "    int status = 0;\n" : "");
     text_puts(out, caller->switches_floats ? "    tosa_float_state callers_floats;\n" : "");
+    if (has_slices(caller))
+        print_resumption(out, caller);
     text_puts(out, text_string(&caller->text));
+    text_puts(out, has_slices(caller) ? "    progress[0] = 0;\n" : "");
     text_puts(out, caller->has_status ? "    return status;\n}\n" : "    return 0;\n}\n");
     text_free(&caller->text);
     map_clear(caller->code->ctx, &caller->used);
@@ -278,6 +330,10 @@ static const Op *print_part(Caller *caller, const Op *op, int depth)
     switch_floats(&part, IN_CALLERS_STATE, 1);
     VEC(const char *) parameters = {0};
     VEC(const char *) arguments = {0};
+    if (has_slices(caller)) {
+        VEC_PUSH(ctx, &parameters, "tosa_budget *budget, int32_t *progress");
+        VEC_PUSH(ctx, &arguments, "budget, &progress[1]");
+    }
     for (int i = 0; i < code->interface->pools.count; i++) {
         const char *pointer = code->interface->pools.items[i].pointer;
         VEC_PUSH(ctx, &parameters, format_string(ctx, "void *%s", pointer));
@@ -316,10 +372,12 @@ static const Op *print_part(Caller *caller, const Op *op, int depth)
     caller->has_status = true;
     caller->uses_weights |= part.uses_weights;
     caller->uses_state |= part.uses_state;
+    start_resumable(caller, 1 + part.callee_words, depth);
     c_indent(&caller->text, depth);
     c_list(&caller->text, format_string(ctx, "status |= %s", name), arguments.count,
            arguments.items);
     text_puts(&caller->text, ";\n");
+    end_resumable(caller, depth);
     return op;
 }
 
@@ -373,12 +431,13 @@ static void print_layers(Code *code, int tier)
     text_puts(out, "\n{\n");
     print_checks_of_arguments(out, &run);
     print_body(out, &run);
+    code->progress_words = (int)max64(code->progress_words, 1 + run.callee_words);
     close_tier(out, code->kernels->tier);
     text_putc(out, '\n');
 }
 
-bool print_entry_points(Text *out, const Interface *interface, const KernelSet *sets,
-                        Weights *weights)
+EntryNeeds print_entry_points(Text *out, const Interface *interface, const KernelSet *sets,
+                              Weights *weights)
 {
     Code code = {
         .ctx = interface->ctx, .interface = interface, .weights = weights, .functions = out};
@@ -394,5 +453,5 @@ bool print_entry_points(Text *out, const Interface *interface, const KernelSet *
         print_run_function(out, code.entry);
         define_quantization(out, code.entry, weights);
     }
-    return code.shares_floats;
+    return (EntryNeeds){code.shares_floats, code.progress_words};
 }

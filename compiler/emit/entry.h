@@ -5,10 +5,14 @@
 #include "emit/kernel_set.h"
 #include "emit/weights.h"
 
+typedef struct {
+    bool shares_floats; /* with the caller, a later call or a custom operator */
+    int progress_words; /* that a run keeps between slices */
+} EntryNeeds;
+
 /* `sets` has one for each tier. The code uses the macros BUFFER, STATE and WEIGHTS and, with a
- * weight file, `PREFIX_weights_header`. Gives whether it shares floats with the caller, a later
- * call or a custom operator. */
-bool print_entry_points(Text *out, const Interface *interface, const KernelSet *sets,
-                        Weights *weights);
+ * weight file, `PREFIX_weights_header`. */
+EntryNeeds print_entry_points(Text *out, const Interface *interface, const KernelSet *sets,
+                              Weights *weights);
 
 #endif

@@ -5,6 +5,7 @@
 #include "emit/c_text.h"
 #include "emit/quantization.h"
 #include "emit/reset.h"
+#include "emit/run_function.h"
 #include "emit/self_test.h"
 #include "emit/shape_table.h"
 #include "emit/weights.h"
@@ -119,6 +120,16 @@ static void print_ports(Text *out, const EntryPoint *entry)
     print_quantization(out, entry);
 }
 
+static void declare_place(Text *out, const Interface *interface, int progress_words)
+{
+    text_printf(
+        out,
+        "\n/* How far a run in slices has come. All zeros before it starts, and again after "
+        "it ends. */\n"
+        "typedef struct {\n    int32_t errors, progress[%d];\n} %s_place;\n",
+        progress_words, interface->prefix);
+}
+
 static void declare_entry(Text *out, const EntryPoint *entry)
 {
     const CodegenOptions *options = entry->interface->options;
@@ -130,18 +141,26 @@ static void declare_entry(Text *out, const EntryPoint *entry)
                          " * another argument. */\n");
     print_run_signature(out, entry);
     text_puts(out, ";\n");
+    if (options->slice_budget) {
+        text_puts(out, "\n/* Does a slice of that work. Gives TOSA2C_UNFINISHED while it wants to "
+                       "be called again, with\n * the same arguments and their contents untouched; "
+                       "then what the above gives. */\n");
+        print_slice_signature(out, entry);
+        text_puts(out, ";\n");
+    }
     if (options->self_test)
         print_self_test_declaration(out, entry);
     declare_quantization(out, entry);
 }
 
-void print_header(Text *out, const Interface *interface, int64_t weight_bytes)
+void print_header(Text *out, const Interface *interface, int64_t weight_bytes, int progress_words)
 {
     const char *macro = interface->macro_prefix;
     const int64_t alignment = buffer_alignment(interface->options->target);
     print_banner(out, interface);
     text_printf(out, "#ifndef %s_MODEL_H\n#define %s_MODEL_H\n\n#include \"tosa2c_base.h\"\n",
                 macro, macro);
+    text_puts(out, interface->options->slice_budget ? "#include \"tosa2c_slice.h\"\n" : "");
     text_puts(out, has_quantized_ports(interface) ? "#include \"tosa2c_quantize.h\"\n\n" : "\n");
     print_address_check(out, interface);
     define(out, macro, "WORKSPACE_BYTES", interface->workspace_bytes);
@@ -169,6 +188,8 @@ void print_header(Text *out, const Interface *interface, int64_t weight_bytes)
             "\n/* Gives the variables their initial values; call it before the first run. */\n"
             "void %s_reset(%s);\n",
             interface->prefix, reset_parameters(interface, AS_PARAMETERS));
+    if (interface->options->slice_budget)
+        declare_place(out, interface, progress_words);
     for (int i = 0; i < interface->entries.count; i++)
         declare_entry(out, &interface->entries.items[i]);
     declare_shape_tables(out, interface);

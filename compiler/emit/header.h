@@ -4,6 +4,6 @@
 #include "emit/interface.h"
 
 /* The model's public header. */
-void print_header(Text *out, const Interface *interface, int64_t weight_bytes);
+void print_header(Text *out, const Interface *interface, int64_t weight_bytes, int progress_words);
 
 #endif

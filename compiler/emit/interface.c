@@ -254,6 +254,8 @@ void print_banner(Text *out, const Interface *interface)
     for (int i = 0; i < options->pools.count; i++)
         text_printf(out, " --pool=%s=%" PRId64, options->pools.items[i].name,
                     options->pools.items[i].bytes);
+    if (options->slice_budget)
+        text_printf(out, " --slice=%" PRId64, options->slice_budget);
     text_printf(out, "\n * Workspace: %" PRId64 " bytes. State: %" PRId64 " bytes. */\n",
                 interface->workspace_bytes, interface->state_bytes);
 }

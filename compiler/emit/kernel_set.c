@@ -74,12 +74,13 @@ static int files_for(const KernelSet *draft)
 KernelSet kernel_set_of(const Interface *interface, int tier)
 {
     const Tier own = target_tier(interface->options->target, tier);
-    KernelSet draft = {own, .functions = {interface->ctx, .target = own.target}};
+    const int64_t budget = interface->options->slice_budget;
+    KernelSet draft = {own, .functions = {interface->ctx, own.target, .budget = budget}};
     print_set(&draft, interface, tier);
-    KernelSet set = {
-        own,
-        {interface->ctx, own.target, .is_final = true, .families = draft.functions.families},
-        .file_count = files_for(&draft)};
+    KernelSet set = {own,
+                     {interface->ctx, own.target, budget, .is_final = true,
+                      .families = draft.functions.families},
+                     .file_count = files_for(&draft)};
     print_set(&set, interface, tier);
     return set;
 }

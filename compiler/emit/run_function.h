@@ -7,8 +7,11 @@
 /* Of the function that calls one tier's kernels: NAME_run() itself, where nothing else does. */
 void print_layers_signature(Text *out, const EntryPoint *entry, int tier);
 
-/* What stands on those: the choice of a tier, NAME_run() and the self-test. */
+/* What stands on those: the choice of a tier, NAME_run(), its slices and the self-test. */
 void print_run_function(Text *out, const EntryPoint *entry);
+
+/* "int kws_run_slice(kws_place *place, void *workspace, ...)" */
+void print_slice_signature(Text *out, const EntryPoint *entry);
 
 /* "#if ...\n" and "#endif\n" around the code of a tier that a build may leave out. */
 void open_tier(Text *out, Tier tier);

@@ -107,12 +107,11 @@ void print_self_test_start(Text *out, const EntryPoint *entry)
     print_signature(out, entry);
     text_puts(out, "\n{\n");
     print_known_ports(out, entry);
-    text_printf(
-        out, "%s    int wrong_layer = 0;\n    const int status = ", reset_call(entry->interface));
+    text_printf(out, "%s    int wrong_layer = 0;\n", reset_call(entry->interface));
 }
 
 void print_self_test_end(Text *out, const EntryPoint *entry)
 {
-    text_printf(out, ";\n%s    return wrong_layer ? wrong_layer : -status;\n}\n\n",
+    text_printf(out, "%s    return wrong_layer ? wrong_layer : -status;\n}\n\n",
                 reset_call(entry->interface));
 }

@@ -16,7 +16,10 @@ Sources sources_of(const Interface *interface, Weights *weights)
         all->uses_float_state |= needs->uses_float_state;
         all->uses_threads |= needs->uses_threads;
     }
-    if (print_entry_points(&sources.entry_points, interface, sources.sets, weights) && all->floats)
+    const EntryNeeds entries =
+        print_entry_points(&sources.entry_points, interface, sources.sets, weights);
+    sources.progress_words = entries.progress_words;
+    if (entries.shares_floats && all->floats)
         all->floats = ANY_FLOATS;
     return sources;
 }
@@ -143,6 +146,8 @@ void print_kernel_header(Text *out, Sources *sources)
     text_printf(out, "#ifndef %s_KERNELS_H\n#define %s_KERNELS_H\n\n", interface->macro_prefix,
                 interface->macro_prefix);
     include_runtime(out, sources, tier_count(target) > 1 ? target->header : "tosa2c_base.h");
+    if (interface->options->slice_budget)
+        include_runtime(out, sources, "tosa2c_slice.h");
     for (int tier = 0; tier < tier_count(target); tier++) {
         text_putc(out, '\n');
         print_kernel_prototypes(out, &sources->sets[tier]);

@@ -9,7 +9,8 @@ typedef struct {
     KernelSet sets[MAX_TIERS];
     KernelNeeds needs; /* of them all */
     Text entry_points;
-    Words runtime; /* the headers that the files printed so far include */
+    Words runtime;      /* the headers that the files printed so far include */
+    int progress_words; /* that a run keeps between slices */
 } Sources;
 
 Sources sources_of(const Interface *interface, Weights *weights);

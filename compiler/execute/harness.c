@@ -32,13 +32,20 @@ static void write_tables(Text *out, const CompiledModel *model)
 static void write_call(Text *out, const CompiledModel *model, const char *state)
 {
     const int count = model->signature->input_count + model->signature->result_count;
-    text_printf(out, "    return %s_run(", model->entry->prefix);
+    if (model->options.slice_budget)
+        text_printf(
+            out,
+            "    static %s_place place;\n    int status = TOSA2C_UNFINISHED;\n"
+            "    while (status == TOSA2C_UNFINISHED)\n        status = %s_run_slice(&place, ",
+            model->code.prefix, model->entry->prefix);
+    else
+        text_printf(out, "    const int status = %s_run(", model->entry->prefix);
     for (int i = 0; i < model->code.interface->pools.count; i++)
         text_printf(out, "%spools[%d]", i ? ", " : "", i);
     text_printf(out, "%s%s", model->options.weights_in_file ? ", weights" : "", state);
     for (int i = 0; !model->options.io_in_workspace && i < count; i++)
         text_printf(out, ", tensors[%d]", i);
-    text_puts(out, ");\n");
+    text_puts(out, ");\n    return status;\n");
 }
 
 static void write_functions(Text *out, const CompiledModel *model)

@@ -38,6 +38,8 @@ typedef struct CodegenOptions {
      * it. */
     int64_t ram_goal;
     bool groups_eagerly;
+    int64_t
+        slice_budget; /* the most work in one call of NAME_run_slice(); 0 for no such function */
     bool io_in_workspace;
     bool weights_in_file;
     bool updatable_weights;

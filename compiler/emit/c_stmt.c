@@ -1,0 +1,270 @@
+#include "emit/c_stmt.h"
+
+#include <inttypes.h>
+
+#include "emit/c_text.h"
+
+static const char *value_type(Context *ctx, const Variable *variable)
+{
+    if (variable->is_spread)
+        return "tosa_vsums";
+    if (variable->depth)
+        return format_string(ctx, "tosa_%s%sx%d", variable->lanes ? "v" : "",
+                             c_storage_suffix(variable->type), variable->depth);
+    if (variable->lanes)
+        return format_string(ctx, "tosa_v%s", c_storage_suffix(variable->type));
+    return c_storage_type(variable->type);
+}
+
+const char *c_declaration(Context *ctx, const Variable *variable, const char *qualifier)
+{
+    return format_string(ctx, "%s%s %s%s%s", variable->is_written ? "" : "const ",
+                         value_type(ctx, variable), variable->is_pointer ? "*" : "", qualifier,
+                         variable->name);
+}
+
+static void print_stored_value(CScope *scope, const Expr *address, const Expr *value)
+{
+    const char *small_float = c_small_float(address->storage);
+    if (small_float)
+        text_printf(scope->out, "tosa_%sencode_%s(", value->lanes ? "v" : "", small_float);
+    c_expr(scope, value);
+    text_puts(scope->out, small_float ? ")" : "");
+}
+
+static void print_scalar_store(CScope *scope, const Expr *address, const Expr *value)
+{
+    const Elem storage = address->storage;
+    const bool is_copy =
+        value->kind == EXPR_LOAD && value->storage == storage && storage != ELEM_U32;
+    c_element(scope, address);
+    text_puts(scope->out, " = ");
+    if (is_copy) {
+        c_element(scope, value);
+    } else if (!elem_is_float(storage) && elem_bytes(storage) < elem_bytes(value->type) &&
+               value->kind != EXPR_CONSTANT) {
+        text_printf(scope->out, "(%s)", c_storage_type(storage));
+        c_operand(scope, value);
+    } else {
+        print_stored_value(scope, address, value);
+    }
+}
+
+static void print_store(CScope *scope, const Stmt *stmt)
+{
+    Text *out = scope->out;
+    const Expr *address = stmt->address;
+    if (!address->lanes && !address->depth) {
+        print_scalar_store(scope, address, stmt->values.items[0]);
+        return;
+    }
+    const bool is_strided = address->lanes && !address->depth && address->stride != 1;
+    const bool is_partial = address->lanes && address->lanes < scope->target->lanes;
+    text_printf(out, "tosa_%s",
+                !address->lanes ? "store"
+                : is_strided    ? "vscatter"
+                : is_partial    ? "vstoren"
+                                : "vstore");
+    if (stmt->values.count > 1)
+        text_printf(out, "%d", stmt->values.count);
+    text_printf(out, "_%s(", c_access_suffix(out->ctx, address));
+    c_vector_address(scope, address);
+    if (is_strided)
+        text_printf(out, ", %" PRId64, address->stride);
+    for (int i = 0; i < stmt->values.count; i++) {
+        text_puts(out, ", ");
+        print_stored_value(scope, address, stmt->values.items[i]);
+    }
+    if (is_strided || is_partial)
+        c_lane_count(scope, address);
+    text_putc(out, ')');
+}
+
+void c_block_move(Printing *p, const Stmt *stmt, const char *first, const char *count)
+{
+    CScope *scope = &p->scope;
+    const Elem storage = stmt->address->storage;
+    const Expr *source = stmt->values.items[0];
+    const char *shift = first ? format_string(scope->out->ctx, " + %s", first) : "";
+    const bool may_overlap = p->may_overlap || source->slot == stmt->address->slot;
+    text_printf(scope->out, "tosa_%s(",
+                stmt->kind == STMT_FILL ? "memset"
+                : may_overlap           ? "memmove"
+                                        : "memcpy");
+    c_address(scope, stmt->address);
+    text_printf(scope->out, "%s, ", shift);
+    if (stmt->kind == STMT_FILL && source->kind != EXPR_CONSTANT) {
+        c_expr(scope, source);
+    } else if (stmt->kind == STMT_FILL) {
+        Scalar stored = {0};
+        elem_store(storage, &stored, 0, source->value);
+        text_printf(scope->out, "%d", *(const unsigned char *)&stored);
+    } else {
+        c_address(scope, source);
+        text_puts(scope->out, shift);
+    }
+    if (count)
+        text_printf(scope->out, ", (size_t)(%s) * %d)", count, elem_bytes(storage));
+    else
+        text_printf(scope->out, ", %" PRId64 ")", stmt->count * elem_bytes(storage));
+}
+
+void c_call(Text *out, const CallTarget *function, int first_word, int count,
+            const char *const *arguments)
+{
+    VEC(const char *) all = {0};
+    if (function->progress_words) {
+        VEC_PUSH(out->ctx, &all, "budget");
+        VEC_PUSH(out->ctx, &all, format_string(out->ctx, "&progress[%d]", first_word));
+    }
+    for (int i = 0; i < count; i++)
+        VEC_PUSH(out->ctx, &all, arguments[i]);
+    for (int i = 0; i < function->constants.count; i++) {
+        Text literal = {.ctx = out->ctx};
+        c_literal(&literal, function->constants.items[i]->type,
+                  function->constants.items[i]->value);
+        VEC_PUSH(out->ctx, &all, text_finish(&literal));
+    }
+    c_list(out, function->name, all.count, all.items);
+}
+
+void c_call_statement(Printing *p, const Stmt *stmt, int first_word)
+{
+    Text *out = p->scope.out;
+    const char **arguments = NEW_ARRAY(out->ctx, const char *, stmt->values.count);
+    for (int i = 0; i < stmt->values.count; i++) {
+        Text argument = {.ctx = out->ctx};
+        p->scope.out = &argument;
+        if (stmt->values.items[i]->kind == EXPR_LOAD)
+            c_address(&p->scope, stmt->values.items[i]);
+        else
+            c_expr(&p->scope, stmt->values.items[i]);
+        arguments[i] = text_finish(&argument);
+    }
+    p->scope.out = out;
+    c_call(out, &p->functions[stmt->variable], first_word, stmt->values.count, arguments);
+}
+
+void c_assigned_value(CScope *scope, const Stmt *stmt)
+{
+    text_puts(scope->out, " = ");
+    if (stmt->address)
+        c_address(scope, stmt->address);
+    else
+        c_expr(scope, stmt->values.items[0]);
+}
+
+static void print_simple(Printing *p, const Stmt *stmt)
+{
+    CScope *scope = &p->scope;
+    const Variable *variables = scope->function->variables.items;
+    if (stmt->kind == STMT_STORE) {
+        print_store(scope, stmt);
+    } else if (stmt->kind == STMT_COPY || stmt->kind == STMT_FILL) {
+        c_block_move(p, stmt, NULL, NULL);
+    } else if (stmt->kind == STMT_CALL) {
+        c_call_statement(p, stmt, 0);
+    } else {
+        if (stmt->kind == STMT_LET)
+            text_puts(scope->out, c_declaration(scope->out->ctx, &variables[stmt->variable], ""));
+        else
+            c_variable(scope, stmt->variable);
+        c_assigned_value(scope, stmt);
+    }
+    text_puts(scope->out, ";\n");
+}
+
+const char *c_loop_counter(CScope *scope, const Stmt *stmt)
+{
+    if (stmt->axis != NO_AXIS)
+        scope->axis_variables[stmt->axis] = stmt->variable;
+    return scope->function->variables.items[stmt->variable].name;
+}
+
+static void print_for_header(CScope *scope, const Stmt *stmt)
+{
+    const char *name = c_loop_counter(scope, stmt);
+    text_printf(scope->out, "for (int32_t %s = ", name);
+    c_expr(scope, stmt->values.items[0]);
+    text_printf(scope->out, "; %s < ", name);
+    c_expr(scope, stmt->values.items[1]);
+    text_printf(scope->out, "; %s++) ", name);
+}
+
+/* Where the last part may be short, unrolling makes its length a constant. */
+static void print_parts_header(Text *out, int64_t lanes, int depth)
+{
+    if (lanes > 4 && (lanes & (lanes - 1))) {
+        text_puts(out, "TOSA_UNROLL\n");
+        c_indent(out, depth);
+    }
+    text_printf(out,
+                "for (int32_t first_lane = 0; first_lane < %" PRId64 "; first_lane += TOSA_LANES) ",
+                lanes);
+}
+
+static void print_parallel_header(Printing *p, const Stmt *stmt, int depth)
+{
+    Text *out = p->scope.out;
+    const char *band = p->scope.function->variables.items[stmt->variable].name;
+    const char *bands = p->scope.function->variables.items[stmt->variable + 1].name;
+    p->has_bands = true;
+    text_printf(out, "const int %s = tosa_bands(%" PRId64 ");\n", bands, stmt->count);
+    text_printf(
+        out, "#ifdef _OPENMP\n#pragma omp parallel for num_threads(%s) schedule(static)\n#endif\n",
+        bands);
+    c_indent(out, depth);
+    text_printf(out, "for (int %s = 0; %s < %s; %s++) ", band, band, bands, band);
+}
+
+/* On Arm, saturating a vector sets a sticky flag of the same state. */
+bool c_uses_float_state(const Printing *p)
+{
+    return p->scope.floats || target_has(p->scope.target, STORES_SATURATE);
+}
+
+/* A band only calls functions, which are printed by now. */
+static void print_band(Printing *p, const StmtList *body, int depth)
+{
+    const bool switches = c_uses_float_state(p);
+    if (switches) {
+        c_line(p->scope.out, depth, "tosa_float_state callers_floats;");
+        c_line(p->scope.out, depth, "tosa_enter_floats(&callers_floats);");
+    }
+    c_statements(p, body, depth);
+    if (switches)
+        c_line(p->scope.out, depth, "tosa_leave_floats(&callers_floats);");
+}
+
+void c_statement(Printing *p, const Stmt *stmt, int depth)
+{
+    Text *out = p->scope.out;
+    c_indent(out, depth);
+    if (stmt->kind == STMT_FOR) {
+        print_for_header(&p->scope, stmt);
+    } else if (stmt->kind == STMT_PARALLEL) {
+        print_parallel_header(p, stmt, depth);
+    } else if (stmt->kind == STMT_PARTS) {
+        print_parts_header(out, stmt->count, depth);
+    } else if (stmt->kind != STMT_BLOCK) {
+        print_simple(p, stmt);
+        return;
+    } else if (stmt->values.count) {
+        text_puts(out, "if (");
+        c_expr(&p->scope, stmt->values.items[0]);
+        text_puts(out, ") ");
+    }
+    text_puts(out, "{\n");
+    const bool was_in_parts = p->scope.is_in_parts;
+    p->scope.is_in_parts |= stmt->kind == STMT_PARTS;
+    (stmt->kind == STMT_PARALLEL ? print_band : c_statements)(p, &stmt->body, depth + 1);
+    p->scope.is_in_parts = was_in_parts;
+    c_indent(out, depth);
+    text_puts(out, "}\n");
+}
+
+void c_statements(Printing *p, const StmtList *list, int depth)
+{
+    for (int i = 0; i < list->count; i++)
+        c_statement(p, list->items[i], depth);
+}
