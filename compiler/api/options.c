@@ -13,6 +13,7 @@
 #include "passes/strategies/strategy.h"
 #include "support/integer.h"
 #include "support/spelling.h"
+#include "target/chips.h"
 #include "tosa/environment.h"
 
 enum { MAX_ROUNDS = 10000, MAX_CALLS = 1000000, MAX_SLICE = 1000000000 };
@@ -21,15 +22,24 @@ static void check_target(Context *ctx, const char *value)
 {
     if (target_named(value))
         return;
-    VEC(const char *) names = {0};
-    VEC_PUSH(ctx, &names, "native");
+    Suggestion suggestion = {.typed = value};
+    Text targets = {.ctx = ctx};
+    suggestion_offer(&suggestion, "native");
     for (const Target *const *target = all_targets; *target; target++) {
-        VEC_PUSH(ctx, &names, (*target)->name);
-        for (int i = 0; i < COUNT_OF((*target)->alias) && (*target)->alias[i]; i++)
-            VEC_PUSH(ctx, &names, (*target)->alias[i]);
+        suggestion_offer(&suggestion, (*target)->name);
+        text_printf(&targets, ", %s", (*target)->name);
     }
-    VEC_PUSH(ctx, &names, NULL);
-    option_check(ctx, NO_LOC, &(PassOption){"target", OPTION_WORD, NULL, names.items}, value);
+    for (const Chip *chip = all_chips; chip->names; chip++) {
+        for (const char *name = chip->names; *name; name += strspn(name, " ")) {
+            const size_t length = strcspn(name, " ");
+            suggestion_offer(&suggestion, intern_bytes(ctx, name, length));
+            name += length;
+        }
+    }
+    diag_fatal(ctx, NO_LOC,
+               "unknown target '%s'; did you mean '%s'? The choices are: native%s, and cores and "
+               "chips such as cortex-m33, esp32-c3 and rp2040",
+               value, suggestion.nearest, text_string(&targets));
 }
 
 static void check_threads(Context *ctx, const char *value)
@@ -191,7 +201,7 @@ static const Option table[] = {
      OPTION_WORD, .check = check_not_blank},
     {{"entry-point", "NAME", "Of several, the one to run, describe or give the schedule", CODE},
      OPTION_WORD, .check = check_not_blank},
-    {{"target", "TARGET", "The processor: generic, native, x86-64, cortex-m4...", CODE},
+    {{"target", "TARGET", "The processor: generic, native, x86-64, cortex-m4, esp32-c3...", CODE},
      OPTION_WORD, .check = check_target},
     {{"threads", "N", "The most threads that the code uses", CODE},
      OPTION_INT, .check = check_threads},

@@ -13,6 +13,7 @@
 #include "passes/strategies/strategy.h"
 #include "support/file.h"
 #include "support/integer.h"
+#include "target/chips.h"
 
 static const char *option_or(const tosa2c_options *options, const char *name, const char *absent)
 {
@@ -47,7 +48,7 @@ static int thread_count(const tosa2c_options *options, const Target *target,
 
 static bool is_or_holds(const Target *target, const Target *part)
 {
-    bool holds = target == part;
+    bool holds = part && strcmp(target->name, part->name) == 0;
     for (int i = 0; i < tier_count(target); i++)
         holds |= target_tier(target, i).target == part;
     return holds;
@@ -67,8 +68,10 @@ static void follow_schedule(Context *ctx, CodegenOptions *codegen, const char *p
 CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *options,
                                Destination destination)
 {
-    const Target *target = target_named(
-        option_or(options, "target", destination == FOR_THIS_MACHINE ? "native" : "generic"));
+    const Target *target = target_to_build(
+        model->context->ctx,
+        option_or(options, "target", destination == FOR_THIS_MACHINE ? "native" : "generic"),
+        destination == FOR_THIS_MACHINE);
     const bool updatable_weights = option_is_on(options, "updatable-weights");
     if (updatable_weights && option_is(options, "weights", "embed"))
         diag_fatal(model->context->ctx, NO_LOC,

@@ -8,6 +8,8 @@
 #include <sys/auxv.h>
 #endif
 
+#include "target/chips.h"
+
 #if defined(__x86_64__)
 /* Not every supported compiler's __builtin_cpu_supports() knows it. */
 static bool has_avx_vnni(void)
@@ -48,20 +50,13 @@ const Target *portable_native_target(void)
 #endif
 }
 
-static bool has_name(const Target *target, const char *name)
-{
-    for (size_t i = 0; i < sizeof target->alias / sizeof target->alias[0]; i++)
-        if (target->alias[i] && strcmp(target->alias[i], name) == 0)
-            return true;
-    return strcmp(target->name, name) == 0;
-}
-
 const Target *target_named(const char *name)
 {
     if (strcmp(name, "native") == 0)
         return native_target();
+    const Chip *chip = chip_named(name);
     for (const Target *const *target = all_targets; *target; target++)
-        if (has_name(*target, name))
+        if (strcmp((*target)->name, chip ? chip->target : name) == 0)
             return *target;
     return NULL;
 }

@@ -229,7 +229,6 @@ static const Target cortex_m0 = {
 
 static const Target cortex_m4 = {
     .name = "cortex-m4",
-    .alias = {"cortex-m7", "cortex-m33"},
     .header = "tosa2c_dsp.h",
     .cflags = "-mcpu=cortex-m4 -mthumb",
     .toolchain = &cortex_m4_toolchain,

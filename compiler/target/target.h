@@ -32,7 +32,6 @@ typedef struct {
 
 struct Target {
     const char *name;
-    const char *alias[2];
     const char *header;         /* of the runtime, with its vector functions */
     const char *cflags;         /* that the generated C needs; may be empty */
     const Toolchain *toolchain; /* NULL for this machine's own */
@@ -64,7 +63,8 @@ static inline bool target_has(const Target *target, Capability capability)
 /* Ends with NULL. */
 extern const Target *const all_targets[];
 
-/* NULL if unknown. "native" is the best target that this machine runs. */
+/* NULL if unknown. "native" is the best target that this machine runs, and a chip's name gives the
+ * one that serves it. */
 const Target *target_named(const char *name);
 
 /* The best target whose code runs on every machine of this one's architecture. */

@@ -24,6 +24,9 @@ const Toolchain cortex_m0_toolchain = {
     .core = CORE_M0,
 };
 
+/* For the cores that have no model of their cycles. */
+const Toolchain cortex_m_toolchain = {ARM_COMPILER, "--specs=rdimon.specs", AN547};
+
 const Toolchain cortex_m4_toolchain = {ARM_COMPILER,
                                        "-mfloat-abi=hard -mfpu=fpv4-sp-d16 --specs=rdimon.specs",
                                        AN547, .core = CORE_M4};

@@ -24,7 +24,7 @@ typedef struct {
     Core core;
 } Toolchain;
 
-extern const Toolchain host_toolchain, cortex_m0_toolchain, cortex_m4_toolchain,
+extern const Toolchain host_toolchain, cortex_m0_toolchain, cortex_m_toolchain, cortex_m4_toolchain,
     cortex_m55_toolchain, rv32_toolchain, rv32v_toolchain, rv64v_toolchain, aarch64_toolchain,
     aarch64_i8mm_toolchain, wasm32_toolchain;
 
