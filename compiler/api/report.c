@@ -6,6 +6,7 @@
 #include "api/trial.h"
 #include "execute/code_size.h"
 #include "execute/cycles.h"
+#include "execute/stack_depth.h"
 #include "ir/builtin.h"
 #include "loops/buffer.h"
 #include "loops/kernel.h"
@@ -128,7 +129,8 @@ static void link_alone(const TempDir *dir, const CompiledModel *model, const Bui
 {
     Context *ctx = dir->ctx;
     const EmittedModel *code = &model->code;
-    Program program = {model->options.target, build, .prefix = code->prefix};
+    Program program = {model->options.target, build, .prefix = code->prefix,
+                       .builds_side_by_side = true};
     for (int i = 0; i < code->interface->entries.count; i++)
         command_add(ctx, &program.entries,
                     format_string(ctx, model->options.slice_budget ? "%s_run_slice" : "%s_run",
@@ -143,6 +145,7 @@ static void link_alone(const TempDir *dir, const CompiledModel *model, const Bui
     for (size_t number = 1; number <= report->layer_count; number++)
         layers[number].code_bytes = sizes[number];
     report->compiler = compiler_version(dir, program.target, build);
+    report->counts_stack = stack_depth(dir, &program, path, &report->stack_bytes);
     report->static_bytes = footprint.ram_bytes;
     report->code_bytes =
         footprint.flash_bytes - (model->options.weights_in_file ? 0 : code->weight_bytes);
@@ -324,7 +327,7 @@ static const tosa2c_report *report(const tosa2c_model *model, const tosa2c_optio
     count_code(ctx, &compiled, &build, s.layers, &made);
     count_cycles(ctx, (Tracing){&compiled, &build, .layers = s.layers, .report = &made});
     describe_streaming(ctx, compiled.module, &made);
-    made.ram_bytes = made.workspace_bytes + made.state_bytes + made.static_bytes;
+    made.ram_bytes = made.workspace_bytes + made.state_bytes + made.static_bytes + made.stack_bytes;
     made.flash_bytes = made.weight_bytes + made.code_bytes;
     return COPY_ARRAY(ctx, tosa2c_report, &made, 1);
 }

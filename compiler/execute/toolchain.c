@@ -138,13 +138,15 @@ static void add_board(const TempDir *dir, const Toolchain *toolchain, Command *c
 }
 
 /* Custom operators are left unresolved. The script adds nothing to the linker's own, but keeps out
- * picolibc's, which has small memories and a stack. */
+ * picolibc's, which has small memories and a stack. stack_depth() needs each function's frame, and
+ * a relocation for each call. */
 static void add_lone_entries(const TempDir *dir, const Command *entries, Command *command)
 {
     const char *script = "SECTIONS {} INSERT AFTER .text;\n";
     write_scratch_file(dir->ctx, temp_path(dir, "model.ld"), script, strlen(script));
     command_add(dir->ctx, command, "-T");
     command_add(dir->ctx, command, temp_path(dir, "model.ld"));
+    command_add_words(dir->ctx, command, "-fstack-usage -ffunction-sections -Wl,--emit-relocs");
     command_add_words(dir->ctx, command,
                       "-nostartfiles -Wl,--gc-sections,--unresolved-symbols=ignore-all -e");
     command_add(dir->ctx, command, entries->items[0]);

@@ -66,5 +66,7 @@ json_t *report_to_json(const char *model, const tosa2c_report *report)
         "layers", layers, "buffers", buffers, "streamed_layers", streaming_to_json(report), "entry",
         text_to_json(report->entry), "entries", entries, "pools",
         pools_to_json(report->pool_count, report->pools));
+    json_object_set_new(or_die(object), "stack_bytes",
+                        report->counts_stack ? json_integer(report->stack_bytes) : json_null());
     return with_cycles(object, report, report->modelled_cycles);
 }

@@ -17,7 +17,12 @@ void print_totals(FILE *out, const tosa2c_report *report, TextPrinter *print)
             report->ram_bytes, report->workspace_bytes, report->state_bytes);
     if (report->static_bytes)
         fprintf(out, " + library data %" PRId64, report->static_bytes);
-    fprintf(out, "; the stack, and inputs and outputs outside the workspace, are not counted");
+    if (report->counts_stack)
+        fprintf(out,
+                " + stack %" PRId64 "; inputs and outputs outside the workspace are not counted",
+                report->stack_bytes);
+    else
+        fprintf(out, "; the stack, and inputs and outputs outside the workspace, are not counted");
     print_pools(out, report->pool_count, report->pools);
     fprintf(out, "\nFlash: %" PRId64 " bytes ", report->flash_bytes);
     if (report->compiler) {

@@ -301,7 +301,7 @@ typedef struct tosa2c_report {
     const char *compiler; /* the version of the one that built the code; NULL if none did */
     int64_t code_bytes;   /* all that the linked model has in flash besides its weights */
     int64_t static_bytes; /* the data that it takes from the C library */
-    int64_t ram_bytes;    /* workspace, state and static data; no stack */
+    int64_t ram_bytes;    /* workspace, state, static data and stack */
     int64_t flash_bytes;  /* weights and code */
     size_t streamed_layer_count;
     const tosa2c_streamed_layer *const *streamed_layers;
@@ -311,6 +311,8 @@ typedef struct tosa2c_report {
     size_t pool_count;
     const tosa2c_pool *const *pools;
     double modelled_cycles; /* of one call on Cortex-M; 0 if it could not be traced under QEMU */
+    bool counts_stack;      /* the code was built, and the C compiler gave its frames */
+    int64_t stack_bytes;    /* on the deepest path of calls; else 0 */
 } tosa2c_report;
 
 /* Describes what tosa2c_compile() makes with the same options. To count the code, it builds and
