@@ -124,6 +124,25 @@ static void count_live_bytes(const Survey *s, int64_t workspace_bytes)
     }
 }
 
+static Command public_functions(Context *ctx, const Interface *interface)
+{
+    const CodegenOptions *options = interface->options;
+    Command names = {0};
+    for (int i = 0; i < interface->entries.count; i++) {
+        const char *prefix = interface->entries.items[i].prefix;
+        command_add(ctx, &names, format_string(ctx, "%s_run", prefix));
+        if (options->slice_budget)
+            command_add(ctx, &names, format_string(ctx, "%s_run_slice", prefix));
+        if (options->self_test)
+            command_add(ctx, &names, format_string(ctx, "%s_self_test", prefix));
+    }
+    if (interface->state_bytes)
+        command_add(ctx, &names, format_string(ctx, "%s_reset", interface->prefix));
+    if (options->weights_in_file)
+        command_add(ctx, &names, format_string(ctx, "%s_check_weights", interface->prefix));
+    return names;
+}
+
 static void link_alone(const TempDir *dir, const CompiledModel *model, const BuildOptions *build,
                        tosa2c_layer *layers, tosa2c_report *report)
 {
@@ -131,10 +150,7 @@ static void link_alone(const TempDir *dir, const CompiledModel *model, const Bui
     const EmittedModel *code = &model->code;
     Program program = {model->options.target, build, .prefix = code->prefix,
                        .builds_side_by_side = true};
-    for (int i = 0; i < code->interface->entries.count; i++)
-        command_add(ctx, &program.entries,
-                    format_string(ctx, model->options.slice_budget ? "%s_run_slice" : "%s_run",
-                                  code->interface->entries.items[i].prefix));
+    program.entries = public_functions(ctx, code->interface);
     for (int i = 0; i < code->files.count; i++)
         VEC_PUSH(ctx, &program.files, code->files.items[i]);
     const char *path = program_build(dir, &program);

@@ -15,7 +15,7 @@
 #include <inttypes.h>
 
 #include "emit/c_text.h"
-#include "loops/analysis/kernel_work.h"
+#include "emit/kernel_work.h"
 #include "support/integer.h"
 
 static int cut_list(Printing *p, const StmtList *list, int word, int depth);

@@ -59,7 +59,7 @@ def link(cli, folder, target, flags, cflags):
     if target == "rv32":
         (folder / "own.ld").write_text("SECTIONS {} INSERT AFTER .text;")  # not picolibc's
         command += ["--specs=picolibc.specs", "-T", "own.ld"]
-    keep = "-Wl,--gc-sections,-u,workspace"
+    keep = "-Wl,--gc-sections,-u,workspace,-u,model_reset"
     subprocess.run([*command, keep, *folder.glob("out/*.c"), "-lm"], cwd=folder, check=True)
     sizes = subprocess.check_output(["size", "a.out"], cwd=folder, text=True)
     text, data, bss = map(int, sizes.splitlines()[1].split()[:3])

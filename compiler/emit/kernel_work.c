@@ -1,4 +1,4 @@
-#include "loops/analysis/kernel_work.h"
+#include "emit/kernel_work.h"
 
 #include "support/integer.h"
 

@@ -1,7 +1,7 @@
 /* A rough count of the instructions that a kernel's statements take, with every branch taken and
  * every loop at its longest. A call counts nothing of the function that it calls. */
-#ifndef TOSA2C_LOOPS_ANALYSIS_KERNEL_WORK_H
-#define TOSA2C_LOOPS_ANALYSIS_KERNEL_WORK_H
+#ifndef TOSA2C_EMIT_KERNEL_WORK_H
+#define TOSA2C_EMIT_KERNEL_WORK_H
 
 #include "loops/kernel.h"
 
