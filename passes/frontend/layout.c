@@ -5,6 +5,8 @@
 #include "ir/print.h"
 #include "support/integer.h"
 
+enum { MAX_LEVEL_RANK = 6 }; /* at level 8K */
+
 static const NamedAttr *axis_attr(const Builder *b, int axis)
 {
     return COPY_ARRAY(b->ctx, NamedAttr, ATTRS({"axis", attr_int(b->ctx, ELEM_I32, axis)}), 2);
@@ -147,7 +149,8 @@ Value *make_slice_along(const Builder *b, Value *x, int axis, int64_t start, int
     return make_slice(b, x, starts, spliced(b, x, axis, 1, SHAPE(count)));
 }
 
-/* The axis is cut into rows of `step`, of which one column stays. */
+/* The axis is cut into rows of `step`, of which one column stays. The other axes stay apart if the
+ * rank allows, so that they can still change their layout. */
 Value *make_strided_slice(const Builder *b, Value *x, int axis, int64_t start, int64_t step,
                           int64_t count)
 {
@@ -161,10 +164,12 @@ Value *make_strided_slice(const Builder *b, Value *x, int axis, int64_t start, i
     const int64_t lack = max64(span - x->type->dims[axis], 0);
     const int64_t first = min64(start, x->type->dims[axis] + lack - span);
     Value *rows = make_slice_along(b, make_pad_along(b, x, axis, 0, lack, 0), axis, first, span);
-    rows = make_reshape(
-        b, rows,
-        SHAPE(extent_product(x, 0, axis), count, step, extent_product(x, axis + 1, x->type->rank)));
-    return make_reshape(b, make_slice_along(b, rows, 2, start - first, 1), result);
+    const bool has_room = result.rank < MAX_LEVEL_RANK;
+    const Shape merged =
+        SHAPE(extent_product(x, 0, axis), count, step, extent_product(x, axis + 1, result.rank));
+    rows = make_reshape(b, rows, has_room ? spliced(b, x, axis, 1, SHAPE(count, step)) : merged);
+    return make_reshape(b, make_slice_along(b, rows, has_room ? axis + 1 : 2, start - first, 1),
+                        result);
 }
 
 Value *make_concat(const Builder *b, int count, Value *const *parts, int axis)

@@ -125,13 +125,20 @@ Value *onnx_conv_integer(const Node *n)
     return channels_first(b, sums);
 }
 
+/* An image is reduced over its places first, which works in either of its layouts. */
+static Value *extreme(const Builder *b, TosaCode code, Value *x)
+{
+    if (x->type->rank > 2)
+        x = make_reduction(b, code, x, axes_from(2, x->type->rank), false);
+    return make_reduction(b, code, x, axes_from(0, x->type->rank), false);
+}
+
 /* The range always holds 0. */
 static Scaling dynamic_scaling(const Node *n, Value *x)
 {
     const Builder *b = n->b;
-    const Axes all = axes_from(0, x->type->rank);
-    Value *low = make_clamp(b, make_reduction(b, TOSA_REDUCE_MIN, x, all, false), -INFINITY, 0);
-    Value *high = make_clamp(b, make_reduction(b, TOSA_REDUCE_MAX, x, all, false), 0, INFINITY);
+    Value *low = make_clamp(b, extreme(b, TOSA_REDUCE_MIN, x), -INFINITY, 0);
+    Value *high = make_clamp(b, extreme(b, TOSA_REDUCE_MAX, x), 0, INFINITY);
     Value *range = make_binary(b, TOSA_SUB, high, low);
     Value *scale = make_exact_divide(b, range, make_scalar(b, ELEM_F32, UINT8_MAX));
     scale = make_select(b, make_with(b, TOSA_EQUAL, range, 0), make_scalar(b, ELEM_F32, 1), scale);

@@ -4,6 +4,7 @@
 #include "passes/frontend/conversion.h"
 #include "passes/frontend/division.h"
 #include "passes/frontend/functions.h"
+#include "passes/frontend/movement.h"
 #include "passes/frontend/pool.h"
 #include "passes/onnx/rules.h"
 
@@ -65,14 +66,14 @@ Value *onnx_batch_normalization(const Node *n)
 
 /* With channels last, as the convolutions around it have them. The parameters are of each channel
  * or, in opset 18, of each group. */
-static Value *normalize_groups(const Node *n, int64_t groups)
+static Value *normalize_groups(const Node *n, Value *input, int64_t groups)
 {
     const Builder *b = n->b;
-    Value *x = channels_last(b, n->in[0]);
+    Value *x = channels_last(b, input);
     const Shape shape = shape_of(x);
     const int64_t channels = shape.dims[shape.rank - 1];
     if (!type_count(x->type))
-        return n->in[0];
+        return input;
     const int64_t places = extent_product(x, 1, shape.rank - 1);
     x = make_reshape(b, x, SHAPE(shape.dims[0], places, groups, channels / groups));
     x = make_moments(b, x, axis_bit(1) | axis_bit(3), epsilon(n)).normalized;
@@ -82,16 +83,23 @@ static Value *normalize_groups(const Node *n, int64_t groups)
     return channels_first(b, make_reshape(b, x, shape));
 }
 
+/* PyTorch spells a group norm as this, of an image that is reshaped to have a channel for each
+ * group. The image itself can keep its channels last. */
 Value *onnx_instance_normalization(const Node *n)
 {
-    require_least_rank(n, n->in[0], 2);
-    return normalize_groups(n, n->in[0]->type->dims[1]);
+    Value *x = n->in[0];
+    require_least_rank(n, x, 2);
+    const int64_t *d = x->type->dims;
+    Value *image = before_reshapes(x);
+    const bool is_grouped = image->type->rank > 2 && image->type->dims[0] == d[0] && d[1] &&
+                            image->type->dims[1] % d[1] == 0 && type_count(n->in[1]->type) == d[1];
+    return make_reshape(n->b, normalize_groups(n, is_grouped ? image : x, d[1]), shape_of(x));
 }
 
 Value *onnx_group_normalization(const Node *n)
 {
     require_least_rank(n, n->in[0], 2);
-    return normalize_groups(n, node_size(n, "num_groups", 0, 1));
+    return normalize_groups(n, n->in[0], node_size(n, "num_groups", 0, 1));
 }
 
 static Axes trailing_axes(const Node *n)

@@ -71,7 +71,7 @@ Value *real_table(Forms *forms, const Builder *b, Value *real);
 /* softmax.c */
 
 bool is_softmax_of_bytes(Forms *forms, const Value *real);
-Fixed fixed_softmax(Forms *forms, const Builder *b, const Value *real);
+Value *quantize_softmax(Forms *forms, const Builder *b, const Value *real, Quantization to);
 
 /* rounding.c */
 

@@ -254,10 +254,8 @@ static bool is_only_quantized(const Value *real)
 static Value *through_op(Search *s, Value *real, Quantization to)
 {
     const Op *op = real->op;
-    if (is_softmax_of_bytes(s->forms, real)) {
-        const Fixed shares = fixed_softmax(s->forms, s->b, real);
-        return quantize_fixed(s->b, &shares, to);
-    }
+    if (is_softmax_of_bytes(s->forms, real))
+        return quantize_softmax(s->forms, s->b, real, to);
     if (!is_only_quantized(real))
         return NULL;
     switch (tosa_code(op)) {

@@ -46,18 +46,18 @@ bool is_softmax_of_bytes(Forms *forms, const Value *real)
     Value *x = NULL;
     const int axis = match_softmax(real, &x);
     const Fixed *f = axis < 0 ? NULL : fixed_form(forms, x);
-    return is_per_tensor(f) && f->integers->type->elem == ELEM_I8 &&
+    return f && is_per_tensor(f) && f->integers->type->elem == ELEM_I8 &&
            x->type->dims[axis] <= LONGEST_ROW;
 }
 
-static Value *powers_of(const Builder *b, const Fixed *f, Axes axes)
+static Value *powers_of(const Builder *b, Value *x, double scale, Axes axes)
 {
     int64_t entries[UINT8_MAX + 1];
     for (int distance = 0; distance <= UINT8_MAX; distance++)
-        entries[distance] = llround(ldexp(exp(-distance * f->scales[0]), POWER_BITS));
-    Value *greatest = make_reduction(b, TOSA_REDUCE_MAX, f->integers, axes, true);
-    Value *distances = make_binary(b, TOSA_SUB, make_cast(b, greatest, ELEM_I32),
-                                   make_cast(b, f->integers, ELEM_I32));
+        entries[distance] = llround(ldexp(exp(-distance * scale), POWER_BITS));
+    Value *greatest = make_reduction(b, TOSA_REDUCE_MAX, x, axes, true);
+    Value *distances =
+        make_binary(b, TOSA_SUB, make_cast(b, greatest, ELEM_I32), make_cast(b, x, ELEM_I32));
     /* The clamp tells the range analysis. */
     return make_gather(b, make_ints(b, ELEM_I32, SHAPE(COUNT_OF(entries)), entries),
                        make_clamp(b, distances, 0, INFINITY), 0, 0);
@@ -75,13 +75,17 @@ static Value *sum_of(const Builder *b, Value *powers, Axes axes, int shift)
     return make_binary(b, TOSA_ADD, high, make_with(b, TOSA_ARITHMETIC_RIGHT_SHIFT, low, shift));
 }
 
-Fixed fixed_softmax(Forms *forms, const Builder *b, const Value *real)
+/* Along the last axis, where an image has its channels, since no layout passes the table. */
+Value *quantize_softmax(Forms *forms, const Builder *b, const Value *real, Quantization to)
 {
     Value *x = NULL;
     const int axis = match_softmax(real, &x);
     const int shift = (int)ceil(log2((double)x->type->dims[axis]));
-    Value *powers = powers_of(b, fixed_form(forms, x), axis_bit(axis));
-    Value *sum = sum_of(b, powers, axis_bit(axis), shift);
+    const int last = x->type->rank - 1;
+    const Fixed *input = fixed_form(forms, x);
+    Value *rows = make_moved_axis(b, input->integers, axis, last);
+    Value *powers = powers_of(b, rows, input->scales[0], axis_bit(last));
+    Value *sum = sum_of(b, powers, axis_bit(last), shift);
     /* With its top bit moved to bit 15 the sum has an inverse of 16 bits, which is moved back. */
     Value *room = make_with(b, TOSA_SUB, make_unary(b, TOSA_CLZ, sum), 1);
     room = make_clamp(b, room, 0, shift);
@@ -93,5 +97,5 @@ Fixed fixed_softmax(Forms *forms, const Builder *b, const Value *real)
     Fixed f = fixed_tensor(b->ctx, shares, ldexp(1, -SHARE_BITS), 0);
     f.low = 0;
     f.high = 2 << SHARE_BITS;
-    return f;
+    return make_moved_axis(b, quantize_fixed(b, &f, to), last, axis);
 }

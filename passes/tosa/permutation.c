@@ -76,6 +76,48 @@ const Type *permuted_type(Context *ctx, const Type *type, const Permutation *p)
     return type_with_dims(ctx, type, p->rank, dims);
 }
 
+static int64_t stride_of(const Type *type, int axis)
+{
+    int64_t stride = 1;
+    for (int d = axis + 1; d < type->rank; d++)
+        stride *= type->dims[d];
+    return stride;
+}
+
+/* Appends the axes that cover exactly the strides from `low` up to `high`. */
+static bool append_span(const Type *type, int64_t high, int64_t low, Permutation *p)
+{
+    for (int d = 0; d < type->rank && high > low; d++)
+        if (type->dims[d] > 1 && stride_of(type, d) * type->dims[d] == high) {
+            p->from[p->rank++] = d;
+            high = stride_of(type, d);
+        }
+    return high == low;
+}
+
+/* The layout cuts the axes into runs that stay together, and each must be whole axes of `to`. */
+bool layout_after_reshape(const Type *from, const Permutation *layout, const Type *to,
+                          Permutation *after)
+{
+    int64_t high = 1;
+    int64_t low = 1;
+    after->rank = 0;
+    for (int d = 0; d < to->rank; d++)
+        if (to->dims[d] == 1)
+            after->from[after->rank++] = d;
+    for (int d = 0; d < layout->rank; d++) {
+        const int axis = (int)layout->from[d];
+        const int64_t span = stride_of(from, axis) * from->dims[axis];
+        if (from->dims[axis] == 1)
+            continue;
+        if (span != low && !append_span(to, high, low, after))
+            return false;
+        high = span == low ? high : span;
+        low = stride_of(from, axis);
+    }
+    return append_span(to, high, low, after) && after->rank == to->rank;
+}
+
 /* A reshape that only moves axes of extent 1 is a transpose. */
 static bool match_moved_units(const Op *op, Permutation *p)
 {

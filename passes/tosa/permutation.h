@@ -23,6 +23,11 @@ bool permutation_is_reshape(const Permutation *p, const Type *input);
 
 const Type *permuted_type(Context *ctx, const Type *type, const Permutation *p);
 
+/* Finds the transpose of `to` that has its elements in the same order as `from` transposed by
+ * `layout`, if there is one. The types are static, and one is a reshape of the other. */
+bool layout_after_reshape(const Type *from, const Permutation *layout, const Type *to,
+                          Permutation *after);
+
 /* Merges a transpose with one before it, or makes it a reshape or nothing. Returns the value that
  * replaces the op, or NULL. */
 Value *simplify_transpose(const Builder *b, const Op *op);

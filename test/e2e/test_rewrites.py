@@ -97,12 +97,25 @@ def transpose(g, x, perms):
     return g.op("transpose", [x], [x.shape[d] for d in perms], perms=ints(perms, "i32"))
 
 
+def reshape(g, x, shape):
+    return g.op("reshape", [x, g.shape(shape)], shape)
+
+
+def regrouped(g, dims):
+    """Merges two neighbouring axes, or cuts one in two."""
+    axis = g.between(0, len(dims) - 1)
+    if axis and (len(dims) > 4 or g.between(0, 1)):
+        return [*dims[: axis - 1], dims[axis - 1] * dims[axis], *dims[axis + 1 :]]
+    part = g.pick([n for n in range(1, dims[axis] + 1) if dims[axis] % n == 0])
+    return [*dims[:axis], part, dims[axis] // part, *dims[axis + 1 :]] if len(dims) < 6 else dims
+
+
 def move(g, x, others):
     """One random op that tosa-reduce-transposes can see through."""
     rank, dims = len(x.shape), np.array(x.shape)
     axis = g.between(0, rank - 1)
     along, is_axis = f"{axis} : i32", np.arange(rank) == axis
-    kind = g.between(0, 10) if dims.prod() < 500 else 0
+    kind = g.between(0, 14) if dims.prod() < 500 else 0
     if kind <= 1:
         start = [g.between(0, n // 2) for n in dims]
         size = [g.between(max(1, n - s - 1), n - s) for n, s in zip(dims, start, strict=True)]
@@ -123,10 +136,11 @@ def move(g, x, others):
         scale = g.const(g.rng.integers(-9, 9, np.where(is_axis, dims, 1)), "int32")
         return g.op("sub", [scale, x], dims)
     if kind == 8:
-        fitting = [
-            y for y in others if all(m in (1, n) for m, n in zip(y.shape, x.shape, strict=True))
-        ]
+        fitting = [y for y in others if len(y.shape) == rank]
+        fitting = [y for y in fitting if all((y.shape == dims) | np.equal(y.shape, 1))]
         return g.op("bitwise_xor", [x, g.pick(fitting)], dims)
+    if kind <= 11:
+        return reshape(g, x, regrouped(g, dims))
     return transpose(g, x, g.rng.permutation(rank))
 
 
@@ -141,6 +155,28 @@ def test_data_movement(rewrite, name, seed):
             values.append(move(g, values[-1] if g.between(0, 5) else g.pick(values), values))
         g.results += [values[-1], g.pick(values)]
     assert rewrite(g, f"--{name}").count("tosa.transpose") < g.text().count("tosa.transpose")
+
+
+def test_dense_weights_take_the_order_of_their_input(rewrite):
+    g = Graph(0)
+    for _ in range(40):
+        rows, *image = (g.between(1, 4) for _ in range(4))
+        x = g.argument(g.rng.integers(-128, 128, [rows, *image]).astype("int8"))
+        x = transpose(g, x, [0, *1 + g.rng.permutation(3)])
+        x, depth = g.op("bitwise_not", [x], x.shape), np.prod(image)
+        zeros = [g.const([g.between(-9, 9)], "int8") for _ in range(2)]
+        if g.between(0, 1):
+            w = g.const(g.rng.integers(-128, 128, [1, depth, 5]), "int8")
+            x = reshape(g, x, [1, rows, depth])
+            g.results.append(g.op("matmul", [x, w, *zeros], [1, rows, 5], "i32"))
+        else:
+            w = g.const(g.rng.integers(-128, 128, [5, 1, 1, depth]), "int8")
+            operands = [reshape(g, x, [rows, 1, 1, depth]), w, g.const([3], "int32"), *zeros]
+            window = {"pad": ints([0] * 4), "stride": ints([1, 1]), "dilation": ints([1, 1])}
+            g.results.append(
+                g.op("conv2d", operands, [rows, 1, 1, 5], "i32", acc_type="i32", **window)
+            )
+    assert "tosa.transpose" not in rewrite(g, "--tosa-reduce-transposes")
 
 
 def convolution_operands(g, dtype, x_shape, w_shape, channels):
