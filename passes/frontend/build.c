@@ -112,23 +112,36 @@ Value *folded(const Builder *b, Value *value)
     return evaluate(b, &foldable);
 }
 
-static Value *folded_to_depth(const Builder *b, Value *value, int depth)
+/* Works on copies, since another user may want the weights as narrow as they are stored. */
+static Value *folded_to_depth(const Builder *b, Value *value, int depth, Map *known)
 {
     Op *op = value->op;
     if (!op || value_constant(value) || op->region_count || !op_is_pure(op) || !depth)
         return value;
-    const Builder before = builder_before(b->ctx, op);
+    if (map_get(known, value))
+        return map_get(known, value);
+    Value **operands = op_operand_values(b->ctx, op);
     for (int i = 0; i < op->operand_count; i++) {
-        op_set_operand(op, i, folded_to_depth(&before, op_operand(op, i), depth - 1));
-        if (!value_constant(op_operand(op, i)))
+        operands[i] = folded_to_depth(b, operands[i], depth - 1, known);
+        if (!value_constant(operands[i]))
             return value;
     }
-    return folded(b, value);
+    Op *copy = op_create(b, op->def, op->operand_count, operands, op->result_count,
+                         op_result_types(b->ctx, op));
+    op_copy_attrs(b->ctx, copy, op);
+    Value *result = folded(b, &copy->results[value->index]);
+    result = value_constant(result) ? result : value;
+    op_erase(copy);
+    map_put(b->ctx, known, value, result);
+    return result;
 }
 
 Value *folded_throughout(const Builder *b, Value *value)
 {
-    return folded_to_depth(b, value, MAX_FOLDED_DEPTH);
+    Map known = {0};
+    value = folded_to_depth(b, value, MAX_FOLDED_DEPTH, &known);
+    map_clear(b->ctx, &known);
+    return value;
 }
 
 static Value *folded_if_cheap(const Builder *b, Value *value)

@@ -7,6 +7,7 @@
 #include "passes/frontend/conversion.h"
 #include "passes/frontend/indexing.h"
 #include "passes/onnx/rules.h"
+#include "passes/qdq/qdq.h"
 #include "support/integer.h"
 
 enum { MAX_TOSA_UNIT = 2048, MAX_TABLE = 1 << 22 };
@@ -329,6 +330,15 @@ static Value *resample_image(const Builder *b, Axis *axes, Value *x)
     return channels_first(b, resample_all(axes, channels_last(b, x)));
 }
 
+/* As a quantized model's, so that they stay in integers where TOSA's resize will do. */
+static Value *interpolate_bytes(const Builder *b, Axis *axes, Value *x)
+{
+    if (x->type->elem == ELEM_U8)
+        return make_unsigned(b, interpolate_bytes(b, axes, make_signed(b, x)));
+    x = resample_image(b, axes, make_cast(b, x, ELEM_F32));
+    return make_pending_quantize(b, x, (Quantization){ELEM_I8, 1, 0});
+}
+
 /* Integers are interpolated as floats, then rounded and saturated. */
 Value *onnx_resize(const Node *n)
 {
@@ -349,6 +359,8 @@ Value *onnx_resize(const Node *n)
         return make_unsigned(b, resample_image(b, axes, make_signed(b, x)));
     if (axes->mode == NEAREST)
         return resample_image(b, axes, x);
+    if ((elem == ELEM_I8 || elem == ELEM_U8) && axes->transform != CROP)
+        return interpolate_bytes(b, axes, x);
     const bool is_wide = elem == ELEM_F64 || (!elem_is_float(elem) && elem_bits(elem) > 16);
     x = resample_image(b, axes, make_conversion(b, x, is_wide ? ELEM_F64 : ELEM_F32));
     if (!elem_is_float(elem))

@@ -220,7 +220,7 @@ static Value *quantized_weights(const Node *n, const Aligned *a, Storage storage
     for (int64_t i = 0; i < reals->count; i++) {
         const int64_t at = a->has_blocks ? i / run * inner + i % inner : i / run % scales->count;
         const float steps = (float)dense_at(reals, i).f / (float)dense_at(scales, at).f;
-        const double level = (isnan(steps) ? 0 : nearbyint(steps)) +
+        const double level = (isnan(steps) ? 0 : nearbyintf(steps)) +
                              dense_at(zero_points, at % zero_points->count).f;
         const double kept = fmin(fmax(level, (double)-storage.half), (double)storage.half - 1);
         elem_store(elem, data, i, (Scalar){.i = (int64_t)kept});
@@ -248,7 +248,7 @@ static Value *to_integers(const Node *n, const Aligned *a, Storage storage, Elem
         is_one_number(a->zero_point, &zero_point) && scale > 0 && isnormal((float)scale)) {
         x = make_pending_quantize(b, a->x, (Quantization){elem, (float)scale, (int64_t)zero_point});
         note_scale(n, x, scale, (int64_t)zero_point + storage.offset);
-        return make_clamp(b, x, -half, half - 1);
+        return storage.elem == elem ? x : make_clamp(b, x, -half, half - 1);
     }
     x = make_cast(b, make_clamp(b, steps_of(b, a, precision), -2 * half, 2 * half), ELEM_I32);
     x = make_binary(b, TOSA_ADD, x, make_cast(b, a->zero_point, ELEM_I32));

@@ -205,7 +205,7 @@ def test_weights_stay_narrow(cli, tmp_path, layer, bits):
     g.output(result)
     np.testing.assert_allclose(run(cli, tmp_path, model(g), [ROWS])[0], expected, atol=2e-5)
     sizes = json.loads(cli("compile", "model.onnx", "--optimize=size", "--format=json").stdout)
-    assert sizes["weight_bytes"] <= NIBBLES.size * bits // 8 + 2 * SCALES.nbytes + 512
+    assert sizes["weight_bytes"] < 1.2 * NIBBLES.size * bits / 8 + 2 * SCALES.nbytes
 
 
 BYTES, ONE = np.zeros((2, 3), np.int8), np.float32(1)
