@@ -123,7 +123,7 @@ def main() -> int:
     rows = []
     for group, make in cases:
         case = make()
-        macs, peak = case.count_macs(), peaks["int8" if case.kind in ("int8", "dynamic") else "f32"]
+        macs, peak = case.count_macs(), peaks["f32" if case.kind in ("f32", "f16") else "int8"]
         for threads in args.threads:
             tool = args.tool.resolve()
             settings = Settings(tool, args.target, threads, args.cc, args.cflags, args.flags)

@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
+from . import from_torch
 from .classifiers import CLASSIFIERS
 from .environment import CACHE, fresh_folder, pretrained
 from .families import FAMILIES
@@ -54,6 +55,7 @@ SETS = {
     "families": case_names(FAMILIES),
     "layers": case_names(LAYERS),
     "pretrained": ["resnet18_f32", "resnet50_f32", "minilm_f32"],
+    "onnx": from_torch.NAMES,
 }
 
 
@@ -141,7 +143,7 @@ def built_in(name: str, tool: Path) -> Case:
     if name in SETS["pretrained"]:
         return Case(pretrained(name))
     folder = fresh_folder(CACHE / "models" / name)
-    export_seeded(name, tool, folder)
+    (from_torch.export_case if name in SETS["onnx"] else export_seeded)(name, tool, folder)
     return Case(folder)
 
 

@@ -28,7 +28,12 @@ TURN_SECONDS = 0.03
 MINIMUM_TURNS = 5
 # Limits on the root-mean-square error. In int8 the peers round differently in every layer,
 # and a final softmax magnifies that.
-FLOAT_ERROR = {"f32": 1e-3, "f16": 1e-3, "dynamic": 0.05}  # of the expected values' deviation
+FLOAT_ERROR = {
+    "f32": 1e-3,
+    "f16": 1e-3,
+    "dynamic": 0.05,
+    "qdq": 0.25,
+}  # of the expected values' deviation
 INT8_ERROR = 16  # steps
 # The share of an argmax's indices that may differ, since rounding decides between near ties.
 INDEX_ERROR = {"f32": 1e-3, "int8": 0.1}

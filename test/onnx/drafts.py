@@ -32,6 +32,7 @@ class Draft:
     attributes: dict = field(default_factory=dict)
     opset: int = 21
     outputs: int = 1
+    steps: int = 0  # by which quantized results may differ
 
     @property
     def inputs(self):
@@ -45,7 +46,8 @@ class Draft:
         ]
         given = {name: x for name, x in self.attributes.items() if x is not None and x != []}
         outputs = [f"y{i}" for i in range(self.outputs)]
-        g.node(self.operator, *names, outputs=outputs, **given)
+        domain, _, operator = self.operator.rpartition(".")
+        g.node(operator, *names, outputs=outputs, domain=domain or None, **given)
         g.output(*outputs)
         return model(g, self.opset)
 

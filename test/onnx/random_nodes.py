@@ -2,10 +2,11 @@
 
 import recipes_images
 import recipes_products
+import recipes_quantized
 import recipes_tensors
 from drafts import RECIPES, Chance
 
-MODULES = (recipes_images, recipes_products, recipes_tensors)
+MODULES = (recipes_images, recipes_products, recipes_quantized, recipes_tensors)
 NAMES = sorted(RECIPES)
 
 

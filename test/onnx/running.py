@@ -46,7 +46,7 @@ def run(model, inputs, way):
         return [np.load(folder / f"out{i}.npy") for i in range(len(list(folder.glob("out*.npy"))))]
 
 
-def assert_agree(results, expected, rtol, atol):
+def assert_agree(results, expected, rtol, atol, steps=0):
     assert len(results) == len(expected)
     for got, want in zip(results, map(carried, expected), strict=True):
         assert (got.dtype, got.shape) == (want.dtype, want.shape), (
@@ -56,5 +56,7 @@ def assert_agree(results, expected, rtol, atol):
         )
         if want.dtype.kind == "f":
             np.testing.assert_allclose(got, want, rtol=rtol, atol=atol)
+        elif steps:
+            np.testing.assert_allclose(got.astype(int), want, rtol=0, atol=steps)
         else:
             np.testing.assert_array_equal(got, want)

@@ -33,10 +33,10 @@ def by_reference(draft):
     return ReferenceEvaluator(onnx.load_from_string(bytes(draft))).run(None, feeds(draft))
 
 
-def difference(results, expected):
+def difference(results, expected, steps=0):
     """None if they agree."""
     try:
-        assert_agree(results, expected, 1e-4, 2e-5)
+        assert_agree(results, expected, 1e-4, 2e-5, steps)
     except AssertionError as failure:
         return " ".join(str(failure).split())[:300] or "other outputs"
     return None
@@ -54,7 +54,7 @@ def verdict(draft, way):
         results = run(bytes(draft), draft.inputs, way)
     except (RefusedError, AssertionError) as failure:
         return "wrong", str(failure)
-    said = difference(results, expected)
+    said = difference(results, expected, draft.steps)
     if not said:
         return "right", ""
     try:
