@@ -3,6 +3,7 @@
 #include "api/entry_points.h"
 #include "api/pools.h"
 #include "emit/folder.h"
+#include "emit/package.h"
 #include "support/input.h"
 
 static const char *faster_target(const tosa2c_options *options, const Target *target)
@@ -50,11 +51,19 @@ static const tosa2c_code *public_code(Context *ctx, const CompiledModel *compile
     return COPY_ARRAY(ctx, tosa2c_code, &code, 1);
 }
 
+static CompiledModel compile_package(const tosa2c_model *model, const tosa2c_options *options,
+                                     const CodegenOptions *codegen)
+{
+    CompiledModel compiled = compile_model(linked_model(model, options), options, codegen, NULL);
+    if (option_value(options, "package"))
+        add_package(&compiled.code, option_value(options, "package"));
+    return compiled;
+}
+
 static const tosa2c_code *compile(const tosa2c_model *model, const tosa2c_options *options)
 {
     const CodegenOptions codegen = codegen_options(model, options, FOR_ANY_MACHINE);
-    const CompiledModel compiled =
-        compile_model(linked_model(model, options), options, &codegen, NULL);
+    const CompiledModel compiled = compile_package(model, options, &codegen);
     return public_code(model->context->ctx, &compiled, options, true);
 }
 
@@ -98,8 +107,7 @@ static const tosa2c_code *compile_files(tosa2c_context *context, size_t count,
     tosa2c_model *model = model_load_files(context, count, paths);
     const CodegenOptions codegen = codegen_options(model, options, FOR_ANY_MACHINE);
     model->collector = plans_once(&codegen) ? &collector : NULL;
-    const CompiledModel compiled =
-        compile_model(linked_model(model, options), options, &codegen, NULL);
+    const CompiledModel compiled = compile_package(model, options, &codegen);
     if (directory)
         write_generated_files(ctx, directory, compiled.code.prefix, compiled.code.files.count,
                               compiled.code.files.items);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "api/pools.h"
+#include "emit/package.h"
 #include "loops/port_quant.h"
 #include "passes/entry/ports.h"
 #include "passes/entry/shapes.h"
@@ -228,6 +229,8 @@ static const Option table[] = {
      OPTION_LIST, .check = check_stream},
     {{"slice", "WORK", "Add NAME_run_slice(), which returns after about this many instructions", CODE},
      OPTION_INT, .check = check_slice},
+    {{"package", "SYSTEM", "With 'compile': make the folder a library of cmake, arduino, zephyr or esp-idf", CODE},
+     OPTION_WORD, .choices = package_systems},
     {{"self-test", NULL, "Add NAME_self_test(), which checks each layer on the device", CODE}, .kind = OPTION_FLAG},
     {{"no-fusion", NULL, "Keep each op in loops of its own", CODE}, .kind = OPTION_FLAG},
     {{"no-packing", NULL, "Keep weights in the model's order", CODE}, .kind = OPTION_FLAG},

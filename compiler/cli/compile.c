@@ -35,7 +35,7 @@ static void print_sources(const tosa2c_code *code, const char *directory)
     /* Here a pattern would match app.c too. */
     for (size_t i = 0; i < code->file_count; i++) {
         const char *name = code->files[i]->name;
-        if (strcmp(name + strlen(name) - 2, ".c") == 0)
+        if (strcmp(name + strlen(name) - 2, ".c") == 0 && !strchr(name, '/'))
             printf(" %s", name);
     }
 }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "emit/c_text.h"
+#include "emit/package.h"
 #include "support/file.h"
 #include "support/input.h"
 #include "support/text.h"
@@ -21,6 +22,7 @@ static const struct {
     {1, "/\\* *, compiled by tosa2c *. Do not edit."},
     {1, "/\\* tosa2c runtime: *"},
     {1, "TOSA2CW"},
+    {1, "[#/]* " PACKAGE_MARK_START "*" PACKAGE_MARK_END},
     /* What --keep adds: the harness, and a model's header behind its hooks. */
     {1, "/\\* The program that `tosa2c run` builds around a model*"},
     {1, "/\\* Part of run.c when a model is measured*"},
@@ -79,11 +81,27 @@ static const char *before_last(Context *ctx, const char *text, const char *word)
     return intern_bytes(ctx, text, length);
 }
 
+/* The model whose package the file is part of, or NULL. */
+static const char *package_owner(Context *ctx, const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return NULL;
+    const char *line = line_of(ctx, read_file_head(ctx, path, HEAD_BYTES), 1);
+    const char *start = strstr(line, PACKAGE_MARK_START);
+    return start && has_mark(ctx, line)
+               ? before_last(ctx, start + strlen(PACKAGE_MARK_START), PACKAGE_MARK_END)
+               : NULL;
+}
+
 /* The model other than `prefix` that an earlier file belongs to, or NULL. kws_weights.c may hold
  * the weights of kws, or the code of a model that is itself called kws_weights. */
 static const char *other_owner(Context *ctx, const char *directory, const char *prefix,
                                const char *name)
 {
+    const char *packaged = package_owner(ctx, path_in(ctx, directory, name));
+    if (packaged)
+        return strcmp(packaged, prefix) != 0 ? packaged : NULL;
     const char *stem = intern_bytes(ctx, name, strcspn(name, "."));
     if (holds_model(ctx, directory, stem))
         return strcmp(stem, prefix) != 0 ? stem : NULL;
@@ -165,6 +183,31 @@ static void find_stale_kernels(Folder *folder)
     find_stale_sources(folder, "kernels");
 }
 
+/* An earlier package may list sources that are gone. Files of these names are often the user's. */
+static void find_stale_package(Folder *folder)
+{
+    Context *ctx = folder->ctx;
+    for (const char *const *name = package_files; *name; name++) {
+        const char *path = path_in(ctx, folder->directory, *name);
+        const char *owner = package_owner(ctx, path);
+        if (owner && strcmp(owner, folder->prefix) == 0 &&
+            !has_file(folder->count, folder->files, *name)) {
+            require_not_input(ctx, path);
+            VEC_PUSH(ctx, &folder->stale, path);
+        }
+    }
+}
+
+/* With the folders below `directory` that this empties. */
+static void remove_file(Context *ctx, const char *directory, const char *path)
+{
+    if (unlink(path) != 0 && errno != ENOENT)
+        diag_fatal(ctx, NO_LOC, "cannot remove '%s': %s", path, strerror(errno));
+    do
+        path = before_last(ctx, path, "/");
+    while (strlen(path) > strlen(directory) && rmdir(path) == 0);
+}
+
 void write_generated_files(Context *ctx, const char *directory, const char *prefix, int count,
                            const EmittedFile *files)
 {
@@ -173,10 +216,9 @@ void write_generated_files(Context *ctx, const char *directory, const char *pref
     Folder folder = {ctx, directory, prefix, count, .files = files};
     find_stale_sources(&folder, "weights");
     find_stale_kernels(&folder);
+    find_stale_package(&folder);
     output_files(ctx, directory, count, files);
     /* From the last, so that an interrupt leaves no gap in the numbers. */
-    for (; folder.stale.count; folder.stale.count--)
-        if (unlink(VEC_LAST(&folder.stale)) != 0 && errno != ENOENT)
-            diag_fatal(ctx, NO_LOC, "cannot remove '%s': %s", VEC_LAST(&folder.stale),
-                       strerror(errno));
+    while (folder.stale.count)
+        remove_file(ctx, directory, VEC_POP(&folder.stale));
 }

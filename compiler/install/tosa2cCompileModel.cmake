@@ -32,7 +32,7 @@ string(JSON count LENGTH "${summary}" files)
 math(EXPR last "${count} - 1")
 foreach(index RANGE ${last})
   string(JSON file GET "${summary}" files ${index})
-  if(file MATCHES "\\.c$")
+  if(file MATCHES "^[^/]*\\.c$")
     # The code comes first, and no two of its files can share a part. Those of weights can.
     if(file STREQUAL "${prefix}_weights.c")
       set(last_code_part ${part})

@@ -109,7 +109,8 @@ static bool have_same_bytes(const char *path, const char *other_path)
 }
 
 /* Returns where the new content waits, or NULL if the file needs no change. */
-static const char *stage(const TempDir *staging, const char *path, const OutputFile *file)
+static const char *stage(const TempDir *staging, const char *path, const OutputFile *file,
+                         int number)
 {
     struct stat status;
     const bool exists = stat(path, &status) == 0;
@@ -118,7 +119,7 @@ static const char *stage(const TempDir *staging, const char *path, const OutputF
     if (exists && !S_ISREG(status.st_mode))
         diag_fatal(staging->ctx, NO_LOC, "cannot write '%s': it is not a regular file", path);
     require_not_input(staging->ctx, path);
-    const char *staged = temp_path(staging, file->name);
+    const char *staged = temp_path(staging, format_string(staging->ctx, "%d", number));
     write_content(staging->ctx, staged, path, file);
     if (exists && have_same_bytes(path, staged))
         return NULL;
@@ -135,7 +136,7 @@ static void replace_files(Context *ctx, const char *directory, int count, const 
     temp_dir_push(ctx, &staging, directory);
     for (int i = 0; i < count; i++) {
         paths[i] = path_in(ctx, directory, files[i].name);
-        staged[i] = stage(&staging, paths[i], &files[i]);
+        staged[i] = stage(&staging, paths[i], &files[i], i);
         check_interrupt(ctx);
     }
     for (int i = 0; i < count; i++)
@@ -174,6 +175,14 @@ void output_files(Context *ctx, const char *directory, int count, const OutputFi
     Cleanup cleanup = {.run = remove_unused, .resource = &made};
     cleanup_push(ctx, &cleanup);
     make_directories(ctx, directory, &made);
+    for (int i = 0; i < count; i++) {
+        const char *name = files[i].name;
+        const char *slash = strrchr(name, '/');
+        if (slash)
+            make_directories(
+                ctx, path_in(ctx, directory, intern_bytes(ctx, name, (size_t)(slash - name))),
+                &made);
+    }
     replace_files(ctx, directory, count, files);
     made.count = 0;
     cleanup_pop(ctx);

@@ -5,7 +5,7 @@
 #include "support/stream.h"
 
 typedef struct {
-    const char *name; /* without a directory */
+    const char *name; /* within the directory; only output_files() takes one with a folder */
     const char *bytes;
     size_t length;
     /* If set, this makes the content from `source` as it is written, in the place of `bytes`. */

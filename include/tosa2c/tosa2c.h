@@ -229,7 +229,7 @@ typedef struct tosa2c_code {
     bool needs_libm;
     bool has_parallel_loops;
     size_t file_count;
-    const tosa2c_file *const *files; /* named without a directory; the runtime's are among them */
+    const tosa2c_file *const *files; /* named within one directory; the runtime's are among them */
     const char *cross_compiler;      /* the usual one; NULL if this machine's own serves */
     const char *faster_target;       /* on machines like this one, if none was chosen; or NULL */
     size_t entry_count;

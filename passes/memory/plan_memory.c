@@ -230,7 +230,7 @@ static void require_within_limits(const Liveness *live, const Op *func,
     if (bytes_past_max_ram(func, options))
         op_error(ctx, func, "does not fit --max-ram=%lld: the smallest plan found takes %lld bytes",
                  (long long)options->max_ram,
-                 (long long)(options->max_ram + bytes_past_max_ram(func, options)));
+                 (long long)options->max_ram + bytes_past_max_ram(func, options));
     else if (bytes_past_pools(func, options)) {
         const int last = options->pools.count - 1;
         op_error(ctx, func,
