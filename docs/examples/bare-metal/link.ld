@@ -1,7 +1,7 @@
-/* A small part of the memory of Arm's MPS2 AN386 board. */
+/* A small part of the memory of Arm's MPS2 AN386 board, unless --defsym asks for more. */
 MEMORY {
-    FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 256K
-    RAM (rw) : ORIGIN = 0x20000000, LENGTH = 32K
+    FLASH (rx) : ORIGIN = 0x00000000, LENGTH = DEFINED(flash_bytes) ? flash_bytes : 256K
+    RAM (rw) : ORIGIN = 0x20000000, LENGTH = DEFINED(ram_bytes) ? ram_bytes : 32K
 }
 ENTRY(reset)
 
