@@ -265,6 +265,123 @@ for length in (8, 6, 520):
     signal = pattern((1, length, 1), 8)
     case(f"dft {length}", "DFT", [signal], [], parts(np.fft.rfft(signal[..., 0])), onesided=1)
 
+spectrum = np.fft.rfft(sliding_window_view(reals(11), 6)[::2] * reals(6))
+case("stft", "STFT", [reals(1, 11, 1)], [np.int64(2), reals(6)], parts(spectrum)[None])
+half = parts(np.fft.rfft(ROW))[None].astype(np.float32)
+case("inverse dft", "DFT", [half], [], ROW[None, :, None], inverse=1, onesided=1)
+case("window", "HannWindow", [], [np.int64(5)], np.hanning(5), periodic=0)
+triangles = np.float32([[1, 1], [0, 0], [0, 0]])
+case("mel", "MelWeightMatrix", [], [*np.int64([2, 4, 8000]), *np.float32([0, 2000])], triangles)
+case("pack", "Pack", [np.arange(8, dtype="u1")], [], np.uint8([136, 198, 250]), bits=3, opset=29)
+case(
+    "unpack",
+    "Unpack",
+    [np.uint8([21])],
+    [np.int64(3)],
+    np.uint8([0, 1, 2]),
+    radix=3,
+    group_size=3,
+    opset=29,
+)
+
+gains = np.float32([2, 3])
+case(
+    "batch norm",
+    "BatchNormalization",
+    [IMAGE],
+    [gains] * 4,
+    (IMAGE - gains[:, None, None]) * np.sqrt(gains)[:, None, None] + gains[:, None, None],
+    epsilon=0.0,
+)
+normal = (IMAGE - IMAGE.mean()) / IMAGE.std()
+case(
+    "group norm",
+    "GroupNormalization",
+    [IMAGE],
+    [gains, 0 * gains],
+    normal * gains[:, None, None],
+    num_groups=1,
+    epsilon=0.0,
+)
+case("lrn", "LRN", [IMAGE], [], IMAGE / (1 + (IMAGE**2).sum(1) / 3), size=3, alpha=1.0, beta=1.0)
+case("unit length", "LpNormalization", [np.float32([[3, 4], [0, 0]])], [], [[0.6, 0.8], [0, 0]])
+case("log sum", "ReduceLogSumExp", [np.float32([[100, 100]])], [[1]], [100 + np.log(2)], keepdims=0)
+case("last of equals", "ArgMax", [np.int32([7, 1, 7])], [], np.int64([2]), select_last_index=1)
+case("products", "CumProd", [ROW], [np.int64(0)], ROW.cumprod(), opset=26)
+case("blocks", "DepthToSpace", [ROW.reshape(1, 4, 1, 1)], [], ROW.reshape(1, 1, 2, 2), blocksize=2)
+case("one hot", "OneHot", [np.int64([-1, 3])], [np.int64(3), gains], [[2, 2, 3], [2, 2, 2]])
+case("known choice", "Compress", [MATRIX], [np.array([False, True, True])], MATRIX[1:], axis=0)
+case("known places", "NonZero", [], [np.eye(2, 3, 1, dtype="f4")], np.int64([[0, 1], [1, 2]]))
+cache = [LINE.reshape(1, 4, 1), gains.reshape(1, 2, 1), np.int64([3])]
+case("cache", "TensorScatter", cache, [], [[[3], [1], [4], [2]]], mode="circular", opset=24)
+case(
+    "unpool",
+    "MaxUnpool",
+    [gains[None, None], np.int64([[[1, 2]]])],
+    [],
+    [[[0, 2, 3, 0]]],
+    kernel_shape=[2],
+    strides=[2],
+)
+
+ramp = np.arange(16, dtype=np.float32).reshape(1, 1, 4, 4)
+region = [ramp, np.float32([[1, 1, 3, 4]]), np.int64([0])]
+case("aligned region", "RoiAlign", region, [], [[[[9, 10]]]], output_width=2, sampling_ratio=1)
+case(
+    "pooled region",
+    "MaxRoiPool",
+    [ramp, np.float32([[0, 0, 1, 3, 2]])],
+    [],
+    [[[[9, 11]]]],
+    pooled_shape=[1, 2],
+)
+offsets = np.float32([[[0.5, 0, -3]] * 2]).reshape(1, 2, 3)
+case("deformed", "DeformConv", [LINE, gains[None, None], offsets], [], [[[8.5, 14, 0]]])
+case(
+    "affine grid",
+    "AffineGrid",
+    [np.float32([[[2, 0, 1], [0, 1, 0]]])],
+    [[1, 1, 1, 2]],
+    [[[[0, 0], [2, 0]]]],
+)
+
+turned = (k[..., :2] + 1j * k[..., 2:]) * np.exp(1j * reals(1, 3, 2))
+case(
+    "rotary",
+    "RotaryEmbedding",
+    [k],
+    [np.cos(reals(1, 3, 2)), np.sin(reals(1, 3, 2))],
+    np.concatenate([turned.real, turned.imag], -1),
+    opset=23,
+)
+heads = {"q_num_heads": 1, "kv_num_heads": 1, "update_rule": "linear", "opset": 27}
+case(
+    "linear attention",
+    "LinearAttention",
+    [k[0]] * 3,
+    [],
+    np.tril(k[0] @ k[0].swapaxes(1, 2)) @ k[0] / 2,
+    **heads,
+)
+case(
+    "causal conv",
+    "CausalConvWithState",
+    [LINE],
+    [gains[None, None]],
+    ([[[0, 3, 14, 35]]], [[[9]]]),
+    outputs=2,
+    opset=27,
+)
+experts, chosen = reals(2, 4, 5), np.int64([[1], [0], [1]])
+case(
+    "experts",
+    "GroupedMatMul",
+    [MATRIX, experts, chosen],
+    [],
+    np.einsum("mk,mskn->msn", MATRIX, experts[chosen]),
+    opset=29,
+)
+
 
 def check(cli, folder, name, way):
     data, inputs, expected = CASES[name]

@@ -4,6 +4,8 @@ import os
 import shutil
 import subprocess
 
+import numpy as np
+import onnx_writer
 import pytest
 
 PROJECT = """
@@ -217,6 +219,23 @@ def test_any_name_builds_once_and_follows_its_model(root, tosa2c, tmp_path, gene
         assert subprocess.run([tmp_path / "build/app"]).returncode == count * len(prefixes)
         again = call("cmake", "--build", "build", cwd=tmp_path)
         assert "Compiling" not in again and "Building" not in again
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_an_onnx_model_follows_its_external_data(root, tosa2c, tmp_path, generator):
+    project = NAMED_MODELS.format(tool=tosa2c, root=root, names="net")
+    (tmp_path / "CMakeLists.txt").write_text(project.replace("model.mlir", "model.onnx"))
+    main = "float x, y;\nint main(void) { return net_run(0, &x, &y) + (int)y; }"
+    (tmp_path / "main.c").write_text('#include "net.h"\n' + main)
+    g = onnx_writer.Graph()
+    addend = g.constant([0], np.float32, changes=onnx_writer.external("the weights.bin"))
+    g.output(g.node("Add", g.input("x", np.float32, [1]), addend))
+    (tmp_path / "model.onnx").write_bytes(onnx_writer.model(g))
+    for weight in (3, 5):
+        np.float32(weight).tofile(tmp_path / "the weights.bin")
+        call("cmake", "-G", generator, "-B", "build", cwd=tmp_path)
+        call("cmake", "--build", "build", cwd=tmp_path)
+        assert subprocess.run([tmp_path / "build/app"]).returncode == weight
 
 
 def test_split_weights_stay_split(root, tosa2c, tmp_path):
