@@ -78,6 +78,19 @@ static double fetch_cycles(const Costs *costs, double bytes, double working_set)
     return bytes / costs->memory_bytes_per_cycle;
 }
 
+double weight_cycles(const Setting *setting, double bytes)
+{
+    return fetch_cycles(setting->target->costs, bytes, bytes + (double)setting->model_weight_bytes);
+}
+
+/* With a whole line for each step, even a single chain of sums outruns any core's memory. */
+bool one_stream_is_fastest(const Setting *setting, int64_t step_bytes)
+{
+    const Target *target = setting->target;
+    return step_bytes >= CACHE_LINE_BYTES && !target_has(target, RUNS_IN_PARTS) &&
+           setting->model_weight_bytes > target->costs->caches[CACHE_LEVELS - 1].bytes;
+}
+
 static double arithmetic_cycles(const Target *target, const Product *p)
 {
     const Instruction *instruction = p->instruction;
@@ -111,7 +124,7 @@ double product_cycles(const Setting *setting, const Product *product)
         (double)round_up(product->run, product->instruction->k) / (double)product->run;
     const double bytes = product->weights * product->weight_bytes * padding;
     const double computing = arithmetic_cycles(setting->target, product);
-    const double fetching = fetch_cycles(costs, bytes, bytes + (double)setting->model_weight_bytes);
+    const double fetching = weight_cycles(setting, bytes);
     return fmax(computing, fetching) + fmin(computing, fetching) / (costs->overlaps ? 3 : 1) +
            price_of_bytes(setting, product);
 }

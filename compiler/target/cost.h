@@ -85,6 +85,12 @@ typedef struct {
 /* With the price of its bytes, so it may be infinite. */
 double product_cycles(const Setting *setting, const Product *product);
 
+/* Of bringing so many of the model's weights to the core. */
+double weight_cycles(const Setting *setting, double bytes);
+
+/* Whether a sum that takes so many bytes of weights in each step keeps up with them on its own. */
+bool one_stream_is_fastest(const Setting *setting, int64_t step_bytes);
+
 /* The largest tensor that a reader takes from the caches without waiting, at this pace. */
 int64_t bytes_that_keep_up(const Target *target, double cycles_per_byte);
 

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "ir/builtin.h"
 #include "loops/analysis/access.h"
 #include "loops/analysis/table.h"
 #include "support/integer.h"
@@ -175,20 +174,4 @@ double cheapest_product_cycles(const Setting *setting, Product product, Range a,
         least = fmin(least, product_cycles(setting, &product));
     }
     return least;
-}
-
-static void add_weight_bytes(Op *op, void *bytes)
-{
-    const Attr *constant = op->result_count == 1 ? value_static(op_result(op)) : NULL;
-    if (constant && !constant->is_splat)
-        *(int64_t *)bytes += type_bytes(constant->type);
-}
-
-Setting setting_of(Op *root, const CodegenOptions *options)
-{
-    Setting setting = {options->target,
-                       .keeps_weights_narrow =
-                           options->optimize == OPTIMIZE_SIZE || shares_weights(root)};
-    op_walk(root, add_weight_bytes, &setting.model_weight_bytes);
-    return setting;
 }

@@ -22,9 +22,6 @@ double method_cycles(const Operands *operands, const Method *method, const Setti
  * take factors of these ranges. */
 double cheapest_product_cycles(const Setting *setting, Product product, Range a, Range b);
 
-/* What method_cycles() and the like need to know of the model below `root`. */
-Setting setting_of(Op *root, const CodegenOptions *options);
-
 /* The reduction axis along which a dot of this depth takes its words. */
 int fullest_reduction_axis(const Generic *g, int depth);
 

@@ -9,6 +9,7 @@
 #include "loops/schedule.h"
 #include "passes/contraction/panels.h"
 #include "passes/registry.h"
+#include "passes/schedule/weight_traffic.h"
 #include "support/integer.h"
 
 /* The finish's tables of one word for each channel, such as bias, multiplier and shift. */
@@ -81,7 +82,7 @@ static const Expr *pack(Rewriter *rewriter, const Expr *load)
     if (load->kind != EXPR_LOAD || p->g.inputs.count == MAX_INPUTS ||
         !load_is_packed(&p->g, load, p->options))
         return NULL;
-    const bool is_shared = p->options->widest_lanes || shares_weights(p->b.block->parent);
+    const bool is_shared = reads_panels(p->b.block->parent, p->options);
     const Expr *from_panels =
         is_shared ? load_from_panels(&p->b, &p->g, load, panel_lanes(p->options)) : NULL;
     if (from_panels)

@@ -5,12 +5,6 @@
 #define TOSA2C_PASSES_CONTRACTION_PANELS_H
 
 #include "loops/generic.h"
-#include "loops/options.h"
-
-static inline int64_t panel_lanes(const CodegenOptions *options)
-{
-    return options->widest_lanes ? options->widest_lanes : options->target->lanes;
-}
 
 /* For a load of a constant in a scheduled generic: one of the same elements from panels. NULL if
  * those would be too large. */

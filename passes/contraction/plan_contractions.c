@@ -10,6 +10,7 @@
 #include "passes/contraction/methods.h"
 #include "passes/contraction/plan_text.h"
 #include "passes/registry.h"
+#include "passes/schedule/weight_traffic.h"
 
 typedef struct {
     const PassRun *run;

@@ -11,8 +11,8 @@
 #include "loops/analysis/table.h"
 #include "loops/group.h"
 #include "loops/schedule.h"
-#include "passes/contraction/panels.h"
 #include "passes/registry.h"
+#include "passes/schedule/weight_traffic.h"
 #include "support/integer.h"
 
 /* The weights of a product, as rows of one lane each. */

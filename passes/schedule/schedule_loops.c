@@ -2,6 +2,8 @@
  *
  *     axes oh, ow, oc | kh, kw, ic
  * ->  loops oh (band), ow by 6, oc by 16 | kh, k | ow unroll 6, oc unroll 2, oc lanes 8 */
+#include <math.h>
+
 #include "loops/analysis/collapse.h"
 #include "loops/group.h"
 #include "loops/schedule_file.h"
@@ -10,6 +12,7 @@
 #include "passes/schedule/loop_order.h"
 #include "passes/schedule/loop_text.h"
 #include "passes/schedule/version_1.h"
+#include "passes/schedule/weight_traffic.h"
 #include "passes/schedule/work.h"
 
 /* Computed stores may collide, and a status has no home that threads share. */
@@ -22,7 +25,7 @@ static bool may_run_in_parallel(const Generic *g)
 }
 
 /* Of the op and the members that follow it. */
-static bool wants_threads(const Op *op, const CodegenOptions *options)
+static bool wants_threads(const Op *op, const CodegenOptions *options, const Setting *setting)
 {
     double cycles = 0;
     if (options->threads == 1 || options->optimize == OPTIMIZE_MEMORY)
@@ -31,7 +34,7 @@ static bool wants_threads(const Op *op, const CodegenOptions *options)
         const Generic *g = generic_properties(op);
         if (!may_run_in_parallel(g))
             return false;
-        cycles += generic_cycles(g, options->target);
+        cycles += fmax(generic_cycles(g, options->target), weight_fetch_cycles(g, setting));
     }
     return is_worth_threads(options->target, cycles);
 }
@@ -39,6 +42,7 @@ static bool wants_threads(const Op *op, const CodegenOptions *options)
 typedef struct {
     const PassRun *run;
     int *nests_seen; /* of each layer that the file lists */
+    Setting setting;
 } Sweep;
 
 static const NestEntry *next_entry(const Sweep *sweep, const Generic *g)
@@ -52,7 +56,16 @@ static const NestEntry *next_entry(const Sweep *sweep, const Generic *g)
     return NULL;
 }
 
-static Schedule choose_loops(const Sweep *sweep, const Generic *g)
+static Schedule usual_loops(const Sweep *sweep, Op *op, const Generic *g,
+                            const CodegenOptions *options)
+{
+    Tile tile = choose_tile(g, options);
+    if (reads_panels(op, options))
+        tile = tile_for_panels(g, tile, &sweep->setting, panel_lanes(options));
+    return schedule_around(g, tile, options->target);
+}
+
+static Schedule choose_loops(const Sweep *sweep, Op *op, const Generic *g)
 {
     const CodegenOptions options = layer_options(sweep->run->codegen, g->layer);
     const NestEntry *entry = next_entry(sweep, g);
@@ -60,7 +73,7 @@ static Schedule choose_loops(const Sweep *sweep, const Generic *g)
     if (entry && !is_stored_nest(entry))
         loops = loops_from_text(g, entry->loops, entry->loc);
     else if (!entry || !migrate_nest(g, entry, &loops))
-        return schedule_around(g, choose_tile(g, &options), options.target);
+        return usual_loops(sweep, op, g, &options);
     const char *fault = schedule_fault(g, &loops, &options);
     if (!fault)
         return loops;
@@ -68,7 +81,7 @@ static Schedule choose_loops(const Sweep *sweep, const Generic *g)
         diag_fatal(g->ctx, entry->loc, "illegal schedule: %s", fault);
     diag_note(g->ctx, entry->loc,
               "these loops no longer suit the nest, so they are chosen anew: %s", fault);
-    return schedule_around(g, choose_tile(g, &options), options.target);
+    return usual_loops(sweep, op, g, &options);
 }
 
 static void record_loops(const CodegenOptions *options, const Op *op, const Generic *g,
@@ -98,13 +111,13 @@ static void schedule(Op *op, void *user)
         return;
     const Generic whole = generic_of(run->ctx, op);
     Generic g = generic_collapse(&whole, 0);
-    Schedule loops = choose_loops(sweep, &g);
+    Schedule loops = choose_loops(sweep, op, &g);
     record_loops(options, op, &g, &loops);
     if (group_of(op) && op->previous)
         g.is_threaded = generic_properties(op->previous)->is_threaded;
     else
-        g.is_threaded =
-            wants_threads(op, options) && (group_of(op) || schedule_mark_band(&g, &loops));
+        g.is_threaded = wants_threads(op, options, &sweep->setting) &&
+                        (group_of(op) || schedule_mark_band(&g, &loops));
     const Generic tiled = schedule_apply(&g, &loops);
     generic_replace(op, &tiled);
 }
@@ -112,7 +125,8 @@ static void schedule(Op *op, void *user)
 static void run(const PassRun *run)
 {
     const ScheduleFile *file = run->codegen->schedule;
-    Sweep sweep = {run, NEW_ARRAY(run->ctx, int, file ? file->layers.count : 0)};
+    Sweep sweep = {run, NEW_ARRAY(run->ctx, int, file ? file->layers.count : 0),
+                   setting_of(run->root, run->codegen)};
     op_walk(run->root, schedule, &sweep);
     for (int i = 0; file && i < file->layers.count; i++) {
         const LayerEntry *layer = &file->layers.items[i];

@@ -7,6 +7,7 @@
 #include "passes/contraction/methods.h"
 #include "passes/registry.h"
 #include "passes/schedule/version_1.h"
+#include "passes/schedule/weight_traffic.h"
 #include "passes/strategies/strategy.h"
 
 typedef struct {

@@ -1,0 +1,42 @@
+"""Products of few rows, in a model whose weights fit no cache."""
+
+import numpy as np
+import pytest
+from onnx_writer import Graph, model, run
+
+DEPTH = 512
+SHAPES = "--shape=rows=1,48"
+RANDOM = np.random.default_rng(0)
+SMALL = RANDOM.integers(-8, 8, (DEPTH, 128)).astype(np.float32)
+LARGE = np.tile(RANDOM.integers(-8, 8, (DEPTH, 131)).astype(np.float32), 64)
+
+
+def products(*matrices):
+    g = Graph()
+    x = g.input("x", np.float32, ["rows", DEPTH])
+    g.output(*(g.node("MatMul", x, matrix) for matrix in matrices))
+    return model(g)
+
+
+@pytest.mark.parametrize(("matrices", "streams"), [([SMALL], False), ([SMALL, LARGE], True)])
+def test_one_row_reads_one_panel_at_a_time_on_each_thread(cli, tmp_path, matrices, streams):
+    (tmp_path / "net.onnx").write_bytes(products(*matrices))
+    cli(
+        "compile",
+        "net.onnx",
+        SHAPES,
+        "--target=x86-64-avx512-vnni",
+        "--threads=2",
+        "--weights=file",
+    )
+    code = (tmp_path / "net.c").read_text()
+    assert ("1x128xf32; loops w by 16, c, w lanes 16" in code) == streams
+    assert ("net_1_matmul_1_part(" in code) == streams
+
+
+def test_their_sums_are_right(cli, tmp_path):
+    x = RANDOM.integers(-8, 8, (1, DEPTH)).astype(np.float32)
+    flags = [SHAPES, "--target=native", "--threads=2", "--weights=file"]
+    small, large = run(cli, tmp_path, products(SMALL, LARGE), [x], *flags)
+    assert np.array_equal(small, x @ SMALL)
+    assert np.array_equal(large, x @ LARGE)
