@@ -156,6 +156,28 @@ TOSA_INLINE tosa_vi32 tosa_vlookup_word(const void *table, tosa_vi32 words)
                            _mm256_slli_epi16(index, 1)));
 }
 
+#define tosa_vif_negative_f32 tosa_vif_negative_f32
+TOSA_INLINE tosa_vf32 tosa_vif_negative_f32(tosa_vi32 sign, tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_x86_vf32(_mm256_blendv_ps(TOSA_F(b), TOSA_F(a), TOSA_F(sign)));
+}
+
+/* Every processor with AVX2 has F16C, though the C compiler's flags may not say so. */
+TOSA_INLINE tosa_vf32 tosa_avx2_widen_f16(__m128i halves)
+{
+    __m256 floats;
+    __asm__("vcvtph2ps {%1, %0|%0, %1}" : "=x"(floats) : "xm"(halves));
+    return tosa_x86_vf32(floats);
+}
+
+#define tosa_vload_f16(from) tosa_avx2_widen_f16(tosa_avx2_load(from, 16))
+#define tosa_vdecode_f16(bits) tosa_avx2_widen_f16(tosa_avx2_low_halves(bits))
+TOSA_INLINE __m128i tosa_avx2_low_halves(tosa_vi32 a)
+{
+    return _mm_packus_epi32(_mm256_castsi256_si128(TOSA_I(a)),
+                            _mm256_extracti128_si256(TOSA_I(a), 1));
+}
+
 /* A word of ones is a NaN. */
 #define tosa_vmax_f32 tosa_vmax_f32
 TOSA_INLINE tosa_vf32 tosa_vmax_f32(tosa_vf32 a, tosa_vf32 b)

@@ -235,6 +235,31 @@ TOSA_INLINE tosa_vi32 tosa_vlookup_word(const void *table, tosa_vi32 words)
 #endif
 }
 
+#define tosa_vpermute_i32 tosa_vpermute_i32
+TOSA_INLINE tosa_vi32 tosa_vpermute_i32(tosa_vi32 a, tosa_vi32 lanes)
+{
+    return tosa_x86_vi32(_mm512_permutexvar_epi32(TOSA_I(lanes), TOSA_I(a)));
+}
+
+#define tosa_vif_negative_f32 tosa_vif_negative_f32
+TOSA_INLINE tosa_vf32 tosa_vif_negative_f32(tosa_vi32 sign, tosa_vf32 a, tosa_vf32 b)
+{
+    return tosa_x86_vf32(
+        _mm512_mask_blend_ps(_mm512_movepi32_mask(TOSA_I(sign)), TOSA_F(b), TOSA_F(a)));
+}
+
+/* In halves: Zen 4 converts those faster than it does a whole. */
+#define tosa_vload_f16 tosa_vload_f16
+TOSA_INLINE tosa_vf32 tosa_vload_f16(const uint16_t *from)
+{
+    const __m512 low = _mm512_castps256_ps512(
+        _mm256_maskz_cvtph_ps(0xFF, _mm_loadu_si128((const __m128i *)(const void *)from)));
+    return tosa_x86_vf32(_mm512_insertf32x8(
+        low,
+        _mm256_maskz_cvtph_ps(0xFF, _mm_loadu_si128((const __m128i *)(const void *)(from + 8))),
+        1));
+}
+
 #define tosa_vdecode_f16 tosa_vdecode_f16
 TOSA_INLINE tosa_vf32 tosa_vdecode_f16(tosa_vi32 bits)
 {

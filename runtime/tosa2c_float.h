@@ -145,6 +145,11 @@ TOSA_INLINE float tosa_wrap_angle_f32(float angle)
     return (float)(int32_t)(turn_q32 * pi_q29 >> 31) * (angle < 0 ? -0x1p-29F : 0x1p-29F);
 }
 
+TOSA_INLINE float tosa_if_negative_f32(int32_t sign, float a, float b)
+{
+    return sign < 0 ? a : b;
+}
+
 TOSA_INLINE float tosa_fraction_f32(float value)
 {
     return fabsf(value) >= 0x1p23F ? 0 : value - floorf(value);

@@ -272,6 +272,10 @@ TOSA_INLINE void tosa_vstoren_u16(uint16_t *to, tosa_vi32 a, int n)
 #define tosa_vload_u16(from) tosa_vloadn_u16(from, TOSA_LANES)
 #define tosa_vstore_u16(to, a) tosa_vstoren_u16(to, a, TOSA_LANES)
 
+#ifndef tosa_vload_f16
+#define tosa_vload_f16(from) tosa_vdecode_f16(tosa_vload_u16(from))
+#endif
+
 #ifndef tosa_vgather_i32
 TOSA_INLINE tosa_vi32 tosa_vgather_i32(const int32_t *from, tosa_vi32 offsets, int n)
 {
@@ -343,8 +347,6 @@ TOSA_INLINE void tosa_vstoren_word(void *to, tosa_vi32 words, int n)
 #define tosa_vloadn_i32 tosa_vloadn_word
 #define tosa_vstoren_i32 tosa_vstoren_word
 #endif
-#define tosa_vload_i32(from) tosa_vloadn_i32(from, TOSA_LANES)
-#define tosa_vstore_i32(to, a) tosa_vstoren_i32(to, a, TOSA_LANES)
 
 #ifndef tosa_vgather_f32
 TOSA_INLINE tosa_vf32 tosa_vgather_f32(const float *from, tosa_vi32 offsets, int n)
@@ -370,7 +372,14 @@ TOSA_INLINE void tosa_vscatter_f32(float *to, int32_t step, tosa_vf32 a, int n)
 #define tosa_vloadn_f32(from, n) tosa_vfrom_bits_i32(tosa_vloadn_word(from, n))
 #define tosa_vstoren_f32(to, a, n) tosa_vstoren_word(to, tosa_vto_bits_f32(a), n)
 #endif
+
+#ifndef tosa_vload_word
+#define tosa_vload_word(from) tosa_vloadn_word(from, TOSA_LANES)
+#define tosa_vstore_word(to, words) tosa_vstoren_word(to, words, TOSA_LANES)
+#define tosa_vload_i32(from) tosa_vloadn_i32(from, TOSA_LANES)
+#define tosa_vstore_i32(to, a) tosa_vstoren_i32(to, a, TOSA_LANES)
 #define tosa_vload_f32(from) tosa_vloadn_f32(from, TOSA_LANES)
 #define tosa_vstore_f32(to, a) tosa_vstoren_f32(to, a, TOSA_LANES)
+#endif
 
 #endif

@@ -140,6 +140,15 @@ TOSA_INLINE tosa_vf32 tosa_vselect_f32(tosa_vi32 truth, tosa_vf32 a, tosa_vf32 b
     return tosa_vfrom_bits_i32(tosa_vselect_i32(truth, tosa_vto_bits_f32(a), tosa_vto_bits_f32(b)));
 }
 
+#ifndef tosa_vif_negative_f32
+TOSA_INLINE tosa_vf32 tosa_vif_negative_f32(tosa_vi32 sign, tosa_vf32 a, tosa_vf32 b)
+{
+    const tosa_vi32 flips = tosa_vxor_i32(tosa_vto_bits_f32(a), tosa_vto_bits_f32(b));
+    return tosa_vfrom_bits_i32(tosa_vxor_i32(
+        tosa_vto_bits_f32(b), tosa_vand_i32(tosa_vshr_i32(sign, tosa_vsplat_i32(31)), flips)));
+}
+#endif
+
 #ifndef tosa_vat_least_f32
 TOSA_INLINE tosa_vf32 tosa_vat_least_f32(tosa_vf32 a, tosa_vf32 bound)
 {

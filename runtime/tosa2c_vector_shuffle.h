@@ -55,6 +55,47 @@ TOSA_INLINE tosa_vi32 tosa_vthirds_i32(tosa_vi32 a, tosa_vi32 b, tosa_vi32 c)
     return tosa_vpick(a, b, c, 0, 3);
 }
 
+/* The n-th vector of the lanes of `count` vectors in turn. */
+TOSA_INLINE tosa_vi32 tosa_vinterleave(tosa_vi32 a, tosa_vi32 b, tosa_vi32 c, int count, int n)
+{
+#if TOSA_GNU_VECTORS && TOSA_PARTS == 1 && !defined(__clang__)
+    const tosa_part_i32 lanes = tosa_vramp(0, 1).part[0];
+    const tosa_part_i32 places = (lanes + n * TOSA_LANES) / count;
+    const tosa_part_i32 sources = lanes + n * TOSA_LANES - places * count;
+    a.part[0] = TOSA_SHUFFLE(a.part[0], b.part[0], places + ((sources == 1) & TOSA_LANES));
+    if (count == 3)
+        a.part[0] = TOSA_SHUFFLE(a.part[0], c.part[0],
+                                 lanes + ((sources == 2) & (places + TOSA_LANES - lanes)));
+    return a;
+#else
+    tosa_vi32 sources[3];
+    sources[0] = a;
+    sources[1] = b;
+    sources[2] = c;
+    TOSA_EACH_LANE (i)
+        TOSA_LANE(a, i) =
+            TOSA_LANE(sources[(n * TOSA_LANES + i) % count], (n * TOSA_LANES + i) / count);
+    return a;
+#endif
+}
+
+TOSA_INLINE tosa_vi32 tosa_vweave_i32(tosa_vi32 a, tosa_vi32 b, int n)
+{
+    return tosa_vinterleave(a, b, b, 2, n);
+}
+
+#define tosa_vbraid0_i32(a, b, c) tosa_vinterleave(a, b, c, 3, 0)
+#define tosa_vbraid1_i32(a, b, c) tosa_vinterleave(a, b, c, 3, 1)
+#define tosa_vbraid2_i32(a, b, c) tosa_vinterleave(a, b, c, 3, 2)
+
+#ifndef tosa_vpermute_i32
+TOSA_INLINE tosa_vi32 tosa_vpermute_i32(tosa_vi32 a, tosa_vi32 places)
+{
+    TOSA_SET_LANES(a, int32_t, TOSA_LANE(a, TOSA_LANE(places, i) & (TOSA_LANES - 1)));
+    return a;
+}
+#endif
+
 #ifndef tosa_vappend_i32
 TOSA_INLINE tosa_vi32 tosa_vappend_i32(tosa_vi32 a, tosa_vi32 b, int n)
 {

@@ -29,8 +29,6 @@ TOSA_INLINE tosa_vi32 tosa_vloadn_i8x2(const int8_t *from, int n)
 }
 #endif
 
-#define tosa_vload_word(from) tosa_vloadn_word(from, TOSA_LANES)
-#define tosa_vstore_word(to, words) tosa_vstoren_word(to, words, TOSA_LANES)
 #define tosa_vsplat_word(from) tosa_vsplat_i32(tosa_load_word(from))
 #define tosa_vload_i8x2(from) tosa_vloadn_i8x2(from, TOSA_LANES)
 #define tosa_vsplat_i8x2(from) tosa_vsplat_i32(tosa_load_i8x2(from))

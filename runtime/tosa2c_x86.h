@@ -31,6 +31,33 @@ TOSA_INLINE tosa_vf32 tosa_x86_vf32(tosa_x86_float value)
     return vector;
 }
 
+/* Kernels inline thousands of these, so they do without the branches for partial vectors. */
+typedef tosa_part_i32 tosa_x86_unaligned TOSA_UNALIGNED;
+
+#define tosa_vload_word tosa_vload_word
+TOSA_INLINE tosa_vi32 tosa_vload_word(const void *from)
+{
+    return tosa_x86_pinned((tosa_x86_int) * (const tosa_x86_unaligned *)from);
+}
+
+TOSA_INLINE void tosa_vstore_word(void *to, tosa_vi32 words)
+{
+    *(tosa_x86_unaligned *)to = words.part[0];
+}
+
+TOSA_INLINE tosa_vf32 tosa_vload_f32(const float *from)
+{
+    return tosa_x86_vf32(TOSA_F(tosa_vload_word(from)));
+}
+
+TOSA_INLINE void tosa_vstore_f32(float *to, tosa_vf32 a)
+{
+    *(tosa_x86_unaligned *)to = (tosa_part_i32)a.part[0];
+}
+
+#define tosa_vload_i32 tosa_vload_word
+#define tosa_vstore_i32 tosa_vstore_word
+
 #define tosa_vmin_i32 tosa_vmin_i32
 TOSA_INLINE tosa_vi32 tosa_vmin_i32(tosa_vi32 a, tosa_vi32 b)
 {

@@ -190,6 +190,13 @@ static void print_raw_load(CScope *scope, const Expr *load)
 static void print_load(CScope *scope, const Expr *load)
 {
     const char *small_float = c_small_float(load->storage);
+    if (load->storage == ELEM_F16 && load->lanes == scope->target->lanes && load->lanes > 1 &&
+        load->stride == 1 && !(load->arg_count && load->args[0]->lanes)) {
+        text_puts(scope->out, "tosa_vload_f16(");
+        c_vector_address(scope, load);
+        text_putc(scope->out, ')');
+        return;
+    }
     if (small_float)
         text_printf(scope->out, "tosa_%sdecode_%s(", load->lanes ? "v" : "", small_float);
     print_raw_load(scope, load);

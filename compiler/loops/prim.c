@@ -44,6 +44,7 @@ const PrimInfo prims[PRIM_COUNT] = {
     [PRIM_MIN_I8X4] = {"min_i8x4", 2, I32, .flags = PRIM_UNTYPED},
     [PRIM_MAX_I8X4] = {"max_i8x4", 2, I32, .flags = PRIM_UNTYPED},
     [PRIM_NEG] = {"neg", 1, .types = FLOATS},
+    [PRIM_IF_NEGATIVE] = {"if_negative", 3, .types = F32},
     [PRIM_MINNUM] = {"minnum", 2, .types = FLOATS},
     [PRIM_MAXNUM] = {"maxnum", 2, .types = FLOATS},
     [PRIM_AT_LEAST] = {"at_least", 2, .types = F32},
@@ -86,6 +87,11 @@ const PrimInfo prims[PRIM_COUNT] = {
     [PRIM_APPEND] = {"append", 3, .types = I32},
     [PRIM_ZIP_LOW] = {"zip_low", 2, .types = I32},
     [PRIM_ZIP_HIGH] = {"zip_high", 2, .types = I32},
+    [PRIM_WEAVE] = {"weave", 3, .types = I32},
+    [PRIM_BRAID_0] = {"braid0", 3, .types = I32},
+    [PRIM_BRAID_1] = {"braid1", 3, .types = I32},
+    [PRIM_BRAID_2] = {"braid2", 3, .types = I32},
+    [PRIM_PERMUTE] = {"permute", 2, .types = I32},
     [PRIM_JOIN] = {"join", 1, .types = I32},
 };
 
@@ -199,6 +205,8 @@ Scalar prim_evaluate(Prim prim, Elem type, const Scalar *args)
     Scalar result;
     if (prim == PRIM_SELECT)
         return args[0].i ? args[1] : args[2];
+    if (prim == PRIM_IF_NEGATIVE)
+        return args[0].i < 0 ? args[1] : args[2];
     if (elem_is_float(type) && elem_is_float(result_type))
         result.f = evaluate_float(prim, args[0].f, args[1].f, args[2].f);
     else if (elem_is_float(type))

@@ -44,6 +44,7 @@ typedef enum {
 
     /* On floats. */
     PRIM_NEG,
+    PRIM_IF_NEGATIVE, /* (i32, a, b): of two f32, the first where the integer is negative */
     PRIM_MINNUM,
     PRIM_MAXNUM,
     PRIM_AT_LEAST, /* max and min of an f32 and a bound that is no NaN */
@@ -93,6 +94,11 @@ typedef enum {
     PRIM_APPEND,  /* (a, b, n): the first n lanes of two vectors, side by side */
     PRIM_ZIP_LOW, /* in each four lanes, the first or the last two of two vectors, in turn */
     PRIM_ZIP_HIGH,
+    PRIM_WEAVE,   /* (a, b, n): the n-th vector of two vectors' lanes in turn */
+    PRIM_BRAID_0, /* the same of three vectors */
+    PRIM_BRAID_1,
+    PRIM_BRAID_2,
+    PRIM_PERMUTE, /* (a, lanes): for each lane, that of `a` which its low bits name */
     PRIM_COUNT
 } Prim;
 
@@ -120,7 +126,7 @@ extern const PrimInfo prims[PRIM_COUNT];
 /* The argument whose type selects the primitive's form. */
 static inline int prim_subject(Prim prim)
 {
-    return prim == PRIM_SELECT;
+    return prim == PRIM_SELECT || prim == PRIM_IF_NEGATIVE;
 }
 
 /* The type in which values of a tensor's element type are computed. */

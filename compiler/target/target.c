@@ -61,8 +61,10 @@ static const Instruction two_vwmacc = {
 /* People build `generic` for small parts too, so it gives up speed for small weights. */
 static const Costs generic_costs = {OUT_OF_ORDER,  MEMORY(512 * KIB, 8), .mac_latency = 5,
                                     .load = 0.125, .f16_decode = 8,      .weight_byte = 0.75};
-static const Costs avx2_costs = {OUT_OF_ORDER, MEMORY(512 * KIB, 4), .mac_latency = 5,
+static const Costs sse2_costs = {OUT_OF_ORDER, MEMORY(512 * KIB, 4), .mac_latency = 5,
                                  .load = 0.125, .f16_decode = 8};
+static const Costs avx2_costs = {OUT_OF_ORDER, MEMORY(512 * KIB, 4), .mac_latency = 5,
+                                 .load = 0.125, .f16_decode = 2};
 static const Costs avx512_costs = {OUT_OF_ORDER, MEMORY(MIB, 8), .mac_latency = 4, .load = 0.125,
                                    .f16_decode = 2};
 static const Costs neon_costs = {OUT_OF_ORDER, MEMORY(256 * KIB, 2), .mac_latency = 4, .load = 0.25,
@@ -122,7 +124,7 @@ static const Target sse2 = {
     .registers = 12, /* an instruction overwrites an operand, so the rest hold copies */
     .store_width = 4,
     .instructions = INSTRUCTIONS(&pmaddwd, &pmaddwd_of_bytes),
-    .costs = &avx2_costs,
+    .costs = &sse2_costs,
 };
 
 static const Target avx2 = {
@@ -151,7 +153,7 @@ static const Target avx512 = {
     .name = "x86-64-avx512-vnni",
     .header = "tosa2c_avx512.h",
     .cflags = "-mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma",
-    WITH_INTRINSICS(SHUFFLES_QUADS | SCALES_FLOATS),
+    WITH_INTRINSICS(SHUFFLES_QUADS | SCALES_FLOATS | PERMUTES_LANES),
     .lanes = 16,
     .registers = 32,
     .instructions = INSTRUCTIONS(&vpdpbusd, &vpdpwssd),
@@ -162,7 +164,7 @@ static const Target x86_64 = {
     .name = "x86-64",
     .header = "tosa2c_x86_tiers.h",
     .cflags = "",
-    WITH_INTRINSICS(SHUFFLES_QUADS | SCALES_FLOATS),
+    WITH_INTRINSICS(SHUFFLES_QUADS | SCALES_FLOATS | PERMUTES_LANES),
     .lanes = 16,
     .registers = 32,
     .instructions = INSTRUCTIONS(&vpdpbusd, &vpdpwssd),

@@ -19,6 +19,7 @@ typedef enum {
     HAS_BYTE_LANES = 1 << 9,   /* a vector compares its single bytes, and looks them up */
     RUNS_IN_PARTS =
         1 << 10, /* a build's vectors may be shorter, so each tile loops over its lanes */
+    PERMUTES_LANES = 1 << 11, /* so a vector can be a table, which one instruction reads */
 } Capability;
 
 enum { MAX_TIERS = 3 };

@@ -92,6 +92,24 @@ static void build_segment(Nest *nest, Path path, int a, Range range, bool is_alo
         out->count--;
 }
 
+/* The longest segment, which is as a rule the one without a border, and all that lies on each side;
+ * or one for all. */
+static Segments fewer_segments(Context *ctx, const Segments *segments, int most)
+{
+    const Range whole = {segments->items[0].low, VEC_LAST(segments).high};
+    Range longest = segments->items[0];
+    for (int i = 1; i < segments->count; i++)
+        if (segments->items[i].high - segments->items[i].low > longest.high - longest.low)
+            longest = segments->items[i];
+    longest = most < 3 ? whole : longest;
+    const Range parts[] = {{whole.low, longest.low - 1}, longest, {longest.high + 1, whole.high}};
+    Segments fewer = {0};
+    for (int i = 0; i < COUNT_OF(parts); i++)
+        if (parts[i].low <= parts[i].high)
+            VEC_PUSH(ctx, &fewer, parts[i]);
+    return fewer;
+}
+
 static void build_loop(Nest *nest, Path path, int a, StmtList *out)
 {
     const Axis *axis = &nest->g->axes.items[a];
@@ -108,10 +126,8 @@ static void build_loop(Nest *nest, Path path, int a, StmtList *out)
     if (full_tiles) {
         path.site.axes[a] = (Range){0, full_tiles - 1};
         segments = site_segments(&path.site, &path.body, a);
-        if (segments.count > path.copies_left) {
-            segments.items[0] = path.site.axes[a];
-            segments.count = 1;
-        }
+        if (segments.count > path.copies_left)
+            segments = fewer_segments(nest->ctx, &segments, path.copies_left);
         path.copies_left /= segments.count;
     }
     if (has_remainder)

@@ -1,5 +1,8 @@
 #include "passes/codegen/stores.h"
 
+#include "passes/codegen/strided.h"
+#include "support/integer.h"
+
 /* As where a border is filled around what a producer has stored. */
 static bool is_in_place(const Expr *address, const Expr *value)
 {
@@ -63,8 +66,66 @@ static bool continues(const Stmt *store, const Expr *address, int lanes)
            affine_equal(address->affine, &expected);
 }
 
+/* The store from `start` on whose lanes lie `distance` after those of `first`; or NULL. */
+static Stmt *neighbour_of(const StmtList *list, int start, const Expr *first, int distance)
+{
+    const Affine expected = affine_plus(*first->affine, distance);
+    for (int i = start; i < list->count; i++) {
+        const Expr *address = list->items[i]->address;
+        if (address && address->slot == first->slot && address->args[0] == first->args[0] &&
+            address->lanes == first->lanes && address->stride == first->stride &&
+            affine_equal(address->affine, &expected))
+            return list->items[i];
+    }
+    return NULL;
+}
+
+/* Turns the stores that fill each other's gaps into stores of whole vectors, in `whole`. */
+static bool interleave_from(Context *ctx, const Target *target, const StmtList *list, int start,
+                            StmtList *whole)
+{
+    const Expr *first = list->items[start]->address;
+    Stmt *stores[MAX_SHORT_STRIDE];
+    const Expr *values[MAX_SHORT_STRIDE];
+    const int count = (int)first->stride;
+    if (first->lanes < 2 || first->depth || first->stride < 2 || first->stride > MAX_SHORT_STRIDE ||
+        elem_bits(first->type) != 32)
+        return false;
+    for (int i = 0; i < count; i++) {
+        stores[i] = neighbour_of(list, start, first, i);
+        if (!stores[i])
+            return false;
+        values[i] = stores[i]->values.items[0];
+    }
+    for (int n = 0; n * target->lanes < count * first->lanes; n++) {
+        Expr address = *first;
+        const Affine offset = affine_plus(*first->affine, (int64_t)n * target->lanes);
+        address.affine = affine_intern(ctx, &offset);
+        address.stride = 1;
+        address.lanes = (int)min64(count * first->lanes - n * target->lanes, target->lanes);
+        stmt_add(ctx, whole, (Stmt){STMT_STORE, .address = expr_node(ctx, address)},
+                 interleaved(ctx, values, count, n), NULL);
+    }
+    for (int i = 0; i < count; i++)
+        stores[i]->address = NULL;
+    return true;
+}
+
+static void interleave_stores(Context *ctx, const Target *target, StmtList *out, int start)
+{
+    StmtList stores = {0};
+    for (int i = start; i < out->count; i++)
+        if (out->items[i]->address && !interleave_from(ctx, target, out, i, &stores))
+            VEC_PUSH(ctx, &stores, out->items[i]);
+    out->count = start;
+    for (int i = 0; i < stores.count; i++)
+        VEC_PUSH(ctx, out, stores.items[i]);
+}
+
 void merge_stores(Context *ctx, const Target *target, StmtList *out, int start)
 {
+    if (target_has(target, SHUFFLES_LANES))
+        interleave_stores(ctx, target, out, start);
     for (int width = 1; width < target->store_width; width *= 2) {
         int kept = start;
         for (int i = start; i < out->count; i++) {

@@ -25,6 +25,8 @@ static const Expr *shuffle(Context *ctx, Prim prim, const Expr *const *vectors)
     Expr node = prim_node(prim, vectors);
     node.flags = 0;
     node.range = vectors[0]->range;
+    for (int i = 1; i < node.arg_count && vectors[i]->lanes; i++)
+        node.range = range_union(node.range, vectors[i]->range);
     return expr_node(ctx, node);
 }
 
@@ -125,4 +127,48 @@ const Expr *combine_rows(Context *ctx, const Target *target, Prim prim, const Ex
         }
     }
     return rows[0];
+}
+
+static const Expr *woven(Context *ctx, const Expr *a, const Expr *b, int64_t n)
+{
+    return shuffle(ctx, PRIM_WEAVE, (const Expr *[]){a, b, expr_int(ctx, ELEM_I32, n)});
+}
+
+const Expr *interleaved(Context *ctx, const Expr *const *vectors, int count, int n)
+{
+    const bool is_float = vectors[0]->type == ELEM_F32;
+    const Expr *v[MAX_SHORT_STRIDE] = {0};
+    for (int i = 0; i < count; i++)
+        v[i] = is_float ? expr_unary(ctx, PRIM_TO_BITS, vectors[i]) : vectors[i];
+    const Expr *bits = count == 2   ? woven(ctx, v[0], v[1], n)
+                       : count == 3 ? shuffle(ctx, (Prim)(PRIM_BRAID_0 + n), v)
+                                    : woven(ctx, woven(ctx, v[0], v[2], n / 2),
+                                            woven(ctx, v[1], v[3], n / 2), n % 2);
+    return is_float ? expr_unary(ctx, PRIM_FROM_BITS, bits) : bits;
+}
+
+bool may_permute_load(const Target *target, const Value *table, const Expr *load)
+{
+    return target_has(target, PERMUTES_LANES) && load->arg_count && !load->depth &&
+           !affine_axes(load->affine) && elem_bits(load->storage) == 32 &&
+           elem_bits(load->type) == 32 &&
+           range_contains((Range){0, target->lanes - 1}, load->args[0]->range) &&
+           load->affine->constant >= 0 &&
+           load->affine->constant + load->args[0]->range.high < type_count(table->type);
+}
+
+const Expr *load_by_permuting(Context *ctx, const Target *target, const Expr *load)
+{
+    const Expr *index = load->args[0];
+    Expr table = *load;
+    table.arg_count = 0;
+    const Expr *entries = contiguous(ctx, &table, 0, index->range.high + 1);
+    if (expr_is_prim(index, PRIM_AND) && index->args[1]->kind == EXPR_SPLAT &&
+        expr_is_int(index->args[1]->args[0], target->lanes - 1))
+        index = index->args[0];
+    const bool is_float = load->type == ELEM_F32;
+    const Expr *bits = shuffle(
+        ctx, PRIM_PERMUTE,
+        (const Expr *[]){is_float ? expr_unary(ctx, PRIM_TO_BITS, entries) : entries, index});
+    return is_float ? expr_unary(ctx, PRIM_FROM_BITS, bits) : bits;
 }

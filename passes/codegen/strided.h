@@ -5,6 +5,7 @@
 #ifndef TOSA2C_PASSES_CODEGEN_STRIDED_H
 #define TOSA2C_PASSES_CODEGEN_STRIDED_H
 
+#include "ir/op.h"
 #include "loops/expr.h"
 #include "target/target.h"
 
@@ -22,5 +23,13 @@ int columns_per_square(const Target *target, const Expr *load);
 /* For each lane, `prim` over a whole vector of neighbours from its element on. Combining as it
  * shuffles takes half the shuffles of a transposition. */
 const Expr *combine_rows(Context *ctx, const Target *target, Prim prim, const Expr *load);
+
+/* The reverse of picking: the n-th vector of the lanes of two to four vectors in turn. */
+const Expr *interleaved(Context *ctx, const Expr *const *vectors, int count, int n);
+
+/* Whether the entries that a load's computed offset can reach fit one vector; and such a load,
+ * widened. */
+bool may_permute_load(const Target *target, const Value *table, const Expr *load);
+const Expr *load_by_permuting(Context *ctx, const Target *target, const Expr *load);
 
 #endif

@@ -138,6 +138,9 @@ static const Expr *widen_load(Rewriter *rewriter, const Scope *scope, const Expr
     if (node.lanes && may_fill_vector(w, &node))
         node.lanes = w->target->lanes;
     const Expr *load = expr_node(ctx, node);
+    if (!scope->guard && !load->stride && load->arg_count && load->args[0]->lanes &&
+        may_permute_load(w->target, w->g->inputs.items[load->slot], load))
+        return load_by_permuting(ctx, w->target, load);
     if (!scope->guard)
         return without_gather(w, load, expr->affine);
     const int64_t harmless = min64(max64(load->range.low, 0), load->range.high);

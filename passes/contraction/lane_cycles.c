@@ -76,9 +76,11 @@ double planned_lane_cycles(const Operands *o, const ContractionPlan *plan, int a
         if (!words)
             return INFINITY;
         *step = expr_ternary(sketch.ctx, PRIM_MAC, (*step)->args[0], words, (*step)->args[2]);
-        /* The scheduler will see it merged with its neighbours. */
+        /* The scheduler will see it merged with its neighbours, but not with those that tell
+         * constants apart. */
+        const AxisSet apart = o->c.b_is_static && !varies_along(o->b, axis) ? o->b->axes : 0;
         const Generic marked = generic_with_mark(&sketch, axis, MARK_LANE);
-        sketch = generic_collapse(&marked, generic_reduction_axes(&marked));
+        sketch = generic_collapse(&marked, generic_reduction_axes(&marked) | apart);
         axis = generic_marked_axis(&sketch, MARK_LANE);
     }
     TileBody body = body_of(&sketch, options);

@@ -149,17 +149,52 @@ static const Expr *neutral(const Reduction *r)
     return r->g.accumulators.items[0].init;
 }
 
-/* The row's last vector, less the lanes that the steps take too. */
-static const Expr *leftovers(const Reduction *r, Substitution s, Affine lane)
+/* The term of one vector of the row, from this element on. */
+static const Expr *term_at(const Reduction *r, Substitution s, Affine first)
+{
+    s.axes[r->axis] = first;
+    s.rewriter.stamp = 0;
+    return substitute(&s, r->term);
+}
+
+/* Of `count` vectors, pair by pair, so that only the last waits for the running result. */
+static const Expr *combined_terms(const Reduction *r, const Substitution *s, Affine first,
+                                  int64_t count)
+{
+    if (count == 1)
+        return term_at(r, *s, first);
+    const Expr *front = combined_terms(r, s, first, count / 2);
+    return expr_binary(
+        r->g.ctx, r->combine, front,
+        combined_terms(r, s, affine_plus(first, count / 2 * r->lanes), count - count / 2));
+}
+
+/* What the steps leave: whole vectors, and the row's last one less the lanes that those take too.
+ */
+static const Expr *leftovers(const Reduction *r, const Substitution *s, Affine lane, int64_t span)
 {
     Context *ctx = r->g.ctx;
     const int64_t extent = r->g.axes.items[r->axis].extent;
+    const int64_t vectors = extent % span / r->lanes;
+    const Expr *whole =
+        vectors ? combined_terms(r, s, affine_plus(lane, extent - extent % span), vectors) : NULL;
     if (extent % r->lanes == 0)
-        return neutral(r);
-    s.axes[r->axis] = affine_plus(lane, extent - r->lanes);
+        return whole ? whole : neutral(r);
     const Expr *is_taken =
-        expr_with_int(ctx, PRIM_LT, expr_index(s.to, lane), r->lanes - extent % r->lanes);
-    return expr_ternary(ctx, PRIM_SELECT, is_taken, neutral(r), substitute(&s, r->term));
+        expr_with_int(ctx, PRIM_LT, expr_index(s->to, lane), r->lanes - extent % r->lanes);
+    const Expr *last = expr_ternary(ctx, PRIM_SELECT, is_taken, neutral(r),
+                                    term_at(r, *s, affine_plus(lane, extent - r->lanes)));
+    return whole ? expr_binary(ctx, r->combine, whole, last) : last;
+}
+
+/* A step of floats takes longer than loading its term, if that is all there is to it. */
+static int64_t terms_per_step(const Reduction *r)
+{
+    const bool waits = !is_contraction(&r->g) && elem_is_float(r->term->type) &&
+                       r->term->height <= 1 && generic_reduction_axes(&r->g) == AXIS_BIT(r->axis);
+    return waits && r->g.axes.items[r->axis].extent >= 2 * INDEPENDENT_VECTORS * r->lanes
+               ? INDEPENDENT_VECTORS
+               : 1;
 }
 
 static Generic partial_sums(const Reduction *r)
@@ -169,15 +204,19 @@ static Generic partial_sums(const Reduction *r)
     const Affine output = keep_parallel_axes(&s);
     const Affine lane = parallel_axis(&parts, "lane", r->lanes);
     const int64_t count = generic_points(&parts, generic_all_axes(&parts));
+    const int64_t terms = terms_per_step(r);
     for (int a = 0; a < r->g.axes.count; a++) {
         Axis axis = r->g.axes.items[a];
-        axis.extent /= a == r->axis ? r->lanes : 1;
+        axis.extent /= a == r->axis ? terms * r->lanes : 1;
         if (axis.is_reduction)
             s.axes[a] = generic_add_axis(&parts, axis);
     }
-    s.axes[r->axis] = affine_add_scaled(lane, s.axes[r->axis], r->lanes);
-    const Expr *part = generic_accumulator(&parts, leftovers(r, s, lane));
-    generic_step(&parts, part, substitute(&s, r->g.accumulators.items[0].step));
+    s.axes[r->axis] = affine_add_scaled(lane, s.axes[r->axis], terms * r->lanes);
+    const Expr *part = generic_accumulator(&parts, leftovers(r, &s, lane, terms * r->lanes));
+    generic_step(&parts, part,
+                 terms == 1 ? substitute(&s, r->g.accumulators.items[0].step)
+                            : expr_binary(parts.ctx, r->combine, part,
+                                          combined_terms(r, &s, s.axes[r->axis], terms)));
     generic_store(&parts, generic_result(&parts, type_tensor_1d(parts.ctx, part->type, count)),
                   affine_add_scaled(lane, output, r->lanes), part);
     parts.plan.partial_sums = 0;

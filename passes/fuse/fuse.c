@@ -32,17 +32,24 @@ typedef struct {
     SplitHint hint;
 } Fusion;
 
+/* To widen an element again, and to take off its zero point, costs less than to load the wider one.
+ */
+static bool only_widens(const Generic *producer)
+{
+    const Expr *value = producer->stores.items[0].value;
+    if (expr_is_prim(value, PRIM_TO_F64))
+        return value->args[0]->type == ELEM_F32 && !(value->args[0]->flags & EXPR_HAS_ARITHMETIC);
+    return expr_is_prim(value, PRIM_ADD) && producer->results.items[0].type->elem == ELEM_I32 &&
+           value->args[1]->kind == EXPR_CONSTANT && value->args[0]->kind == EXPR_LOAD &&
+           !value->args[0]->arg_count && elem_bytes(value->args[0]->storage) == 1;
+}
+
 static ProducerKind kind_of(const Op *op)
 {
     const Generic *producer = generic_properties(op);
     if (producer->accumulators.count)
         return REDUCES;
-    if (is_decoding(op))
-        return MOVES;
-    /* Widening a float again costs less than loading twice the bytes. */
-    const Expr *value = producer->stores.items[0].value;
-    if (expr_is_prim(value, PRIM_TO_F64) && value->args[0]->type == ELEM_F32 &&
-        !(value->args[0]->flags & EXPR_HAS_ARITHMETIC))
+    if (is_decoding(op) || only_widens(producer))
         return MOVES;
     return generic_flags(producer) & EXPR_HAS_ARITHMETIC ? COMPUTES : MOVES;
 }

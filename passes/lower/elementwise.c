@@ -139,7 +139,7 @@ const Expr *lower_rsqrt(Lowering *l, const Expr *const *x)
 
 const Expr *lower_function(Lowering *l, const Expr *const *x)
 {
-    return expand_function(l->ctx, l->options->target, rule_prim(l), x[0]);
+    return expand_function(&l->b, &l->g, l->options->target, rule_prim(l), x[0]);
 }
 
 const Expr *lower_sigmoid(Lowering *l, const Expr *const *x)

@@ -5,6 +5,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "loops/analysis/table.h"
 #include "passes/lower/real_math.h"
 #include "runtime/tosa2c_float.h"
 
@@ -126,19 +127,66 @@ static const Expr *expand_tanh(Context *ctx, const Expr *x)
                    1);
 }
 
+/* Of a = |x|: a polynomial around the nearest of 16 points, the last of which gives 1. */
+static const Expr *erf_in_pieces(const Builder *b, Generic *g, const Expr *a)
+{
+    enum { PIECES = 16, TERMS = 6 };
+    static const float series[TERMS][PIECES] = {
+        {0, 0.309183717F, 0.57367444F, 0.767225683F, 0.888388216F, 0.953269839F, 0.982989728F,
+         0.994634569F, 0.998537302F, 0.999656022F, 0.999930322F, 0.999987841F, 0.999998212F,
+         0.999999762F, 1, 1},
+        {1.12837911F, 1.04256165F, 0.822321355F, 0.553700268F, 0.318273962F, 0.156178325F,
+         0.0654234812F, 0.0233959034F, 0.00714231934F, 0.00186136656F, 0.00041411203F,
+         7.86496894e-05F, 1.27517415e-05F, 1.76496121e-06F, 2.08542289e-07F, 0},
+        {4.22250594e-07F, -0.293211073F, -0.462542772F, -0.467190087F, -0.358055472F, -0.219626084F,
+         -0.110408925F, -0.0460677966F, -0.0160771292F, -0.00470041297F, -0.00115352299F,
+         -0.000231744038F, -5.39308894e-05F, -4.34472213e-06F, -1.11621202e-05F, 0},
+        {-0.376147926F, -0.292570472F, -0.100637048F, 0.0782138631F, 0.16245234F, 0.153841317F,
+         0.102395192F, 0.0526565798F, 0.0217246376F, 0.00733024953F, 0.00204564654F,
+         0.000475579145F, 9.25625791e-05F, 1.51358981e-05F, 2.0848579e-06F, 0},
+        {0.00037163563F, 0.13759914F, 0.180941418F, 0.122717425F, 0.0281416923F, -0.034514524F,
+         -0.0490205511F, -0.0360957906F, -0.0187920667F, -0.0083232373F, -0.00307930587F,
+         -0.00124879216F, 0.000404579594F, -0.000132524292F, 0.000517558539F, 0},
+        {0.110609427F, 0.0730632842F, -0.0114123346F, -0.0639731362F, -0.0611341521F,
+         -0.0266135894F, 0.00260247127F, 0.0128277065F, 0.0106400298F, 0.0056206421F,
+         0.00220325543F, 0.000676158757F, 0.000166835307F, 3.35969198e-05F, 5.57817839e-06F, 0}};
+    const double spacing = 9.0 / 32;
+    const float anchor = 0x1.8p23F;
+    Context *ctx = g->ctx;
+    Value *table = table_constant(b, "erf", ELEM_F32, (int64_t)TERMS * PIECES, series);
+    a = with_real(ctx, PRIM_AT_MOST, a, (PIECES - 1) * spacing);
+    const Expr *rounded = mac(ctx, real(ctx, anchor), a, real(ctx, 1 / spacing));
+    const Expr *piece = expr_with_int(ctx, PRIM_AND, to_bits(ctx, rounded), PIECES - 1);
+    const Expr *r = mac(ctx, a, with_real(ctx, PRIM_SUB, rounded, anchor), real(ctx, -spacing));
+    const Expr *sum = NULL;
+    for (int64_t term = TERMS - 1; term >= 0; term--) {
+        const Expr *coefficient = expr_gather(g, table, affine_constant(term * PIECES), piece);
+        sum = sum ? mac(ctx, coefficient, sum, r) : coefficient;
+    }
+    return sum;
+}
+
 /* a P(a^2) below a = |x| = 1, and 1 - Q(a - 1)^4 from there on. */
-static const Expr *expand_erf(Context *ctx, const Expr *x)
+static const Expr *erf_near_or_far(Context *ctx, const Expr *a)
 {
     static const double p[] = {1.128379121,  -0.376123279, 0.11280182,
                                -0.026711354, 0.0049175946, -0.000563157781};
     static const double q[] = {0.629769564,    -0.415487975,  0.00436128071, 0.0506081283,
                                -0.00320773991, -0.0061931191, 0.00182923884, -0.000157278831};
-    const Expr *a = with_real(ctx, PRIM_AT_MOST, expr_unary(ctx, PRIM_ABS, x), 4.125);
+    a = with_real(ctx, PRIM_AT_MOST, a, 4.125);
     const Expr *near =
         expr_binary(ctx, PRIM_MUL, a, polynomial(ctx, square(ctx, a), p, COUNT_OF(p)));
     const Expr *root = polynomial(ctx, with_real(ctx, PRIM_SUB, a, 1), q, COUNT_OF(q));
     const Expr *far = expr_binary(ctx, PRIM_SUB, real(ctx, 1), square(ctx, square(ctx, root)));
-    const Expr *magnitude = choose(ctx, with_real(ctx, PRIM_LT, a, 1), near, far);
+    return choose(ctx, with_real(ctx, PRIM_LT, a, 1), near, far);
+}
+
+static const Expr *expand_erf(const Builder *b, Generic *g, const Target *target, const Expr *x)
+{
+    Context *ctx = g->ctx;
+    const Expr *a = expr_unary(ctx, PRIM_ABS, x);
+    const Expr *magnitude =
+        target_has(target, PERMUTES_LANES) ? erf_in_pieces(b, g, a) : erf_near_or_far(ctx, a);
     const Expr *sign = expr_with_int(ctx, PRIM_AND, to_bits(ctx, x), INT32_MIN);
     return from_bits(ctx, expr_binary(ctx, PRIM_OR, to_bits(ctx, magnitude), sign));
 }
@@ -208,8 +256,10 @@ const Expr *expand_power_of_magnitude(Context *ctx, const Expr *x, const Expr *y
                               expr_binary(ctx, PRIM_SUB, n, half));
 }
 
-const Expr *expand_function(Context *ctx, const Target *target, Prim function, const Expr *x)
+const Expr *expand_function(const Builder *b, Generic *g, const Target *target, Prim function,
+                            const Expr *x)
 {
+    Context *ctx = g->ctx;
     if (x->type != ELEM_F32)
         return expr_unary(ctx, function, x);
     switch (function) {
@@ -218,7 +268,7 @@ const Expr *expand_function(Context *ctx, const Target *target, Prim function, c
     case PRIM_TANH: return expand_tanh(ctx, x);
     case PRIM_SIN: return expand_sine(ctx, x, 0);
     case PRIM_COS: return expand_sine(ctx, x, 1);
-    default: return expand_erf(ctx, x);
+    default: return expand_erf(b, g, target, x);
     }
 }
 

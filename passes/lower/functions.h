@@ -2,11 +2,13 @@
 #ifndef TOSA2C_PASSES_LOWER_FUNCTIONS_H
 #define TOSA2C_PASSES_LOWER_FUNCTIONS_H
 
-#include "loops/expr.h"
+#include "loops/generic.h"
 #include "target/target.h"
 
-/* One of PRIM_EXP to PRIM_COS, of `x`. For an f64 it stays the call of libm. */
-const Expr *expand_function(Context *ctx, const Target *target, Prim function, const Expr *x);
+/* One of PRIM_EXP to PRIM_COS, of `x`. For an f64 it stays the call of libm. A table becomes an
+ * input of `g`. */
+const Expr *expand_function(const Builder *b, Generic *g, const Target *target, Prim function,
+                            const Expr *x);
 const Expr *expand_sigmoid(Context *ctx, const Target *target, const Expr *x);
 
 /* x to the power y, for f32. The sign of x must be clear. It is NaN where 0 or infinity meets a y

@@ -1,14 +1,13 @@
 /* Resize. Rows and columns find their samples apart, so the channels stay contiguous.
  *
- * A bilinear one that adds many rows first stretches those that it has. The others then lie between
- * two whole rows, which fill vectors whatever the channels are. */
+ * A bilinear one may take two passes. That between rows fills vectors whatever the channels are,
+ * and that along them comes first if it then has fewer rows to do. */
 #include "passes/lower/sampling.h"
 #include "support/integer.h"
 
 typedef struct {
     Lowering *l;
     Value *input;
-    Affine batch, channel;
     Sampling samplings[2];
 } Resize;
 
@@ -58,74 +57,78 @@ static const Expr *load_from(const Resize *r, Pixel pixel, int d)
     return load_with_index(r, pixel, d, sampling->index[side]);
 }
 
-static const Expr *load_pixel(const Resize *r, int y, int x)
-{
-    const Pixel pixel = {.index = {[0] = r->batch, [3] = r->channel},
-                         .place = expr_int(r->l->ctx, ELEM_I32, 0),
-                         .sides = {y, x}};
-    return load_from(r, pixel, 0);
-}
-
 static const Expr *blend(Context *ctx, const Expr *const *values, const Expr *const *weights)
 {
     return expr_ternary(ctx, PRIM_MAC, expr_binary(ctx, PRIM_MUL, values[0], weights[0]), values[1],
                         weights[1]);
 }
 
-static const Expr *blend_columns(const Resize *r, int y)
+/* Along the dimensions from `d` on, but for those without weights. */
+static const Expr *interpolate(const Resize *r, Pixel pixel, int d)
 {
     Context *ctx = r->l->ctx;
-    const Expr *pixels[2];
-    for (int x = 0; x < 2; x++)
-        pixels[x] = expr_convert(ctx, load_pixel(r, y, x), compute_type(r->l->type->elem));
-    return blend(ctx, pixels, r->samplings[1].weights);
+    if (d == 2)
+        return expr_convert(ctx, load_from(r, pixel, 0), compute_type(r->l->type->elem));
+    if (!r->samplings[d].weights[0])
+        return interpolate(r, pixel, d + 1);
+    const Expr *sides[2];
+    for (pixel.sides[d] = 0; pixel.sides[d] < 2; pixel.sides[d]++)
+        sides[pixel.sides[d]] = interpolate(r, pixel, d + 1);
+    return blend(ctx, sides, r->samplings[d].weights);
 }
 
-static Sampling unchanged(Lowering *l, const char *name, int64_t extent)
+enum { HEIGHT = 1 << 0, WIDTH = 1 << 1 };
+
+/* Resizes the dimensions in `resized`, and gives each element and its index. */
+static const Expr *resize(Lowering *l, Value *input, unsigned resized, Affine *index)
 {
-    const Affine index = parallel_axis(&l->g, name, extent);
-    return (Sampling){.output = index, .index = {index, index}};
+    Resize r = {l, .input = input};
+    index[0] = parallel_axis(&l->g, "n", l->type->dims[0]);
+    for (int d = 0; d < 2; d++) {
+        if (resized >> d & 1) {
+            r.samplings[d] =
+                sampling_axes(l, input->type, d, op_string_is(l->op, "mode", "BILINEAR"));
+        } else {
+            const Affine same = parallel_axis(&l->g, d ? "w" : "h", input->type->dims[d + 1]);
+            r.samplings[d] = (Sampling){.output = same, .index = {same}};
+        }
+        index[d + 1] = r.samplings[d].output;
+    }
+    index[3] = parallel_axis(&l->g, "c", l->type->dims[3]);
+    const Pixel pixel = {.index = {[0] = index[0], [3] = index[3]},
+                         .place = expr_int(l->ctx, ELEM_I32, 0)};
+    return interpolate(&r, pixel, 0);
 }
 
-/* Gives the input's rows at the result's width. */
-static Value *stretch_rows(Lowering *l)
-{
-    const int64_t *out = l->type->dims;
-    Resize r = {l, op_operand(l->op, 0), .batch = parallel_axis(&l->g, "n", out[0])};
-    const int64_t dims[] = {out[0], r.input->type->dims[1], out[2], out[3]};
-    r.samplings[0] = unchanged(l, "ih", dims[1]);
-    r.samplings[1] = sampling_axes(l, r.input->type, 1, true);
-    r.channel = parallel_axis(&l->g, "c", out[3]);
-    const Expr *value = blend_columns(&r, 0);
-    const Type *type = type_tensor(l->ctx, value->type, 4, dims);
-    const Affine index[] = {r.batch, r.samplings[0].output, r.samplings[1].output, r.channel};
-    generic_store(&l->g, generic_result(&l->g, type), affine_offset(type, index), value);
-    return op_result(emit_generic(l));
-}
-
-static bool pays_to_stretch_first(const Lowering *l)
+/* The dimension that is worth a pass of its own; or 0. */
+static unsigned first_pass(const Lowering *l)
 {
     const Target *target = l->options->target;
-    const int64_t channels = l->type->dims[3];
-    const bool fills_vectors = 4 * channels >= 3 * round_up(channels, target->lanes);
-    const int64_t rows = op_operand_type(l->op, 0)->dims[1];
-    return target_has(target, HAS_AMPLE_MEMORY) && l->options->optimize == OPTIMIZE_SPEED &&
-           2 * l->type->dims[1] >= (fills_vectors ? 6 : 3) * rows && l->type->dims[2] > 1;
+    const int64_t *in = op_operand_type(l->op, 0)->dims;
+    const int64_t *out = l->type->dims;
+    const double filled = (double)out[3] / (double)round_up(out[3], target->lanes);
+    if (!op_string_is(l->op, "mode", "BILINEAR") || !target_has(target, HAS_AMPLE_MEMORY) ||
+        l->options->optimize != OPTIMIZE_SPEED || out[1] == 1 || out[2] == 1)
+        return 0;
+    if (2 * out[1] >= (filled >= 0.75 ? 6 : 3) * in[1])
+        return WIDTH;
+    const bool fits = saturating_mul(type_count(l->type) / out[2], in[2]) <= INT32_MAX;
+    return filled <= 0.5 && in[2] <= 3 * out[2] && fits ? HEIGHT : 0;
 }
 
 void lower_resize(Lowering *l)
 {
-    const bool is_bilinear = op_string_is(l->op, "mode", "BILINEAR");
-    const bool is_stretched = is_bilinear && pays_to_stretch_first(l);
-    Resize r = {l, .input = is_stretched ? stretch_rows(l) : op_operand(l->op, 0)};
-    r.batch = parallel_axis(&l->g, "n", l->type->dims[0]);
-    r.samplings[0] = sampling_axes(l, r.input->type, 0, is_bilinear);
-    r.samplings[1] = is_stretched ? unchanged(l, "ow", l->type->dims[2])
-                                  : sampling_axes(l, r.input->type, 1, is_bilinear);
-    r.channel = parallel_axis(&l->g, "c", l->type->dims[3]);
-    const Affine out[] = {r.batch, r.samplings[0].output, r.samplings[1].output, r.channel};
-    const Expr *rows[2];
-    for (int y = 0; y <= is_bilinear; y++)
-        rows[y] = is_bilinear && !is_stretched ? blend_columns(&r, y) : load_pixel(&r, y, 0);
-    finish_op(l, out, is_bilinear ? blend(l->ctx, rows, r.samplings[0].weights) : rows[0]);
+    const unsigned first = first_pass(l);
+    Value *input = op_operand(l->op, 0);
+    Affine index[4];
+    if (first) {
+        const Expr *value = resize(l, input, first, index);
+        int64_t dims[4];
+        for (int d = 0; d < 4; d++)
+            dims[d] = d == (first == HEIGHT ? 1 : 2) ? l->type->dims[d] : input->type->dims[d];
+        const Type *type = type_tensor(l->ctx, value->type, 4, dims);
+        generic_store(&l->g, generic_result(&l->g, type), affine_offset(type, index), value);
+        input = op_result(emit_generic(l));
+    }
+    finish_op(l, index, resize(l, input, (HEIGHT | WIDTH) & ~first, index));
 }

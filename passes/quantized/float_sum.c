@@ -39,7 +39,7 @@ static bool has_constant_args(const Expr *expr)
     return true;
 }
 
-static bool add_scaled(Linear *linear, const Expr *expr, double scale)
+static bool add_scaled(Linear *linear, const Expr *expr, double scale, bool is_rescaled)
 {
     if (expr->kind == EXPR_CONSTANT) {
         linear->offset += scale * (double)expr->value.i;
@@ -47,7 +47,7 @@ static bool add_scaled(Linear *linear, const Expr *expr, double scale)
     }
     /* Above the last rescale, the sum itself may have few values. */
     if (linear->has_given_terms ? expr == linear->terms[0] || expr == linear->terms[1]
-                                : has_few_values(expr) && fabs(scale) != 1) {
+                                : has_few_values(expr) && is_rescaled) {
         const int term = linear->terms[0] && linear->terms[0] != expr;
         if (linear->terms[term] && linear->terms[term] != expr)
             return false;
@@ -58,15 +58,18 @@ static bool add_scaled(Linear *linear, const Expr *expr, double scale)
     if (expr->kind != EXPR_PRIM || ++linear->node_count > MOST_NODES)
         return false;
     if (expr->prim == PRIM_ADD || expr->prim == PRIM_SUB)
-        return add_scaled(linear, expr->args[0], scale) &&
-               add_scaled(linear, expr->args[1], expr->prim == PRIM_ADD ? scale : -scale);
+        return add_scaled(linear, expr->args[0], scale, is_rescaled) &&
+               add_scaled(linear, expr->args[1], expr->prim == PRIM_ADD ? scale : -scale,
+                          is_rescaled);
     if (expr->prim == PRIM_SHL && has_constant_args(expr))
-        return add_scaled(linear, expr->args[0], ldexp(scale, (int)expr->args[1]->value.i & 31));
+        return add_scaled(linear, expr->args[0], ldexp(scale, (int)expr->args[1]->value.i & 31),
+                          is_rescaled);
     return (expr->prim == PRIM_SCALE || expr->prim == PRIM_SCALE_DOUBLE) &&
            has_constant_args(expr) &&
            add_scaled(
                linear, expr->args[0],
-               ldexp(scale * (double)expr->args[1]->value.i, -((int)expr->args[2]->value.i & 63)));
+               ldexp(scale * (double)expr->args[1]->value.i, -((int)expr->args[2]->value.i & 63)),
+               true);
 }
 
 typedef struct {
@@ -169,7 +172,7 @@ static bool find_for(Context *ctx, const Expr *sum, Linear linear, Range results
     while ((expr_is_prim(unclamped, PRIM_MIN) || expr_is_prim(unclamped, PRIM_MAX)) &&
            has_constant_args(unclamped))
         unclamped = unclamped->args[0];
-    if (!has_few_values(sum) || !add_scaled(&linear, unclamped, 1) || !linear.terms[1] ||
+    if (!has_few_values(sum) || !add_scaled(&linear, unclamped, 1, false) || !linear.terms[1] ||
         (fabs(linear.scales[0]) + fabs(linear.scales[1])) * INT16_MAX + fabs(linear.offset) >
             0x1p30)
         return false;

@@ -29,11 +29,10 @@ static inline bool sign_matters(const Rescale *rescale)
 /* Without the clamp; NULL unless the ranges prove one. */
 const Expr *integer_form(Specializer *s, const Rescale *rescale);
 
-/* A table for each field of FloatScale. `flips` turns one offset's bits into the other's. */
+/* A table for each field of FloatScale. */
 typedef struct {
     AxisSet axes;
-    float *scales, *offsets, *trims;
-    int32_t *flips;
+    float *scales, *offsets, *negative_offsets, *trims;
 } Channels;
 
 bool suits_float_form(const Specializer *s, const Rescale *rescale);
@@ -43,9 +42,10 @@ FloatScaleForm trimmed_form_for(const Target *target);
 bool prove_channels(const Generic *g, const Rescale *rescale, FloatScaleForm form,
                     Channels *channels);
 
-/* Those tables' entries, as the finish loads them. `flip` is NULL unless the sign matters. */
+/* Those tables' entries, as the finish loads them. `negative_offset` is NULL unless the sign
+ * matters. */
 typedef struct {
-    const Expr *scale, *offset, *flip, *trim;
+    const Expr *scale, *offset, *negative_offset, *trim;
 } ChannelLoads;
 
 const Expr *trimmed_form(const Specializer *s, const Rescale *rescale, ChannelLoads loads);

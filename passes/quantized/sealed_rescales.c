@@ -139,7 +139,7 @@ typedef struct {
     int64_t count; /* of channels */
 } Proof;
 
-enum { SCALES, OFFSETS, TRIMS, FLIPS, FIELDS };
+enum { SCALES, OFFSETS, TRIMS, NEGATIVE_OFFSETS, FIELDS };
 
 static const Expr *number_in_the_open(const Generic *g, const Expr *fixed)
 {
@@ -157,7 +157,7 @@ static const void *make_channels(const Generic *g, const void *user)
     if (!prove_channels(g, &open, proof->form, &channels))
         return words;
     const void *const fields[FIELDS] = {channels.scales, channels.offsets, channels.trims,
-                                        channels.flips};
+                                        channels.negative_offsets};
     for (int64_t f = 0; f < FIELDS; f++)
         memcpy(words + f * proof->count, fields[f], (size_t)proof->count * sizeof *words);
     words[FIELDS * proof->count] = 1;
@@ -174,13 +174,13 @@ static const Expr *guessed_float_form(Guess *guess, const Rescale *rescale, cons
     const Expr *fields[FIELDS];
     for (int64_t f = 0; f < FIELDS; f++) {
         fields[f] = expr_load(g, table, affine_plus(table_offset(g, axes), f * proof.count));
-        fields[f] = f == FLIPS ? fields[f] : expr_unary(g->ctx, PRIM_FROM_BITS, fields[f]);
+        fields[f] = expr_unary(g->ctx, PRIM_FROM_BITS, fields[f]);
     }
     Rescale cheap = *rescale;
     cheap.value = value;
     return trimmed_form(guess->s, &cheap,
                         (ChannelLoads){fields[SCALES], fields[OFFSETS],
-                                       sign_matters(rescale) ? fields[FLIPS] : NULL,
+                                       sign_matters(rescale) ? fields[NEGATIVE_OFFSETS] : NULL,
                                        fields[TRIMS]});
 }
 

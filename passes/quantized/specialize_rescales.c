@@ -52,7 +52,7 @@ bool prove_channels(const Generic *g, const Rescale *rescale, FloatScaleForm for
     const int32_t *multipliers = table_evaluate(g, rescale->multiplier, axes, ELEM_I32);
     const int32_t *shifts = table_evaluate(g, rescale->shift, axes, ELEM_I32);
     *channels = (Channels){axes, NEW_ARRAY(ctx, float, count), NEW_ARRAY(ctx, float, count),
-                           NEW_ARRAY(ctx, float, count), NEW_ARRAY(ctx, int32_t, count)};
+                           NEW_ARRAY(ctx, float, count), NEW_ARRAY(ctx, float, count)};
     for (int64_t c = 0; c < count; c++) {
         const IntegerScale exact = {multipliers[c],
                                     shifts[c],
@@ -66,8 +66,7 @@ bool prove_channels(const Generic *g, const Rescale *rescale, FloatScaleForm for
         channels->scales[c] = found.scale;
         channels->offsets[c] = found.offsets[0];
         channels->trims[c] = found.trim;
-        channels->flips[c] =
-            tosa_to_bits_f32(found.offsets[0]) ^ tosa_to_bits_f32(found.offsets[1]);
+        channels->negative_offsets[c] = found.offsets[1];
     }
     return true;
 }
@@ -84,7 +83,8 @@ static ChannelLoads channel_loads(Specializer *s, const Rescale *rescale, const 
     ChannelLoads loads = {
         .offset = channel_table(s, "offset", ELEM_F32, channels->axes, channels->offsets)};
     if (sign_matters(rescale))
-        loads.flip = channel_table(s, "negative", ELEM_I32, channels->axes, channels->flips);
+        loads.negative_offset =
+            channel_table(s, "negative", ELEM_F32, channels->axes, channels->negative_offsets);
     loads.scale = channel_table(s, "scale", ELEM_F32, channels->axes, channels->scales);
     return loads;
 }
@@ -92,12 +92,8 @@ static ChannelLoads channel_loads(Specializer *s, const Rescale *rescale, const 
 static const Expr *scaled_value(Context *ctx, const Rescale *rescale, ChannelLoads loads)
 {
     const Expr *offset = loads.offset;
-    if (loads.flip) {
-        const Expr *flip = expr_binary(
-            ctx, PRIM_AND, expr_with_int(ctx, PRIM_SHR, rescale->value, 31), loads.flip);
-        offset = expr_binary(ctx, PRIM_XOR, expr_unary(ctx, PRIM_TO_BITS, offset), flip);
-        offset = expr_unary(ctx, PRIM_FROM_BITS, offset);
-    }
+    if (loads.negative_offset)
+        offset = expr_ternary(ctx, PRIM_IF_NEGATIVE, rescale->value, loads.negative_offset, offset);
     return expr_ternary(ctx, PRIM_MAC, offset, expr_convert(ctx, rescale->value, ELEM_F32),
                         loads.scale);
 }

@@ -57,6 +57,8 @@ static double load_cycles(const TileBody *body, const Expr *load, int axis)
         return shuffled_load_cycles(target, stride, extent_of(body->g, column_axis(body->g, load)));
     if (!is_gather && stride == max64(load->depth, 1))
         return op_cycles(target, 1);
+    if (is_gather && may_permute_load(target, body->g->inputs.items[load->slot], load))
+        return op_cycles(target, 1);
     if (is_gather && is_byte_table(body->g->inputs.items[load->slot], load))
         return lane_move_cycles(target, LOOK_UP_BYTES);
     if (!is_gather && may_shuffle_load(target, load, stride))
@@ -80,13 +82,31 @@ static double node_cycles(const TileBody *body, const Expr *node, int axis)
     return op_cycles(target, node->kind != EXPR_ACCUMULATOR);
 }
 
-static double store_cycles(const Target *target, const Store *store, int axis)
+int interleaved_axis(const Generic *g, int lane_axis, const Target *target)
 {
+    const Store *store = &g->stores.items[0];
+    if (lane_axis == NO_AXIS || !target_has(target, SHUFFLES_LANES) || g->stores.count != 1 ||
+        store->depth || elem_bits(store->value->type) != 32)
+        return NO_AXIS;
+    for (int a = 0; a < g->axes.count; a++)
+        if (store->offset->scale[a] == 1 && may_tile(g, a) &&
+            g->axes.items[a].extent <= MAX_SHORT_STRIDE &&
+            g->axes.items[a].extent == store->offset->scale[lane_axis] &&
+            !(store->scatter && varies_along(store->scatter, a)))
+            return a;
+    return NO_AXIS;
+}
+
+static double store_cycles(const TileBody *body, const Store *store, int axis)
+{
+    const Target *target = body->options->target;
     const bool is_contiguous = store->offset->scale[axis] == max64(store->depth, 1);
     if (store->value->type == ELEM_I64 ||
         ((store->depth || store->value->type == ELEM_F64) && !is_contiguous) ||
         (store->scatter && store->scatter->axes & AXIS_BIT(axis)))
         return INFINITY;
+    if (interleaved_axis(body->g, axis, target) != NO_AXIS)
+        return op_cycles(target, 3);
     return is_contiguous ? op_cycles(target, 1) : lane_move_cycles(target, STORE_APART);
 }
 
@@ -105,7 +125,7 @@ double lane_cycles(const TileBody *body, int axis)
     for (int i = 0; i < body->finish.count; i++)
         cycles += node_cycles(body, body->finish.items[i], axis);
     for (int i = 0; i < g->stores.count; i++)
-        cycles += store_cycles(target, &g->stores.items[i], axis);
+        cycles += store_cycles(body, &g->stores.items[i], axis);
     const int64_t extent = g->axes.items[axis].extent;
     return cycles * (double)ceil_div(extent, target->lanes) / (double)extent;
 }

@@ -27,6 +27,10 @@ bool axis_takes_lanes(const Generic *g, int axis, const CodegenOptions *options)
 /* The axis along which a load reads neighbours, if a tile may unroll it; else NO_AXIS. */
 int column_axis(const Generic *g, const Expr *load);
 
+/* The short axis whose results fill the gaps between the lanes' own, if a tile unrolls it; else
+ * NO_AXIS. */
+int interleaved_axis(const Generic *g, int lane_axis, const Target *target);
+
 /* A load whose lanes lie far apart, and that has such an axis; or NULL. */
 const Expr *transposed_load(const Generic *g, int lane_axis, const CodegenOptions *options);
 

@@ -17,6 +17,7 @@ enum {
     MAX_UNROLLED_STEPS = 9,
     MAX_UNROLLED_MACS = 80,
     MAX_FINISH_NODES = 800,
+    MAX_PLAIN_STEP_NODES = 160,
     MIN_BLOCK_BYTES = 16
 };
 
@@ -65,9 +66,14 @@ static bool decodes_weights(const Generic *g, const Expr *node)
 static double step_cycles(const TileBody *body, const Tile *tile, int64_t rows, int64_t vectors)
 {
     const Target *target = body->options->target;
+    const bool reuses_panel =
+        is_contraction(body->g) && generic_points(body->g, ~generic_reduction_axes(body->g)) >
+                                       extent_of(body->g, tile->lane_axis);
     TileStep step = {body->instruction, !elem_is_float(body->g->accumulators.items[0].init->type),
                      rows, .columns = vectors * across(body, tile),
-                     .panel_bytes = vectors * tile->lanes * (int64_t)sizeof(int32_t) * body->steps};
+                     .panel_bytes = reuses_panel ? vectors * tile->lanes *
+                                                       (int64_t)sizeof(int32_t) * body->steps
+                                                 : 0};
     for (int i = 0; i < body->step.count; i++) {
         const Expr *node = body->step.items[i];
         const int64_t count =
@@ -159,6 +165,18 @@ static int64_t most_unrolled_macs(const TileBody *body)
     return MAX_UNROLLED_MACS / (has_borders ? 2 : 1);
 }
 
+/* Without products, copies share no load. A few keep the processor busy, and more only add code. */
+static bool is_lean(const TileBody *body, const Tile *tile)
+{
+    if (!body->options->target->costs->overlaps || is_contraction(body->g))
+        return true;
+    const int64_t copies = tile->rows * tile->vectors;
+    return copies == 1 ||
+           (copies <= MAX_LONE_VECTORS &&
+            copies * body->step.count * (tile->unrolls_reduction ? body->steps : 1) <=
+                MAX_PLAIN_STEP_NODES);
+}
+
 static bool fits_registers(const TileBody *body, const Tile *tile)
 {
     const Target *target = body->options->target;
@@ -197,7 +215,7 @@ static Tile choose_reduction_tile(const TileBody *body, Tile tile)
                 min64(vectors, tile.rows > 1 ? MAX_TILE_VECTORS : MAX_LONE_VECTORS);
             for (tile.vectors = 1; tile.vectors <= most; tile.vectors++) {
                 choose_unrolling(body, &tile);
-                if (!fits_registers(body, &tile))
+                if (!fits_registers(body, &tile) || !is_lean(body, &tile))
                     break;
                 const double cycles = row_cycles(body, &tile);
                 if (cycles < least) {
@@ -208,6 +226,24 @@ static Tile choose_reduction_tile(const TileBody *body, Tile tile)
         }
     }
     return best;
+}
+
+/* Unrolls the short axis that lies inside the lanes, with as many vectors as keep its sums busy. */
+static bool tile_to_interleave(const TileBody *body, Tile *tile)
+{
+    const Generic *g = body->g;
+    const int axis = interleaved_axis(g, tile->lane_axis, body->options->target);
+    if (axis == NO_AXIS || body->instruction->m > 1 ||
+        (g->accumulators.count && transposed_load(g, tile->lane_axis, body->options)))
+        return false;
+    tile->row_axis = axis;
+    tile->rows = extent_of(g, axis);
+    if (g->accumulators.count == 1)
+        tile->vectors = min64(MAX_LONE_VECTORS / tile->rows,
+                              ceil_div(extent_of(g, tile->lane_axis), tile->lanes));
+    tile->unrolls_reduction = g->accumulators.count &&
+                              body->steps * tile->rows * tile->vectors <= most_unrolled_macs(body);
+    return true;
 }
 
 /* Unrolls a square, whose rows are loaded whole. */
@@ -268,7 +304,7 @@ Tile choose_tile(const Generic *whole, const CodegenOptions *options)
     const TileBody body = body_of(g, options);
     tile.lane_axis = lane_axis_of(&body);
     tile.lanes = tile.lane_axis == NO_AXIS ? 1 : target->lanes;
-    if (tile_a_transposition(&body, &tile))
+    if (tile_to_interleave(&body, &tile) || tile_a_transposition(&body, &tile))
         return tile;
     if (!g->accumulators.count) {
         tile.vectors = packs_stores(g, target, &tile) ? target->store_width : 1;

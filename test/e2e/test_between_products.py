@@ -64,6 +64,27 @@ def test_rows_of_floats(cli, tmp_path, target):
     checked_code(cli, tmp_path, p, results, target, tolerance=1e-6)
 
 
+@on_hosts
+@pytest.mark.parametrize("channels", [2, 3, 4])
+def test_few_channels_are_interleaved_as_they_are_stored(cli, tmp_path, target, channels):
+    p = Program()
+    weights = p.constant(p.random.uniform(-1, 1, (3, 3, 21, channels)))
+    results = [
+        p.transpose(p.input((channels, 37)), (1, 0)),
+        p.transpose(random_bytes(p, channels, 70), (1, 0)),
+        p.conv(p.input((1, 4, 5, 21)), weights, depthwise=True),
+    ]
+    code = checked_code(cli, tmp_path, p, results, target, tolerance=1e-6)
+    assert ("scatter" in code) == (target == "generic")
+
+
+@on_hosts
+def test_erf_and_half_floats(cli, tmp_path, target):
+    p = Program()
+    x = p.input((5, 41), "f16", -5, 5)
+    checked_code(cli, tmp_path, p, [p.op("erf", p.cast(x, "f32"))], target, tolerance=6e-7)
+
+
 def resize(p, x, rows, columns, elem):
     """Bilinear, from corner to corner."""
     n, height, width, channels = x.shape

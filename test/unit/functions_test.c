@@ -75,6 +75,7 @@ typedef struct {
     ExprList nodes;
     int (*args)[MAX_ARGS]; /* of each node, as places in `nodes` */
     Scalar *values;
+    const Attr *table;
 } Program;
 
 static const Expr *argument(Context *ctx, int slot)
@@ -100,10 +101,13 @@ static Program program_for(int number)
     const Function *function = &functions[number / COUNT_OF(targets)];
     const Target *target = target_named(targets[number % COUNT_OF(targets)]);
     const Expr *x = argument(ctx, 0);
-    const Expr *y = function->prim == PRIM_COUNT ? expand_sigmoid(ctx, target, x)
-                                                 : expand_function(ctx, target, function->prim, x);
+    Generic g = generic_start(ctx, "function", "function");
+    const Expr *y = function->prim == PRIM_COUNT
+                        ? expand_sigmoid(ctx, target, x)
+                        : expand_function(&(Builder){.ctx = ctx}, &g, target, function->prim, x);
     Program p = program_of(ctx, y, target_has(target, FUSES_MAC));
     p.function = function;
+    p.table = g.inputs.count ? value_constant(g.inputs.items[0]) : NULL;
     return p;
 }
 
@@ -114,7 +118,9 @@ static double evaluate(const Program *p, float x, float y)
         Scalar args[MAX_ARGS];
         for (int a = 0; a < MAX_ARGS; a++)
             args[a] = p->values[p->args[i][a]];
-        if (node->kind != EXPR_PRIM)
+        if (node->kind == EXPR_LOAD)
+            p->values[i] = dense_at(p->table, node->affine->constant + args[0].i);
+        else if (node->kind != EXPR_PRIM)
             p->values[i] =
                 node->kind == EXPR_CONSTANT ? node->value : (Scalar){.f = node->slot ? y : x};
         else if (node->prim == PRIM_MAC && !p->fuses)

@@ -14,10 +14,14 @@ static bool is_contiguous(const Pair *pair, const Affine *affine)
 }
 
 /* 0 <= x + c < n is 0 <= (x + c) * extent + inner < n * extent. In a reduction, such a guard would
- * cut through every register tile. */
+ * cut through every register tile. A word has a guard for each of its elements, so it is not worth
+ * it there either, once the inner axis fills vectors. */
 static bool can_refine_guard(const Pair *pair, const Expr *node)
 {
-    return node->kind == EXPR_WITHIN && !pair->g->accumulators.count &&
+    enum { LONG_AXIS = 48 };
+    const bool has_long_words = pair->g->stores.count && pair->g->stores.items[0].depth &&
+                                pair->g->axes.items[pair->inner].extent >= LONG_AXIS;
+    return node->kind == EXPR_WITHIN && !pair->g->accumulators.count && !has_long_words &&
            affine_axes(node->affine) == AXIS_BIT(pair->outer) &&
            node->affine->scale[pair->outer] == 1;
 }
