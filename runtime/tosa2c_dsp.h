@@ -1,4 +1,5 @@
-/* tosa2c runtime: Arm's DSP extension, as in the Cortex-M4, M7 and M33.
+/* tosa2c runtime: Arm's DSP extension, as in the Cortex-M4, M7 and M33. Any compiler with ACLE's
+ * intrinsics will do; GNU C's extensions keep the instructions in the order of the source.
  *
  * SMLAD multiplies two pairs of 16-bit halves. A word of four bytes widens into two such pairs: its
  * even bytes, and its odd ones.
@@ -12,70 +13,60 @@
 
 #if defined(TOSA2C_EMULATE)
 
-#define tosa_fetch_word tosa_load_word
-#define tosa_fetch_half(from) ((uint32_t)(from)[0] | (uint32_t)(from)[1] << 8)
-
-TOSA_INLINE int32_t tosa_low_halves(int32_t a, int32_t b)
-{
-    return (int32_t)(((uint32_t)a & 0xFFFF) | (uint32_t)b << 16);
-}
-
-TOSA_INLINE int32_t tosa_high_halves(int32_t a, int32_t b)
-{
-    return tosa_low_halves(a >> 16, b >> 16);
-}
-
 TOSA_INLINE int32_t tosa_even_bytes(int32_t word)
 {
-    return tosa_low_halves((int8_t)word, (int8_t)(word >> 16));
+    return (int32_t)((uint16_t)(int8_t)word | (uint32_t)(int8_t)(word >> 16) << 16);
 }
 
-TOSA_INLINE int32_t tosa_odd_bytes(int32_t word)
-{
-    return tosa_even_bytes(word >> 8);
-}
-
-TOSA_INLINE int32_t tosa_mac_halves(int32_t sum, int32_t a, int32_t b)
+TOSA_INLINE int32_t tosa_smlad(int32_t a, int32_t b, int32_t sum)
 {
     return (int32_t)((uint32_t)sum + (uint32_t)((int16_t)a * (int16_t)b) +
                      (uint32_t)((a >> 16) * (b >> 16)));
 }
 
-#elif !TOSA_GNU || !defined(__ARM_FEATURE_SIMD32)
-#error "this model needs GCC or Clang with -mcpu=cortex-m4 -mthumb, or another core with the DSP \
-extension; -DTOSA2C_EMULATE builds it anywhere, slowly"
+#elif !defined(__ARM_FEATURE_SIMD32) && !defined(__ARM_FEATURE_DSP)
+#error "this model needs -mcpu=cortex-m4 -mthumb, or another core with the DSP extension; \
+-DTOSA2C_EMULATE builds it anywhere, slowly"
 #else
+#include <arm_acle.h>
 
-TOSA_INLINE int32_t tosa_low_halves(int32_t a, int32_t b)
+#include "tosa2c_thumb.h"
+
+#define tosa_even_bytes __sxtb16
+#define tosa_smlad __smlad
+#endif
+
+#include "tosa2c_scalar.h"
+
+#if TOSA_GNU && !defined(TOSA2C_EMULATE)
+
+/* With the intrinsic, which may put its result anywhere, a full tile's sums wander and spill. */
+TOSA_INLINE int32_t tosa_mac_halves(int32_t sum, int32_t a, int32_t b)
 {
-    TOSA_ASM_IN_ORDER("pkhbt %0, %1, %2, lsl #16" : "=r"(a) : "r"(a), "r"(b));
-    return a;
+    TOSA_ASM_IN_ORDER("smlad %0, %1, %2, %0" : "+r"(sum) : "r"(a), "r"(b));
+    return sum;
 }
 
-TOSA_INLINE int32_t tosa_high_halves(int32_t a, int32_t b)
-{
-    TOSA_ASM_IN_ORDER("pkhtb %0, %2, %1, asr #16" : "=r"(a) : "r"(a), "r"(b));
-    return a;
-}
-
-TOSA_INLINE int32_t tosa_even_bytes(int32_t word)
+/* ACLE has no intrinsics for these three, and GCC makes several instructions of their C. */
+TOSA_INLINE int32_t tosa_low_halves(uint32_t a, uint32_t b)
 {
     int32_t halves;
-    TOSA_ASM_IN_ORDER("sxtb16 %0, %1" : "=r"(halves) : "r"(word));
+    __asm__("pkhbt %0, %1, %2, lsl #16" : "=r"(halves) : "r"(a), "r"(b));
+    return halves;
+}
+
+TOSA_INLINE int32_t tosa_high_halves(uint32_t a, uint32_t b)
+{
+    int32_t halves;
+    __asm__("pkhtb %0, %2, %1, asr #16" : "=r"(halves) : "r"(a), "r"(b));
     return halves;
 }
 
 TOSA_INLINE int32_t tosa_odd_bytes(int32_t word)
 {
     int32_t halves;
-    TOSA_ASM_IN_ORDER("sxtb16 %0, %1, ror #8" : "=r"(halves) : "r"(word));
+    __asm__("sxtb16 %0, %1, ror #8" : "=r"(halves) : "r"(word));
     return halves;
-}
-
-TOSA_INLINE int32_t tosa_mac_halves(int32_t sum, int32_t a, int32_t b)
-{
-    TOSA_ASM_IN_ORDER("smlad %0, %1, %2, %0" : "+r"(sum) : "r"(a), "r"(b));
-    return sum;
 }
 
 /* Volatile, since GCC would keep a word for a later step or tile, on the stack. */
@@ -91,48 +82,92 @@ TOSA_INLINE uint32_t tosa_fetch_half(const void *from)
     return *(const volatile unaligned_half *)from;
 }
 
-#include "tosa2c_thumb.h"
+#else
+
+#define tosa_mac_halves(sum, a, b) tosa_smlad(a, b, sum)
+
+TOSA_INLINE int32_t tosa_low_halves(uint32_t a, uint32_t b)
+{
+    return (int32_t)((a & 0xFFFF) | b << 16);
+}
+
+TOSA_INLINE int32_t tosa_high_halves(uint32_t a, uint32_t b)
+{
+    return (int32_t)(a >> 16 | (b & 0xFFFF0000));
+}
+
+TOSA_INLINE int32_t tosa_odd_bytes(int32_t word)
+{
+    return tosa_even_bytes((int32_t)((uint32_t)word >> 8 | (uint32_t)word << 24));
+}
+
+TOSA_INLINE int32_t tosa_fetch_word(const void *from)
+{
+    int32_t word;
+    tosa_memcpy(&word, from, sizeof word);
+    return word;
+}
+
+TOSA_INLINE uint32_t tosa_fetch_half(const void *from)
+{
+    uint16_t half;
+    tosa_memcpy(&half, from, sizeof half);
+    return half;
+}
 
 #endif
 
-#include "tosa2c_scalar.h"
+/* Operands widen where they are first used, so that loads may follow each other. */
+typedef int32_t tosa_i8x4, tosa_i16x2, tosa_u8x2;
 
-typedef struct {
-    int32_t even, odd;
-} tosa_i8x4, tosa_i16x4, tosa_u8x2;
+#define tosa_load_i8x4 tosa_fetch_word
+#define tosa_load_i16x2 tosa_fetch_word
 
-TOSA_INLINE tosa_i8x4 tosa_widen_bytes(int32_t word)
+TOSA_INLINE int32_t tosa_dot_i8_i8x4(int32_t sum, tosa_i8x4 a, tosa_i8x4 b)
 {
-    tosa_i8x4 bytes;
-    bytes.odd = tosa_odd_bytes(word);
-    bytes.even = tosa_even_bytes(word);
-    return bytes;
+    sum = tosa_mac_halves(sum, tosa_odd_bytes(a), tosa_odd_bytes(b));
+    return tosa_mac_halves(sum, tosa_even_bytes(a), tosa_even_bytes(b));
 }
 
-#define tosa_load_i8x4(from) tosa_widen_bytes(tosa_fetch_word(from))
-
-TOSA_INLINE tosa_i16x4 tosa_load_i16x4(const int16_t *from)
+/* Overlaid weights. A half of `a` holds the bytes p and q, and one of `b` is 256 x + y. These give
+ *
+ *     p (256 x + y)  +  (256 q + 127 - p) y  =  256 (p x + q y) + 127 y
+ *
+ * with one instruction to prepare each word of weights, where the plain dot takes two. */
+TOSA_INLINE int32_t tosa_dot_even(int32_t sum, tosa_i8x4 a, tosa_i16x2 b)
 {
-    const int32_t first = tosa_fetch_word(from);
-    const int32_t second = tosa_fetch_word(from + 2);
-    tosa_i16x4 halves;
-    halves.odd = tosa_high_halves(first, second);
-    halves.even = tosa_low_halves(first, second);
-    return halves;
+    return tosa_mac_halves(sum, tosa_even_bytes(a), b);
+}
+
+TOSA_INLINE int32_t tosa_dot_odd(int32_t sum, tosa_i8x4 a, tosa_i16x2 b)
+{
+    return tosa_mac_halves(sum, a ^ 0x007F007F, tosa_even_bytes(b));
 }
 
 TOSA_INLINE tosa_u8x2 tosa_load_u8x2(const uint8_t *from)
 {
     const uint32_t pairs = tosa_fetch_half(from);
-    return tosa_widen_bytes((int32_t)((pairs | pairs << 20) & 0xF0F0F0F0));
+    return (int32_t)((pairs | pairs << 20) & 0xF0F0F0F0);
 }
 
-TOSA_INLINE int32_t tosa_dot_i8_i8x4(int32_t sum, tosa_i8x4 a, tosa_i8x4 b)
-{
-    return tosa_mac_halves(tosa_mac_halves(sum, a.even, b.even), a.odd, b.odd);
-}
-
-#define tosa_dot_i16_i8x4 tosa_dot_i8_i8x4
 #define tosa_dot_i8_u8x2 tosa_dot_i8_i8x4
+
+typedef struct {
+    uint32_t first, second;
+} tosa_i16x4;
+
+TOSA_INLINE tosa_i16x4 tosa_load_i16x4(const int16_t *from)
+{
+    tosa_i16x4 halves;
+    halves.first = (uint32_t)tosa_fetch_word(from);
+    halves.second = (uint32_t)tosa_fetch_word(from + 2);
+    return halves;
+}
+
+TOSA_INLINE int32_t tosa_dot_i16_i8x4(int32_t sum, tosa_i16x4 a, tosa_i8x4 b)
+{
+    sum = tosa_mac_halves(sum, tosa_high_halves(a.first, a.second), tosa_odd_bytes(b));
+    return tosa_mac_halves(sum, tosa_low_halves(a.first, a.second), tosa_even_bytes(b));
+}
 
 #endif

@@ -83,6 +83,7 @@ __asm__(".ifndef .Ltosa_far\n.set .Ltosa_far, 1\n" TOSA_FAR_BRANCH("cbz", "cbnz"
 #endif
 
 typedef int8x16_t tosa_row;
+typedef TOSA_UNALIGNED tosa_row tosa_unaligned_row;
 
 typedef struct {
     tosa_row lane[TOSA_LANES];
@@ -90,7 +91,13 @@ typedef struct {
 
 TOSA_INLINE tosa_row tosa_load_i8x16(const int8_t *from)
 {
-    return vldrbq_s8(from);
+#if defined(__clang__)
+    return *(const volatile tosa_unaligned_row *)from;
+#else
+    tosa_row row;
+    TOSA_ASM_IN_ORDER("vldrb.8 %q0, %1" : "=w"(row) : "Ux"(*(const tosa_unaligned_row *)from));
+    return row;
+#endif
 }
 
 TOSA_INLINE tosa_row tosa_load_i8x8(const int8_t *from)
@@ -128,33 +135,6 @@ TOSA_INLINE int32_t tosa_dot_i16_i8x8(int32_t sum, tosa_row a, tosa_row b)
     return sum;
 }
 
-/* Left to itself, GCC spends an instruction on each row's address, and loads the other operand
- * early, onto the stack. */
-TOSA_INLINE tosa_vrows tosa_vload_i8x16(const int8_t *from)
-{
-    tosa_row a, b, c, d;
-    TOSA_ASM_IN_ORDER("vldrb.8 %q0, [%4]\n\tvldrb.8 %q1, [%4, #16]\n\t"
-                      "vldrb.8 %q2, [%4, #32]\n\tvldrb.8 %q3, [%4, #48]"
-                      : "=w"(a), "=w"(b), "=w"(c), "=w"(d)
-                      : "r"(from)
-                      : "memory");
-    const tosa_vrows rows = {{a, b, c, d}};
-    return rows;
-}
-
-/* A widening load takes its address from a low register. */
-TOSA_INLINE tosa_vrows tosa_vload_i8x8(const int8_t *from)
-{
-    tosa_row a, b, c, d;
-    TOSA_ASM_IN_ORDER("vldrb.s16 %q0, [%4]\n\tvldrb.s16 %q1, [%4, #8]\n\t"
-                      "vldrb.s16 %q2, [%4, #16]\n\tvldrb.s16 %q3, [%4, #24]"
-                      : "=w"(a), "=w"(b), "=w"(c), "=w"(d)
-                      : "l"(from)
-                      : "memory");
-    const tosa_vrows rows = {{a, b, c, d}};
-    return rows;
-}
-
 #define TOSA_I(vector) ((int32x4_t)(vector).part[0])
 #define TOSA_U(vector) ((uint32x4_t)(vector).part[0])
 
@@ -176,13 +156,18 @@ TOSA_INLINE tosa_vi32 tosa_helium_step_i32(int32x4_t value)
 #define TOSA_UNEVENNESS(bits)                                                                      \
     (((bits)[0] ^ (bits)[1]) | ((bits)[0] ^ (bits)[2]) | ((bits)[0] ^ (bits)[3]))
 
-#define tosa_vjoin_i32 tosa_vjoin_i32
-TOSA_INLINE tosa_vi32 tosa_vjoin_i32(tosa_vsums sums)
+#define tosa_veven_lanes_i32 tosa_veven_lanes_i32
+TOSA_INLINE tosa_vi32 tosa_veven_lanes_i32(int32_t a, int32_t b)
 {
     int32x4_t lanes;
-    TOSA_ASM_IN_ORDER("vmov %q0[2], %q0[0], %1, %3\n\tvmov %q0[3], %q0[1], %2, %4"
-                      : "=w"(lanes)
-                      : "r"(sums.lane[0]), "r"(sums.lane[1]), "r"(sums.lane[2]), "r"(sums.lane[3]));
+    TOSA_ASM_IN_ORDER("vmov %q0[2], %q0[0], %1, %2" : "=w"(lanes) : "r"(a), "r"(b));
+    return tosa_helium_vi32(lanes);
+}
+
+TOSA_INLINE tosa_vi32 tosa_vodd_lanes_i32(tosa_vi32 evens, int32_t a, int32_t b)
+{
+    int32x4_t lanes = TOSA_I(evens);
+    TOSA_ASM_IN_ORDER("vmov %q0[3], %q0[1], %1, %2" : "+w"(lanes) : "r"(a), "r"(b));
     return tosa_helium_vi32(lanes);
 }
 
@@ -258,6 +243,8 @@ TOSA_INLINE void tosa_vstoren_i8(int8_t *to, tosa_vi32 a, int n)
     tosa_helium_store_bytes(to, lanes, n);
 }
 
+#define tosa_vput_i8(to, a) tosa_helium_store_bytes(to, TOSA_I(a), TOSA_LANES)
+
 #define tosa_vstoren_u8 tosa_vstoren_u8
 TOSA_INLINE void tosa_vstoren_u8(uint8_t *to, tosa_vi32 a, int n)
 {
@@ -311,6 +298,13 @@ TOSA_INLINE tosa_vi32 tosa_vmin_i32(tosa_vi32 a, tosa_vi32 b)
 TOSA_INLINE tosa_vi32 tosa_vmax_i32(tosa_vi32 a, tosa_vi32 b)
 {
     return tosa_helium_step_i32(vmaxq_s32(TOSA_I(a), TOSA_I(b)));
+}
+
+/* The compiler gives it no count outside 0 to 31. */
+#define tosa_vshl_sat tosa_vshl_sat
+TOSA_INLINE tosa_vi32 tosa_vshl_sat(tosa_vi32 a, tosa_vi32 count)
+{
+    return tosa_helium_vi32(vqshlq_s32(TOSA_I(a), TOSA_I(count)));
 }
 
 #define tosa_vmul_high tosa_vmul_high
@@ -473,6 +467,20 @@ TOSA_INLINE tosa_vf32 tosa_vmin_f32(tosa_vf32 a, tosa_vf32 b)
 
 #include "tosa2c_vector.h"
 
+/* A store of lanes that are known to fit. */
+#ifndef tosa_vput_i8
+#define tosa_vput_i8 tosa_vstore_i8
+#endif
+
+#ifndef tosa_vshl_sat
+TOSA_INLINE tosa_vi32 tosa_vshl_sat(tosa_vi32 a, tosa_vi32 count)
+{
+    TOSA_EACH_LANE (i)
+        TOSA_LANE(a, i) = tosa_shl_sat(TOSA_LANE(a, i), TOSA_LANE(count, i));
+    return a;
+}
+#endif
+
 /* Eight bytes widen as they load. */
 #define tosa_dot_i8_i8x8 tosa_dot_i16_i8x8
 #define tosa_dot_i8_u8x8 tosa_dot_i8_i8x16
@@ -488,7 +496,22 @@ TOSA_INLINE tosa_vsums tosa_vspread_i32(tosa_vi32 a)
     return sums;
 }
 
-#ifndef tosa_vjoin_i32
+#ifndef tosa_veven_lanes_i32
+TOSA_INLINE tosa_vi32 tosa_veven_lanes_i32(int32_t a, int32_t b)
+{
+    tosa_vi32 lanes = tosa_vsplat_i32(a);
+    TOSA_LANE(lanes, 2) = b;
+    return lanes;
+}
+
+TOSA_INLINE tosa_vi32 tosa_vodd_lanes_i32(tosa_vi32 evens, int32_t a, int32_t b)
+{
+    TOSA_LANE(evens, 1) = a;
+    TOSA_LANE(evens, 3) = b;
+    return evens;
+}
+#endif
+
 TOSA_INLINE tosa_vi32 tosa_vjoin_i32(tosa_vsums sums)
 {
     tosa_vi32 vector = tosa_vsplat_i32(0);
@@ -496,7 +519,6 @@ TOSA_INLINE tosa_vi32 tosa_vjoin_i32(tosa_vsums sums)
         TOSA_LANE(vector, i) = sums.lane[i];
     return vector;
 }
-#endif
 
 TOSA_INLINE tosa_vrows tosa_vsplat_row(tosa_row row)
 {
@@ -529,11 +551,8 @@ TOSA_INLINE tosa_vrows tosa_vloadn_u8x8(const uint8_t *from, int n)
 }
 
 #define tosa_vload_u8x8(from) tosa_vloadn_u8x8(from, TOSA_LANES)
-
-#if defined(TOSA2C_EMULATE)
 #define tosa_vload_i8x16(from) tosa_vloadn_i8x16(from, TOSA_LANES)
 #define tosa_vload_i8x8(from) tosa_vloadn_i8x8(from, TOSA_LANES)
-#endif
 
 #define tosa_vsplat_i8x16(from) tosa_vsplat_row(tosa_load_i8x16(from))
 #define tosa_vsplat_i8x8(from) tosa_vsplat_row(tosa_load_i8x8(from))

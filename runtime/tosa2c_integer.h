@@ -180,6 +180,19 @@ TOSA_INLINE int32_t tosa_mul_high(int32_t a, int32_t b)
     return (int32_t)((int64_t)a * b >> 32);
 }
 
+#ifndef tosa_mac_high
+TOSA_INLINE int32_t tosa_mac_high(int32_t sum, int32_t a, int32_t b)
+{
+    return tosa_add_i32(sum, tosa_mul_high(a, b));
+}
+#endif
+
+TOSA_INLINE int32_t tosa_shl_sat(int32_t a, int32_t count)
+{
+    const int32_t shifted = tosa_shl_i32(a, count);
+    return tosa_shr_i32(shifted, count) == a ? shifted : (a >> 31) ^ INT32_MAX;
+}
+
 /* The rounded product of Q31 numbers, the core of the cheap forms of apply_scale_32. Every target
  * gives the same for |value| < 2^30 and multiplier >= 0. */
 #ifndef tosa_mul_q31

@@ -2,6 +2,8 @@
 #ifndef TOSA2C_THUMB_H
 #define TOSA2C_THUMB_H
 
+#include <arm_acle.h>
+
 #include "tosa2c_base.h"
 
 #define tosa_clamp_i32 tosa_clamp_i32
@@ -9,17 +11,16 @@ TOSA_INLINE int32_t tosa_clamp_i32(int32_t a, int32_t low, int32_t high)
 {
     int32_t clamped;
     if (low >= INT8_MIN && high == INT8_MAX) {
-        __asm__("ssat %0, #8, %1" : "=r"(clamped) : "r"(a));
+        clamped = __ssat(a, 8);
         return low == INT8_MIN || clamped > low ? clamped : low;
     }
-    if (low == INT16_MIN && high == INT16_MAX) {
-        __asm__("ssat %0, #16, %1" : "=r"(clamped) : "r"(a));
-        return clamped;
-    }
+    if (low == INT16_MIN && high == INT16_MAX)
+        return __ssat(a, 16);
     clamped = a > low ? a : low;
     return clamped < high ? clamped : high;
 }
 
+#if TOSA_GNU
 #define tosa_mul_q31 tosa_mul_q31
 TOSA_INLINE int32_t tosa_mul_q31(int32_t value, int32_t multiplier)
 {
@@ -29,5 +30,13 @@ TOSA_INLINE int32_t tosa_mul_q31(int32_t value, int32_t multiplier)
                       : "r"((uint32_t)value << 1), "r"(multiplier));
     return product;
 }
+
+#define tosa_mac_high tosa_mac_high
+TOSA_INLINE int32_t tosa_mac_high(int32_t sum, int32_t a, int32_t b)
+{
+    TOSA_ASM_IN_ORDER("smmla %0, %1, %2, %3" : "=r"(sum) : "r"(a), "r"(b), "r"(sum));
+    return sum;
+}
+#endif
 
 #endif

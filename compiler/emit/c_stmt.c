@@ -50,6 +50,13 @@ static void print_scalar_store(CScope *scope, const Expr *address, const Expr *v
     }
 }
 
+static bool need_not_saturate(const CScope *scope, const Stmt *store)
+{
+    return target_has(scope->target, SHIFTS_SATURATE) && store->address->storage == ELEM_I8 &&
+           !store->address->depth &&
+           range_contains(elem_range(ELEM_I8), store->values.items[0]->range);
+}
+
 static void print_store(CScope *scope, const Stmt *stmt)
 {
     Text *out = scope->out;
@@ -61,10 +68,11 @@ static void print_store(CScope *scope, const Stmt *stmt)
     const bool is_strided = address->lanes && !address->depth && address->stride != 1;
     const bool is_partial = address->lanes && address->lanes < scope->target->lanes;
     text_printf(out, "tosa_%s",
-                !address->lanes ? "store"
-                : is_strided    ? "vscatter"
-                : is_partial    ? "vstoren"
-                                : "vstore");
+                !address->lanes                  ? "store"
+                : is_strided                     ? "vscatter"
+                : is_partial                     ? "vstoren"
+                : need_not_saturate(scope, stmt) ? "vput"
+                                                 : "vstore");
     if (stmt->values.count > 1)
         text_printf(out, "%d", stmt->values.count);
     text_printf(out, "_%s(", c_access_suffix(out->ctx, address));
@@ -236,6 +244,17 @@ static void print_band(Printing *p, const StmtList *body, int depth)
         c_line(p->scope.out, depth, "tosa_leave_floats(&callers_floats);");
 }
 
+static void print_pin(const Printing *p, const Stmt *stmt, int depth)
+{
+    if (stmt->kind != STMT_LET && stmt->kind != STMT_FOR)
+        return;
+    const Variable *variable = &p->scope.function->variables.items[stmt->variable];
+    if (!variable->is_pinned)
+        return;
+    c_indent(p->scope.out, depth);
+    text_printf(p->scope.out, "TOSA_PIN(%s);\n", variable->name);
+}
+
 void c_statement(Printing *p, const Stmt *stmt, int depth)
 {
     Text *out = p->scope.out;
@@ -248,6 +267,7 @@ void c_statement(Printing *p, const Stmt *stmt, int depth)
         print_parts_header(out, stmt->count, depth);
     } else if (stmt->kind != STMT_BLOCK) {
         print_simple(p, stmt);
+        print_pin(p, stmt, depth);
         return;
     } else if (stmt->values.count) {
         text_puts(out, "if (");
@@ -255,6 +275,7 @@ void c_statement(Printing *p, const Stmt *stmt, int depth)
         text_puts(out, ") ");
     }
     text_puts(out, "{\n");
+    print_pin(p, stmt, depth + 1);
     const bool was_in_parts = p->scope.is_in_parts;
     p->scope.is_in_parts |= stmt->kind == STMT_PARTS;
     (stmt->kind == STMT_PARALLEL ? print_band : c_statements)(p, &stmt->body, depth + 1);

@@ -38,6 +38,8 @@ const PrimInfo prims[PRIM_COUNT] = {
     [PRIM_SCALE] = {"apply_scale_32", 3, I32, .flags = PRIM_UNTYPED},
     [PRIM_SCALE_DOUBLE] = {"apply_scale_32_double", 3, I32, .flags = PRIM_UNTYPED},
     [PRIM_SCALE_16] = {"apply_scale_16", 3, I64, ELEM_I32, .flags = PRIM_UNTYPED},
+    [PRIM_MAC_HIGH] = {"mac_high", 3, I32, .flags = PRIM_UNTYPED},
+    [PRIM_SHL_SAT] = {"shl_sat", 2, I32, .flags = PRIM_UNTYPED},
     [PRIM_MUL_HIGH] = {"mul_high", 2, I32, .flags = PRIM_UNTYPED},
     [PRIM_MUL_Q31] = {"mul_q31", 2, I32, .flags = PRIM_UNTYPED},
     [PRIM_CHECK_INDEX] = {"check_index", 2, I32, .flags = PRIM_UNTYPED},
@@ -93,6 +95,10 @@ const PrimInfo prims[PRIM_COUNT] = {
     [PRIM_BRAID_2] = {"braid2", 3, .types = I32},
     [PRIM_PERMUTE] = {"permute", 2, .types = I32},
     [PRIM_JOIN] = {"join", 1, .types = I32},
+    [PRIM_EVEN_LANES] = {"even_lanes", 2, .types = I32},
+    [PRIM_ODD_LANES] = {"odd_lanes", 3, .types = I32},
+    [PRIM_DOT_EVEN] = {"dot_even", 3, .types = I32, .flags = PRIM_UNTYPED},
+    [PRIM_DOT_ODD] = {"dot_odd", 3, .types = I32, .flags = PRIM_UNTYPED},
 };
 
 Elem compute_type(Elem storage)
@@ -131,6 +137,8 @@ static int64_t evaluate_integer(Prim prim, Elem type, int64_t a, int64_t b, int6
     case PRIM_SCALE: return tosa_apply_scale_32((int32_t)a, (int32_t)b, (int32_t)c);
     case PRIM_SCALE_DOUBLE: return tosa_apply_scale_32_double((int32_t)a, (int32_t)b, (int32_t)c);
     case PRIM_SCALE_16: return tosa_apply_scale_16(a, (int32_t)b, (int32_t)c);
+    case PRIM_MAC_HIGH: return tosa_mac_high((int32_t)a, (int32_t)b, (int32_t)c);
+    case PRIM_SHL_SAT: return tosa_shl_sat((int32_t)a, (int32_t)b);
     case PRIM_MUL_HIGH: return tosa_mul_high((int32_t)a, (int32_t)b);
     case PRIM_MUL_Q31: return tosa_mul_q31((int32_t)a, (int32_t)b);
     case PRIM_MIN_I8X4: return tosa_min_i8x4((int32_t)a, (int32_t)b);
@@ -294,6 +302,8 @@ Range prim_range(Prim prim, Elem type, const Range *args)
     case PRIM_SCALE:
     case PRIM_SCALE_DOUBLE:
     case PRIM_SCALE_16: return scale_range(a, b, args[2]);
+    case PRIM_MAC_HIGH: return range_add(a, shifted_right(range_mul(b, args[2]), (Range){32, 32}));
+    case PRIM_SHL_SAT: return elem_range(ELEM_I32);
     case PRIM_MUL_HIGH: return shifted_right(range_mul(a, b), (Range){32, 32});
     case PRIM_MUL_Q31: return scale_range(a, b, (Range){31, 31});
     case PRIM_CHECK_INDEX: return (Range){0, max64(b.high - 1, 0)};

@@ -36,6 +36,8 @@ typedef enum {
     PRIM_SCALE_16,     /* apply_scale_16(i64 value, i32 multiplier, i32 shift) */
     PRIM_MUL_HIGH,     /* the upper half of a product of 64 bits */
     PRIM_MUL_Q31,
+    PRIM_MAC_HIGH,    /* (sum, a, b): sum + mul_high(a, b) */
+    PRIM_SHL_SAT,     /* an i32 shifted left by 0 to 31, and saturated */
     PRIM_CHECK_INDEX, /* (index, extent): sets the status and gives 0 if out of range */
 
     /* On words of four signed bytes. */
@@ -86,6 +88,10 @@ typedef enum {
     PRIM_ANY,    /* of a vector of truths, as a scalar */
     PRIM_SPREAD, /* moves a vector's lanes into scalar registers, and back */
     PRIM_JOIN,
+    PRIM_EVEN_LANES, /* a vector with two scalars in lanes 0 and 2 */
+    PRIM_ODD_LANES,  /* (vector, a, b): the same with two more in lanes 1 and 3 */
+    PRIM_DOT_EVEN,   /* the two instructions that make up a dot of overlaid weights */
+    PRIM_DOT_ODD,
     PRIM_LOW_HALVES, /* of two vectors, side by side */
     PRIM_HIGH_HALVES,
     PRIM_EVENS, /* every second or third lane of two or three vectors */

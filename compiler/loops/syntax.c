@@ -85,6 +85,7 @@ const Field variable_fields[] = {
     PLAIN("spread", BOOL, Variable, is_spread),
     PLAIN("axis", BOOL, Variable, is_axis),
     PLAIN("pointer", BOOL, Variable, is_pointer),
+    PLAIN("pinned", BOOL, Variable, is_pinned),
     PLAIN("written", BOOL, Variable, is_written),
     {0},
 };

@@ -62,6 +62,13 @@ double tile_step_cycles(const Target *target, const TileStep *step)
         cycles = fmax(cycles, costs->op * loads);
         cycles = fmax(cycles, is_far ? costs->far_load * (double)step->columns : 0);
     }
+    if (costs->load_order == LOADS_ALTERNATE)
+        return fmax(cycles + loads, 2 * fmax(cycles, loads));
+    /* Operands that widen into several registers leave none for more loads. */
+    if (costs->load_order == LOADS_TOGETHER)
+        cycles += instruction->parts > 1 ? loads / 2 : 1;
+    if (instruction->overlays_weights)
+        cycles += costs->op * (double)step->rows;
     return cycles + loads * (costs->load + costs->op * instruction->parts);
 }
 

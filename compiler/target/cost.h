@@ -12,6 +12,13 @@ typedef struct {
 
 enum { CACHE_LEVELS = 3, CACHE_LINE_BYTES = 64 };
 
+/* Of a core that runs in order. */
+typedef enum {
+    LOADS_ANYWHERE,
+    LOADS_TOGETHER, /* the first of a run takes a cycle more */
+    LOADS_ALTERNATE /* a vector's takes two cycles, and overlaps only with other work */
+} LoadOrder;
+
 typedef struct {
     double op;          /* a simple instruction, when none waits for another */
     double mac_latency; /* from one step of a sum to the next */
@@ -23,6 +30,8 @@ typedef struct {
      * may be unrolled until a trip takes `longest_trip`. */
     bool overlaps;
     double longest_trip;
+    LoadOrder load_order;
+    int load_reach;     /* if not 0, how many bytes from its pointer the operand of a dot may lie */
     double integer_mac; /* a plain multiply-add of integers, in simple instructions */
     double f16_decode;  /* likewise */
     double tile_copy;   /* the share of a nest's time that one more copy of its tile must save */

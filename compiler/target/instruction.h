@@ -17,6 +17,10 @@ typedef struct {
     /* A `b` of i4 lies two to a byte, and counts as 16 times itself. Runs of this many take turns
      * between the high nibbles of some bytes and their low ones. */
     int nibble_run;
+    /* Two weights x and y of a byte each lie as the half 256 x + y, which is a factor as it is, so
+     * only y needs widening. A sum counts as 256 times itself, plus 127 times each y. The products
+     * by all x of a step come first, and then those by all y. See runtime/tosa2c_dsp.h. */
+    bool overlays_weights;
     /* If not 0, sums are held apart from vectors, as in scalar registers, and this many fit. */
     int scalar_sums;
 
@@ -30,6 +34,12 @@ extern const Instruction plain_mac;
 
 /* NULL if the target has none of this name. */
 const Instruction *instruction_named(const Target *target, const char *name);
+
+/* How many bits up its sums lie. */
+static inline int excess_bits(const Instruction *instruction)
+{
+    return instruction->overlays_weights ? 8 : instruction->nibble_run ? 4 : 0;
+}
 
 /* Whether it takes several products at once, from operands that are laid out in words for it. */
 static inline bool is_dot(const Instruction *instruction)

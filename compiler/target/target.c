@@ -30,6 +30,8 @@ static const Instruction smmla = {"i8_i8x8", .m = 2,  .n = 2,   .k = 8,
 
 #define TWO_SMLAD .issues = 2, .parts = 2
 static const Instruction smlad = {IN_SCALAR("i8_i8x4", 4, I8, I8), TWO_SMLAD};
+static const Instruction smlad_overlaid = {IN_SCALAR("i8_i16x2", 4, I8, I8), .issues = 2,
+                                           .parts = 1, .overlays_weights = true};
 static const Instruction smlad_of_i16 = {IN_SCALAR("i16_i8x4", 4, I16, I8), TWO_SMLAD};
 static const Instruction smlad_of_i4 = {IN_SCALAR("i8_u8x2", 4, I8, I4), TWO_SMLAD,
                                         .nibble_run = 2};
@@ -71,17 +73,14 @@ static const Costs neon_costs = {OUT_OF_ORDER, MEMORY(256 * KIB, 2), .mac_latenc
                                  .f16_decode = 8};
 
 /* One instruction at a time, no cache, and weights in flash that keep their width. */
-static const Costs microcontroller_costs = {
-    .op = 1,
-    .load = 1,
-    .loop = 6,
-    .longest_trip = 340,
-    .integer_mac = 2,
-    .f16_decode = 8,
-    .threads = 3600,
-    .memory_bytes_per_cycle = 16,
-    .weight_byte = INFINITY,
-};
+#define IN_ORDER_WITH_FLASH                                                                        \
+    .op = 1, .load = 1, .loop = 6, .integer_mac = 2, .f16_decode = 8, .threads = 3600,             \
+    .memory_bytes_per_cycle = 16, .weight_byte = INFINITY
+static const Costs microcontroller_costs = {IN_ORDER_WITH_FLASH, .longest_trip = 340};
+static const Costs cortex_m4_costs = {IN_ORDER_WITH_FLASH, .longest_trip = 420,
+                                      .load_order = LOADS_TOGETHER};
+static const Costs cortex_m55_costs = {IN_ORDER_WITH_FLASH, .longest_trip = 340,
+                                       .load_order = LOADS_ALTERNATE, .load_reach = 127};
 
 /* A longer trip would be a whole reduction, whose weights Clang loads early and spills. */
 #define IN_ORDER_VECTORS                                                                           \
@@ -202,9 +201,8 @@ static const Target aarch64_i8mm = {
     .costs = &neon_costs,
 };
 
-#define MICROCONTROLLER                                                                            \
-    .store_width = 1, .least_alignment = 8, .largest_buffer = INT32_MAX,                           \
-    .costs = &microcontroller_costs
+#define MICROCONTROLLER(its_costs)                                                                 \
+    .store_width = 1, .least_alignment = 8, .largest_buffer = INT32_MAX, .costs = &(its_costs)
 
 static const Instruction *const no_instructions[] = {NULL};
 
@@ -212,7 +210,7 @@ static const Target scalar = {
     .name = "scalar",
     .header = "tosa2c_scalar.h",
     .cflags = "",
-    MICROCONTROLLER,
+    MICROCONTROLLER(microcontroller_costs),
     .lanes = 1,
     .registers = 12,
     .instructions = no_instructions,
@@ -223,7 +221,7 @@ static const Target cortex_m0 = {
     .header = "tosa2c_scalar.h",
     .cflags = "-mcpu=cortex-m0 -mthumb",
     .toolchain = &cortex_m0_toolchain,
-    MICROCONTROLLER,
+    MICROCONTROLLER(microcontroller_costs),
     .lanes = 1,
     .registers = 8,
     .instructions = no_instructions,
@@ -234,10 +232,11 @@ static const Target cortex_m4 = {
     .header = "tosa2c_dsp.h",
     .cflags = "-mcpu=cortex-m4 -mthumb",
     .toolchain = &cortex_m4_toolchain,
-    MICROCONTROLLER,
+    MICROCONTROLLER(cortex_m4_costs),
+    .capabilities = MACS_HIGH,
     .lanes = 1,
     .registers = 12,
-    .instructions = INSTRUCTIONS(&smlad, &smlad_of_i16, &smlad_of_i4),
+    .instructions = INSTRUCTIONS(&smlad_overlaid, &smlad, &smlad_of_i16, &smlad_of_i4),
 };
 
 static const Target cortex_m55 = {
@@ -245,8 +244,8 @@ static const Target cortex_m55 = {
     .header = "tosa2c_helium.h",
     .cflags = "-mcpu=cortex-m55 -mthumb -mfloat-abi=hard",
     .toolchain = &cortex_m55_toolchain,
-    MICROCONTROLLER,
-    .capabilities = STORES_SATURATE,
+    MICROCONTROLLER(cortex_m55_costs),
+    .capabilities = STORES_SATURATE | SHIFTS_SATURATE,
     .lanes = 4,
     .registers = 8,
     .instructions = INSTRUCTIONS(&vmladava, &vmladava_half, &vmladava_of_i16, &vmladava_of_i4),
@@ -257,7 +256,7 @@ static const Target rv32 = {
     .header = "tosa2c_scalar.h",
     .cflags = "-march=rv32imac -mabi=ilp32",
     .toolchain = &rv32_toolchain,
-    MICROCONTROLLER,
+    MICROCONTROLLER(microcontroller_costs),
     .lanes = 1,
     .registers = 24,
     .instructions = no_instructions,

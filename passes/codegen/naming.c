@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "loops/analysis/table.h"
+#include "passes/codegen/load_order.h"
+#include "support/integer.h"
 #include "support/text.h"
 
 /* The deepest nesting of calls that still reads well on a line or two. */
@@ -16,6 +18,7 @@ typedef struct {
 
 typedef struct {
     Context *ctx;
+    const Target *target;
     Function *function;
     StmtList *out;
     int next_value, next_pointer;
@@ -60,11 +63,18 @@ int declare_buffer(Context *ctx, Function *function, const Value *buffer, bool i
         (Variable){name, buffer->type->elem, .is_pointer = true, .is_written = is_written});
 }
 
-/* A gather's offsets are a vector, and need not start inside the buffer. */
-static bool may_share_pointer(const Expr *access)
+/* Where a tile takes every register, the C compiler would work out each operand's address ahead of
+ * the loops, and keep them all on the stack. */
+static bool wants_own_pointer(const Namer *namer, const Expr *access)
 {
-    return access->kind == EXPR_LOAD && access->axes && !is_byte_lookup(access) &&
-           !(access->arg_count && access->args[0]->lanes);
+    return namer->target->costs->load_order && access->depth;
+}
+
+/* A gather's offsets are a vector, and need not start inside the buffer. */
+static bool may_share_pointer(const Namer *namer, const Expr *access)
+{
+    return access->kind == EXPR_LOAD && (access->axes || wants_own_pointer(namer, access)) &&
+           !is_byte_lookup(access) && !(access->arg_count && access->args[0]->lanes);
 }
 
 static Run *find_run(Namer *namer, const Expr *access)
@@ -91,21 +101,18 @@ static const Expr *with_named_args(Rewriter *rewriter, const Expr *expr)
     return expr_node(rewriter->ctx, node);
 }
 
-static const Expr *through_pointer(Rewriter *rewriter, const Expr *access)
+static void start_pointer(Namer *namer, Run *run, const Expr *access, const Expr *address)
 {
-    Namer *namer = rewriter->user;
     Context *ctx = namer->ctx;
-    if (!may_share_pointer(access) || find_run(namer, access)->count < 2)
-        return with_named_args(rewriter, access);
-    if (!find_run(namer, access)->variable) {
-        const Expr *address = with_named_args(rewriter, access);
-        Variable pointer = namer->function->variables.items[access->slot];
-        pointer.name = format_string(ctx, "%s_at%d", pointer.name, namer->next_pointer++);
-        Run *run = find_run(namer, access);
-        *run = (Run){access, run->count, function_declare(ctx, namer->function, pointer)};
-        stmt_add(ctx, namer->out, (Stmt){STMT_LET, run->variable, .address = address}, NULL, NULL);
-    }
-    const Run *run = find_run(namer, access);
+    Variable pointer = namer->function->variables.items[access->slot];
+    pointer.name = format_string(ctx, "%s_at%d", pointer.name, namer->next_pointer++);
+    pointer.is_pinned = wants_own_pointer(namer, access);
+    *run = (Run){access, run->count, function_declare(ctx, namer->function, pointer)};
+    stmt_add(ctx, namer->out, (Stmt){STMT_LET, run->variable, .address = address}, NULL, NULL);
+}
+
+static const Expr *relative_to(Context *ctx, const Run *run, const Expr *access)
+{
     const Affine distance =
         affine_constant(access->affine->constant - run->first->affine->constant);
     Expr node = *access;
@@ -113,6 +120,29 @@ static const Expr *through_pointer(Rewriter *rewriter, const Expr *access)
     node.affine = affine_intern(ctx, &distance);
     node.arg_count = 0;
     return expr_node(ctx, node);
+}
+
+static bool is_out_of_reach(const Namer *namer, const Run *run, const Expr *access)
+{
+    const int reach = namer->target->costs->load_reach;
+    const int64_t distance = access->affine->constant - run->first->affine->constant;
+    return reach && access->depth && abs64(distance) * elem_bytes(access->storage) > reach;
+}
+
+static const Expr *through_pointer(Rewriter *rewriter, const Expr *access)
+{
+    Namer *namer = rewriter->user;
+    Context *ctx = namer->ctx;
+    if (!may_share_pointer(namer, access) || find_run(namer, access)->count < 2)
+        return with_named_args(rewriter, access);
+    if (!find_run(namer, access)->variable) {
+        const Expr *address = with_named_args(rewriter, access);
+        start_pointer(namer, find_run(namer, access), access, address);
+    }
+    Run *run = find_run(namer, access);
+    if (is_out_of_reach(namer, run, access))
+        start_pointer(namer, run, access, relative_to(ctx, run, access));
+    return relative_to(ctx, run, access);
 }
 
 static const char *fresh_name(Namer *namer)
@@ -179,12 +209,13 @@ static void count_uses(Namer *namer, Stmt *const *stmts, int count)
             expr_collect(namer->ctx, stmts[i]->values.items[v], stamp, &nodes);
         const Expr *address = stmts[i]->address;
         /* Stores that will share a pointer compute its offset once. */
-        if (address && (!may_share_pointer(address) || find_run(namer, address)->count++ == 0))
+        if (address &&
+            (!may_share_pointer(namer, address) || find_run(namer, address)->count++ == 0))
             expr_collect(namer->ctx, address->args[0], stamp, &nodes);
     }
     for (int i = 0; i < nodes.count; i++) {
         const Expr *node = nodes.items[i];
-        if (may_share_pointer(node) && find_run(namer, node)->count++ > 0 && node->arg_count)
+        if (may_share_pointer(namer, node) && find_run(namer, node)->count++ > 0 && node->arg_count)
             ((Expr *)node->args[0])->use_count--;
     }
 }
@@ -192,9 +223,14 @@ static void count_uses(Namer *namer, Stmt *const *stmts, int count)
 static void name_straight_line(Namer *namer, Stmt *const *stmts, int count)
 {
     Rewriter rewriter = {namer->ctx, name_node, namer, 0};
+    const ExprList *early = order_loads(namer->ctx, namer->target, stmts, count);
     count_uses(namer, stmts, count);
     for (int i = 0; i < count; i++) {
         Stmt *stmt = stmts[i];
+        for (int n = 0; n < early[i].count; n++) {
+            ((Expr *)early[i].items[n])->use_count++;
+            rewrite(&rewriter, early[i].items[n]);
+        }
         for (int v = 0; v < stmt->values.count; v++)
             stmt->values.items[v] = rewrite(&rewriter, stmt->values.items[v]);
         if (stmt->address)
@@ -227,7 +263,7 @@ static void name_list(Namer namer, StmtList *list)
     *list = named;
 }
 
-void name_values(Context *ctx, Function *function)
+void name_values(Context *ctx, const Target *target, Function *function)
 {
-    name_list((Namer){.ctx = ctx, .function = function}, &function->body);
+    name_list((Namer){.ctx = ctx, .target = target, .function = function}, &function->body);
 }

@@ -164,6 +164,10 @@ static void unroll_tile(RegisterTile *tile, Path path, int a)
 static void build_tile(Nest *nest, Path *path, RegisterTile *tile, int a, StmtList *out)
 {
     register_tile_init(tile, &path->body, out);
+    /* A loop that the C compiler can count would take one of the sums' registers for that. */
+    for (int loop = 0; register_tile_takes_all_sums(tile) && loop < nest->g->axes.count; loop++)
+        if (nest->loop_variables[loop])
+            nest->function.variables.items[nest->loop_variables[loop]].is_pinned = true;
     path->tile = tile;
     if (nest->g->accumulators.count)
         build_from(nest, path, a,
@@ -251,6 +255,6 @@ Function build_nest(const Generic *g, const CodegenOptions *options)
     open_ranges(g, &path, 0);
     build_from(&nest, &path, 0, &nest.function.body);
     nest.function.has_status = generic_flags(g) & EXPR_HAS_CHECK;
-    name_values(g->ctx, &nest.function);
+    name_values(g->ctx, options->target, &nest.function);
     return nest.function;
 }

@@ -85,15 +85,16 @@ static Widening widening(const RegisterTile *tile, const Generic *body, const Pi
                       tile->version};
 }
 
-static const Expr *move_lanes(Context *ctx, Prim prim, const Expr *sums)
+static const Expr *move_lanes(Context *ctx, Prim prim, const Expr *const *sums)
 {
-    return expr_node(ctx, (Expr){.kind = EXPR_PRIM,
-                                 .prim = prim,
-                                 .type = sums->type,
-                                 .lanes = 1,
-                                 .range = sums->range,
-                                 .arg_count = 1,
-                                 .args = {sums}});
+    Expr node = {.kind = EXPR_PRIM,
+                 .prim = prim,
+                 .type = sums[0]->type,
+                 .lanes = 1,
+                 .range = sums[0]->range};
+    for (; node.arg_count < prims[prim].arity; node.arg_count++)
+        node.args[node.arg_count] = sums[node.arg_count];
+    return expr_node(ctx, node);
 }
 
 static const Expr *step_operand(const RegisterTile *tile, const Generic *body, const Piece *piece,
@@ -144,39 +145,77 @@ static const Expr *exchange_halves(Context *ctx, const Expr *own, const Expr *pa
     return expr_node(ctx, node);
 }
 
-static const Expr *initial_sum(const RegisterTile *tile, const Generic *body, int p, int i)
+static const Expr *initial_sum(const RegisterTile *tile, const Generic *body, const Piece *piece,
+                               int i)
 {
-    const Piece *piece = &tile->pieces.items[p];
     const Accumulator *sum = &body->accumulators.items[i];
     const Widening w = widening(tile, body, piece);
     const Expr *init = widen_fully(&w, sum->shortcut ? sum->shortcut : sum->init);
     if (tile->instruction->m == 1)
         return init;
-    const Widening other = widening(tile, body, &tile->pieces.items[piece->partner]);
-    return exchange_halves(body->ctx, init, widen_fully(&other, sum->init), p < piece->partner);
+    const Piece *partner = &tile->pieces.items[piece->partner];
+    const Widening other = widening(tile, body, partner);
+    return exchange_halves(body->ctx, init, widen_fully(&other, sum->init), piece < partner);
+}
+
+static void init_piece(RegisterTile *tile, const Generic *body, Piece *piece, int *sums,
+                       StmtList *out)
+{
+    Context *ctx = body->ctx;
+    piece->accumulators = NEW_ARRAY(ctx, const Expr *, body->accumulators.count);
+    for (int i = 0; i < body->accumulators.count; i++) {
+        const Expr *init = initial_sum(tile, body, piece, i);
+        const Variable accumulator = {format_string(ctx, "acc%d", (*sums)++), init->type,
+                                      init->lanes != 0, .is_written = true,
+                                      .is_spread = init->lanes && tile->instruction->scalar_sums};
+        init = accumulator.is_spread ? move_lanes(ctx, PRIM_SPREAD, &init) : init;
+        const int variable = function_declare(ctx, tile->function, accumulator);
+        stmt_add(ctx, out, (Stmt){STMT_LET, .variable = variable}, init, NULL);
+        piece->accumulators[i] =
+            variable_value(ctx, tile->function, variable, elem_range(init->type), 0);
+    }
+}
+
+static void split_lanes(Context *ctx, const RegisterTile *tile, Piece *piece)
+{
+    piece->lanes = NEW_ARRAY(ctx, Piece, piece_lanes(tile, piece));
+    for (int lane = 0; lane < piece_lanes(tile, piece); lane++) {
+        const int64_t at = piece->site.axes[tile->lane_axis].low + lane;
+        piece->lanes[lane].site = piece->site;
+        piece->lanes[lane].site.axes[tile->lane_axis] = (Range){at, at};
+    }
+}
+
+/* Of the parts that hold a piece's sums. */
+static int64_t part_count(const RegisterTile *tile, const Piece *piece)
+{
+    return piece->lanes ? piece_lanes(tile, piece) : 1;
+}
+
+static Piece *parts_of(Piece *piece)
+{
+    return piece->lanes ? piece->lanes : piece;
 }
 
 void register_tile_init(RegisterTile *tile, const Generic *body, StmtList *out)
 {
-    Context *ctx = body->ctx;
-    const int count = body->accumulators.count;
     if (tile->instruction->m > 1)
         pair_rows(tile, body);
-    for (int p = 0; p < tile->pieces.count; p++) {
+    for (int p = 0, sums = 0; p < tile->pieces.count; p++) {
         Piece *piece = &tile->pieces.items[p];
-        piece->accumulators = NEW_ARRAY(ctx, const Expr *, count);
-        for (int i = 0; i < count; i++) {
-            const Expr *init = initial_sum(tile, body, p, i);
-            const Variable accumulator = {
-                format_string(ctx, "acc%d", p * count + i), init->type, init->lanes != 0,
-                .is_written = true, .is_spread = init->lanes && tile->instruction->scalar_sums};
-            init = accumulator.is_spread ? move_lanes(ctx, PRIM_SPREAD, init) : init;
-            const int variable = function_declare(ctx, tile->function, accumulator);
-            stmt_add(ctx, out, (Stmt){STMT_LET, .variable = variable}, init, NULL);
-            piece->accumulators[i] =
-                variable_value(ctx, tile->function, variable, elem_range(init->type), 0);
-        }
+        if (tile->instruction->n == 1 && piece_lanes(tile, piece) > 1)
+            split_lanes(body->ctx, tile, piece);
+        for (int part = 0; part < part_count(tile, piece); part++)
+            init_piece(tile, body, &parts_of(piece)[part], &sums, out);
     }
+}
+
+bool register_tile_takes_all_sums(const RegisterTile *tile)
+{
+    int64_t sums = 0;
+    for (int p = 0; p < tile->pieces.count; p++)
+        sums += part_count(tile, &tile->pieces.items[p]);
+    return tile->instruction->n == 1 && sums == tile->instruction->scalar_sums;
 }
 
 /* By its bits, which no C compiler's flag reads otherwise. */
@@ -260,9 +299,8 @@ static void step_piece(RegisterTile *tile, const Generic *body, Piece *piece, St
             set_accumulator(tile, ctx, &piece->accumulators[i], next[i], out);
 }
 
-static Piece piece_at_step(const RegisterTile *tile, const Generic *body, int p, const Site *site)
+static Piece piece_at_step(const Generic *body, Piece piece, const Site *site)
 {
-    Piece piece = tile->pieces.items[p];
     for (int a = 0; a < body->axes.count; a++) {
         if (body->axes.items[a].is_reduction) {
             piece.site.axes[a] = site->axes[a];
@@ -278,8 +316,8 @@ static void step_block(RegisterTile *tile, const Generic *body, int p, const Sit
 {
     Context *ctx = body->ctx;
     const int partner = tile->pieces.items[p].partner;
-    const Piece first = piece_at_step(tile, body, (int)min64(p, partner), site);
-    const Piece second = piece_at_step(tile, body, (int)max64(p, partner), site);
+    const Piece first = piece_at_step(body, tile->pieces.items[min64(p, partner)], site);
+    const Piece second = piece_at_step(body, tile->pieces.items[max64(p, partner)], site);
     Expr rows = *step_operand(tile, body, &first, 1);
     rows.lanes = tile->instruction->m;
     rows.stride = step_operand(tile, body, &second, 1)->affine->constant - rows.affine->constant;
@@ -313,6 +351,18 @@ static void step_blocks(RegisterTile *tile, const Generic *body, const Site *sit
     }
 }
 
+static void step_halves(RegisterTile *tile, const Generic *body, const Site *site, Prim half,
+                        StmtList *out)
+{
+    for (int p = 0; p < tile->pieces.count; p++) {
+        const Piece piece = piece_at_step(body, tile->pieces.items[p], site);
+        const Expr *args[] = {piece.accumulators[0], step_operand(tile, body, &piece, 1),
+                              step_operand(tile, body, &piece, 2)};
+        set_accumulator(tile, body->ctx, piece.accumulators,
+                        expr_node(body->ctx, prim_node(half, args)), out);
+    }
+}
+
 void register_tile_step(RegisterTile *tile, const Generic *body, const Site *site, StmtList *out)
 {
     /* A long unrolled reduction has no register to keep an operand in until a later step. */
@@ -321,10 +371,28 @@ void register_tile_step(RegisterTile *tile, const Generic *body, const Site *sit
         step_blocks(tile, body, site, out);
         return;
     }
-    for (int p = 0; p < tile->pieces.count; p++) {
-        Piece piece = piece_at_step(tile, body, p, site);
-        step_piece(tile, body, &piece, out);
+    if (tile->instruction->overlays_weights) {
+        step_halves(tile, body, site, PRIM_DOT_EVEN, out);
+        step_halves(tile, body, site, PRIM_DOT_ODD, out);
+        return;
     }
+    for (Piece *piece = tile->pieces.items; piece < tile->pieces.items + tile->pieces.count;
+         piece++) {
+        for (int part = 0; part < part_count(tile, piece); part++) {
+            Piece placed = piece_at_step(body, parts_of(piece)[part], site);
+            step_piece(tile, body, &placed, out);
+        }
+    }
+}
+
+/* Spare lanes repeat the last sum. */
+static const Expr *joined_lanes(const RegisterTile *tile, Context *ctx, const Piece *piece)
+{
+    const Expr *sums[4];
+    for (int lane = 0; lane < COUNT_OF(sums); lane++)
+        sums[lane] = piece->lanes[min64(lane, piece_lanes(tile, piece) - 1)].accumulators[0];
+    const Expr *evens = move_lanes(ctx, PRIM_EVEN_LANES, (const Expr *[]){sums[0], sums[2]});
+    return move_lanes(ctx, PRIM_ODD_LANES, (const Expr *[]){evens, sums[1], sums[3]});
 }
 
 /* Gives the piece's sums back in lanes. */
@@ -336,8 +404,10 @@ static Piece finished_piece(const RegisterTile *tile, Context *ctx, int p)
         sums =
             exchange_halves(ctx, piece.accumulators[0],
                             tile->pieces.items[piece.partner].accumulators[0], p < piece.partner);
+    else if (piece.lanes)
+        sums = joined_lanes(tile, ctx, &piece);
     else if (tile->instruction->scalar_sums && piece.accumulators[0]->lanes)
-        sums = move_lanes(ctx, PRIM_JOIN, piece.accumulators[0]);
+        sums = move_lanes(ctx, PRIM_JOIN, piece.accumulators);
     if (sums)
         piece.accumulators = COPY_ARRAY(ctx, const Expr *, &sums, 1);
     return piece;

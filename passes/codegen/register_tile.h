@@ -6,13 +6,14 @@
 #include "passes/codegen/site.h"
 #include "target/target.h"
 
-typedef struct {
+typedef struct Piece {
     Site site;
     const Expr **accumulators;
     /* Under an instruction of two rows: the piece with which this one shares its registers. A spare
      * one repeats a row that has no other partner, and is not stored. */
     int partner;
     bool is_spare;
+    struct Piece *lanes; /* if each lane's sum is a scalar with instructions of its own */
 } Piece;
 
 typedef struct {
@@ -34,6 +35,9 @@ void register_tile_add(RegisterTile *tile, const Generic *body, const Site *site
 RegisterTile register_tile_take_alike(Context *ctx, RegisterTile *tile, int64_t *lanes);
 
 void register_tile_init(RegisterTile *tile, const Generic *body, StmtList *out);
+
+/* Whether its lanes' sums fill the scalar registers that may hold them. */
+bool register_tile_takes_all_sums(const RegisterTile *tile);
 
 /* Of a generic with shortcuts: starts the sums anew if one fails, and gives the list for the steps.
  */

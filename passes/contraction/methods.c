@@ -61,15 +61,28 @@ static bool holds_nibbles(Operands *o, const Instruction *dot)
            2 * round_up(run, dot->k) <= 3 * run && largest_sum(o, elem_range(dot->a), most) <= most;
 }
 
+/* Beside a negative neighbour, a weight of -128 would leave the range of a half. */
+static bool may_overlay(Operands *o, const Instruction *dot)
+{
+    const int64_t most = INT32_MAX >> excess_bits(dot);
+    return o->c.b_is_static && range_contains((Range){-INT8_MAX, INT8_MAX}, o->b->range) &&
+           largest_sum(o, elem_range(dot->a), most) < most;
+}
+
+static bool holds_weights(Operands *o, const Instruction *dot)
+{
+    if (dot->overlays_weights)
+        return may_overlay(o, dot);
+    return dot->nibble_run ? holds_nibbles(o, dot) : holds(dot->b, o->b->range);
+}
+
 static bool is_legal(Operands *o, const Method *method)
 {
     const Instruction *instruction = method->instruction;
     if (!holds(method->a, range_add(o->a->range, (Range){method->shift, method->shift})) ||
         (o->c.a_varies_by_lane && !instruction->pairs_lanes))
         return false;
-    return !is_dot(instruction) || (suits_dot(o, instruction) &&
-                                    (instruction->nibble_run ? holds_nibbles(o, instruction)
-                                                             : holds(instruction->b, o->b->range)));
+    return !is_dot(instruction) || (suits_dot(o, instruction) && holds_weights(o, instruction));
 }
 
 /* Floats stay narrow in a copy only where memory is scarce. */

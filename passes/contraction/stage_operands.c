@@ -113,12 +113,12 @@ static void set_accumulator(Fitting *f, const Expr *init, Range range)
     f->g.accumulators.items[0].init = init;
 }
 
-/* The start joins sums in scalar registers more cheaply at the end, as a vector. Sums of nibbles
- * must first be scaled down. */
+/* The start joins sums in scalar registers more cheaply at the end, as a vector. Sums with excess
+ * bits must first be scaled down. */
 static const Expr *sum_from_zero(Fitting *f, const Expr *start, Range products)
 {
     Context *ctx = f->g.ctx;
-    const int excess = f->method.instruction->nibble_run ? NIBBLE_BITS : 0;
+    const int excess = excess_bits(f->method.instruction);
     const bool fits = products.high <= INT32_MAX >> excess;
     set_accumulator(f, expr_int(ctx, ELEM_I32, 0),
                     fits ? range_mul(products, (Range){1 << excess, 1 << excess})
@@ -137,12 +137,16 @@ static const Expr *restart_sum(Fitting *f)
     Range whole = range_add(operand_filters(o)->range, o->start->range);
     whole = range_contains(elem_range(ELEM_I32), whole) ? whole : elem_range(ELEM_I32);
     const Expr *start = corrected_start(f);
-    if (instruction->scalar_sums || instruction->nibble_run)
+    const int excess = excess_bits(instruction);
+    const Range raised = range_mul(whole, (Range){1 << excess, 1 << excess});
+    if (instruction->scalar_sums || instruction->nibble_run ||
+        !range_contains(elem_range(ELEM_I32), raised))
         return sum_from_zero(f, start, products);
-    set_accumulator(f, start, whole);
-    f->g.accumulators.items[0].reach =
-        largest_sum(o, range_add(o->a->range, (Range){f->method.shift, f->method.shift}), 0);
-    return f->c.accumulator;
+    set_accumulator(f, expr_with_int(f->g.ctx, PRIM_SHL, start, excess), raised);
+    if (!excess)
+        f->g.accumulators.items[0].reach =
+            largest_sum(o, range_add(o->a->range, (Range){f->method.shift, f->method.shift}), 0);
+    return expr_with_int(f->g.ctx, PRIM_SHR, f->c.accumulator, excess);
 }
 
 static void fit_integer(Fitting *f)

@@ -1,5 +1,6 @@
 #include "passes/contraction/words.h"
 
+#include "loops/analysis/access.h"
 #include "loops/analysis/collapse.h"
 #include "loops/analysis/table.h"
 #include "loops/substitute.h"
@@ -17,19 +18,57 @@ typedef struct {
     const Expr *weights;
     AxisSet axes;
     Elem storage;
-    int nibble_run;
+    const Instruction *dot;
+    int64_t filters; /* each is one run of the table */
 } StaticWords;
 
 static const void *make_words(const Generic *g, const void *user)
 {
     const StaticWords *words = user;
     void *table = table_evaluate(g, words->weights, words->axes, words->storage);
-    if (words->nibble_run)
-        pair_nibbles(table, generic_points(g, words->axes), words->nibble_run);
+    const int64_t count = generic_points(g, words->axes);
+    if (words->dot->nibble_run)
+        pair_nibbles(table, count, words->dot->nibble_run);
+    for (int64_t i = 0; words->dot->overlays_weights && i < count / 2; i++) {
+        const int8_t *pair = (const int8_t *)table + 2 * i;
+        elem_store(ELEM_I16, table, i, (Scalar){.i = 256 * pair[0] + pair[1]});
+    }
     return table;
 }
 
-static Staged static_words(Wording *f, const Expr *operand, StagingForm form, int nibble_run)
+static const void *make_overlay_errors(const Generic *g, const void *user)
+{
+    const StaticWords *words = user;
+    int8_t *bytes = table_evaluate(g, words->weights, words->axes, words->storage);
+    const int64_t count = generic_points(g, words->axes);
+    int32_t *errors = NEW_ARRAY(g->ctx, int32_t, words->filters);
+    for (int64_t i = 1; i < count; i += 2)
+        errors[i / (count / words->filters)] += INT8_MAX * bytes[i];
+    heap_free(g->ctx, bytes);
+    return errors;
+}
+
+/* Takes from the start of each sum what overlaid weights will add to it. */
+static void correct_start(Wording *f, const Generic *words, StaticWords table, AxisSet filters)
+{
+    table.filters = generic_points(&f->g, filters);
+    Value *errors = table_make(
+        &f->b, words, (TableForm){"errors", ELEM_I32, table.filters, table.weights->inputs},
+        make_overlay_errors, &table);
+    const Expr *error = expr_load(&f->g, errors, table_offset(&f->g, filters));
+    const Expr *start = expr_binary(f->g.ctx, PRIM_SUB, f->g.accumulators.items[0].init, error);
+    if (expr_is_static(&f->g, start))
+        start = table_load(&f->b, &f->g, "bias", start, ELEM_I32);
+    f->g.accumulators.items[0].init = start;
+}
+
+static int weights_in_an_element(const Instruction *dot)
+{
+    return dot->nibble_run || dot->overlays_weights ? 2 : 1;
+}
+
+static Staged static_words(Wording *f, const Expr *operand, StagingForm form,
+                           const Instruction *dot)
 {
     Generic words = generic_shell(&f->g);
     Substitution s = {.from = &f->g, .to = &words};
@@ -45,17 +84,17 @@ static Staged static_words(Wording *f, const Expr *operand, StagingForm form, in
         expr_within(&words, s.axes[form.depth_axis], f->g.axes.items[form.depth_axis].extent,
                     substitute(&s, operand), expr_int(words.ctx, ELEM_I32, 0));
     const AxisSet axes = operand->axes | affine_axes(&tap);
-    int64_t count = generic_points(&words, axes);
+    const int64_t count = generic_points(&words, axes) / weights_in_an_element(dot);
     Staged staged = {.offset = table_offset(&words, axes)};
     staged.offset.scale[words.axes.count - 1] = 0;
-    if (nibble_run) {
-        count /= 2;
-        for (int a = 0; a < words.axes.count; a++)
-            staged.offset.scale[a] /= 2;
-    }
-    staged.tensor =
-        table_make(&f->b, &words, (TableForm){"weights", form.storage, count, padded->inputs},
-                   make_words, &(StaticWords){padded, axes, form.storage, nibble_run});
+    for (int a = 0; a < words.axes.count; a++)
+        staged.offset.scale[a] /= weights_in_an_element(dot);
+    const StaticWords table = {padded, axes, form.storage, .dot = dot};
+    const Elem storage = dot->overlays_weights ? ELEM_I16 : form.storage;
+    staged.tensor = table_make(
+        &f->b, &words, (TableForm){"weights", storage, count, padded->inputs}, make_words, &table);
+    if (dot->overlays_weights)
+        correct_start(f, &words, table, operand->axes & ~generic_reduction_axes(&f->g));
     return staged;
 }
 
@@ -74,7 +113,7 @@ static void install_dot(Wording *f, const Instruction *dot, int depth_axis, Stag
     substitute_body(&s);
     Expr word = {.depth = dot->k, .range = elem_range(ELEM_I32)};
     const Expr *x = expr_load_like(&g, a.tensor, affine_compose(&a.offset, s.axes), NULL, &word);
-    word.depth /= dot->nibble_run ? 2 : 1;
+    word.depth /= weights_in_an_element(dot);
     const Expr *y = expr_load_like(&g, b.tensor, affine_compose(&b.offset, s.axes), NULL, &word);
     g.accumulators.items[0].step = expr_ternary(ctx, PRIM_DOT, f->c.accumulator, x, y);
     f->g = g;
@@ -117,7 +156,7 @@ static void ready_words(Wording *f, const Instruction *dot)
     form.storage = dot->nibble_run ? ELEM_U8 : dot->b;
     form.inner_axis = f->c.lane_axis;
     form.ends_in_zeros = true;
-    const Staged b = f->c.b_is_static ? static_words(f, f->c.b, form, dot->nibble_run)
+    const Staged b = f->c.b_is_static ? static_words(f, f->c.b, form, dot)
                                       : stage_operand(&f->b, &f->g, f->c.b, form);
     install_dot(f, dot, form.depth_axis, a, b);
 }

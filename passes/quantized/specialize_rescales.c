@@ -7,6 +7,7 @@
 #include "loops/analysis/access.h"
 #include "loops/analysis/table.h"
 #include "loops/options.h"
+#include "passes/quantized/q31_scale.h"
 #include "passes/quantized/rescale_forms.h"
 #include "passes/registry.h"
 #include "runtime/tosa2c_float.h"
@@ -189,14 +190,8 @@ static const Expr *q31_form(Specializer *s, const Rescale *rescale)
         return NULL;
     const Expr *value = expr_binary(ctx, PRIM_SHL, rescale->value,
                                     table_load(&s->b, &s->g, "left", left, ELEM_I32));
-    const Expr *q = expr_binary(ctx, PRIM_MUL_Q31, value, rescale->multiplier);
-    if (sign_matters(rescale)) {
-        const Expr *rounds_twice =
-            expr_with_int(ctx, PRIM_MUL, expr_with_int(ctx, PRIM_MIN, right, 1), -1);
-        q = expr_binary(ctx, PRIM_ADD, q,
-                        expr_binary(ctx, PRIM_AND, expr_with_int(ctx, PRIM_SHR, value, 31),
-                                    table_load(&s->b, &s->g, "twice", rounds_twice, ELEM_I32)));
-    }
+    const Expr *twice = expr_with_int(ctx, PRIM_MUL, expr_with_int(ctx, PRIM_MIN, right, 1),
+                                      sign_matters(rescale) ? -1 : 0);
     const Expr *one = expr_int(ctx, ELEM_I32, 1);
     const Expr *round = expr_with_int(ctx, PRIM_USHR, expr_binary(ctx, PRIM_SHL, one, right), 1);
     const Expr *zero_point = rescale->zero_point;
@@ -204,9 +199,9 @@ static const Expr *q31_form(Specializer *s, const Rescale *rescale)
         round = expr_binary(ctx, PRIM_ADD, round, expr_binary(ctx, PRIM_SHL, zero_point, right));
         zero_point = expr_int(ctx, ELEM_I32, 0);
     }
-    q = expr_binary(ctx, PRIM_ADD, q, table_load(&s->b, &s->g, "rounding", round, ELEM_I32));
-    q = expr_binary(ctx, PRIM_SHR, q, table_load(&s->b, &s->g, "right", right, ELEM_I32));
-    return expr_binary(ctx, PRIM_ADD, q, zero_point);
+    return build_q31_scale(
+        &s->b, &s->g, s->target,
+        (Q31Scale){value, rescale->multiplier, twice, round, right, zero_point, rescale->clamp});
 }
 
 /* With h = (v * m) >> 32, a scale that rounds once by a shift of 33 or more is

@@ -146,6 +146,8 @@ static int64_t held_registers(const TileBody *body, const Tile *tile)
 {
     const Instruction *instruction = body->instruction;
     const int64_t held = tile->rows > 1 ? tile->vectors : 0;
+    if (instruction->overlays_weights)
+        return tile->rows + tile->vectors - 1;
     if (instruction->m > 1)
         return ceil_div(tile->rows, instruction->m);
     for (int i = 0; !body->options->target->costs->overlaps && i < body->step.count; i++)
@@ -184,6 +186,10 @@ static bool fits_registers(const TileBody *body, const Tile *tile)
     const bool is_double = tile->lanes > 1 && body->g->accumulators.items[0].init->type == ELEM_F64;
     const int64_t accumulators = round_up(tile->rows, body->instruction->m) * tile->vectors *
                                  body->g->accumulators.count * (is_double ? 2 : 1);
+    /* One row is bound by its loads, and would gain less from all the sums than GCC's moves cost.
+     */
+    if (body->instruction->n == 1 && tile->lanes > 1 && tile->vectors > 1)
+        return false;
     if (body->instruction->scalar_sums)
         return accumulators * tile->lanes <= body->instruction->scalar_sums;
     return accumulators + held_registers(body, tile) + SPARE_REGISTERS <= registers &&

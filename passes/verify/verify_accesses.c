@@ -125,18 +125,21 @@ static const Expr *definition_of(const Frame *frame, const Expr *expr)
     return expr;
 }
 
-/* The access itself, or the address of the local pointer that it goes through. */
+/* The access itself, or the address of the first local pointer that it goes through. */
 static const Expr *from_parameter(const Frame *frame, const Expr *access)
 {
-    return is_local(frame, access->slot) ? frame->variables[access->slot].definition : access;
+    while (is_local(frame, access->slot))
+        access = frame->variables[access->slot].definition;
+    return access;
 }
 
 static Span offset_in_row(const Trace *trace, const Frame *frame, const Expr *access)
 {
-    const Expr *start = from_parameter(frame, access);
     Span offset = trace_affine(trace, frame, access->affine);
-    if (start != access)
-        offset = span_add(offset, trace_affine(trace, frame, start->affine));
+    for (const Expr *link = access; is_local(frame, link->slot);) {
+        link = frame->variables[link->slot].definition;
+        offset = span_add(offset, trace_affine(trace, frame, link->affine));
+    }
     return span_add(offset, trace_lanes(trace, access));
 }
 
