@@ -189,7 +189,8 @@ Value *scaled_numbers(const Node *n, Value *x, Scaling scaling)
     const bool may_be_weights = x->type->rank > 1 && type_count(x->type);
     Value *real = may_be_weights ? tosa_cast(b, a.x, ELEM_F32) : make_cast(b, a.x, ELEM_F32);
     double zero_point = 0;
-    if (!is_one_number(a.zero_point, &zero_point) || zero_point != 0)
+    /* An activation's ops are the same for every zero point, which retraining changes. */
+    if (!value_constant(x) || !is_one_number(a.zero_point, &zero_point) || zero_point != 0)
         real = make_binary(b, TOSA_SUB, real, a.zero_point);
     real = unaligned(b, &a, make_binary(b, TOSA_MUL, real, a.scale), shape_of(x));
     return may_be_weights || !value_constant(x) ? real : folded_throughout(b, real);

@@ -2,6 +2,7 @@
 
 import json
 import random
+import subprocess
 
 import numpy as np
 import pytest
@@ -192,6 +193,50 @@ def test_random_decoders(cli, tmp_path, seed):
     target = r.choice(("generic", "scalar", "x86-64-avx2"))
     flags = [PAIRS, "--interpret", "--pass-pipeline=canonicalize,update-state"]
     check(cli, p, 2, flags, [PAIRS, *QUICK, f"--target={target}"])
+
+
+TWO_STEPS = """#include <stdio.h>
+#include "c/model.h"
+static _Alignas(64) char workspace[MODEL_WORKSPACE_BYTES], state[MODEL_STATE_BYTES];
+#define STEP(step, STEP) \\
+    fread(workspace + MODEL_##STEP##_IN0_OFFSET, MODEL_##STEP##_IN0_BYTES, 1, stdin), \\
+    fread(workspace + MODEL_##STEP##_IN1_OFFSET, MODEL_##STEP##_IN1_BYTES, 1, stdin), \\
+    fread(workspace + MODEL_##STEP##_IN2_OFFSET, MODEL_##STEP##_IN2_BYTES, 1, stdin), \\
+    fread(workspace + MODEL_##STEP##_IN3_OFFSET, MODEL_##STEP##_IN3_BYTES, 1, stdin), \\
+    model_##step##_run(workspace, state), \\
+    fwrite(workspace + MODEL_##STEP##_OUT0_OFFSET, MODEL_##STEP##_OUT0_BYTES, 1, stdout)
+int main(void)
+{
+    model_reset(state);
+    for (int i = 0; i < 5; i++)
+        STEP(prefill, PREFILL), STEP(decode, DECODE);
+}"""
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [*((u, u) for u in UPDATES), (slid, masked), (slid, slid_back), (spliced, joined_then_cut)],
+)
+def test_two_steps_agree_on_the_layout(cli, tmp_path, first, second):
+    steps = {"prefill": Decoder(tokens=3), "decode": Decoder(seed=1)}
+    for (name, p), update in zip(steps.items(), (first, second), strict=True):
+        p.build(tmp_path, update)
+        (tmp_path / "model.mlir").rename(tmp_path / f"{name}.mlir")
+    caches, given, wanted = [np.zeros((1, 2, 32, 8), "f")] * 2, b"", []
+    for call in range(5):
+        for name, p in steps.items():
+            inputs = [x[call] for x in p.inputs.values()][:4]
+            given += b"".join(x.tobytes() for x in inputs)
+            for i, x in enumerate(inputs + caches):
+                np.save(tmp_path / f"x{i}.npy", x)
+            cli("run", f"{name}.mlir", "--interpret", *(f"-ix{i}.npy" for i in range(6)))
+            result, *caches = (np.load(tmp_path / f"out{i}.npy") for i in range(3))
+            wanted += list(result.flat)
+    cli("compile", "prefill.mlir", "decode.mlir", PAIRS, "--io=workspace", "-o", "c")
+    (tmp_path / "main.c").write_text(TWO_STEPS)
+    subprocess.run(["cc", "main.c", *tmp_path.glob("c/*.c"), "-lm"], cwd=tmp_path, check=True)
+    got = subprocess.check_output([tmp_path / "a.out"], input=given)
+    np.testing.assert_allclose(np.frombuffer(got, "f"), wanted, atol=1e-4)
 
 
 def test_a_bad_position_is_still_refused(cli, tmp_path):

@@ -6,6 +6,8 @@ import re
 import subprocess
 
 import numpy as np
+import onnx_quantized
+import onnx_writer
 import pytest
 from sliding_networks import Network, random_network
 from tflite_writer import Model
@@ -293,6 +295,19 @@ def test_no_scale_decides_how_a_tflite_operator_is_lowered(cli, tmp_path, elem):
     compile_both(cli, tmp_path, models, "--target=scalar")
     x = np.random.default_rng(0).integers(-128, 128, (3, *SHAPE)).astype(elem.replace("i", "int"))
     check_with_either_file(cli, tmp_path, models, [x])
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8])
+def test_a_quantized_onnx_network(cli, tmp_path, dtype):
+    models = ["a.onnx", "b.onnx"]
+    for seed, name in enumerate(models):
+        q = onnx_quantized.Quantized(dtype)
+        q.random = np.random.default_rng(seed)
+        integers, _, scale, _ = q.quantize(onnx_quantized.network(q))
+        q.graph.output(q.graph.node("DequantizeLinear", integers, scale, dtype(7 * seed)))
+        (tmp_path / name).write_bytes(onnx_writer.model(q.graph))
+    compile_both(cli, tmp_path, models, "--target=scalar")
+    check_with_either_file(cli, tmp_path, models, [q.integers((3, 1, 3, 8, 8), dtype)])
 
 
 def test_the_edges_quantization_lies_in_the_file(cli, tmp_path):

@@ -260,6 +260,39 @@ def test_split_weights_stay_split(root, tosa2c, tmp_path):
     assert parts == [f'#include "big{end}.c"\n' for end in ("", "_weights", "_weights_2")]
 
 
+RUNNING_SUMS = """!t = tensor<4xi32>
+func.func @main(%x: !t, %sum: !t) -> (!t, !t) {{
+  %c = "tosa.const"() <{{values = dense<{step}> : !t}}> : () -> !t
+  %0 = tosa.add %x, %c : (!t, !t) -> !t
+  %1 = tosa.add %0, %sum : (!t, !t) -> !t
+  return %1, %1 : !t, !t
+}}"""
+TWO_CALLS = """#include <stdio.h>
+#include "m.h"
+_Alignas(64) char workspace[M_WORKSPACE_BYTES + 1], state[M_STATE_BYTES], weights[4096];
+int32_t x[4] = {10}, y[4];
+int main(void)
+{
+    fread(weights, 1, sizeof weights, stdin);
+    m_reset(weights, state);
+    m_run(workspace, weights, state, x, y);
+    return m_run(workspace, weights, state, x, y) ? 0 : y[3];
+}"""
+
+
+def test_state_streaming_and_a_new_weight_file(root, tosa2c, tmp_path):
+    options = "OPTIONS --state in1=out1 --stream in0=0,1 --updatable-weights"
+    project = NAMED_MODELS.format(tool=tosa2c, root=root, names="m")
+    (tmp_path / "CMakeLists.txt").write_text(project.replace("TARGET scalar", options))
+    (tmp_path / "main.c").write_text(TWO_CALLS)
+    for step in (0, 3):
+        (tmp_path / "model.mlir").write_text(RUNNING_SUMS.format(step=step))
+        call("cmake", "-GNinja", "-B", "build", cwd=tmp_path)
+        call("cmake", "--build", "build", "--parallel", "2", cwd=tmp_path)
+        weights = (tmp_path / "build/m.tosa2c/m.weights").read_bytes()
+        assert subprocess.run([tmp_path / "build/app"], input=weights).returncode == 20 + 2 * step
+
+
 def test_the_makefile_of_the_manual(root, build, digits, tmp_path):
     manual = (root / "docs/install.md").read_text()
     makefile = manual.split("```make\n")[1].split("```")[0]
