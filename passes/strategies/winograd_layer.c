@@ -226,13 +226,12 @@ static const Expr *input_at(const WinogradLayer *layer, Substitution *s)
  * of it, and on with zeros to the end of the last tile. */
 static Staged padded_input(const Builder *b, const WinogradLayer *layer)
 {
-    static const char *const names[] = {"iw", "ih"};
     Generic whole = whole_tiles(layer);
     Substitution s = {.from = layer->g, .to = &whole};
     for (int a = 0; a < whole.axes.count; a++)
         s.axes[a] = affine_axis(a);
     for (int d = 0; d < layer->form->sides; d++) {
-        whole.axes.items[layer->outputs[d]].name = names[d];
+        whole.axes.items[layer->outputs[d]].name = d ? "ih" : "iw";
         whole.axes.items[layer->outputs[d]].extent += (WINOGRAD_TAPS - 1) * layer->dilations[d];
         s.axes[layer->taps[d]] = affine_constant(0);
     }
