@@ -4,12 +4,32 @@
 #include "api/pools.h"
 #include "emit/folder.h"
 #include "emit/package.h"
+#include "execute/shared_library.h"
 #include "support/input.h"
 
 static const char *faster_target(const tosa2c_options *options, const Target *target)
 {
     const Target *best = portable_native_target();
     return !option_value(options, "target") && best != target ? best->name : NULL;
+}
+
+static Words files_read(Context *ctx)
+{
+    Words names = {0};
+    for (const Input *input = ctx->inputs; input; input = input->next)
+        VEC_PUSH(ctx, &names, input->name);
+    return names;
+}
+
+tosa2c_status tosa2c_list_sources(tosa2c_context *context, const char *const **paths)
+{
+    ApiCall call;
+    if (setjmp(*api_enter(context->ctx, &call)) == 0) {
+        Words names = files_read(context->ctx);
+        VEC_PUSH(context->ctx, &names, NULL);
+        *paths = names.items;
+    }
+    return api_leave(&call);
 }
 
 /* Without `with_bytes`, the files have only their names. */
@@ -25,9 +45,7 @@ static const tosa2c_code *public_code(Context *ctx, const CompiledModel *compile
             with_bytes ? output_in_memory(ctx, file) : (OutputFile){.bytes = ""};
         files[i] = public_file(ctx, file->name, whole.bytes, whole.length);
     }
-    VEC(const char *) sources = {0};
-    for (const Input *input = ctx->inputs; input; input = input->next)
-        VEC_PUSH(ctx, &sources, input->name);
+    const Words sources = files_read(ctx);
     const tosa2c_code code = {
         .prefix = emitted.prefix,
         .target = target->name,
@@ -129,4 +147,28 @@ tosa2c_status tosa2c_compile_file(tosa2c_context *context, const char *path,
                                   const tosa2c_code **code)
 {
     return tosa2c_compile_files(context, 1, &path, options, directory, code);
+}
+
+static const tosa2c_code *build_library(const tosa2c_model *model, const tosa2c_options *options,
+                                        const char *directory)
+{
+    Context *ctx = model->context->ctx;
+    if (option_value(options, "dump-layers"))
+        diag_fatal(ctx, NO_LOC, "--dump-layers is for 'run' alone");
+    const CodegenOptions codegen = codegen_options(model, options, FOR_THIS_MACHINE);
+    require_loadable(ctx, codegen.target);
+    const CompiledModel compiled =
+        compile_model(linked_model(model, options), options, &codegen, NULL);
+    const BuildOptions build = build_options(ctx, options);
+    write_shared_library(ctx, &compiled, &build, directory);
+    return public_code(ctx, &compiled, options, false);
+}
+
+tosa2c_status tosa2c_build_library(const tosa2c_model *model, const tosa2c_options *options,
+                                   const char *directory, const tosa2c_code **code)
+{
+    ApiCall call;
+    if (setjmp(*api_enter(model->context->ctx, &call)) == 0)
+        *code = build_library(model, options, directory);
+    return api_leave(&call);
 }

@@ -46,7 +46,7 @@ static void write_inputs(Context *ctx, const char *path, int64_t count, const At
     text_free(&bytes);
 }
 
-static const char *status_meaning(int32_t status)
+const char *status_meaning(int32_t status)
 {
     if (status & TOSA2C_ERROR_INDEX)
         return "an index of 'tosa.gather' or 'tosa.scatter' is out of range";

@@ -172,11 +172,13 @@ const char *program_build(const TempDir *dir, const Program *program)
         add_board(dir, toolchain, &command);
     else if (program->uses_openmp && has_openmp(program->target))
         command_add(ctx, &command, "-fopenmp");
+    if (program->is_shared_library)
+        command_add_words(ctx, &command, "-fPIC -fvisibility=hidden");
     const char *cflags = options->cflags ? options->cflags : "";
     Command inputs = write_sources(dir, program);
     if (program->builds_side_by_side)
         inputs = build_objects(dir, &command, cflags, &inputs);
-    command_add(ctx, &command, "-o");
+    command_add_words(ctx, &command, program->is_shared_library ? "-shared -o" : "-o");
     command_add(ctx, &command, path);
     add_all(ctx, &command, &inputs);
     command_add_words(ctx, &command, cflags);

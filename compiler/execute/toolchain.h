@@ -19,6 +19,7 @@ typedef struct {
     const char *prefix; /* of the model */
     bool uses_openmp;
     bool builds_side_by_side;
+    bool is_shared_library;
     VEC(EmittedFile) files; /* those that end in .c are compiled */
     Command entries; /* if there are any, the program is only these functions and cannot be run */
 } Program;

@@ -39,6 +39,16 @@ static const Target *native_target(void)
 #endif
 }
 
+/* A target that needs no flag runs on its whole architecture. AVX-512 does not bring AVX-VNNI. */
+bool runs_here(const Target *target)
+{
+#if defined(__x86_64__)
+    if (target == target_named("x86-64-avx-vnni") && !has_avx_vnni())
+        return false;
+#endif
+    return !*target->cflags || target->lanes <= native_target()->lanes;
+}
+
 const Target *portable_native_target(void)
 {
 #if defined(__x86_64__)

@@ -70,6 +70,9 @@ extern const Target *const all_targets[];
  * one that serves it. */
 const Target *target_named(const char *name);
 
+/* Of a target that has no toolchain of its own: whether this processor has its instructions. */
+bool runs_here(const Target *target);
+
 /* The best target whose code runs on every machine of this one's architecture. */
 const Target *portable_native_target(void);
 

@@ -124,6 +124,10 @@ TOSA2C_API tosa2c_status tosa2c_file_read(tosa2c_context *context, const char *p
 TOSA2C_API tosa2c_status tosa2c_file_write(tosa2c_context *context, const char *path,
                                            const void *bytes, size_t size);
 
+/* The regular files that the context has read, such as a model and its external data. The list
+ * ends with NULL. */
+TOSA2C_API tosa2c_status tosa2c_list_sources(tosa2c_context *context, const char *const **paths);
+
 /* Models */
 
 typedef struct tosa2c_model tosa2c_model;
@@ -259,6 +263,22 @@ TOSA2C_API tosa2c_status tosa2c_compile_file(tosa2c_context *context, const char
 /* Likewise, with the model of tosa2c_load_files(). */
 TOSA2C_API tosa2c_status tosa2c_compile_files(tosa2c_context *context, size_t count,
                                               const char *const *paths,
+                                              const tosa2c_options *options, const char *directory,
+                                              const tosa2c_code **code);
+
+/* Compiles with the defaults of tosa2c_run(), and builds the shared library DIRECTORY/PREFIX.so
+ * for this process to load. A weight file goes beside it, and `code` gives no bytes. Whatever the
+ * model and the options, the library exports:
+ *
+ *     const size_t tosa2c_loaded_bytes, tosa2c_loaded_alignment;
+ *     void tosa2c_loaded_reset(void *memory, const void *weights);
+ *     const char *tosa2c_loaded_call(int entry, void *memory, const void *weights,
+ *                                    void *const *tensors);
+ *
+ * `memory` has those bytes, for the state and the workspace. `weights` is the weight file's
+ * content, or NULL, and both have that alignment. `entry` is an index into the code's entries, and
+ * `tensors` are its inputs, then its outputs. A call gives NULL, or says what went wrong. */
+TOSA2C_API tosa2c_status tosa2c_build_library(const tosa2c_model *model,
                                               const tosa2c_options *options, const char *directory,
                                               const tosa2c_code **code);
 
