@@ -11,7 +11,7 @@ static void copy(Evaluation *e, int64_t to, int operand, int64_t from, int64_t c
     if (source->is_splat)
         for (int64_t i = 0; i < count; i++)
             memcpy(out + i * size, source->data, (size_t)size);
-    else if (count > 0)
+    else if (count > 0 && e->out[0] != source->data)
         memcpy(out, (const char *)source->data + from * size, (size_t)(count * size));
 }
 

@@ -9,10 +9,11 @@
 
 enum { MAX_DEPTH = 1000 }; /* of regions and calls together */
 
-/* Immutable and counted, so that yields, calls and variables copy nothing. */
-typedef struct {
+/* Counted, and immutable while shared, so that yields, calls and variables copy nothing. */
+typedef struct Tensor {
     Attr dense;
     void *owned;
+    struct Tensor *base; /* whose elements it shows in another shape, or NULL */
     int64_t references;
 } Tensor;
 
@@ -62,6 +63,7 @@ static void assign(Context *ctx, Tensor **place, Tensor *tensor)
     Tensor *old = *place;
     *place = tensor;
     if (old && --old->references == 0) {
+        assign(ctx, &old->base, NULL);
         heap_free(ctx, old->owned);
         heap_free(ctx, old);
     }
@@ -257,6 +259,31 @@ static bool walks_huge_operand(const Op *op, const Attr *const *operands)
     return false;
 }
 
+/* A loop that reads or writes one row in each trip must not copy the whole tensor as often. So a
+ * reshape shares its operand's memory, and a scatter takes over one that nothing else holds. */
+static void reshape_in_place(Interpreter *in, const Op *op)
+{
+    drop(in, op->operand_count - 1);
+    Tensor **place = top(in, 1);
+    if ((*place)->references > 1) {
+        Tensor *view = tensor_create(in->ctx, (*place)->dense, NULL);
+        view->base = retain((*place)->base ? (*place)->base : *place);
+        assign(in->ctx, place, view);
+    }
+    (*place)->dense.type = op_result(op)->type;
+}
+
+static void *result_memory(Interpreter *in, const Evaluation *e)
+{
+    Tensor *first = *top(in, e->op->operand_count);
+    void *memory = first->owned;
+    if (tosa_code(e->op) != TOSA_SCATTER || !memory || first->references > 1 ||
+        first->dense.is_splat)
+        return heap_alloc(in->ctx, (size_t)e->count, (size_t)elem_bytes(e->type->elem));
+    first->owned = NULL;
+    return memory;
+}
+
 static const char *compute(Interpreter *in, const Op *op)
 {
     Context *ctx = in->ctx;
@@ -271,8 +298,12 @@ static const char *compute(Interpreter *in, const Op *op)
         op_fatal(ctx, op,
                  "cannot be interpreted: it takes or gives more than the limit of %d elements",
                  INT32_MAX);
+    if (tosa_code(op) == TOSA_RESHAPE) {
+        reshape_in_place(in, op);
+        return NULL;
+    }
     for (int i = 0; i < op->result_count; i++)
-        e.out[i] = heap_alloc(ctx, (size_t)e.count, (size_t)elem_bytes(e.type->elem));
+        e.out[i] = result_memory(in, &e);
     evaluation_run(&e);
     drop(in, op->operand_count);
     for (int i = 0; i < op->result_count; i++)
