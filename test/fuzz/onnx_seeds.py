@@ -18,8 +18,13 @@ from random_nodes import NAMES, random_node
 NUMBERS = [0, 0, 1, 1, 2, 3, 4, 5, 33, -1, -1, -2, -5, 2**31 - 1, 2**32, 2**63 - 1, -(2**63)]
 REALS = [0.0, -1.0, 1e-38, 1e-9, 0.3, 2.5, 1e9, 3e38, float("inf"), float("nan")]
 DTYPES = ["f2", "f4", "f4", "f8", "i1", "u1", "i4", "i8", "i8", "u4", "?"]
-TABLE = (Path(__file__).resolve().parents[2] / "passes/onnx/operators.c").read_text()
-OPERATORS = re.findall(r'(?m)^    \w+\("(\w+)"', TABLE)
+RULES = Path(__file__).resolve().parents[2] / "passes/onnx"
+TABLE = "".join(path.read_text() for path in sorted(RULES.glob("*operators.c")))
+ROWS = re.findall(r'(?m)^    (\w+)\("(\w+)", (?:"([A-Z]*))?', TABLE)
+# The reader joins a domain and an operator into just such a name.
+OPERATORS = {
+    "com.microsoft." * (row == "MICROSOFT") + name: len(needed) for row, name, needed in ROWS
+}
 ATTRIBUTES = sorted({word for text in re.findall(r'"([a-z_ ]+)"', TABLE) for word in text.split()})
 
 
@@ -56,11 +61,19 @@ def change_node(r, draft):
     draft.opset, draft.outputs = r.randint(1, 29), r.randint(1, 4)
 
 
+def any_node(r, name):
+    """Its operands are of few types and shapes, so that they often fit each other."""
+    shapes = [[], r.shape(1, 1, 3), r.shape(2, 4, 3)]
+    dtypes = r.choice(["f4", "f4 i8", "f4 u1", "f4 i1"])
+    operands = [r.data(r.choice(shapes), dtypes) for _ in range(min(OPERATORS[name], 9) or 1)]
+    return Draft(name, [r.choice([x, Known(x)]) for x in operands], opset=29)
+
+
 def odd_nodes(count):
     for seed in range(count):
         r = Chance(seed)
-        name = r.choice(NAMES if seed % 3 else OPERATORS)
-        draft = random_node(name, seed) if seed % 3 else Draft(name, [any_array(r)], opset=29)
+        name = r.choice(NAMES if seed % 3 else list(OPERATORS))
+        draft = random_node(name, seed) if seed % 3 else any_node(r, name)
         with contextlib.suppress(OverflowError), np.errstate(all="ignore"):
             changes = [change_operand] * 4 + [change_attribute] * 2 + [change_node]
             for change in r.choices(changes, k=r.randint(0, 3)):

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 from node_tests import cases, verdict
 
-LEAST_RIGHT = 1750
+LEAST_RIGHT = 1800
 
 
 def test_most_are_right_and_none_is_wrong():
