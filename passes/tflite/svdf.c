@@ -25,7 +25,8 @@ static int64_t checked_units(const Layer *l)
     return filters / rank;
 }
 
-/* Shifts the features of [batch, filter] into the state, and gives it as [batch, filter, age]. */
+/* Shifts the features of [batch, filter] into the state, and gives it as [batch, age, filter]. In
+ * that order the shift is one move, and the filters are the lanes of a vector. */
 static Value *remember(const Layer *l, Value *features)
 {
     const Builder *b = l->b;
@@ -33,19 +34,20 @@ static Value *remember(const Layer *l, Value *features)
     const int64_t filters = features->type->dims[1];
     const int64_t memory = l->in[TIME_WEIGHTS]->type->dims[1];
     Value *past = read_state(l, STATE, SHAPE(batch, filters * memory));
-    past = make_reshape(b, past, SHAPE(batch, filters, memory));
-    past = make_slice_along(b, past, 2, 1, memory - 1);
-    Value *state = make_concat(b, 2, (Value *[]){past, make_unsqueeze(b, features, 2)}, 2);
+    past = make_reshape(b, past, SHAPE(batch, memory, filters));
+    past = make_slice_along(b, past, 1, 1, memory - 1);
+    Value *state = make_concat(b, 2, (Value *[]){past, make_unsqueeze(b, features, 1)}, 1);
     write_state(l, STATE, state);
     return state;
 }
 
 static Value *weigh(const Builder *b, Value *state, Value *weights, Value *bias, int64_t units)
 {
-    Value *terms = make_binary(b, TOSA_MUL, state, weights);
-    terms = make_reshape(b, terms,
-                         SHAPE(state->type->dims[0], units, type_count(weights->type) / units));
-    Value *sums = make_reduction(b, TOSA_REDUCE_SUM, terms, axis_bit(2), false);
+    Value *terms = make_binary(b, TOSA_MUL, state, make_transpose(b, weights, SHAPE(1, 0)));
+    Value *sums = make_reduction(b, TOSA_REDUCE_SUM, terms, axis_bit(1), false);
+    sums =
+        make_reshape(b, sums, SHAPE(state->type->dims[0], units, weights->type->dims[0] / units));
+    sums = make_reduction(b, TOSA_REDUCE_SUM, sums, axis_bit(2), false);
     return bias ? make_binary(b, TOSA_ADD, sums, bias) : sums;
 }
 
