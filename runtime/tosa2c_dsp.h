@@ -120,8 +120,14 @@ TOSA_INLINE uint32_t tosa_fetch_half(const void *from)
 /* Operands widen where they are first used, so that loads may follow each other. */
 typedef int32_t tosa_i8x4, tosa_i16x2, tosa_u8x2;
 
+#if TOSA_GNU || defined(TOSA2C_EMULATE)
 #define tosa_load_i8x4 tosa_fetch_word
-#define tosa_load_i16x2 tosa_fetch_word
+#else
+/* Only volatile keeps loads in their order, and single, as they must be at any address. Bytes and
+ * constants may be read under any type. */
+#define tosa_load_i8x4(from) (*(const volatile int32_t *)(const void *)(from))
+#endif
+#define tosa_load_i16x2 tosa_load_i8x4
 
 TOSA_INLINE int32_t tosa_dot_i8_i8x4(int32_t sum, tosa_i8x4 a, tosa_i8x4 b)
 {

@@ -576,4 +576,8 @@ TOSA_INLINE tosa_vsums tosa_vdot_i16_i8x8(tosa_vsums sums, tosa_vrows a, tosa_vr
 #define tosa_vdot_i8_i8x8 tosa_vdot_i16_i8x8
 #define tosa_vdot_i8_u8x8 tosa_vdot_i8_i8x16
 
+#if !defined(TOSA2C_EMULATE)
+#include "tosa2c_helium_copy.h"
+#endif
+
 #endif

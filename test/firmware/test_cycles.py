@@ -3,8 +3,10 @@
 import csv
 import json
 
+import numpy as np
 import pytest
 from models import Network
+from test_targets import agrees_with_the_interpreter
 
 CUSTOM = """func.func @main(%x: tensor<4xi8>) -> tensor<4xi8> {
   %0 = tosa.custom %x {domain_name = "d", implementation_attrs = "", operator_name = "probe"}
@@ -82,3 +84,31 @@ def test_a_model_that_cannot_run_has_a_report_without_cycles(cli, tmp_path):
     done = cli("report", "model.mlir", "--target=cortex-m4", "--format=json")
     assert not done.stderr
     assert "modelled_cycles" not in json.loads(done.stdout)
+
+
+@pytest.mark.parametrize(
+    ("target", "cflags", "most"),
+    [("cortex-m4", "", 1.3), ("cortex-m4", "-DTOSA2C_PLAIN_C", 1.65), ("cortex-m55", "", 0.25)],
+)
+def test_cycles_for_each_mac(cli, tmp_path, target, cflags, most):
+    """The model is exact, so unlike a time it can be tested."""
+    net = Network((1, 4, 6, 64))
+    net.save(tmp_path, net.conv(net.input, 48, kernel=1))
+    (result,) = bench(cli, f"--target={target}", f"--cflags={cflags}", "--strategy=auto")
+    assert result["modelled_cycles"] / result["macs"] < most
+
+
+@pytest.mark.parametrize(
+    ("channels", "least", "is_overlaid"), [(512, -127, True), (520, -127, False), (8, -128, False)]
+)
+def test_overlaid_weights_are_exact_up_to_their_limits(cli, tmp_path, channels, least, is_overlaid):
+    """The first filters meet the first pixels in the largest sums of either sign."""
+    net = Network((1, 1, 4, channels))
+    weights = net.random.choice([least, 127], (5, 1, 1, channels))
+    weights[0], weights[1] = least, 127
+    net.save(tmp_path, net.conv(net.input, 5, kernel=1, weights=weights))
+    x = net.random.choice([-128, 127], (1, 1, 4, channels)).astype("i1")
+    x[0, 0, 0], x[0, 0, 1] = -128, 127
+    np.save(tmp_path / "x.npy", x)
+    assert agrees_with_the_interpreter(cli, tmp_path, "--target=cortex-m4", "--keep=c")
+    assert ("tosa_dot_even" in (tmp_path / "c/model.c").read_text()) == is_overlaid

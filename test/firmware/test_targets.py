@@ -123,6 +123,8 @@ def test_random_programs_agree_with_the_interpreter(tosa2c, tmp_path, target):
         ["--target=cortex-m7", "--cflags=-mcpu=cortex-m7 -Os", "--optimize=size"],
         ["--target=cortex-m33", "--cflags=-mcpu=cortex-m33 -mfpu=fpv5-sp-d16", "--weights=file"],
         ["--target=cortex-m4", "--cflags=-O0 -DTOSA2C_EMULATE"],
+        ["--target=cortex-m4", "--cflags=-DTOSA2C_PLAIN_C"],
+        ["--target=cortex-m55", "--cflags=-O0"],
         ["--target=cortex-m55", "--cflags=-O0 -DTOSA2C_EMULATE"],
         ["--target=cortex-m55", "--cflags=-Os", "--optimize=memory", "--io=workspace"],
         ["--target=aarch64", "--cflags=-O0 -DTOSA2C_EMULATE"],
