@@ -6,6 +6,12 @@
 
 #include "tosa2c_base.h"
 
+/* GCC 12's __ssat() sets off this warning by itself. */
+#if defined(__GNUC__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+#endif
+
 #define tosa_clamp_i32 tosa_clamp_i32
 TOSA_INLINE int32_t tosa_clamp_i32(int32_t a, int32_t low, int32_t high)
 {
@@ -19,6 +25,10 @@ TOSA_INLINE int32_t tosa_clamp_i32(int32_t a, int32_t low, int32_t high)
     clamped = a > low ? a : low;
     return clamped < high ? clamped : high;
 }
+
+#if defined(__GNUC__)
+#pragma GCC diagnostic pop
+#endif
 
 #if TOSA_GNU
 #define tosa_mul_q31 tosa_mul_q31
