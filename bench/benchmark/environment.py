@@ -6,6 +6,7 @@ import subprocess
 import sys
 import venv
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 BENCH = Path(__file__).resolve().parent.parent
@@ -42,9 +43,14 @@ def exported(name: str, export: Callable[[Path], object]) -> Path:
     return folder
 
 
-def pretrained(name: str) -> Path:
-    def export(folder: Path) -> None:
-        python = python_with("pretrained", BENCH / "requirements-pretrained.txt")
-        subprocess.run([python, BENCH / "pretrained.py", name, folder], check=True)
+def run_with_torch(script: Path, *arguments: str | Path) -> None:
+    python = python_with("pretrained", BENCH / "requirements-pretrained.txt")
+    subprocess.run([python, script, *arguments], check=True)
 
-    return exported(name, export)
+
+def pretrained(name: str) -> Path:
+    return exported(name, partial(run_with_torch, BENCH / "pretrained.py", name))
+
+
+def torch_onnx(network: str) -> Path:
+    return exported(f"torch_{network}", partial(run_with_torch, BENCH / "torch_onnx.py", network))

@@ -9,7 +9,7 @@ import numpy as np
 import onnxruntime
 from onnxruntime import quantization
 
-from .environment import BENCH, exported, python_with
+from .environment import torch_onnx
 from .graph import Array
 
 NAMES = [
@@ -23,14 +23,6 @@ NAMES = [
 TOLERANCES = {"f32": 1e-3, "qdq": 0.25}  # of the greatest result
 
 
-def export_floats(network: str) -> Path:
-    def export(folder: Path) -> None:
-        python = python_with("pretrained", BENCH / "requirements-pretrained.txt")
-        subprocess.run([python, BENCH / "torch_onnx.py", network, folder], check=True)
-
-    return exported(f"torch_{network}", export)
-
-
 def quantize(source: Path, target: Path, feeds: list[dict[str, Array]]) -> None:
     """With uint8 activations, which ONNX Runtime runs fastest on x86."""
     remaining = iter(feeds)
@@ -41,7 +33,7 @@ def quantize(source: Path, target: Path, feeds: list[dict[str, Array]]) -> None:
 
 def export_case(name: str, tool: Path, folder: Path) -> None:
     _, network, kind = name.split("_")
-    floats, source = export_floats(network) / "float.onnx", folder / "source.onnx"
+    floats, source = torch_onnx(network) / "float.onnx", folder / "source.onnx"
     ports = [port.name for port in onnxruntime.InferenceSession(floats).get_inputs()]
     samples = [np.load(floats.with_name(f"in{index}.npy")) for index in range(len(ports))]
     feeds = [dict(zip(ports, sample, strict=True)) for sample in zip(*samples, strict=True)]

@@ -130,6 +130,16 @@ static Value *zero_point_terms(const Product *p)
     return make_binary(b, TOSA_MUL, sums, channel_vector(p, ELEM_I32, zero_points));
 }
 
+/* Weights of 4 bits were moved as bytes, and a convolution of bytes can have them back. */
+static Value *narrowest_weights(const Product *p)
+{
+    Value *weights = p->weights->integers;
+    if (is_matmul(p) || sum_elem(p) != ELEM_I32 || p->weights->high > (double)elem_max(ELEM_I4))
+        return weights;
+    Value *nibbles = folded_throughout(&p->b, make_cast(&p->b, weights, ELEM_I4));
+    return value_constant(nibbles) ? nibbles : weights;
+}
+
 /* False if they might overflow. */
 static bool make_sums(Product *p, Fixed *sums)
 {
@@ -142,7 +152,7 @@ static bool make_sums(Product *p, Fixed *sums)
         greatest > INT32_MAX / 2 && sum_elem(p) == ELEM_I48 ? ilogb(greatest) - 28 : 0;
     if (ldexp(greatest, -shift) > INT32_MAX || greatest >= 0x1p47 || (shift && !is_plain))
         return false;
-    Value *x = contract(p, p->weights->integers, is_plain ? weight_zero_point(p, 0) : 0,
+    Value *x = contract(p, narrowest_weights(p), is_plain ? weight_zero_point(p, 0) : 0,
                         channel_vector(p, sum_elem(p), p->biases), shift);
     for (int64_t c = 0; c < p->channels; c++)
         p->scales[c] = ldexp(p->scales[c], shift);

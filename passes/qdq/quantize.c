@@ -189,23 +189,32 @@ static Value *product(Search *s, const Op *op, Quantization to)
                          2 << FINE_BITS, scale, to);
 }
 
-/* Bytes are averaged with eight bits of fraction. The result's steps must be no finer. */
-static Value *average(Search *s, const Op *op, Quantization to)
+/* In i16, which gives bytes eight bits of fraction; or without integers if that takes floats. */
+static Fixed in_16_bits(Search *s, Value *real, float result_scale)
 {
     const Builder *b = s->b;
-    const Fixed *f = fixed_form(s->forms, op_operand(op, 0));
+    const Fixed *f = fixed_form(s->forms, real);
+    if (is_per_tensor(f) && is_narrow(f)) {
+        const int gain = f->integers->type->elem == ELEM_I8 ? 256 : 1;
+        Value *x = make_with(b, TOSA_MUL, make_cast(b, f->integers, ELEM_I16), gain);
+        return fixed_tensor(b->ctx, x, f->scales[0] / gain, f->zero_points[0] * gain);
+    }
+    const Quantization steps = {ELEM_I16, (float)(magnitude(s, real) / INT16_MAX), 0};
+    const bool is_fine = isnormal(steps.scale) && 32 * steps.scale <= result_scale;
+    Value *x = is_fine ? quantize(s, real, steps) : NULL;
+    return x ? fixed_tensor(b->ctx, x, steps.scale, 0) : (Fixed){0};
+}
+
+/* TOSA's pool keeps its operand's steps, so those must be at least as fine as the result's. */
+static Value *average(Search *s, const Op *op, Quantization to)
+{
     const int64_t *kernel = op_ints(op, "kernel");
-    if (!is_per_tensor(f) || !is_narrow(f) || kernel[0] * kernel[1] > UINT16_MAX)
+    Fixed f = in_16_bits(s, op_operand(op, 0), to.scale);
+    if (!f.integers || f.scales[0] > to.scale || kernel[0] * kernel[1] > UINT16_MAX)
         return NULL;
-    const int bits = f->integers->type->elem == ELEM_I8 ? 8 : 0;
-    if (ldexp(f->scales[0], -bits) > to.scale)
-        return NULL;
-    Value *zero = make_splat(b, ELEM_I16, SHAPE(1), 0);
-    Value *x = make_with(b, TOSA_MUL, make_cast(b, f->integers, ELEM_I16), 1 << bits);
-    x = make_like(b, op, ELEM_I16, (Value *[]){x, zero, zero});
-    const Fixed mean =
-        fixed_tensor(b->ctx, x, ldexp(f->scales[0], -bits), f->zero_points[0] * (1 << bits));
-    return quantize_fixed(b, &mean, to);
+    Value *zero = make_splat(s->b, ELEM_I16, SHAPE(1), 0);
+    f.integers = make_like(s->b, op, ELEM_I16, (Value *[]){f.integers, zero, zero});
+    return quantize_fixed(s->b, &f, to);
 }
 
 static Value *clamped(Search *s, const Op *op, Quantization to)

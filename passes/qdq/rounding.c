@@ -41,12 +41,12 @@ Value *quantize_constant(const Builder *b, const Attr *reals, Quantization to)
     return tosa_const(b, attr_dense(b->ctx, type, data));
 }
 
+/* The bounds of the floats do not follow the zero point, which retraining may change. */
 Value *quantize_floats(const Builder *b, Value *real, Quantization to)
 {
     Value *steps = make_steps(b, real, make_scalar(b, ELEM_F32, to.scale));
-    steps = make_clamp(b, steps, (double)(elem_min(to.elem) - to.zero_point),
-                       (double)(elem_max(to.elem) - to.zero_point));
-    return make_cast(b, make_centered(b, steps, -to.zero_point), to.elem);
+    const double range = ldexp(1, elem_bits(to.elem));
+    return make_saturated(b, make_clamp(b, steps, -range, range), to.elem, to.zero_point);
 }
 
 static Value *centered(const Builder *b, const Fixed *f)

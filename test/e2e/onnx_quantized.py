@@ -15,10 +15,10 @@ class Tensor(NamedTuple):
 class Quantized:
     """With `dyadic`, every scale is a power of two."""
 
-    def __init__(self, dtype=np.int8, dyadic=False):
+    def __init__(self, dtype=np.int8, dyadic=False, seed=3):
         self.graph, self.inputs = Graph(), []
         self.dtype, self.dyadic = dtype, dyadic
-        self.random = np.random.default_rng(3)
+        self.random = np.random.default_rng(seed)
 
     def integers(self, shape, dtype):
         limits = np.iinfo(dtype)

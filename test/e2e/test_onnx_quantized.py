@@ -4,7 +4,19 @@ import json
 
 import numpy as np
 import pytest
-from onnx_quantized import Quantized, dense, mean, network, pool, relu, softmax, swish, windows
+from onnx_quantized import (
+    Quantized,
+    Tensor,
+    convolve,
+    dense,
+    mean,
+    network,
+    pool,
+    relu,
+    softmax,
+    swish,
+    windows,
+)
 from onnx_writer import Graph, model, refusal, run, single_node
 
 INT4, UINT4 = 22, 21
@@ -63,6 +75,13 @@ LINEAR = {
 }
 OTHERS = {
     "average pool": lambda q: pool(q, image(q), "AveragePool"),
+    "swish, average pool": lambda q: pool(q, swish(q, image(q)), "AveragePool"),
+    "average of a volume": lambda q: q.node(
+        "AveragePool",
+        lambda x: x.mean((2, 3, 4), keepdims=True),
+        q.input(1, 99, 2, 3, 2),
+        kernel_shape=[2, 3, 2],
+    ),
     "batch norm": lambda q: batch_norm(q, image(q)),
     "conv, batch norm": lambda q: batch_norm(q, q.conv(image(q), 4)),
     "prelu": lambda q: q.node(
@@ -111,6 +130,19 @@ def test_network_compiles_and_its_scales_reach_the_header(cli, tmp_path, dtype):
     assert (source["zero_point"], result["zero_point"]) == (least + 107, least)
     assert 5 < source["scale"] * 256 < 9 and 0 < result["scale"] * 255 < 1
     assert (tmp_path / "out/model.h").read_text().count("_SCALE ") == 2
+
+
+def test_updatable_code_does_not_follow_the_scales(cli, tmp_path):
+    def code(seed):
+        q = Quantized(np.uint8, seed=seed)
+        in_floats = q.node(
+            "LpNormalization", lambda x: x / np.linalg.norm(x), q.requantize(network(q))
+        )
+        (tmp_path / "model.onnx").write_bytes(q.finish(in_floats)[0])
+        cli("compile", "model.onnx", "--updatable-weights", "-o", "out")
+        return (tmp_path / "out/model.c").read_text()
+
+    assert code(1) == code(2)
 
 
 def test_floats_are_divided_exactly(cli, tmp_path):
@@ -206,6 +238,16 @@ def test_weights_stay_narrow(cli, tmp_path, layer, bits):
     np.testing.assert_allclose(run(cli, tmp_path, model(g), [ROWS])[0], expected, atol=2e-5)
     sizes = json.loads(cli("compile", "model.onnx", "--optimize=size", "--format=json").stdout)
     assert sizes["weight_bytes"] < 1.2 * NIBBLES.size * bits / 8 + 2 * SCALES.nbytes
+
+
+def test_weights_of_4_bits_serve_a_quantized_convolution(cli, tmp_path):
+    q, w = Quantized(), NIBBLES.reshape(WIDTH, DEPTH, 1, 1) - 8
+    name = q.graph.constant(w, changes={2: INT4, 9: packed(w.ravel()).tobytes()})
+    weights = Tensor(q.graph.node("DequantizeLinear", name, np.float32(0.25)), w / 4)
+    layer = q.node("Conv", convolve, q.input(1, DEPTH, 2, 2), weights, q.floats(WIDTH))
+    assert steps_off(cli, tmp_path, q, lambda _: layer).max() <= 1
+    sizes = json.loads(cli("compile", "model.onnx", "--target=cortex-m4", "--format=json").stdout)
+    assert sizes["weight_bytes"] < 0.6 * w.size
 
 
 BYTES, ONE = np.zeros((2, 3), np.int8), np.float32(1)

@@ -5,6 +5,7 @@ The exporters and their files are kept with the benchmark's, in build-bench/.
 
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,9 @@ from quantizers import EXACT, OF_WEIGHTS, STATIC, session, unchanged
 from running import BUILD, run
 
 HERE = Path(__file__).resolve().parent
-sys.path.append(str(HERE.parent.parent / "bench"))
-from benchmark.environment import BENCH, exported, python_with  # noqa: E402
-from benchmark.from_torch import export_floats  # noqa: E402
+# First, since ONNX Runtime puts a module named `benchmark` on the path.
+sys.path.insert(0, str(HERE.parent.parent / "bench"))
+from benchmark.environment import exported, run_with_torch, torch_onnx  # noqa: E402
 
 CONVOLUTIONAL = ["classifier", "mobile", "shuffle", "upscaler", "unet", "yolo", "audio"]
 NETWORKS = [*CONVOLUTIONAL, "lstm", "gru", "transformer"]
@@ -27,11 +28,7 @@ CASES += [("quantized", kind, "float") for kind in ("converted", "fake")]
 
 @pytest.fixture(scope="module")
 def exports():
-    def export(folder):
-        python = python_with("pretrained", BENCH / "requirements-pretrained.txt")
-        subprocess.run([python, HERE / "export_torch.py", folder], check=True)
-
-    return exported("torch_small", export)
+    return exported("torch_small", partial(run_with_torch, HERE / "export_torch.py"))
 
 
 def by_runtime(path, *inputs):
@@ -74,7 +71,7 @@ def test_every_product_is_in_integers(exports, tmp_path, network, tool):
 
 @pytest.mark.parametrize("network", ["resnet18", "minilm"])
 def test_pretrained_network(network):
-    folder = export_floats(network)
+    folder = torch_onnx(network)
     inputs = [np.load(path)[0] for path in sorted(folder.glob("in*.npy"))]
     (got,) = run((folder / "float.onnx").read_bytes(), inputs, "native")
     assert deviations(got, by_runtime(folder / "float.onnx", *inputs)) < 1e-4
