@@ -133,6 +133,27 @@ static Value *signed_table(const Node *n, Scaling *scaling)
     return unpacked(n, 0, "table", shape);
 }
 
+/* A table of i4 would take a byte for each, so it is stored in pairs and only its rows unpacked. */
+static Value *gather_integers(const Builder *b, Value *table, Value *indices, int axis)
+{
+    const Attr *nibbles = value_constant(table);
+    const int last = table->type->rank - 1;
+    Shape shape = shape_of(table);
+    if (!nibbles || table->type->elem != ELEM_I4 || axis == last || shape.dims[last] % 2)
+        return make_gather(b, table, indices, axis, 0);
+    shape.dims[last] /= 2;
+    int8_t *pairs = arena_alloc(b->ctx, (size_t)nibbles->count / 2 + 1, 1);
+    for (int64_t i = 0; i < nibbles->count / 2; i++)
+        pairs[i] = (int8_t)(16 * dense_at(nibbles, 2 * i + 1).i + dense_at(nibbles, 2 * i).i + 8);
+    table = tosa_const(b, attr_dense(b->ctx, checked_type(b, ELEM_I8, shape), pairs));
+    Value *rows = make_cast(b, make_gather(b, table, indices, axis, 0), ELEM_I32);
+    Value *halves[] = {make_centered(b, make_with(b, TOSA_BITWISE_AND, rows, 15), 8), NULL};
+    halves[1] = make_with(b, TOSA_ARITHMETIC_RIGHT_SHIFT, rows, 4);
+    shape = shape_of(rows);
+    shape.dims[shape.rank - 1] *= 2;
+    return make_reshape(b, make_stack(b, 2, halves, shape.rank), shape);
+}
+
 /* Only the rows that are asked for are decoded, unless the blocks lie across them. An index out of
  * range gives zeros. */
 Value *onnx_gather_block_quantized(const Node *n)
@@ -148,8 +169,8 @@ Value *onnx_gather_block_quantized(const Node *n)
     Value *given = make_index(b, n->in[1]);
     given = make_if_negative(b, given, make_with(b, TOSA_ADD, given, extent));
     Value *indices = make_clamp(b, given, 0, extent - 1);
-    Value *rows =
-        make_gather(b, s.axis == axis ? scaled_numbers(n, table, s) : table, indices, axis, 0);
+    Value *rows = s.axis == axis ? make_gather(b, scaled_numbers(n, table, s), indices, axis, 0)
+                                 : gather_integers(b, table, indices, axis);
     if (s.axis != axis) {
         s.scale = make_gather(b, s.scale, indices, axis, 0);
         if (s.zero_point->type->rank)

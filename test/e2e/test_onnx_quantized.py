@@ -240,6 +240,17 @@ def test_weights_stay_narrow(cli, tmp_path, layer, bits):
     assert sizes["weight_bytes"] < 1.2 * NIBBLES.size * bits / 8 + 2 * SCALES.nbytes
 
 
+def test_an_embedding_of_4_bits_stays_packed(cli, tmp_path):
+    ids, table = np.int64([[5, -1, WIDTH]]), [packed(NIBBLES), SCALES, packed(ZEROS)]
+    g = Graph()
+    table.insert(1, g.input("ids", ids.dtype, ids.shape))
+    g.output(g.node("GatherBlockQuantized", *table, block_size=BLOCK, domain="com.microsoft"))
+    (got,) = run(cli, tmp_path, model(g), [ids])
+    np.testing.assert_allclose(got[0], [DECODED[5], DECODED[-1], 0 * DECODED[0]], rtol=1e-6)
+    sizes = json.loads(cli("compile", "model.onnx", "--format=json").stdout)
+    assert sizes["weight_bytes"] < NIBBLES.size / 2 + 2 * SCALES.nbytes
+
+
 def test_weights_of_4_bits_serve_a_quantized_convolution(cli, tmp_path):
     q, w = Quantized(), NIBBLES.reshape(WIDTH, DEPTH, 1, 1) - 8
     name = q.graph.constant(w, changes={2: INT4, 9: packed(w.ravel()).tobytes()})
