@@ -5,6 +5,8 @@
 #include "tosa/build.h"
 #include "tosa/shape.h"
 
+enum { MOST_USES = 32 };
+
 /* How many leading operands can change their layout with the op; 0 if it has a fixed one. */
 static int data_operand_count(const Op *op)
 {
@@ -46,6 +48,15 @@ bool is_compile_time(const Value *value)
 {
     return value->op &&
            (op_has_trait(value->op, TRAIT_CONSTANT) || value->op->number == COMPILE_TIME);
+}
+
+bool is_crowded(const Value *value)
+{
+    int count = 0;
+    FOR_EACH_USE (use, value)
+        if (++count > MOST_USES)
+            return true;
+    return false;
 }
 
 static bool carries_data(const Use *use)
@@ -118,20 +129,31 @@ static void add_value(Island *island, Value *value)
     VEC_PUSH(island->ctx, &island->values, value);
 }
 
+static void add_operands(Island *island, Op *op)
+{
+    for (int i = 0; i < data_operand_count(op); i++) {
+        Value *operand = op_operand(op, i);
+        if (is_crowded(operand) && !member_of(island, operand->op))
+            VEC_PUSH(island->ctx, &island->inlets, &op->operands[i]);
+        else
+            add_value(island, operand);
+    }
+}
+
 void explore_island(Island *island, Value *value, const Permutation *layout)
 {
-    island->members.count = island->values.count = 0;
+    island->members.count = island->values.count = island->inlets.count = 0;
     join(island, value->op, value, layout);
     join_users(island, value, layout);
     for (int next = 0; next < island->members.count; next++) {
         const Member m = island->members.items[next];
-        for (int i = 0; i < data_operand_count(m.op); i++) {
-            Value *operand = op_operand(m.op, i);
-            add_value(island, operand);
-            join(island, operand->op, operand, &m.in);
-        }
-        add_value(island, op_result(m.op));
+        for (int i = 0; i < data_operand_count(m.op); i++)
+            join(island, op_operand(m.op, i)->op, op_operand(m.op, i), &m.in);
         join_users(island, op_result(m.op), &m.out);
+    }
+    for (int i = 0; i < island->members.count; i++) {
+        add_operands(island, island->members.items[i].op);
+        add_value(island, op_result(island->members.items[i].op));
     }
 }
 
@@ -187,6 +209,16 @@ static void settle(Context *ctx, Op *transpose)
         op_replace(transpose, &simpler);
 }
 
+static Value *transposed(const Island *island, Value *value, const Permutation *change,
+                         OpList *transposes)
+{
+    const Builder b = builder_in_block(island->ctx, value, island->block);
+    Value *moved = tosa_transpose(&b, value, change->from);
+    moved->op->number = is_compile_time(value) ? COMPILE_TIME : 0;
+    VEC_PUSH(island->ctx, transposes, moved->op);
+    return moved;
+}
+
 /* Users that want the same layout mostly follow each other, and then share one transpose. */
 static void serve_users(const Island *island, Value *value, OpList *transposes)
 {
@@ -203,10 +235,7 @@ static void serve_users(const Island *island, Value *value, OpList *transposes)
         if (permutation_is_identity(&change))
             continue;
         if (!moved || !permutation_equal(&change, &last)) {
-            const Builder b = builder_in_block(ctx, value, island->block);
-            moved = tosa_transpose(&b, value, change.from);
-            moved->op->number = is_compile_time(value) ? COMPILE_TIME : 0;
-            VEC_PUSH(ctx, transposes, moved->op);
+            moved = transposed(island, value, &change, transposes);
             last = change;
         }
         if (tosa_code(use->user) == TOSA_TRANSPOSE)
@@ -224,8 +253,7 @@ static void erase_if_dead(Op *op)
     erase_if_dead(earlier);
 }
 
-/* The new transposes cancel with the old ones at once, so that the next island sees what is left.
- */
+/* New transposes cancel with the old ones at once, so the next island sees what is left. */
 void change_layouts(const Island *island)
 {
     OpList transposes = {0};
@@ -233,6 +261,11 @@ void change_layouts(const Island *island)
         permute_op(island->ctx, island->members.items[i].op, &island->members.items[i].out);
     for (int i = 0; i < island->values.count; i++)
         serve_users(island, island->values.items[i], &transposes);
+    for (int i = 0; i < island->inlets.count; i++) {
+        Use *use = island->inlets.items[i];
+        const Permutation wanted = layout_for(island, use);
+        use_set(use, transposed(island, use->value, &wanted, &transposes));
+    }
     for (int i = 0; i < transposes.count; i++)
         if (transposes.items[i]->parent)
             settle(island->ctx, transposes.items[i]);

@@ -19,9 +19,13 @@ typedef struct {
     bool crosses; /* reshapes, and ops that need their last axis to stay last */
     VEC(Member) members;
     VEC(Value *) values; /* that members take or give, each once, with its place in its `number` */
+    VEC(Use *) inlets;   /* of crowded values from outside, which are not among those */
 } Island;
 
 bool is_compile_time(const Value *value);
+
+/* Whether it has so many users that each island looks only at its own, to keep the pass linear. */
+bool is_crowded(const Value *value);
 
 /* Makes the island of the ops around `value`, if that is to have this layout. The arrays of the
  * island before are reused. */

@@ -19,7 +19,7 @@
 
 enum {
     ROUNDS = 4,         /* islands merge when the transposes between them go */
-    VISITS_PER_OP = 32, /* in one round */
+    VISITS_PER_OP = 64, /* to uses, in one round */
     MOST_LAYOUTS = 8,   /* that are told apart among the users of a value */
     GUESSED_EXTENT = 8
 };
@@ -86,6 +86,15 @@ static int64_t value_cost(Context *ctx, const Island *island, const Value *value
     return cost;
 }
 
+static int64_t inlet_cost(const Island *island, const Use *use)
+{
+    const Permutation given = given_layout(island, use->value);
+    const Permutation back = permutation_inverse(&given);
+    const Permutation taken = layout_for(island, use);
+    const Permutation change = permutation_compose(&back, &taken);
+    return transpose_cost(permuted_type(island->ctx, use->value->type, &given), &change);
+}
+
 static int64_t saving(const Island *island)
 {
     int64_t before = 0;
@@ -97,6 +106,9 @@ static int64_t saving(const Island *island)
         before = saturating_add(before, value_cost(island->ctx, NULL, value));
         after = saturating_add(after, value_cost(island->ctx, island, value));
     }
+    for (int i = 0; i < island->inlets.count; i++)
+        if (!is_compile_time(island->inlets.items[i]->value))
+            after = saturating_add(after, inlet_cost(island, island->inlets.items[i]));
     return before - after;
 }
 
@@ -126,7 +138,9 @@ static int64_t try_island(Round *round, Value *value, const Permutation *layout,
 {
     round->island.crosses = crosses;
     explore_island(&round->island, value, layout);
-    round->visits_left -= round->island.members.count;
+    for (int i = 0; i < round->island.values.count; i++)
+        FOR_EACH_USE (use, round->island.values.items[i])
+            round->visits_left--;
     return saving(&round->island);
 }
 
@@ -174,7 +188,7 @@ static bool improve_layouts(Round *round, Op *root)
         round->island.block = op->parent;
         if (op->parent && match_transpose(op, &p))
             propose(round, op_result(op), op_result(op), permutation_inverse(&p));
-        if (op->parent && match_transpose(op, &p))
+        if (op->parent && match_transpose(op, &p) && !is_crowded(op_operand(op, 0)))
             propose(round, &op->operands[0], op_operand(op, 0), p);
     }
     map_clear(round->island.ctx, &round->answered);

@@ -157,6 +157,18 @@ def test_data_movement(rewrite, name, seed):
     assert rewrite(g, f"--{name}").count("tosa.transpose") < g.text().count("tosa.transpose")
 
 
+def test_transposes_cancel_around_values_with_many_users(rewrite):
+    g = Graph(0)
+    x = g.argument(g.rng.integers(-99, 99, [2, 3, 4]).astype("int32"))
+    mask = transpose(g, g.argument(g.rng.integers(-99, 99, [2, 3, 4]).astype("int32")), [2, 0, 1])
+    bias = g.const(g.rng.integers(-9, 9, [4, 1, 1]), "int32")
+    for _ in range(50):
+        y = g.op("bitwise_xor", [transpose(g, x, [2, 0, 1]), mask], mask.shape)
+        x = transpose(g, g.op("add", [y, bias], y.shape), [1, 2, 0])
+        g.results.append(x)
+    assert "tosa.transpose" not in rewrite(g, "--tosa-reduce-transposes")
+
+
 def test_dense_weights_take_the_order_of_their_input(rewrite):
     g = Graph(0)
     for _ in range(40):
