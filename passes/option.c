@@ -94,3 +94,9 @@ bool pass_flag(const PassRun *run, const char *name)
     const char *value = pass_option(run, name);
     return value && strcmp(value, "true") == 0;
 }
+
+int64_t pass_int(const PassRun *run, const char *name, int64_t absent)
+{
+    const char *value = pass_option(run, name);
+    return value ? strtoll(value, NULL, 10) : absent;
+}

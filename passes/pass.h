@@ -61,6 +61,7 @@ CodegenOptions layer_options(const CodegenOptions *options, int layer);
 
 const char *pass_option(const PassRun *run, const char *name); /* NULL if not given */
 bool pass_flag(const PassRun *run, const char *name);
+int64_t pass_int(const PassRun *run, const char *name, int64_t absent);
 
 /* op_walk() and then erase_dead_ops(), for a pass that replaces weights. It releases the old ones
  * as it goes, so `visit` must keep no constant from one call to the next. */

@@ -63,6 +63,8 @@ static void simplify(Pipeline *p)
     add(p, "canonicalize");
     add(p, "cse");
     add(p, "drop-zero-filters");
+    add(p, "split-patches");
+    add(p, "split-channels");
 }
 
 static void lower(Pipeline *p)
@@ -79,6 +81,7 @@ static void generate(Pipeline *p)
 {
     add(p, "fuse");
     add(p, "narrow-ranges");
+    add(p, "join-pieces");
     add(p, "order-for-memory");
     add(p, "tabulate");
     add(p, "apply-strategy");

@@ -55,6 +55,9 @@ extern const Pass tosa_lower_effects_pass;
 /* The back end */
 extern const Pass fuse_pass;
 extern const Pass prepare_strategy_pass;
+extern const Pass split_channels_pass;
+extern const Pass split_patches_pass;
+extern const Pass join_pieces_pass;
 extern const Pass order_for_memory_pass;
 extern const Pass apply_strategy_pass;
 extern const Pass plan_contractions_pass;

@@ -20,6 +20,20 @@ typedef struct {
     Pool items[MAX_POOLS];
 } Pools;
 
+/* Changes to the layers themselves, which the search for a small plan tries. 0 for none. */
+typedef struct {
+    bool joins_pieces;
+    int channel_parts;
+    int patch_stage; /* the how-manyth narrowing of the network the patches reach */
+    int patch_strips;
+} Reforms;
+
+/* Which of them would find something to change. */
+typedef struct {
+    bool has_pieces, has_bottlenecks;
+    int patch_stages;
+} Openings;
+
 typedef struct CodegenOptions {
     const char *name; /* as given; the C printer makes an identifier of it */
     const Target *target;
@@ -38,6 +52,8 @@ typedef struct CodegenOptions {
      * it. */
     int64_t ram_goal;
     bool groups_eagerly;
+    Reforms reforms;
+    Openings *openings; /* receives them; or NULL */
     int64_t
         slice_budget; /* the most work in one call of NAME_run_slice(); 0 for no such function */
     bool io_in_workspace;

@@ -5,6 +5,8 @@
 #include "loops/schedule_file.h"
 #include "support/integer.h"
 
+enum { MOST_STAGES = 4, MOST_STRIPS = 8, MOST_PARTS = 4 };
+
 static int64_t ram_bytes(const Op *func)
 {
     return op_int(func, "workspace_bytes") + op_int(op_parent(func), "tosa2c.state_bytes");
@@ -60,49 +62,110 @@ bool takes_first_plan(const CodegenOptions *options)
     return !tightest_limit(options) && options->optimize != OPTIMIZE_MEMORY;
 }
 
+typedef struct {
+    const CodegenOptions *options;
+    PlanMaker *make;
+    void *user;
+    Openings openings;
+    ScheduleFile record;
+    Op *best;
+    CodegenOptions best_options;
+} Search;
+
+typedef struct {
+    Optimize optimize;
+    int64_t goal; /* guides an estimate, which the real plan may exceed */
+    bool groups_eagerly;
+    Reforms reforms;
+} Attempt;
+
+static Demand attempt(Search *s, Attempt a)
+{
+    CodegenOptions tried = *s->options;
+    tried.may_exceed_limits = true;
+    tried.record = s->options->record ? &s->record : NULL;
+    /* Schedules and dumps go by the numbers of the model's own layers. */
+    tried.openings = s->best || tried.schedule || tried.dump_layers ? NULL : &s->openings;
+    tried.threads = a.optimize == OPTIMIZE_SPEED && s->best ? 1 : tried.threads;
+    tried.optimize = a.optimize;
+    tried.ram_goal = a.goal;
+    tried.groups_eagerly = a.groups_eagerly;
+    tried.reforms = a.reforms;
+    Op *module = s->make(&tried, s->user);
+    const Demand demand = demand_of(module, s->options);
+    if (!s->best || is_less(demand, demand_of(s->best, s->options))) {
+        s->best = module;
+        s->best_options = tried;
+        if (s->options->record)
+            *s->options->record = s->record;
+    }
+    return demand;
+}
+
+static bool fits(const Search *s)
+{
+    return s->best && !demand_of(s->best, s->options).excess;
+}
+
+/* The fastest first. */
+static void try_groups(Search *s, Reforms reforms)
+{
+    const int64_t limit = tightest_limit(s->options);
+    const bool wants_smallest = s->options->optimize == OPTIMIZE_MEMORY;
+    const Attempt attempts[] = {
+        {OPTIMIZE_MEMORY, limit, false, reforms},
+        {OPTIMIZE_MEMORY, limit - limit / 8, false, reforms},
+        {OPTIMIZE_MEMORY, 0, false, reforms},
+        {OPTIMIZE_MEMORY, 0, true, reforms},
+    };
+    for (int i = 0; i < COUNT_OF(attempts); i++)
+        if (wants_smallest ? !attempts[i].goal : !fits(s))
+            attempt(s, attempts[i]);
+}
+
+/* Later stages compute more twice. More strips follow only where fewer have helped. */
+static void try_patches(Search *s, int channel_parts)
+{
+    for (int stage = 1; stage <= min64(s->openings.patch_stages, MOST_STAGES); stage++) {
+        int64_t ram = INT64_MAX;
+        for (int strips = 2; strips <= MOST_STRIPS && !fits(s); strips *= 2) {
+            const Reforms reforms = {false, channel_parts, stage, strips};
+            const Demand demand = attempt(s, (Attempt){OPTIMIZE_MEMORY, .reforms = reforms});
+            if (demand.ram >= ram)
+                break;
+            ram = demand.ram;
+        }
+    }
+}
+
+/* These repeat code or work, so only a limit that nothing else meets is worth them. */
+static void try_splits(Search *s)
+{
+    for (int parts = 2; s->openings.has_bottlenecks && parts <= MOST_PARTS && !fits(s); parts *= 2)
+        attempt(s, (Attempt){OPTIMIZE_MEMORY, .reforms.channel_parts = parts});
+    try_patches(s, 0);
+    if (s->openings.has_bottlenecks)
+        try_patches(s, MOST_PARTS);
+}
+
 Op *search_plans(const CodegenOptions *options, PlanMaker *make, void *user)
 {
-    const int64_t limit = tightest_limit(options);
     const bool wants_smallest = options->optimize == OPTIMIZE_MEMORY;
     if (takes_first_plan(options))
         return make(options, user);
-
-    /* Fastest first. A goal guides an estimate, which the real plan may exceed. */
-    const struct {
-        Optimize optimize;
-        int64_t goal;
-        bool groups_eagerly;
-    } plans[] = {
-        {options->optimize, 0, false},
-        {OPTIMIZE_MEMORY, limit, false},
-        {OPTIMIZE_MEMORY, limit - limit / 8, false},
-        {OPTIMIZE_MEMORY, 0, false},
-        {OPTIMIZE_MEMORY, 0, true},
-        {OPTIMIZE_SPEED, 0, false}, /* the estimates can mislead; never do worse than this */
-    };
-    const int first_smallest = COUNT_OF(plans) - 3;
-    CodegenOptions tried = *options;
-    Op *best = NULL;
-    CodegenOptions best_options = tried;
-    ScheduleFile record = {0};
-    tried.record = options->record ? &record : NULL;
-    tried.may_exceed_limits = true;
-    for (int i = wants_smallest ? first_smallest : 0; i < COUNT_OF(plans); i++) {
-        tried.optimize = plans[i].optimize;
-        tried.threads = plans[i].optimize == OPTIMIZE_SPEED && i ? 1 : options->threads;
-        tried.ram_goal = plans[i].goal;
-        tried.groups_eagerly = plans[i].groups_eagerly;
-        Op *module = make(&tried, user);
-        if (!best || is_less(demand_of(module, options), demand_of(best, options))) {
-            best = module;
-            best_options = tried;
-            if (options->record)
-                *options->record = record;
-        }
-        if (!wants_smallest && !demand_of(best, options).excess)
-            break;
-    }
+    Search s = {options, make, .user = user};
+    if (!wants_smallest)
+        attempt(&s, (Attempt){.optimize = options->optimize});
+    try_groups(&s, (Reforms){0});
+    /* The estimates can mislead; never do worse than this. */
+    if (wants_smallest || !fits(&s))
+        attempt(&s, (Attempt){.optimize = OPTIMIZE_SPEED});
+    if (s.openings.has_pieces)
+        try_groups(&s, (Reforms){.joins_pieces = true});
+    try_splits(&s);
+    if (fits(&s))
+        return s.best;
     /* Held to the limits, the planner says what is in the way. */
-    best_options.may_exceed_limits = false;
-    return demand_of(best, options).excess ? make(&best_options, user) : best;
+    s.best_options.may_exceed_limits = false;
+    return make(&s.best_options, user);
 }

@@ -119,7 +119,8 @@ def test_compile_lists_what_it_will_write(cli, digits, tmp_path):
     assert listed == [f"out/{name}" for name in summary["files"]]
     assert list(summary) == [
         *("version", "prefix", "target", "cflags", "workspace_bytes", "state_bytes"),
-        *("weight_bytes", "needs_libm", "has_parallel_loops", "directory", "files", "entries"),
+        *("weight_bytes", "needs_libm", "has_parallel_loops", "directory", "files"),
+        *("sources", "entries", "pools"),
     ]
 
 

@@ -97,6 +97,10 @@ def test_every_memory_plan_agrees_under_sanitizers(expect, generate, seed):
     expect(under_each_plan(flags), [generate(seed)])
 
 
+def test_slices_agree(expect):
+    expect(compiled(["--target=generic", "--slice=30", "--cflags=-O0"]), graphs(7000, 15))
+
+
 @pytest.mark.parametrize("goal", ["speed", "memory"])
 def test_thin_layers_agree(expect, goal):
     flags = ["--target=x86-64-avx2", f"--optimize={goal}", "--cflags=-O0 -DTOSA2C_EMULATE"]

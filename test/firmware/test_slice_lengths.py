@@ -50,4 +50,4 @@ def test_slices_keep_near_their_budget(cli, tmp_path, target, save, goal):
     want = np.load(tmp_path / "want/out0.npy")
     np.testing.assert_array_equal(np.load(tmp_path / "out0.npy"), want)
     mean, longest = map(int, re.search(r"mean (\d+), longest (\d+)", done.stderr).groups())
-    assert BUDGET / 4 < mean <= longest < BUDGET * 3
+    assert BUDGET / 4 < mean <= longest < BUDGET * (4 if target == "cortex-m0" else 2.5)

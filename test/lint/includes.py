@@ -27,6 +27,7 @@ BUILDS_ON = {
     "passes/tflite": "passes/frontend passes/entry tflite",
     "passes/state": "passes/frontend passes/entry",
     "passes/stream": "passes/state",
+    "passes/split": "passes/stream",
     "passes/qdq": "passes/frontend",
     "passes/onnx": "passes/qdq passes/entry onnx",
     "passes/lower": "passes",

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import re
+import subprocess
 from collections.abc import Iterator, Sequence
 
 from .harness import Case, Check, MismatchError, call
@@ -19,6 +21,14 @@ def plan(case: Case, flags: Sequence[str]) -> tuple[int, str]:
     return sizes["workspace_bytes"] + sizes["state_bytes"], code
 
 
+def least_ram(case: Case, flags: Sequence[str]) -> int:
+    """What a refusal names. With patches, it may lie below --optimize=memory."""
+    words = [case.tool, "compile", "model.mlir", "-o", "c", "--max-ram=1", *flags]
+    said = subprocess.run(words, cwd=case.folder, capture_output=True, text=True).stderr
+    found = re.search(r"smallest plan found takes (\d+)", said)
+    return int(found[1]) if found else 0
+
+
 def distinct_plans(case: Case, flags: Sequence[str]) -> Iterator[str]:
     """Of each goal, of just the smallest plan's RAM, and of limits between that and the default's,
     and of two pools: the flags that give new code."""
@@ -26,7 +36,8 @@ def distinct_plans(case: Case, flags: Sequence[str]) -> Iterator[str]:
     least, most = plans["--optimize=memory"][0], plans["--optimize=speed"][0]
     if least > most:
         raise MismatchError(f"--optimize=memory takes {least} bytes, and the default {most}")
-    for limit in sorted({least, (3 * least + most) // 4, (least + 3 * most) // 4} - {0}):
+    between = {(3 * least + most) // 4, (least + 3 * most) // 4}
+    for limit in sorted({least_ram(case, flags), least, *between} - {0}):
         flag = f"--max-ram={limit}"
         plans[flag] = plan(case, [*flags, flag])
         if plans[flag][0] > limit:
