@@ -177,12 +177,12 @@ static void build_tile(Nest *nest, Path *path, RegisterTile *tile, int a, StmtLi
     register_tile_finish(tile, &path->body, out);
 }
 
-/* Pieces of one width share a loop over their lanes. */
+/* Wraps the pieces in loops over their lanes. */
 static void build_in_parts(Nest *nest, Path *path, RegisterTile *tile, int a, StmtList *out)
 {
     while (tile->pieces.count) {
         int64_t lanes;
-        RegisterTile alike = register_tile_take_alike(nest->ctx, tile, &lanes);
+        RegisterTile alike = register_tile_take_alike(tile, &path->body, &lanes);
         const Stmt scope = {.kind = lanes ? STMT_PARTS : STMT_BLOCK, .count = lanes};
         Stmt *loop = stmt_add(nest->ctx, out, scope, NULL, NULL);
         build_tile(nest, path, &alike, a, &loop->body);

@@ -59,15 +59,16 @@ static int64_t vector_lanes(const RegisterTile *tile, const Piece *piece)
     return piece_lanes(tile, piece) > 1 || piece->site.open ? piece_lanes(tile, piece) : 0;
 }
 
-RegisterTile register_tile_take_alike(Context *ctx, RegisterTile *tile, int64_t *lanes)
+RegisterTile register_tile_take_alike(RegisterTile *tile, const Generic *body, int64_t *lanes)
 {
     RegisterTile alike = *tile;
     int kept = 0;
     alike.pieces.count = alike.pieces.capacity = 0;
     *lanes = vector_lanes(tile, &tile->pieces.items[0]);
     for (int p = 0; p < tile->pieces.count; p++) {
-        if (vector_lanes(tile, &tile->pieces.items[p]) == *lanes)
-            VEC_PUSH(ctx, &alike.pieces, tile->pieces.items[p]);
+        if (p == 0 ||
+            (generic_reduction_axes(body) && vector_lanes(tile, &tile->pieces.items[p]) == *lanes))
+            VEC_PUSH(body->ctx, &alike.pieces, tile->pieces.items[p]);
         else
             tile->pieces.items[kept++] = tile->pieces.items[p];
     }

@@ -31,8 +31,9 @@ RegisterTile register_tile_start(const Generic *g, const Target *target, Functio
 /* Adds the lanes at a site, in several pieces where a border runs through them. */
 void register_tile_add(RegisterTile *tile, const Generic *body, const Site *site);
 
-/* Moves out the pieces that have as many lanes as the first; `lanes` is 0 for scalars. */
-RegisterTile register_tile_take_alike(Context *ctx, RegisterTile *tile, int64_t *lanes);
+/* Moves out the first piece and, in a reduction, those that have as many lanes; `lanes` is 0 for
+ * scalars. Other pieces keep their order, as a tensor that slides down in place needs them to. */
+RegisterTile register_tile_take_alike(RegisterTile *tile, const Generic *body, int64_t *lanes);
 
 void register_tile_init(RegisterTile *tile, const Generic *body, StmtList *out);
 

@@ -183,3 +183,14 @@ def test_a_dynamic_range_layer_quantizes_each_item_by_its_own_range(cli, tmp_pat
         np.testing.assert_allclose(
             got[0, item], want[0, item], atol=0.01 * abs(want[0, item]).max()
         )
+
+
+@pytest.mark.parametrize(("before", "after"), [(0, 8), (4, 4)])
+def test_a_variable_slides_down_in_place_across_borders(cli, tmp_path, before, after):
+    p = Program(calls=3)
+    state = p.variable((16,))
+    kept = p.slice(p.read(state), 0, before + 2, 8)
+    slid = p.op("pad", kept, p.extents([before, after]), p.constant([0]), shape=(16,))
+    p.write(state, p.op("add", p.input((16,)), slid))
+    p.save(tmp_path, p.op("abs", p.read(state)))
+    p.check(cli, "--target=generic")
