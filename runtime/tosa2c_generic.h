@@ -17,6 +17,7 @@
 
 #if defined(TOSA_LANES)
 /* Kernels from loop IR of version 1 ask for whole vectors. */
+#define TOSA_STORES_SATURATE 1
 #elif TOSA_MAY_USE_INTRINSICS && defined(__x86_64__) && defined(__AVX512BW__) &&                   \
     defined(__AVX512DQ__) && defined(__AVX512VL__) && defined(__AVX512VNNI__) && defined(__FMA__)
 #include "tosa2c_avx512.h"

@@ -60,6 +60,7 @@ static Text print_body(Printing *p, const Function *function, CallTarget *call)
                         p->set->target,
                         function,
                         .floats = p->scope.floats,
+                        .has_whole_vectors = p->scope.has_whole_vectors,
                         .family = family,
                         .is_used = NEW_ARRAY(ctx, bool, function->variables.count)};
     for (int i = 0, axis = 0; i < function->parameter_count; i++)

@@ -39,6 +39,14 @@ def test_stored_loop_ir_goes_on_from_its_stage(run_pair, name, target, passes):
     run_pair(f"pair.{name}.mlir", f"--target={target}", f"--pass-pipeline={passes}")
 
 
+def test_threaded_kernels_of_version_1_keep_their_whole_vectors(cli, stored, tmp_path):
+    x = np.random.default_rng(0).uniform(-1, 1, 1 << 20).astype("f4")
+    np.save(tmp_path / "x.npy", x)
+    flags = ["--target=generic", "--threads=2", "--pass-pipeline=verify-plan", EMULATED]
+    cli("run", stored / "threads.v1.generic.mlir", "--input=x.npy", *flags)
+    np.testing.assert_array_equal(np.load(tmp_path / "out0.npy"), abs(x))
+
+
 def test_a_group_of_version_1_becomes_a_region_and_its_dots_get_a_name(cli, stored):
     text = cli("opt", stored / "pair.v1.grouped.mlir").stdout
     assert text.startswith("#loop_ir = 2") and "last" not in text
