@@ -12,7 +12,7 @@
 #include "passes/quantized/rescale_forms.h"
 
 /* Up to here a zero point fits into the rounding term. */
-enum { GREATEST_SHIFT = 52, VALUE_BITS = 30, INPUTS_OF_A_FORM = 12 };
+enum { GREATEST_SHIFT = 51, VALUE_BITS = 29, INPUTS_OF_A_FORM = 12 };
 
 typedef struct {
     Specializer *s;
