@@ -14,6 +14,7 @@ PAGES_OF_SUITES = {
     **dict.fromkeys(["docs/firmware.md", "docs/risc-v.md", "docs/webassembly.md"], "firmware"),
     **dict.fromkeys(["docs/pytorch.md", "docs/executorch.md"], "exporters"),
     "docs/python.md": "python",
+    "docs/language-models.md": "language",
 }
 # These are themselves the tests and the benchmarks, or the build that test/run makes.
 SUITES = re.compile(r"test/|bench/|docs/examples/run|cmake |sudo apt-get ")

@@ -1,0 +1,1 @@
+"""SmolLM2 against llama.cpp, and MiniLM at several lengths against ONNX Runtime."""
