@@ -1,5 +1,5 @@
-// RUN: tosa2c opt --target=x86-64-avx2 --pass-pipeline=tosa-to-linalg-pipeline,fuse,cut-finishes %s | FileCheck %s
-// RUN: tosa2c opt --target=cortex-m55 --pass-pipeline=tosa-to-linalg-pipeline,fuse,cut-finishes %s | FileCheck %s --check-prefix=SMALL
+// RUN: tosa2c opt --target=x86-64-avx2 --tosa-to-linalg-pipeline --fuse --cut-finishes %s | FileCheck %s
+// RUN: tosa2c opt --target=cortex-m55 --tosa-to-linalg-pipeline --fuse --cut-finishes %s | FileCheck %s --check-prefix=SMALL
 
 !x = tensor<512x4xf32>
 !y = tensor<512x1xf32>
