@@ -22,7 +22,7 @@ set(CMAKE_C_FLAGS_RELEASE "-O2")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
 find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
-if(SKBUILD)
+if(SKBUILD OR WIN32)
   find_library(JANSSON_LIBRARY libjansson.a REQUIRED)
 else()
   find_library(JANSSON_LIBRARY jansson REQUIRED)
@@ -48,9 +48,21 @@ target_compile_options(tosa2c_options INTERFACE
   $<$<BOOL:${TOSA2C_WERROR}>:-Werror>)
 target_link_libraries(tosa2c_options INTERFACE -lm)
 
+# tosa2c_sources(VARIABLE DIRECTORY...): those below each DIRECTORY, but for another system's.
+function(tosa2c_sources variable)
+  list(TRANSFORM ARGN APPEND /*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "/posix/[^/]*$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "/windows/[^/]*$")
+  endif()
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
 # tosa2c_layer(NAME DIRECTORY [LOWER_LAYER...]): every source below DIRECTORY, as one target.
 function(tosa2c_layer name directory)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${directory}/*.c)
+  tosa2c_sources(sources ${directory})
   add_library(tosa2c_${name} STATIC ${sources})
   list(TRANSFORM ARGN PREPEND tosa2c_)
   target_link_libraries(tosa2c_${name} PUBLIC tosa2c_options ${ARGN})
@@ -88,10 +100,19 @@ target_compile_definitions(tosa2c_execute PRIVATE TOSA2C_LIBOMP="${TOSA2C_LIBOMP
 
 include(compiler/api/library.cmake)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS compiler/cli/*.c compiler/views/*.c)
+tosa2c_sources(cli_sources compiler/cli compiler/views)
 add_executable(tosa2c ${cli_sources} compiler/support/spelling.c)
 target_include_directories(tosa2c SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
-target_link_libraries(tosa2c PRIVATE tosa2c_options tosa2c_static ${JANSSON_LIBRARY})
+target_link_libraries(tosa2c PRIVATE tosa2c_options ${JANSSON_LIBRARY})
+if(WIN32)
+  enable_language(RC)
+  target_sources(tosa2c PRIVATE compiler/cli/windows/tosa2c.rc)
+  target_link_libraries(tosa2c PRIVATE tosa2c_api)
+  # One file, with as much stack as Linux gives.
+  target_link_options(tosa2c PRIVATE -static LINKER:--stack,8388608)
+else()
+  target_link_libraries(tosa2c PRIVATE tosa2c_static)
+endif()
 add_executable(tosa2c::tosa2c ALIAS tosa2c)
 
 if(SKBUILD)

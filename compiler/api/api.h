@@ -9,7 +9,6 @@
 #define TOSA2C_API_API_H
 
 #include <fenv.h>
-#include <locale.h>
 
 #include <tosa2c/tosa2c.h>
 
@@ -39,7 +38,7 @@ struct tosa2c_model {
 typedef struct {
     Context *ctx;
     Guard guard;
-    locale_t callers_locale;
+    void *callers_locale;
     fenv_t callers_floats;
 } ApiCall;
 

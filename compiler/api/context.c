@@ -1,6 +1,7 @@
 /* Contexts, diagnostics and files. */
 #include "api/api.h"
 #include "support/file.h"
+#include "support/host.h"
 #include "support/output.h"
 #include "support/process.h"
 
@@ -11,9 +12,8 @@ const char *tosa2c_version(void)
 
 jmp_buf *api_enter(Context *ctx, ApiCall *call)
 {
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     call->ctx = ctx;
-    call->callers_locale = plain ? uselocale(plain) : (locale_t)0;
+    call->callers_locale = enter_c_locale();
     fegetenv(&call->callers_floats);
     fesetenv(FE_DFL_ENV);
     return guard_enter(ctx, &call->guard);
@@ -23,8 +23,7 @@ tosa2c_status api_leave(const ApiCall *call)
 {
     Context *ctx = call->ctx;
     fesetenv(&call->callers_floats);
-    if (call->callers_locale)
-        freelocale(uselocale(call->callers_locale));
+    leave_c_locale(call->callers_locale);
     const bool passed = guard_leave(ctx, &call->guard);
     const bool interrupted = atomic_exchange(&ctx->interrupted, false);
     if (passed)

@@ -9,6 +9,7 @@
 #include "passes/entry/entry.h"
 #include "passes/entry/link.h"
 #include "passes/entry/shapes.h"
+#include "support/path.h"
 
 /* One function of one file, for one place in the lists of shapes. */
 typedef struct {
@@ -27,11 +28,7 @@ static const char *joined(Context *ctx, const char *first, const char *second)
 
 static const char *folder_name(Context *ctx, const char *path)
 {
-    const char *end = strrchr(path, '/') ? strrchr(path, '/') : path;
-    const char *start = end;
-    while (start > path && start[-1] != '/')
-        start--;
-    return intern_bytes(ctx, start, (size_t)(end - start));
+    return base_name(path) == path ? "" : base_name(folder_of(ctx, path));
 }
 
 /* Files of one stem go by their folders. */

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "api/pools.h"
 #include "execute/toolchain.h"
@@ -12,7 +11,9 @@
 #include "passes/entry/shapes.h"
 #include "passes/strategies/strategy.h"
 #include "support/file.h"
+#include "support/host.h"
 #include "support/integer.h"
+#include "support/path.h"
 #include "target/chips.h"
 
 static const char *option_or(const tosa2c_options *options, const char *name, const char *absent)
@@ -23,8 +24,7 @@ static const char *option_or(const tosa2c_options *options, const char *name, co
 
 const char *file_stem(Context *ctx, const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
+    const char *name = base_name(path);
     const char *dot = strrchr(name, '.');
     if (!*name || *name == '<')
         return "model";
@@ -43,7 +43,7 @@ static int thread_count(const tosa2c_options *options, const Target *target,
         return DEFAULT_THREADS;
     if (runs_on_board(target))
         return 1;
-    return (int)min64(max64(sysconf(_SC_NPROCESSORS_ONLN), 1), MAX_THREADS);
+    return (int)min64(processor_count(), MAX_THREADS);
 }
 
 static bool is_or_holds(const Target *target, const Target *part)

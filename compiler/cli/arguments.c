@@ -71,7 +71,7 @@ static tosa2c_status unknown_flag(const Table *table, const char *command, const
 {
     const int length = (int)strcspn(word, "=");
     const int dashes = (int)strspn(word, "-");
-    char *name = or_die(strndup(word + dashes, (size_t)(length - dashes)));
+    char *name = copy_of(word + dashes, (size_t)(length - dashes));
     Suggestion suggestion = {.typed = name};
     for (int i = 0; i < table->count; i++)
         suggestion_offer(&suggestion, table->entries[i].name);
@@ -225,6 +225,11 @@ bool flag_given(const Invocation *invocation, const char *name)
 bool wants_json(const Invocation *invocation)
 {
     return strcmp(flag_value(invocation, "format", "text"), "json") == 0;
+}
+
+char *copy_of(const char *text, size_t length)
+{
+    return memcpy(or_die(calloc(length + 1, 1)), text, length);
 }
 
 const char *next_word(char **list, char separator)

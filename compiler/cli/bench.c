@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "cli/race.h"
+#include "cli/system.h"
+#include "support/path.h"
 
 #define DEFAULT_STRATEGIES "naive,direct,im2col,winograd,decomposed,auto"
 
@@ -18,7 +20,7 @@ static tosa2c_status keep_apart(const Entries *entries, tosa2c_options *options,
     const char *folder = flag_value(entries->invocation, "keep", NULL);
     if (!folder)
         return TOSA2C_OK;
-    name = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
+    name = base_name(name);
     const size_t size = strlen(folder) + strlen(name) + 32;
     char *path = or_die(malloc(size));
     snprintf(path, size, "%s/%zu-%s", folder, entries->race.count, name);
@@ -70,19 +72,6 @@ static tosa2c_status enter_for_each_thread_count(Entries *entries)
         status = enter_all(entries, next_word(&rest, ','));
     free(counts);
     return status;
-}
-
-static char *processor_name(void)
-{
-    char line[256];
-    char name[sizeof line] = "an unknown processor";
-    FILE *file = fopen("/proc/cpuinfo", "r");
-    while (file && fgets(line, sizeof line, file))
-        if (sscanf(line, "model name : %255[^\n]", name) == 1)
-            break;
-    if (file)
-        fclose(file);
-    return or_die(strdup(name));
 }
 
 static tosa2c_status report(const Invocation *invocation, Race *race,

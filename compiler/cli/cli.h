@@ -2,6 +2,7 @@
 #ifndef TOSA2C_CLI_CLI_H
 #define TOSA2C_CLI_CLI_H
 
+#include "support/printf_like.h"
 #include "views/view.h"
 
 typedef enum {
@@ -68,6 +69,8 @@ bool wants_json(const Invocation *invocation); /* by the flag "format" */
 /* Cuts the first word off a list, which becomes NULL after its last. */
 const char *next_word(char **list, char separator);
 
+char *copy_of(const char *text, size_t length); /* with a zero after it; to be freed */
+
 /* Of the LF, CRLF or CR that the text starts with; else 0. */
 static inline size_t line_end_length(const char *text)
 {
@@ -86,7 +89,6 @@ tosa2c_status job_load(const Invocation *invocation, Job *job);
 void job_finish(Job *job);
 
 /* Prints "tosa2c: error: ..." and returns the status. */
-tosa2c_status fail(tosa2c_status status, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+tosa2c_status fail(tosa2c_status status, const char *format, ...) PRINTF_LIKE(2, 3);
 
 #endif

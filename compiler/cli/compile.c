@@ -3,32 +3,20 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "cli/system.h"
+#include "support/path.h"
 #include "views/pools.h"
-
-/* So that the command can be pasted into a shell. */
-static void print_quoted(const char *word)
-{
-    const char *plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./";
-    if (!word[strspn(word, plain)]) {
-        fputs(word, stdout);
-        return;
-    }
-    putchar('\'');
-    for (; *word; word++)
-        printf(*word == '\'' ? "'\\'%c" : "%c", *word);
-    putchar('\'');
-}
 
 static const char *separator_after(const char *directory)
 {
-    return *directory && directory[strlen(directory) - 1] == '/' ? "" : "/";
+    return *directory && !*base_name(directory) ? "" : "/";
 }
 
 static void print_sources(const tosa2c_code *code, const char *directory)
 {
     if (strcmp(directory, ".") != 0) {
         fputs(*directory == '-' ? " ./" : " ", stdout);
-        print_quoted(directory);
+        print_shell_word(directory);
         printf("%s*.c", separator_after(directory));
         return;
     }

@@ -1,6 +1,6 @@
 #include "cli/expectations.h"
+#include "cli/system.h"
 
-#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,7 +58,7 @@ static bool parse_expectation(const char *text, int line, int last_code_line, Ex
     const char *end = strrchr(text, '}');
     if (!end || end == text || end[-1] != '}')
         return false;
-    parsed->text = or_die(strndup(text, (size_t)(end - 1 - text)));
+    parsed->text = copy_of(text, (size_t)(end - 1 - text));
     return true;
 }
 
@@ -69,7 +69,7 @@ Expectations expectations_read(const char *file, const char *text)
     int placed = 0;
     for (int line = 1; *text; line++) {
         const size_t length = strcspn(text, "\r\n");
-        char *content = or_die(strndup(text, length));
+        char *content = copy_of(text, length);
         Expectation parsed;
         if (parse_expectation(content, line, last_code_line, &parsed)) {
             all.items = or_die(realloc(all.items, (size_t)(all.count + 1) * sizeof parsed));
@@ -100,12 +100,7 @@ static bool matches_pattern(const char *text, const char *message)
             *out++ = '\\';
         *out++ = *text++;
     }
-    regex_t compiled;
-    bool matches = false;
-    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) == 0) {
-        matches = regexec(&compiled, message, 0, NULL, 0) == 0;
-        regfree(&compiled);
-    }
+    const bool matches = matches_expression(pattern, message);
     free(pattern);
     return matches;
 }

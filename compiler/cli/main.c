@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "cli/system.h"
 #include "support/spelling.h"
 
 static const Subcommand *const commands[] = {
@@ -29,21 +30,6 @@ static void on_signal(int signal_number)
         die_of(signal_number);
 }
 
-static void catch_signals(void)
-{
-    static const int numbers[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGPIPE,
-                                  SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
-    for (size_t i = 0; i < sizeof numbers / sizeof numbers[0]; i++) {
-        struct sigaction action;
-        if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN) {
-            action.sa_handler = on_signal;
-            sigaction(numbers[i], &action, NULL);
-        }
-    }
-    (void)signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an error like a full disk */
-    (void)signal(SIGCHLD, SIG_DFL); /* were it ignored, children could not be waited for */
-}
-
 static void on_diagnostic(const tosa2c_diagnostic *diagnostic, void *user)
 {
     const Invocation *invocation = user;
@@ -66,7 +52,7 @@ static tosa2c_status invoke(const Subcommand *command, int argc, char **argv)
     invocation.context = or_die(tosa2c_context_create(on_diagnostic, &invocation));
     tosa2c_set_trace_handler(invocation.context, on_trace, NULL);
     running_context = invocation.context;
-    catch_signals();
+    catch_signals(on_signal);
 
     tosa2c_status status = parse_arguments(command, argc, argv, &invocation);
     if (!status && flag_given(&invocation, "help"))
@@ -122,8 +108,7 @@ static tosa2c_status dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    static char error_buffer[BUFSIZ];
-    (void)setvbuf(stderr, error_buffer, _IOLBF, sizeof error_buffer);
+    set_up_streams();
     tosa2c_status status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))
         status = fail(TOSA2C_REFUSED, "cannot write to standard output: %s", strerror(errno));

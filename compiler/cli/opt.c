@@ -52,8 +52,20 @@ static tosa2c_status run_on_file(const Invocation *invocation)
     return status ? status : write_output(invocation, text->bytes, text->size);
 }
 
+typedef struct {
+    char *bytes;
+    size_t size;
+} Output;
+
+static void append(Output *out, const char *bytes, size_t size)
+{
+    out->bytes = or_die(realloc(out->bytes, out->size + size + 1));
+    memcpy(out->bytes + out->size, bytes, size);
+    out->size += size;
+}
+
 static bool run_on_part(Invocation *invocation, const char *name, const char *part, size_t size,
-                        FILE *out)
+                        Output *out)
 {
     const bool verifies = flag_given(invocation, "verify-diagnostics");
     Expectations expectations = expectations_read(name, verifies ? part : "");
@@ -67,7 +79,7 @@ static bool run_on_part(Invocation *invocation, const char *name, const char *pa
     const bool done = !tosa2c_load_memory(invocation->context, name, part, size, &model) &&
                       !transform(invocation, model, &text);
     if (done)
-        fwrite(text->bytes, 1, text->size, out);
+        append(out, text->bytes, text->size);
     invocation->handler = NULL;
     invocation->handler_user = NULL;
     return expectations_finish(&expectations) && (done || verifies);
@@ -86,7 +98,7 @@ static const char *find_marker(const char *text, const char *wanted)
 }
 
 /* Each part is read after as many empty lines as stand before it, to keep its line numbers. */
-static bool run_on_parts(Invocation *invocation, const tosa2c_file *file, FILE *out)
+static bool run_on_parts(Invocation *invocation, const tosa2c_file *file, Output *out)
 {
     const char *given = flag_value(invocation, "split-input-file", NULL);
     const char *wanted = given && !*given ? SPLIT_MARKER : given;
@@ -102,7 +114,7 @@ static bool run_on_parts(Invocation *invocation, const tosa2c_file *file, FILE *
         passed &= run_on_part(invocation, file->name, part, lines_before + length, out);
         if (!marker)
             break;
-        fputs(SPLIT_MARKER "\n", out);
+        append(out, SPLIT_MARKER "\n", strlen(SPLIT_MARKER "\n"));
         for (; start < marker; start++)
             lines_before += line_end_length(start) == 1; /* a CRLF counts at its LF */
         start += strlen(wanted);
@@ -118,17 +130,12 @@ static tosa2c_status run_as_test(Invocation *invocation)
     tosa2c_status status = tosa2c_file_read(invocation->context, invocation->model_path, &file);
     if (status)
         return status;
-    char *output = NULL;
-    size_t size = 0;
-    FILE *out = or_die(open_memstream(&output, &size));
-    const bool passed = run_on_parts(invocation, file, out);
-    const bool complete = !ferror(out);
-    if (fclose(out) != 0 || !complete)
-        or_die(NULL);
+    Output output = {or_die(malloc(1)), 0};
+    const bool passed = run_on_parts(invocation, file, &output);
     /* The parts that passed are still shown, but a file is whole or absent. */
     if (passed || !flag_given(invocation, "output"))
-        status = write_output(invocation, output, size);
-    free(output);
+        status = write_output(invocation, output.bytes, output.size);
+    free(output.bytes);
     return passed ? status : TOSA2C_REFUSED;
 }
 

@@ -5,14 +5,14 @@
 #include "emit/c_sliced.h"
 #include "emit/c_text.h"
 #include "support/integer.h"
+#include "support/path.h"
 
 static void print_comment(Text *out, const Function *function, const char *name, const char *twin)
 {
     const Loc loc = function->loc;
     text_puts(out, "/* ");
     if (loc_line(out->ctx, loc)) {
-        const char *slash = strrchr(loc.source->name, '/');
-        c_comment_text(out, slash ? slash + 1 : loc.source->name);
+        c_comment_text(out, base_name(loc.source->name));
         text_printf(out, ":%d  ", loc_line(out->ctx, loc));
     }
     c_comment_text(out, function->sources);

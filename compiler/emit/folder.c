@@ -1,7 +1,6 @@
 #include "emit/folder.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -10,6 +9,7 @@
 #include "support/file.h"
 #include "support/input.h"
 #include "support/text.h"
+#include "support/wildcards.h"
 
 enum { HEAD_BYTES = 4096 };
 
@@ -42,7 +42,7 @@ static const char *line_of(Context *ctx, const char *text, int number)
 static bool has_mark(Context *ctx, const char *head)
 {
     for (int i = 0; i < COUNT_OF(marks); i++)
-        if (fnmatch(marks[i].pattern, line_of(ctx, head, marks[i].line), 0) == 0)
+        if (matches_wildcards(marks[i].pattern, line_of(ctx, head, marks[i].line)))
             return true;
     return false;
 }
@@ -50,11 +50,11 @@ static bool has_mark(Context *ctx, const char *head)
 /* Whether tosa2c wrote a file there earlier. Any other file is a fatal error. */
 static bool has_earlier_output(Context *ctx, const char *path, const char *fate)
 {
-    struct stat status;
-    if (lstat(path, &status) != 0)
+    const FileKind kind = link_status(path).kind;
+    if (kind == FILE_UNREACHABLE)
         return false;
     require_not_input(ctx, path);
-    const char *head = S_ISREG(status.st_mode) ? read_file_head(ctx, path, HEAD_BYTES) : "";
+    const char *head = kind == FILE_REGULAR ? read_file_head(ctx, path, HEAD_BYTES) : "";
     if (!has_mark(ctx, head))
         diag_fatal(ctx, NO_LOC,
                    "'%s' would be %s, but tosa2c did not write it; move it away, or choose another "
@@ -66,8 +66,7 @@ static bool has_earlier_output(Context *ctx, const char *path, const char *fate)
 static bool holds_model(Context *ctx, const char *directory, const char *prefix)
 {
     const char *header = path_in(ctx, directory, format_string(ctx, "%s.h", prefix));
-    struct stat status;
-    return stat(header, &status) == 0 && S_ISREG(status.st_mode) &&
+    return path_status(header).kind == FILE_REGULAR &&
            strstr(read_file_head(ctx, header, HEAD_BYTES),
                   format_string(ctx, "#define %s_WORKSPACE_BYTES ", c_upper_case(ctx, prefix)));
 }
@@ -84,8 +83,7 @@ static const char *before_last(Context *ctx, const char *text, const char *word)
 /* The model whose package the file is part of, or NULL. */
 static const char *package_owner(Context *ctx, const char *path)
 {
-    struct stat status;
-    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (link_status(path).kind != FILE_REGULAR)
         return NULL;
     const char *line = line_of(ctx, read_file_head(ctx, path, HEAD_BYTES), 1);
     const char *start = strstr(line, PACKAGE_MARK_START);
@@ -175,8 +173,7 @@ static void find_stale_kernels(Folder *folder)
     Context *ctx = folder->ctx;
     const char *name = format_string(ctx, "%s_kernels.h", folder->prefix);
     const char *path = path_in(ctx, folder->directory, name);
-    struct stat status;
-    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+    if (link_status(path).kind != FILE_REGULAR ||
         !has_mark(ctx, read_file_head(ctx, path, HEAD_BYTES)))
         return;
     note_if_stale(folder, "kernels", "_kernels.h");

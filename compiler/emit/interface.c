@@ -1,6 +1,5 @@
 #include "emit/interface.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -8,6 +7,8 @@
 #include "ir/builtin.h"
 #include "loops/stage.h"
 #include "support/integer.h"
+#include "support/path.h"
+#include "support/wildcards.h"
 
 /* A parameter's name starts with its place, as in in0_image. Whatever the model calls it, it then
  * differs from every other, from the keywords and from any platform's macros. */
@@ -48,7 +49,7 @@ static const char *model_prefix(Context *ctx, const char *name)
     const char *prefix = c_identifier(ctx, name, "model");
     const char *upper = c_upper_case(ctx, prefix);
     const bool clashes = strncmp(upper, "TOSA2C", 6) == 0 || starts_like_a_port(upper) ||
-                         fnmatch("*INTRIN", upper, 0) == 0 ||
+                         matches_wildcards("*INTRIN", upper) ||
                          strstr(taken, format_string(ctx, " %s ", upper));
     return clashes ? format_string(ctx, "model_%s", prefix) : prefix;
 }
@@ -229,7 +230,7 @@ static void print_source_names(Text *out, const Interface *interface)
         if (i && source == previous)
             continue;
         text_puts(out, i ? " and " : "");
-        c_comment_text(out, strrchr(name, '/') ? strrchr(name, '/') + 1 : name);
+        c_comment_text(out, base_name(name));
         previous = source;
     }
 }

@@ -1,7 +1,7 @@
 #include "execute/thumb.h"
+#include "support/wildcards.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,7 +56,7 @@ static bool matches(const char *patterns, const char *text)
         char pattern[64];
         const int length = (int)strcspn(next, "|");
         snprintf(pattern, sizeof pattern, "%.*s", length, next);
-        if (fnmatch(pattern, text, 0) == 0)
+        if (matches_wildcards(pattern, text))
             return true;
         next += length;
     }

@@ -12,6 +12,7 @@
 #include "support/embedded.h"
 #include "support/input.h"
 #include "support/output.h"
+#include "support/path.h"
 #include "support/text.h"
 
 static const Toolchain *toolchain_for(const Target *target)
@@ -64,12 +65,11 @@ void note_build_inputs(Context *ctx, const BuildOptions *options)
 static void prefer_libomp(const TempDir *dir, Command *command)
 {
     const char *library = TOSA2C_LIBOMP;
-    if (access(library, R_OK) != 0 || symlink(library, temp_path(dir, "libomp.so")) != 0)
+    if (access(library, R_OK) != 0 || !make_link(library, temp_path(dir, "libomp.so")))
         return;
-    const int folder_length = (int)(strrchr(library, '/') - library);
     command_add(dir->ctx, command, format_string(dir->ctx, "-L%s", dir->path));
     command_add(dir->ctx, command,
-                format_string(dir->ctx, "-Wl,-rpath,%.*s", folder_length, library));
+                format_string(dir->ctx, "-Wl,-rpath,%s", folder_of(dir->ctx, library)));
     command_add(dir->ctx, command, "-lomp");
 }
 
@@ -159,7 +159,7 @@ const char *program_build(const TempDir *dir, const Program *program)
     Context *ctx = dir->ctx;
     const Toolchain *toolchain = toolchain_for(program->target);
     const BuildOptions *options = program->options;
-    const char *path = temp_path(dir, "model-program");
+    const char *path = temp_path(dir, format_string(ctx, "model-program%s", program_suffix));
     Command command = {0};
     command_add_words(ctx, &command, compiler_command(toolchain, options));
     add_default_flags(ctx, &command,
@@ -175,6 +175,8 @@ const char *program_build(const TempDir *dir, const Program *program)
     if (program->is_shared_library)
         command_add_words(ctx, &command, "-fPIC -fvisibility=hidden");
     const char *cflags = options->cflags ? options->cflags : "";
+    if (toolchain == &host_toolchain)
+        write_harness_file(dir, "windows.h");
     Command inputs = write_sources(dir, program);
     if (program->builds_side_by_side)
         inputs = build_objects(dir, &command, cflags, &inputs);

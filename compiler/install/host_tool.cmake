@@ -2,6 +2,10 @@
 # by the default compiler, without the outer project's toolchain.
 include(ExternalProject)
 set(folder ${PROJECT_BINARY_DIR}/host)
+set(tool ${folder}/tosa2c)
+if(CMAKE_HOST_WIN32)
+  string(APPEND tool .exe)
+endif()
 set(on_this_machine ${CMAKE_COMMAND} -E env
   --unset=CC --unset=CFLAGS --unset=LDFLAGS --unset=CMAKE_TOOLCHAIN_FILE ${CMAKE_COMMAND})
 ExternalProject_Add(tosa2c_host_build
@@ -12,9 +16,9 @@ ExternalProject_Add(tosa2c_host_build
     "-DCMAKE_RUNTIME_OUTPUT_DIRECTORY=$<1:${folder}>" ${TOSA2C_HOST_CMAKE_ARGS}
   BUILD_COMMAND ${on_this_machine} --build <BINARY_DIR> --target tosa2c
   BUILD_ALWAYS ON
-  BUILD_BYPRODUCTS ${folder}/tosa2c
+  BUILD_BYPRODUCTS ${tool}
   INSTALL_COMMAND "")
 
 add_executable(tosa2c::tosa2c IMPORTED GLOBAL)
-set_target_properties(tosa2c::tosa2c PROPERTIES IMPORTED_LOCATION ${folder}/tosa2c)
+set_target_properties(tosa2c::tosa2c PROPERTIES IMPORTED_LOCATION ${tool})
 add_dependencies(tosa2c::tosa2c tosa2c_host_build)

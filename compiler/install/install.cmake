@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 set(here ${CMAKE_CURRENT_LIST_DIR})
 
 install(TARGETS tosa2c EXPORT tosa2cTool)
-install(TARGETS tosa2c_static tosa2c_shared EXPORT tosa2cLibraries
+install(TARGETS ${tosa2c_libraries} EXPORT tosa2cLibraries
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/tosa2c TYPE INCLUDE)
 install(DIRECTORY docs TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
@@ -25,7 +25,10 @@ file(RELATIVE_PATH includedir_from_libdir
 configure_file(${here}/tosa2c.pc.in tosa2c.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/tosa2c.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-if(NOT CMAKE_CROSSCOMPILING)
+if(WIN32)
+  include(${here}/licences.cmake)
+  tosa2c_install_licences(${CMAKE_INSTALL_DOCDIR}/licences)
+elseif(NOT CMAKE_CROSSCOMPILING)
   add_custom_command(OUTPUT tosa2c.1
     COMMAND ${CMAKE_COMMAND} -DTOOL=$<TARGET_FILE:tosa2c> -DOUTPUT=tosa2c.1 -P ${here}/man_page.cmake
     COMMAND ${CMAKE_COMMAND} -E touch tosa2c.1
@@ -34,7 +37,11 @@ if(NOT CMAKE_CROSSCOMPILING)
   install(FILES ${PROJECT_BINARY_DIR}/tosa2c.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endif()
 
-set(CPACK_GENERATOR DEB TGZ)
+if(WIN32)
+  set(CPACK_GENERATOR ZIP)
+else()
+  set(CPACK_GENERATOR DEB TGZ)
+endif()
 set(CPACK_PACKAGE_CONTACT "The tosa2c project" CACHE STRING "The maintainer of the .deb")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

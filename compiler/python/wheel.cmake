@@ -14,14 +14,5 @@ target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 install(TARGETS _native DESTINATION tosa2c)
 install(TARGETS tosa2c DESTINATION ${SKBUILD_SCRIPTS_DIR})
 
-# The wheel holds these libraries' code, so it carries their terms, as the system's packages give them.
-function(install_licence library debian_package)
-  string(TOUPPER ${library}_LICENCE variable)
-  find_file(${variable} NAMES ${debian_package}/copyright ${library}/LICENSE ${library}/LICENSE.txt
-    PATH_SUFFIXES share/doc share/licenses NO_CMAKE_ENVIRONMENT_PATH REQUIRED)
-  file(REAL_PATH ${${variable}} licence)
-  install(FILES ${licence} DESTINATION ${SKBUILD_METADATA_DIR}/licenses RENAME ${library}.txt)
-endfunction()
-install_licence(jansson libjansson-dev)
-install_licence(nanopb libnanopb-dev)
-install_licence(uthash uthash-dev)
+include(compiler/install/licences.cmake)
+tosa2c_install_licences(${SKBUILD_METADATA_DIR}/licenses)

@@ -1,9 +1,7 @@
 #include "support/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "support/input.h"
@@ -24,22 +22,22 @@ static _Noreturn void refuse(Context *ctx, const char *name)
     diag_fatal(ctx, NO_LOC, "cannot read '%s': %s", name, strerror(errno));
 }
 
-static struct stat status_of(Context *ctx, int descriptor, const char *name)
+static FileStatus status_of(Context *ctx, int descriptor, const char *name)
 {
-    struct stat status;
-    if (fstat(descriptor, &status) != 0)
+    const FileStatus status = descriptor_status(descriptor);
+    if (status.kind == FILE_UNREACHABLE)
         refuse(ctx, name);
     return status;
 }
 
 static Source *read_all(Context *ctx, int descriptor, const char *name)
 {
-    const struct stat status = status_of(ctx, descriptor, name);
+    const FileStatus status = status_of(ctx, descriptor, name);
     /* One byte more than a regular file holds shows its end without growing the buffer. */
-    size_t capacity = S_ISREG(status.st_mode) ? (size_t)status.st_size + 1 : FIRST_PIPE_READ;
+    size_t capacity = status.kind == FILE_REGULAR ? (size_t)status.size + 1 : FIRST_PIPE_READ;
     char *storage = heap_resize(ctx, NULL, capacity, 1);
     for (size_t length = 0;;) {
-        const ssize_t count = read(descriptor, storage + length, capacity - length);
+        const ssize_t count = read(descriptor, storage + length, transfer_bytes(capacity - length));
         if (count == 0)
             return source_create(ctx, name, storage, length);
         if (count < 0 && errno != EINTR)
@@ -65,7 +63,7 @@ static void close_file(void *file)
 /* The caller ends with cleanup_pop(). */
 static void open_push(Context *ctx, OpenFile *file, const char *path)
 {
-    *file = (OpenFile){open(path, O_RDONLY | O_CLOEXEC), {.run = close_file, .resource = file}};
+    *file = (OpenFile){open_to_read(path), {.run = close_file, .resource = file}};
     if (file->descriptor < 0)
         refuse(ctx, path);
     cleanup_push(ctx, &file->cleanup);
@@ -73,8 +71,7 @@ static void open_push(Context *ctx, OpenFile *file, const char *path)
 
 static Source *read_input(Context *ctx, int descriptor, const char *name)
 {
-    const struct stat status = status_of(ctx, descriptor, name);
-    input_note(ctx, name, &status);
+    input_note(ctx, name, status_of(ctx, descriptor, name));
     return read_all(ctx, descriptor, name);
 }
 
@@ -104,7 +101,7 @@ const char *read_file_head(Context *ctx, const char *path, size_t bytes)
     char *head = NEW_ARRAY(ctx, char, bytes + 1);
     OpenFile file;
     open_push(ctx, &file, path);
-    if (read(file.descriptor, head, bytes) < 0)
+    if (read(file.descriptor, head, transfer_bytes(bytes)) < 0)
         refuse(ctx, path);
     cleanup_pop(ctx);
     return head;

@@ -4,20 +4,18 @@
 
 #include "support/diagnostic.h"
 
-void input_note(Context *ctx, const char *name, const struct stat *status)
+void input_note(Context *ctx, const char *name, FileStatus status)
 {
-    if (!S_ISREG(status->st_mode))
+    if (status.kind != FILE_REGULAR)
         return;
     Input *input = NEW(ctx, Input);
-    *input = (Input){.name = intern(ctx, name), .status = *status, .next = ctx->inputs};
+    *input = (Input){.name = intern(ctx, name), .status = status, .next = ctx->inputs};
     ctx->inputs = input;
 }
 
 void input_note_if_file(Context *ctx, const char *path)
 {
-    struct stat status;
-    if (stat(path, &status) == 0)
-        input_note(ctx, path, &status);
+    input_note(ctx, path, path_status(path));
 }
 
 void input_mark_expected(Context *ctx, const char *name)
@@ -27,17 +25,17 @@ void input_mark_expected(Context *ctx, const char *name)
 }
 
 /* A context may outlive a file, whose inode then goes to a new one. */
-static bool is_same_file(const struct stat *a, const struct stat *b)
+static bool is_same_file(const FileStatus *a, const FileStatus *b)
 {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
-           a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+    return a->device == b->device && a->number == b->number && a->size == b->size &&
+           a->modified == b->modified;
 }
 
 /* The first from `input` on that the path leads to. */
 static const Input *find_input(const Input *input, const char *path)
 {
-    struct stat status;
-    if (!input || stat(path, &status) != 0)
+    const FileStatus status = path_status(path);
+    if (status.kind != FILE_REGULAR)
         return NULL;
     while (input && !is_same_file(&input->status, &status))
         input = input->next;

@@ -2,18 +2,16 @@
 #ifndef TOSA2C_SUPPORT_INPUT_H
 #define TOSA2C_SUPPORT_INPUT_H
 
-#include <sys/stat.h>
-
-#include "support/context.h"
+#include "support/file_system.h"
 
 typedef struct Input {
     const char *name; /* by which it was read */
-    struct stat status;
+    FileStatus status;
     bool is_expected_result;
     struct Input *next;
 } Input;
 
-void input_note(Context *ctx, const char *name, const struct stat *status);
+void input_note(Context *ctx, const char *name, FileStatus status);
 
 /* For a word of a child's command line, which may or may not name a file that it reads. */
 void input_note_if_file(Context *ctx, const char *path);

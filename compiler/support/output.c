@@ -1,16 +1,13 @@
 #include "support/output.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "support/diagnostic.h"
 #include "support/input.h"
+#include "support/path.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -41,7 +38,8 @@ static void write_piece(const char *bytes, size_t length, void *user)
     const Writer *writer = user;
     check_interrupt(writer->ctx);
     for (size_t done = 0; done < length;) {
-        const ssize_t written = write(writer->descriptor, bytes + done, length - done);
+        const ssize_t written =
+            write(writer->descriptor, bytes + done, transfer_bytes(length - done));
         if (written >= 0)
             done += (size_t)written;
         else if (errno != EINTR)
@@ -59,7 +57,7 @@ static void close_if_open(void *descriptor)
 static void write_content(Context *ctx, const char *path, const char *shown_path,
                           const OutputFile *file)
 {
-    Writer writer = {ctx, shown_path, open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)};
+    Writer writer = {ctx, shown_path, open_to_write(path)};
     if (writer.descriptor < 0)
         cannot_write(ctx, shown_path, errno);
     Cleanup cleanup = {.run = close_if_open, .resource = &writer.descriptor};
@@ -92,9 +90,18 @@ const char *path_in(Context *ctx, const char *directory, const char *name)
     return format_string(ctx, "%s/%s", directory, name);
 }
 
+static FILE *stream_to_read(const char *path)
+{
+    int descriptor = open_to_read(path);
+    FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "rb");
+    if (!stream)
+        close_if_open(&descriptor);
+    return stream;
+}
+
 static bool have_same_bytes(const char *path, const char *other_path)
 {
-    FILE *const files[2] = {fopen(path, "rbe"), fopen(other_path, "rbe")};
+    FILE *const files[2] = {stream_to_read(path), stream_to_read(other_path)};
     bool same = files[0] && files[1];
     for (size_t length = 1; same && length;) {
         char chunks[2][COMPARED_BYTES];
@@ -112,20 +119,16 @@ static bool have_same_bytes(const char *path, const char *other_path)
 static const char *stage(const TempDir *staging, const char *path, const OutputFile *file,
                          int number)
 {
-    struct stat status;
-    const bool exists = stat(path, &status) == 0;
+    const FileKind kind = path_status(path).kind;
+    const bool exists = kind != FILE_UNREACHABLE;
     if (!exists && errno != ENOENT)
         cannot_write(staging->ctx, path, errno);
-    if (exists && !S_ISREG(status.st_mode))
+    if (exists && kind != FILE_REGULAR)
         diag_fatal(staging->ctx, NO_LOC, "cannot write '%s': it is not a regular file", path);
     require_not_input(staging->ctx, path);
     const char *staged = temp_path(staging, format_string(staging->ctx, "%d", number));
     write_content(staging->ctx, staged, path, file);
-    if (exists && have_same_bytes(path, staged))
-        return NULL;
-    if (exists)
-        (void)chmod(staged, status.st_mode & 0777);
-    return staged;
+    return exists && have_same_bytes(path, staged) ? NULL : staged;
 }
 
 static void replace_files(Context *ctx, const char *directory, int count, const OutputFile *files)
@@ -140,7 +143,7 @@ static void replace_files(Context *ctx, const char *directory, int count, const 
         check_interrupt(ctx);
     }
     for (int i = 0; i < count; i++)
-        if (staged[i] && rename(staged[i], paths[i]) != 0)
+        if (staged[i] && !replace_file(staged[i], paths[i]))
             cannot_write(ctx, paths[i], errno);
     cleanup_pop(ctx);
 }
@@ -157,14 +160,14 @@ static void remove_unused(void *resource)
 
 static void make_directories(Context *ctx, const char *directory, MadeDirectories *made)
 {
-    for (size_t length = 0; directory[length];) {
-        length += strspn(directory + length, "/");
-        length += strcspn(directory + length, "/");
+    for (size_t length = root_length(directory); directory[length];) {
+        length += strspn(directory + length, PATH_SEPARATORS);
+        length += strcspn(directory + length, PATH_SEPARATORS);
         const char *path = intern_bytes(ctx, directory, length);
         if (access(path, F_OK) == 0)
             continue;
         VEC_PUSH(ctx, made, path);
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
+        if (!make_directory(path) && errno != EEXIST)
             diag_fatal(ctx, NO_LOC, "cannot make the directory '%s': %s", path, strerror(errno));
     }
 }
@@ -191,19 +194,15 @@ void output_files(Context *ctx, const char *directory, int count, const OutputFi
 void output_file(Context *ctx, const char *path, const void *bytes, size_t length)
 {
     /* A device or a pipe cannot be replaced, and a link should not be, even one to no file yet. */
-    struct stat status;
-    char target[PATH_MAX];
-    if (realpath(path, target) && lstat(path, &status) == 0 && S_ISLNK(status.st_mode))
-        path = target;
-    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    const char *target = link_status(path).kind == FILE_LINK ? real_path(ctx, path) : NULL;
+    path = target ? target : path;
+    const FileKind kind = link_status(path).kind;
+    if (kind != FILE_UNREACHABLE && kind != FILE_REGULAR) {
         require_not_input(ctx, path);
         write_scratch_file(ctx, path, bytes, length);
         return;
     }
 
-    const char *slash = strrchr(path, '/');
-    const char *directory =
-        slash ? intern_bytes(ctx, path, (size_t)(slash - path) + (slash == path)) : ".";
-    replace_files(ctx, directory, 1,
-                  &(OutputFile){slash ? slash + 1 : path, bytes, .length = length});
+    const char *name = base_name(path + root_length(path));
+    replace_files(ctx, folder_of(ctx, path), 1, &(OutputFile){name, bytes, .length = length});
 }

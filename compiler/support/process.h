@@ -22,6 +22,8 @@ void temp_dir_push(Context *ctx, TempDir *dir, const char *parent);
 TempDir temp_dir_inside(const TempDir *dir); /* goes when `dir` does */
 const char *temp_path(const TempDir *dir, const char *name);
 
+extern const char program_suffix[]; /* ".exe", or empty */
+
 typedef VEC(const char *) Command;
 
 void command_add(Context *ctx, Command *command, const char *word);

@@ -13,10 +13,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifdef __GNUC__
+#ifndef TOSA2C_API
+#if defined(__GNUC__) && !defined(_WIN32)
 #define TOSA2C_API __attribute__((visibility("default")))
 #else
 #define TOSA2C_API
+#endif
 #endif
 
 #ifdef __cplusplus

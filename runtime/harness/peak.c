@@ -11,6 +11,10 @@
 #include <string.h>
 #include <time.h>
 
+#ifdef _WIN32
+#include "harness-windows.h"
+#endif
+
 /* Written for each target: its runtime, and everything here whose name starts with "HARNESS". */
 #include "harness-peak.h"
 

@@ -16,6 +16,10 @@
 #include "harness-board.h"
 #endif
 
+#ifdef _WIN32
+#include "harness-windows.h"
+#endif
+
 /* Written for each model: everything here whose name starts with "harness". */
 #include "harness-model.h"
 

@@ -3,13 +3,12 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <libgen.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "support/file.h"
+#include "support/file_system.h"
+#include "support/path.h"
 
 enum { TENSOR_EXTERNAL_DATA = 13 };
 enum { ENTRY_KEY = 1, ENTRY_VALUE };
@@ -35,21 +34,10 @@ static uint64_t number_entry(Message tensor, const char *key, uint64_t fallback)
     return number;
 }
 
-/* NULL, with errno set, if the path leads nowhere. */
-static const char *real_path(Context *ctx, const char *path)
-{
-    char resolved[PATH_MAX];
-    return realpath(path, resolved) ? intern(ctx, resolved) : NULL;
-}
-
-static const char *folder_of(Context *ctx, const char *path)
-{
-    return path ? dirname(COPY_ARRAY(ctx, char, path, strlen(path) + 1)) : NULL;
-}
-
 static bool lies_in(const char *path, const char *folder)
 {
-    return folder && has_prefix(path, folder) && (path[strlen(folder)] == '/' || !folder[1]);
+    return folder && has_prefix(path, folder) &&
+           (is_separator(path[strlen(folder)]) || !*base_name(folder));
 }
 
 /* A download cache links both the model and its data to one other folder, so that counts too. */
@@ -61,21 +49,21 @@ static const char *resolve(const Reader *reader, Loc loc, const char *location)
     if (!model)
         diag_fatal(ctx, loc, "the tensor's data is in %s, so the model must be read from its file",
                    shown);
-    if (*location == '/' || strstr(format_string(ctx, "/%s/", location), "/../"))
+    if (root_length(location) || strstr(format_string(ctx, "/%s/", location), "/../"))
         diag_fatal(ctx, loc,
                    "the tensor's data is in %s, but its path must be relative, without '..'",
                    shown);
     const char *folder = folder_of(ctx, model);
     const char *path = real_path(ctx, format_string(ctx, "%s/%s", folder, location));
-    struct stat status;
-    if (!path || stat(path, &status) != 0)
+    if (!path)
         diag_fatal(ctx, loc, "cannot read the tensor's data from %s beside the model: %s", shown,
                    strerror(errno));
+    const char *real_model = real_path(ctx, model);
     if (!lies_in(path, real_path(ctx, folder)) &&
-        !lies_in(path, folder_of(ctx, real_path(ctx, model))))
+        !(real_model && lies_in(path, folder_of(ctx, real_model))))
         diag_fatal(ctx, loc, "the tensor's data is in %s, which links out of the model's folder",
                    shown);
-    if (!S_ISREG(status.st_mode))
+    if (path_status(path).kind != FILE_REGULAR)
         diag_fatal(ctx, loc, "the tensor's data is in %s, which is not a regular file", shown);
     return path;
 }

@@ -1,0 +1,16 @@
+#include "support/pages.h"
+
+#include <stdint.h>
+
+#include "support/windows/win32.h"
+
+void release_pages(const void *start, size_t bytes)
+{
+    SYSTEM_INFO system;
+    GetSystemInfo(&system);
+    const size_t page = system.dwPageSize;
+    const size_t skipped = (page - (uintptr_t)start % page) % page;
+    if (bytes >= skipped + page) /* if it fails, they only stay */
+        VirtualAlloc((char *)start + skipped, (bytes - skipped) / page * page, MEM_RESET,
+                     PAGE_READWRITE);
+}
