@@ -69,9 +69,11 @@ static Steps survey(Context *ctx, const Target *target, Stmt *const *steps, int 
                 note_use(&s, step->args[a], i, registers);
         s.room[i] = free_registers;
     }
-    for (const Operand *o = s.operands.items; o < s.operands.items + s.operands.count; o++)
+    for (int k = 0; k < s.operands.count; k++) {
+        const Operand *o = &s.operands.items[k];
         for (int i = o->place; i <= o->last_use; i++)
             s.room[i] -= o->registers;
+    }
     return s;
 }
 
