@@ -22,6 +22,9 @@ CONVOLUTIONAL = ["classifier", "mobile", "shuffle", "upscaler", "unet", "yolo", 
 NETWORKS = [*CONVOLUTIONAL, "lstm", "gru", "transformer"]
 TOOLS = EXACT | STATIC | OF_WEIGHTS
 CASES = [(network, "script", tool) for network in NETWORKS for tool in TOOLS]
+# ONNX Runtime's quantizer fails on these.
+CASES.remove(("yolo", "script", "operators_int8"))
+CASES.remove(("yolo", "script", "operators_uint8"))
 CASES += [(network, "dynamo", tool) for network in NETWORKS for tool in ("float", "qdq_int8")]
 CASES += [("quantized", kind, "float") for kind in ("converted", "fake")]
 
