@@ -8,21 +8,36 @@
 #include "loops/buffer.h"
 #include "loops/group.h"
 
-static void number_ops(Op *parent)
+/* Whether each value has one buffer for the test, the body and the result. */
+static bool is_straight_loop(const Op *op)
+{
+    if (builtin_code(op) != BUILTIN_WHILE || op->result_count != op->operand_count)
+        return false;
+    const Block *test = &op->regions[0];
+    for (int i = 0; i < op->result_count; i++)
+        if (op_operand(test->last, i + 1) != test->arguments.items[i])
+            return false;
+    return true;
+}
+
+static void survey(Homes *homes, Op *parent)
 {
     for (int r = 0; r < parent->region_count; r++) {
         int number = 0;
         FOR_EACH_OP (op, &parent->regions[r]) {
             op->number = number++;
-            number_ops(op);
+            if (is_straight_loop(op))
+                map_put(homes->ctx, &homes->straight_loops, op, op);
+            survey(homes, op);
         }
     }
 }
 
 Homes homes_start(Context *ctx, Op *func)
 {
-    number_ops(func);
-    return (Homes){.ctx = ctx};
+    Homes homes = {.ctx = ctx};
+    survey(&homes, func);
+    return homes;
 }
 
 /* The number of the op of the block that is, or holds, this one. */
@@ -45,25 +60,13 @@ static bool is_dead_by(const Block *block, const Value *tensor, int time, const 
     return true;
 }
 
-/* Whether each value has one buffer for the test, the body and the result. */
-static bool is_straight_loop(const Op *op)
-{
-    if (builtin_code(op) != BUILTIN_WHILE || op->result_count != op->operand_count)
-        return false;
-    const Block *test = &op->regions[0];
-    for (int i = 0; i < op->result_count; i++)
-        if (op_operand(test->last, i + 1) != test->arguments.items[i])
-            return false;
-    return true;
-}
-
-static bool is_made_in(const Value *tensor, const Block *block)
+static bool is_made_in(const Homes *homes, const Value *tensor, const Block *block)
 {
     const LoopCode code = loop_code(tensor->op);
     return tensor->op && tensor->op->parent == block &&
            (code == LOOP_GENERIC || code == LOOP_GROUP || code == LOOP_EMPTY || code == LOOP_READ ||
             code == LOOP_CUSTOM || builtin_code(tensor->op) == BUILTIN_IF ||
-            is_straight_loop(tensor->op));
+            map_get(&homes->straight_loops, tensor->op));
 }
 
 /* It may read an element of its destination only to compute or store that one again. */
@@ -82,11 +85,11 @@ static bool can_work_in_place(const Op *op, int slot)
 }
 
 /* The operand that the result may take over. */
-static int updated_slot(const Op *op, int result)
+static int updated_slot(const Homes *homes, const Op *op, int result)
 {
     const Generic *g = generic_properties(op);
     if (!g)
-        return is_straight_loop(op) ? result : NO_DESTINATION;
+        return map_get(&homes->straight_loops, op) ? result : NO_DESTINATION;
     const int slot = g->results.items[result].destination;
     for (int i = 0; i < result; i++)
         if (g->results.items[i].destination == slot)
@@ -97,13 +100,13 @@ static int updated_slot(const Op *op, int result)
 Value *updated_in_place(const Homes *homes, const Value *result)
 {
     Op *op = through_group((Value *)result)->op;
-    const int slot = updated_slot(op, result->index);
+    const int slot = updated_slot(homes, op, result->index);
     if (slot == NO_DESTINATION)
         return NULL;
     Value *tensor = view_source(op_operand(op, slot));
     const Block *block = outermost_op(op)->parent;
-    const bool is_own =
-        is_made_in(tensor, block) || (tensor->block == block && map_get(&homes->owned, tensor));
+    const bool is_own = is_made_in(homes, tensor, block) ||
+                        (tensor->block == block && map_get(&homes->owned, tensor));
     return is_own && is_dead_by(block, tensor, outermost_op(op)->number, &op->operands[slot])
                ? tensor
                : NULL;
@@ -125,7 +128,7 @@ static bool has_home(const Homes *homes, Value *tensor)
 void choose_home(Homes *homes, const Block *block, Value *tensor, Value *buffer)
 {
     tensor = view_source(tensor);
-    if (!is_made_in(tensor, block))
+    if (!is_made_in(homes, tensor, block))
         return;
     tensor = first_version(homes, tensor);
     if (!has_home(homes, tensor))
@@ -231,7 +234,7 @@ static bool gives_way(const Tenancy *t, const Value *tenant, const Value *first)
 static void house_written(Tenancy *t, const Op *write, const Access *previous, int next_write)
 {
     Value *last = view_source(op_operand(write, 0));
-    Value *first = is_made_in(last, t->block) ? first_version(t->homes, last) : NULL;
+    Value *first = is_made_in(t->homes, last, t->block) ? first_version(t->homes, last) : NULL;
     const bool is_update =
         first && previous && first->op == previous->op && loop_code(first->op) == LOOP_READ;
     bool may_move_in =

@@ -7,8 +7,9 @@
 
 typedef struct {
     Context *ctx;
-    Map buffers; /* in which tensors are to be made */
-    Map owned;   /* the arguments of loops that have a buffer to themselves */
+    Map buffers;        /* in which tensors are to be made */
+    Map owned;          /* the arguments of loops that have a buffer to themselves */
+    Map straight_loops; /* found beforehand, since a loop loses its regions as it is bufferized */
 } Homes;
 
 /* Numbers the ops of every block in their order, on which the rest relies. */

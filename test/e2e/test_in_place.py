@@ -127,6 +127,15 @@ def carried_by_a_loop(p):
     return p.sums(new)
 
 
+def handed_on_from_loop_to_loop(p):
+    x = p.read(p.cache)
+    for times in (2, 3):
+        [x] = p.repeat(times, [x], lambda i, x: [p.scatter(x, i, *p.sums(x))])
+    new = p.updated(x)
+    p.write(p.cache, new)
+    return p.sums(new)
+
+
 def carried_beside_its_old_value(p):
     first = p.update()[1]
     return p.sums(*p.repeat(3, [first, first], lambda i, x, _: [p.scatter(x, i, p.row), x]))
@@ -151,6 +160,7 @@ def carried_beside_its_old_value(p):
         (carried_and_read_in_the_loop, 1),
         (read_before_a_loop_that_writes, 1),
         (carried_by_a_loop, 0),
+        (handed_on_from_loop_to_loop, 0),
         (carried_beside_its_old_value, 4),
     ],
 )
