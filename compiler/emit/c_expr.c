@@ -1,6 +1,7 @@
 #include "emit/c_expr.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "emit/c_text.h"
 #include "support/integer.h"
@@ -324,6 +325,12 @@ static FloatUse float_use(const Expr *expr)
     return elem_is_float(expr->type) ? FINITE_FLOATS : NO_FLOATS;
 }
 
+/* A kernel's caller may lie in a file that is built without regard for infinities and NaNs. */
+static bool may_be_passed(const Expr *expr)
+{
+    return expr->kind == EXPR_CONSTANT && (!elem_is_float(expr->type) || isfinite(expr->value.f));
+}
+
 static void print_spread_constant(CScope *scope, const Expr *constant)
 {
     const int place = scope->constants.count;
@@ -357,8 +364,7 @@ static void print(CScope *scope, const Expr *expr, Precedence outer)
         print_load(scope, expr);
     } else if (expr->kind == EXPR_SPLAT) {
         text_printf(out, "tosa_%ssplat_%s(", width_prefix(expr), c_storage_suffix(expr->type));
-        (expr->args[0]->kind == EXPR_CONSTANT ? print_spread_constant : c_expr)(scope,
-                                                                                expr->args[0]);
+        (may_be_passed(expr->args[0]) ? print_spread_constant : c_expr)(scope, expr->args[0]);
         text_putc(out, ')');
     } else {
         INVARIANT(out->ctx, expr->kind == EXPR_PRIM);

@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 from program import Program
 
@@ -58,3 +59,12 @@ def test_layers_that_differ_in_a_number_share_a_function(cli, tmp_path, op, func
     code = (tmp_path / "c" / "model.c").read_text()
     assert code.count("TOSA_NOINLINE") == functions
     assert "constant1" not in code
+
+
+def test_an_infinity_or_a_nan_stays_in_its_kernel(cli, tmp_path):
+    p = Program()
+    factors = [2, 3, np.inf, np.nan]
+    p.save(tmp_path, *(p.mul(p.input([64]), p.constant([factor])) for factor in factors))
+    got = p.run(cli, "--target=x86-64", "--cflags=-O0 -DTOSA2C_EMULATE")
+    for product, x, factor in zip(got, p.inputs.values(), factors, strict=True):
+        np.testing.assert_array_equal(product, x * np.float32(factor))
