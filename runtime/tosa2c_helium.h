@@ -335,10 +335,22 @@ TOSA_INLINE tosa_vi32 tosa_vapply_scale_32(tosa_vi32 a, tosa_vi32 multiplier, to
                                    TOSA_U(a) * TOSA_U(multiplier), shift);
 }
 
+/* The constant that is in every lane, or -1. */
+TOSA_INLINE int32_t tosa_helium_known(tosa_vi32 a)
+{
+    const tosa_part_i32 bits = a.part[0];
+    return TOSA_IS_SPLAT(bits) && TOSA_IS_KNOWN(bits[0]) ? bits[0] : -1;
+}
+
 #define tosa_vapply_scale_32_double tosa_vapply_scale_32_double
 TOSA_INLINE tosa_vi32 tosa_vapply_scale_32_double(tosa_vi32 a, tosa_vi32 multiplier,
                                                   tosa_vi32 shift)
 {
+    const int32_t known_shift = tosa_helium_known(shift);
+    if (known_shift > 31 && known_shift < 63 && tosa_helium_known(multiplier) >= 0) {
+        const int32x4_t product = vqrdmulhq_s32(TOSA_I(a), TOSA_I(multiplier));
+        return tosa_helium_vi32(vrshlq_n_s32(product + (TOSA_I(a) >> 31), 31 - known_shift));
+    }
     /* In units of 2^30. */
     const int32x4_t nudge = (TOSA_I(a) >> 31 | 1) & (31 - TOSA_I(shift)) >> 31;
     const uint32x4_t low = TOSA_U(a) * TOSA_U(multiplier);
