@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Compare instructions, RAM and flash on Cortex-M with those of TensorFlow Lite Micro and CMSIS-NN.
+"""Compare modelled cycles on Cortex-M with MLPerf Tiny's best published results, and instructions,
+RAM and flash with those of TensorFlow Lite Micro and CMSIS-NN.
 
     bench/firmware.py kws=KWS.tflite vww=VWW.tflite resnet8=RESNET.tflite ad=AD.tflite
     bench/firmware.py --wake-word=SWW.tflite
@@ -23,16 +24,24 @@ CORES = {
     "cortex-m4": "-mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16",
     "cortex-m55": "-mcpu=cortex-m55 -mthumb -mfloat-abi=hard",
 }
-# The flags of tosa2c, and the C compiler's level.
+# The flags of tosa2c, and one of the C compiler that follows -O2.
 BUILDS: dict[str, tuple[list[str], str]] = {
     "default": ([], "-O2"),
     "keep-zero-filters": (["--keep-zero-filters"], "-O2"),
     "memory": (["--optimize=memory"], "-O2"),
     "Os": ([], "-Os"),
+    "plain-c": ([], "-DTOSA2C_PLAIN_C"),
+}
+TITLES = {
+    "cycles": "Modelled cycles",
+    "instructions": "Instructions",
+    "ram": "RAM",
+    "flash": "Flash",
 }
 
 
 class Figures(NamedTuple):
+    cycles: int
     instructions: int
     ram: int
     flash: int
@@ -54,18 +63,30 @@ def deepest_stack(graph: str) -> int:
 def link(folder: Path, target: str, level: str) -> tuple[int, int]:
     """Return the flash and the stack of the model alone, with what it takes from the libraries."""
     sources = sorted(path.name for path in folder.glob("*.c"))
-    flags = [*CORES[target].split(), level, "-fcallgraph-info=su", "-nostartfiles", "-e", "m_run"]
+    flags = [
+        *CORES[target].split(),
+        "-O2",
+        level,
+        "-fcallgraph-info=su",
+        "-nostartfiles",
+        "-e",
+        "m_run",
+    ]
     subprocess.run(["arm-none-eabi-gcc", *flags, *sources, "-o", "m.elf"], cwd=folder, check=True)
     sizes = subprocess.check_output(["arm-none-eabi-size", folder / "m.elf"], text=True)
     text, data = map(int, sizes.splitlines()[1].split()[:2])
     return text + data, deepest_stack("".join(path.read_text() for path in folder.glob("*.ci")))
 
 
-def count(tool: Path, *words: str) -> int:
-    """Return the instructions of one call. A result unlike the interpreter's is an error."""
+def cycles_and_instructions(tool: Path, *words: str) -> tuple[int, int]:
+    """Measure one call, with 0 cycles for a core without a model. A wrong result is an error."""
     bench = ["bench", *words, "--strategy=auto", "--format=json"]
     (result,) = json.loads(subprocess.check_output([tool, *bench]))["results"]
-    return int(result["median"])
+    return result.get("modelled_cycles", 0), int(result["median"])
+
+
+def count(tool: Path, *words: str) -> int:
+    return cycles_and_instructions(tool, *words)[1]
 
 
 def measure(tool: Path, model: str, target: str, build: str, *more: str) -> Figures:
@@ -76,14 +97,17 @@ def measure(tool: Path, model: str, target: str, build: str, *more: str) -> Figu
         sizes = json.loads(subprocess.check_output([tool, *words]))
         flash, stack = link(Path(folder), target, level)
     ram = sizes["workspace_bytes"] + sizes["state_bytes"]
-    return Figures(count(tool, *common, f"--cflags={level}"), ram, flash, stack)
+    return Figures(*cycles_and_instructions(tool, *common, f"--cflags={level}"), ram, flash, stack)
 
 
 def print_table(target: str, build: str, figures: dict[str, Figures]) -> None:
     print(f"\n| {target}, {build} | {' | '.join(figures)} | Geometric mean |")
     print("|---|" + "--:|" * (len(figures) + 1))
-    for key, title in (("instructions", "Instructions"), ("ram", "RAM"), ("flash", "Flash")):
+    for key, title in TITLES.items():
         ours = [getattr(own, key) for own in figures.values()]
+        if not all(key in BASELINE[target][name] for name in figures):
+            print(f"| {title} | {' | '.join(f'{n:,}' for n in ours)} | |")
+            continue
         shares = [n / BASELINE[target][name][key] for n, name in zip(ours, figures, strict=True)]
         cells = (f"{n:,} ({share:.2f})" for n, share in zip(ours, shares, strict=True))
         print(f"| {title} | {' | '.join(cells)} | {geometric_mean(shares):.2f} |")
@@ -94,7 +118,7 @@ def print_wake_word(tool: Path, model: str, target: str) -> None:
     whole = measure(tool, model, target, "default")
     hop = measure(tool, model, target, "default", "--stream=in0=1,1")
     print(f"\n| {target}, wake word | A whole window | One hop | Share |\n|---|--:|--:|--:|")
-    for title, before, after in zip(("Instructions", "RAM", "Flash"), whole, hop, strict=False):
+    for title, before, after in zip(TITLES.values(), whole, hop, strict=False):
         print(f"| {title} | {before:,} | {after:,} | {after / before:.3f} |", flush=True)
 
 
@@ -129,6 +153,8 @@ def main() -> None:
         if options.wake_word:
             print_wake_word(options.tool.resolve(), options.wake_word, target)
         for build in (options.build or BUILDS) if models else ():
+            if build == "plain-c" and target != "cortex-m4":
+                continue
             figures = {
                 name: measure(options.tool.resolve(), path, target, build)
                 for name, path in models.items()
