@@ -7,7 +7,7 @@
 #include "ir/verify.h"
 #include "loops/options.h"
 #include "passes/registry.h"
-#include "support/clock.h"
+#include "support/host.h"
 #include "support/process.h"
 
 typedef struct {

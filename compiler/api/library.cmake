@@ -16,6 +16,7 @@ set(tosa2c_libraries tosa2c_shared)
 # That is for ELF; Windows has only the DLL.
 if(WIN32)
   target_compile_definitions(tosa2c_api PRIVATE "TOSA2C_API=__declspec(dllexport)")
+  target_link_options(tosa2c_shared PRIVATE -static)
 else()
   set(whole_object ${PROJECT_BINARY_DIR}/libtosa2c${CMAKE_C_OUTPUT_EXTENSION})
   add_custom_command(OUTPUT ${whole_object}

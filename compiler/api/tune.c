@@ -15,8 +15,8 @@
 #include "passes/schedule/loop_text.h"
 #include "passes/schedule/variation.h"
 #include "passes/strategies/strategy.h"
-#include "support/clock.h"
 #include "support/file.h"
+#include "support/host.h"
 #include "support/input.h"
 #include "support/random.h"
 

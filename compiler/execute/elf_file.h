@@ -2,8 +2,7 @@
 #ifndef TOSA2C_EXECUTE_ELF_FILE_H
 #define TOSA2C_EXECUTE_ELF_FILE_H
 
-#include <elf.h>
-
+#include "execute/elf_format.h"
 #include "support/containers.h"
 #include "support/diagnostic.h"
 

@@ -2,10 +2,10 @@
 
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "support/embedded.h"
 #include "support/file.h"
+#include "support/host.h"
 #include "support/output.h"
 #include "support/text.h"
 
@@ -32,15 +32,10 @@ static Peaks arithmetic_peaks(Context *ctx, const Target *target)
     return peaks;
 }
 
-/* Where the C library does not know the machine's caches, the cost model's stand in. */
+/* Where the system does not know the machine's caches, the cost model's stand in. */
 static double cache_bytes(const Target *target, int level)
 {
-    long bytes = 0;
-#ifdef _SC_LEVEL1_DCACHE_SIZE
-    static const int names[CACHE_LEVELS] = {_SC_LEVEL1_DCACHE_SIZE, _SC_LEVEL2_CACHE_SIZE,
-                                            _SC_LEVEL3_CACHE_SIZE};
-    bytes = sysconf(names[level]);
-#endif
+    const int64_t bytes = host_cache_bytes(level + 1);
     return bytes > 0 ? (double)bytes : (double)target->costs->caches[level].bytes;
 }
 
@@ -53,7 +48,7 @@ static void add_levels(Context *ctx, const Target *target, double most_bytes, Pe
     double nearer = 0;
     for (int level = 0; level <= CACHE_LEVELS && nearer <= most_bytes; level++) {
         const double capacity = level < CACHE_LEVELS ? cache_bytes(target, level) : INFINITY;
-        if (capacity <= nearer)
+        if (capacity <= nearer || (!nearer && isinf(capacity)))
             continue;
         const double footprint = nearer ? fmin(3 * nearer, (nearer + capacity) / 2) : capacity / 2;
         VEC_PUSH(ctx, peaks, (Peak){PEAK_OF_BYTES, names[level], 0, capacity});

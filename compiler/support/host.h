@@ -2,7 +2,14 @@
 #ifndef TOSA2C_SUPPORT_HOST_H
 #define TOSA2C_SUPPORT_HOST_H
 
+#include <stdint.h>
+
 int processor_count(void); /* at least 1 */
+
+/* Of the data cache at this level, from 1 to 3; 0 if that is unknown. */
+int64_t host_cache_bytes(int level);
+
+double seconds_now(void); /* since some fixed moment */
 
 /* Until leave_c_locale() is given the result, this thread reads and prints numbers as C does. */
 void *enter_c_locale(void);

@@ -19,5 +19,5 @@ static inline int harness_clock(struct timespec *time)
 
 #define clock_gettime(clock, time) harness_clock(time)
 #define posix_memalign(memory, alignment, bytes)                                                   \
-    !(*(memory) = _aligned_malloc((bytes) ? (bytes) : 1, alignment))
+    (!(*(memory) = _aligned_malloc((bytes) ? (bytes) : 1, alignment)))
 #define free _aligned_free

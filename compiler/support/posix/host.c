@@ -1,12 +1,33 @@
 #include "support/host.h"
 
 #include <locale.h>
+#include <time.h>
 #include <unistd.h>
 
 int processor_count(void)
 {
     const long count = sysconf(_SC_NPROCESSORS_ONLN);
     return count > 1 ? (int)count : 1;
+}
+
+int64_t host_cache_bytes(int level)
+{
+#ifdef _SC_LEVEL1_DCACHE_SIZE
+    static const int names[] = {_SC_LEVEL1_DCACHE_SIZE, _SC_LEVEL2_CACHE_SIZE,
+                                _SC_LEVEL3_CACHE_SIZE};
+    const long bytes = sysconf(names[level - 1]);
+    return bytes > 0 ? bytes : 0;
+#else
+    (void)level;
+    return 0;
+#endif
+}
+
+double seconds_now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
 void *enter_c_locale(void)

@@ -13,6 +13,28 @@ int processor_count(void)
     return (int)system.dwNumberOfProcessors;
 }
 
+int64_t host_cache_bytes(int level)
+{
+    SYSTEM_LOGICAL_PROCESSOR_INFORMATION parts[512];
+    DWORD size = sizeof parts;
+    if (!GetLogicalProcessorInformation(parts, &size))
+        return 0;
+    for (size_t i = 0; i < size / sizeof *parts; i++)
+        if (parts[i].Relationship == RelationCache && parts[i].Cache.Level == level &&
+            parts[i].Cache.Type != CacheInstruction)
+            return parts[i].Cache.Size;
+    return 0;
+}
+
+double seconds_now(void)
+{
+    LARGE_INTEGER count;
+    LARGE_INTEGER rate;
+    QueryPerformanceCounter(&count);
+    QueryPerformanceFrequency(&rate);
+    return (double)count.QuadPart / (double)rate.QuadPart;
+}
+
 typedef struct {
     int scope;
     char name[];
