@@ -6,6 +6,8 @@
 #include "passes/codegen/naming.h"
 #include "passes/codegen/register_tile.h"
 #include "passes/codegen/skipped_taps.h"
+#include "passes/codegen/tile_step.h"
+#include "passes/codegen/tile_sums.h"
 #include "support/integer.h"
 #include "support/text.h"
 
@@ -163,18 +165,18 @@ static void unroll_tile(RegisterTile *tile, Path path, int a)
 
 static void build_tile(Nest *nest, Path *path, RegisterTile *tile, int a, StmtList *out)
 {
-    register_tile_init(tile, &path->body, out);
+    tile_sums_init(tile, &path->body, out);
     /* A loop that the C compiler can count would take one of the sums' registers for that. */
-    for (int loop = 0; register_tile_takes_all_sums(tile) && loop < nest->g->axes.count; loop++)
+    for (int loop = 0; tile_sums_fill_registers(tile) && loop < nest->g->axes.count; loop++)
         if (nest->loop_variables[loop])
             nest->function.variables.items[nest->loop_variables[loop]].is_pinned = true;
     path->tile = tile;
     if (nest->g->accumulators.count)
         build_from(nest, path, a,
-                   generic_has_shortcuts(nest->g) ? register_tile_restart(tile, &path->body, out)
+                   generic_has_shortcuts(nest->g) ? tile_sums_restart(tile, &path->body, out)
                                                   : out);
     path->tile = NULL;
-    register_tile_finish(tile, &path->body, out);
+    tile_sums_finish(tile, &path->body, out);
 }
 
 /* Wraps the pieces in loops over their lanes. */
@@ -203,7 +205,7 @@ static void build_from(Nest *nest, Path *path, int a, StmtList *out)
         else
             build_tile(nest, path, &tile, a, out);
     } else if (a == g->axes.count) {
-        register_tile_step(path->tile, &path->body, &path->site, out);
+        tile_step(path->tile, &path->body, &path->site, out);
     } else if (is_in_tile(&g->axes.items[a]) || g->axes.items[a].mark == MARK_SHARED) {
         build_from(nest, path, a + 1, out);
     } else {

@@ -4,6 +4,7 @@
 
 #include "loops/kernel.h"
 #include "passes/codegen/site.h"
+#include "passes/codegen/vectorize.h"
 #include "target/target.h"
 
 typedef struct Piece {
@@ -35,17 +36,19 @@ void register_tile_add(RegisterTile *tile, const Generic *body, const Site *site
  * scalars. Other pieces keep their order, as a tensor that slides down in place needs them to. */
 RegisterTile register_tile_take_alike(RegisterTile *tile, const Generic *body, int64_t *lanes);
 
-void register_tile_init(RegisterTile *tile, const Generic *body, StmtList *out);
+int64_t piece_lanes(const RegisterTile *tile, const Piece *piece);
 
-/* Whether its lanes' sums fill the scalar registers that may hold them. */
-bool register_tile_takes_all_sums(const RegisterTile *tile);
+/* The parts that hold a piece's sums: its lanes, or else the piece itself. */
+int64_t piece_part_count(const RegisterTile *tile, const Piece *piece);
+Piece *piece_parts(Piece *piece);
 
-/* Of a generic with shortcuts: starts the sums anew if one fails, and gives the list for the steps.
- */
-StmtList *register_tile_restart(RegisterTile *tile, const Generic *body, StmtList *out);
+Widening piece_widening(const RegisterTile *tile, const Generic *body, const Piece *piece);
 
-/* `site` gives the reduction axes. */
-void register_tile_step(RegisterTile *tile, const Generic *body, const Site *site, StmtList *out);
-void register_tile_finish(RegisterTile *tile, const Generic *body, StmtList *out);
+/* An argument of a contraction's step, as this piece reads it. */
+const Expr *piece_operand(const RegisterTile *tile, const Generic *body, const Piece *piece,
+                          int which);
+
+void set_accumulator(RegisterTile *tile, Context *ctx, const Expr **accumulator, const Expr *value,
+                     StmtList *out);
 
 #endif
