@@ -130,8 +130,8 @@ TOSA_INLINE tosa_vi32 tosa_vlookup_top(const void *table, tosa_vi32 index)
     return tosa_x86_byte_to_top(_mm256_i32gather_epi32((const int *)table, word, 1), index);
 }
 
-/* Row `row` of a table's lower half or of its upper: a shuffle gives 0 where an index is negative.
- */
+/* Looks up in 16 bytes of each half of a table. A shuffle gives 0 where an index is negative, so
+ * the index's top bit chooses the half. */
 TOSA_INLINE __m256i tosa_avx2_lookup_row(const void *table, int row, __m256i index)
 {
     const __m256i low = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)table + row));
@@ -178,7 +178,7 @@ TOSA_INLINE __m128i tosa_avx2_low_halves(tosa_vi32 a)
                             _mm256_extracti128_si256(TOSA_I(a), 1));
 }
 
-/* A word of ones is a NaN. */
+/* maxps and minps keep a NaN in `a`. One in `b` sets all the bits, which is a NaN too. */
 #define tosa_vmax_f32 tosa_vmax_f32
 TOSA_INLINE tosa_vf32 tosa_vmax_f32(tosa_vf32 a, tosa_vf32 b)
 {

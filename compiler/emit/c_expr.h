@@ -22,9 +22,9 @@ typedef struct {
     bool *is_used; /* of each variable */
     FloatUse floats;
     bool is_in_parts;       /* where each vector starts at the lane `first_lane` */
-    bool has_whole_vectors; /* anywhere else */
-    /* The function's constants that are spread over vectors. Without a family, they are left out.
-     */
+    bool has_whole_vectors; /* outside such a loop, as in loop IR of version 1 */
+    /* The function's constants that are spread over vectors. While `family` is NULL the text omits
+     * them, so that functions which differ in nothing else compare equal. */
     ExprList constants;
     const FunctionFamily *family;
     bool divides_vectors;

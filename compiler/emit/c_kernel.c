@@ -100,7 +100,8 @@ static Parameters parameters_of(Printing *p, CallTarget *call)
     return parameters;
 }
 
-/* A division needs its divisor known, and on a microcontroller the runtime looks at constants. */
+/* The key by which equal functions are found. A draft's omits the constants, unless a division
+ * needs its divisor known, or a microcontroller's runtime picks its instructions by them. */
 static const void *identity(const Printing *p, const Parameters *parameters, const Text *body)
 {
     Text whole = {.ctx = body->ctx};

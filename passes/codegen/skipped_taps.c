@@ -23,7 +23,8 @@ static bool guards_whole_steps(const Generic *g, const Expr *guard)
     return reductions && (axes & ~reductions) && (axes & reductions) == (reductions & -reductions);
 }
 
-/* Neighbouring taps may be loaded together, which only a guard in the body prevents. */
+/* Whether the guard runs along adjacent elements. Those may be loaded as one vector, which would
+ * reach into the padding if the body lost its guard. */
 static bool guards_neighbours(Context *ctx, const Expr *guard)
 {
     const ExprList nodes = expr_nodes(ctx, guard);

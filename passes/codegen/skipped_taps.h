@@ -1,8 +1,8 @@
 /* A window's row that lies in the padding changes no sum. Where branches are cheap, one that skips
  * it replaces a copy of the nest for each row of the border.
  *
- *     for kh { acc += within(oh + kh, x, 0) * w }   ->   for kh { if (0 <= oh + kh < H) acc += x *
- * w } */
+ *         for kh { acc += within(oh + kh, x, 0) * w }
+ *     ->  for kh { if (0 <= oh + kh < H) acc += x * w } */
 #ifndef TOSA2C_PASSES_CODEGEN_SKIPPED_TAPS_H
 #define TOSA2C_PASSES_CODEGEN_SKIPPED_TAPS_H
 

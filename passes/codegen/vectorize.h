@@ -25,8 +25,8 @@ const Expr *widen(const Widening *w, const Expr *expr);
 /* The same, as a vector even if all lanes agree. */
 const Expr *widen_fully(const Widening *w, const Expr *expr);
 
-/* The same for an accumulator's step. The first of a tile's unrolled steps may do the others' work.
- */
+/* The same for an accumulator's step. Where unrolled steps read one whole vector between them, the
+ * first combines all of it, and the others give the accumulator unchanged. */
 const Expr *widen_step(const Widening *w, const Expr *step);
 
 /* Where a store writes, in the form of a load. */

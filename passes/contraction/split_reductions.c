@@ -169,8 +169,7 @@ static const Expr *combined_terms(const Reduction *r, const Substitution *s, Aff
         combined_terms(r, s, affine_plus(first, count / 2 * r->lanes), count - count / 2));
 }
 
-/* What the steps leave: whole vectors, and the row's last one less the lanes that those take too.
- */
+/* The elements that no step takes: whole vectors, then the row's last, less lanes already taken. */
 static const Expr *leftovers(const Reduction *r, const Substitution *s, Affine lane, int64_t span)
 {
     Context *ctx = r->g.ctx;
@@ -187,7 +186,7 @@ static const Expr *leftovers(const Reduction *r, const Substitution *s, Affine l
     return whole ? expr_binary(ctx, r->combine, whole, last) : last;
 }
 
-/* A step of floats takes longer than loading its term, if that is all there is to it. */
+/* A float step waits for the one before it, so terms that are mere loads share a step. */
 static int64_t terms_per_step(const Reduction *r)
 {
     const bool waits = !is_contraction(&r->g) && elem_is_float(r->term->type) &&

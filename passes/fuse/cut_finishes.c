@@ -27,8 +27,8 @@ static bool stores_row_major(const Generic *g)
     return generic_only_store(g) && affine_equal(g->stores.items[0].offset, &offset);
 }
 
-/* Has a generic of its own store `value + shift` as `elem`. False if the rest still needs the sum.
- */
+/* Emits a generic that stores `value + shift` as `elem`, and leaves the rest in `c->g`. False, with
+ * nothing changed, if the rest would still need the sum. */
 static bool cut_at(Cutter *c, const Expr *value, Elem elem, int64_t shift)
 {
     Context *ctx = c->g.ctx;
@@ -73,7 +73,7 @@ static bool cut_at_byte(Cutter *c, const Expr *value)
     return range.high - range.low < BYTE_VALUES && cut_at(c, value, elem, shift);
 }
 
-/* The first whose index is computed for each result. */
+/* The first lookup in a table of bytes whose index is computed anew for each result; or NULL. */
 static const Expr *find_lookup(const Generic *g)
 {
     const ExprList nodes = expr_nodes(g->ctx, g->stores.items[0].value);

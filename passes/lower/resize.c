@@ -1,7 +1,8 @@
 /* Resize. Rows and columns find their samples apart, so the channels stay contiguous.
  *
- * A bilinear one may take two passes. That between rows fills vectors whatever the channels are,
- * and that along them comes first if it then has fewer rows to do. */
+ * A bilinear resize may take a pass for each dimension. The pass that blends whole rows fills
+ * vectors whatever the channels are. The pass along the width is dearer, so it runs on the side
+ * that has fewer rows. */
 #include "passes/lower/sampling.h"
 #include "support/integer.h"
 
@@ -100,7 +101,7 @@ static const Expr *resize(Lowering *l, Value *input, unsigned resized, Affine *i
     return interpolate(&r, pixel, 0);
 }
 
-/* The dimension that is worth a pass of its own; or 0. */
+/* HEIGHT or WIDTH, whichever is resized first; or 0 where one pass does both. */
 static unsigned first_pass(const Lowering *l)
 {
     const Target *target = l->options->target;

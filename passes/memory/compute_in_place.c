@@ -2,7 +2,7 @@
  *
  *     y[i] = f(t[i])      ->      t[i] = f(t[i])
  *
- * That halves what it keeps in the caches. The members of groups have rings instead. */
+ * That halves what it keeps in the caches. It leaves out the members of groups, which use rings. */
 #include "loops/analysis/access.h"
 #include "loops/group.h"
 #include "passes/registry.h"

@@ -167,7 +167,8 @@ static int64_t most_unrolled_macs(const TileBody *body)
     return MAX_UNROLLED_MACS / (has_borders ? 2 : 1);
 }
 
-/* Without products, copies share no load. A few keep the processor busy, and more only add code. */
+/* Whether a tile without products is small enough. Its sums share no load, so a few keep the
+ * processor busy, and more only add code. */
 static bool is_lean(const TileBody *body, const Tile *tile)
 {
     if (!body->options->target->costs->overlaps || is_contraction(body->g))

@@ -14,8 +14,8 @@ static bool is_contiguous(const Pair *pair, const Affine *affine)
 }
 
 /* 0 <= x + c < n is 0 <= (x + c) * extent + inner < n * extent. In a reduction, such a guard would
- * cut through every register tile. A word has a guard for each of its elements, so it is not worth
- * it there either, once the inner axis fills vectors. */
+ * cut through every register tile. Stores of words would test it for each of a word's elements,
+ * which does not pay once the inner axis fills vectors by itself. */
 static bool can_refine_guard(const Pair *pair, const Expr *node)
 {
     enum { LONG_AXIS = 48 };
