@@ -45,6 +45,27 @@ Value *make_exact_divide(const Builder *b, Value *x, Value *y)
     return make_select(b, is_finite, make_binary(b, TOSA_ADD, rough, correction), rough);
 }
 
+/* A search that runs out of `budget` cannot rule a rounding out. */
+static bool reaches_rounding(const Value *value, UserRole *role_of, int depth, int *budget)
+{
+    FOR_EACH_USE (use, value) {
+        const QuotientUse role = role_of(use->user);
+        if (role == USE_ROUNDS || --*budget < 0)
+            return true;
+        for (int i = 0; role == USE_PASSES_ON && depth && i < use->user->result_count; i++)
+            if (reaches_rounding(&use->user->results[i], role_of, depth - 1, budget))
+                return true;
+    }
+    return false;
+}
+
+bool is_rounded_later(const Value *quotient, UserRole *role_of)
+{
+    enum { MAX_OPS_BETWEEN = 8, MAX_USES = 256 };
+    int budget = MAX_USES;
+    return reaches_rounding(quotient, role_of, MAX_OPS_BETWEEN, &budget);
+}
+
 /* A whole quotient near the true one, and what it leaves. */
 static Division divide_roughly(const Builder *b, Value *x, Value *y)
 {
@@ -99,7 +120,7 @@ static Value *residue_of_constant(const Builder *b, Value *x, Value *factor, int
     const int piece_bits = FLT_MANT_DIG - bits;
     double rest = divisor;
     for (int taken = piece_bits; taken < FLT_MANT_DIG + piece_bits; taken += piece_bits) {
-        const int unit = ilogb(divisor) + 1 - taken;
+        const int unit = ilogbf(divisor) + 1 - taken;
         const double piece = ldexp(floor(ldexp(rest, -unit)), unit);
         x = make_binary(b, TOSA_SUB, x, make_with(b, TOSA_MUL, factor, piece));
         rest -= piece;

@@ -1,9 +1,11 @@
 /* Elementwise operators of several numbers or booleans. */
 #include <math.h>
 
+#include "ir/builtin.h"
 #include "passes/frontend/conversion.h"
 #include "passes/frontend/division.h"
 #include "passes/onnx/rules.h"
+#include "support/text.h"
 
 Value *onnx_combine(const Node *n)
 {
@@ -13,35 +15,54 @@ Value *onnx_combine(const Node *n)
     return result;
 }
 
-Value *onnx_mean(const Node *n)
-{
-    return make_with(n->b, TOSA_MUL, onnx_combine(n), 1.0 / n->op->operand_count);
-}
-
 Value *onnx_less(const Node *n)
 {
     return make_binary(n->b, (TosaCode)n->variant, n->in[1], n->in[0]);
 }
 
-/* Whether the last bit of the quotient may decide a whole number. */
-static bool is_rounded_next(const Node *n)
+/* What enters or leaves a function or a subgraph is out of sight, so it may be rounded. */
+static QuotientUse role_of(const Op *user)
 {
-    FOR_EACH_USE (use, op_result(n->op)) {
-        const Op *user = use->user;
-        if (is_operator(user, "Ceil") || is_operator(user, "Floor") || is_operator(user, "Round") ||
-            (is_operator(user, "Cast") &&
-             !elem_is_float(data_types[data_type_numbered(op_int(user, "to"))].elem)))
-            return true;
-    }
-    return false;
+    if (builtin_code(user) == BUILTIN_RETURN)
+        return op_string_is(user->parent->parent, "sym_visibility", "private") ? USE_ROUNDS
+                                                                               : USE_OTHER;
+    if (!onnx_is(user, ONNX_OPERATOR) || user->region_count)
+        return USE_ROUNDS;
+    const char *name = onnx_operator_name(user);
+    if (is_operator(user, "Cast"))
+        return elem_is_float(data_types[data_type_numbered(op_int(user, "to"))].elem)
+                   ? USE_PASSES_ON
+                   : USE_ROUNDS;
+    if (has_word("Ceil Equal Floor Greater GreaterOrEqual Less LessOrEqual Mod Round", name))
+        return USE_ROUNDS;
+    return has_word("Abs Add CastLike Clip Concat Div Expand Flatten Gather Identity Max Min Mul "
+                    "Neg Pad ReduceMax ReduceMin Relu Reshape Slice Split Squeeze Sub Tile "
+                    "Transpose Unsqueeze Where",
+                    name)
+               ? USE_PASSES_ON
+               : USE_OTHER;
+}
+
+bool needs_exact_quotient(const Node *n)
+{
+    if (!elem_is_float(n->in[0]->type->elem))
+        return false;
+    bool is_constant = true;
+    for (int i = 0; i < n->op->operand_count; i++)
+        is_constant &= !n->in[i] || value_constant(n->in[i]);
+    return is_constant || is_rounded_later(op_result(n->op), role_of);
 }
 
 Value *onnx_divide(const Node *n)
 {
-    const bool is_exact =
-        elem_is_float(n->in[0]->type->elem) &&
-        (is_rounded_next(n) || (value_constant(n->in[0]) && value_constant(n->in[1])));
-    return (is_exact ? make_exact_divide : make_divide)(n->b, n->in[0], n->in[1]);
+    return (needs_exact_quotient(n) ? make_exact_divide : make_divide)(n->b, n->in[0], n->in[1]);
+}
+
+Value *onnx_mean(const Node *n)
+{
+    Value *count = make_scalar(n->b, n->in[0]->type->elem, n->op->operand_count);
+    return (needs_exact_quotient(n) ? make_exact_divide : make_divide)(n->b, onnx_combine(n),
+                                                                       count);
 }
 
 Value *onnx_mod(const Node *n)

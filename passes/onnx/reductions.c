@@ -47,10 +47,14 @@ Value *onnx_reduce_extreme(const Node *n)
 Value *onnx_reduce_mean(const Node *n)
 {
     Value *x = n->in[0];
-    if (elem_is_float(x->type->elem))
+    const Elem elem = x->type->elem;
+    const double count = (double)reduced_count(x, reduced_axes(n));
+    if (!elem_is_float(elem))
+        return make_with(n->b, TOSA_INTDIV, reduced(n, TOSA_REDUCE_SUM, x), fmax(count, 1));
+    if (!needs_exact_quotient(n))
         return make_mean(n->b, x, reduced_axes(n), node_int(n, "keepdims", 1));
-    return make_with(n->b, TOSA_INTDIV, reduced(n, TOSA_REDUCE_SUM, x),
-                     (double)max64(reduced_count(x, reduced_axes(n)), 1));
+    Value *sums = reduced(n, TOSA_REDUCE_SUM, x);
+    return make_exact_divide(n->b, sums, make_scalar(n->b, elem, count));
 }
 
 Value *onnx_reduce_l1(const Node *n)

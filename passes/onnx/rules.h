@@ -33,6 +33,7 @@ enum {
 /* arithmetic.c */
 NodeRule onnx_combine, onnx_mean, onnx_less, onnx_divide, onnx_mod, onnx_pow, onnx_bit_shift,
     onnx_where;
+bool needs_exact_quotient(const Node *n); /* of floats, as the node's result */
 
 /* attention.c */
 NodeRule onnx_attention, onnx_rotary_embedding;

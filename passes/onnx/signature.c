@@ -71,20 +71,11 @@ static char letter_at(const char *letters, int index)
     return letters[count] == '*' ? letters[count - 1] : '\0';
 }
 
-static bool is_listed(const char *list, const char *word)
-{
-    const size_t length = strlen(word);
-    for (const char *at = list; at && length && (at = strstr(at, word)); at += length)
-        if ((at == list || at[-1] == ' ') && (!at[length] || at[length] == ' '))
-            return true;
-    return false;
-}
-
 static void check_attributes(const Node *n, const OnnxOperator *row)
 {
     for (int i = 0; i < n->op->attrs.count; i++) {
         const char *name = n->op->attrs.items[i].name;
-        if (!is_listed(row->attributes, name) && strcmp(name, RESULT_NAMES_ATTR) != 0 &&
+        if (!has_word(row->attributes, name) && strcmp(name, RESULT_NAMES_ATTR) != 0 &&
             node_attr(n, name))
             node_fail(n, "has the attribute %s, which tosa2c does not know%s",
                       quoted_name(n->ctx, name),

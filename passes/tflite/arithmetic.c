@@ -1,31 +1,35 @@
 /* Elementwise operators of several floats, plain integers or booleans. */
-#include <string.h>
-
 #include "passes/frontend/division.h"
 #include "passes/frontend/functions.h"
 #include "passes/tflite/rules.h"
+#include "support/text.h"
 
 Value *tfl_binary(const Layer *l)
 {
     return activated(l, make_binary(l->b, (TosaCode)l->variant, l->in[0], l->in[1]));
 }
 
-/* Whether the last bit of the quotient may decide a whole number. */
-static bool is_rounded_next(const Layer *l)
+static QuotientUse role_of(const Op *user)
 {
-    static const char *const names[] = {"tfl.cast", "tfl.ceil", "tfl.floor", "tfl.round"};
-    FOR_EACH_USE (use, op_result(l->op))
-        for (int i = 0; i < COUNT_OF(names); i++)
-            if (strcmp(use->user->def->name, names[i]) == 0)
-                return true;
-    return false;
+    const char *name = user->def->name;
+    if (has_word("tfl.cast tfl.ceil tfl.equal tfl.floor tfl.floor_div tfl.floor_mod tfl.greater "
+                 "tfl.greater_equal tfl.less tfl.less_equal tfl.not_equal tfl.round",
+                 name))
+        return USE_ROUNDS;
+    return has_word("tfl.abs tfl.add tfl.concatenation tfl.div tfl.expand_dims tfl.gather "
+                    "tfl.maximum tfl.minimum tfl.mul tfl.neg tfl.pack tfl.relu tfl.reshape "
+                    "tfl.select tfl.select_v2 tfl.slice tfl.squeeze tfl.strided_slice tfl.sub "
+                    "tfl.transpose",
+                    name)
+               ? USE_PASSES_ON
+               : USE_OTHER;
 }
 
 Value *tfl_divide(const Layer *l)
 {
-    const bool is_exact =
-        elem_is_float(l->in[0]->type->elem) &&
-        (is_rounded_next(l) || (value_constant(l->in[0]) && value_constant(l->in[1])));
+    const bool is_exact = elem_is_float(l->in[0]->type->elem) &&
+                          (is_rounded_later(op_result(l->op), role_of) ||
+                           (value_constant(l->in[0]) && value_constant(l->in[1])));
     return activated(l, (is_exact ? make_exact_divide : make_divide)(l->b, l->in[0], l->in[1]));
 }
 

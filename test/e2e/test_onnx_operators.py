@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
-from onnx_writer import refusal, run, single_node
+from onnx_writer import Graph, function, model, refusal, run, single_node
 from tflite_runs import pattern
 
 
@@ -56,13 +56,13 @@ def gru(x, w, r):
         yield h
 
 
-for name, function in {
+for name, reference in {
     "Asin": np.arcsin, "Acos": np.arccos, "Atan": np.arctan, "Atanh": np.arctanh, "Tan": np.tan,
     "Asinh": np.arcsinh, "Sinh": np.sinh, "Cosh": np.cosh, "Expm1": np.expm1, "Log1p": np.log1p,
     "Softplus": lambda x: np.logaddexp(x, 0), "Mish": lambda x: x * np.tanh(np.logaddexp(x, 0)),
 }.items():  # fmt: skip
     x = np.float32([-0.99, -0.4, -1e-6, 0, 1e-20, 3e-4, 0.3, 0.9])
-    case(name, name, [x], [], function(x.astype(float)), opset=29)
+    case(name, name, [x], [], reference(x.astype(float)), opset=29)
 
 bytes_ = np.uint8([0, 7, 200, 255])
 case("bytes wrap", "Add", [bytes_], [np.uint8(100)], bytes_ + np.uint8(100))
@@ -418,3 +418,22 @@ def test_an_index_out_of_range_names_no_other_element(cli, tmp_path, operator, i
 
 def test_a_known_index_out_of_range_is_refused(cli, tmp_path):
     assert "the index 4" in refusal(cli, tmp_path, single_node("Gather", [ROW], [0, 4]))
+
+
+@pytest.mark.parametrize("way", ["--interpret", "--cflags=-O2"])
+def test_a_quotient_that_is_rounded_later_is_exact(cli, tmp_path, way):
+    whole = np.arange(1, 200, dtype=np.float32)
+    body, g = Graph(), Graph()
+    body.output(body.node("Div", body.input("a"), "a"))
+    x = g.input("x", whole.dtype, whole.shape)
+    rows = g.node("Expand", x, [41, 1])
+    g.output(
+        g.node("Cast", g.node("Mul", g.node("Div", x, x), np.float32(255)), to=2),
+        g.node("GreaterOrEqual", g.node("Div", x, x), np.float32(1)),
+        g.node("Floor", g.node("ratio", x, domain="local")),
+        g.node("Floor", g.node("Abs", g.node("ReduceMean", rows, [0], keepdims=0))),
+        g.node("Floor", g.node("Mean", *[x] * 41)),
+    )
+    results = run(cli, tmp_path, model(g, functions=[function("ratio", body)]), [whole], way)
+    for got, want in zip(results, [255, True, 1, whole, whole], strict=True):
+        np.testing.assert_array_equal(got, want)

@@ -212,12 +212,12 @@ def test_agrees_with_numpy(cli, tmp_path, way, name, operands, want, options):
     np.testing.assert_allclose(got[0], want, rtol=tolerance, atol=tolerance)
 
 
-def test_a_quotient_that_is_rounded_next_is_exact(cli, tmp_path):
+def test_a_quotient_that_is_rounded_later_is_exact(cli, tmp_path):
     x = np.arange(1, 200, dtype=np.float32)
     model = Model()
     g = model.main
     quotient = g.op("DIV", [g.input(x.shape), g.input(x.shape)], g.tensor(x.shape))
-    g.outputs = [g.op("FLOOR", [quotient], g.tensor(x.shape))]
+    g.outputs = [g.op("FLOOR", [g.op("ABS", [quotient], g.tensor(x.shape))], g.tensor(x.shape))]
     (got,) = run_calls(cli, tmp_path, model, [[x * 2], [x]], "--target=native")
     assert (got == 2).all()
 
