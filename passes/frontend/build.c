@@ -153,6 +153,14 @@ static Value *folded_if_cheap(const Builder *b, Value *value)
     return evaluate(b, &foldable);
 }
 
+static bool has_empty_operand(const Op *op)
+{
+    for (int i = 0; i < op->operand_count; i++)
+        if (op_operand(op, i)->type->kind == TYPE_TENSOR && !type_count(op_operand(op, i)->type))
+            return true;
+    return false;
+}
+
 Value *make_op(const Builder *b, TosaCode code, Elem elem, const NamedAttr *attrs, int count,
                Value *const *operands)
 {
@@ -161,6 +169,13 @@ Value *make_op(const Builder *b, TosaCode code, Elem elem, const NamedAttr *attr
     for (; attrs && attrs->name; attrs++)
         op_set_attr(ctx, value->op, attrs->name, attrs->value);
     value->type = tosa_inferred_type(ctx, value->op);
+    /* TOSA has no such op, but no element is computed, or each is a sum of no products. */
+    if (has_empty_operand(value->op) && type_is_static(value->type) &&
+        (!type_count(value->type) || code == TOSA_MATMUL)) {
+        const Shape shape = shape_of(value);
+        op_erase(value->op);
+        return make_splat(b, elem, shape, 0);
+    }
     repair_departures(ctx, value->op);
     const char *problem = tosa_op_problem(ctx, value->op);
     if (problem || !type_is_static(value->type))

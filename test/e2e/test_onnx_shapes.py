@@ -50,6 +50,22 @@ def test_an_empty_cache(cli, tmp_path, way):
     np.testing.assert_array_equal(run(cli, tmp_path, model(g), inputs, way), inputs[1:])
 
 
+def test_arithmetic_on_no_elements_folds_away(cli, tmp_path):
+    g = Graph()
+    x = g.input("x", np.float32, [2, 3])
+    none = g.node("Sigmoid", g.node("Mul", g.node("Slice", x, [0], [0]), np.float32(2)))
+    no_extents = g.node("Range", np.int64(3), np.int64(3), np.int64(1))
+    g.output(
+        g.node(
+            "Reshape", g.node("Concat", none, x, axis=0), g.node("Concat", no_extents, [-1], axis=0)
+        ),
+        g.node("MatMul", g.node("Transpose", none), none),
+    )
+    data = np.arange(6, dtype=np.float32)
+    joined, product = run(cli, tmp_path, model(g), [data.reshape(2, 3)], "--interpret")
+    assert joined.tolist() == data.tolist() and product.tolist() == [[0] * 3] * 3
+
+
 def detector():
     g = Graph()
     x = g.input("x", np.float32, [1, 3, 4])
