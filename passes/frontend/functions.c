@@ -122,11 +122,13 @@ Value *make_atan(const Builder *b, Value *x)
     return make_atan2(b, x, make_scalar(b, x->type->elem, 1));
 }
 
-/* The other side of a right triangle whose hypotenuse is 1. */
+/* The other side of a right triangle whose hypotenuse is 1. It is NaN beyond that, even for a
+ * square of minus infinity, whose power would be infinite. */
 static Value *other_side(const Builder *b, Value *x)
 {
     Value *below = make_from(b, TOSA_SUB, 1, x);
-    return make_sqrt(b, make_binary(b, TOSA_MUL, below, make_with(b, TOSA_ADD, x, 1)));
+    Value *square = make_binary(b, TOSA_MUL, below, make_with(b, TOSA_ADD, x, 1));
+    return make_sqrt(b, make_clamp(b, square, -1, INFINITY));
 }
 
 Value *make_asin(const Builder *b, Value *x)

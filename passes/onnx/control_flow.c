@@ -44,6 +44,9 @@ Value *onnx_if(const Node *n)
     Branch *branches = NEW_ARRAY(n->ctx, Branch, 2);
     fill_branch(n, &branches[0], true);
     const int count = fill_branch(n, &branches[1], false);
+    for (int i = 0; i < count; i++)
+        if (branches[0].results[i]->type->rank != branches[1].results[i]->type->rank)
+            refuse_dependence_on_data(n, "result's rank");
     Value **results = make_branches(n->b, n->in[0], &branches[0], &branches[1], count);
     n->frame->translation->branches.count -= 2;
     for (int i = 0; i < n->op->result_count; i++)

@@ -1,6 +1,7 @@
 /* Operators that scale a tensor by its statistics. */
 #include <math.h>
 
+#include "ir/builtin.h"
 #include "passes/frontend/conversion.h"
 #include "passes/frontend/division.h"
 #include "passes/frontend/functions.h"
@@ -44,11 +45,19 @@ static Value *per_channel(const Node *n, Value *x)
     return along_channels(n, x, n->in[0]);
 }
 
+/* From opset 7 to 13 a node says so only by naming outputs for the statistics. */
+static bool is_training(const Node *n)
+{
+    if (n->frame->opset < 7 || n->frame->opset > 13)
+        return node_int(n, "training_mode", 0);
+    return n->op->result_count > 1 && value_name(&n->op->results[1]);
+}
+
 Value *onnx_batch_normalization(const Node *n)
 {
     const Builder *b = n->b;
     Value *x = n->in[0];
-    if (node_int(n, "training_mode", 0)) {
+    if (is_training(n)) {
         const Moments m =
             make_moments(b, x, axes_from(0, x->type->rank) & ~axis_bit(1), epsilon(n));
         n->results[1] = running_statistic(n, 3, m.mean);

@@ -302,6 +302,13 @@ static Value *backwards(const Builder *b, Value *steps, Value *lengths)
                            1);
 }
 
+/* As in ONNX Runtime, a sequence of no steps ends in zeros, and not in its initial state. */
+static Value *cleared_if_empty(const Builder *b, Value *state, Value *lengths)
+{
+    Value *has_steps = make_with(b, TOSA_GREATER, make_unsqueeze(b, lengths, 1), 0);
+    return make_select(b, has_steps, state, make_scalar(b, state->type->elem, 0));
+}
+
 /* With layout = 1, each tensor that has a batch has it first. */
 static Value *time_major(const Node *n, Value *x)
 {
@@ -331,7 +338,7 @@ Value *recurrent_layer(const Node *n, LstmDecoder *decode)
         Value *hidden = layer_kinds[n->variant].run(&cell, sequence, state);
         parts[0][d] = is_reversed ? backwards(b, hidden, lengths) : hidden;
         for (int s = 0; s < states; s++)
-            parts[1 + s][d] = state[s];
+            parts[1 + s][d] = lengths ? cleared_if_empty(b, state[s], lengths) : state[s];
     }
     for (int s = 0; s < states; s++)
         n->results[1 + s] = time_major(n, make_stack(b, directions, parts[1 + s], 0));

@@ -135,6 +135,8 @@ static const Value *check_operands(const Node *n, const OnnxOperator *row)
 void apply_onnx_row(const Node *n, const OnnxOperator *row)
 {
     const char *results = strchr(row->signature, '>') + 1;
+    if (n->frame->opset < 1 && !strchr(row->name, '.'))
+        node_fail(n, "is of the default domain, for which the model names no opset");
     check_attributes(n, row);
     const Value *first = check_operands(n, row);
     for (int i = 0; i < n->op->operand_count; i++)

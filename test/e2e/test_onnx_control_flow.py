@@ -63,6 +63,13 @@ def test_branches_of_two_shapes_are_refused(cli, tmp_path):
     assert "needs one shape" in refusal(cli, tmp_path, model(g))
 
 
+def test_branches_of_two_ranks_are_refused(cli, tmp_path):
+    g, x = graph()
+    sums = [lambda b, keeps=keeps: b.node("ReduceSum", x, keepdims=keeps) for keeps in (0, 1)]
+    g.output(choice(g, is_positive(g, x), *sums))
+    assert "result's rank" in refusal(cli, tmp_path, model(g))
+
+
 def doubling_until(g, x, limit, gives_rows):
     def body(b, _, goes_on, x):
         x = b.node("Add", x, x)

@@ -381,6 +381,26 @@ case(
     np.einsum("mk,mskn->msn", MATRIX, experts[chosen]),
     opset=29,
 )
+case("no such sine", "Asin", [np.float32([2, 1e30])], [], np.float32([np.nan] * 2))
+unit = np.ones((1, 1, 1), np.float32)
+case(
+    "no steps",
+    "RNN",
+    [unit],
+    [unit, unit, None, np.int32([0]), unit],
+    (0 * unit[None], 0 * unit),
+    outputs=2,
+)
+case(
+    "old training",
+    "BatchNormalization",
+    [MATRIX],
+    [np.ones(4, np.float32), np.zeros(4, np.float32)] * 2,
+    ((MATRIX - MATRIX.mean(0)) / np.sqrt(MATRIX.var(0) + 1e-5), MATRIX.mean(0), MATRIX.var(0)),
+    outputs=3,
+    momentum=0.0,
+    opset=9,
+)
 
 
 def check(cli, folder, name, way):
