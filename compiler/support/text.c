@@ -1,5 +1,6 @@
 #include "support/text.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -122,4 +123,17 @@ const char *quoted_name(Context *ctx, const char *name)
     text_escape(&text, name, MAX_QUOTED_NAME);
     text_putc(&text, '\'');
     return text_finish(&text);
+}
+
+const char *shell_word(Context *ctx, const char *word)
+{
+    Text text = {.ctx = ctx};
+    bool is_plain = true;
+    for (const char *c = word; *c; c++) {
+        is_plain &= isalnum((unsigned char)*c) || strchr("_-+./:,=", *c);
+        if (*c == '\'')
+            text_puts(&text, "'\\'");
+        text_putc(&text, *c);
+    }
+    return format_string(ctx, is_plain ? "%s" : "'%s'", text_finish(&text));
 }

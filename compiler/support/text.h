@@ -42,4 +42,7 @@ void text_escape(Text *text, const char *string, size_t limit);
 /* A name from the model, in single quotes and fit for a message. */
 const char *quoted_name(Context *ctx, const char *name);
 
+/* For a command that a message suggests: in quotes, if a POSIX shell would read more into it. */
+const char *shell_word(Context *ctx, const char *word);
+
 #endif

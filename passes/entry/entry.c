@@ -170,7 +170,7 @@ const Type *entry_signature(Context *ctx, const Op *entry)
 const char *describe_argument(Context *ctx, const Op *func, int index)
 {
     const char *name = func_argument_name(func, index);
-    return name ? format_string(ctx, "argument %d ('%s')", index, name)
+    return name ? format_string(ctx, "argument %d (%s)", index, quoted_name(ctx, name))
                 : format_string(ctx, "argument %d", index);
 }
 
@@ -184,11 +184,13 @@ static const char *advice_by_names(Context *ctx, const Op *func, const Value *ar
             continue;
         if (!name)
             return "";
-        text_puts(&names, names.length ? "," : ", or with --shape ");
+        text_puts(&names, names.length ? "," : "");
         text_escape(&names, name, LONGEST_SHOWN_NAME);
         text_puts(&names, "=N");
     }
-    return text_finish(&names);
+    return names.length
+               ? format_string(ctx, ", or with --shape %s", shell_word(ctx, text_finish(&names)))
+               : "";
 }
 
 static void bind_batch(Context *ctx, Op *func, Value *argument)

@@ -18,11 +18,12 @@ static const char *cut_before(const Node *n)
     for (int i = 0; i < n->op->operand_count && !n->frame->translation->depth; i++) {
         const char *name = value_name(op_operand(n->op, i));
         if (name && n->in[i] && !known_elements(n, n->in[i])) {
-            text_putc(&names, names.length ? ',' : '=');
+            text_puts(&names, names.length ? "," : "");
             text_escape(&names, name, MAX_SHOWN_NAME);
         }
     }
-    return text_finish(&names);
+    return names.length ? format_string(n->ctx, "=%s", shell_word(n->ctx, text_finish(&names)))
+                        : "";
 }
 
 void refuse_dependence_on_data(const Node *n, const char *role)

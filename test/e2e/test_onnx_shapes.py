@@ -93,6 +93,15 @@ def test_the_refusal_of_a_size_says_where_to_cut(cli, tmp_path):
     assert "did you mean 'boxes'" in refusal(cli, tmp_path, detector(), "--stop-at=boxs")
 
 
+def test_names_stay_text_in_advice(cli, tmp_path):
+    g = Graph()
+    x = g.input("x\x1b[2J\n", np.float32, [2, "$(rows)"])
+    g.output(g.node("NonZero", g.node("Neg", x, outputs=["it's;rm"])))
+    said = refusal(cli, tmp_path, model(g))
+    assert "--shape '$(rows)=N'" in said and "\x1b" not in said
+    assert r"--stop-at='it'\''s;rm'" in refusal(cli, tmp_path, model(g), "--shape=$(rows)=2")
+
+
 def test_a_tflite_model_is_cut_before_a_missing_operator(cli, tmp_path):
     m = Model()
     g = m.main
