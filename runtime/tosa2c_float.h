@@ -54,7 +54,12 @@ TOSA_INLINE float tosa_nibble_i32(int32_t word, int32_t place)
 /* Rounds once or twice as the C compiler chooses, unless the target promises once. */
 TOSA_INLINE float tosa_mac_f32(float sum, float a, float b)
 {
-#if defined(TOSA_MAC_ROUNDS_ONCE) && defined(TOSA2C_EMULATE)
+#if defined(TOSA_MAC_ROUNDS_ONCE) && defined(__MINGW32__)
+#ifdef TOSA2C_EMULATE
+#error "MinGW's fmaf() rounds twice, so it cannot emulate this target; use --target=generic"
+#endif
+    return __builtin_fmaf(a, b, sum); /* the instruction, even at -O0 */
+#elif defined(TOSA_MAC_ROUNDS_ONCE) && defined(TOSA2C_EMULATE)
     /* Under -ffast-math and without the instruction, Clang 14 would split a plain call in two. */
     float (*const volatile fused)(float, float, float) = fmaf;
     return fused(a, b, sum);

@@ -105,6 +105,16 @@ def test_run(exe, cli, model, tmp_path, flags):
     assert done.used_scratch == (flags != "--interpret")
 
 
+def test_generated_code_never_calls_mingws_fmaf(cli, tmp_path):
+    (tmp_path / "net.onnx").write_bytes(image_network())
+    cli("compile", "net.onnx", "--target=x86-64-avx2")
+    build = [COMPILER, "-O0", "-S", "-o-", tmp_path / "net.c"]
+    assembly = subprocess.check_output([*build, "-mavx2", "-mfma"])
+    assert b"vfmadd" in assembly and b"fmaf" not in assembly
+    emulated = subprocess.run([*build, "-DTOSA2C_EMULATE"], capture_output=True)
+    assert emulated.returncode and b"rounds twice" in emulated.stderr
+
+
 def test_bench(exe, model):
     flags = "--strategy=auto", "--rounds=1", "--layers", "--target=scalar", "--format=json"
     (result,) = json.loads(exe("bench", model, *flags).stdout)["results"]
