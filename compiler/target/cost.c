@@ -8,6 +8,9 @@
 /* The rows of a usual register tile, which share each weight that is loaded. */
 enum { ROWS_PER_DECODING = 6 };
 
+/* What a core with fast memory reads in one stream. A chain of sums that takes less holds it up. */
+enum { STREAM_BYTES_PER_CYCLE = 8 };
+
 /* Whoever stores weights narrow and widens them in the graph has put a price on bytes too. At this
  * one, only weights that a run reads several hundred times are widened. */
 static const double compressed_byte_cycles = 4;
@@ -46,6 +49,12 @@ double wide_product_cycles(const Target *target)
     return op_cycles(target, 6);
 }
 
+static double sum_latency(const Costs *costs, const Instruction *instruction, bool is_integer)
+{
+    const bool waits_for_add = is_integer && (!is_dot(instruction) || instruction->adds_apart);
+    return waits_for_add ? costs->add_latency : costs->mac_latency;
+}
+
 double tile_step_cycles(const Target *target, const TileStep *step)
 {
     const Costs *costs = target->costs;
@@ -55,10 +64,8 @@ double tile_step_cycles(const Target *target, const TileStep *step)
                                      instruction->issues +
                                  (double)step->other_ops);
     if (costs->overlaps) {
-        const bool waits_for_add =
-            step->is_integer && (!is_dot(instruction) || instruction->adds_apart);
         const bool is_far = step->panel_bytes > costs->caches[0].bytes * 3 / 4;
-        cycles = fmax(cycles, waits_for_add ? costs->add_latency : costs->mac_latency);
+        cycles = fmax(cycles, sum_latency(costs, instruction, step->is_integer));
         cycles = fmax(cycles, costs->op * loads);
         cycles = fmax(cycles, is_far ? costs->far_load * (double)step->columns : 0);
     }
@@ -90,12 +97,14 @@ double weight_cycles(const Setting *setting, double bytes)
     return fetch_cycles(setting->target->costs, bytes, bytes + (double)setting->model_weight_bytes);
 }
 
-/* With a whole line for each step, even a single chain of sums outruns any core's memory. */
-bool one_stream_is_fastest(const Setting *setting, int64_t step_bytes)
+bool one_stream_is_fastest(const Setting *setting, const Instruction *instruction, bool is_integer,
+                           int64_t step_bytes)
 {
-    const Target *target = setting->target;
-    return step_bytes >= CACHE_LINE_BYTES && !target_has(target, RUNS_IN_PARTS) &&
-           setting->model_weight_bytes > target->costs->caches[CACHE_LEVELS - 1].bytes;
+    const Costs *costs = setting->target->costs;
+    return costs->overlaps && !target_has(setting->target, RUNS_IN_PARTS) &&
+           setting->model_weight_bytes > costs->caches[CACHE_LEVELS - 1].bytes &&
+           (double)step_bytes >=
+               STREAM_BYTES_PER_CYCLE * sum_latency(costs, instruction, is_integer);
 }
 
 static double arithmetic_cycles(const Target *target, const Product *p)

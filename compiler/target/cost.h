@@ -98,7 +98,8 @@ double product_cycles(const Setting *setting, const Product *product);
 double weight_cycles(const Setting *setting, double bytes);
 
 /* Whether a sum that takes so many bytes of weights in each step keeps up with them on its own. */
-bool one_stream_is_fastest(const Setting *setting, int64_t step_bytes);
+bool one_stream_is_fastest(const Setting *setting, const Instruction *instruction, bool is_integer,
+                           int64_t step_bytes);
 
 /* The largest tensor that a reader takes from the caches without waiting, at this pace. */
 int64_t bytes_that_keep_up(const Target *target, double cycles_per_byte);

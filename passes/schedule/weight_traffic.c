@@ -64,7 +64,9 @@ Tile tile_for_panels(const Generic *g, Tile tile, const Setting *setting, int64_
     if (!weights || tile.lanes == 1 || !varies_along(weights, tile.lane_axis) ||
         generic_points(g, ~weights->axes) > tile.rows)
         return tile;
-    if (one_stream_is_fastest(setting, lanes * word_bytes(weights)))
+    const bool is_integer = !elem_is_float(g->accumulators.items[0].init->type);
+    if (one_stream_is_fastest(setting, step_instruction(g, setting->target), is_integer,
+                              lanes * word_bytes(weights)))
         tile.vectors = min64(tile.vectors, lanes / tile.lanes);
     return tile;
 }

@@ -40,3 +40,14 @@ def test_their_sums_are_right(cli, tmp_path):
     small, large = run(cli, tmp_path, products(SMALL, LARGE), [x], *flags)
     assert np.array_equal(small, x @ SMALL)
     assert np.array_equal(large, x @ LARGE)
+
+
+def test_narrow_vectors_take_one_panel_only_if_their_sums_keep_up(cli, tmp_path):
+    g = Graph()
+    floats, integers = (g.input(t.__name__, t, ["rows", DEPTH]) for t in (np.float32, np.int8))
+    g.output(g.node("MatMul", floats, LARGE), g.node("MatMulInteger", integers, np.int8(SMALL)))
+    (tmp_path / "net.onnx").write_bytes(model(g))
+    cli("compile", "net.onnx", SHAPES, "--target=x86-64-avx2", "--weights=file")
+    code = (tmp_path / "net.c").read_text()
+    assert "1x128xi32; loops w by 8, c, w lanes 8" in code
+    assert "1x8384xf32; loops w by 8," not in code
