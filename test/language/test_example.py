@@ -159,6 +159,7 @@ def test_bad_input_is_named(int8, words, given, message):
         ("config.json", {"model_type": "gpt2"}, "not a Llama"),
         ("config.json", {"rope_scaling": {"rope_type": "llama3"}}, "scaled rotary"),
         ("config.json", {"max_position_embeddings": 512}, "context must be from 2 to 512"),
+        ("config.json", {"num_hidden_layers": 3}, "lack 'model.layers.2.input_layernorm.weight'"),
         ("tokenizer.json", {"normalizer": {"type": "NFC"}}, "not a plain byte-level BPE"),
     ],
 )

@@ -21,6 +21,7 @@ import onnx
 from huggingface_hub import snapshot_download
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
+from safetensors import SafetensorError
 from safetensors.numpy import load_file
 from vocabulary import vocabulary_source
 
@@ -301,8 +302,10 @@ def main() -> None:
     options = parser.parse_args()
     try:
         export(model_folder(options.model), options.output_dir, options.bits, options.context)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, SafetensorError) as error:
         sys.exit(f"export.py: {error}")
+    except KeyError as error:
+        sys.exit(f"export.py: the model's files lack {error}")
 
 
 if __name__ == "__main__":
