@@ -32,9 +32,15 @@ static bool fills_a_word(Elem storage, int depth)
     return elem_bytes(storage) * depth == 4;
 }
 
-static bool is_interleaved(const Operands *o)
+bool needs_paired_lanes(const Operands *o, const Instruction *instruction)
 {
-    return o->c.a_varies_by_lane || contiguous_reduction_axis(o->g, o->a) < 0;
+    return o->c.a_varies_by_lane &&
+           (instruction->n != 1 || contiguous_reduction_run(o->g, o->a) < instruction->k);
+}
+
+static bool is_interleaved(const Operands *o, const Instruction *instruction)
+{
+    return needs_paired_lanes(o, instruction) || contiguous_reduction_axis(o->g, o->a) < 0;
 }
 
 static bool suits_dot(const Operands *o, const Instruction *dot)
@@ -48,7 +54,7 @@ static bool suits_dot(const Operands *o, const Instruction *dot)
         return false;
     return !(generic_reduction_axes(g) & ~(o->a->axes & o->b->axes)) && !expr_is_static(g, o->a) &&
            g->axes.count < MAX_AXES && !((o->a->flags | o->b->flags) & EXPR_HAS_CHECK) &&
-           (!is_interleaved(o) || fills_a_word(dot->a, dot->k)) &&
+           (!is_interleaved(o, dot) || fills_a_word(dot->a, dot->k)) &&
            (is_static || (fills_a_word(dot->b, dot->k) && !dot->nibble_run));
 }
 
@@ -80,7 +86,7 @@ static bool is_legal(Operands *o, const Method *method)
 {
     const Instruction *instruction = method->instruction;
     if (!holds(method->a, range_add(o->a->range, (Range){method->shift, method->shift})) ||
-        (o->c.a_varies_by_lane && !instruction->pairs_lanes))
+        (needs_paired_lanes(o, instruction) && !instruction->pairs_lanes))
         return false;
     return !is_dot(instruction) || (suits_dot(o, instruction) && holds_weights(o, instruction));
 }
@@ -154,7 +160,7 @@ double method_cycles(const Operands *o, const Method *method, const Setting *set
         .is_integer = o->is_integer,
         .products = (double)generic_points(g, generic_all_axes(g)),
         .weights = weights,
-        .run = is_interleaved(o)
+        .run = is_interleaved(o, method->instruction)
                    ? g->axes.items[fullest_reduction_axis(g, method->instruction->k)].extent
                    : contiguous_reduction_run(g, o->a),
         .weight_bytes = stored_weight_bytes(method->b),

@@ -22,6 +22,10 @@ double method_cycles(const Operands *operands, const Method *method, const Setti
  * take factors of these ranges. */
 double cheapest_product_cycles(const Setting *setting, Product product, Range a, Range b);
 
+/* Whether the lanes of one instruction would each have an `a` of their own. An instruction of one
+ * sum needs none, if each lane's `a` lies in whole words. */
+bool needs_paired_lanes(const Operands *operands, const Instruction *instruction);
+
 /* The reduction axis along which a dot of this depth takes its words. */
 int fullest_reduction_axis(const Generic *g, int depth);
 

@@ -146,7 +146,7 @@ static void choose_staging(Planner *p, const Method *method)
     const bool in_words = is_dot(method->instruction);
     plan->instruction = method->instruction->name;
     plan->a = (OperandPlan){method->a, in_words || is_worth_a_copy(p, o->a),
-                            has_lanes && o->c.a_varies_by_lane};
+                            has_lanes && needs_paired_lanes(o, method->instruction)};
     plan->b = (OperandPlan){.storage = method->b};
     if (!o->c.b_is_static && !serves_in_place(p))
         plan->b = (OperandPlan){method->b, in_words || is_worth_a_copy(p, o->b), has_lanes};
