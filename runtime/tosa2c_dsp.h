@@ -13,9 +13,10 @@
 
 #if defined(TOSA2C_EMULATE)
 
+/* A mask, since tcc leaves out a cast from int8_t to uint16_t. */
 TOSA_INLINE int32_t tosa_even_bytes(int32_t word)
 {
-    return (int32_t)((uint16_t)(int8_t)word | (uint32_t)(int8_t)(word >> 16) << 16);
+    return (int32_t)(((uint32_t)(int8_t)word & 0xFFFF) | (uint32_t)(int8_t)(word >> 16) << 16);
 }
 
 TOSA_INLINE int32_t tosa_smlad(int32_t a, int32_t b, int32_t sum)
@@ -81,6 +82,23 @@ TOSA_INLINE uint32_t tosa_fetch_half(const void *from)
     typedef TOSA_UNALIGNED uint16_t unaligned_half;
     return *(const volatile unaligned_half *)from;
 }
+
+/* newlib moves bytes singly unless both places are aligned. */
+TOSA_INLINE void tosa_move_words(void *to, const void *from, size_t bytes)
+{
+    typedef TOSA_UNALIGNED int32_t unaligned_word;
+    if (((uintptr_t)to | (uintptr_t)from) % 4 == 0 || (uintptr_t)to - (uintptr_t)from < bytes) {
+        tosa_memmove(to, from, bytes);
+        return;
+    }
+    for (size_t at = 0; at < bytes / 4 * 4; at += 4)
+        *(unaligned_word *)((char *)to + at) = tosa_fetch_word((const char *)from + at);
+    for (size_t at = bytes / 4 * 4; at < bytes; at++)
+        ((char *)to)[at] = ((const volatile char *)from)[at];
+}
+
+#undef tosa_memmove
+#define tosa_memmove tosa_move_words
 
 #else
 

@@ -120,23 +120,25 @@ int main(void)
 }"""
 
 
+TWINS = ["cortex-m4", "cortex-m55", "aarch64", "x86-64-avx512-vnni", "rv32v", "rv64v", "wasm32"]
+
+
 @pytest.mark.parametrize(
-    "target",
-    ["cortex-m4", "cortex-m55", "aarch64", "x86-64-avx512-vnni", "rv32v", "rv64v", "wasm32"],
+    ("target", "cc"),
+    [*((target, os.environ.get("CC", "cc")) for target in TWINS), ("cortex-m4", "tcc")],
 )
 @pytest.mark.parametrize(
     "types",
     [{}, {"weights": "i4"}, {"activations": "i16", "rounding": "SINGLE_ROUND"}],
     ids=["int8", "int4", "int16"],
 )
-def test_plain_twins_run_on_this_machine(cli, tmp_path, target, types):
+def test_plain_twins_run_on_this_machine(cli, tmp_path, target, cc, types):
     net = Network((1, 4, 5, 16), **types)
     net.save(tmp_path, net.conv(net.conv(net.conv(net.input, 18), 18, depthwise=True), 6, kernel=1))
     cli("run", "model.mlir", "--input=x.npy", "--interpret")
     cli("compile", "model.mlir", f"--target={target}", "--io=workspace")
     (tmp_path / "app.c").write_text(PIPE)
-    compiler = os.environ.get("CC", "cc").split()
-    words = [*compiler, "-DTOSA2C_EMULATE", *tmp_path.glob("*.c"), "-lm"]
+    words = [*cc.split(), "-DTOSA2C_EMULATE", *tmp_path.glob("*.c"), "-lm"]
     subprocess.run(words, cwd=tmp_path, check=True)
     got = subprocess.check_output([tmp_path / "a.out"], input=np.load(tmp_path / "x.npy").tobytes())
     want = np.load(tmp_path / "out0.npy")
