@@ -76,6 +76,12 @@ Value *tfl_variable_tensor(const Layer *l)
     return make_read(l->b, variable_of_tensor(l, tensor, shape));
 }
 
+bool is_own_state(const Layer *l, int index)
+{
+    const Value *tensor = op_operand(l->op, index);
+    return tfl_is(tensor->op, TFL_VARIABLE) && value_has_one_use(tensor);
+}
+
 Value *read_state(const Layer *l, int index, Shape shape)
 {
     const Value *tensor = op_operand(l->op, index);

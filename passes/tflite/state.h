@@ -9,6 +9,9 @@
 Value *read_state(const Layer *l, int index, Shape shape);
 void write_state(const Layer *l, int index, Value *value);
 
+/* Whether it is a variable tensor that no other operator sees, so that its order is free. */
+bool is_own_state(const Layer *l, int index);
+
 /* A new variable for the layer's own use, with `fill` in each element after a reset. */
 Op *private_variable(const Builder *b, Conversion *c, const char *name, Elem elem, Shape shape,
                      double fill);

@@ -6,8 +6,15 @@
 #include "passes/frontend/reduce.h"
 #include "passes/tflite/rules.h"
 #include "passes/tflite/state.h"
+#include "support/integer.h"
 
 enum { INPUT, FEATURE_WEIGHTS, TIME_WEIGHTS, BIAS, STATE };
+
+/* The axis of the ages in the state. The file has [batch, filter, age]. In [batch, age, filter] the
+ * shift is one move and the filters are the lanes of a vector, which is faster for a short memory.
+ */
+enum { BY_AGE = 1, BY_FILTER = 2 };
+enum { LONGEST_SHORT_MEMORY = 20, WIDEST_DOT = 16 };
 
 static int64_t checked_units(const Layer *l)
 {
@@ -25,29 +32,73 @@ static int64_t checked_units(const Layer *l)
     return filters / rank;
 }
 
-/* Shifts the features of [batch, filter] into the state, and gives it as [batch, age, filter]. In
- * that order the shift is one move, and the filters are the lanes of a vector. */
-static Value *remember(const Layer *l, Value *features)
+/* Shifts the features of [batch, filter] into the state, and gives it with the ages along that
+ * axis. */
+static Value *remember(const Layer *l, Value *features, int ages, int64_t memory)
 {
     const Builder *b = l->b;
     const int64_t batch = features->type->dims[0];
     const int64_t filters = features->type->dims[1];
-    const int64_t memory = l->in[TIME_WEIGHTS]->type->dims[1];
     Value *past = read_state(l, STATE, SHAPE(batch, filters * memory));
-    past = make_reshape(b, past, SHAPE(batch, memory, filters));
-    past = make_slice_along(b, past, 1, 1, memory - 1);
-    Value *state = make_concat(b, 2, (Value *[]){past, make_unsqueeze(b, features, 1)}, 1);
+    past = make_reshape(
+        b, past, ages == BY_AGE ? SHAPE(batch, memory, filters) : SHAPE(batch, filters, memory));
+    past = make_slice_along(b, past, ages, 1, memory - 1);
+    Value *state = make_concat(b, 2, (Value *[]){past, make_unsqueeze(b, features, ages)}, ages);
     write_state(l, STATE, state);
     return state;
 }
 
-static Value *weigh(const Builder *b, Value *state, Value *weights, Value *bias, int64_t units)
+/* A state that anything else gives or reads must keep the file's order. */
+static Value *remember_by_age(const Layer *l, Value *features)
+{
+    const int64_t memory = l->in[TIME_WEIGHTS]->type->dims[1];
+    return is_own_state(l, STATE)
+               ? remember(l, features, BY_AGE, memory)
+               : make_transpose(l->b, remember(l, features, BY_FILTER, memory), SHAPE(0, 2, 1));
+}
+
+/* The sums of [batch, filter] for a state by age. */
+static Value *weigh(const Builder *b, Value *state, Value *weights)
 {
     Value *terms = make_binary(b, TOSA_MUL, state, make_transpose(b, weights, SHAPE(1, 0)));
-    Value *sums = make_reduction(b, TOSA_REDUCE_SUM, terms, axis_bit(1), false);
-    sums =
-        make_reshape(b, sums, SHAPE(state->type->dims[0], units, weights->type->dims[0] / units));
-    sums = make_reduction(b, TOSA_REDUCE_SUM, sums, axis_bit(2), false);
+    return make_reduction(b, TOSA_REDUCE_SUM, terms, axis_bit(1), false);
+}
+
+/* The same as a depthwise convolution, whose weights stay bytes. */
+static Value *weigh_bytes(const Builder *b, Value *state, Value *weights, int64_t zero_point)
+{
+    const int64_t filters = weights->type->dims[0];
+    const int64_t memory = weights->type->dims[1];
+    weights =
+        make_reshape(b, make_transpose(b, weights, SHAPE(1, 0)), SHAPE(1, memory, filters, 1));
+    const Sliding window = {2, {1, memory}, .stride = {1, 1}, .dilation = {1, 1}};
+    return make_depthwise(
+        b, (Contraction){make_unsqueeze(b, state, 1), weights, .input_zero_point = zero_point},
+        &window);
+}
+
+static Value *sum_by_unit(const Builder *b, Value *filters, int64_t units)
+{
+    const int64_t batch = filters->type->dims[0];
+    filters =
+        make_reshape(b, filters, SHAPE(batch, units, type_count(filters->type) / (batch * units)));
+    return make_reduction(b, TOSA_REDUCE_SUM, filters, axis_bit(2), false);
+}
+
+/* In a state by filter, each unit is one dot product of neighbours. */
+static Value *dot_by_unit(const Builder *b, Value *state, Value *weights, int64_t zero_point,
+                          int64_t units)
+{
+    const int64_t batch = state->type->dims[0];
+    const int64_t length = type_count(weights->type) / units;
+    state = make_transpose(b, make_reshape(b, state, SHAPE(batch, units, length)), SHAPE(1, 0, 2));
+    weights = make_reshape(b, weights, SHAPE(units, length, 1));
+    Value *sums = make_matmul(b, (Contraction){state, weights, .input_zero_point = zero_point});
+    return make_transpose(b, make_reshape(b, sums, SHAPE(units, batch)), SHAPE(1, 0));
+}
+
+static Value *biased(const Builder *b, Value *sums, Value *bias)
+{
     return bias ? make_binary(b, TOSA_ADD, sums, bias) : sums;
 }
 
@@ -57,9 +108,9 @@ Value *tfl_svdf(const Layer *l)
     if (l->in[STATE]->type->elem != ELEM_F32)
         layer_fail(l, "needs float32 for its state");
     const Contraction features = {l->in[INPUT], .weights = real_operand(l, FEATURE_WEIGHTS)};
-    Value *state = remember(l, make_dense(l->b, features));
-    Value *weights = real_operand(l, TIME_WEIGHTS);
-    return activated(l, weigh(l->b, state, weights, real_operand(l, BIAS), units));
+    Value *state = remember_by_age(l, make_dense(l->b, features));
+    Value *sums = sum_by_unit(l->b, weigh(l->b, state, real_operand(l, TIME_WEIGHTS)), units);
+    return activated(l, biased(l->b, sums, real_operand(l, BIAS)));
 }
 
 static void check_integer_types(const Layer *l)
@@ -70,6 +121,25 @@ static void check_integer_types(const Layer *l)
         (l->in[BIAS] && l->in[BIAS]->type->elem != ELEM_I32))
         layer_fail(l, "needs int8 feature weights, an int32 bias, and either int8 or int16 for "
                       "both its state and its time weights");
+}
+
+static Value *integer_sums(const Layer *l, Value *features, int64_t zero_point, int64_t units)
+{
+    const Builder *b = l->b;
+    Value *weights = l->in[TIME_WEIGHTS];
+    const bool are_bytes = weights->type->elem == ELEM_I8;
+    const int64_t memory = weights->type->dims[1];
+    if (are_bytes && memory > LONGEST_SHORT_MEMORY) {
+        /* Older ages of no weight fill the last dot, which would else need a copy of the state. */
+        const int64_t kept = is_own_state(l, STATE) ? round_up(memory, WIDEST_DOT) : memory;
+        return dot_by_unit(b, remember(l, features, BY_FILTER, kept),
+                           make_pad_along(b, weights, 1, kept - memory, 0, 0), zero_point, units);
+    }
+    Value *state = remember_by_age(l, features);
+    return sum_by_unit(b,
+                       are_bytes ? weigh_bytes(b, state, weights, zero_point)
+                                 : weigh(b, make_centered(b, state, zero_point), weights),
+                       units);
 }
 
 /* As in TensorFlow Lite Micro, a feature is clamped before the state's zero point is added, and
@@ -91,9 +161,9 @@ Value *tfl_quantized_svdf(const Layer *l)
         make_dense(b, (Contraction){l->in[INPUT], l->in[FEATURE_WEIGHTS],
                                     .input_zero_point = input.zero_point, .rescaling = &to_state});
     features = make_with(b, TOSA_ADD, features, (double)kept.zero_point);
-    Value *state = make_centered(b, remember(l, features), kept.zero_point);
+    Value *sums = integer_sums(l, features, kept.zero_point, units);
     const Rescaling to_result =
         rescaling_by(l->ctx, multiplier_of(kept.scale * time_scale / result.scale), result.elem,
                      result.zero_point);
-    return make_rescale(b, weigh(b, state, l->in[TIME_WEIGHTS], l->in[BIAS], units), 0, &to_result);
+    return make_rescale(b, biased(b, sums, l->in[BIAS]), 0, &to_result);
 }

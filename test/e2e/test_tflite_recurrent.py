@@ -192,6 +192,17 @@ def test_svdf_weighs_its_last_features(cli, tmp_path, way):
     )
 
 
+@both_ways
+def test_svdf_reads_a_given_state_in_the_files_order(cli, tmp_path, way):
+    model = float_svdf(2)
+    model.main.operators[0][1][4] = model.main.input([2, 12])
+    x, past = pattern([1, 2, 3], 3), pattern([1, 2, 12], 5)
+    state = np.dstack([past.reshape(2, 4, 3)[..., 1:], x[0] @ FEATURE_WEIGHTS.T])
+    want = np.maximum((state * TIME_WEIGHTS).reshape(2, 2, 6).sum(2) + np.array([0.5, 1]), 0)
+    got = run_calls(cli, tmp_path, model, [x, past], way)[0]
+    np.testing.assert_allclose(got[0], want, atol=1e-5)
+
+
 @pytest.mark.parametrize("rank", [0, -2, 3])
 def test_svdfs_rank_must_divide_its_filters(cli, tmp_path, rank):
     assert "cannot divide 4 filters" in refusal(cli, tmp_path, float_svdf(rank))
@@ -225,3 +236,30 @@ SVDF_RESULTS = {
 def test_an_integer_svdf(cli, tmp_path, way, type):
     model, x = integer_svdf(type)
     assert run_calls(cli, tmp_path, model, [x], way)[0].ravel().tolist() == SVDF_RESULTS[type]
+
+
+def check_svdf_of_bytes(cli, folder, batch, memory, *flags):
+    """Each filter's feature is one input, and the scales leave the sums as they are."""
+    calls, filters = memory + 3, 10
+    weights = pattern([filters, memory], 1, -3, 3).round().astype(int)
+    x = pattern([calls, batch, filters], 2, -4, 4).round().astype(int)
+    model = Model()
+    g = model.main
+    operands = [
+        g.input([batch, filters], "i8", scale=1),
+        g.constant(np.eye(filters), "i8", scale=1),
+        g.constant(weights, "i8", scale=1),
+        g.constant(np.arange(5), "i32", scale=1),
+        g.tensor([batch, filters * memory], "i8", scale=1, zero_point=-20, is_variable=True),
+    ]
+    g.outputs = [g.op("SVDF", operands, g.tensor([batch, 5], "i8", scale=1), rank=2)]
+    features = np.pad(x, [(memory - 1, 0), (0, 0), (0, 0)])
+    sums = sum(features[age : age + calls] * weights[:, age] for age in range(memory))
+    want = (sums.reshape(calls, batch, 5, 2).sum(3) + np.arange(5)).clip(-128, 127)
+    np.testing.assert_array_equal(run_calls(cli, folder, model, [x], *flags)[0], want)
+
+
+@both_ways
+@pytest.mark.parametrize(("batch", "memory"), [(2, 7), (2, 21), (1, 32)])
+def test_an_svdf_of_bytes_with_any_memory(cli, tmp_path, way, batch, memory):
+    check_svdf_of_bytes(cli, tmp_path, batch, memory, way)
