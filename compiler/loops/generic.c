@@ -387,12 +387,37 @@ static const Expr *take_shortcut(Rewriter *rewriter, const Expr *expr)
     return expr->kind == EXPR_ACCUMULATOR ? g->accumulators.items[expr->slot].shortcut : NULL;
 }
 
+static bool selects_by_word(const Expr *expr)
+{
+    if (!expr_is_prim(expr, PRIM_SELECT))
+        return false;
+    const Expr *word = expr->args[0];
+    return word->kind == EXPR_LOAD && word->storage == ELEM_I32 && !word->axes && !word->arg_count;
+}
+
 bool generic_is_forked(const Generic *g)
 {
-    if (g->stores.count != 1 || !expr_is_prim(g->stores.items[0].value, PRIM_SELECT))
-        return false;
-    const Expr *word = g->stores.items[0].value->args[0];
-    return word->kind == EXPR_LOAD && word->storage == ELEM_I32 && !word->axes && !word->arg_count;
+    return g->stores.count == 1 && selects_by_word(g->stores.items[0].value);
+}
+
+const Expr *generic_word_of_sums(const Generic *g)
+{
+    const Expr *init = g->accumulators.count == 1 ? g->accumulators.items[0].init : NULL;
+    return init && selects_by_word(init) ? init->args[0] : NULL;
+}
+
+static const Expr *replace_word(Rewriter *rewriter, const Expr *expr)
+{
+    const Expr *const *from_and_to = rewriter->user;
+    return expr == from_and_to[0] ? from_and_to[1] : NULL;
+}
+
+Generic generic_with_word(const Generic *g, const Expr *value)
+{
+    Generic copy = generic_unshared(g);
+    const Expr *from_and_to[] = {generic_word_of_sums(g), value};
+    generic_rewrite(&copy, &(Rewriter){g->ctx, replace_word, (void *)from_and_to, 0});
+    return copy;
 }
 
 Generic generic_branch(const Generic *g, bool is_usual)
@@ -404,6 +429,10 @@ Generic generic_branch(const Generic *g, bool is_usual)
 
 Generic generic_usual_path(const Generic *g)
 {
+    if (generic_word_of_sums(g)) {
+        const Generic usual = generic_with_word(g, expr_int(g->ctx, ELEM_I32, 1));
+        return generic_usual_path(&usual);
+    }
     if (generic_is_forked(g))
         return generic_branch(g, true);
     if (!generic_has_shortcuts(g))

@@ -186,6 +186,13 @@ bool has_long_finish(const Generic *g);
 bool generic_is_forked(const Generic *g);
 Generic generic_branch(const Generic *g, bool is_usual);
 
+/* If its one sum starts from such a select, the word; else NULL. The steps then go by that word
+ * too, and a kernel branches once, around all its loops. */
+const Expr *generic_word_of_sums(const Generic *g);
+
+/* A copy with `value` wherever `g` reads that word. */
+Generic generic_with_word(const Generic *g, const Expr *value);
+
 /* What runs nearly always, and so is what to price: `g` with its shortcuts in place of its sums, or
  * with its usual branch. */
 Generic generic_usual_path(const Generic *g);

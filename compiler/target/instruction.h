@@ -21,6 +21,9 @@ typedef struct {
      * only y needs widening. A sum counts as 256 times itself, plus 127 times each y. The products
      * by all x of a step come first, and then those by all y. See runtime/tosa2c_dsp.h. */
     bool overlays_weights;
+    /* The name of the plain dot that takes such halves apart again, for sealed weights that turn
+     * out to be too large. See passes/contraction/sealed_overlay.h. */
+    const char *stand_in;
     /* If not 0, sums are held apart from vectors, as in scalar registers, and this many fit. */
     int scalar_sums;
 

@@ -31,7 +31,8 @@ static const Instruction smmla = {"i8_i8x8", .m = 2,  .n = 2,   .k = 8,
 #define TWO_SMLAD .issues = 2, .parts = 2
 static const Instruction smlad = {IN_SCALAR("i8_i8x4", 4, I8, I8), TWO_SMLAD};
 static const Instruction smlad_overlaid = {IN_SCALAR("i8_i16x2", 4, I8, I8), .issues = 2,
-                                           .parts = 1, .overlays_weights = true};
+                                           .parts = 1, .overlays_weights = true,
+                                           .stand_in = "i8_i8x4"};
 static const Instruction smlad_of_i16 = {IN_SCALAR("i16_i8x4", 4, I16, I8), TWO_SMLAD};
 static const Instruction smlad_of_i4 = {IN_SCALAR("i8_u8x2", 4, I8, I4), TWO_SMLAD,
                                         .nibble_run = 2};

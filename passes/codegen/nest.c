@@ -3,6 +3,7 @@
 #include "passes/codegen/nest.h"
 
 #include "loops/analysis/access.h"
+#include "loops/analysis/contraction.h"
 #include "passes/codegen/naming.h"
 #include "passes/codegen/register_tile.h"
 #include "passes/codegen/skipped_taps.h"
@@ -235,15 +236,14 @@ static void declare_parameters(Nest *nest)
     function->parameter_count = function->variables.count;
 }
 
-Function build_nest(const Generic *g, const CodegenOptions *options)
+static void build_loops(Nest *nest, const Generic *g, bool runs_seldom, StmtList *out)
 {
-    Nest nest = {.ctx = g->ctx, .g = g, .options = options};
     /* The borders of steps that seldom run are not worth a copy of the rest. */
-    const bool peels = options->optimize != OPTIMIZE_SIZE && !generic_has_shortcuts(g);
+    const bool peels = nest->options->optimize != OPTIMIZE_SIZE && !runs_seldom;
     Path path = {.body = *g, .copies_left = peels ? MAX_BORDER_COPIES : 1};
-    if (options->target->costs->overlaps)
-        nest.row_guard = take_row_guard(&path.body);
-    declare_parameters(&nest);
+    nest->g = g;
+    if (nest->options->target->costs->overlaps)
+        nest->row_guard = take_row_guard(&path.body);
     for (int a = 0; a < g->axes.count; a++) {
         const Axis *axis = &g->axes.items[a];
         path.spans[axis->origin] = axis->limit;
@@ -251,11 +251,49 @@ Function build_nest(const Generic *g, const CodegenOptions *options)
             continue;
         const char *name =
             axis->step > 1 ? format_string(g->ctx, "%s_block", axis->name) : axis->name;
-        nest.loop_variables[a] =
-            declare_unique(g->ctx, &nest.function, (Variable){name, .type = ELEM_I32});
+        nest->loop_variables[a] =
+            declare_unique(g->ctx, &nest->function, (Variable){name, .type = ELEM_I32});
     }
     open_ranges(g, &path, 0);
-    build_from(&nest, &path, 0, &nest.function.body);
+    build_from(nest, &path, 0, out);
+}
+
+/* With the instruction's stand-in, and no reduction unrolled. */
+static Generic general_sums(const Generic *g, const Target *target)
+{
+    Generic general = generic_with_word(g, expr_int(g->ctx, ELEM_I32, 0));
+    general.plan.instruction = step_instruction(g, target)->stand_in;
+    general.axes.items = COPY_ARRAY(g->ctx, Axis, g->axes.items, g->axes.count);
+    for (Axis *axis = general.axes.items; axis < general.axes.items + g->axes.count; axis++)
+        if (axis->is_reduction && axis->mark == MARK_UNROLL)
+            axis->mark = MARK_SERIAL;
+    return general;
+}
+
+static StmtList *add_branch(Nest *nest, const Expr *truth)
+{
+    return &stmt_add(nest->ctx, &nest->function.body, (Stmt){.kind = STMT_BLOCK}, truth, NULL)
+                ->body;
+}
+
+static void build_either_way(Nest *nest, const Generic *g, const Expr *word)
+{
+    const Generic usual = generic_with_word(g, expr_int(g->ctx, ELEM_I32, 1));
+    const Generic general = general_sums(g, nest->options->target);
+    build_loops(nest, &usual, false, add_branch(nest, word));
+    build_loops(nest, &general, true, add_branch(nest, expr_with_int(g->ctx, PRIM_EQ, word, 0)));
+    nest->g = g;
+}
+
+Function build_nest(const Generic *g, const CodegenOptions *options)
+{
+    Nest nest = {.ctx = g->ctx, .g = g, .options = options};
+    declare_parameters(&nest);
+    const Expr *word = generic_word_of_sums(g);
+    if (word && step_instruction(g, options->target)->stand_in)
+        build_either_way(&nest, g, word);
+    else
+        build_loops(&nest, g, generic_has_shortcuts(g), &nest.function.body);
     nest.function.has_status = generic_flags(g) & EXPR_HAS_CHECK;
     name_values(g->ctx, options->target, &nest.function);
     return nest.function;

@@ -67,9 +67,12 @@ static bool holds_nibbles(Operands *o, const Instruction *dot)
            2 * round_up(run, dot->k) <= 3 * run && largest_sum(o, elem_range(dot->a), most) <= most;
 }
 
-/* Beside a negative neighbour, a weight of -128 would leave the range of a half. */
+/* Beside a negative neighbour, a weight of -128 would leave the range of a half. Sealed weights
+ * are judged as their file is made. */
 static bool may_overlay(Operands *o, const Instruction *dot)
 {
+    if (reads_sealed(o->g, o->b->inputs))
+        return o->has_filter_sums && holds(dot->b, o->b->range) && expr_is_static(o->g, o->start);
     const int64_t most = INT32_MAX >> excess_bits(dot);
     return o->c.b_is_static && range_contains((Range){-INT8_MAX, INT8_MAX}, o->b->range) &&
            largest_sum(o, elem_range(dot->a), most) < most;

@@ -12,6 +12,7 @@
 #include "passes/contraction/forms.h"
 #include "passes/contraction/methods.h"
 #include "passes/contraction/retype.h"
+#include "passes/contraction/sealed_overlay.h"
 #include "passes/contraction/staging.h"
 #include "passes/contraction/words.h"
 #include "passes/registry.h"
@@ -127,6 +128,18 @@ static const Expr *sum_from_zero(Fitting *f, const Expr *start, Range products)
                        start);
 }
 
+/* Overlaid or plain, as a word among the sealed weights says. */
+static const Expr *sum_either_way(Fitting *f, const Expr *start)
+{
+    Context *ctx = f->g.ctx;
+    const int excess = excess_bits(f->method.instruction);
+    const Expr *word = overlay_verdict(&f->b, &f->g, &f->operands, f->method.instruction, start);
+    const Expr *raised = expr_with_int(ctx, PRIM_SHL, start, excess);
+    set_accumulator(f, expr_ternary(ctx, PRIM_SELECT, word, raised, start), elem_range(ELEM_I32));
+    return expr_ternary(ctx, PRIM_SELECT, word,
+                        expr_with_int(ctx, PRIM_SHR, f->c.accumulator, excess), f->c.accumulator);
+}
+
 /* Gives what the biased sum now is. */
 static const Expr *restart_sum(Fitting *f)
 {
@@ -137,6 +150,8 @@ static const Expr *restart_sum(Fitting *f)
     Range whole = range_add(operand_filters(o)->range, o->start->range);
     whole = range_contains(elem_range(ELEM_I32), whole) ? whole : elem_range(ELEM_I32);
     const Expr *start = corrected_start(f);
+    if (instruction->overlays_weights && reads_sealed(&f->g, o->b->inputs))
+        return sum_either_way(f, start);
     const int excess = excess_bits(instruction);
     const Range raised = range_mul(whole, (Range){1 << excess, 1 << excess});
     if (instruction->scalar_sums || instruction->nibble_run ||

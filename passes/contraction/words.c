@@ -31,7 +31,7 @@ static const void *make_words(const Generic *g, const void *user)
         pair_nibbles(table, count, words->dot->nibble_run);
     for (int64_t i = 0; words->dot->overlays_weights && i < count / 2; i++) {
         const int8_t *pair = (const int8_t *)table + 2 * i;
-        elem_store(ELEM_I16, table, i, (Scalar){.i = 256 * pair[0] + pair[1]});
+        elem_store(ELEM_I16, table, i, (Scalar){.i = (int16_t)(256 * pair[0] + pair[1])});
     }
     return table;
 }
@@ -56,10 +56,13 @@ static void correct_start(Wording *f, const Generic *words, StaticWords table, A
         &f->b, words, (TableForm){"errors", ELEM_I32, table.filters, table.weights->inputs},
         make_overlay_errors, &table);
     const Expr *error = expr_load(&f->g, errors, table_offset(&f->g, filters));
-    const Expr *start = expr_binary(f->g.ctx, PRIM_SUB, f->g.accumulators.items[0].init, error);
+    const Expr *word = generic_word_of_sums(&f->g);
+    const Expr *init = f->g.accumulators.items[0].init;
+    const Expr *start = expr_binary(f->g.ctx, PRIM_SUB, word ? init->args[1] : init, error);
     if (expr_is_static(&f->g, start))
         start = table_load(&f->b, &f->g, "bias", start, ELEM_I32);
-    f->g.accumulators.items[0].init = start;
+    f->g.accumulators.items[0].init =
+        word ? expr_ternary(f->g.ctx, PRIM_SELECT, word, start, init->args[2]) : start;
 }
 
 static int weights_in_an_element(const Instruction *dot)

@@ -326,11 +326,20 @@ void fork_sealed_rescales(Specializer *s)
         return;
     const Expr *general = s->g.stores.items[0].value;
     Guess guess = {s, expr_int(ctx, ELEM_I32, 1)};
-    const Expr *cheap = rewrite(&(Rewriter){ctx, guess_form, &guess, 0}, general);
-    if (cheap == general)
+    /* One word serves both: the cheap rescale follows the cheap sums, and only those. */
+    const Expr *word_of_sums = generic_word_of_sums(&s->g);
+    const Expr *usual = general;
+    if (word_of_sums) {
+        usual = generic_with_word(&s->g, expr_int(ctx, ELEM_I32, 1)).stores.items[0].value;
+        require(&guess, word_of_sums);
+    }
+    const Expr *cheap = rewrite(&(Rewriter){ctx, guess_form, &guess, 0}, usual);
+    if (cheap == usual)
         return;
     const TableForm form = {"suits", ELEM_I32, 1, guess.suits->inputs};
     const Expr *word =
         expr_load(&s->g, table_make(&s->b, &s->g, form, make_verdict, &guess), affine_constant(0));
     s->g.stores.items[0].value = expr_ternary(ctx, PRIM_SELECT, word, cheap, general);
+    if (word_of_sums)
+        s->g = generic_with_word(&s->g, word);
 }

@@ -178,6 +178,36 @@ def test_only_odd_scales_take_the_general_way(cli, tmp_path, target):
     assert "in the general way" in odd
 
 
+class Lowest(Converted):
+    """Overlaid, -128 beside a negative weight leaves the range of a half."""
+
+    def weights(self, shape):
+        return self.constant(self.random.choice([-128, -128, -1, 0, 127], shape), self.elem)
+
+
+class Heavy(Converted):
+    """On inputs of -128, its sums need more than 24 bits."""
+
+    def weights(self, shape):
+        return self.constant(np.full(shape, 127), self.elem)
+
+
+def deep_layer(p):
+    return [p.convolution(p.window((1, 6, 3, 301)), 3, 5, before=1, after=1)]
+
+
+@pytest.mark.parametrize("kind", [Lowest, Heavy])
+def test_weights_that_cannot_be_overlaid(cli, tmp_path, kind):
+    models, inputs = save_trainings(tmp_path, deep_layer, (PlainlyConverted, kind))
+    inputs[0][:2] = np.reshape([-128, 127], (2, 1, 1, 1, 1))
+    compile_both(cli, tmp_path, models, "--target=cortex-m4")
+    assert "tosa_dot_odd(" in (tmp_path / "a/m.c").read_text()
+    check_with_either_file(cli, tmp_path, models, inputs)
+    usual, odd = (cli("compile", m, *FLAGS, "--target=cortex-m4").stderr for m in models)
+    assert "multiplies in the general way" not in usual
+    assert "multiplies in the general way" in odd
+
+
 def test_other_files_are_rejected(cli, tmp_path):
     def with_dilation(dilation):
         return lambda p: [p.convolution(p.window((1, 9, 1, 4)), 2, 4, dilation, after=dilation)]
