@@ -85,7 +85,7 @@ static Value *visible_keys(const Node *n, Shape scores)
     return visible;
 }
 
-/* A mask that is too short hides the keys after it. */
+/* A mask that is too short hides the keys after it. Before opset 24 one of length 1 broadcasts. */
 static Value *masked(const Node *n, Value *scores)
 {
     const Builder *b = n->b;
@@ -96,8 +96,9 @@ static Value *masked(const Node *n, Value *scores)
         const bool is_boolean = mask->type->elem == ELEM_I1;
         const int last = checked_axis(b, -1, mask->type->rank);
         mask = is_boolean ? mask : make_conversion(b, mask, scores->type->elem);
-        mask = make_pad_along(b, mask, last, 0, shape.dims[3] - mask->type->dims[last],
-                              is_boolean ? 0 : -INFINITY);
+        if (mask->type->dims[last] != 1 || n->frame->opset >= 24)
+            mask = make_pad_along(b, mask, last, 0, shape.dims[3] - mask->type->dims[last],
+                                  is_boolean ? 0 : -INFINITY);
         visible = is_boolean ? also(b, visible, mask) : visible;
         scores = is_boolean ? scores : make_binary(b, TOSA_ADD, scores, mask);
     }
@@ -130,9 +131,10 @@ Value *onnx_attention(const Node *n)
     const double cap = node_float(n, "softcap", 0);
     Value *stages[SHOWS_WEIGHTS + 1];
     Value *x = grouped_product(n, make_scaled_by(b, query, scale), make_moved_axis(b, key, 2, 3));
+    stages[SHOWS_PRODUCT] = x;
     if (cap > 0)
         x = make_scaled_by(b, make_unary(b, TOSA_TANH, make_scaled_by(b, x, 1 / cap)), cap);
-    stages[SHOWS_PRODUCT] = stages[SHOWS_CAPPED] = x;
+    stages[SHOWS_CAPPED] = x;
     stages[SHOWS_MASKED] = masked(n, x);
     stages[SHOWS_WEIGHTS] = weights_of(n, stages[SHOWS_MASKED]);
     n->results[3] =

@@ -401,6 +401,18 @@ case(
     momentum=0.0,
     opset=9,
 )
+pair = np.float32([[[[1], [2]]]])
+products = pair @ pair.swapaxes(2, 3)
+case(
+    "capped attention",
+    "Attention",
+    [pair] * 3,
+    [np.ones((2, 1), bool)],
+    (softmax(np.tanh(products)) @ pair, pair, pair, products),
+    outputs=4,
+    softcap=1.0,
+    opset=23,
+)
 
 
 def check(cli, folder, name, way):
