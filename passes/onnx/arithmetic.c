@@ -33,9 +33,10 @@ static QuotientUse role_of(const Op *user)
         return elem_is_float(data_types[data_type_numbered(op_int(user, "to"))].elem)
                    ? USE_PASSES_ON
                    : USE_ROUNDS;
-    if (has_word("Ceil Equal Floor Greater GreaterOrEqual Less LessOrEqual Mod Round", name))
+    if (has_word("CastLike Ceil Equal Floor Greater GreaterOrEqual Less LessOrEqual Mod Round",
+                 name))
         return USE_ROUNDS;
-    return has_word("Abs Add CastLike Clip Concat Div Expand Flatten Gather Identity Max Min Mul "
+    return has_word("Abs Add Clip Concat Div Expand Flatten Gather Identity Max Min Mul "
                     "Neg Pad ReduceMax ReduceMin Relu Reshape Slice Split Squeeze Sub Tile "
                     "Transpose Unsqueeze Where",
                     name)
@@ -97,6 +98,7 @@ static Value *integer_power(const Builder *b, Value *base, Value *exponent)
     return make_select(b, make_from(b, TOSA_GREATER, 0, exponent), fraction, power);
 }
 
+/* In f32 a power may fall short of a whole result, unless one exponent lets it become products. */
 Value *onnx_pow(const Node *n)
 {
     const Builder *b = n->b;
@@ -104,7 +106,11 @@ Value *onnx_pow(const Node *n)
     Value *exponent = make_widened(b, n->in[1]);
     if (!elem_is_float(base->type->elem) && !elem_is_float(exponent->type->elem))
         return integer_power(b, base, exponent);
-    const Elem elem = elem_is_float(base->type->elem) ? base->type->elem : ELEM_F64;
+    const Attr *known = value_constant(exponent);
+    const bool is_wide =
+        !elem_is_float(base->type->elem) ||
+        (!(known && dense_is_uniform(known)) && is_rounded_later(op_result(n->op), role_of));
+    const Elem elem = is_wide ? ELEM_F64 : base->type->elem;
     base = make_cast(b, base, elem);
     return make_binary(b, TOSA_POW, base, make_cast(b, exponent, elem));
 }

@@ -455,6 +455,7 @@ def test_a_known_index_out_of_range_is_refused(cli, tmp_path):
 @pytest.mark.parametrize("way", ["--interpret", "--cflags=-O2"])
 def test_a_quotient_that_is_rounded_later_is_exact(cli, tmp_path, way):
     whole = np.arange(1, 200, dtype=np.float32)
+    exponents = whole % 4
     body, g = Graph(), Graph()
     body.output(body.node("Div", body.input("a"), "a"))
     x = g.input("x", whole.dtype, whole.shape)
@@ -465,7 +466,10 @@ def test_a_quotient_that_is_rounded_later_is_exact(cli, tmp_path, way):
         g.node("Floor", g.node("ratio", x, domain="local")),
         g.node("Floor", g.node("Abs", g.node("ReduceMean", rows, [0], keepdims=0))),
         g.node("Floor", g.node("Mean", *[x] * 41)),
+        g.node("Floor", g.node("Pow", x, exponents)),
     )
     results = run(cli, tmp_path, model(g, functions=[function("ratio", body)]), [whole], way)
-    for got, want in zip(results, [255, True, 1, whole, whole], strict=True):
+    for got, want in zip(
+        results, [255, True, 1, whole, whole, whole.astype(float) ** exponents], strict=True
+    ):
         np.testing.assert_array_equal(got, want)
