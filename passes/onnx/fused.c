@@ -2,36 +2,19 @@
 #include <math.h>
 
 #include "passes/frontend/functions.h"
+#include "passes/onnx/named_activations.h"
 #include "passes/onnx/quantized_rules.h"
 
 /* `first` and `second` are the activation's own attributes, in their order; NAN for a default. */
 static Value *activated(const Node *n, Value *x, double first, double second)
 {
-    enum { NONE, RELU, TANH, SIGMOID, SOFTPLUS, SOFTSIGN, LEAKY, ELU, THRESHOLDED, HARD, CLIP };
-    static const double defaults[][2] = {[LEAKY] = {0.01},
-                                         [ELU] = {1},
-                                         [THRESHOLDED] = {1},
-                                         [HARD] = {0.2, 0.5},
-                                         [CLIP] = {-INFINITY, INFINITY}};
-    const Builder *b = n->b;
-    const int kind =
-        NODE_CHOICE(n, "activation", "", "Relu", "Tanh", "Sigmoid", "Softplus", "Softsign",
-                    "LeakyRelu", "Elu", "ThresholdedRelu", "HardSigmoid", "Clip");
-    first = isnan(first) ? defaults[kind][0] : first;
-    second = isnan(second) ? defaults[kind][1] : second;
-    switch (kind) {
-    case RELU: return make_clamp(b, x, 0, INFINITY);
-    case TANH: return make_unary(b, TOSA_TANH, x);
-    case SIGMOID: return make_unary(b, TOSA_SIGMOID, x);
-    case SOFTPLUS: return make_softplus(b, x);
-    case SOFTSIGN: return make_softsign(b, x);
-    case LEAKY: return make_if_negative(b, x, make_scaled_by(b, x, first));
-    case ELU: return make_elu(b, x, first);
-    case THRESHOLDED: return make_thresholded(b, x, first);
-    case HARD: return make_hard_sigmoid(b, x, first, second);
-    case CLIP: return make_clamp(b, x, first, second);
-    default: return x;
-    }
+    const char *name = node_string(n, "activation", "");
+    if (!*name)
+        return x;
+    Activation f = activation_named(n, name);
+    f.parameters[0] = isnan(first) ? f.parameters[0] : first;
+    f.parameters[1] = isnan(second) ? f.parameters[1] : second;
+    return apply_activation(n->b, f, x);
 }
 
 static Value *plus(const Builder *b, Value *x, Value *addend)

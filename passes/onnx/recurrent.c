@@ -3,10 +3,9 @@
 #include "passes/frontend/recurrent.h"
 
 #include <math.h>
-#include <strings.h>
 
-#include "passes/frontend/functions.h"
 #include "passes/frontend/indexing.h"
+#include "passes/onnx/named_activations.h"
 #include "passes/onnx/rules.h"
 
 enum {
@@ -19,45 +18,6 @@ enum {
     PEEPHOLES = INITIAL + LSTM_STATES
 };
 enum { FORWARD, REVERSE, BIDIRECTIONAL };
-
-typedef enum {
-    SIGMOID,
-    TANH,
-    RELU,
-    SOFTSIGN,
-    SOFTPLUS,
-    LEAKY_RELU,
-    THRESHOLDED_RELU,
-    ELU,
-    AFFINE,
-    SCALED_TANH,
-    HARD_SIGMOID,
-    ACTIVATION_COUNT
-} ActivationKind;
-
-/* Each takes the next of the node's alphas and betas, if it has a use for one. */
-static const struct {
-    const char *name;
-    int parameter_count;
-    double defaults[2];
-} activation_kinds[ACTIVATION_COUNT] = {
-    {.name = "Sigmoid"},
-    {.name = "Tanh"},
-    {.name = "Relu"},
-    {.name = "Softsign"},
-    {.name = "Softplus"},
-    {"LeakyRelu", 1, {0.01}},
-    {"ThresholdedRelu", 1, {1}},
-    {"Elu", 1, {1}},
-    {"Affine", 2, {1, 0}},
-    {"ScaledTanh", 2, {1, 1}},
-    {"HardSigmoid", 2, {0.2, 0.5}},
-};
-
-typedef struct {
-    ActivationKind kind;
-    double parameters[2];
-} Activation;
 
 /* One direction of a layer. */
 typedef struct {
@@ -72,26 +32,6 @@ typedef struct {
 /* Gives the hidden state after each step, and leaves the last `state`. */
 typedef Value *Recurrence(const Cell *cell, Sequence sequence, Value **state);
 
-static Value *apply_activation(const Builder *b, Activation f, Value *x)
-{
-    const double alpha = f.parameters[0];
-    const double beta = f.parameters[1];
-    switch (f.kind) {
-    case SIGMOID: return make_unary(b, TOSA_SIGMOID, x);
-    case TANH: return make_unary(b, TOSA_TANH, x);
-    case RELU: return make_clamp(b, x, 0, INFINITY);
-    case SOFTSIGN: return make_softsign(b, x);
-    case SOFTPLUS: return make_softplus(b, x);
-    case LEAKY_RELU: return make_if_negative(b, x, make_scaled_by(b, x, alpha));
-    case THRESHOLDED_RELU: return make_thresholded(b, x, alpha);
-    case ELU: return make_elu(b, x, alpha);
-    case AFFINE: return make_with(b, TOSA_ADD, make_scaled_by(b, x, alpha), beta);
-    case SCALED_TANH:
-        return make_scaled_by(b, make_unary(b, TOSA_TANH, make_scaled_by(b, x, beta)), alpha);
-    default: return make_hard_sigmoid(b, x, alpha, beta);
-    }
-}
-
 /* As in ONNX Runtime, an LSTM's cell is not clipped on its way out. */
 static Value *activate(const Builder *b, LstmActivation which, Value *x, const void *user)
 {
@@ -100,15 +40,8 @@ static Value *activate(const Builder *b, LstmActivation which, Value *x, const v
     return apply_activation(b, cell->activations[which], make_clamp(b, x, -limit, limit));
 }
 
-static ActivationKind activation_named(const Node *n, const Attr *name)
-{
-    for (ActivationKind kind = 0; kind < ACTIVATION_COUNT && name->kind == ATTR_STRING; kind++)
-        if (strcasecmp(activation_kinds[kind].name, name->string) == 0)
-            return kind;
-    node_fail(n, "has an activation that ONNX does not define");
-}
-
-/* `count` of them, for all directions. */
+/* `count` of them, for all directions. Each takes the next of the node's alphas and betas, if it
+ * has a use for one. */
 static void read_activations(const Node *n, int count, Activation *activations)
 {
     const Attr *names = node_attr(n, "activations");
@@ -119,13 +52,13 @@ static void read_activations(const Node *n, int count, Activation *activations)
         node_fail(n, "needs the names of %d activations", count);
     int64_t taken[2] = {0};
     for (int i = 0; i < count; i++) {
-        const ActivationKind kind = activations[i].kind = activation_named(n, names->items[i]);
-        for (int p = 0; p < COUNT_OF(lists) && p < activation_kinds[kind].parameter_count; p++) {
-            const bool is_given = lists[p] && lists[p]->kind == ATTR_DENSE && lists[p]->data &&
-                                  taken[p] < lists[p]->count;
-            activations[i].parameters[p] =
-                is_given ? dense_at(lists[p], taken[p]++).f : activation_kinds[kind].defaults[p];
-        }
+        if (names->items[i]->kind != ATTR_STRING)
+            node_fail(n, "needs the names of %d activations", count);
+        activations[i] = activation_named(n, names->items[i]->string);
+        for (int p = 0; p < COUNT_OF(lists) && p < activations[i].parameter_count; p++)
+            if (lists[p] && lists[p]->kind == ATTR_DENSE && lists[p]->data &&
+                taken[p] < lists[p]->count)
+                activations[i].parameters[p] = dense_at(lists[p], taken[p]++).f;
     }
 }
 
