@@ -214,6 +214,7 @@ BAD = {
     "cannot do without its input #1": lambda: of_nodes("Add x y"),
     "which is too many": lambda: of_nodes("Neg x x y"),
     "of opset 99": lambda: of_nodes("Neg x y", opset=99),
+    "lacks the operator none": lambda: of_nodes("none x low", "Clip x low y"),
     "names no opset": lambda: of_nodes("Softmax x y", opset=None),
     "holds 16 bytes, but its 5 elements": lambda: model(scaling({1: [5]})),
     "holds 16 bytes, but its 1099511627776 elements": lambda: model(scaling({1: [2**40]})),

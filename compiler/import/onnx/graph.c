@@ -196,14 +196,16 @@ static void read_attributes(const Graph *g, Message node, Op *op)
         op_set_attr(ctx, op, sorted->entries[i].name, sorted->entries[i].value);
 }
 
-/* An op's name is printed as it is. */
+/* An op's name is printed as it is, and must not be that of one of tosa2c's own. */
 static const OpDef *operator_def(Context *ctx, const char *name)
 {
     Text text = {.ctx = ctx};
     text_puts(&text, ONNX_PREFIX);
     for (const char *c = name; *c; c++)
         text_putc(&text, (char)(isalnum((unsigned char)*c) || strchr(".:-", *c) ? *c : '_'));
-    return onnx_op_named(ctx, text_finish(&text));
+    const OpDef *def = onnx_op_named(ctx, text_finish(&text));
+    return def->code == ONNX_OPERATOR ? def
+                                      : onnx_op_named(ctx, format_string(ctx, "%s_", def->name));
 }
 
 /* A node without a name goes by that of its first result. */
