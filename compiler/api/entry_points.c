@@ -43,6 +43,14 @@ static const char *file_label(Context *ctx, const tosa2c_model *whole, int index
     return stem;
 }
 
+static void refuse_repeated_shapes(Context *ctx, const ShapeChoices *choices)
+{
+    for (int i = 0; i < choices->count; i++)
+        for (int earlier = 0; earlier < i; earlier++)
+            if (strcmp(choices->items[earlier].bindings, choices->items[i].bindings) == 0)
+                diag_fatal(ctx, NO_LOC, "--shape lists '%s' twice", choices->items[i].name);
+}
+
 static void add_requests(Requests *requests, const tosa2c_model *model, const char *label,
                          const tosa2c_options *options)
 {
@@ -50,6 +58,7 @@ static void add_requests(Requests *requests, const tosa2c_model *model, const ch
     const EntryNames functions =
         requested_entries(ctx, model_module(model), option_value(options, "entry"));
     const ShapeChoices choices = shape_choices(ctx, option_value(options, "shape"));
+    refuse_repeated_shapes(ctx, &choices);
     for (int f = 0; f < functions.count; f++) {
         const char *function = functions.items[f];
         const char *stem = joined(ctx, label, functions.count > 1 ? function : "");

@@ -177,7 +177,8 @@ def test_linked_loop_ir_compiles(cli, tmp_path):
     ("words", "message"),
     [
         ("compile sums.mlir --shape 0=1x2,1x3 --shape 1=1x2,1x3,1x4", "give each as many"),
-        ("compile sums.mlir --shape 0=1x2,1x2 --shape 1=1x1", "'1x2' would name two things"),
+        ("compile sums.mlir --shape 0=1x2,1x2 --shape 1=1x1", "lists '1x2' twice"),
+        ("compile two.mlir two.mlir --entry add", "'two' would name two things"),
         ("compile two.mlir other.mlir --entry add", "disagree on its 'initial_value'"),
         ("compile two.mlir TWO.mlir --entry add", "would have one name in C"),
         ("compile two.mlir --entry add --entry-point add", "but there is one"),
