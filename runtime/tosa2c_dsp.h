@@ -171,8 +171,8 @@ TOSA_INLINE int32_t tosa_dot_odd(int32_t sum, tosa_i8x4 a, tosa_i16x2 b)
 /* The plain dot of overlaid weights, which is exact even where 256 x + y has wrapped round. */
 TOSA_INLINE int32_t tosa_dot_i8_i16x2(int32_t sum, tosa_i8x4 a, tosa_i16x2 b)
 {
-    const uint32_t halves = (uint32_t)b;
-    const uint32_t rounded = ((halves & 0x7FFF7FFF) + 0x00800080) ^ (halves & 0x80008000);
+    /* Gives x back what a negative y borrowed. A carry between the halves ends in cleared bits. */
+    const uint32_t rounded = ((uint32_t)b & 0xFF80FF80) + 0x00800080;
     sum = tosa_mac_halves(sum, tosa_even_bytes(a), tosa_odd_bytes((int32_t)rounded));
     return tosa_mac_halves(sum, tosa_odd_bytes(a), tosa_even_bytes(b));
 }

@@ -311,7 +311,9 @@ static const void *make_verdict(const Generic *g, const void *user)
 {
     const Guess *guess = user;
     const int32_t *suits = table_evaluate(g, guess->suits, 0, ELEM_I32);
-    if (!*suits)
+    const Expr *word_of_sums = generic_word_of_sums(g);
+    const bool has_note = word_of_sums && expr_is_int(number_in_the_open(g, word_of_sums), 0);
+    if (!*suits && !has_note)
         diag_note(g->ctx, guess->s->b.loc,
                   "with these scales and zero points, layer %d rescales in the general way, which "
                   "is slower",

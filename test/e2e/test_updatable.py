@@ -206,6 +206,7 @@ def test_weights_that_cannot_be_overlaid(cli, tmp_path, kind):
     usual, odd = (cli("compile", m, *FLAGS, "--target=cortex-m4").stderr for m in models)
     assert "multiplies in the general way" not in usual
     assert "multiplies in the general way" in odd
+    assert odd.count("in the general way") == 1
 
 
 def test_other_files_are_rejected(cli, tmp_path):
