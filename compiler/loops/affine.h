@@ -9,7 +9,23 @@ enum { MAX_AXES = 20, NO_AXIS = -1 };
 typedef uint32_t AxisSet;
 #define AXIS_BIT(axis) ((AxisSet)1 << (axis))
 
-/* Both ends belong to it. */
+static inline int count_axes(AxisSet axes)
+{
+    return __builtin_popcount(axes);
+}
+
+/* Both need a set that is not empty. */
+static inline int first_axis(AxisSet axes)
+{
+    return __builtin_ctz(axes);
+}
+
+static inline int last_axis(AxisSet axes)
+{
+    return 31 - __builtin_clz(axes);
+}
+
+/* An interval that includes both its ends. */
 typedef struct {
     int64_t low, high;
 } Range;
@@ -48,7 +64,7 @@ static inline Range elem_range(Elem elem)
     return (Range){elem_min(elem), elem_max(elem)};
 }
 
-/* These stop at the ends of int64_t. */
+/* These saturate at the limits of int64_t. */
 Range range_add(Range a, Range b);
 Range range_mul(Range a, Range b);
 Range range_union(Range a, Range b);

@@ -16,7 +16,7 @@
 
 Value *build_buffer(const Builder *b, const Type *tensor);
 
-/* Refuses a function that is not as said above; its text may have been written by hand. */
+/* Refuses a function that lacks that form, since its text may have been written by hand. */
 void require_bufferized(Context *ctx, const Op *func);
 
 /* False if the buffer lies elsewhere. The function has been planned. */
@@ -34,7 +34,7 @@ typedef struct {
 /* Where an offset in the workspace lies. */
 PoolOffset pool_offset(const Op *func, int64_t offset);
 
-/* Of the workspace and the state, of each buffer in them, and of each constant. */
+/* The alignment of the workspace, of the state, of each buffer in them, and of each constant. */
 int64_t buffer_alignment(const Target *target);
 
 #endif

@@ -53,8 +53,8 @@ struct Expr {
     Range range;
     const Expr *args[MAX_ARGS];
 
-    /* Derived from the above, except for EXPR_WRAPS. What comes before `inputs` tells nodes apart.
-     */
+    /* These are derived from the fields above, except for EXPR_WRAPS. Interning compares all that
+     * comes before `inputs`. */
     unsigned flags;
     int height;
     InputSet inputs;
@@ -110,7 +110,8 @@ static inline bool is_byte_lookup(const Expr *load)
     return load->flags & EXPR_WRAPS;
 }
 
-/* Whether the arguments' types suit the primitive, and the node that it then is, unsimplified. */
+/* The first says whether the arguments' types suit the primitive. The second gives its node,
+ * without simplifying it. */
 bool prim_accepts(Prim prim, const Expr *const *args);
 Expr prim_node(Prim prim, const Expr *const *args);
 
@@ -129,7 +130,7 @@ struct Rewriter {
 
 const Expr *rewrite(Rewriter *rewriter, const Expr *expr);
 const Expr *rewrite_args(Rewriter *rewriter, const Expr *expr);
-/* One that puts `to` in the place of `from`. */
+/* A rewriter that puts `to` in the place of `from`. */
 Rewriter rewriter_replacing(Context *ctx, const Expr *from, const Expr *to);
 
 typedef VEC(const Expr *) ExprList;

@@ -32,11 +32,19 @@ Affine reduction_axis(Generic *g, const char *name, int64_t extent)
     return generic_add_axis(g, (Axis){.name = name, .extent = extent, .is_reduction = true});
 }
 
-int generic_input(Generic *g, Value *value)
+int generic_slot(const Generic *g, const Value *value)
 {
     for (int slot = 0; slot < g->inputs.count; slot++)
         if (g->inputs.items[slot] == value)
             return slot;
+    return -1;
+}
+
+int generic_input(Generic *g, Value *value)
+{
+    const int slot = generic_slot(g, value);
+    if (slot >= 0)
+        return slot;
     INVARIANT(g->ctx, g->inputs.count < MAX_INPUTS);
     VEC_PUSH(g->ctx, &g->inputs, value);
     return g->inputs.count - 1;
@@ -319,6 +327,11 @@ AxisSet generic_reduction_axes(const Generic *g)
     return axes;
 }
 
+AxisSet generic_parallel_axes(const Generic *g)
+{
+    return generic_all_axes(g) & ~generic_reduction_axes(g);
+}
+
 static int collect_nodes(const Generic *g, ExprList *nodes)
 {
     const uint64_t stamp = context_stamp(g->ctx);
@@ -379,68 +392,4 @@ bool has_long_finish(const Generic *g)
     for (int i = 0; i < nodes.count; i++)
         count += nodes.items[i]->kind == EXPR_PRIM && elem_is_float(nodes.items[i]->type);
     return count >= LONG_FINISH;
-}
-
-static const Expr *take_shortcut(Rewriter *rewriter, const Expr *expr)
-{
-    const Generic *g = rewriter->user;
-    return expr->kind == EXPR_ACCUMULATOR ? g->accumulators.items[expr->slot].shortcut : NULL;
-}
-
-static bool selects_by_word(const Expr *expr)
-{
-    if (!expr_is_prim(expr, PRIM_SELECT))
-        return false;
-    const Expr *word = expr->args[0];
-    return word->kind == EXPR_LOAD && word->storage == ELEM_I32 && !word->axes && !word->arg_count;
-}
-
-bool generic_is_forked(const Generic *g)
-{
-    return g->stores.count == 1 && selects_by_word(g->stores.items[0].value);
-}
-
-const Expr *generic_word_of_sums(const Generic *g)
-{
-    const Expr *init = g->accumulators.count == 1 ? g->accumulators.items[0].init : NULL;
-    return init && selects_by_word(init) ? init->args[0] : NULL;
-}
-
-static const Expr *replace_word(Rewriter *rewriter, const Expr *expr)
-{
-    const Expr *const *from_and_to = rewriter->user;
-    return expr == from_and_to[0] ? from_and_to[1] : NULL;
-}
-
-Generic generic_with_word(const Generic *g, const Expr *value)
-{
-    Generic copy = generic_unshared(g);
-    const Expr *from_and_to[] = {generic_word_of_sums(g), value};
-    generic_rewrite(&copy, &(Rewriter){g->ctx, replace_word, (void *)from_and_to, 0});
-    return copy;
-}
-
-Generic generic_branch(const Generic *g, bool is_usual)
-{
-    Generic branch = generic_unshared(g);
-    branch.stores.items[0].value = g->stores.items[0].value->args[is_usual ? 1 : 2];
-    return branch;
-}
-
-Generic generic_usual_path(const Generic *g)
-{
-    if (generic_word_of_sums(g)) {
-        const Generic usual = generic_with_word(g, expr_int(g->ctx, ELEM_I32, 1));
-        return generic_usual_path(&usual);
-    }
-    if (generic_is_forked(g))
-        return generic_branch(g, true);
-    if (!generic_has_shortcuts(g))
-        return *g;
-    Generic usual = generic_unshared(g);
-    generic_rewrite_finish(&usual, &(Rewriter){g->ctx, take_shortcut, (void *)g, 0});
-    usual.accumulators.count = 0;
-    while (usual.axes.count && VEC_LAST(&usual.axes).is_reduction)
-        usual.axes.count--;
-    return usual;
 }

@@ -35,11 +35,13 @@ typedef struct {
 
 typedef struct {
     const Expr *init, *step;
-    /* A cheaper way to the finished f32 sum; all accumulators have one, or none has. Where the
-     * shortcuts of those that are `is_witness` are finite, all stand and no step need run. */
+    /* A cheaper way to the finished f32 sum; either all accumulators have one or none has. If the
+     * shortcuts of those marked `is_witness` are finite, all shortcuts are right and the steps are
+     * skipped. */
     const Expr *shortcut;
     bool is_witness;
-    /* If not 0, a bound on what the steps add to `init`, which may be sealed and have no range. */
+    /* If not 0, a bound on what the steps add to `init`. It is kept apart because a sealed `init`
+     * has no range. */
     int64_t reach;
 } Accumulator;
 
@@ -60,6 +62,11 @@ typedef struct {
     int depth;           /* if not 0, the value's 32 bits are this many elements, lowest first */
 } Store;
 
+static inline int store_width(const Store *store)
+{
+    return store->depth ? store->depth : 1;
+}
+
 /* Of a group's member; see group.h. Step s makes its rows from rate * s + lead up to
  * rate * (s + 1) + lead, and a thread whose first step is s starts at rate * s + trail. */
 typedef struct {
@@ -72,8 +79,8 @@ typedef struct {
     const char *name;    /* for the kernel, such as "conv2d" */
     const char *sources; /* the ops that it stands for, such as "tosa.conv2d + tosa.rescale" */
     int layer;           /* numbers the model's layers from 1 once they are fused; else 0 */
-    /* Of its result under --self-test, or 0. It belongs to the value: generic_replace() hands it
-     * on, and a shell, which may compute something else, has none. */
+    /* The checksum of its result under --self-test, or 0. It belongs to the value, so
+     * generic_replace() hands it on. A shell may come to compute something else, and has none. */
     int64_t checksum;
     bool is_scheduled;
     bool is_threaded;
@@ -97,6 +104,8 @@ Affine parallel_axis(Generic *g, const char *name, int64_t extent);
 Affine reduction_axis(Generic *g, const char *name, int64_t extent);
 Affine generic_add_axis(Generic *g, Axis axis);
 
+/* Both give the slot of an input. If it is none yet, the first gives -1 and the second adds it. */
+int generic_slot(const Generic *g, const Value *value);
 int generic_input(Generic *g, Value *value);
 Range generic_range(const Generic *g, const Affine *affine);
 
@@ -157,6 +166,7 @@ Generic generic_copy(Context *ctx, Value *source);
 /* The product of the extents of some axes. */
 int64_t generic_points(const Generic *g, AxisSet axes);
 AxisSet generic_all_axes(const Generic *g);
+AxisSet generic_parallel_axes(const Generic *g);
 AxisSet generic_reduction_axes(const Generic *g);
 int generic_marked_axis(const Generic *g, Mark mark); /* the first, or NO_AXIS */
 
@@ -177,24 +187,8 @@ static inline bool generic_has_shortcuts(const Generic *g)
  * order. */
 bool is_reorderable_step(const Expr *step);
 
-/* Whether what follows the sums is as long as an exponential, and so better not repeated for each.
- */
+/* Whether the finish is as long as an exponential, and so is better not repeated for each sum of a
+ * tile. */
 bool has_long_finish(const Generic *g);
-
-/* Whether its one store is select(word, usual, general), by a word that is the same at every point
- * and seldom 0. A kernel then branches once for each register tile. */
-bool generic_is_forked(const Generic *g);
-Generic generic_branch(const Generic *g, bool is_usual);
-
-/* If its one sum starts from such a select, the word; else NULL. The steps then go by that word
- * too, and a kernel branches once, around all its loops. */
-const Expr *generic_word_of_sums(const Generic *g);
-
-/* A copy with `value` wherever `g` reads that word. */
-Generic generic_with_word(const Generic *g, const Expr *value);
-
-/* What runs nearly always, and so is what to price: `g` with its shortcuts in place of its sums, or
- * with its usual branch. */
-Generic generic_usual_path(const Generic *g);
 
 #endif

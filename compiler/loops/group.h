@@ -40,7 +40,8 @@ Value *through_group(Value *tensor);
 
 int shared_axis_count(const Generic *g);
 
-/* The extent of the band, or 0; and how many steps a group takes, given its last member. */
+/* The first gives the extent of the band, or 0. The second gives the steps of a group, from its
+ * last member. */
 int64_t band_extent(const Generic *g);
 int64_t step_count(const Generic *last);
 

@@ -13,7 +13,8 @@ typedef struct {
     bool is_axis;    /* the parameters that have this are the first axes of affine functions */
     bool is_pointer; /* the `slot` of a load is the number of such a variable */
     bool is_pinned;  /* a pointer or a loop's counter whose value is hidden from the C compiler */
-    bool is_written; /* through it, for a pointer; else, after its declaration */
+    bool is_written; /* a pointer is stored through; any other variable is set after its declaration
+                      */
 } Variable;
 
 typedef enum {

@@ -21,8 +21,8 @@ int known_input_choices(Elem elem)
     return range_count(elem) + (int)(takes_any_value(elem) ? 0xFF : min64(elem_max(elem), 0xFF));
 }
 
-/* Integers of other widths than 8 and 16 bits are mostly indices and masks, which 0 and 1 suit.
- * Floats are zero, since nothing that depends on them is checked. */
+/* Integers of other widths than 8 and 16 bits are mostly indices and masks, so they get only 0
+ * and 1. Floats are zero, since the self-test checks nothing that depends on them. */
 KnownInput known_input(Elem elem, int choice)
 {
     const int size = elem_bytes(elem);

@@ -19,7 +19,7 @@ typedef struct {
 /* The factor with which `part` occurs in `whole`, or 0. */
 static int64_t factor_in(const Affine *whole, const Affine *part)
 {
-    const int first = __builtin_ctz(affine_axes(part));
+    const int first = first_axis(affine_axes(part));
     const int64_t factor = whole->scale[first] / part->scale[first];
     for (int a = 0; a < MAX_AXES; a++)
         if (part->scale[a] && whole->scale[a] != factor * part->scale[a])

@@ -20,19 +20,29 @@ typedef struct {
     Pool items[MAX_POOLS];
 } Pools;
 
-/* Changes to the layers themselves, which the search for a small plan tries. 0 for none. */
+/* Changes to the layers that save RAM at the price of code or work. A field of 0 changes nothing.
+ */
 typedef struct {
-    bool joins_pieces;
-    int channel_parts;
-    int patch_stage; /* the how-manyth narrowing of the network the patches reach */
+    bool joins_pieces; /* each concatenation becomes one copy, which a group can hold */
+    int channel_parts; /* into which each inverted bottleneck is split */
+    int patch_stage;   /* patches reach this far, counted in places where the network narrows */
     int patch_strips;
-} Reforms;
+} Splits;
 
-/* Which of them would find something to change. */
+/* What those changes would find to work on. */
 typedef struct {
     bool has_pieces, has_bottlenecks;
     int patch_stages;
-} Openings;
+} SplitSites;
+
+/* What the search for a small memory plan varies from one compile to the next. */
+typedef struct {
+    bool may_exceed_limits; /* of --max-ram and the pools, since the search judges the plan */
+    int64_t ram_goal;       /* a peak that is low enough, so that no more layers need be grouped */
+    bool groups_eagerly;    /* even where the peak is below that goal */
+    Splits splits;
+    SplitSites *sites; /* receives them; or NULL */
+} RamTrial;
 
 typedef struct CodegenOptions {
     const char *name; /* as given; the C printer makes an identifier of it */
@@ -47,21 +57,14 @@ typedef struct CodegenOptions {
     struct ScheduleFile *record;         /* receives every choice that is made; or NULL */
     int64_t max_ram; /* for the workspace and the state together; 0 for no limit */
     Pools pools;
-    bool may_exceed_limits; /* those two: the plan is one of several that are tried */
-    /* With OPTIMIZE_MEMORY: the peak that is low enough, and whether to group all that stays below
-     * it. */
-    int64_t ram_goal;
-    bool groups_eagerly;
-    Reforms reforms;
-    Openings *openings; /* receives them; or NULL */
-    int64_t
-        slice_budget; /* the most work in one call of NAME_run_slice(); 0 for no such function */
+    RamTrial trial;
+    int64_t slice_budget; /* the most work in a call of NAME_run_slice(), or 0 */
     bool io_in_workspace;
     bool weights_in_file;
     bool updatable_weights;
-    /* For one of several tiers, which share what follows: */
-    bool pins_ports;      /* where the inputs and outputs lie in the workspace */
-    int64_t widest_lanes; /* of them all, and so of the panels in which weights lie; else 0 */
+    /* The tiers of a target share their ports and their weights, so each is planned with these: */
+    bool pins_ports;      /* inputs and outputs get places of their own in the workspace */
+    int64_t widest_lanes; /* of any tier, which is the width of the weights' panels; else 0 */
     bool no_fusion, no_packing, no_vectors;
     bool keep_zero_filters;
     bool self_test;

@@ -135,7 +135,8 @@ void print_offset(const BodyPrinter *p, const Type *type, const Affine *affine, 
 
 static void print_node(const BodyPrinter *p, const Expr *expr, bool with_range);
 
-/* Of a kernel's ranges only these still matter: they let the C use its own operators. */
+/* In a kernel only the ranges of divisors and shift counts still matter: they let the C use its own
+ * operators. */
 static bool is_divisor(const Expr *expr, int index)
 {
     return index == 1 && (expr_is_prim(expr, PRIM_DIV) || expr_is_prim(expr, PRIM_SHR));

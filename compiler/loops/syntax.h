@@ -9,7 +9,7 @@
 
 #include "loops/kernel.h"
 
-/* Of extents, scales and strides. */
+/* The largest extent, scale or stride that the text may give. */
 #define MAX_TEXT_NUMBER (INT64_C(1) << 48)
 
 typedef enum {
@@ -36,7 +36,7 @@ typedef struct Field {
 extern const Field generic_fields[], axis_fields[], shortcut_fields[], store_fields[],
     expr_fields[], kernel_fields[], function_fields[], variable_fields[];
 
-/* Of the kinds that hold one integer. */
+/* For the kinds of field that hold one integer. */
 int64_t field_get(const Field *field, const void *record);
 void field_set(const Field *field, void *record, int64_t value);
 

@@ -57,8 +57,8 @@ static void check_count(Context *ctx, const Op *op, const char *name, int64_t mo
                  (long long)most);
 }
 
-/* Loops that were split from one axis stop together at its limit, so where an offset follows that
- * axis, the last tile reaches less far than its loops' extents say. */
+/* Loops that were split from one axis stop together at its limit. So where an offset follows that
+ * axis, the last tile reaches less far than the loops' extents say. */
 static Range reach_along(const Generic *g, const Affine *offset, int origin)
 {
     Range boxed = {0, 0};

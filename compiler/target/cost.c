@@ -11,8 +11,8 @@ enum { ROWS_PER_DECODING = 6 };
 /* What a core with fast memory reads in one stream. A chain of sums that takes less holds it up. */
 enum { STREAM_BYTES_PER_CYCLE = 8 };
 
-/* Whoever stores weights narrow and widens them in the graph has put a price on bytes too. At this
- * one, only weights that a run reads several hundred times are widened. */
+/* A model that stores its weights narrow and widens them in the graph has put a price on bytes. At
+ * this price, only weights that a run reads several hundred times are widened ahead of time. */
 static const double compressed_byte_cycles = 4;
 
 double op_cycles(const Target *target, double count)
@@ -145,8 +145,8 @@ double product_cycles(const Setting *setting, const Product *product)
            price_of_bytes(setting, product);
 }
 
-/* Two dozen instructions hide a line's way from the second cache, which a tensor shares with the
- * one before it and the one after. */
+/* Two dozen instructions hide the time that a line takes from the second cache. A tensor has a
+ * third of that cache, beside the tensors before and after it. */
 int64_t bytes_that_keep_up(const Target *target, double cycles_per_byte)
 {
     const Cache *caches = target->costs->caches;

@@ -12,7 +12,7 @@ typedef struct {
 
 enum { CACHE_LEVELS = 3, CACHE_LINE_BYTES = 64 };
 
-/* Of a core that runs in order. */
+/* Where a core that runs in order wants its loads. */
 typedef enum {
     LOADS_ANYWHERE,
     LOADS_TOGETHER, /* the first of a run takes a cycle more */
@@ -45,15 +45,17 @@ typedef struct {
 
 double op_cycles(const Target *target, double count);
 
-/* Of a vector whose elements lie `stride` apart, where `columns` neighbours are loaded too. */
+/* The cycles of loading a vector whose elements lie `stride` apart, where `columns` neighbouring
+ * vectors are loaded too. */
 enum { MAX_SHORT_STRIDE = 4, MIN_SHARED_COLUMNS = 4 };
 double shuffled_load_cycles(const Target *target, int64_t stride, int64_t columns);
 
-/* Of moving a vector's lanes one by one. */
+/* The cycles of moving a vector's lanes one by one. */
 typedef enum { LOOK_UP_BYTES, LOAD_APART, STORE_APART, GATHER } LaneMove;
 double lane_move_cycles(const Target *target, LaneMove move);
 
-/* Of a table lookup, and of a product of 64 bits as in a rescale, in vectors if there are any. */
+/* The cycles of a table lookup, and of a 64-bit product as in a rescale; for a whole vector if the
+ * target has any. */
 double lookup_cycles(const Target *target);
 double wide_product_cycles(const Target *target);
 
@@ -69,7 +71,7 @@ typedef struct {
 
 double tile_step_cycles(const Target *target, const TileStep *step);
 
-/* Of entering a tile, and of narrowing and storing its results. */
+/* The cycles of entering a tile, and of narrowing and storing its results. */
 double tile_edge_cycles(const Target *target, int64_t packed_stores);
 
 /* Where a layer runs. */
@@ -91,17 +93,19 @@ typedef struct {
     bool is_compressed;  /* the model keeps them narrower than it computes */
 } Product;
 
-/* With the price of its bytes, so it may be infinite. */
+/* Includes a price for the bytes that it adds to the weights, which is infinite where they must not
+ * grow. */
 double product_cycles(const Setting *setting, const Product *product);
 
-/* Of bringing so many of the model's weights to the core. */
+/* The cycles of bringing so many bytes of the model's weights to the core. */
 double weight_cycles(const Setting *setting, double bytes);
 
-/* Whether a sum that takes so many bytes of weights in each step keeps up with them on its own. */
+/* Whether a single chain of sums, which takes so many bytes of weights in each step, keeps up with
+ * the memory. */
 bool one_stream_is_fastest(const Setting *setting, const Instruction *instruction, bool is_integer,
                            int64_t step_bytes);
 
-/* The largest tensor that a reader takes from the caches without waiting, at this pace. */
+/* The largest tensor that a reader of this pace gets from the caches without waiting. */
 int64_t bytes_that_keep_up(const Target *target, double cycles_per_byte);
 
 bool is_worth_threads(const Target *target, double cycles);

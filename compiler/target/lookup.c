@@ -39,7 +39,8 @@ static const Target *native_target(void)
 #endif
 }
 
-/* A target that needs no flag runs on its whole architecture. AVX-512 does not bring AVX-VNNI. */
+/* A target that needs no flag runs on its whole architecture. AVX-VNNI is tested apart, since
+ * AVX-512 does not imply it. */
 bool runs_here(const Target *target)
 {
 #if defined(__x86_64__)
@@ -84,7 +85,7 @@ Tier target_tier(const Target *target, int index)
     return target->tiers[0].target ? target->tiers[index] : (Tier){.target = target};
 }
 
-/* Of one family, the wider vectors come with the newer instructions. */
+/* Within one family, wider vectors come with newer instructions, so the lanes order the tiers. */
 int running_tier(const Target *target)
 {
     const Target *native = native_target();

@@ -19,9 +19,10 @@ typedef enum {
     HAS_BYTE_LANES = 1 << 9,   /* a vector compares its single bytes, and looks them up */
     RUNS_IN_PARTS =
         1 << 10, /* a build's vectors may be shorter, so each tile loops over its lanes */
-    PERMUTES_LANES = 1 << 11,  /* so a vector can be a table, which one instruction reads */
-    MACS_HIGH = 1 << 12,       /* one scalar instruction adds the upper half of a product */
-    SHIFTS_SATURATE = 1 << 13, /* a vector's shift does, sooner than its narrowing store */
+    PERMUTES_LANES = 1 << 11, /* so a vector can be a table, which one instruction reads */
+    MACS_HIGH = 1 << 12,      /* one scalar instruction adds the upper half of a product */
+    SHIFTS_SATURATE =
+        1 << 13, /* a vector's shift saturates, and is faster than its narrowing store */
 } Capability;
 
 enum { MAX_TIERS = 3 };
@@ -30,7 +31,7 @@ enum { MAX_TIERS = 3 };
 typedef struct {
     const Target *target;
     const char *name; /* in the C; NULL for a target that has no other */
-    bool is_optional; /* for a processor, and for a build */
+    bool is_optional; /* a processor may lack it, and a build may leave it out */
 } Tier;
 
 struct Target {

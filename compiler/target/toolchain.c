@@ -70,8 +70,8 @@ const Toolchain rv64v_toolchain = {RISCV_WITH_VECTORS("64", "rv64imafdc/lp64d")}
 const Toolchain aarch64_toolchain = {AARCH64_LINUX, .flags = "-march=armv8.2-a+dotprod"};
 const Toolchain aarch64_i8mm_toolchain = {AARCH64_LINUX, .flags = ""};
 
-/* Without its first, quick compiler, Node runs optimised code from the first call on. A stack that
- * lies first traps when it overflows. */
+/* Without its baseline compiler, Node runs optimised code from the first call on. The stack lies
+ * first in memory, so that an overflow traps. */
 const Toolchain wasm32_toolchain = {
     {"clang-19 --target=wasm32-wasi", "clang-19, lld-19, libclang-rt-19-dev-wasm32 and wasi-libc"},
     "--target=wasm32-wasi -Wl,--stack-first,-z,stack-size=8388608",

@@ -92,7 +92,8 @@ static void gather_loads(Steps *s)
         move_up(s, &s->operands.items[i], s->operands.items[i - 1].place);
 }
 
-/* Where loads outnumber the steps, some must meet anyway, and that is best soon. */
+/* Puts a step between each two loads. Where loads outnumber the steps some must stay together, so
+ * none moves far. */
 static void spread_loads(Steps *s)
 {
     enum { FARTHEST_MOVE = 2 };

@@ -33,7 +33,8 @@ static bool is_numbered(const char *name, const char *stem)
     return *number && !number[strspn(number, "0123456789")];
 }
 
-/* Temporaries, accumulators and the counter of lanes are named without a look at the others. */
+/* Temporaries, accumulators and the counter of lanes get their names without this test, so those
+ * names are reserved. */
 static bool is_taken(const Function *function, const char *name)
 {
     if (is_numbered(name, "t") || is_numbered(name, "acc") || strcmp(name, "first_lane") == 0)
@@ -150,7 +151,7 @@ static const char *fresh_name(Namer *namer)
     return format_string(namer->ctx, "t%d", namer->next_value++);
 }
 
-/* What is loaded, into one lane or all, is called after its buffer. */
+/* A loaded value is named after its buffer, whether or not it is then copied to all lanes. */
 static const char *value_name(Namer *namer, const Expr *value)
 {
     const Expr *load = value->kind == EXPR_SPLAT ? value->args[0] : value;
@@ -241,7 +242,7 @@ static void name_straight_line(Namer *namer, Stmt *const *stmts, int count)
     }
 }
 
-/* By value, so that the numbers of an inner scope are free again after it. */
+/* Takes the namer by value, so that the numbers of an inner scope are free again after it. */
 static void name_list(Namer namer, StmtList *list)
 {
     StmtList named = {0};

@@ -4,6 +4,7 @@
 
 #include "loops/analysis/access.h"
 #include "loops/analysis/contraction.h"
+#include "loops/usual_path.h"
 #include "passes/codegen/naming.h"
 #include "passes/codegen/register_tile.h"
 #include "passes/codegen/skipped_taps.h"
@@ -95,8 +96,8 @@ static void build_segment(Nest *nest, Path path, int a, Range range, bool is_alo
         out->count--;
 }
 
-/* The longest segment, which is as a rule the one without a border, and all that lies on each side;
- * or one for all. */
+/* Merges the segments into three: the longest, which as a rule has no border, and all that lies on
+ * each side of it. If fewer are allowed, one covers all. */
 static Segments fewer_segments(Context *ctx, const Segments *segments, int most)
 {
     const Range whole = {segments->items[0].low, VEC_LAST(segments).high};
@@ -258,7 +259,7 @@ static void build_loops(Nest *nest, const Generic *g, bool runs_seldom, StmtList
     build_from(nest, &path, 0, out);
 }
 
-/* With the instruction's stand-in, and no reduction unrolled. */
+/* The seldom-run way to the sums: by the instruction's stand-in, and with no reduction unrolled. */
 static Generic general_sums(const Generic *g, const Target *target)
 {
     Generic general = generic_with_word(g, expr_int(g->ctx, ELEM_I32, 0));

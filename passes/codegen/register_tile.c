@@ -100,8 +100,8 @@ const Expr *piece_operand(const RegisterTile *tile, const Generic *body, const P
     return widen(&w, body->accumulators.items[0].step->args[which]);
 }
 
-void set_accumulator(RegisterTile *tile, Context *ctx, const Expr **accumulator, const Expr *value,
-                     StmtList *out)
+void tile_set_sum(RegisterTile *tile, Context *ctx, const Expr **accumulator, const Expr *value,
+                  StmtList *out)
 {
     const Expr *old = *accumulator;
     stmt_add(ctx, out, (Stmt){STMT_SET, .variable = old->slot}, value, NULL);

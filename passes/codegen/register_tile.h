@@ -48,7 +48,7 @@ Widening piece_widening(const RegisterTile *tile, const Generic *body, const Pie
 const Expr *piece_operand(const RegisterTile *tile, const Generic *body, const Piece *piece,
                           int which);
 
-void set_accumulator(RegisterTile *tile, Context *ctx, const Expr **accumulator, const Expr *value,
-                     StmtList *out);
+void tile_set_sum(RegisterTile *tile, Context *ctx, const Expr **accumulator, const Expr *value,
+                  StmtList *out);
 
 #endif

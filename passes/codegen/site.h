@@ -13,7 +13,7 @@ typedef struct {
 /* Folds the axes that have one value into the constant. */
 Affine site_affine(const Site *site, const Affine *affine);
 
-/* Does that throughout an expression, and removes the guards that the ranges decide. */
+/* The same throughout an expression. It also removes the guards that the ranges decide. */
 const Expr *site_expr(Context *ctx, const Site *site, const Expr *expr);
 Generic site_body(const Site *site, const Generic *g);
 

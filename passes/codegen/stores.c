@@ -3,7 +3,8 @@
 #include "passes/codegen/strided.h"
 #include "support/integer.h"
 
-/* As where a border is filled around what a producer has stored. */
+/* Whether a store would write back what is there, as where a border is filled around what a
+ * producer has stored. */
 static bool is_in_place(const Expr *address, const Expr *value)
 {
     return value->kind == EXPR_LOAD && value->slot == address->slot &&
@@ -37,7 +38,8 @@ static bool narrows_by_saturation(const Target *target, const Expr *address)
            !address->depth && (storage == ELEM_I8 || storage == ELEM_U8 || storage == ELEM_I16);
 }
 
-/* A store itself rounds, or saturates where the target says so. */
+/* Leaves out the rounding that a store does anyway, and the clamp where the target's stores
+ * saturate. */
 static const Expr *without_narrowing(Context *ctx, const Target *target, const Expr *address,
                                      const Expr *value)
 {

@@ -8,7 +8,7 @@
 /* `is_block` says that the widening's lanes are a plain copy or fill of any length. */
 void add_stores(const Widening *w, bool is_block, StmtList *out);
 
-/* Of the statements from `start` on. Neighbouring vectors narrow together, in twos and fours, with
+/* Merges the stores from `start` on. Neighbouring vectors narrow together, in twos and fours, with
  * fewer shuffles than one by one. */
 void merge_stores(Context *ctx, const Target *target, StmtList *out, int start);
 

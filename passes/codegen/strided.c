@@ -60,7 +60,7 @@ static const Expr *row_of(Context *ctx, const Expr *load, int64_t row, int64_t p
                       min64(row, load->lanes - 1) * load->stride - place * load_width(load), width);
 }
 
-/* Of `count` rows from `first` on, every fourth, each with four columns. */
+/* A vector of four columns of every fourth row, among `count` rows from `first` on. */
 static const Expr *quads_of(Context *ctx, const Expr *load, int first, int count, int64_t place)
 {
     if (count == QUAD) {

@@ -31,7 +31,7 @@ static void step_piece(RegisterTile *tile, const Generic *body, Piece *piece, St
     }
     for (int i = 0; i < count; i++)
         if (next[i] != piece->accumulators[i])
-            set_accumulator(tile, ctx, &piece->accumulators[i], next[i], out);
+            tile_set_sum(tile, ctx, &piece->accumulators[i], next[i], out);
 }
 
 static Piece piece_at_step(const Generic *body, Piece piece, const Site *site)
@@ -65,7 +65,7 @@ static void step_block(RegisterTile *tile, const Generic *body, int p, const Sit
         return;
     const Expr **sum = tile->pieces.items[p].accumulators;
     const Expr *args[] = {*sum, expr_node(ctx, rows), expr_node(ctx, columns)};
-    set_accumulator(tile, ctx, sum, expr_node(ctx, prim_node(PRIM_DOT, args)), out);
+    tile_set_sum(tile, ctx, sum, expr_node(ctx, prim_node(PRIM_DOT, args)), out);
 }
 
 /* Column by column, so that only the rows' words stay in registers. */
@@ -93,8 +93,8 @@ static void step_halves(RegisterTile *tile, const Generic *body, const Site *sit
         const Piece piece = piece_at_step(body, tile->pieces.items[p], site);
         const Expr *args[] = {piece.accumulators[0], piece_operand(tile, body, &piece, 1),
                               piece_operand(tile, body, &piece, 2)};
-        set_accumulator(tile, body->ctx, piece.accumulators,
-                        expr_node(body->ctx, prim_node(half, args)), out);
+        tile_set_sum(tile, body->ctx, piece.accumulators,
+                     expr_node(body->ctx, prim_node(half, args)), out);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "passes/codegen/tile_sums.h"
 
+#include "loops/usual_path.h"
 #include "passes/codegen/naming.h"
 #include "passes/codegen/stores.h"
 #include "support/integer.h"
@@ -120,7 +121,8 @@ bool tile_sums_fill_registers(const RegisterTile *tile)
     return tile->instruction->n == 1 && sums == tile->instruction->scalar_sums;
 }
 
-/* By its bits, which no C compiler's flag reads otherwise. */
+/* Whether a witness is not finite. It tests the bits, since flags such as -ffast-math would drop a
+ * test of the float. */
 static const Expr *witnesses_fail(const Generic *body)
 {
     Context *ctx = body->ctx;
@@ -151,8 +153,8 @@ StmtList *tile_sums_restart(RegisterTile *tile, const Generic *body, StmtList *o
         }
         fails = expr_binary(ctx, PRIM_OR, expr_node(ctx, any), fails);
         for (int i = 0; i < body->accumulators.count; i++)
-            set_accumulator(tile, ctx, &piece->accumulators[i],
-                            widen_fully(&w, body->accumulators.items[i].init), &restart);
+            tile_set_sum(tile, ctx, &piece->accumulators[i],
+                         widen_fully(&w, body->accumulators.items[i].init), &restart);
     }
     const int truth =
         declare_unique(ctx, tile->function, (Variable){"overflows", .type = ELEM_I32});

@@ -10,7 +10,8 @@ void tile_sums_init(RegisterTile *tile, const Generic *body, StmtList *out);
 /* Whether the lanes' sums fill the scalar registers that may hold them. */
 bool tile_sums_fill_registers(const RegisterTile *tile);
 
-/* Of a generic with shortcuts: starts the sums anew if one fails. Gives the list for the steps. */
+/* For a generic with shortcuts: adds the branch that starts the sums anew if a shortcut fails, and
+ * gives its body, which is to hold the steps. */
 StmtList *tile_sums_restart(RegisterTile *tile, const Generic *body, StmtList *out);
 
 void tile_sums_finish(RegisterTile *tile, const Generic *body, StmtList *out);

@@ -70,11 +70,12 @@ static Expr across_lanes(const Widening *w, Expr node)
     return node;
 }
 
-/* Spare lanes may read on in a constant, which is cheaper than a partial load. */
+/* The spare lanes of a vector may read further elements of a constant, which is cheaper than a
+ * partial load. */
 static bool may_fill_vector(const Widening *w, const Expr *load)
 {
     const Attr *constant = value_static(w->g->inputs.items[load->slot]);
-    return constant && !load->arg_count && load->stride == max64(load->depth, 1) &&
+    return constant && !load->arg_count && load->stride == load_width(load) &&
            affine_range(load->affine, w->site->axes).high + load->stride * w->target->lanes <=
                constant->count;
 }
@@ -216,7 +217,8 @@ static const Expr *widen_under(const Widening *w, const Expr *guard, const Expr 
 
 const Expr *widen(const Widening *w, const Expr *expr)
 {
-    /* Without a guard, a load may take along what the tile's other copies load. */
+    /* Without a guard, a load may also fetch what the tile's other copies need, so their axes stay
+     * open. */
     Site site = *w->site;
     for (int a = 0; w->lane_axis != NO_AXIS && expr && a < w->g->axes.count; a++)
         if (site.copies[a] >= MIN_SHARED_COLUMNS && !(expr->flags & EXPR_HAS_WITHIN))

@@ -90,7 +90,8 @@ int64_t pixels_worth_joining(const Generic *g, const Target *target)
     Contraction c;
     if (!target_has(target, HAS_AMPLE_MEMORY) || !match_narrow_layer(g, &c))
         return 0;
-    /* A wider window costs products, and a half-empty vector of two parts costs nothing. */
+    /* Joining pixels widens the window, which costs products. Where vectors run in parts, an empty
+     * half costs nothing, so only one half is filled. */
     const bool fills_half = target_has(target, RUNS_IN_PARTS) && !c.a_varies_by_lane;
     const int64_t pixels = target->lanes / (fills_half ? 2 : 1) / g->axes.items[c.lane_axis].extent;
     return pixels < 2 ? 0 : pixels;

@@ -24,10 +24,10 @@ bool form_joined_pixels(const Builder *b, const Generic *g, int64_t pixels, Gene
  * if they would be too short to pay. */
 bool form_short_sums(const Generic *g, Generic *form);
 
-/* What adds those up. */
+/* The generic that adds those shorter sums up. */
 Generic total_of_short_sums(const Generic *g, Value *sums);
 
-/* For what is left of a contraction beside its form. */
+/* For the generic that finishes what a new form began, and so needs no plan. */
 static inline Generic without_plan(const Generic *g)
 {
     Generic plain = generic_with_mark(g, NO_AXIS, MARK_LANE);

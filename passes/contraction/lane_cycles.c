@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-/* Of a tensor that stage-operands has yet to make. */
+/* A load of a tensor that stage-operands has yet to make. */
 static const Expr *load_at(Generic *sketch, Affine offset, Elem type)
 {
     Value *stand_in = NEW(sketch->ctx, Value);

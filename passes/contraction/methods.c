@@ -8,7 +8,7 @@
 
 int fullest_reduction_axis(const Generic *g, int depth)
 {
-    int best = -1;
+    int best = NO_AXIS;
     double best_share = 0;
     for (int a = 0; a < g->axes.count; a++) {
         const int64_t extent = g->axes.items[a].extent;
@@ -40,7 +40,7 @@ bool needs_paired_lanes(const Operands *o, const Instruction *instruction)
 
 static bool is_interleaved(const Operands *o, const Instruction *instruction)
 {
-    return needs_paired_lanes(o, instruction) || contiguous_reduction_axis(o->g, o->a) < 0;
+    return needs_paired_lanes(o, instruction) || contiguous_reduction_axis(o->g, o->a) == NO_AXIS;
 }
 
 static bool suits_dot(const Operands *o, const Instruction *dot)

@@ -13,7 +13,8 @@ typedef struct {
 
 typedef VEC(Method) MethodList;
 
-/* Those that give the right sums, in the target's order of preference; never none. */
+/* The methods that give the right sums, in the target's order of preference. There is always one.
+ */
 MethodList legal_methods(Operands *operands, const Target *target);
 
 double method_cycles(const Operands *operands, const Method *method, const Setting *setting);

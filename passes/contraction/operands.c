@@ -75,7 +75,8 @@ static const Expr *find_biased_sum(const Generic *g, const Expr *sum)
     return sum;
 }
 
-/* A float sum takes its bias first only in the place of a zero. */
+/* A float sum may start from its bias only where it would start from zero, since any other change
+ * of order rounds differently. */
 static void find_start(Operands *o)
 {
     Context *ctx = o->g->ctx;

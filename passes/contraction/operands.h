@@ -30,7 +30,7 @@ typedef struct {
 /* False unless it is a contraction whose factors are floats or fit 32 bits. */
 bool find_operands(const Generic *g, int lanes, Operands *operands);
 
-/* Of integers. This reads all weights, the first time. */
+/* For integer operands. The first call reads all weights. */
 const Filters *operand_filters(Operands *operands);
 
 /* The table of those sums, sealed or not. */

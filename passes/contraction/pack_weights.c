@@ -40,9 +40,8 @@ typedef struct {
 static Copy copy_of(const Generic *g, const Expr *load, Affine layout)
 {
     const size_t element_bytes = (size_t)elem_bytes(load->storage);
-    return (Copy){
-        g,      load,          value_constant(g->inputs.items[load->slot]),
-        layout, element_bytes, .word_bytes = element_bytes * (size_t)max64(load->depth, 1)};
+    return (Copy){g,      load,          value_constant(g->inputs.items[load->slot]),
+                  layout, element_bytes, .word_bytes = element_bytes * (size_t)load_width(load)};
 }
 
 static void copy_from(Copy *copy, int a, int64_t from, int64_t to)
@@ -87,7 +86,7 @@ static const Expr *pack(Rewriter *rewriter, const Expr *load)
         is_shared ? load_from_panels(&p->b, &p->g, load, panel_lanes(p->options)) : NULL;
     if (from_panels)
         return from_panels;
-    const int64_t depth = max64(load->depth, 1);
+    const int64_t depth = load_width(load);
     const int64_t words = generic_points(&p->g, load->axes);
     if (words * depth > INT32_MAX)
         return NULL;

@@ -51,7 +51,7 @@ static Panels panels_for(const Generic *g, const Expr *load, int64_t lanes)
                 .lanes = has_lanes ? lanes : 1,
                 .load = load,
                 .element_bytes = (size_t)elem_bytes(load->storage)};
-    p.word_bytes = p.element_bytes * (size_t)max64(load->depth, 1);
+    p.word_bytes = p.element_bytes * (size_t)load_width(load);
     for (Kind kind = OF_BATCHES; kind <= OF_SUMS; kind++)
         for (int origin = 0; origin < MAX_AXES; origin++)
             add_dimension(&p, g, load, kind, origin);
@@ -121,7 +121,7 @@ static const Expr *add_lane_offset(const Panels *p, const Generic *g, int64_t pa
 const Expr *load_from_panels(const Builder *b, Generic *g, const Expr *load, int64_t lanes)
 {
     Panels p = panels_for(g, load, lanes);
-    const int64_t depth = max64(load->depth, 1);
+    const int64_t depth = load_width(load);
     if (p.words > INT32_MAX / depth)
         return NULL;
 

@@ -117,8 +117,8 @@ static void choose_form(Planner *p)
     }
 }
 
-/* Peeled borders serve a depthwise operand as well as a copy does, but each repeats the finish,
- * which is long where it rescales. */
+/* An operand that is read several times is worth a copy. A depthwise one could do with peeled
+ * borders, but each of those repeats the finish, which is long where it rescales. */
 static bool is_worth_a_copy(const Planner *p, const Expr *operand)
 {
     return generic_points(&p->form, ~operand->axes) > 1 ||
@@ -158,7 +158,8 @@ static bool is_reshaped(const ContractionPlan *plan)
     return plan->partial_sums || plan->pixels || plan->narrows_sums;
 }
 
-/* A new form was made for its lanes. A dot takes others only if it may pair them with constants. */
+/* A plan that reshapes the contraction has chosen its lanes by that. A dot can take another axis
+ * than the usual one only if it pairs lanes and its weights are constant. */
 static bool may_take_lanes(const Planner *p, int axis)
 {
     const Contraction *c = &p->operands.c;

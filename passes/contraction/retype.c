@@ -62,7 +62,7 @@ static const Expr *undo_shift(Rewriter *rewriter, const Expr *expr)
     return expr_with_int(rewriter->ctx, PRIM_SUB, load, r->shift);
 }
 
-/* In place, since the op may be the next of a walk. */
+/* Changes the op in place, since a running walk may visit it next. */
 static void read_retyped(Context *ctx, Op *op, int slot, Value *retyped, int64_t shift)
 {
     op_set_operand(op, slot, retyped);

@@ -11,7 +11,7 @@
 #include "passes/contraction/operands.h"
 #include "target/instruction.h"
 
-/* That word, for sums that begin at the static `start`. */
+/* Builds that word, for sums that begin at the static `start`. */
 const Expr *overlay_verdict(const Builder *b, Generic *g, const Operands *o, const Instruction *dot,
                             const Expr *start);
 

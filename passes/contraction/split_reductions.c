@@ -75,7 +75,7 @@ static bool match_reduction(const Generic *whole, Reduction *r)
 {
     if (whole->accumulators.count != 1 || !generic_reduction_axes(whole))
         return false;
-    *r = (Reduction){.g = generic_collapse(whole, ~generic_reduction_axes(whole))};
+    *r = (Reduction){.g = generic_collapse(whole, generic_parallel_axes(whole))};
     const Generic *g = &r->g;
     r->axis = g->axes.count - 1;
     if (!match_step(r))
@@ -157,7 +157,8 @@ static const Expr *term_at(const Reduction *r, Substitution s, Affine first)
     return substitute(&s, r->term);
 }
 
-/* Of `count` vectors, pair by pair, so that only the last waits for the running result. */
+/* Combines the terms of `count` vectors pair by pair, so that only the last operation waits for the
+ * running result. */
 static const Expr *combined_terms(const Reduction *r, const Substitution *s, Affine first,
                                   int64_t count)
 {
@@ -169,7 +170,8 @@ static const Expr *combined_terms(const Reduction *r, const Substitution *s, Aff
         combined_terms(r, s, affine_plus(first, count / 2 * r->lanes), count - count / 2));
 }
 
-/* The elements that no step takes: whole vectors, then the row's last, less lanes already taken. */
+/* Combines the elements that no step takes: first whole vectors, then the last vector of the row
+ * without the lanes that are already taken. */
 static const Expr *leftovers(const Reduction *r, const Substitution *s, Affine lane, int64_t span)
 {
     Context *ctx = r->g.ctx;
@@ -220,7 +222,7 @@ static Generic partial_sums(const Reduction *r)
                   affine_add_scaled(lane, output, r->lanes), part);
     parts.plan.partial_sums = 0;
     return parts.plan.instruction
-               ? generic_with_mark(&parts, __builtin_ctz(affine_axes(&lane)), MARK_LANE)
+               ? generic_with_mark(&parts, first_axis(affine_axes(&lane)), MARK_LANE)
                : parts;
 }
 

@@ -88,7 +88,7 @@ static const Expr *shifted(Fitting *f, const Expr *operand)
                                   compute_type(storage));
 }
 
-/* With what the zero point and the shift add to each sum taken out again. */
+/* The start of each sum, less what the zero point and the shift will add to it. */
 static const Expr *corrected_start(Fitting *f)
 {
     Context *ctx = f->g.ctx;
@@ -114,8 +114,9 @@ static void set_accumulator(Fitting *f, const Expr *init, Range range)
     f->g.accumulators.items[0].init = init;
 }
 
-/* The start joins sums in scalar registers more cheaply at the end, as a vector. Sums with excess
- * bits must first be scaled down. */
+/* Sums from zero, and adds the start at the end. That is cheaper for sums in scalar registers,
+ * since it then takes one vector addition, and it suits sums with excess bits, which must first be
+ * scaled down. */
 static const Expr *sum_from_zero(Fitting *f, const Expr *start, Range products)
 {
     Context *ctx = f->g.ctx;
@@ -140,7 +141,8 @@ static const Expr *sum_either_way(Fitting *f, const Expr *start)
                         expr_with_int(ctx, PRIM_SHR, f->c.accumulator, excess), f->c.accumulator);
 }
 
-/* Gives what the biased sum now is. */
+/* Moves the start into the accumulator where it can. Gives the expression that takes the place of
+ * the biased sum. */
 static const Expr *restart_sum(Fitting *f)
 {
     Operands *o = &f->operands;

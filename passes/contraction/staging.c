@@ -36,15 +36,10 @@ static Affine divided(Affine index, int64_t factor)
     return index;
 }
 
-static int first_axis(const Affine *index)
-{
-    return __builtin_ctz(affine_axes(index));
-}
-
 /* Whether each affine function in the operand sees the axes of `index` only through it. */
 static bool acts_through(const ExprList *nodes, const Affine *index)
 {
-    const int first = first_axis(index);
+    const int first = first_axis(affine_axes(index));
     for (int i = 0; i < nodes->count; i++) {
         const Affine *affine = nodes->items[i]->affine;
         for (int a = 0; affine && a < MAX_AXES; a++)
@@ -104,7 +99,7 @@ static Dimensions find_dimensions(const Generic *g, const Expr *operand, Staging
             dims.items[dims.count++] =
                 (Dimension){affine_axis(axis), g->axes.items[axis].extent, strides.scale[axis]};
     }
-    for (int d = dims.count - 1; d > 0 && inner_axis >= 0; d--) {
+    for (int d = dims.count - 1; d > 0 && inner_axis != NO_AXIS; d--) {
         if (dims.items[d].index.scale[inner_axis]) {
             const Dimension inner = dims.items[d];
             dims.items[d] = dims.items[d - 1];
@@ -130,7 +125,7 @@ static const Expr *transfer_node(Rewriter *rewriter, const Expr *expr)
     Affine affine = affine_constant(expr->affine->constant);
     for (int d = 0; d < t->dims->count; d++) {
         const Affine *index = &t->dims->items[d].index;
-        const int axis = first_axis(index);
+        const int axis = first_axis(affine_axes(index));
         affine = affine_add_scaled(affine, t->positions[d],
                                    expr->affine->scale[axis] / index->scale[axis]);
     }
@@ -187,8 +182,8 @@ static Dimension word_starts(const Generic *g, const Dimension *dim, StagingForm
 
 static const char *dimension_name(const Generic *g, const Dimension *dim)
 {
-    const char *name = g->axes.items[first_axis(&dim->index)].name;
-    const bool slides = __builtin_popcount(affine_axes(&dim->index)) > 1;
+    const char *name = g->axes.items[first_axis(affine_axes(&dim->index))].name;
+    const bool slides = count_axes(affine_axes(&dim->index)) > 1;
     return slides && name[0] == 'o' ? format_string(g->ctx, "i%s", name + 1) : name;
 }
 

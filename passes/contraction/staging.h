@@ -7,12 +7,12 @@
 
 typedef struct {
     Elem storage;
-    int inner_axis; /* the axis that is to be contiguous in the copy, or -1 */
+    int inner_axis; /* that is to be contiguous in the copy, or NO_AXIS */
     int slack;      /* elements after each row that may be read and mean nothing */
     /* If depth is not 0, each 32-bit word of the copy holds the operand at `depth` consecutive
      * points of depth_axis, and past its end zeros or whatever a window would slide on to. */
     int depth, depth_axis;
-    bool ends_in_zeros; /* rules out the latter, as one factor of a dot must */
+    bool ends_in_zeros; /* rules out that sliding on, as one factor of each dot must */
 } StagingForm;
 
 typedef struct {

@@ -42,7 +42,7 @@ static void note_matrices(Op *op, void *user)
             !load_is_packed(g, load, t->run->codegen))
             continue;
         const Matrix matrix = {enclosing_function(op), value_static(g->inputs.items[load->slot]),
-                               g->axes.items[lane].extent, max64(load->depth, 1)};
+                               g->axes.items[lane].extent, load_width(load)};
         VEC_PUSH(t->run->ctx, &t->matrices, matrix);
     }
 }

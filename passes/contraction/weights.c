@@ -101,8 +101,9 @@ static const Expr *nibble_of_word(const Generic *g, const Expr *word, Affine pla
     return expr_with_int(ctx, PRIM_SHR, expr_binary(ctx, PRIM_SHL, word, to_top), top);
 }
 
-/* Whole words need no widening as they load, but make a step four times as long. That suits a
- * product that uses each weight once, and so is mostly decoding. Another entry point may be one. */
+/* A load of a whole word needs no widening, but makes a step four times as long. That suits a
+ * product that uses each weight once, and so is mostly decoding. Shared weights may meet such a
+ * product in another entry point. */
 static int nibbles_in_a_load(const Builder *b, const Generic *g, const Expr *bits, int64_t extent,
                              const Target *target)
 {

@@ -23,12 +23,12 @@ static int64_t even_length(int64_t extent, int64_t longest)
 
 static Cut choose_cut(const Generic *g, int64_t steps)
 {
-    Cut cut = {.axis = -1, .count = 1};
+    Cut cut = {.axis = NO_AXIS, .count = 1};
     for (int a = g->axes.count - 1; a >= 0; a--) {
         const int64_t extent = g->axes.items[a].extent;
         if (!g->axes.items[a].is_reduction)
             continue;
-        if (cut.axis >= 0) {
+        if (cut.axis != NO_AXIS) {
             cut.count *= extent;
         } else if (extent > steps) {
             const int64_t length = even_length(extent, steps);
@@ -61,8 +61,8 @@ static Affine add_part_axes(Substitution *s, Cut cut)
  * by `*stride` from part to part. */
 static Affine add_parallel_axes(Substitution *s, Cut cut, bool has_part_axes, int64_t *stride)
 {
-    const AxisSet parallel = generic_all_axes(s->from) & ~generic_reduction_axes(s->from);
-    const AxisSet rows = __builtin_popcount(parallel) > 1 ? parallel & AXIS_BIT(0) : 0;
+    const AxisSet parallel = generic_parallel_axes(s->from);
+    const AxisSet rows = count_axes(parallel) > 1 ? parallel & AXIS_BIT(0) : 0;
     Affine offset = affine_constant(0);
     if (rows)
         offset = s->axes[0] = generic_add_axis(s->to, s->from->axes.items[0]);
@@ -99,7 +99,7 @@ static Generic short_sums(const Generic *g, Cut cut)
     for (int i = 0; i < 2; i++) {
         factors[i] =
             expr_convert(ctx, substitute(&s, g->accumulators.items[0].step->args[i + 1]), ELEM_I32);
-        if (cut.axis >= 0)
+        if (cut.axis != NO_AXIS)
             factors[i] = expr_within(&parts, s.axes[cut.axis], g->axes.items[cut.axis].extent,
                                      factors[i], zero);
     }

@@ -4,6 +4,7 @@
 #include "loops/analysis/collapse.h"
 #include "loops/analysis/table.h"
 #include "loops/substitute.h"
+#include "loops/usual_path.h"
 #include "passes/contraction/methods.h"
 #include "passes/contraction/staging.h"
 #include "support/integer.h"
@@ -128,15 +129,15 @@ static void collapse_reductions(Wording *f)
     Generic *g = &f->g;
     g->accumulators.items[0].step =
         expr_ternary(g->ctx, PRIM_MAC, f->c.accumulator, f->c.a, f->c.b);
-    *g = generic_collapse(g, ~generic_reduction_axes(g));
+    *g = generic_collapse(g, generic_parallel_axes(g));
     f->c.a = g->accumulators.items[0].step->args[1];
     f->c.b = g->accumulators.items[0].step->args[2];
 }
 
 static void ready_words(Wording *f, const Instruction *dot)
 {
-    int axis = f->g.plan.a.follows_lanes ? -1 : contiguous_reduction_axis(&f->g, f->c.a);
-    if (axis >= 0) {
+    int axis = f->g.plan.a.follows_lanes ? NO_AXIS : contiguous_reduction_axis(&f->g, f->c.a);
+    if (axis != NO_AXIS) {
         const int slack = f->g.axes.items[axis].extent % dot->k ? dot->k : 0;
         if (slack || !is_plain_load(f->c.a, dot->a))
             f->c.a =
@@ -146,11 +147,12 @@ static void ready_words(Wording *f, const Instruction *dot)
         axis = contiguous_reduction_axis(&f->g, f->c.a);
     }
     StagingForm form = {.storage = dot->a,
-                        .inner_axis = f->g.plan.a.follows_lanes ? f->c.lane_axis : -1,
+                        .inner_axis = f->g.plan.a.follows_lanes ? f->c.lane_axis : NO_AXIS,
                         .depth = dot->k,
-                        .depth_axis = axis >= 0 ? axis : fullest_reduction_axis(&f->g, dot->k)};
+                        .depth_axis =
+                            axis != NO_AXIS ? axis : fullest_reduction_axis(&f->g, dot->k)};
     Staged a;
-    if (axis >= 0) {
+    if (axis != NO_AXIS) {
         a = (Staged){f->g.inputs.items[f->c.a->slot], *f->c.a->affine};
         a.offset.scale[axis] = dot->k;
     } else {

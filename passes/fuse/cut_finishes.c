@@ -23,17 +23,17 @@ typedef struct {
 
 static bool stores_row_major(const Generic *g)
 {
-    const Affine offset = table_offset(g, generic_all_axes(g) & ~generic_reduction_axes(g));
+    const Affine offset = table_offset(g, generic_parallel_axes(g));
     return generic_only_store(g) && affine_equal(g->stores.items[0].offset, &offset);
 }
 
-/* Emits a generic that stores `value + shift` as `elem`, and leaves the rest in `c->g`. False, with
- * nothing changed, if the rest would still need the sum. */
+/* Emits a generic that stores `value + shift` as `elem`, and leaves the rest of the finish in
+ * `c->g`. False, with nothing changed, if the rest would still need the sum. */
 static bool cut_at(Cutter *c, const Expr *value, Elem elem, int64_t shift)
 {
     Context *ctx = c->g.ctx;
     const Generic *g = &c->g;
-    const AxisSet parallel = generic_all_axes(g) & ~generic_reduction_axes(g);
+    const AxisSet parallel = generic_parallel_axes(g);
     Rewriter probe = rewriter_replacing(
         ctx, value,
         expr_node(ctx, (Expr){.kind = EXPR_VARIABLE, .type = value->type, .range = value->range}));
@@ -59,7 +59,7 @@ static bool cut_at(Cutter *c, const Expr *value, Elem elem, int64_t shift)
     rest.name = "finish";
     rest.plan = (ContractionPlan){0};
     rest.accumulators.count = 0;
-    rest.axes.count = __builtin_popcount(parallel);
+    rest.axes.count = count_axes(parallel);
     c->g = generic_rebuilt(&rest);
     return true;
 }
@@ -91,7 +91,7 @@ static bool isolate_lookup(Cutter *c)
 {
     const Expr *lookup = find_lookup(&c->g);
     if (!lookup || (generic_flags(&c->g) & EXPR_HAS_WITHIN && !c->g.accumulators.count) ||
-        generic_points(&c->g, ~generic_reduction_axes(&c->g)) % WORD_BYTES)
+        generic_points(&c->g, generic_parallel_axes(&c->g)) % WORD_BYTES)
         return false;
     const Expr *index = byte_table_index(&c->g, lookup);
     const bool is_computed = c->g.accumulators.count || !is_bytewise(&c->g, index);
@@ -121,7 +121,7 @@ static bool may_cut(const Generic *g, const CodegenOptions *options)
     return generic_is_open(g) && g->stores.count == 1 && !g->stores.items[0].depth &&
            !g->stores.items[0].scatter && !generic_has_shortcuts(g) &&
            !(generic_flags(g) & EXPR_HAS_CHECK) && !options->no_vectors &&
-           generic_points(g, ~generic_reduction_axes(g)) >=
+           generic_points(g, generic_parallel_axes(g)) >=
                (int64_t)MIN_VECTORS * options->target->lanes;
 }
 

@@ -32,7 +32,7 @@ typedef struct {
     SplitHint hint;
 } Fusion;
 
-/* To widen an element again, and to take off its zero point, costs less than to load the wider one.
+/* Widening an element again, and taking off its zero point, costs less than loading the wider one.
  */
 static bool only_widens(const Generic *producer)
 {
@@ -69,7 +69,8 @@ static bool reads_each_once(const Fusion *f, const Substitution *s, const Expr *
     return !s->guards && generic_points(g, axes) == type_count(f->producer->results.items[0].type);
 }
 
-/* A guard holds back only loads, so an index would be made of no data and then be checked. */
+/* A guard holds back only loads. In the padding, a fused producer would compute an index from no
+ * data, and its check would fail. */
 static bool would_check_padding(const Fusion *f, const Substitution *s)
 {
     return s->guards && (generic_flags(f->producer) & EXPR_HAS_CHECK);
@@ -95,8 +96,8 @@ static void adopt_reduction(Substitution *inner)
         const AxisSet used = affine_axes(&inner->axes[a]);
         if (axis->is_reduction)
             inner->axes[a] = generic_add_axis(g, *axis);
-        else if (__builtin_popcount(used) == 1)
-            g->axes.items[__builtin_ctz(used)].name = axis->name;
+        else if (count_axes(used) == 1)
+            g->axes.items[first_axis(used)].name = axis->name;
     }
     substitute_accumulators(inner);
 }
@@ -131,7 +132,7 @@ static bool try_fusion(const Op *op, int slot, const Generic *producer, Generic 
         Fusion f = {.producer = producer, .kind = kind, .slot = slot};
         if (!find_dense_access(producer, producer->stores.items[0].offset, &f.store))
             return false;
-        const int added_axes = __builtin_popcount(generic_reduction_axes(producer));
+        const int added_axes = count_axes(generic_reduction_axes(producer));
         if (consumer.axes.count + added_axes > MAX_AXES)
             return false;
         const bool is_named_by_producer =
@@ -150,8 +151,8 @@ static bool try_fusion(const Op *op, int slot, const Generic *producer, Generic 
     }
 }
 
-/* A reduction waits for a reader that does not widen its result, since a residual add can absorb
- * only one of its operands and the other is then stored. */
+/* The first sweep fuses a reduction only into a reader that does not widen its result. A residual
+ * addition can absorb just one of its operands, and the other is better stored narrow. */
 static bool may_absorb_reduction(const Generic *consumer, const Generic *producer, bool may_widen)
 {
     return !consumer->accumulators.count && consumer->stores.count == 1 &&
@@ -215,7 +216,8 @@ static Op *fuse_operand(Context *ctx, Op *op, int slot)
     return replacement;
 }
 
-/* The latest producer first: its neighbours' results are stored already. */
+/* The latest producer goes first, since the results of earlier ones must be stored anyway while it
+ * runs. */
 static int next_candidate(const Op *op, InputSet tried, bool may_widen)
 {
     int best = -1;

@@ -44,15 +44,15 @@ static void count_in(Op *op, void *user)
     for (int i = 0; i < nodes.count; i++) {
         const Expr *load = nodes.items[i];
         if (load->kind == EXPR_LOAD)
-            add_accesses(counts, g.inputs.items[load->slot],
-                         saturating_mul(generic_points(&g, repeating_axes(&g, load)),
-                                        max64(load->depth, 1)));
+            add_accesses(
+                counts, g.inputs.items[load->slot],
+                saturating_mul(generic_points(&g, repeating_axes(&g, load)), load_width(load)));
     }
-    const int64_t results = generic_points(&g, generic_all_axes(&g) & ~generic_reduction_axes(&g));
+    const int64_t results = generic_points(&g, generic_parallel_axes(&g));
     for (int i = 0; i < g.stores.count; i++) {
         const Store *store = &g.stores.items[i];
         add_accesses(counts, g.inputs.items[g.results.items[store->result].destination],
-                     saturating_mul(results, max64(store->depth, 1)));
+                     saturating_mul(results, store_width(store)));
     }
 }
 

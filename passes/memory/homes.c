@@ -229,8 +229,9 @@ static bool gives_way(const Tenancy *t, const Value *tenant, const Value *first)
     return true;
 }
 
-/* The variable changes as soon as the written tensor, or the first update that leads to it, is
- * made. So nothing may have looked at the variable since, nor still need its old value. */
+/* A tensor that is made in its variable changes the variable as soon as it, or the first update
+ * that leads to it, is made. So nothing may read the variable between then and the write, nor still
+ * need its old value. */
 static void house_written(Tenancy *t, const Op *write, const Access *previous, int next_write)
 {
     Value *last = view_source(op_operand(write, 0));

@@ -12,7 +12,7 @@ typedef struct {
     Map straight_loops; /* found beforehand, since a loop loses its regions as it is bufferized */
 } Homes;
 
-/* Numbers the ops of every block in their order, on which the rest relies. */
+/* Numbers the ops of every block in their order, which the functions below rely on. */
 Homes homes_start(Context *ctx, Op *func);
 
 /* The tensor whose buffer the result of a generic or a loop takes over, or NULL. */

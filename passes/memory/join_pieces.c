@@ -54,11 +54,11 @@ static bool find_pieces(Context *ctx, Op *last, Join *join)
     return false;
 }
 
-/* Whether it fills the same range of every `width` elements. */
+/* Whether the piece fills the same range within every `width` elements. */
 static bool measure_piece(Piece *piece, int64_t width, int64_t elements)
 {
     const Generic *g = generic_properties(piece->op);
-    const AxisSet parallel = generic_all_axes(g) & ~generic_reduction_axes(g);
+    const AxisSet parallel = generic_parallel_axes(g);
     Affine inner = *g->stores.items[0].offset;
     for (int a = 0; a < g->axes.count; a++)
         inner.scale[a] = inner.scale[a] % width ? inner.scale[a] : 0;
@@ -135,8 +135,8 @@ static void emit_join(Context *ctx, const Join *join)
 static void run(const PassRun *run)
 {
     const CodegenOptions *codegen = run->codegen;
-    const bool joins = codegen->reforms.joins_pieces || pass_flag(run, "always");
-    if (!joins && !codegen->openings)
+    const bool joins = codegen->trial.splits.joins_pieces || pass_flag(run, "always");
+    if (!joins && !codegen->trial.sites)
         return;
     VEC(Join) found = {0};
     FOR_EACH_OP (op, &run->root->regions[0]) {
@@ -145,8 +145,8 @@ static void run(const PassRun *run)
             find_joined_axis(&join))
             VEC_PUSH(run->ctx, &found, join);
     }
-    if (codegen->openings)
-        codegen->openings->has_pieces |= found.count > 0;
+    if (codegen->trial.sites)
+        codegen->trial.sites->has_pieces |= found.count > 0;
     if (!joins)
         return;
     for (int i = 0; i < found.count; i++)

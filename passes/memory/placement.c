@@ -8,7 +8,7 @@
 /* First fit takes quadratic time; longer programs reuse blocks of equal size instead. */
 enum { MAX_FIRST_FIT = 1000 };
 
-/* In pairs of blocks compared; some milliseconds. */
+/* Counted in comparisons of two blocks. It takes some milliseconds. */
 enum { SEARCH_EFFORT = 1000000 };
 
 typedef int Comparison(const void *, const void *);

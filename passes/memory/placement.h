@@ -25,7 +25,8 @@ typedef struct {
     int64_t used[MAX_POOLS];
 } Space;
 
-/* `count` is not 0. Both take only bytes above those that are used, and add them. */
+/* Both place blocks above the bytes that `space` has in use, and add theirs to those. `count` is
+ * not 0. */
 void place_lifetimes(Context *ctx, Lifetime *lifetimes, int count, Space *space);
 void place_for_good(Lifetime *block, Space *space); /* nothing will share its bytes */
 

@@ -102,7 +102,7 @@ static bool is_alive(const Lifetime *lifetime, int time)
     return lifetime->first <= time && time <= lifetime->last;
 }
 
-/* With the input that it overwrites, while both are alive. */
+/* The bytes that an output shares with the input that it overwrites, while both are alive. */
 static int64_t shared_bytes(const Lifetime *output, int time)
 {
     const Lifetime *input = output->over;
@@ -254,7 +254,7 @@ static void plan_workspace(Context *ctx, Op *func, const CodegenOptions *options
     if (live.lifetimes.count > pinned)
         place_lifetimes(ctx, live.lifetimes.items + pinned, live.lifetimes.count - pinned, &space);
     write_plan(&live, func, &space, options);
-    if (!options->may_exceed_limits)
+    if (!options->trial.may_exceed_limits)
         require_within_limits(&live, func, options);
 }
 

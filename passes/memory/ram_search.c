@@ -66,7 +66,7 @@ typedef struct {
     const CodegenOptions *options;
     PlanMaker *make;
     void *user;
-    Openings openings;
+    SplitSites sites;
     ScheduleFile record;
     Op *best;
     CodegenOptions best_options;
@@ -76,21 +76,18 @@ typedef struct {
     Optimize optimize;
     int64_t goal; /* guides an estimate, which the real plan may exceed */
     bool groups_eagerly;
-    Reforms reforms;
+    Splits splits;
 } Attempt;
 
 static Demand attempt(Search *s, Attempt a)
 {
     CodegenOptions tried = *s->options;
-    tried.may_exceed_limits = true;
+    tried.trial = (RamTrial){true, a.goal, a.groups_eagerly, a.splits, NULL};
     tried.record = s->options->record ? &s->record : NULL;
     /* Schedules and dumps go by the numbers of the model's own layers. */
-    tried.openings = s->best || tried.schedule || tried.dump_layers ? NULL : &s->openings;
+    tried.trial.sites = s->best || tried.schedule || tried.dump_layers ? NULL : &s->sites;
     tried.threads = a.optimize == OPTIMIZE_SPEED && s->best ? 1 : tried.threads;
     tried.optimize = a.optimize;
-    tried.ram_goal = a.goal;
-    tried.groups_eagerly = a.groups_eagerly;
-    tried.reforms = a.reforms;
     Op *module = s->make(&tried, s->user);
     const Demand demand = demand_of(module, s->options);
     if (!s->best || is_less(demand, demand_of(s->best, s->options))) {
@@ -108,29 +105,30 @@ static bool fits(const Search *s)
 }
 
 /* The fastest first. */
-static void try_groups(Search *s, Reforms reforms)
+static void try_groups(Search *s, Splits splits)
 {
     const int64_t limit = tightest_limit(s->options);
     const bool wants_smallest = s->options->optimize == OPTIMIZE_MEMORY;
     const Attempt attempts[] = {
-        {OPTIMIZE_MEMORY, limit, false, reforms},
-        {OPTIMIZE_MEMORY, limit - limit / 8, false, reforms},
-        {OPTIMIZE_MEMORY, 0, false, reforms},
-        {OPTIMIZE_MEMORY, 0, true, reforms},
+        {OPTIMIZE_MEMORY, limit, false, splits},
+        {OPTIMIZE_MEMORY, limit - limit / 8, false, splits},
+        {OPTIMIZE_MEMORY, 0, false, splits},
+        {OPTIMIZE_MEMORY, 0, true, splits},
     };
     for (int i = 0; i < COUNT_OF(attempts); i++)
         if (wants_smallest ? !attempts[i].goal : !fits(s))
             attempt(s, attempts[i]);
 }
 
-/* Later stages compute more twice. More strips follow only where fewer have helped. */
+/* Patches that reach a later stage recompute more, so those come last. More strips are tried only
+ * where fewer have helped. */
 static void try_patches(Search *s, int channel_parts)
 {
-    for (int stage = 1; stage <= min64(s->openings.patch_stages, MOST_STAGES); stage++) {
+    for (int stage = 1; stage <= min64(s->sites.patch_stages, MOST_STAGES); stage++) {
         int64_t ram = INT64_MAX;
         for (int strips = 2; strips <= MOST_STRIPS && !fits(s); strips *= 2) {
-            const Reforms reforms = {false, channel_parts, stage, strips};
-            const Demand demand = attempt(s, (Attempt){OPTIMIZE_MEMORY, .reforms = reforms});
+            const Splits splits = {false, channel_parts, stage, strips};
+            const Demand demand = attempt(s, (Attempt){OPTIMIZE_MEMORY, .splits = splits});
             if (demand.ram >= ram)
                 break;
             ram = demand.ram;
@@ -141,10 +139,10 @@ static void try_patches(Search *s, int channel_parts)
 /* These repeat code or work, so only a limit that nothing else meets is worth them. */
 static void try_splits(Search *s)
 {
-    for (int parts = 2; s->openings.has_bottlenecks && parts <= MOST_PARTS && !fits(s); parts *= 2)
-        attempt(s, (Attempt){OPTIMIZE_MEMORY, .reforms.channel_parts = parts});
+    for (int parts = 2; s->sites.has_bottlenecks && parts <= MOST_PARTS && !fits(s); parts *= 2)
+        attempt(s, (Attempt){OPTIMIZE_MEMORY, .splits.channel_parts = parts});
     try_patches(s, 0);
-    if (s->openings.has_bottlenecks)
+    if (s->sites.has_bottlenecks)
         try_patches(s, MOST_PARTS);
 }
 
@@ -156,16 +154,17 @@ Op *search_plans(const CodegenOptions *options, PlanMaker *make, void *user)
     Search s = {options, make, .user = user};
     if (!wants_smallest)
         attempt(&s, (Attempt){.optimize = options->optimize});
-    try_groups(&s, (Reforms){0});
-    /* The estimates can mislead; never do worse than this. */
+    try_groups(&s, (Splits){0});
+    /* The estimates can mislead, so the plan without groups is a candidate too. */
     if (wants_smallest || !fits(&s))
         attempt(&s, (Attempt){.optimize = OPTIMIZE_SPEED});
-    if (s.openings.has_pieces)
-        try_groups(&s, (Reforms){.joins_pieces = true});
+    if (s.sites.has_pieces)
+        try_groups(&s, (Splits){.joins_pieces = true});
     try_splits(&s);
     if (fits(&s))
         return s.best;
-    /* Held to the limits, the planner says what is in the way. */
-    s.best_options.may_exceed_limits = false;
+    /* Compiles the best plan once more under the limits, so that the planner reports what is in the
+     * way. */
+    s.best_options.trial.may_exceed_limits = false;
     return make(&s.best_options, user);
 }

@@ -91,8 +91,8 @@ static bool passes(Probes *probes, FloatScaleForm form, float scale, float offse
     return true;
 }
 
-/* The middle of the offsets that would serve in exact arithmetic; NaN if rounding could not bridge
- * the lack of any. */
+/* The middle of the offsets that would serve in exact arithmetic. NaN if there are none, and the
+ * gap is too wide for rounding to bridge. */
 static double ideal_offset(const Probes *probes, double scale, double estimate)
 {
     double low = estimate - 1;

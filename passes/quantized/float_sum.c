@@ -45,7 +45,8 @@ static bool add_scaled(Linear *linear, const Expr *expr, double scale, bool is_r
         linear->offset += scale * (double)expr->value.i;
         return true;
     }
-    /* Above the last rescale, the sum itself may have few values. */
+    /* A term must lie below a rescale, since above the last one the whole sum has few values too.
+     */
     if (linear->has_given_terms ? expr == linear->terms[0] || expr == linear->terms[1]
                                 : has_few_values(expr) && is_rescaled) {
         const int term = linear->terms[0] && linear->terms[0] != expr;
@@ -144,7 +145,8 @@ static bool search(Proof *proof, const Linear *linear, FloatSum *found)
 {
     uint32_t random = 0;
     for (int i = 0; i < CANDIDATES; i++) {
-        /* The reach grows from nothing to about the distance between a point and a step. */
+        /* The nudges grow from nothing to about the least distance between a point and a step of
+         * the rounding. */
         const double reach = 0x1p-15 * i / CANDIDATES;
         double nudges[3];
         for (int n = 0; n < COUNT_OF(nudges); n++) {

@@ -26,7 +26,8 @@ static inline bool sign_matters(const Rescale *rescale)
     return rescale->double_round && rescale->value->range.low < 0 && !rescale->hides_negatives;
 }
 
-/* Without the clamp; NULL unless the ranges prove one. */
+/* A cheap integer form of the rescale, without its clamp. NULL unless the ranges prove one exact.
+ */
 const Expr *integer_form(Specializer *s, const Rescale *rescale);
 
 /* A table for each field of FloatScale. */
@@ -42,7 +43,7 @@ FloatScaleForm trimmed_form_for(const Target *target);
 bool prove_channels(const Generic *g, const Rescale *rescale, FloatScaleForm form,
                     Channels *channels);
 
-/* Those tables' entries, as the finish loads them. `negative_offset` is NULL unless the sign
+/* The entries of those tables, as the finish loads them. `negative_offset` is NULL unless the sign
  * matters. */
 typedef struct {
     const Expr *scale, *offset, *negative_offset, *trim;

@@ -9,6 +9,7 @@
 
 #include "loops/analysis/access.h"
 #include "loops/analysis/table.h"
+#include "loops/usual_path.h"
 #include "passes/quantized/rescale_forms.h"
 
 /* Up to here a zero point fits into the rounding term. */
@@ -184,7 +185,8 @@ static const Expr *guessed_float_form(Guess *guess, const Rescale *rescale, cons
                                        fields[TRIMS]});
 }
 
-/* A small value has room to move left, for a scale above a half. Sums are scaled far down. */
+/* A scale above a half shifts the value left, for which only a small value has room. Sums need
+ * none, since their scales are far smaller. */
 static const Expr *guessed_integer_form(Guess *guess, Rescale rescale, const Expr *value)
 {
     const int64_t most = ((int64_t)1 << VALUE_BITS) - 1;

@@ -99,7 +99,8 @@ static const Expr *scaled_value(Context *ctx, const Rescale *rescale, ChannelLoa
                         loads.scale);
 }
 
-/* A sum with this has a last place of 1, so its low bits are the other term, rounded. */
+/* Adding this to a small float gives a sum whose last place is 1, so the low bits of the sum are
+ * that float, rounded. */
 static const float anchor = 0x1.8p23F;
 
 static const Expr *low_bits(Context *ctx, const Expr *anchored, int64_t plus)
@@ -168,7 +169,7 @@ static const Expr *float_form(Specializer *s, const Rescale *rescale)
     return trimmed_form(s, rescale, loads);
 }
 
-/* An expression's own range would not do: constants fold, and wrap as they do. */
+/* Computed from the ranges, since a shift of constants would be folded, and would wrap as it is. */
 static Range shifted_left(const Expr *value, const Expr *count)
 {
     return prim_range(PRIM_SHL, ELEM_I32, (Range[]){value->range, count->range});
@@ -243,7 +244,7 @@ const Expr *integer_form(Specializer *s, const Rescale *rescale)
 bool is_worth_a_float_sum(const Specializer *s)
 {
     return target_has(s->target, HAS_FAST_FLOATS) &&
-           generic_points(&s->g, ~generic_reduction_axes(&s->g)) >= SUMS_WORTH_A_PROOF;
+           generic_points(&s->g, generic_parallel_axes(&s->g)) >= SUMS_WORTH_A_PROOF;
 }
 
 const Expr *float_sum_form(const Specializer *s, const Expr *const *terms,

@@ -41,7 +41,8 @@ static bool is_extreme_with_constant(const Expr *expr)
            expr->type == ELEM_I32 && expr->args[1]->kind == EXPR_CONSTANT;
 }
 
-/* Simplification moves a constant into a clamp, so x and x - zp share no clamp. This undoes it. */
+/* Simplification moves an added constant inside a clamp, after which x and x - zp no longer share
+ * their clamp. This moves it out again. */
 static const Expr *sink_clamp(Rewriter *rewriter, const Expr *expr)
 {
     Context *ctx = rewriter->ctx;
@@ -95,8 +96,8 @@ static const Expr *find_dominator(const Tabulator *t, const Expr *node)
     return dominator && !elem_is_float(dominator->type) ? dominator : NULL;
 }
 
-/* Converters write a left shift as a rescale before another, which simplifies unless it is sealed.
- * Where both join a float form, the pair costs as one. */
+/* Converters write a left shift as a rescale before another one. It simplifies to a shift unless it
+ * is sealed. Where both join a float form, the pair costs as much as one. */
 static bool follows_sealed_shift(const Tabulator *t, const Expr *scale)
 {
     const Expr *inner = scale->args[0];
@@ -128,7 +129,8 @@ static int64_t value_count(Range range)
     return range.high - range.low + 1;
 }
 
-/* The deepest argument saves most, but not at the price of a larger table. */
+/* The deepest argument saves the most work, so it is kept unless a nearer one makes a table of more
+ * than 256 entries fit that size. */
 static void find_dependence(Tabulator *t, const Expr *node)
 {
     const Expr *dominator = find_dominator(t, node);
@@ -261,7 +263,7 @@ static const Expr *look_up_half(Tabulator *t, const Expr *load, const Expr *inde
 /* One rescale is cheaper than a lookup, and keeps its form. */
 static bool pays(const Tabulator *t, const Dependence *dependence)
 {
-    const int64_t uses = generic_points(&t->g, ~generic_reduction_axes(&t->g));
+    const int64_t uses = generic_points(&t->g, generic_parallel_axes(&t->g));
     const double lookups = dependence->cycles / lookup_cycles(t->target);
     return dependence->argument && lookups >= 1 &&
            (uses >= value_count(dependence->argument->range) || lookups >= 4);

@@ -11,7 +11,7 @@
 
 enum { MAX_MEMBERS = 16, MAX_DEPTH = 2 };
 
-/* The ops from some index up to and including one other, as a group. */
+/* A run of neighbouring ops, priced as one group. */
 typedef struct {
     int64_t bytes;
     int joined_layers; /* members but the last that are more than copies */
@@ -170,7 +170,7 @@ static int64_t lowest_peak(Program *program)
 static void cut_within(Program *program, int64_t goal)
 {
     Step *steps = program->steps.items;
-    const int layer_price = program->run->codegen->groups_eagerly ? 0 : 4;
+    const int layer_price = program->run->codegen->trial.groups_eagerly ? 0 : 4;
     for (int last = 0; last < program->steps.count; last++) {
         steps[last].price = INT64_MAX;
         for (int i = 0; i < steps[last].group_count; i++) {
@@ -195,11 +195,11 @@ static void group_block(const PassRun *run, Block *block)
     list_steps(&program, block);
     for (int last = 0; last < program.steps.count; last++)
         price_groups(&program, last);
-    /* Each overlap moves the tensors down a little, which the estimate leaves out; fewer and longer
-     * groups may then do better although they look a little worse. */
+    /* Each overlap moves the tensors down a little, which the estimate leaves out. Fewer and longer
+     * groups may then do better than their estimate, so the eager try allows an eighth more. */
     const int64_t peak = lowest_peak(&program);
-    cut_within(&program,
-               max64(peak + (run->codegen->groups_eagerly ? peak / 8 : 0), run->codegen->ram_goal));
+    cut_within(&program, max64(peak + (run->codegen->trial.groups_eagerly ? peak / 8 : 0),
+                               run->codegen->trial.ram_goal));
     for (int last = program.steps.count - 1; last >= 0; last -= program.steps.items[last].length) {
         const Step *step = &program.steps.items[last];
         const Group group =

@@ -7,6 +7,7 @@
  * Rows are the first axis, unless its rings would be too large: then the group shares that axis,
  * such as a batch or a head, and takes the next. Products of matrices join in blocks of rows. */
 #include "loops/analysis/contraction.h"
+#include "loops/usual_path.h"
 #include "passes/registry.h"
 #include "passes/schedule/grouping.h"
 #include "support/integer.h"
@@ -30,7 +31,7 @@ static int64_t cache_bytes(const Target *target, int level)
     return target->costs->caches[level].bytes;
 }
 
-/* Of those that every step reads. */
+/* The bytes of the constants that every step reads. */
 static int64_t constant_bytes(const Generic *g)
 {
     const Generic usual = generic_usual_path(g);
@@ -48,8 +49,7 @@ static bool reuses_within_row(const Generic *g)
         return true;
     const Expr *step = g->accumulators.items[0].step;
     const int band = shared_axis_count(g);
-    const AxisSet others =
-        generic_all_axes(g) & ~generic_reduction_axes(g) & ~(AXIS_BIT(band + 1) - 1);
+    const AxisSet others = generic_parallel_axes(g) & ~(AXIS_BIT(band + 1) - 1);
     for (int i = 1; i < step->arg_count; i++)
         if (!(step->args[i]->axes & AXIS_BIT(band)) &&
             generic_points(g, others & ~step->args[i]->axes) < MIN_ROW_POINTS)
@@ -90,8 +90,9 @@ static bool fits_no_cache(const Target *target, const Value *tensor)
     return last_cache && type_bytes(tensor->type) > last_cache;
 }
 
-/* Every step reads all of them. A block does enough work to fetch them from the last cache, which
- * is worth it to spare a tensor that fits none. */
+/* The most weights that a group may have, since every step reads them all. A block of rows does
+ * enough work to fetch them from the last cache, which is worth it to spare a tensor that fits no
+ * cache. */
 static int64_t most_weight_bytes(const Target *target, const Group *group)
 {
     const Op *last = group->members.items[0].op;
@@ -152,8 +153,9 @@ static void grow(Context *ctx, const CodegenOptions *options, Group *group)
     }
 }
 
-/* Of the tensors that the first `count` members take from outside, and that so exist whole. The
- * model's inputs do anyway, so a block of rows, which is to save memory, takes them for free. */
+/* The bytes of the tensors that the first `count` members take from outside, which must exist
+ * whole. The model's inputs exist whole anyway, so they do not count against a block of rows, whose
+ * aim is to save memory. */
 static int64_t entering_bytes(Context *ctx, const Group *group, int count)
 {
     Map seen = {0};
@@ -181,8 +183,8 @@ static bool opens_a_branch(const Op *op)
     return false;
 }
 
-/* A group that ran into a limit starts where the least data enters it. A residual block that makes
- * that no less is left out, as its delay lengthens the rings. */
+/* Cuts a group back so that it starts where the least data enters it. A residual block that lowers
+ * that no further is left out, since its delay lengthens the rings. */
 static void start_at_a_bottleneck(Context *ctx, Group *group)
 {
     int64_t least = INT64_MAX;
@@ -209,8 +211,8 @@ static int64_t ring_bytes(const Group *group)
     return bytes;
 }
 
-/* The longest whose rings stay in cache, with as few rows left over as can be. One row is no axis.
- */
+/* The longest block whose rings stay in cache, with as few rows left over as can be. A single row
+ * may not be left, since it would have no axis. */
 static int64_t choose_block(const Target *target, const Group *group)
 {
     const int64_t rows = member_rows(&group->members.items[0]);
@@ -236,8 +238,9 @@ static bool form_group(Context *ctx, const CodegenOptions *options, Op *last, in
     return group->block;
 }
 
-/* A schedule file must suit any number of threads, so this counts the usual one. It counts half of
- * them, since a tensor that enters a group has another alive beside it while it is made. */
+/* The RAM that a group takes. No choice may depend on --threads, so this assumes the default. It
+ * counts the rings of half those threads, since a tensor that enters a group has another alive
+ * beside it while it is made. */
 static int64_t footprint(Context *ctx, const Target *target, const Group *group)
 {
     const int64_t threads = min64(target_has(target, HAS_THREADS) ? DEFAULT_THREADS / 2 : 1,

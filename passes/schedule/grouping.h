@@ -3,6 +3,7 @@
 #define TOSA2C_PASSES_SCHEDULE_GROUPING_H
 
 #include "loops/group.h"
+#include "passes/schedule/row_window.h"
 
 typedef struct {
     Op *op;
@@ -26,14 +27,16 @@ bool group_start(Context *ctx, Op *last, int depth, Group *group);
 /* Whether a producer, all of whose readers are members, can make its rows as they need them. */
 bool group_admits(Context *ctx, const Group *group, Op *producer, Member *member);
 
-/* The same for one whose rows each hold several of its readers'. This lengthens the group's step
- * until it takes whole ones. */
+/* The same for a producer whose rows each hold several of its readers'. This lengthens the group's
+ * step until it takes whole rows. */
 bool group_admits_coarse(Context *ctx, Group *group, Op *producer, Member *member);
 
 static inline int64_t member_rows(const Member *member)
 {
     return band_extent(&member->g);
 }
+
+Rows member_result_rows(const Member *member);
 
 /* Whether some row is needed in more than one step. */
 bool group_has_windows(const Group *group);

@@ -55,7 +55,7 @@ static double load_cycles(const TileBody *body, const Expr *load, int axis)
         return lane_move_cycles(target, LOOK_UP_BYTES);
     if (may_transpose_words(body->g, load, axis, target))
         return shuffled_load_cycles(target, stride, extent_of(body->g, column_axis(body->g, load)));
-    if (!is_gather && stride == max64(load->depth, 1))
+    if (!is_gather && stride == load_width(load))
         return op_cycles(target, 1);
     if (is_gather && may_permute_load(target, body->g->inputs.items[load->slot], load))
         return op_cycles(target, 1);
@@ -100,7 +100,7 @@ int interleaved_axis(const Generic *g, int lane_axis, const Target *target)
 static double store_cycles(const TileBody *body, const Store *store, int axis)
 {
     const Target *target = body->options->target;
-    const bool is_contiguous = store->offset->scale[axis] == max64(store->depth, 1);
+    const bool is_contiguous = store->offset->scale[axis] == store_width(store);
     if (store->value->type == ELEM_I64 ||
         ((store->depth || store->value->type == ELEM_F64) && !is_contiguous) ||
         (store->scatter && store->scatter->axes & AXIS_BIT(axis)))

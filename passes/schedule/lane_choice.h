@@ -45,11 +45,6 @@ static inline int64_t extent_of(const Generic *g, int axis)
     return axis == NO_AXIS ? 1 : g->axes.items[axis].extent;
 }
 
-static inline int last_axis(AxisSet axes)
-{
-    return 31 - __builtin_clz(axes);
-}
-
 /* The last reduction axis that no plan has marked, or NO_AXIS. */
 static inline int innermost_free_reduction(const Generic *g)
 {

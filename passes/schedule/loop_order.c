@@ -1,6 +1,7 @@
 #include "passes/schedule/loop_order.h"
 
 #include "loops/analysis/contraction.h"
+#include "loops/usual_path.h"
 #include "passes/schedule/lane_choice.h"
 #include "support/integer.h"
 
@@ -15,8 +16,7 @@ static int64_t step_bytes(const Generic *g, const Tile *tile, bool along_lanes)
         const Expr *node = nodes.items[i];
         if (node->kind != EXPR_LOAD || varies_along(node, tile->lane_axis) != along_lanes)
             continue;
-        const int64_t elements =
-            saturating_mul(generic_points(g, node->axes), max64(node->depth, 1));
+        const int64_t elements = saturating_mul(generic_points(g, node->axes), load_width(node));
         bytes += min64(elements, type_count(g->inputs.items[node->slot]->type)) *
                  elem_bytes(node->storage);
     }
@@ -33,7 +33,7 @@ static AxisSet panel_reuse(const Generic *g, const Tile *tile)
     for (int i = 1; i < step->arg_count; i++)
         if (step->args[i]->axes & AXIS_BIT(tile->lane_axis))
             varying |= step->args[i]->axes;
-    return generic_all_axes(g) & ~generic_reduction_axes(g) & ~varying;
+    return generic_parallel_axes(g) & ~varying;
 }
 
 static int64_t tile_span(const Tile *tile, int axis)
@@ -55,7 +55,7 @@ static void choose_slab(const Generic *g, const Tile *tile, const Target *target
         return;
     const int64_t point_bytes =
         max64(step_bytes(g, tile, false) /
-                  generic_points(g, ~generic_reduction_axes(g) & ~AXIS_BIT(tile->lane_axis)),
+                  generic_points(g, generic_parallel_axes(g) & ~AXIS_BIT(tile->lane_axis)),
               1);
     int64_t room = target->costs->caches[1].bytes / 2 / point_bytes;
     for (int a = last_axis(reuse); a >= 0 && room > 1; a--) {
@@ -86,7 +86,8 @@ Schedule schedule_around(const Generic *g, Tile tile, const Target *target)
     Schedule schedule = {0};
     int64_t spans[MAX_AXES];
     choose_slab(g, &tile, target, spans);
-    /* That loop goes innermost, so that each cache line is used up once it is fetched. */
+    /* In a transposition, the loop along the source's rows goes innermost, so that each cache line
+     * is used up once it is fetched. */
     const Expr *load =
         g->accumulators.count ? NULL : transposed_load(g, tile.lane_axis, &(CodegenOptions){0});
     if (load) {
@@ -137,7 +138,7 @@ bool schedule_mark_band(const Generic *g, Schedule *schedule)
 double generic_cycles(const Generic *whole, const Target *target)
 {
     const Generic g = generic_usual_path(whole);
-    const double results = (double)generic_points(&g, ~generic_reduction_axes(&g));
+    const double results = (double)generic_points(&g, generic_parallel_axes(&g));
     const int64_t steps = generic_points(&g, generic_reduction_axes(&g));
     return op_cycles(target,
                      results / target->lanes * (double)saturating_add(steps, generic_size(&g) / 4));

@@ -10,7 +10,7 @@ Schedule schedule_around(const Generic *g, Tile tile, const Target *target);
 /* Marks the loop that threads share best; false if there is none. */
 bool schedule_mark_band(const Generic *g, Schedule *schedule);
 
-/* Roughly, were it to run in full vectors. */
+/* A rough count, as if it ran in full vectors. */
 double generic_cycles(const Generic *whole, const Target *target);
 
 #endif

@@ -30,8 +30,8 @@ static const Expr *padded_load(const Generic *copy, const Expr *value)
     AxisSet guarded = 0;
     for (; value->kind == EXPR_WITHIN; value = value->args[0]) {
         const AxisSet axes = affine_axes(value->affine);
-        if (!expr_is_fixed(copy, value->args[1]) || __builtin_popcount(axes) != 1 ||
-            (axes & guarded) || value->affine->scale[__builtin_ctz(axes)] != 1)
+        if (!expr_is_fixed(copy, value->args[1]) || count_axes(axes) != 1 || (axes & guarded) ||
+            value->affine->scale[first_axis(axes)] != 1)
             return NULL;
         guarded |= axes;
     }
@@ -115,7 +115,8 @@ static void visit(Op *op, void *ctx)
     Op *source = op_operand(op, e.load->slot)->op;
     const Generic plain = generic_of(ctx, source);
     Generic producer = generic_unshared(&plain);
-    /* Rows that a border parts can no longer share a register tile. */
+    /* The border would part rows that are now contiguous, and they could no longer share a register
+     * tile. */
     if (!needs_no_more_memory(source) || !store_embedded(&producer, &e) ||
         generic_collapse(&producer, 0).axes.count > generic_collapse(&plain, 0).axes.count)
         return;

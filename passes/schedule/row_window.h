@@ -2,13 +2,19 @@
 #ifndef TOSA2C_PASSES_SCHEDULE_ROW_WINDOW_H
 #define TOSA2C_PASSES_SCHEDULE_ROW_WINDOW_H
 
-#include "passes/schedule/grouping.h"
+#include "loops/group.h"
 
 /* The rows of a member's result, for one point of the shared axes. */
 typedef struct {
     int64_t size, count;
     int64_t slice; /* the elements from one such point to the next */
 } Rows;
+
+/* The same elements, with each row cut into several. */
+static inline Rows rows_in_parts(Rows rows, int64_t parts)
+{
+    return (Rows){rows.size / parts, rows.count * parts, rows.slice};
+}
 
 /* False if rows interleave. */
 bool find_rows(const Generic *producer, Rows *rows);

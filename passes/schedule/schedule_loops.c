@@ -24,7 +24,7 @@ static bool may_run_in_parallel(const Generic *g)
     return !(generic_flags(g) & EXPR_HAS_CHECK);
 }
 
-/* Of the op and the members that follow it. */
+/* Whether the op, with the members of its group that follow it, has enough work for threads. */
 static bool wants_threads(const Op *op, const CodegenOptions *options, const Setting *setting)
 {
     double cycles = 0;

@@ -34,7 +34,7 @@ int64_t shared_taps(const Generic *g, const Target *target, int lane_axis, int r
 void expose_window(Generic *g, const Target *target)
 {
     Contraction c;
-    const Generic merged = generic_collapse(g, ~generic_reduction_axes(g));
+    const Generic merged = generic_collapse(g, generic_parallel_axes(g));
     if (merged.axes.count == MAX_AXES || !match_contraction(&merged, target->lanes, &c) ||
         c.lane_axis < 1)
         return;

@@ -3,6 +3,7 @@
 #include "loops/analysis/access.h"
 #include "loops/analysis/contraction.h"
 #include "loops/analysis/window.h"
+#include "loops/usual_path.h"
 #include "passes/codegen/strided.h"
 #include "passes/schedule/lane_choice.h"
 #include "passes/schedule/sliding.h"
@@ -67,7 +68,7 @@ static double step_cycles(const TileBody *body, const Tile *tile, int64_t rows, 
 {
     const Target *target = body->options->target;
     const bool reuses_panel =
-        is_contraction(body->g) && generic_points(body->g, ~generic_reduction_axes(body->g)) >
+        is_contraction(body->g) && generic_points(body->g, generic_parallel_axes(body->g)) >
                                        extent_of(body->g, tile->lane_axis);
     TileStep step = {body->instruction, !elem_is_float(body->g->accumulators.items[0].init->type),
                      rows, .columns = vectors * across(body, tile),
@@ -157,7 +158,7 @@ static int64_t held_registers(const TileBody *body, const Tile *tile)
     return held * max64(instruction->parts, 1);
 }
 
-/* Peeled borders repeat a tile nine times. */
+/* Peeled borders repeat a tile up to nine times, so a tile with borders unrolls less. */
 static int64_t most_unrolled_macs(const TileBody *body)
 {
     const Target *target = body->options->target;
@@ -187,8 +188,8 @@ static bool fits_registers(const TileBody *body, const Tile *tile)
     const bool is_double = tile->lanes > 1 && body->g->accumulators.items[0].init->type == ELEM_F64;
     const int64_t accumulators = round_up(tile->rows, body->instruction->m) * tile->vectors *
                                  body->g->accumulators.count * (is_double ? 2 : 1);
-    /* One row is bound by its loads, and would gain less from all the sums than GCC's moves cost.
-     */
+    /* With one sum to an instruction, a tile of several vectors is bound by its loads, and GCC's
+     * moves between registers cost more than it gains. */
     if (body->instruction->n == 1 && tile->lanes > 1 && tile->vectors > 1)
         return false;
     if (body->instruction->scalar_sums)
@@ -270,8 +271,7 @@ static bool tile_a_transposition(const TileBody *body, Tile *tile)
         return false;
     if (g->accumulators.count) {
         /* Only rows that share the square may join it. */
-        const AxisSet sharing =
-            is_contraction(g) ? ~generic_reduction_axes(g) & ~load->axes & generic_all_axes(g) : 0;
+        const AxisSet sharing = is_contraction(g) ? generic_parallel_axes(g) & ~load->axes : 0;
         tile->row_axis = sharing && may_tile(g, last_axis(sharing)) ? last_axis(sharing) : NO_AXIS;
         tile->rows = min64(extent_of(g, tile->row_axis), tile->lanes / 2);
         tile->unrolls_reduction = body->steps == columns;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "loops/usual_path.h"
 #include "passes/schedule/legality.h"
 #include "passes/schedule/loop_text.h"
 
@@ -43,7 +44,7 @@ static bool lists_axes_of(const NestEntry *entry, const Generic *g)
 }
 
 /* Winograd's last nest has gained the direct sums behind its shortcuts. */
-static void add_reductions(const Generic *g, int first_axis, Schedule *schedule)
+static void add_reductions(const Generic *g, int first_reduction, Schedule *schedule)
 {
     int tile = 0;
     while (tile < schedule->count && schedule->loops[tile].mark != MARK_UNROLL &&
@@ -51,7 +52,7 @@ static void add_reductions(const Generic *g, int first_axis, Schedule *schedule)
         tile++;
     const Schedule old = *schedule;
     schedule->count = tile;
-    for (int a = first_axis; a < g->axes.count; a++)
+    for (int a = first_reduction; a < g->axes.count; a++)
         schedule_add(schedule, a, 1, MARK_SERIAL);
     for (int i = tile; i < old.count && schedule->count < COUNT_OF(old.loops); i++)
         schedule->loops[schedule->count++] = old.loops[i];

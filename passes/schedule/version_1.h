@@ -6,11 +6,11 @@
 #include "loops/schedule.h"
 #include "loops/schedule_file.h"
 
-/* Whether the entry has the layer's shape but for axes that have been split since, as those of a
- * resize and of weights with a scale for each block have. */
+/* Whether the entry has the layer's shape, allowing for axes that the compiler now splits: those of
+ * a resize, and of weights with a scale for each block. */
 bool is_stored_shape(const ScheduleFile *file, const LayerEntry *entry, const Generic *g);
 
-/* Whether the line lists its axes. One that does not is held to today's nest. */
+/* Whether the line lists its axes. One that does not must suit the nest as it is now. */
 bool is_stored_nest(const NestEntry *entry);
 
 /* False, with a note, if the nest no longer has the form that the loops were made for. */

@@ -5,6 +5,7 @@
 #include "ir/builtin.h"
 #include "loops/analysis/contraction.h"
 #include "loops/group.h"
+#include "loops/usual_path.h"
 #include "passes/schedule/lane_choice.h"
 #include "support/integer.h"
 
@@ -66,7 +67,7 @@ static double bytes_read(const Generic *g, int slot)
 
 static double bytes_written(const Generic *g)
 {
-    const AxisSet parallel = generic_all_axes(g) & ~generic_reduction_axes(g);
+    const AxisSet parallel = generic_parallel_axes(g);
     double bytes = 0;
     for (int i = 0; i < g->stores.count; i++) {
         const Store *store = &g->stores.items[i];

@@ -48,8 +48,8 @@ static Value *end_of_bottleneck(Context *ctx, const Op *op)
 static void run(const PassRun *run)
 {
     const CodegenOptions *codegen = run->codegen;
-    const int64_t parts = pass_int(run, "parts", codegen->reforms.channel_parts);
-    if ((!parts && !codegen->openings) || codegen->updatable_weights)
+    const int64_t parts = pass_int(run, "parts", codegen->trial.splits.channel_parts);
+    if ((!parts && !codegen->trial.sites) || codegen->updatable_weights)
         return;
     VEC(Value *) ends = {0};
     int64_t most_bytes = 0;
@@ -59,8 +59,8 @@ static void run(const PassRun *run)
             VEC_PUSH(run->ctx, &ends, end);
         most_bytes = max64(most_bytes, end ? type_bytes(end->type) : 0);
     }
-    if (codegen->openings)
-        codegen->openings->has_bottlenecks |= ends.count > 0;
+    if (codegen->trial.sites)
+        codegen->trial.sites->has_bottlenecks |= ends.count > 0;
 
     /* Each part repeats the code, which the small ones are not worth. A part fills whole vectors.
      */

@@ -84,13 +84,14 @@ static OpList find_narrowings(Context *ctx, Block *block)
 static void run(const PassRun *run)
 {
     const CodegenOptions *codegen = run->codegen;
-    const int64_t stage = pass_int(run, "stage", codegen->reforms.patch_stage);
-    const int64_t strips = pass_int(run, "strips", codegen->reforms.patch_strips);
-    if (!stage && !codegen->openings)
+    const int64_t stage = pass_int(run, "stage", codegen->trial.splits.patch_stage);
+    const int64_t strips = pass_int(run, "strips", codegen->trial.splits.patch_strips);
+    if (!stage && !codegen->trial.sites)
         return;
     const OpList ends = find_narrowings(run->ctx, &run->root->regions[0]);
-    if (codegen->openings)
-        codegen->openings->patch_stages = (int)max64(codegen->openings->patch_stages, ends.count);
+    if (codegen->trial.sites)
+        codegen->trial.sites->patch_stages =
+            (int)max64(codegen->trial.sites->patch_stages, ends.count);
     if (stage < 1 || strips < 2 || !ends.count)
         return;
     Value *end = op_result(ends.items[min64(stage, ends.count) - 1]);

@@ -14,21 +14,13 @@
  * power of two as well, so that tiny weights keep their bits and no product overflows. */
 #include "passes/strategies/winograd_layer.h"
 
-#include <float.h>
-#include <limits.h>
 #include <math.h>
 #include <string.h>
 
 #include "loops/analysis/table.h"
-#include "loops/analysis/window.h"
 #include "loops/substitute.h"
-#include "passes/contraction/operands.h"
 #include "passes/contraction/staging.h"
-#include "support/integer.h"
-
-/* An input of 2^16 or more overflows. A filter's absolute sum is brought below 2^-4, which the
- * transforms do not raise to 1. */
-enum { INPUT_EXPONENT = 112, FILTER_HEADROOM = 5 };
+#include "passes/strategies/winograd_filters.h"
 
 /* The axes of a generic that runs over tiles. */
 typedef struct {
@@ -37,113 +29,9 @@ typedef struct {
     int64_t count;
 } Tiles;
 
-/* How many steps of the output axis take the input as far as one tap does; 0 if they do not slide
- * together. */
-static int64_t dilation_of(const Generic *g, const Contraction *c, int output, int tap)
-{
-    const bool may_slide = !g->axes.items[output].is_reduction && !(c->b->axes & AXIS_BIT(output));
-    return may_slide ? window_stride(g->ctx, c->a, tap, output) : 0;
-}
-
-static int64_t extent_of(const WinogradLayer *layer, int axis)
-{
-    return layer->g->axes.items[axis].extent;
-}
-
-static int64_t tiles_along(const WinogradLayer *layer, int d)
-{
-    return ceil_div(extent_of(layer, layer->outputs[d]), layer->form->size * layer->dilations[d]) *
-           layer->dilations[d];
-}
-
-static int64_t point_count(const WinogradLayer *layer)
-{
-    return winograd_area(layer->form, layer->form->span);
-}
-
 static int first_tap(const WinogradLayer *layer)
 {
     return layer->ic - layer->form->sides;
-}
-
-static bool find_side(WinogradLayer *layer, int d)
-{
-    layer->taps[d] = layer->ic - 1 - d;
-    for (int a = 0; a < layer->g->axes.count && !layer->dilations[d]; a++) {
-        layer->outputs[d] = a;
-        layer->dilations[d] =
-            layer->batch & AXIS_BIT(a) ? dilation_of(layer->g, &layer->c, a, layer->taps[d]) : 0;
-    }
-    layer->batch &= ~AXIS_BIT(layer->outputs[d]);
-    return layer->dilations[d] && layer->dilations[d] < extent_of(layer, layer->outputs[d]) &&
-           extent_of(layer, layer->taps[d]) == WINOGRAD_TAPS;
-}
-
-static bool find_axes(WinogradLayer *layer, int size)
-{
-    const Generic *g = layer->g;
-    const Contraction *c = &layer->c;
-    const AxisSet reductions = generic_reduction_axes(g);
-    const int sides = __builtin_popcount(reductions) - 1;
-    if (sides < 1 || sides > 2 || c->a_varies_by_lane || c->lane_axis == NO_AXIS ||
-        g->axes.count + sides > MAX_AXES || c->b->axes != (reductions | AXIS_BIT(c->lane_axis)) ||
-        (reductions & ~c->a->axes))
-        return false;
-    layer->form = winograd_form(g->ctx, c->accumulator->type, size, sides);
-    layer->oc = c->lane_axis;
-    layer->ic = __builtin_ctz(reductions) + sides;
-    layer->batch = generic_all_axes(g) & ~c->b->axes;
-    return find_side(layer, 0) && (sides == 1 || find_side(layer, 1));
-}
-
-static Range grown(Range range, int growth)
-{
-    return range_mul(range, (Range){-growth, growth});
-}
-
-/* Transformed integers are kept in 16 bits. */
-static bool stays_exact(WinogradLayer *layer)
-{
-    if (layer->form->type == ELEM_F32)
-        return !layer->g->needs_direct_sum;
-    layer->inputs = grown(layer->c.a->range, layer->form->input_growth);
-    layer->filters = grown(layer->c.b->range, layer->form->filter_growth);
-    if (!range_contains(elem_range(ELEM_I16), range_union(layer->inputs, layer->filters)))
-        return false;
-    layer->sums = products_range(layer->g, &layer->c);
-    return range_contains(winograd_exact_sums(layer->form), layer->sums);
-}
-
-static bool has_pairs_of_i16(const Target *target)
-{
-    for (const Instruction *const *instruction = target->instructions; *instruction; instruction++)
-        if ((*instruction)->a == ELEM_I16 && (*instruction)->k == 2)
-            return true;
-    return false;
-}
-
-bool winograd_match(const Generic *g, const Target *target, int size, WinogradLayer *layer)
-{
-    *layer = (WinogradLayer){.g = g};
-    if (g->stores.count != 1 || g->stores.items[0].scatter || (generic_flags(g) & EXPR_HAS_CHECK) ||
-        !match_contraction(g, target->lanes, &layer->c) || !layer->c.b_is_static ||
-        elem_bits(layer->c.accumulator->type) != 32 || !find_axes(layer, size))
-        return false;
-    layer->tile_count = generic_points(g, layer->batch);
-    for (int d = 0; d < layer->form->sides; d++)
-        layer->tile_count = saturating_mul(layer->tile_count, tiles_along(layer, d));
-    const int64_t channels[] = {extent_of(layer, layer->ic), extent_of(layer, layer->oc)};
-    layer->pairs_inputs = layer->form->type == ELEM_I32 && has_pairs_of_i16(target) &&
-                          channels[0] % 2 == 0 && channels[0] > target->lanes;
-    const int64_t rows = max64(layer->tile_count, min64(channels[0], channels[1]));
-    return saturating_mul(saturating_mul(rows, point_count(layer)),
-                          max64(channels[0], channels[1])) <= INT32_MAX / 2 &&
-           stays_exact(layer);
-}
-
-static Elem factor_storage(const WinogradLayer *layer)
-{
-    return layer->form->type == ELEM_F32 ? ELEM_F32 : ELEM_I16;
 }
 
 static Generic start_part(const WinogradLayer *layer, const char *name, Tiles *tiles)
@@ -157,17 +45,18 @@ static Generic start_part(const WinogradLayer *layer, const char *name, Tiles *t
         if (layer->batch & AXIS_BIT(a)) {
             tiles->original[a] = generic_add_axis(&part, layer->g->axes.items[a]);
             tiles->number =
-                affine_add_scaled(tiles->original[a], tiles->number, extent_of(layer, a));
+                affine_add_scaled(tiles->original[a], tiles->number, winograd_extent(layer, a));
         }
     }
     for (int d = layer->form->sides - 1; d >= 0; d--) {
         const int64_t dilation = layer->dilations[d];
-        const Affine tile = parallel_axis(&part, tile_names[d], tiles_along(layer, d) / dilation);
+        const Affine tile =
+            parallel_axis(&part, tile_names[d], winograd_tiles_along(layer, d) / dilation);
         const Affine phase = parallel_axis(&part, phase_names[d], dilation);
         tiles->original[layer->outputs[d]] =
             affine_add_scaled(phase, tile, layer->form->size * dilation);
         tiles->number = affine_add_scaled(affine_add_scaled(phase, tile, dilation), tiles->number,
-                                          tiles_along(layer, d));
+                                          winograd_tiles_along(layer, d));
     }
     return part;
 }
@@ -183,7 +72,8 @@ static void place_in_tile(const WinogradLayer *layer, const Tiles *tiles, int nu
 
 static const Type *transformed_type(const WinogradLayer *layer, Elem elem, int channel_axis)
 {
-    const int64_t dims[] = {layer->tile_count, point_count(layer), extent_of(layer, channel_axis)};
+    const int64_t dims[] = {layer->tile_count, winograd_points(layer),
+                            winograd_extent(layer, channel_axis)};
     return type_tensor(layer->g->ctx, elem, 3, dims);
 }
 
@@ -199,7 +89,8 @@ static Generic whole_tiles(const WinogradLayer *layer)
     for (int a = 0; a < layer->g->axes.count; a++)
         generic_add_axis(&whole, layer->g->axes.items[a]);
     for (int d = 0; d < layer->form->sides; d++)
-        whole.axes.items[layer->outputs[d]].extent = tiles_along(layer, d) * layer->form->size;
+        whole.axes.items[layer->outputs[d]].extent =
+            winograd_tiles_along(layer, d) * layer->form->size;
     return whole;
 }
 
@@ -216,7 +107,7 @@ static const Expr *input_at(const WinogradLayer *layer, Substitution *s)
         input = expr_within(s->to,
                             affine_add_scaled(s->axes[layer->outputs[d]], s->axes[layer->taps[d]],
                                               layer->dilations[d]),
-                            extent_of(layer, layer->outputs[d]) +
+                            winograd_extent(layer, layer->outputs[d]) +
                                 (WINOGRAD_TAPS - 1) * layer->dilations[d],
                             input, expr_int(s->to->ctx, input->type, 0));
     return input;
@@ -246,18 +137,19 @@ static Staged padded_input(const Builder *b, const WinogradLayer *layer)
     return stage_operand(b, &whole, input, form);
 }
 
-/* The transform is linear, so it takes a word of two inputs as one number, if both were raised to
- * 0 or more. This takes the raise out again, and gives back what a negative low half borrowed. */
+/* The transform is linear, so it can take a word of two inputs as one number, once both are raised
+ * to 0 or more. This takes the raise out again, and gives the high half back what a negative low
+ * half borrowed from it. */
 static void settle_pairs(Context *ctx, const WinogradLayer *layer, WinogradTile tile)
 {
     const int span = layer->form->span;
     const int64_t both_halves = 0x10001;
     const int64_t low_sign = 0x8000;
     WinogradTile raised;
-    for (int point = 0; point < point_count(layer); point++)
+    for (int point = 0; point < winograd_points(layer); point++)
         raised[point / span][point % span] = expr_int(ctx, ELEM_I32, input_raise(layer));
     winograd_input(ctx, layer->form, raised);
-    for (int point = 0; point < point_count(layer); point++) {
+    for (int point = 0; point < winograd_points(layer); point++) {
         const Expr **word = &tile[point / span][point % span];
         const int64_t excess = raised[point / span][point % span]->value.i * both_halves;
         *word = expr_with_int(ctx, PRIM_ADD, *word, (int32_t)(low_sign - excess));
@@ -273,11 +165,11 @@ static Value *transform_input(const Builder *b, const WinogradLayer *layer)
     const Expr like = {.depth = depth, .range = depth ? elem_range(ELEM_I32) : layer->c.a->range};
     Tiles tiles;
     Generic g = start_part(layer, "winograd_in", &tiles);
-    const Affine ic = tiles.original[layer->ic] =
-        affine_times(parallel_axis(&g, "ic", extent_of(layer, layer->ic) / together), together);
+    const Affine ic = tiles.original[layer->ic] = affine_times(
+        parallel_axis(&g, "ic", winograd_extent(layer, layer->ic) / together), together);
     WinogradTile tile;
     const int span = layer->form->span;
-    for (int point = 0; point < point_count(layer); point++) {
+    for (int point = 0; point < winograd_points(layer); point++) {
         Affine axes[MAX_AXES];
         place_in_tile(layer, &tiles, point, span, axes);
         tile[point / span][point % span] =
@@ -286,9 +178,9 @@ static Value *transform_input(const Builder *b, const WinogradLayer *layer)
     winograd_input(g.ctx, layer->form, tile);
     if (layer->pairs_inputs)
         settle_pairs(g.ctx, layer, tile);
-    const Type *type = transformed_type(layer, factor_storage(layer), layer->ic);
+    const Type *type = transformed_type(layer, winograd_storage(layer), layer->ic);
     const int result = generic_result(&g, type);
-    for (int point = 0; point < point_count(layer); point++) {
+    for (int point = 0; point < winograd_points(layer); point++) {
         generic_store(&g, result, transformed_offset(type, &tiles, affine_constant(point), ic),
                       tile[point / layer->form->span][point % layer->form->span]);
         VEC_LAST(&g.stores).depth = depth;
@@ -296,109 +188,14 @@ static Value *transform_input(const Builder *b, const WinogradLayer *layer)
     return op_result(generic_emit(b, &g));
 }
 
-typedef struct {
-    Value *transformed; /* as [oc][point][ic] */
-    Value *scales;      /* in f32: what turns each filter's transformed outputs into its sums */
-} TransformedFilters;
-
-/* Of the power of two by which a filter is divided; INT_MAX if it is not finite. */
-static int filter_exponent(const float *weights, int64_t count)
-{
-    const int least = INPUT_EXPONENT + FLT_MIN_EXP - 1;
-    double sum = 0;
-    for (int64_t i = 0; i < count; i++)
-        sum += fabsf(weights[i]);
-    if (!isfinite(sum))
-        return INT_MAX;
-    return sum > 0 ? (int)max64(ilogb(sum) + FILTER_HEADROOM, least) : least;
-}
-
-static void transform_filter(const WinogradLayer *layer, const void *weights, int64_t oc,
-                             double factor, void *transformed)
-{
-    const Elem type = layer->form->type;
-    const int64_t channels = extent_of(layer, layer->ic);
-    const int count = winograd_area(layer->form, WINOGRAD_TAPS);
-    for (int64_t ic = 0; ic < channels; ic++) {
-        double taps[WINOGRAD_TAPS * WINOGRAD_TAPS];
-        double points[WINOGRAD_MAX_SPAN * WINOGRAD_MAX_SPAN];
-        for (int i = 0; i < count; i++) {
-            const Scalar tap = elem_load(type, weights, (oc * count + i) * channels + ic);
-            taps[i] = type == ELEM_F32 ? tap.f * factor : (double)tap.i;
-        }
-        winograd_filter(layer->form, taps, points);
-        for (int i = 0; i < point_count(layer); i++)
-            elem_store(
-                factor_storage(layer), transformed, (oc * point_count(layer) + i) * channels + ic,
-                type == ELEM_F32 ? (Scalar){.f = points[i]} : (Scalar){.i = (int64_t)points[i]});
-    }
-}
-
-static int64_t filter_length(const WinogradLayer *layer)
-{
-    return generic_points(layer->g, generic_reduction_axes(layer->g));
-}
-
-static int64_t transformed_count(const WinogradLayer *layer)
-{
-    return extent_of(layer, layer->oc) * extent_of(layer, layer->ic) * point_count(layer);
-}
-
-static const void *make_transformed(const Generic *g, const void *user)
-{
-    const WinogradLayer *layer = user;
-    const int64_t length = filter_length(layer);
-    void *weights = table_evaluate(g, layer->c.b, layer->c.b->axes, layer->form->type);
-    void *transformed = arena_alloc(g->ctx, (size_t)transformed_count(layer),
-                                    (size_t)elem_bytes(factor_storage(layer)));
-    for (int64_t oc = 0; oc < extent_of(layer, layer->oc); oc++) {
-        const int exponent = layer->form->type == ELEM_F32
-                                 ? filter_exponent((const float *)weights + oc * length, length)
-                                 : 0;
-        if (exponent != INT_MAX)
-            transform_filter(layer, weights, oc, ldexp(1, -exponent), transformed);
-    }
-    heap_free(g->ctx, weights);
-    return transformed;
-}
-
-/* A filter that is not finite gets NaN, which sends its tiles to the direct sums. */
-static const void *make_scales(const Generic *g, const void *user)
-{
-    const WinogradLayer *layer = user;
-    const WinogradForm *form = layer->form;
-    float *weights = table_evaluate(g, layer->c.b, layer->c.b->axes, ELEM_F32);
-    float *scales = NEW_ARRAY(g->ctx, float, extent_of(layer, layer->oc));
-    for (int64_t oc = 0; oc < extent_of(layer, layer->oc); oc++) {
-        const int exponent =
-            filter_exponent(weights + oc * filter_length(layer), filter_length(layer));
-        scales[oc] = exponent == INT_MAX
-                         ? NAN
-                         : (float)ldexp(1 / winograd_gain(form), exponent - INPUT_EXPONENT);
-    }
-    heap_free(g->ctx, weights);
-    return scales;
-}
-
-static TransformedFilters transform_filters(const Builder *b, const WinogradLayer *layer)
-{
-    const InputSet inputs = layer->c.b->inputs;
-    const TableForm weights = {"weights", factor_storage(layer), transformed_count(layer), inputs};
-    const TableForm scales = {"scale", ELEM_F32, extent_of(layer, layer->oc), inputs};
-    TransformedFilters filters = {table_make(b, layer->g, weights, make_transformed, layer), NULL};
-    if (layer->form->type == ELEM_F32)
-        filters.scales = table_make(b, layer->g, scales, make_scales, layer);
-    return filters;
-}
-
 static Value *multiply(const Builder *b, const WinogradLayer *layer, Value *input, Value *weights)
 {
     Context *ctx = layer->g->ctx;
     Tiles tiles;
     Generic g = start_part(layer, "winograd", &tiles);
-    const Affine point = parallel_axis(&g, "point", point_count(layer));
-    const Affine oc = parallel_axis(&g, "oc", extent_of(layer, layer->oc));
-    const Affine ic = reduction_axis(&g, "ic", extent_of(layer, layer->ic));
+    const Affine point = parallel_axis(&g, "point", winograd_points(layer));
+    const Affine oc = parallel_axis(&g, "oc", winograd_extent(layer, layer->oc));
+    const Affine ic = reduction_axis(&g, "ic", winograd_extent(layer, layer->ic));
     const Expr *v = expr_load_like(&g, input, transformed_offset(input->type, &tiles, point, ic),
                                    NULL, &(Expr){.range = layer->inputs});
     const Expr *u = expr_load(&g, weights, affine_offset(input->type, (Affine[]){oc, point, ic}));
@@ -450,7 +247,8 @@ static Generic finish_apart(const Builder *b, const WinogradLayer *layer, const 
     return g;
 }
 
-/* The corners of the output see every point of the transform between them. */
+/* Adds the direct sums, with the transform as their shortcut. The corners are the witnesses, since
+ * between them they depend on every point of the transform. */
 static void guard_with_direct_sums(const WinogradLayer *layer, Generic *g, const Tiles *tiles,
                                    Value *scales, WinogradTile tile)
 {
@@ -479,9 +277,9 @@ static Generic transform_output(const Builder *b, const WinogradLayer *layer, Va
     Tiles tiles;
     Generic g = start_part(layer, "winograd_out", &tiles);
     const Affine oc = tiles.original[layer->oc] =
-        parallel_axis(&g, "oc", extent_of(layer, layer->oc));
+        parallel_axis(&g, "oc", winograd_extent(layer, layer->oc));
     WinogradTile tile;
-    for (int point = 0; point < point_count(layer); point++)
+    for (int point = 0; point < winograd_points(layer); point++)
         tile[point / layer->form->span][point % layer->form->span] = expr_load(
             &g, products, transformed_offset(products->type, &tiles, affine_constant(point), oc));
     winograd_output(g.ctx, layer->form, tile);

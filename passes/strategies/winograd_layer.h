@@ -4,6 +4,7 @@
 
 #include "loops/analysis/contraction.h"
 #include "passes/strategies/winograd_transforms.h"
+#include "support/integer.h"
 
 typedef struct {
     const Generic *g;
@@ -18,6 +19,28 @@ typedef struct {
     Range inputs, filters; /* of an integer layer, once transformed */
     Range sums;            /* of its products, as the direct form has them */
 } WinogradLayer;
+
+static inline int64_t winograd_extent(const WinogradLayer *layer, int axis)
+{
+    return layer->g->axes.items[axis].extent;
+}
+
+static inline int64_t winograd_tiles_along(const WinogradLayer *layer, int d)
+{
+    return ceil_div(winograd_extent(layer, layer->outputs[d]),
+                    layer->form->size * layer->dilations[d]) *
+           layer->dilations[d];
+}
+
+static inline int64_t winograd_points(const WinogradLayer *layer)
+{
+    return winograd_area(layer->form, layer->form->span);
+}
+
+static inline Elem winograd_storage(const WinogradLayer *layer)
+{
+    return layer->form->type == ELEM_F32 ? ELEM_F32 : ELEM_I16;
+}
 
 /* False unless the generic is a convolution with windows of 3 or 3x3 and unit strides that this
  * size suits. */

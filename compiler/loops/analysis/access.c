@@ -49,7 +49,7 @@ const Store *generic_only_store(const Generic *g)
         g->results.items[0].destination != NO_DESTINATION)
         return NULL;
     const Store *store = &g->stores.items[0];
-    const int64_t points = generic_points(g, ~generic_reduction_axes(g));
+    const int64_t points = generic_points(g, generic_parallel_axes(g));
     return !store->scatter && !store->depth && points == type_count(g->results.items[0].type)
                ? store
                : NULL;

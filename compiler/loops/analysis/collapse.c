@@ -13,9 +13,10 @@ static bool is_contiguous(const Pair *pair, const Affine *affine)
     return affine->scale[pair->outer] == affine->scale[pair->inner] * extent;
 }
 
-/* 0 <= x + c < n is 0 <= (x + c) * extent + inner < n * extent. In a reduction, such a guard would
- * cut through every register tile. Stores of words would test it for each of a word's elements,
- * which does not pay once the inner axis fills vectors by itself. */
+/* A guard on the outer axis can be restated over the merged one: 0 <= x + c < n is the same as 0 <=
+ * (x + c) * extent + inner < n * extent. That is not done in a reduction, where the guard would cut
+ * through every register tile. Nor is it done for a long store of words, which would test it for
+ * each element of a word. */
 static bool can_refine_guard(const Pair *pair, const Expr *node)
 {
     enum { LONG_AXIS = 48 };

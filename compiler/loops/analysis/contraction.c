@@ -27,10 +27,10 @@ static const Expr *operand_only_load(Context *ctx, const Expr *operand)
     return load;
 }
 
-/* Full vectors count most, then contiguous stores. */
+/* Prefers an axis that fills its vectors, and then one along which the stores are contiguous. */
 static int column_axis(const Generic *g, int lanes, AxisSet candidates)
 {
-    int best = -1;
+    int best = NO_AXIS;
     double best_score = 0;
     for (int a = 0; a < g->axes.count; a++) {
         const Axis *axis = &g->axes.items[a];
@@ -89,7 +89,7 @@ int contiguous_reduction_axis(const Generic *g, const Expr *operand)
     for (int a = g->axes.count - 1; load && !load->arg_count && a >= 0; a--)
         if (g->axes.items[a].is_reduction && load->affine->scale[a] == 1)
             return a;
-    return -1;
+    return NO_AXIS;
 }
 
 int64_t contiguous_reduction_run(const Generic *g, const Expr *operand)

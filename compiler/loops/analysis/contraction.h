@@ -10,7 +10,7 @@ typedef struct {
      * best. */
     const Expr *a, *b;
     const Expr *accumulator;
-    int lane_axis; /* the plan's; without one, that of those columns. Or NO_AXIS */
+    int lane_axis; /* the plan's, or else the axis of b's columns; may be NO_AXIS */
     bool b_is_static;
     bool a_varies_by_lane; /* as in a depthwise convolution */
 } Contraction;
@@ -18,10 +18,11 @@ typedef struct {
 bool is_contraction(const Generic *g);
 bool match_contraction(const Generic *g, int lanes, Contraction *contraction);
 
-/* That of the plan, once the step is its dot; until then, and without one, plain_mac. */
+/* The instruction of the plan, once the step is a dot. Before that, or without a plan, plain_mac.
+ */
 const Instruction *step_instruction(const Generic *g, const Target *target);
 
-/* The reduction axis along which the operand's one load reads neighbours, or -1. */
+/* The reduction axis along which the operand's one load reads neighbours, or NO_AXIS. */
 int contiguous_reduction_axis(const Generic *g, const Expr *operand);
 
 /* How many neighbours that load reads, along that axis and those that continue it. */

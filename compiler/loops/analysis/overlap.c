@@ -1,6 +1,6 @@
 /* A kernel advances in steps: those of its group, or the iterations of its outermost loop. All that
- * is written up to a step must lie below all that is read from then on. Both edges move linearly
- * with the step, so the first and the last decide. */
+ * it has written up to a step must lie below all that it reads from then on. Both bounds move
+ * linearly with the step, so it is enough to check the first step and the last. */
 #include "loops/analysis/overlap.h"
 
 #include "support/integer.h"
@@ -38,7 +38,7 @@ static bool written_end(const Generic *g, int64_t step, int64_t *end)
     return true;
 }
 
-/* Members before the last have done this step's reads by the time that the last one writes. */
+/* When the last member writes, the earlier ones have done their reads of this step. */
 static bool lower_read_start(const Generic *g, bool is_writer, const Value *input, int64_t step,
                              int64_t *start)
 {

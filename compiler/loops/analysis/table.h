@@ -26,8 +26,8 @@ const char *table_role(const Value *constant); /* NULL for the model's own const
 /* Whether a load with a computed offset reads a table with an entry for each value of a byte. */
 bool is_byte_table(const Value *table, const Expr *load);
 
-/* Gives a table's elements, in the context's memory. To it, no input of `g` is sealed, so it must
- * hand nothing else back to its pass. */
+/* Gives a table's elements, in the context's memory. A maker sees the inputs of `g` unsealed, so
+ * the table must be all that it hands back to its pass. */
 typedef const void *TableMaker(const Generic *g, const void *user);
 
 typedef struct {
@@ -40,7 +40,8 @@ typedef struct {
 Value *table_make(const Builder *b, const Generic *g, TableForm form, TableMaker *make,
                   const void *user);
 
-/* The constant that holds what table_evaluate() gives. Here the expression may read sealed ones. */
+/* The constant that holds what table_evaluate() gives. Here the expression may read sealed
+ * constants. */
 Value *table_of(const Builder *b, const Generic *g, const char *role, const Expr *expr,
                 AxisSet axes, Elem storage);
 
