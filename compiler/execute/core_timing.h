@@ -1,5 +1,5 @@
 /* The cycles that a Cortex-M core takes for a run of instructions, with no wait states and no
- * caches. docs/cycles.md has the rules and their sources. */
+ * caches. docs/firmware.md has the rules and their sources. */
 #ifndef TOSA2C_EXECUTE_CORE_TIMING_H
 #define TOSA2C_EXECUTE_CORE_TIMING_H
 

@@ -157,11 +157,11 @@ static void run(const PassRun *run)
 
 const Pass join_pieces_pass = {
     .name = "join-pieces",
-    .summary = "For a small plan, make each concatenation one copy that a group can hold",
+    .summary = "For a small memory plan, make each concatenation one copy that a group can hold",
     .needs_lowered = FAMILY_TOSA,
     .options =
         (const PassOption[]){
-            {"always", OPTION_FLAG, "Also outside the search for a small plan", NULL},
+            {"always", OPTION_FLAG, "Also outside the search for a small memory plan", NULL},
             {0},
         },
     .run = run,

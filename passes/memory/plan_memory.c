@@ -228,13 +228,15 @@ static void require_within_limits(const Liveness *live, const Op *func,
 {
     Context *ctx = live->ctx;
     if (bytes_past_max_ram(func, options))
-        op_error(ctx, func, "does not fit --max-ram=%lld: the smallest plan found takes %lld bytes",
+        op_error(ctx, func,
+                 "does not fit --max-ram=%lld: the smallest memory plan found takes %lld bytes",
                  (long long)options->max_ram,
                  (long long)options->max_ram + bytes_past_max_ram(func, options));
     else if (bytes_past_pools(func, options)) {
         const int last = options->pools.count - 1;
         op_error(ctx, func,
-                 "does not fit the pools: the best plan found needs %lld bytes in '%s', which has "
+                 "does not fit the pools: the best memory plan found needs %lld bytes in '%s', "
+                 "which has "
                  "%lld",
                  (long long)pool_bytes(func, last), options->pools.items[last].name,
                  (long long)options->pools.items[last].bytes);

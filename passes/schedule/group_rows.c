@@ -325,7 +325,7 @@ static void run(const PassRun *run)
 
 const Pass group_rows_pass = {
     .name = "group-rows",
-    .summary = "Run producers and their readers together, row by row, through ring buffers",
+    .summary = "Run producers and their readers together, row by row, through rings",
     .needs_lowered = FAMILY_TOSA,
     .leaves = STAGE_GROUPED,
     .run = run,

@@ -247,7 +247,7 @@ static void run(const PassRun *run)
 
 const Pass drop_zero_filters_pass = {
     .name = "drop-zero-filters",
-    .summary = "Remove the channels of integer convolutions that are constant or unweighed",
+    .summary = "Remove the channels of integer convolutions that are constant or have no weight",
     .anchor = ANCHOR_FUNCTION,
     .run = run,
 };

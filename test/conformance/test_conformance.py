@@ -1,4 +1,4 @@
-"""Arm's tests for a few operators. docs/conformance.md has the command for all of them."""
+"""Arm's tests for a few operators. docs/testing.md has the command for all of them."""
 
 import pytest
 from arm_suite import DRAFT, find_tests, generate, judge

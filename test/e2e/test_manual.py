@@ -3,6 +3,7 @@
 import re
 import shutil
 
+import manual_parts
 import numpy as np
 import onnx_writer
 import pytest
@@ -11,8 +12,9 @@ from test_tflite_recurrent import integer_svdf
 from tflite_writer import Model
 
 PAGES_OF_SUITES = {
-    **dict.fromkeys(["docs/firmware.md", "docs/risc-v.md", "docs/webassembly.md"], "firmware"),
-    **dict.fromkeys(["docs/pytorch.md", "docs/executorch.md"], "exporters"),
+    **dict.fromkeys(["docs/guide-firmware.md", "docs/firmware.md", "docs/targets.md"], "firmware"),
+    "docs/examples/wake-word/README.md": "firmware",
+    "docs/pytorch.md": "exporters",
     "docs/python.md": "python",
     "docs/language-models.md": "language",
 }
@@ -20,7 +22,9 @@ PAGES_OF_SUITES = {
 SUITES = re.compile(r"test/|bench/|docs/examples/run|cmake |sudo apt-get ")
 SHORTER = {
     "--budget=60s": "--budget=1s",
+    "--budget=20s": "--budget=0",
     "tosa2c bench": "tosa2c bench --rounds=1 --target=scalar --cflags=-O0",
+    "--target=scalar --cflags=-O0 model.mlir --threads=1": "--cflags=-O0 model.mlir --threads=1",
     "--count 20000": "",
     "--kind layers --batch 5": "",
     "--cc=tcc": "--cflags=-O0",
@@ -70,7 +74,8 @@ def image_network():
 def commands_of(page, build):
     for command, shown in examples(page):
         needs = re.search(r"mlir-opt-22|clang", command)
-        if SUITES.match(command) or (needs and not shutil.which(needs[0])):
+        is_cross_built = re.match(r"tosa2c (run|bench|report) .*--target=cortex", command)
+        if SUITES.match(command) or is_cross_built or (needs and not shutil.which(needs[0])):
             continue
         for long, short in SHORTER.items():
             command = command.replace(long, short)
@@ -92,7 +97,7 @@ def test_the_commands_run(root, build, tmp_path, monkeypatch, page):
     np.save(tmp_path / "mfcc.npy", np.ones((1, 49), np.int8))
     (tmp_path / "net.onnx").write_bytes(image_network())
     np.save(tmp_path / "image.npy", np.ones((2, 3, 8, 8), np.float32))
-    if page == "docs/validation.md":
+    if page == "docs/formats.md":
         (tmp_path / "model.mlir").write_text(CLAMP)
     follow(commands_of(page, build), tmp_path, build)
 
@@ -108,7 +113,7 @@ STREAMING_MAIN = """int main(void)
 
 def test_the_program_that_replaces_tflms_keeps_its_state(build, tmp_path):
     (tmp_path / "kws.tflite").write_bytes(bytes(integer_svdf("i16")[0]))
-    (tmp_path / "app.c").write_text(blocks("docs/from-tflm.md", "c")[0] + STREAMING_MAIN)
+    (tmp_path / "app.c").write_text(blocks("docs/tflite.md", "c")[0] + STREAMING_MAIN)
     commands = ["tosa2c compile kws.tflite -o out", "cc out/*.c app.c -lm", "./a.out"]
     follow([(command, "") for command in commands], tmp_path, build)
 
@@ -138,4 +143,19 @@ def test_links_lead_somewhere(root, page):
 
 def test_the_readme_lists_every_page(root):
     readme = (root / "README.md").read_text()
-    assert [page for page in PAGES[1:] if f"({page})" not in readme] == []
+    pages = [f"docs/{path.name}" for path in root.glob("docs/*.md")]
+    assert [page for page in pages if f"]({page}) |" not in readme] == []
+
+
+@pytest.mark.parametrize("path", manual_parts.FILES)
+def test_what_the_tool_writes_is_current(root, tosa2c, path):
+    current = manual_parts.current(tosa2c, path)
+    assert (root / path).read_text() == current, "run test/e2e/manual_parts.py"
+
+
+@pytest.mark.parametrize(
+    ("page", "example"), [("docs/guide-pc.md", "digits"), ("docs/guide-firmware.md", "bare-metal")]
+)
+def test_a_guide_quotes_its_program(root, page, example):
+    program = (root / "docs/examples" / example / "main.c").read_text().splitlines()
+    assert set(blocks(page, "c")[-1].splitlines()) - set(program) == {"    ..."}

@@ -84,7 +84,7 @@ def test_max_ram_gives_up_only_what_it_must(cli, tmp_path):
 def test_max_ram_says_what_is_in_the_way(cli, tmp_path):
     save_residual_block(tmp_path)
     done = cli("compile", "model.mlir", "-o", "none", *FIRMWARE, "--max-ram=1K", status=1)
-    smallest = int(re.search(r"the smallest plan found takes (\d+) bytes", done.stderr)[1])
+    smallest = int(re.search(r"the smallest memory plan found takes (\d+) bytes", done.stderr)[1])
     assert workspace_bytes(cli, tmp_path, f"--max-ram={smallest}") == smallest
     assert smallest <= workspace_bytes(cli, tmp_path, "--optimize=memory")
     notes = re.findall(r"alive at the peak: \S+, (\d+) bytes(?:, (\d+) of them)?", done.stderr)

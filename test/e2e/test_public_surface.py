@@ -53,12 +53,10 @@ def test_the_manual_has_every_flag(cli, root):
         assert flags_in(cli(command, "--help").stdout) - documented == set()
 
 
-def test_every_pass_has_a_row_in_the_manual_and_a_lit_test(cli, root):
+def test_every_pass_has_a_lit_test(cli, root):
     names = set(re.findall(r"^  --([\w-]+)", cli("opt", "--list-passes").stdout, re.MULTILINE))
-    manual = (root / "docs/passes.md").read_text()
     tests = "".join(path.read_text() for path in (root / "test").rglob("*.mlir"))
     commands = " ".join(re.findall(r"RUN: (.*)", tests))
-    assert names - set(re.findall(r"`([\w-]+)`", manual)) == set()
     assert names - set(re.findall(r" --?([\w-]+)", commands)) == set()
 
 

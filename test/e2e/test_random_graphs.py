@@ -1,4 +1,4 @@
-"""A slice of the random programs; docs/conformance.md has the commands for long runs."""
+"""A slice of the random programs; docs/testing.md has the commands for long runs."""
 
 import re
 from pathlib import Path

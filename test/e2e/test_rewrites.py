@@ -324,11 +324,3 @@ def test_a_doubling_tree_of_calls_is_refused(tosa2c):
     done = inline(tosa2c, call_tree(100, 2))
     assert done.returncode == 1
     assert "more than the limit of 500000 ops" in done.stderr
-
-
-def test_the_manual_lists_every_pass(tosa2c, root):
-    listed = subprocess.check_output([tosa2c, "opt", "--list-passes"], text=True)
-    page = (root / "docs/passes.md").read_text()
-    names = [line.split()[0][2:] for line in listed.splitlines() if line.startswith("  --")]
-    assert names
-    assert [name for name in names if f"`{name}`" not in page] == []

@@ -1,4 +1,4 @@
-"""The excerpts of docs/walkthrough.md are what its commands print."""
+"""The excerpts in the first half of docs/loop-ir.md are what its commands print."""
 
 import re
 import shlex
@@ -18,7 +18,7 @@ def holds(text, excerpt):
 
 def test_the_excerpts_are_current(cli, root, tmp_path):
     (tmp_path / "docs").symlink_to(root / "docs")
-    page = (root / "docs/walkthrough.md").read_text()
+    page = (root / "docs/loop-ir.md").read_text().partition("## Syntax")[0]
     blocks = re.findall(r"^```(\w+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     dumps, _ = (cli(*shlex.split(text)[1:]).stderr for kind, text in blocks if kind == "sh")
     exported = cli("opt", "docs/examples/walkthrough/tiny.mlir").stdout

@@ -39,7 +39,7 @@ def test_the_manuals_loader_finds_every_wrong_size_and_byte(cli, tmp_path):
     weights = (tmp_path / "out/kws.weights").read_bytes()
     (tmp_path / "longer").write_bytes(weights + b"\0")
     (tmp_path / "shorter").write_bytes(weights[:-1])
-    (loader,) = (c for c in blocks("docs/generated-code.md", "c") if "load_weights" in c)
+    (loader,) = (c for c in blocks("docs/embedding.md", "c") if "load_weights" in c)
     (tmp_path / "app.c").write_text(loader + MAIN)
     strict = ["-O1", "-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror"]
     subprocess.run(["cc", *strict, "app.c", *tmp_path.glob("out/*.c")], cwd=tmp_path, check=True)

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from models import Network
 
-PAGE = (Path(__file__).parents[2] / "docs/firmware.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/targets.md").read_text()
 ROWS = [
     (re.findall(r"`(.+?)`", names), target, flags)
     for names, target, flags in re.findall(r"^\| (`.*`) \| `(\S+)` \| `(-m.*)` \|$", PAGE, re.M)

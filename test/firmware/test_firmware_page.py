@@ -1,5 +1,6 @@
-"""The commands of the manual's page on firmware."""
+"""The commands of the manual's pages on firmware and targets."""
 
+import re
 import shutil
 import subprocess
 
@@ -8,12 +9,21 @@ import pytest
 from manual import blocks, examples, follow
 
 
-@pytest.mark.parametrize("page", ["docs/firmware.md", "docs/risc-v.md"])
-def test_the_commands_run(build, digits, tmp_path, page):
+@pytest.mark.parametrize(
+    ("page", "printed"),
+    [("docs/firmware.md", "modelled cycles"), ("docs/targets.md", "127, -128, -128]")],
+)
+def test_the_commands_run(build, digits, tmp_path, page, printed):
     shutil.copy(digits / "model.mlir", tmp_path / "kws.mlir")
     shutil.copy(digits / "inputs/7.npy", tmp_path / "x.npy")
-    commands = [each for each in examples(page) if each[0].startswith("tosa2c")]
-    assert "127, -128, -128]" in follow(commands, tmp_path, build)
+    commands = [each for each in examples(page) if re.match("tosa2c(?!.*wasm32)", each[0])]
+    assert printed in follow(commands, tmp_path, build)
+
+
+@pytest.mark.parametrize("page", ["docs/guide-firmware.md", "docs/guide-strategies.md"])
+def test_the_guides_steps_for_a_board(build, tmp_path, page):
+    step = re.compile(r"cp |cd |arm-none-eabi|qemu|tosa2c .*--target=(stm32|cortex)")
+    assert "cycles" in follow([c for c in examples(page) if step.match(c[0])], tmp_path, build)
 
 
 @pytest.mark.parametrize(
@@ -29,7 +39,7 @@ def test_the_printed_command_builds_the_code(cli, root, tmp_path, target):
 
 
 def test_javascript_calls_the_module(build, digits, tmp_path):
-    page = "docs/webassembly.md"
+    page = "docs/targets.md"
     shutil.copy(digits / "model.mlir", tmp_path / "kws.mlir")
     shutil.copy(digits / "inputs/7.npy", tmp_path / "x.npy")
     (tmp_path / "exports.c").write_text(blocks(page, "c")[0])

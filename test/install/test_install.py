@@ -294,7 +294,7 @@ def test_state_streaming_and_a_new_weight_file(root, tosa2c, tmp_path):
 
 
 def test_the_makefile_of_the_manual(root, build, digits, tmp_path):
-    manual = (root / "docs/install.md").read_text()
+    manual = (root / "docs/build-systems.md").read_text()
     makefile = manual.split("```make\n")[1].split("```")[0]
     (tmp_path / "Makefile").write_text(makefile.replace("kws", "digits"))
     shutil.copy(digits / "main.c", tmp_path / "app.c")

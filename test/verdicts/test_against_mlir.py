@@ -1,4 +1,4 @@
-"""tosa2c and mlir-opt-22 accept the same mutants, but for what docs/mlir-differences.md lists."""
+"""tosa2c and mlir-opt-22 accept the same mutants, but for what docs/passes.md lists."""
 
 import re
 import subprocess

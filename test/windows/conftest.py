@@ -18,7 +18,7 @@ sys.path.append(str(HERE.parent / "e2e"))
 def unpacked(root, tmp_path_factory):
     prefix = os.environ.get("TOSA2C_MINGW_PREFIX")
     if not prefix:
-        pytest.skip("TOSA2C_MINGW_PREFIX must name the libraries for MinGW; see docs/windows.md")
+        pytest.skip("TOSA2C_MINGW_PREFIX must name the libraries for MinGW; see docs/install.md")
     build, folder = root / "build-windows", tmp_path_factory.mktemp("zip")
     options = f"-DCMAKE_PREFIX_PATH={prefix}", "-DTOSA2C_TESTS=OFF", "-DTOSA2C_WERROR=ON"
     for command in [

@@ -25,7 +25,7 @@ def least_ram(case: Case, flags: Sequence[str]) -> int:
     """What a refusal names. With patches, it may lie below --optimize=memory."""
     words = [case.tool, "compile", "model.mlir", "-o", "c", "--max-ram=1", *flags]
     said = subprocess.run(words, cwd=case.folder, capture_output=True, text=True).stderr
-    found = re.search(r"smallest plan found takes (\d+)", said)
+    found = re.search(r"smallest memory plan found takes (\d+)", said)
     return int(found[1]) if found else 0
 
 
