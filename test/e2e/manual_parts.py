@@ -2,6 +2,7 @@
 """Writes the parts of the manual that come from the tool: manual_parts.py [TOSA2C]"""
 
 import functools
+import itertools
 import re
 import subprocess
 import sys
@@ -31,8 +32,9 @@ def said(tool, *words):
 
 
 def table(headings, rows):
-    lines = [headings, ["---"] * len(headings), *rows]
-    return "".join(f"| {' | '.join(c.replace('|', chr(92) + '|') for c in r)} |\n" for r in lines)
+    rule = ["---"] * len(headings)
+    lines = ([cell.replace("|", r"\|") for cell in row] for row in [headings, rule, *rows])
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
 
 
 def with_code(help_text):
@@ -46,11 +48,24 @@ def flags_of(tool, command):
     return [row for row in rows if row[0] != "-h, --help"]
 
 
+def flag_table(rows):
+    return table(["Option", "Meaning"], [[f"`{flag}`", with_code(text)] for flag, text in rows])
+
+
+def pass_flags_of(tool):
+    """Those for work on the compiler, with which every command's help ends."""
+    rows = flags_of(tool, "compile")
+    return list(itertools.dropwhile(lambda row: "--pass-pipeline" not in row[0], rows))
+
+
+def pass_flags(tool):
+    return flag_table(pass_flags_of(tool))
+
+
 def flags(tool, command, *earlier):
     """A command's flags, without those that the `earlier` commands have in the same words."""
-    known = {row for each in earlier for row in flags_of(tool, each)}
-    rows = [row for row in flags_of(tool, command) if row not in known]
-    return table(["Option", "Meaning"], [[f"`{flag}`", with_code(text)] for flag, text in rows])
+    known = {row for each in earlier for row in flags_of(tool, each)}.union(pass_flags_of(tool))
+    return flag_table(row for row in flags_of(tool, command) if row not in known)
 
 
 def passes(tool, heading):
@@ -92,7 +107,7 @@ def current(tool, path):
 
     def renewed(match):
         kind, *words = match[2].split()
-        write = {"flags": flags, "passes": passes, "targets": targets}[kind]
+        write = {each.__name__: each for each in (flags, pass_flags, passes, targets)}[kind]
         return f"{match[1]}\n{write(tool, *words)}\n{match[3]}"
 
     return PART.sub(renewed, (ROOT / path).read_text())
