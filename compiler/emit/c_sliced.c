@@ -42,11 +42,18 @@ static bool is_divisible(const Stmt *stmt)
     return stmt->kind != STMT_LET && stmt->kind != STMT_SET && stmt->kind != STMT_STORE;
 }
 
+/* Finer cuts would cost more than the work between them, and take the C compiler minutes. */
+static int64_t most_uncut_work(const Printing *p)
+{
+    enum { LEAST = 200 };
+    return max64(p->set->budget, LEAST);
+}
+
 /* A function's outermost statements may run for any part of a band, so they pay as they go. */
 static bool is_cut(const Printing *p, const Stmt *stmt, bool is_outermost)
 {
     return is_divisible(stmt) &&
-           (is_outermost || has_call(stmt) || stmt_work(stmt) > p->set->budget);
+           (is_outermost || has_call(stmt) || stmt_work(stmt) > most_uncut_work(p));
 }
 
 static int32_t price(int64_t work)
@@ -107,7 +114,7 @@ static int cut_trips(Printing *p, const Stmt *loop, int word, int depth)
 static int cut_loop(Printing *p, const Stmt *loop, int word, int depth)
 {
     Text *out = p->scope.out;
-    if (!has_call(loop) && trip_work(loop) <= p->set->budget)
+    if (!has_call(loop) && trip_work(loop) <= most_uncut_work(p))
         return cut_between_trips(p, loop, word, depth);
     const char *counter = c_loop_counter(&p->scope, loop);
     line(p, depth, "for (int32_t %s = progress[%d]", counter, word);
@@ -186,7 +193,7 @@ static Steps steps_of(const Printing *p, const StmtList *list)
         const Step own = {i, i + 1, is_cut(p, stmt, list == &p->scope.function->body),
                           stmt_work(stmt)};
         Step *last = steps.count ? &VEC_LAST(&steps) : NULL;
-        if (last && !last->is_cut && !own.is_cut && last->work + own.work <= p->set->budget) {
+        if (last && !last->is_cut && !own.is_cut && last->work + own.work <= most_uncut_work(p)) {
             last->end++;
             last->work += own.work;
         } else {

@@ -44,8 +44,9 @@ static bool starts_like_a_port(const char *upper)
 static const char *model_prefix(Context *ctx, const char *name)
 {
     static const char taken[] =
-        " TOSA ARM_MVE ARM_NEON ASSERT ENDIAN ERRNO FEATURES FENV FLOAT LIMITS MATH OMP "
-        "SIGNAL STDARG STDBOOL STDDEF STDINT STDIO STDLIB STRING STRINGS TIME UNISTD ";
+        " TOSA ARM_ACLE ARM_MVE ARM_NEON ASSERT ENDIAN ERRNO FEATURES FENV FLOAT LIMITS MATH OMP "
+        "RISCV_VECTOR "
+        "SIGNAL STDARG STDBOOL STDDEF STDINT STDIO STDLIB STRING STRINGS TIME UNISTD WASM_SIMD128 ";
     const char *prefix = c_identifier(ctx, name, "model");
     const char *upper = c_upper_case(ctx, prefix);
     const bool clashes = strncmp(upper, "TOSA2C", 6) == 0 || starts_like_a_port(upper) ||
