@@ -1,7 +1,10 @@
+#include <inttypes.h>
+
 #include "emit/shape_table.h"
 
 #include "emit/c_text.h"
 #include "ir/builtin.h"
+#include "loops/streaming.h"
 #include "support/integer.h"
 
 typedef struct {
@@ -14,11 +17,26 @@ static const char *shapes_of(const EntryPoint *entry)
     return op_string(entry->funcs[0], SHAPES_OF_ATTR);
 }
 
+/* The extents of a streamed input's whole window; NULL for any other port. */
+static const Attr *window_of(const EntryPoint *entry, int port)
+{
+    const Attr *dicts = op_attr(entry->funcs[0], "arg_attrs");
+    const Attr *window = dicts ? dict_get(dicts->items[port], WINDOW_ATTR) : NULL;
+    return window && window->kind == ATTR_INTS ? window : NULL;
+}
+
+/* A streamed input counts with its whole window. */
 static int64_t input_bytes(const EntryPoint *entry)
 {
     int64_t bytes = 0;
-    for (int i = 0; i < entry->ports.count && entry->ports.items[i].is_input; i++)
-        bytes += type_bytes(entry->ports.items[i].type);
+    for (int i = 0; i < entry->ports.count && entry->ports.items[i].is_input; i++) {
+        const Type *type = entry->ports.items[i].type;
+        const Attr *window = window_of(entry, i);
+        int64_t size = window ? elem_bytes(type->elem) : type_bytes(type);
+        for (int d = 0; window && d < window->count; d++)
+            size = saturating_mul(size, window->ints[d]);
+        bytes = saturating_add(bytes, size);
+    }
     return bytes;
 }
 
@@ -73,6 +91,8 @@ static void declare(Text *out, const Table *table)
     for (int i = 0; i < first->ports.count; i++) {
         const char *place = first->ports.items[i].place;
         text_printf(out, "    int32_t %s_shape[%d];\n", place, greatest_rank(table, i));
+        if (window_of(first, i))
+            text_printf(out, "    int32_t %s_window[%d];\n", place, greatest_rank(table, i));
         if (names_pools(first))
             text_printf(out, "    int %s_pool;\n", place);
         if (first->interface->options->io_in_workspace)
@@ -88,6 +108,13 @@ static void declare(Text *out, const Table *table)
                 table->prefix, macro, table->rows.count, table->prefix, table->prefix, macro);
 }
 
+static void print_window(Text *out, const Attr *window)
+{
+    for (int d = 0; window && d < window->count; d++)
+        text_printf(out, "%s%" PRId64, d ? ", " : "{", window->ints[d]);
+    text_puts(out, window ? "}, " : "");
+}
+
 static void define(Text *out, const Table *table)
 {
     text_printf(out, "const %s_shape %s_shapes[] = {\n", table->prefix, table->prefix);
@@ -96,6 +123,7 @@ static void define(Text *out, const Table *table)
         text_puts(out, "    {");
         for (int i = 0; i < entry->ports.count; i++) {
             text_printf(out, "%s_SHAPE, ", entry->ports.items[i].macro);
+            print_window(out, window_of(entry, i));
             if (names_pools(entry))
                 text_printf(out, "%s_POOL, ", entry->ports.items[i].macro);
             if (entry->interface->options->io_in_workspace)

@@ -5,4 +5,8 @@
 
 #define STREAMED_LAYERS_ATTR "tosa2c.streamed_layers"
 
+/* On a streamed argument of an entry point from a list of shapes: the extents of its whole window.
+ * The argument itself is one hop long in all of them. */
+#define WINDOW_ATTR "tosa2c.window"
+
 #endif

@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -45,9 +46,36 @@ void print_schedule(FILE *out, const tosa2c_layer *layer, TextPrinter *print)
     fputc('\n', out);
 }
 
+/* A name from the model must not control the terminal. */
 static void print_plain_text(FILE *out, const char *text)
 {
-    fputs(text, out);
+    for (; *text; text++)
+        fputc(iscntrl((unsigned char)*text) ? '?' : *text, out);
+}
+
+/* A binary model has no lines. */
+static void print_line(FILE *out, int line)
+{
+    if (line)
+        fprintf(out, " %5d", line);
+    else
+        fprintf(out, " %5s", "-");
+}
+
+static void print_streamed_layer(FILE *out, const tosa2c_streamed_layer *layer, TextPrinter *print)
+{
+    print(out, layer->op);
+    fprintf(out, "%*s", (int)(21 - strnlen(layer->op, 21)), "");
+    print_line(out, layer->line);
+    fprintf(out, " %7" PRId64 " %7" PRId64 "%s", layer->rows, layer->rows_per_call,
+            layer->reason ? "  " : "");
+    print(out, layer->reason ? layer->reason : "");
+    if (!layer->line && layer->model_name) {
+        fputs("  (layer '", out);
+        print(out, layer->model_name);
+        fputs("')", out);
+    }
+    fputc('\n', out);
 }
 
 void print_streaming(FILE *out, const tosa2c_report *report, TextPrinter *print)
@@ -56,14 +84,8 @@ void print_streaming(FILE *out, const tosa2c_report *report, TextPrinter *print)
         return;
     fprintf(out, "%-21s %5s %7s %7s  %s\n", "Streamed op", "Line", "Rows", "A call",
             "Recomputes, because");
-    for (size_t i = 0; i < report->streamed_layer_count; i++) {
-        const tosa2c_streamed_layer *layer = report->streamed_layers[i];
-        print(out, layer->op);
-        fprintf(out, "%*s %5d %7" PRId64 " %7" PRId64 "%s", (int)(21 - strnlen(layer->op, 21)), "",
-                layer->line, layer->rows, layer->rows_per_call, layer->reason ? "  " : "");
-        print(out, layer->reason ? layer->reason : "");
-        fputc('\n', out);
-    }
+    for (size_t i = 0; i < report->streamed_layer_count; i++)
+        print_streamed_layer(out, report->streamed_layers[i], print);
     fputc('\n', out);
 }
 
@@ -80,9 +102,10 @@ void print_report_text(FILE *out, const tosa2c_report *report)
             report->modelled_cycles > 0 ? " Modelled cycles" : "", "Schedule");
     for (size_t i = 0; i < report->layer_count; i++) {
         const tosa2c_layer *layer = report->layers[i];
-        fprintf(out, "%5d %-18s %5d %-*s %11" PRId64 " %9" PRId64 " %9" PRId64, layer->number,
-                layer->name, layer->line, width, layer->shape, layer->macs, layer->weight_bytes,
-                layer->live_bytes);
+        fprintf(out, "%5d %-18s", layer->number, layer->name);
+        print_line(out, layer->line);
+        fprintf(out, " %-*s %11" PRId64 " %9" PRId64 " %9" PRId64, width, layer->shape, layer->macs,
+                layer->weight_bytes, layer->live_bytes);
         if (report->compiler)
             fprintf(out, " %6" PRId64, layer->code_bytes);
         if (report->modelled_cycles > 0)

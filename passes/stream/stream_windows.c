@@ -11,6 +11,7 @@
 #include "ir/builtin.h"
 #include "loops/streaming.h"
 #include "passes/entry/entry.h"
+#include "passes/frontend/ports.h"
 #include "passes/registry.h"
 #include "passes/state/variables.h"
 #include "passes/stream/tracks.h"
@@ -103,12 +104,17 @@ static void serve_whole_readers(const Builder *b, const Tracks *tracks, const Tr
     }
 }
 
-static void take_newest_rows(Context *ctx, Track *track)
+static void take_newest_rows(Context *ctx, Op *func, Track *track)
 {
-    Block *body = track->value->block;
+    Block *body = &func->regions[0];
+    const Type *window = track->value->type;
+    if (op_attr(func, SHAPES_OF_ATTR))
+        add_argument_attr(
+            ctx, func, track->value->index,
+            (NamedAttr){WINDOW_ATTR, attr_ints(ctx, ELEM_I64, window->rank, window->dims)});
     const int64_t rows = track_rows(track);
-    Value *newest = block_add_argument(
-        ctx, body, type_with_rows(ctx, track->value->type, track->axis, track->hop));
+    Value *newest =
+        block_add_argument(ctx, body, type_with_rows(ctx, window, track->axis, track->hop));
     newest->index = track->value->index;
     body->arguments.items[newest->index] = VEC_POP(&body->arguments);
     VEC_PUSH(ctx, &track->pieces, (Piece){{rows - track->hop, rows}, newest});
@@ -131,7 +137,7 @@ static void rewrite(Variables *variables, const Tracks *tracks, Op *func)
         if (op)
             make_pieces(&b, tracks, list[i]);
         else
-            take_newest_rows(ctx, list[i]);
+            take_newest_rows(ctx, func, list[i]);
         if (kept[i])
             keep_rows(&b, list[i], kept[i]);
         serve_whole_readers(&b, tracks, list[i]);

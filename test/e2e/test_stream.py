@@ -2,9 +2,12 @@
 
 import json
 import os
+import re
 
 import numpy as np
 import pytest
+from onnx_writer import Graph
+from onnx_writer import model as onnx_model
 from sliding_networks import Network, random_network
 from tflite_writer import Model
 
@@ -163,3 +166,24 @@ def test_a_whole_window_is_no_hop(cli, tmp_path):
     p.save(tmp_path, p.convolution(p.window((1, 9, 1, 4)), 3))
     said = cli("run", "model.mlir", "-iin0.npy", "--stream=in0=1,2", status=1).stderr
     assert "but argument 0 is tensor<1x2x1x4xi8>" in said
+
+
+def save_filter(folder):
+    g = Graph()
+    x = g.input("x", np.float32, [1, 1, "frames"])
+    g.output(g.node("Conv", x, np.float32([[[1, 2, 3]]]), name="taps\x1b"))
+    (folder / "model.onnx").write_bytes(onnx_model(g))
+
+
+def test_the_report_names_the_layers_of_a_model_without_lines(cli, tmp_path):
+    save_filter(tmp_path)
+    said = cli("report", "model.onnx", "--shape=frames=9", "--stream=x=2,1").stdout
+    assert re.search(r"^tosa.conv2d +- +7 +1  \(layer 'taps\?'\)$", said, re.MULTILINE)
+
+
+def test_a_table_of_shapes_tells_its_windows_apart(cli, tmp_path):
+    save_filter(tmp_path)
+    cli("compile", "model.onnx", "--shape=frames=9,5", "--stream=x=2,2", "-o", "out")
+    assert "int32_t in0_window[3];" in (tmp_path / "out" / "model.h").read_text()
+    rows = re.findall(r"_IN0_SHAPE, \{(.*?)\}", (tmp_path / "out" / "model.c").read_text())
+    assert rows == ["1, 1, 5", "1, 1, 9"]
