@@ -64,41 +64,6 @@ Value *onnx_split(const Node *n)
     return n->results[0];
 }
 
-static Value *slice_axis(const Node *n, Value *x, int axis, int64_t start, int64_t end,
-                         int64_t step)
-{
-    const int64_t extent = x->type->dims[axis];
-    if (!step)
-        node_fail(n, "has a step of 0");
-    if (!extent)
-        return x;
-    step = min64(max64(step, -extent), extent);
-    const int64_t last = step > 0 ? extent : extent - 1;
-    start = min64(max64(start < 0 ? start + extent : start, 0), last);
-    end = min64(max64(end < 0 ? end + extent : end, step > 0 ? 0 : -1), last);
-    const int64_t count = ceil_div(step > 0 ? end - start : start - end, abs64(step));
-    return make_strided_slice(n->b, x, axis, start, step, max64(count, 0));
-}
-
-Value *onnx_slice(const Node *n)
-{
-    Value *x = n->in[0];
-    const Ints starts = listed_ints(n, "starts", 1);
-    const Ints ends = listed_ints(n, "ends", 2);
-    const Ints listed = listed_ints(n, "axes", 3);
-    const Ints steps = operand_ints(n, 4, "steps");
-    const Shape axes = distinct_axes(n, listed, x->type->rank);
-    require_count(n, "ends", ends.count, starts.count);
-    if (listed.items || starts.count > axes.rank)
-        require_count(n, "starts", starts.count, axes.rank);
-    if (steps.items)
-        require_count(n, "steps", steps.count, starts.count);
-    for (int i = 0; i < starts.count; i++)
-        x = slice_axis(n, x, (int)axes.dims[i], starts.items[i], ends.items[i],
-                       steps.items ? steps.items[i] : 1);
-    return x;
-}
-
 Value *onnx_tile(const Node *n)
 {
     return make_tile(n->b, n->in[0], operand_shape(n, 1, "repeats"));

@@ -67,8 +67,8 @@ Value *indices_along(const Node *n, Value *indices, int64_t extent);
 Value *reversed_sequences(const Builder *b, Value *x, Value *lengths);
 
 /* layout.c */
-NodeRule onnx_transpose, onnx_concat, onnx_split, onnx_slice, onnx_tile, onnx_pad,
-    onnx_center_crop_pad, onnx_depth_to_space, onnx_space_to_depth;
+NodeRule onnx_transpose, onnx_concat, onnx_split, onnx_tile, onnx_pad, onnx_center_crop_pad,
+    onnx_depth_to_space, onnx_space_to_depth;
 /* Cuts the first operand into all of these sizes. */
 void split_into(const Node *n, int axis, Ints sizes, Value **parts);
 Ints equal_parts(const Node *n, int64_t extent, int64_t size, int64_t count); /* but the last */
@@ -126,6 +126,9 @@ Value *as_matrix(const Builder *b, Value *x, int axis); /* whose columns start a
 /* signal.c */
 NodeRule onnx_dft, onnx_stft, onnx_window, onnx_mel_weight_matrix;
 enum { WINDOW_HANN, WINDOW_HAMMING, WINDOW_BLACKMAN };
+
+/* slice.c */
+NodeRule onnx_slice;
 
 /* unpooling.c */
 NodeRule onnx_max_unpool, onnx_col2im;

@@ -2,38 +2,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "passes/frontend/bounds.h"
 #include "passes/frontend/indexing.h"
 #include "passes/tflite/rules.h"
 #include "support/integer.h"
-
-/* One element as a scalar. It is a constant if the vector was put together from one there. */
-static Value *element_of(const Builder *b, Value *vector, int64_t index)
-{
-    const Op *op = vector->op;
-    for (int i = 0;
-         tosa_code(op) == TOSA_CONCAT && vector->type->rank == 1 && i < op->operand_count; i++) {
-        if (index < type_count(op_operand_type(op, i)))
-            return element_of(b, op_operand(op, i), index);
-        index -= type_count(op_operand_type(op, i));
-    }
-    vector = make_reshape(b, vector, SHAPE(type_count(vector->type)));
-    return make_reshape(b, make_slice_along(b, vector, 0, index, 1), (Shape){0});
-}
-
-/* An index that may be known. */
-typedef struct {
-    Value *value;
-    bool is_known;
-    int64_t number;
-} Place;
-
-static Place place_of(const Builder *b, Value *vector, int index)
-{
-    Value *value = element_of(b, vector, index);
-    const Attr *known = value_constant(value);
-    return (Place){value, known,
-                   known ? min64(max64(dense_at(known, 0).i, INT32_MIN), INT32_MAX) : 0};
-}
 
 /* A size that depends on data is still known if the model states it. */
 static int64_t declared_extent(const Layer *l, int axis)
@@ -73,8 +45,8 @@ static bool is_list_update(const Op *op)
 /* Whether the slice's length along the first axis depends on data. */
 static bool has_open_length(const Layer *l, const Op *slice)
 {
-    const Place start = place_of(l->b, map_get(l->lowered, op_operand(slice, 1)), 0);
-    const Place size = place_of(l->b, map_get(l->lowered, op_operand(slice, 2)), 0);
+    const Bound start = bound_at(l->b, map_get(l->lowered, op_operand(slice, 1)), 0);
+    const Bound size = bound_at(l->b, map_get(l->lowered, op_operand(slice, 2)), 0);
     return !size.is_known || (size.number == -1 && !start.is_known);
 }
 
@@ -84,7 +56,7 @@ static bool is_whole_but_for(const Layer *l, const Op *slice, int free_operand)
     const Value *list = map_get(l->lowered, op_operand(slice, 0));
     for (int d = 0; d < list->type->rank; d++) {
         for (int operand = 1; operand <= 2; operand++) {
-            const Place p = place_of(l->b, map_get(l->lowered, op_operand(slice, operand)), d);
+            const Bound p = bound_at(l->b, map_get(l->lowered, op_operand(slice, operand)), d);
             const bool is_whole =
                 p.is_known &&
                 (operand == 1 ? !p.number : p.number == -1 || p.number == list->type->dims[d]);
@@ -93,21 +65,6 @@ static bool is_whole_but_for(const Layer *l, const Op *slice, int free_operand)
         }
     }
     return true;
-}
-
-static const Value *before_reshape(const Value *value)
-{
-    return tosa_code(value->op) == TOSA_RESHAPE ? op_operand(value->op, 0) : value;
-}
-
-static bool is_sum_of(Place sum, Place term, int64_t amount)
-{
-    if (sum.is_known && term.is_known)
-        return sum.number == term.number + amount;
-    const Op *op = before_reshape(sum.value)->op;
-    const Attr *added = tosa_code(op) == TOSA_ADD ? value_constant(op_operand(op, 1)) : NULL;
-    return added && before_reshape(op_operand(op, 0)) == before_reshape(term.value) &&
-           dense_at(added, 0).i == amount;
 }
 
 Value *lower_list_update(const Layer *l)
@@ -123,11 +80,13 @@ Value *lower_list_update(const Layer *l)
     Value *item = l->in[1];
     const int rank = list->type->rank;
     require_rank(b, item, rank, "item");
-    const Place start = place_of(b, map_get(l->lowered, op_operand(head, 2)), 0);
-    const Place end = place_of(b, map_get(l->lowered, op_operand(tail, 1)), 0);
+    const Bound start = bound_at(b, map_get(l->lowered, op_operand(head, 2)), 0);
+    const Bound end = bound_at(b, map_get(l->lowered, op_operand(tail, 1)), 0);
+    int64_t gap = 0;
+    const bool item_fills_gap =
+        find_distance(l->ctx, start, end, &gap) && gap == item->type->dims[0];
     if (!is_whole_but_for(l, head, 2) || !is_whole_but_for(l, tail, 1) ||
-        (!is_sum_of(end, start, item->type->dims[0]) &&
-         declared_extent(l, 0) != list->type->dims[0]))
+        (!item_fills_gap && declared_extent(l, 0) != list->type->dims[0]))
         layer_fail(l, "joins slices whose sizes depend on data, and do not make up their tensor");
     Value *starts = make_pad_along(b, make_reshape(b, start.value, SHAPE(1)), 0, 0, rank - 1, 0);
     return make_update_slice(b, list, item, starts);
@@ -144,8 +103,8 @@ Value *tfl_slice(const Layer *l)
         has_open_length(l, l->op))
         return x;
     for (int d = 0; d < x->type->rank; d++) {
-        const Place start = place_of(l->b, l->in[1], d);
-        const Place size = place_of(l->b, l->in[2], d);
+        const Bound start = bound_at(l->b, l->in[1], d);
+        const Bound size = bound_at(l->b, l->in[2], d);
         int64_t count = size.number;
         if (!size.is_known || (count == -1 && !start.is_known))
             count = declared_extent(l, d);
@@ -186,10 +145,10 @@ static Value *slice_by_entry(const Layer *l, Value *x, int entry, int axis, int 
     const int64_t step = known_ints(l, 3, "strides").items[entry];
     if (!step)
         layer_fail(l, "has a stride of 0");
-    Place start = place_of(l->b, l->in[1], entry);
-    Place end = place_of(l->b, l->in[2], entry);
+    Bound start = bound_at(l->b, l->in[1], entry);
+    Bound end = bound_at(l->b, l->in[2], entry);
     if (mask_has(l, "begin_mask", entry))
-        start = (Place){NULL, true, step > 0 ? 0 : extent - 1};
+        start = known_bound(step > 0 ? 0 : extent - 1);
     if (!start.is_known)
         return slice_from_data(l, x, axis, start.value, step,
                                shrinks ? 1 : declared_extent(l, result_axis));
@@ -197,7 +156,7 @@ static Value *slice_by_entry(const Layer *l, Value *x, int entry, int axis, int 
     if (shrinks)
         return make_slice_along(l->b, x, axis, first, 1);
     if (mask_has(l, "end_mask", entry))
-        end = (Place){NULL, true, step > 0 ? extent : -extent - 1};
+        end = known_bound(step > 0 ? extent : -extent - 1);
     else if (layer_int(l, "offset"))
         end.number += first;
     if (!end.is_known)

@@ -118,3 +118,43 @@ def test_a_quotient_of_extents_is_exact(cli, tmp_path):
     extent = g.node("Cast", g.node("Shape", g.input("x", np.float32, ["n"])), to=1)
     g.output(g.node("Cast", g.node("Identity", g.node("Div", extent, np.float32(41))), to=7))
     assert run(cli, tmp_path, model(g), [np.zeros(41, np.float32)], "--interpret") == [[1]]
+
+
+TABLE = np.arange(16, dtype=np.float32).reshape(2, 8)
+
+
+def moving_slice(length, step):
+    """TABLE[:, position : position + length : step], with its bounds as exporters spell them."""
+    g = Graph()
+    position = g.node("Gather", g.input("positions", np.int64, [2]), np.int64(1))
+    end = g.node("Add", position, np.int64(length))
+    starts, ends = (
+        g.node("Concat", [first], g.node("Unsqueeze", bound, [0]), axis=0)
+        for first, bound in [(0, position), (2**63 - 1, end)]
+    )
+    g.output(g.node("Slice", TABLE, starts, ends, [0, 1], [1, step]))
+    return model(g)
+
+
+@pytest.mark.parametrize(
+    ("position", "length", "step"), [(0, 3, 1), (5, 3, 1), (-6, 5, 2), (7, -4, -1), (-2, -3, -2)]
+)
+def test_a_slice_of_a_fixed_size_may_start_anywhere(cli, tmp_path, position, length, step):
+    inputs = [np.int64([0, position])]
+    (got,) = run(cli, tmp_path, moving_slice(length, step), inputs, "--interpret")
+    np.testing.assert_array_equal(got, TABLE[:, position : position + length : step])
+
+
+@pytest.mark.parametrize(
+    ("position", "length", "step"), [(6, 3, 1), (-3, 3, 1), (-9, 3, 1), (2, -3, -1), (2**40, 3, 1)]
+)
+def test_a_moving_slice_that_comes_out_short_is_an_error(cli, tmp_path, position, length, step):
+    with pytest.raises(AssertionError, match="index"):
+        run(cli, tmp_path, moving_slice(length, step), [np.int64([0, position])], "--interpret")
+
+
+def test_a_slice_between_two_inputs_is_refused(cli, tmp_path):
+    g = Graph()
+    bounds = (g.input(name, np.int64, [1]) for name in ("start", "end"))
+    g.output(g.node("Slice", TABLE, *bounds))
+    assert "data for its result's size" in refusal(cli, tmp_path, model(g))
