@@ -157,6 +157,13 @@ static bool is_narrow_float(const Expr *expr, Prim rounding, Elem storage)
     return expr_is_prim(expr, rounding) || (expr->kind == EXPR_LOAD && expr->storage == storage);
 }
 
+/* Whether `a` is clamped to lie above the constant `b`. */
+static bool stays_above(const Expr *a, const Expr *b)
+{
+    return expr_is_prim(a, PRIM_AT_LEAST) && is_constant(a->args[1]) && is_constant(b) &&
+           a->args[1]->value.f > b->value.f;
+}
+
 static const Expr *simplify_float(Context *ctx, Prim prim, const Expr *a, const Expr *b)
 {
     const bool has_bound = a->type == ELEM_F32 && is_constant(b) && !isnan(b->value.f);
@@ -165,6 +172,7 @@ static const Expr *simplify_float(Context *ctx, Prim prim, const Expr *a, const 
     case PRIM_MIN: return has_bound ? expr_binary(ctx, PRIM_AT_MOST, a, b) : NULL;
     case PRIM_AT_LEAST: return is_constant(b) && b->value.f == -INFINITY ? a : NULL;
     case PRIM_AT_MOST: return is_constant(b) && b->value.f == INFINITY ? a : NULL;
+    case PRIM_EQ: return stays_above(a, b) ? expr_int(ctx, ELEM_I32, 0) : NULL;
     case PRIM_MUL:
     case PRIM_DIV: return is_constant(b) && b->value.f == 1 ? a : NULL;
     case PRIM_ROUND_F16: return is_narrow_float(a, prim, ELEM_F16) ? a : NULL;

@@ -5,15 +5,54 @@
 #include <float.h>
 #include <math.h>
 
-typedef struct {
-    Value *quotient, *remainder;
-} Division;
+#include "passes/frontend/magnitude.h"
 
+Value *make_divide_by_normal(const Builder *b, Value *x, Value *y)
+{
+    return make_binary(b, TOSA_MUL, x, make_unary(b, TOSA_RECIPROCAL, y));
+}
+
+/* A divisor is moderate if its magnitude lies between this and its reciprocal. */
+static double moderate_limit(const Value *y)
+{
+    return y->type->elem == ELEM_F64 ? 0x1p512 : 0x1p64;
+}
+
+static bool is_moderate_constant(const Value *y)
+{
+    const Attr *known = value_constant(y);
+    for (int64_t i = 0; known && i < (known->is_splat ? 1 : known->count); i++) {
+        const double size = fabs(dense_at(known, i).f);
+        if (size > moderate_limit(y) || size < 1 / moderate_limit(y))
+            return false;
+    }
+    return known;
+}
+
+void moderate_divisor(const Builder *b, Value **x, Value **y)
+{
+    if (is_moderate_constant(*y))
+        return;
+    const Elem elem = (*y)->type->elem;
+    const double limit = moderate_limit(*y);
+    Value *size = make_unary(b, TOSA_ABS, *y);
+    Value *factor = make_scalar(b, elem, 1);
+    Value *is_large = make_with(b, TOSA_GREATER, size, limit);
+    factor = make_select(b, is_large, make_scalar(b, elem, 1 / limit), factor);
+    Value *is_small = make_from(b, TOSA_GREATER, 1 / limit, size);
+    factor = make_select(b, is_small, make_scalar(b, elem, limit), factor);
+    *x = make_binary(b, TOSA_MUL, *x, factor);
+    *y = make_binary(b, TOSA_MUL, *y, factor);
+}
+
+/* The reciprocal of a subnormal number may overflow. */
 Value *make_divide(const Builder *b, Value *x, Value *y)
 {
     if (!elem_is_float(x->type->elem))
         return make_binary(b, TOSA_INTDIV, x, y);
-    return make_binary(b, TOSA_MUL, x, make_unary(b, TOSA_RECIPROCAL, y));
+    if (!is_never_subnormal(y))
+        moderate_divisor(b, &x, &y);
+    return make_divide_by_normal(b, x, y);
 }
 
 /* Veltkamp's split into two floats of half the bits. */
@@ -25,8 +64,7 @@ static void split(const Builder *b, Value *x, Value **halves)
     halves[1] = make_binary(b, TOSA_SUB, x, halves[0]);
 }
 
-/* x - quotient * y. It is NaN if a factor is too large to split. */
-static Value *residue(const Builder *b, Value *x, Value *quotient, Value *y)
+Value *make_residue(const Builder *b, Value *x, Value *quotient, Value *y)
 {
     Value *left[2];
     Value *right[2];
@@ -37,80 +75,18 @@ static Value *residue(const Builder *b, Value *x, Value *quotient, Value *y)
     return x;
 }
 
-Value *make_exact_divide(const Builder *b, Value *x, Value *y)
+Value *make_exact_divide_by_normal(const Builder *b, Value *x, Value *y)
 {
-    Value *rough = make_divide(b, x, y);
-    Value *correction = make_divide(b, residue(b, x, rough, y), y);
+    Value *rough = make_divide_by_normal(b, x, y);
+    Value *correction = make_divide_by_normal(b, make_residue(b, x, rough, y), y);
     Value *is_finite = make_from(b, TOSA_GREATER, INFINITY, make_unary(b, TOSA_ABS, correction));
     return make_select(b, is_finite, make_binary(b, TOSA_ADD, rough, correction), rough);
 }
 
-/* A search that runs out of `budget` cannot rule a rounding out. */
-static bool reaches_rounding(const Value *value, UserRole *role_of, int depth, int *budget)
+Value *make_exact_divide(const Builder *b, Value *x, Value *y)
 {
-    FOR_EACH_USE (use, value) {
-        const QuotientUse role = role_of(use->user);
-        if (role == USE_ROUNDS || --*budget < 0)
-            return true;
-        for (int i = 0; role == USE_PASSES_ON && depth && i < use->user->result_count; i++)
-            if (reaches_rounding(&use->user->results[i], role_of, depth - 1, budget))
-                return true;
-    }
-    return false;
-}
-
-bool is_rounded_later(const Value *quotient, UserRole *role_of)
-{
-    enum { MAX_OPS_BETWEEN = 8, MAX_USES = 256 };
-    int budget = MAX_USES;
-    return reaches_rounding(quotient, role_of, MAX_OPS_BETWEEN, &budget);
-}
-
-/* A whole quotient near the true one, and what it leaves. */
-static Division divide_roughly(const Builder *b, Value *x, Value *y)
-{
-    Value *quotient = make_divide(b, x, y);
-    if (!elem_is_float(x->type->elem))
-        return (Division){quotient,
-                          make_binary(b, TOSA_SUB, x, make_binary(b, TOSA_MUL, quotient, y))};
-    quotient = make_unary(b, TOSA_FLOOR, make_with(b, TOSA_ADD, quotient, 0.5));
-    Value *is_zero = make_with(b, TOSA_EQUAL, quotient, 0);
-    return (Division){quotient, make_select(b, is_zero, x, residue(b, x, quotient, y))};
-}
-
-static Value *signs_differ(const Builder *b, Value *remainder, Value *y)
-{
-    Value *divisor_is_negative = make_from(b, TOSA_GREATER, 0, y);
-    Value *is_positive = make_with(b, TOSA_GREATER, remainder, 0);
-    return make_select(b, divisor_is_negative, is_positive,
-                       make_from(b, TOSA_GREATER, 0, remainder));
-}
-
-Value *make_floor_divide(const Builder *b, Value *x, Value *y)
-{
-    const Division d = divide_roughly(b, x, y);
-    Value *is_over = signs_differ(b, d.remainder, y);
-    return make_select(b, is_over, make_with(b, TOSA_SUB, d.quotient, 1), d.quotient);
-}
-
-/* A float quotient beyond 2^22 is off by more than one, which a second round takes out. */
-Value *make_floor_remainder(const Builder *b, Value *x, Value *y)
-{
-    Value *remainder = divide_roughly(b, x, y).remainder;
-    if (elem_is_float(x->type->elem))
-        remainder = divide_roughly(b, remainder, y).remainder;
-    Value *is_over = signs_differ(b, remainder, y);
-    return make_select(b, is_over, make_binary(b, TOSA_ADD, remainder, y), remainder);
-}
-
-Value *make_remainder(const Builder *b, Value *x, Value *y)
-{
-    if (!elem_is_float(x->type->elem))
-        return divide_roughly(b, x, y).remainder;
-    Value *magnitude = make_unary(b, TOSA_ABS, x);
-    magnitude = make_floor_remainder(b, magnitude, make_unary(b, TOSA_ABS, y));
-    Value *is_negative = make_from(b, TOSA_GREATER, 0, x);
-    return make_select(b, is_negative, make_unary(b, TOSA_NEGATE, magnitude), magnitude);
+    moderate_divisor(b, &x, &y);
+    return make_exact_divide_by_normal(b, x, y);
 }
 
 /* x - factor * divisor, for a factor of `bits`: the divisor is cut into pieces of the rest. */

@@ -11,20 +11,17 @@ Value *make_divide(const Builder *b, Value *x, Value *y);
 /* Of f32 or f64, rounded as a division instruction does, at some twenty operations. */
 Value *make_exact_divide(const Builder *b, Value *x, Value *y);
 
-/* What an op of the source model does with a quotient. To compare it is to round it, and plain
- * arithmetic and movement pass it on. */
-typedef enum { USE_OTHER, USE_PASSES_ON, USE_ROUNDS } QuotientUse;
-typedef QuotientUse UserRole(const Op *user);
+/* The same two of floats, for a caller that knows that `y` is never subnormal. They save the work
+ * of moderate_divisor(), and so may be off by a few ulp for a divisor near overflow. */
+Value *make_divide_by_normal(const Builder *b, Value *x, Value *y);
+Value *make_exact_divide_by_normal(const Builder *b, Value *x, Value *y);
 
-/* Whether its last bit may decide a whole number, as in uint8(x / greatest * 255). */
-bool is_rounded_later(const Value *quotient, UserRole *role_of);
+/* Multiplies both floats by a power of two that takes `y` far from underflow and overflow. The
+ * quotient stays the same. */
+void moderate_divisor(const Builder *b, Value **x, Value **y);
 
-/* Of f32, f64 or integers. The remainder has the divisor's sign. */
-Value *make_floor_divide(const Builder *b, Value *x, Value *y);
-Value *make_floor_remainder(const Builder *b, Value *x, Value *y);
-
-/* With the dividend's sign. */
-Value *make_remainder(const Builder *b, Value *x, Value *y);
+/* x - quotient * y, with no rounding of the product. It is NaN if a factor is near overflow. */
+Value *make_residue(const Builder *b, Value *x, Value *quotient, Value *y);
 
 /* The f32 quotient x / divisor, rounded to a whole number with halves away from zero. The divisor
  * is positive, and the quotient's magnitude below 2^`bits`, at most 2^22. */

@@ -139,7 +139,9 @@ Value *make_round_to_even(const Builder *b, Value *x)
     return make_select(b, is_small, make_cast(b, whole, x->type->elem), x);
 }
 
+/* TOSA has only a power, and that of minus infinity is infinity where the root is NaN. The clamp
+ * costs nothing, since it lets the back end drop the power's own test for that number. */
 Value *make_sqrt(const Builder *b, Value *x)
 {
-    return make_with(b, TOSA_POW, x, 0.5);
+    return make_with(b, TOSA_POW, make_clamp(b, x, -1, INFINITY), 0.5);
 }

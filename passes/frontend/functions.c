@@ -76,7 +76,7 @@ Value *make_log_add_exp(const Builder *b, Value *x, Value *y)
 Value *make_tan(const Builder *b, Value *x)
 {
     Value *sine = make_unary(b, TOSA_SIN, x);
-    return make_divide(b, sine, make_unary(b, TOSA_COS, x));
+    return make_divide_by_normal(b, sine, make_unary(b, TOSA_COS, x));
 }
 
 /* Of t in [0, 1]. Newton's steps solve sin(a) = t cos(a), and each triples the right digits. */
@@ -88,7 +88,7 @@ static Value *arctangent(const Builder *b, Value *t)
         Value *cosine = make_unary(b, TOSA_COS, angle);
         Value *error = make_binary(b, TOSA_SUB, sine, make_binary(b, TOSA_MUL, t, cosine));
         Value *slope = make_binary(b, TOSA_ADD, cosine, make_binary(b, TOSA_MUL, t, sine));
-        angle = make_binary(b, TOSA_SUB, angle, make_divide(b, error, slope));
+        angle = make_binary(b, TOSA_SUB, angle, make_divide_by_normal(b, error, slope));
     }
     return angle;
 }
@@ -111,6 +111,8 @@ Value *make_atan2(const Builder *b, Value *y, Value *x)
     Value *run = make_unary(b, TOSA_ABS, x);
     Value *least = make_binary(b, TOSA_MINIMUM, rise, run);
     Value *ratio = make_divide(b, least, make_binary(b, TOSA_MAXIMUM, rise, run));
+    Value *is_diagonal = make_binary(b, TOSA_EQUAL, rise, run); /* also of two infinities */
+    ratio = make_select(b, is_diagonal, make_scalar(b, x->type->elem, 1), ratio);
     Value *angle = arctangent(b, make_select(b, make_with(b, TOSA_EQUAL, least, 0), least, ratio));
     angle = reflected_if(b, make_binary(b, TOSA_GREATER, rise, run), M_PI_2, angle);
     angle = reflected_if(b, has_minus_sign(b, x), M_PI, angle);
@@ -122,13 +124,12 @@ Value *make_atan(const Builder *b, Value *x)
     return make_atan2(b, x, make_scalar(b, x->type->elem, 1));
 }
 
-/* The other side of a right triangle whose hypotenuse is 1. It is NaN beyond that, even for a
- * square of minus infinity, whose power would be infinite. */
+/* The other side of a right triangle whose hypotenuse is 1. It is NaN for |x| > 1. */
 static Value *other_side(const Builder *b, Value *x)
 {
     Value *below = make_from(b, TOSA_SUB, 1, x);
     Value *square = make_binary(b, TOSA_MUL, below, make_with(b, TOSA_ADD, x, 1));
-    return make_sqrt(b, make_clamp(b, square, -1, INFINITY));
+    return make_sqrt(b, square);
 }
 
 Value *make_asin(const Builder *b, Value *x)

@@ -1,8 +1,8 @@
 #include "passes/frontend/interpolation.h"
 
-#include "passes/frontend/division.h"
 #include "passes/frontend/indexing.h"
 #include "passes/frontend/layout.h"
+#include "passes/frontend/remainder.h"
 #include "support/integer.h"
 
 enum { MAX_TAPS = 4 };

@@ -128,5 +128,5 @@ Value *make_pooled_mean(const Builder *b, Value *x, const Pooling *pooling, bool
     Shape image = shape_of(x);
     image.dims[0] = image.dims[image.rank - 1] = 1;
     Value *counts = reduce_windows(b, TOSA_REDUCE_SUM, make_splat(b, x->type->elem, image, 1), &p);
-    return make_divide(b, reduce_windows(b, TOSA_REDUCE_SUM, x, &p), counts);
+    return make_divide_by_normal(b, reduce_windows(b, TOSA_REDUCE_SUM, x, &p), counts);
 }

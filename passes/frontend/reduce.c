@@ -2,8 +2,11 @@
 
 #include <math.h>
 
+#include "passes/frontend/conversion.h"
 #include "passes/frontend/functions.h"
 #include "passes/frontend/layout.h"
+#include "passes/frontend/remainder.h"
+#include "support/integer.h"
 
 Axes axes_in(Shape listed)
 {
@@ -94,6 +97,31 @@ Value *make_running(const Builder *b, Running how, Value *x, int axis, bool is_e
                 : make_binary(b, how == RUNNING_SUM ? TOSA_ADD : TOSA_MUL, x, earlier);
     }
     return x;
+}
+
+/* No type holds a sum of i64, so the quotients and the remainders by `count` are summed apart. */
+static Value *mean_of_i64(const Builder *b, Value *x, Axes axes, bool keeps_rank, Value *count)
+{
+    Value *quotients = make_binary(b, TOSA_INTDIV, x, count);
+    Value *whole = make_reduction(b, TOSA_REDUCE_SUM, quotients, axes, keeps_rank);
+    Value *rest = make_reduction(b, TOSA_REDUCE_SUM, make_remainder(b, x, count), axes, keeps_rank);
+    whole = make_binary(b, TOSA_ADD, whole, make_binary(b, TOSA_INTDIV, rest, count));
+    /* A fraction of the other sign takes the truncated mean one step towards zero. */
+    Value *fraction = make_sign(b, make_remainder(b, rest, count));
+    Value *agreement = make_binary(b, TOSA_MUL, make_sign(b, whole), fraction);
+    return make_select(b, make_from(b, TOSA_GREATER, 0, agreement),
+                       make_binary(b, TOSA_ADD, whole, fraction), whole);
+}
+
+Value *make_integer_mean(const Builder *b, Value *x, Axes axes, bool keeps_rank)
+{
+    const Elem elem = x->type->elem;
+    const double count = (double)max64(reduced_count(x, axes), 1);
+    if (elem == ELEM_I64)
+        return mean_of_i64(b, x, axes, keeps_rank, make_scalar(b, elem, count));
+    const Elem wide = ((double)elem_max(elem) + 1) * count <= INT32_MAX ? ELEM_I32 : ELEM_I64;
+    Value *sum = make_reduction(b, TOSA_REDUCE_SUM, make_conversion(b, x, wide), axes, keeps_rank);
+    return make_conversion(b, make_with(b, TOSA_INTDIV, sum, count), elem);
 }
 
 Value *make_mean(const Builder *b, Value *x, Axes axes, bool keeps_rank)

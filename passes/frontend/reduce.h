@@ -37,6 +37,9 @@ typedef enum { RUNNING_SUM, RUNNING_PRODUCT, RUNNING_LOG_SUM_EXP } Running;
 Value *make_running(const Builder *b, Running how, Value *x, int axis, bool is_exclusive,
                     bool is_reversed);
 
+/* It is truncated. The sum does not wrap. */
+Value *make_integer_mean(const Builder *b, Value *x, Axes axes, bool keeps_rank);
+
 /* These are of floats. */
 Value *make_mean(const Builder *b, Value *x, Axes axes, bool keeps_rank);
 Value *make_softmax(const Builder *b, Value *x, int axis);

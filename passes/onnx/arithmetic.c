@@ -1,9 +1,10 @@
 /* Elementwise operators of several numbers or booleans. */
 #include <math.h>
 
-#include "ir/builtin.h"
 #include "passes/frontend/conversion.h"
 #include "passes/frontend/division.h"
+#include "passes/frontend/later_rounding.h"
+#include "passes/frontend/remainder.h"
 #include "passes/onnx/rules.h"
 #include "support/text.h"
 
@@ -20,14 +21,27 @@ Value *onnx_less(const Node *n)
     return make_binary(n->b, (TosaCode)n->variant, n->in[1], n->in[0]);
 }
 
-/* What enters or leaves a function or a subgraph is out of sight, so it may be rounded. */
-static QuotientUse role_of(const Op *user)
+/* The node that makes this input, if it is of that operator; else NULL. */
+static const Op *input_made_by(const Op *op, int index, const char *name)
 {
-    if (builtin_code(user) == BUILTIN_RETURN)
-        return op_string_is(user->parent->parent, "sym_visibility", "private") ? USE_ROUNDS
-                                                                               : USE_OTHER;
+    const Op *source = op && index < op->operand_count ? op_operand(op, index)->op : NULL;
+    return is_operator(source, name) ? source : NULL;
+}
+
+/* Exporters spell a layer norm's divisor as Sqrt(Add(ReduceMean(...), epsilon)). */
+static bool divides_by_deviation(const Op *op)
+{
+    return is_operator(op, "Div") &&
+           input_made_by(input_made_by(input_made_by(op, 1, "Sqrt"), 0, "Add"), 0, "ReduceMean");
+}
+
+/* What enters a function or a subgraph is out of sight, so it may be rounded. */
+static FloatUse role_of(const Op *user)
+{
     if (!onnx_is(user, ONNX_OPERATOR) || user->region_count)
         return USE_ROUNDS;
+    if (divides_by_deviation(user))
+        return USE_NORMALIZES;
     const char *name = onnx_operator_name(user);
     if (is_operator(user, "Cast"))
         return elem_is_float(data_types[data_type_numbered(op_int(user, "to"))].elem)
@@ -37,7 +51,7 @@ static QuotientUse role_of(const Op *user)
                  name))
         return USE_ROUNDS;
     return has_word("Abs Add Clip Concat Div Expand Flatten Gather Identity Max Min Mul "
-                    "Neg Pad ReduceMax ReduceMin Relu Reshape Slice Split Squeeze Sub Tile "
+                    "Neg Pad ReduceMax ReduceMin Relu Reshape Slice Split Squeeze Sub Sum Tile "
                     "Transpose Unsqueeze Where",
                     name)
                ? USE_PASSES_ON
@@ -51,7 +65,7 @@ bool needs_exact_quotient(const Node *n)
     bool is_constant = true;
     for (int i = 0; i < n->op->operand_count; i++)
         is_constant &= !n->in[i] || value_constant(n->in[i]);
-    return is_constant || is_rounded_later(op_result(n->op), role_of);
+    return is_constant || is_rounded_later(n->ctx, op_result(n->op), role_of);
 }
 
 Value *onnx_divide(const Node *n)
@@ -108,8 +122,8 @@ Value *onnx_pow(const Node *n)
         return integer_power(b, base, exponent);
     const Attr *known = value_constant(exponent);
     const bool is_wide =
-        !elem_is_float(base->type->elem) ||
-        (!(known && dense_is_uniform(known)) && is_rounded_later(op_result(n->op), role_of));
+        !elem_is_float(base->type->elem) || (!(known && dense_is_uniform(known)) &&
+                                             is_rounded_later(n->ctx, op_result(n->op), role_of));
     const Elem elem = is_wide ? ELEM_F64 : base->type->elem;
     base = make_cast(b, base, elem);
     return make_binary(b, TOSA_POW, base, make_cast(b, exponent, elem));

@@ -6,6 +6,7 @@
 #include "ir/print.h"
 #include "passes/frontend/conversion.h"
 #include "passes/frontend/division.h"
+#include "passes/frontend/remainder.h"
 #include "passes/onnx/rules.h"
 #include "support/integer.h"
 

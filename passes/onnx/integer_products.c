@@ -3,6 +3,7 @@
  * TOSA takes one constant zero point for each operand. Any other is multiplied out:
  *
  *     sum((x - a) * (w - b)) = sum(x * w) - a * sum(w) - b * sum(x - a) */
+#include <float.h>
 #include <math.h>
 
 #include "passes/frontend/division.h"
@@ -133,7 +134,7 @@ static Value *extreme(const Builder *b, TosaCode code, Value *x)
     return make_reduction(b, code, x, axes_from(0, x->type->rank), false);
 }
 
-/* The range always holds 0. */
+/* The range always holds 0. The scale is kept normal, which spares each element a product. */
 static Scaling dynamic_scaling(const Node *n, Value *x)
 {
     const Builder *b = n->b;
@@ -141,6 +142,7 @@ static Scaling dynamic_scaling(const Node *n, Value *x)
     Value *high = make_clamp(b, extreme(b, TOSA_REDUCE_MAX, x), 0, INFINITY);
     Value *range = make_binary(b, TOSA_SUB, high, low);
     Value *scale = make_exact_divide(b, range, make_scalar(b, ELEM_F32, UINT8_MAX));
+    scale = make_clamp(b, scale, FLT_MIN, INFINITY);
     scale = make_select(b, make_with(b, TOSA_EQUAL, range, 0), make_scalar(b, ELEM_F32, 1), scale);
     const Scaling unshifted = {.scale = scale};
     Value *depth = make_unary(b, TOSA_NEGATE, low);

@@ -157,6 +157,8 @@ Value *onnx_lp_normalization(const Node *n)
     const Axes axes = axis_bit(node_axis(n, -1, x->type->rank));
     Value *terms = p == 1 ? make_unary(b, TOSA_ABS, x) : make_square(b, x);
     Value *sum = make_reduction(b, TOSA_REDUCE_SUM, terms, axes, true);
+    if (p == 1)
+        moderate_divisor(b, &x, &sum);
     Value *inverse = make_unary(b, p == 1 ? TOSA_RECIPROCAL : TOSA_RSQRT, sum);
     return make_binary(b, TOSA_MUL, x,
                        make_select(b, make_with(b, TOSA_EQUAL, sum, 0), sum, inverse));

@@ -1,6 +1,6 @@
 /* Pack and Unpack. Codes are the digits of groups, whose bits fill words; the least comes first. */
 #include "passes/frontend/conversion.h"
-#include "passes/frontend/division.h"
+#include "passes/frontend/remainder.h"
 #include "passes/onnx/rules.h"
 #include "support/integer.h"
 

@@ -50,7 +50,8 @@ Value *onnx_reduce_mean(const Node *n)
     const Elem elem = x->type->elem;
     const double count = (double)reduced_count(x, reduced_axes(n));
     if (!elem_is_float(elem))
-        return make_with(n->b, TOSA_INTDIV, reduced(n, TOSA_REDUCE_SUM, x), fmax(count, 1));
+        return make_integer_mean(n->b, given_operand(n, n->op, 0), reduced_axes(n),
+                                 node_int(n, "keepdims", 1));
     if (!needs_exact_quotient(n))
         return make_mean(n->b, x, reduced_axes(n), node_int(n, "keepdims", 1));
     Value *sums = reduced(n, TOSA_REDUCE_SUM, x);

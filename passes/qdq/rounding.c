@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "passes/frontend/division.h"
+#include "passes/frontend/magnitude.h"
 #include "passes/qdq/fixed.h"
 
 /* TOSA's rescale needs its result to stay below this. */
@@ -18,7 +19,8 @@ Value *make_steps(const Builder *b, Value *real, Value *scale)
     const Attr *known = value_constant(scale);
     if (known && known->count == 1 && is_power_of_two(dense_at(known, 0).f))
         return make_divide(b, real, scale);
-    return make_exact_divide(b, real, scale);
+    return (is_never_subnormal(scale) ? make_exact_divide_by_normal : make_exact_divide)(b, real,
+                                                                                         scale);
 }
 
 int64_t quantize_number(double real, Quantization to)

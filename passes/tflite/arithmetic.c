@@ -1,6 +1,8 @@
 /* Elementwise operators of several floats, plain integers or booleans. */
 #include "passes/frontend/division.h"
 #include "passes/frontend/functions.h"
+#include "passes/frontend/later_rounding.h"
+#include "passes/frontend/remainder.h"
 #include "passes/tflite/rules.h"
 #include "support/text.h"
 
@@ -9,11 +11,13 @@ Value *tfl_binary(const Layer *l)
     return activated(l, make_binary(l->b, (TosaCode)l->variant, l->in[0], l->in[1]));
 }
 
-static QuotientUse role_of(const Op *user)
+/* What enters a subgraph is out of sight, so it may be rounded. */
+static FloatUse role_of(const Op *user)
 {
     const char *name = user->def->name;
     if (has_word("tfl.cast tfl.ceil tfl.equal tfl.floor tfl.floor_div tfl.floor_mod tfl.greater "
-                 "tfl.greater_equal tfl.less tfl.less_equal tfl.not_equal tfl.round",
+                 "tfl.greater_equal tfl.less tfl.less_equal tfl.not_equal tfl.round "
+                 "tfl.if tfl.stablehlo_composite tfl.while",
                  name))
         return USE_ROUNDS;
     return has_word("tfl.abs tfl.add tfl.concatenation tfl.div tfl.expand_dims tfl.gather "
@@ -28,7 +32,7 @@ static QuotientUse role_of(const Op *user)
 Value *tfl_divide(const Layer *l)
 {
     const bool is_exact = elem_is_float(l->in[0]->type->elem) &&
-                          (is_rounded_later(op_result(l->op), role_of) ||
+                          (is_rounded_later(l->ctx, op_result(l->op), role_of) ||
                            (value_constant(l->in[0]) && value_constant(l->in[1])));
     return activated(l, (is_exact ? make_exact_divide : make_divide)(l->b, l->in[0], l->in[1]));
 }

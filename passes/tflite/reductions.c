@@ -32,11 +32,8 @@ Value *tfl_reduce(const Layer *l)
 
 Value *tfl_mean(const Layer *l)
 {
-    if (elem_is_float(l->in[0]->type->elem))
-        return make_mean(l->b, l->in[0], reduced_axes(l), layer_int(l, "keep_dims"));
-    Value *sum = reduced(l, TOSA_REDUCE_SUM, make_cast(l->b, l->in[0], ELEM_I32));
-    return make_cast(l->b, make_with(l->b, TOSA_INTDIV, sum, (double)max64(term_count(l), 1)),
-                     l->in[0]->type->elem);
+    return (elem_is_float(l->in[0]->type->elem) ? make_mean : make_integer_mean)(
+        l->b, l->in[0], reduced_axes(l), layer_int(l, "keep_dims"));
 }
 
 /* The multiplier is divided by `divisor` after it is rounded, with as many more bits as fit. */

@@ -1,5 +1,7 @@
 """A node of each family against NumPy. The suite `onnx` has every operator and attribute."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
@@ -473,3 +475,91 @@ def test_a_quotient_that_is_rounded_later_is_exact(cli, tmp_path, way):
         results, [255, True, 1, whole, whole, whole.astype(float) ** exponents], strict=True
     ):
         np.testing.assert_array_equal(got, want)
+
+
+def floats_of_any_size(dtype, count, seed):
+    """Every bit pattern is as likely as any other, so all exponents occur."""
+    return np.frombuffer(np.random.default_rng(seed).bytes(count * dtype().nbytes), dtype)
+
+
+WAYS = ["--interpret", "--cflags=-O2"]
+LIMITS = np.float32([0, 1e-45, 3e-39, 1, 3, 1e38, 3e38, np.inf, np.nan])
+LIMITS = np.concatenate([LIMITS, -LIMITS])
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_the_remainder_of_floats_is_exact(cli, tmp_path, way, dtype):
+    x, y = (floats_of_any_size(dtype, 60, seed) for seed in (1, 2))
+    x = np.concatenate([x, y * pattern([60], 3, 0, 2e6), LIMITS.repeat(len(LIMITS))], dtype=dtype)
+    y = np.concatenate([y, y, np.tile(LIMITS, len(LIMITS))])
+    g = Graph()
+    operands = g.input("x", dtype, x.shape), g.input("y", dtype, y.shape)
+    g.output(g.node("Mod", *operands, fmod=1), g.node("Mod", x, y, fmod=1))
+    for got in run(cli, tmp_path, model(g), [x, y], way):
+        np.testing.assert_array_equal(got, np.fmod(x, y))
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("way", WAYS)
+def test_roots_and_quotients_at_the_limits_of_floats(cli, tmp_path, way):
+    g = Graph()
+    x, y = g.input("x", np.float32, [len(LIMITS), 1]), g.input("y", np.float32, LIMITS.shape)
+    g.output(
+        g.node("Sqrt", y),
+        g.node("Div", x, y),
+        g.node("Div", x, np.float32(2e-41)),
+        g.node("Floor", g.node("Div", y, y)),
+        g.node("LpNormalization", np.float32([1e-41, -3e-41]), p=1),
+    )
+    column = LIMITS[:, None]
+    expected = np.sqrt(LIMITS), column / LIMITS, column / np.float32(2e-41), LIMITS / LIMITS
+    results = run(cli, tmp_path, model(g), [column, LIMITS], way)
+    for got, want in zip(results, [*expected, [0.25, -0.75]], strict=True):
+        np.testing.assert_allclose(got, want, rtol=1e-4 if len(got) == 2 else 2e-7, atol=2e-45)
+
+
+@pytest.mark.parametrize("dtype", [np.int16, np.int32, np.uint32, np.int64])
+def test_the_mean_of_integers_does_not_wrap(cli, tmp_path, dtype):
+    low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
+    rows = [[high, high, high - 5], [low, low, 3], [high, low, 0], [low, high - 6, 9]]
+    x = np.array(rows, dtype)
+    (got,) = run(cli, tmp_path, single_node("ReduceMean", [x], [1]), [x], "--interpret")
+    assert got.ravel().tolist() == [int(Fraction(sum(row), 3)) for row in rows]
+
+
+def test_a_subnormal_range_is_quantized(cli, tmp_path):
+    x = np.float32([0, 4e-37, 1e-36])
+    data = single_node("DynamicQuantizeLinear", [x], outputs=3)
+    steps, scale, zero_point = run(cli, tmp_path, data, [x], "--interpret")
+    assert zero_point == 0 and np.abs(steps * scale - x).max() <= scale / 2 < 1e-38
+
+
+def test_a_rounding_is_found_after_any_number_of_nodes(cli, tmp_path):
+    g = Graph()
+    x = g.node("Div", g.input("x", np.float32, [1]), "x")
+    for _ in range(30):
+        x = g.node("Max", g.node("Neg", x), g.node("Abs", x))
+    g.output(g.node("Floor", x))
+    assert run(cli, tmp_path, model(g), [np.float32([41])], "--interpret") == [[1]]
+
+
+def test_the_divisions_of_a_transformer_stay_plain(cli, tmp_path):
+    """A test for subnormal divisors would show as a select, and so would an exact division."""
+
+    def selects(layers):
+        g = Graph()
+        x = g.input("x", np.float32, [4, 8])
+        for _ in range(layers):
+            powers = g.node("Exp", g.node("Div", x, np.float32(8)))
+            weights = g.node("Div", powers, g.node("ReduceSum", powers, [1]))
+            x = g.node("Add", x, g.node("MatMul", weights, reals(8, 8)))
+            x = g.node("Sub", x, g.node("ReduceMean", x, [1]))
+            variance = g.node("ReduceMean", g.node("Mul", x, x), [1])
+            x = g.node("Div", x, g.node("Sqrt", g.node("Add", variance, np.float32(1e-12))))
+        g.output(g.node("Greater", x, np.float32(0)))
+        (tmp_path / "model.onnx").write_bytes(model(g))
+        return cli("opt", "model.onnx", "--onnx-to-tosa").stdout.count("tosa.select")
+
+    assert selects(6) == selects(3)

@@ -49,6 +49,15 @@ ONE_WINDOW = {"padding": "VALID", "stride_w": 1, "stride_h": 1}
 CASES = [
     case("FLOOR_DIV", [WHOLE[:-1], DIVISORS], np.floor(WHOLE[:-1].astype(float) / DIVISORS)),
     case("FLOOR_MOD", [WHOLE, DIVISORS], WHOLE % DIVISORS),
+    case(
+        "FLOOR_DIV",
+        [np.float32([3e38, 7e-42]), np.float32([2e38, 2e-42])],
+        np.float32([1, 3]),
+        "limits",
+    ),
+    case("FLOOR_MOD", [np.float32([-1e30]), DIVISORS], np.float32(-1e30) % DIVISORS, "large"),
+    case("ATAN2", [np.float32([np.inf, 1e-41])] * 2, np.float32([np.pi / 4] * 2), "limits"),
+    case("MEAN", [np.int32([[2**31 - 1] * 2]), [1]], np.int32([2**31 - 1]), "does not wrap"),
     case("FLOOR_DIV", [INTEGERS, INTEGER_DIVISORS], INTEGERS // INTEGER_DIVISORS, "i32"),
     case("FLOOR_MOD", [INTEGERS, INTEGER_DIVISORS], INTEGERS % INTEGER_DIVISORS, "i32"),
     case(
