@@ -495,6 +495,7 @@ TOSA_INLINE tosa_vi32 tosa_vshl_sat(tosa_vi32 a, tosa_vi32 count)
 
 /* Eight bytes widen as they load. */
 #define tosa_dot_i8_i8x8 tosa_dot_i16_i8x8
+#define tosa_dot_i16_i16x8 tosa_dot_i16_i8x8
 #define tosa_dot_i8_u8x8 tosa_dot_i8_i8x16
 
 typedef tosa_row tosa_i8x16, tosa_i8x8, tosa_u8x8, tosa_i16x8;
@@ -586,6 +587,7 @@ TOSA_INLINE tosa_vsums tosa_vdot_i16_i8x8(tosa_vsums sums, tosa_vrows a, tosa_vr
 }
 
 #define tosa_vdot_i8_i8x8 tosa_vdot_i16_i8x8
+#define tosa_vdot_i16_i16x8 tosa_vdot_i16_i8x8
 #define tosa_vdot_i8_u8x8 tosa_vdot_i8_i8x16
 
 #if !defined(TOSA2C_EMULATE)

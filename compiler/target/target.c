@@ -41,6 +41,7 @@ static const Instruction smlad_of_i4 = {IN_SCALAR("i8_u8x2", 4, I8, I4), TWO_SML
 static const Instruction vmladava = {IN_SCALAR("i8_i8x16", 16, I8, I8), VMLADAVA};
 static const Instruction vmladava_half = {IN_SCALAR("i8_i8x8", 8, I8, I8), VMLADAVA};
 static const Instruction vmladava_of_i16 = {IN_SCALAR("i16_i8x8", 8, I16, I8), VMLADAVA};
+static const Instruction vmladava_of_halves = {IN_SCALAR("i16_i16x8", 8, I16, I16), VMLADAVA};
 static const Instruction vmladava_of_i4 = {IN_SCALAR("i8_u8x8", 16, I8, I4), VMLADAVA,
                                            .nibble_run = 1};
 
@@ -249,7 +250,8 @@ static const Target cortex_m55 = {
     .capabilities = STORES_SATURATE | SHIFTS_SATURATE,
     .lanes = 4,
     .registers = 8,
-    .instructions = INSTRUCTIONS(&vmladava, &vmladava_half, &vmladava_of_i16, &vmladava_of_i4),
+    .instructions = INSTRUCTIONS(&vmladava, &vmladava_half, &vmladava_of_i16, &vmladava_of_halves,
+                                 &vmladava_of_i4),
 };
 
 static const Target rv32 = {

@@ -270,6 +270,26 @@ static void look_through_views(Op *op, void *user)
     }
 }
 
+/* An integer sum of products with weights is a contraction, though the model spells it as two ops.
+ */
+static void join_product_and_sum(Op *op, void *ctx)
+{
+    if (!generic_is_open(generic_properties(op)) || generic_properties(op)->accumulators.count != 1)
+        return;
+    Generic g = generic_of(ctx, op);
+    const Expr **step = &g.accumulators.items[0].step;
+    if (!expr_is_prim(*step, PRIM_ADD) || !is_reorderable_step(*step) ||
+        (*step)->type != ELEM_I32 || !expr_is_prim((*step)->args[1], PRIM_MUL))
+        return;
+    const Expr *const *factors = (*step)->args[1]->args;
+    const bool has_weights = expr_is_static(&g, factors[0]) != expr_is_static(&g, factors[1]);
+    const AxisSet reductions = generic_reduction_axes(&g);
+    if (!has_weights || !reductions || (reductions & ~(factors[0]->axes & factors[1]->axes)))
+        return;
+    *step = expr_ternary(ctx, PRIM_MAC, (*step)->args[0], factors[0], factors[1]);
+    generic_replace(op, &g);
+}
+
 static void fold_leftover(Op *op, void *ctx)
 {
     fold_decoding(ctx, op);
@@ -283,6 +303,7 @@ static void run(const PassRun *run)
         op_walk(run->root, fuse_into, &(Sweep){.ctx = run->ctx});
         op_walk(run->root, fuse_into, &(Sweep){.ctx = run->ctx, .may_widen = true});
     }
+    op_walk(run->root, join_product_and_sum, run->ctx);
     op_walk(run->root, fold_leftover, run->ctx);
     erase_dead_ops(run->root);
     number_layers(run->ctx, run->root);

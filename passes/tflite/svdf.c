@@ -14,7 +14,7 @@ enum { INPUT, FEATURE_WEIGHTS, TIME_WEIGHTS, BIAS, STATE };
  * shift is one move and the filters are the lanes of a vector, which is faster for a short memory.
  */
 enum { BY_AGE = 1, BY_FILTER = 2 };
-enum { LONGEST_SHORT_MEMORY = 20, WIDEST_DOT = 16 };
+enum { LONGEST_SHORT_MEMORY = 20, WIDEST_DOT_BYTES = 16 };
 
 static int64_t checked_units(const Layer *l)
 {
@@ -97,6 +97,16 @@ static Value *dot_by_unit(const Builder *b, Value *state, Value *weights, int64_
     return make_transpose(b, make_reshape(b, sums, SHAPE(units, batch)), SHAPE(1, 0));
 }
 
+/* The same for int16, which TOSA's matmul would sum in 48 bits. */
+static Value *weigh_by_unit(const Builder *b, Value *state, Value *weights, int64_t units)
+{
+    const int64_t length = type_count(weights->type) / units;
+    Value *terms =
+        make_binary(b, TOSA_MUL, make_reshape(b, state, SHAPE(state->type->dims[0], units, length)),
+                    make_reshape(b, weights, SHAPE(1, units, length)));
+    return make_reduction(b, TOSA_REDUCE_SUM, terms, axis_bit(2), false);
+}
+
 static Value *biased(const Builder *b, Value *sums, Value *bias)
 {
     return bias ? make_binary(b, TOSA_ADD, sums, bias) : sums;
@@ -129,11 +139,14 @@ static Value *integer_sums(const Layer *l, Value *features, int64_t zero_point, 
     Value *weights = l->in[TIME_WEIGHTS];
     const bool are_bytes = weights->type->elem == ELEM_I8;
     const int64_t memory = weights->type->dims[1];
-    if (are_bytes && memory > LONGEST_SHORT_MEMORY) {
+    if (memory > LONGEST_SHORT_MEMORY) {
         /* Older ages of no weight fill the last dot, which would else need a copy of the state. */
-        const int64_t kept = is_own_state(l, STATE) ? round_up(memory, WIDEST_DOT) : memory;
-        return dot_by_unit(b, remember(l, features, BY_FILTER, kept),
-                           make_pad_along(b, weights, 1, kept - memory, 0, 0), zero_point, units);
+        const int64_t dot = WIDEST_DOT_BYTES / elem_bytes(weights->type->elem);
+        const int64_t kept = is_own_state(l, STATE) ? round_up(memory, dot) : memory;
+        Value *state = remember(l, features, BY_FILTER, kept);
+        weights = make_pad_along(b, weights, 1, kept - memory, 0, 0);
+        return are_bytes ? dot_by_unit(b, state, weights, zero_point, units)
+                         : weigh_by_unit(b, make_centered(b, state, zero_point), weights, units);
     }
     Value *state = remember_by_age(l, features);
     return sum_by_unit(b,

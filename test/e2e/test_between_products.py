@@ -194,3 +194,17 @@ def test_a_variable_slides_down_in_place_across_borders(cli, tmp_path, before, a
     p.write(state, p.op("add", p.input((16,)), slid))
     p.save(tmp_path, p.op("abs", p.read(state)))
     p.check(cli, "--target=generic")
+
+
+@on_hosts
+@pytest.mark.parametrize(("elem", "largest"), [("i8", 100), ("i16", 2000)])
+def test_integer_products_with_weights_that_are_summed_apart(cli, tmp_path, target, elem, largest):
+    p = Program()
+    x = p.cast(p.input([3, 21, 40], elem, -largest, largest), "i32")
+    weights = np.random.default_rng(1).integers(-largest, largest, [3, 21, 40])
+    sums = [
+        p.reduce("sum", p.mul(x, p.constant(part, "i32")), axis)
+        for part, axis in [(weights, 0), (weights[:1], 1), (weights[:1], 2), (weights[:1, :1], 2)]
+    ]
+    p.save(tmp_path, *sums)
+    p.check(cli, f"--target={target}")

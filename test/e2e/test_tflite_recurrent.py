@@ -238,9 +238,10 @@ def test_an_integer_svdf(cli, tmp_path, way, type):
     assert run_calls(cli, tmp_path, model, [x], way)[0].ravel().tolist() == SVDF_RESULTS[type]
 
 
-def check_svdf_of_bytes(cli, folder, batch, memory, *flags):
+def check_integer_svdf(cli, folder, type, batch, memory, *flags):
     """Each filter's feature is one input, and the scales leave the sums as they are."""
     calls, filters = memory + 3, 10
+    gain, zero_point = {"i8": (1, -20), "i16": (4096, 0)}[type]
     weights = pattern([filters, memory], 1, -3, 3).round().astype(int)
     x = pattern([calls, batch, filters], 2, -4, 4).round().astype(int)
     model = Model()
@@ -248,9 +249,9 @@ def check_svdf_of_bytes(cli, folder, batch, memory, *flags):
     operands = [
         g.input([batch, filters], "i8", scale=1),
         g.constant(np.eye(filters), "i8", scale=1),
-        g.constant(weights, "i8", scale=1),
-        g.constant(np.arange(5), "i32", scale=1),
-        g.tensor([batch, filters * memory], "i8", scale=1, zero_point=-20, is_variable=True),
+        g.constant(weights * gain, type, scale=1 / gain),
+        g.constant(np.arange(5) * gain, "i32", scale=1 / gain),
+        g.tensor([batch, filters * memory], type, scale=1, zero_point=zero_point, is_variable=True),
     ]
     g.outputs = [g.op("SVDF", operands, g.tensor([batch, 5], "i8", scale=1), rank=2)]
     features = np.pad(x, [(memory - 1, 0), (0, 0), (0, 0)])
@@ -261,5 +262,6 @@ def check_svdf_of_bytes(cli, folder, batch, memory, *flags):
 
 @both_ways
 @pytest.mark.parametrize(("batch", "memory"), [(2, 7), (2, 21), (1, 32)])
-def test_an_svdf_of_bytes_with_any_memory(cli, tmp_path, way, batch, memory):
-    check_svdf_of_bytes(cli, tmp_path, batch, memory, way)
+@pytest.mark.parametrize("type", ["i8", "i16"])
+def test_an_integer_svdf_with_any_memory(cli, tmp_path, way, type, batch, memory):
+    check_integer_svdf(cli, tmp_path, type, batch, memory, way)

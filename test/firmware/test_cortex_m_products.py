@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from models import Network
-from test_tflite_recurrent import check_svdf_of_bytes
+from test_tflite_recurrent import check_integer_svdf
 
 both_cores = pytest.mark.parametrize("target", ["--target=cortex-m4", "--target=cortex-m55"])
 
@@ -33,5 +33,6 @@ def test_extreme_weights_and_inputs(cli, tmp_path, target, length, least, fits):
 
 @both_cores
 @pytest.mark.parametrize(("batch", "memory"), [(2, 7), (2, 21), (1, 32)])
-def test_an_svdf_of_bytes(cli, tmp_path, target, batch, memory):
-    check_svdf_of_bytes(cli, tmp_path, batch, memory, target)
+@pytest.mark.parametrize("type", ["i8", "i16"])
+def test_an_integer_svdf(cli, tmp_path, type, target, batch, memory):
+    check_integer_svdf(cli, tmp_path, type, batch, memory, target)
