@@ -25,6 +25,7 @@ from .sides import SIDES, Build, Settings, call
 
 BURST_SECONDS = 0.001
 TURN_SECONDS = 0.03
+IDLE_TURN_SECONDS = 0.005
 MINIMUM_TURNS = 5
 # Limits on the root-mean-square error. In int8 the peers round differently in every layer,
 # and a final softmax magnifies that.
@@ -58,10 +59,10 @@ class Timing:
         return float(np.median(self.samples)) / min(self.samples) - 1
 
 
-def take_turn(run: Callable[[], object], threads: int) -> float:
+def take_turn(run: Callable[[], object], seconds: float = TURN_SECONDS) -> float:
     """Return the seconds a call takes in the best of a few bursts, after one to warm up."""
-    # With one thread, CPU time leaves out whatever else the machine runs.
-    clock = time.process_time if threads == 1 else time.perf_counter
+    # Not CPU time: on a virtual machine it can come out too short, and the best burst counts.
+    clock = time.perf_counter
 
     def burst(calls: int) -> float:
         start = clock()
@@ -71,7 +72,7 @@ def take_turn(run: Callable[[], object], threads: int) -> float:
 
     estimate = min(burst(1), burst(1))
     calls = math.ceil(BURST_SECONDS / estimate)
-    bursts = int(TURN_SECONDS / (calls * estimate))
+    bursts = int(seconds / (calls * estimate))
     return min((burst(calls) for _ in range(bursts)), default=estimate)
 
 
@@ -110,14 +111,12 @@ def disagreement(side: str, case: Case, settings: Settings, outputs: list[Array]
     return None
 
 
-def call_overhead(side: str, settings: Settings) -> float:
-    """What a peer takes, from Python, for a model that does nothing. tosa2c gets no such credit."""
+def idle_call(side: str, settings: Settings) -> Callable[[], object] | None:
+    """A peer's call of a model that does nothing. tosa2c gets no credit for Python's cost."""
     if side in ("tosa2c", "mlir"):
-        return 0
-    empty = SIDES[side](
-        built_in("empty_f32", settings.tool), settings, fresh_folder(CACHE / "work" / "empty")
-    )
-    return min(take_turn(empty.run, settings.threads) for _ in range(3))
+        return None
+    folder = fresh_folder(CACHE / "work" / "empty")
+    return SIDES[side](built_in("empty_f32", settings.tool), settings, folder).run
 
 
 def serve(pipe: Connection, side: str, case: Case, settings: Settings) -> None:
@@ -126,18 +125,20 @@ def serve(pipe: Connection, side: str, case: Case, settings: Settings) -> None:
     os.dup2(os.open(folder / "stderr.txt", os.O_WRONLY | os.O_CREAT), 2)
     pipe.recv()
     try:
-        overhead = call_overhead(side, settings)
+        idle = idle_call(side, settings)
         loaded = SIDES[side](case, settings, folder)
         for _ in range(2):  # A runtime that overwrites its input would time something else.
             loaded.run()
         failure = disagreement(side, case, settings, loaded.outputs())
-        pipe.send(Timing([], overhead, failure, loaded.build))
+        pipe.send(Timing(failure=failure, build=loaded.build))
     except Exception as error:  # Each peer has exceptions of its own, and all are reported alike.
         pipe.send(Timing(failure=str(error).strip()[:1000]))
         return
     while True:
         pipe.recv()
-        pipe.send(take_turn(loaded.run, settings.threads))
+        # In every turn, since one slow moment would flatter the peer on a small model.
+        overhead = take_turn(idle, IDLE_TURN_SECONDS) if idle else 0
+        pipe.send((take_turn(loaded.run), overhead))
 
 
 class Runner:
@@ -152,7 +153,10 @@ class Runner:
         self.timing = self._ask() or self.timing
 
     def sample(self) -> None:
-        if not self.timing.failure and (seconds := self._ask()):
+        if not self.timing.failure and (answer := self._ask()):
+            seconds, overhead = answer
+            least = min(overhead, self.timing.call_overhead) if self.timing.samples else overhead
+            self.timing.call_overhead = least
             self.timing.samples.append(seconds)
 
     def close(self) -> None:

@@ -64,7 +64,7 @@ def compare(tool: Path, flags: list[str], threads: list[int], rounds: int) -> No
         for length in LENGTHS:
             runs = compiled_run(built, length), partial(session.run, None, inputs_of(length))
             difference = np.abs(runs[0]() - runs[1]()[0]).max()
-            turns = [[take_turn(r, count) for r in runs] for _ in range(rounds * TURNS_IN_A_ROUND)]
+            turns = [[take_turn(r) for r in runs] for _ in range(rounds * TURNS_IN_A_ROUND)]
             ours, theirs = 1000 * np.min(turns, axis=0)
             print(
                 f"| {length} | {count} | {ours:.2f} | {theirs:.2f} | {theirs / ours:.2f} "

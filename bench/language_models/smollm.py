@@ -6,7 +6,6 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -108,13 +107,13 @@ def print_accuracy(sides: dict[str, Side], tokens: Array, logits: Array) -> None
         )
 
 
-def take_turn(side: Side, tokens: Array, clock: Callable[[], float]) -> list[float]:
+def take_turn(side: Side, tokens: Array) -> list[float]:
     """Give the tokens a second of each prompt, and of the best step after it."""
 
     def rate(first: int, chunk: Array) -> float:
-        start = clock()
+        start = time.perf_counter()
         side.read(chunk, first)
-        return len(chunk) / (clock() - start)
+        return len(chunk) / (time.perf_counter() - start)
 
     rates = []
     for length in PROMPTS:
@@ -124,12 +123,11 @@ def take_turn(side: Side, tokens: Array, clock: Callable[[], float]) -> list[flo
 
 
 def print_speed(sides: dict[str, Side], tokens: Array, threads: int, rounds: int) -> None:
-    clock = time.process_time if threads == 1 else time.perf_counter
     turns = defaultdict(list)
     for _ in range(rounds):
         for name, side in sides.items():
             side.use_threads(threads)
-            turns[name].append(take_turn(side, tokens, clock))
+            turns[name].append(take_turn(side, tokens))
     titles = "".join(f"| Prompt of {length} | Decoding after it " for length in PROMPTS)
     print(f"\n| Tokens a second, {threads} thread(s) {titles}|\n|---" + "|--:" * 2 * len(PROMPTS))
     for name, rates in turns.items():
