@@ -16,18 +16,6 @@ typedef struct {
     Collector *collector;
 } Manager;
 
-typedef struct {
-    unsigned families;
-    const Op *found;
-} FamilySearch;
-
-static void find_family(Op *op, void *user)
-{
-    FamilySearch *search = user;
-    if (!search->found && (op->def->family & search->families))
-        search->found = op;
-}
-
 static const char *remedy(Family family)
 {
     switch (family) {
@@ -44,14 +32,13 @@ static const char *remedy(Family family)
 
 static void require_lowered(Context *ctx, const Pass *pass, Op *module)
 {
-    FamilySearch search = {.families = pass->needs_lowered};
-    if (!search.families)
+    if (!pass->needs_lowered)
         return;
-    search.families |= FAMILY_TFLITE | FAMILY_ONNX;
-    op_walk(module, find_family, &search);
-    if (search.found)
-        op_fatal(ctx, search.found, "cannot be given to the pass '%s': %s", pass->name,
-                 remedy(search.found->def->family));
+    const Op *found =
+        find_op_in_families(module, pass->needs_lowered | FAMILY_TFLITE | FAMILY_ONNX);
+    if (found)
+        op_fatal(ctx, found, "cannot be given to the pass '%s': %s", pass->name,
+                 remedy(found->def->family));
     require_complete(ctx, module);
 }
 

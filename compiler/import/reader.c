@@ -141,9 +141,34 @@ const Attr *reader_dict(const Reader *reader, Loc loc, const char *dialect_name,
     return dict;
 }
 
+void reader_set_attrs(const Reader *reader, Op *op, int count, const NamedAttr *entries)
+{
+    if (!count)
+        return;
+    const Attr *dict = reader_dict(reader, op->loc, NULL, count, entries);
+    for (int i = 0; i < count; i++)
+        op_set_attr(reader->ctx, op, dict->entries[i].name, dict->entries[i].value);
+}
+
+Op *reader_add_function(Reader *reader, Op *module, Loc loc, const char *name)
+{
+    Context *ctx = reader->ctx;
+    const Builder b = builder_at_end(ctx, &module->regions[0], loc);
+    reader_count_op(reader, loc);
+    Op *func = op_create(&b, &builtin_ops[BUILTIN_FUNC], 0, NULL, 0, NULL);
+    op_add_regions(ctx, func, 1);
+    op_set_attr(ctx, func, "sym_name", attr_string(ctx, name));
+    return func;
+}
+
+const Attr *port_named(Context *ctx, const char *name)
+{
+    return attr_dict(ctx, NULL, 1, &(NamedAttr){PORT_NAME_ATTR, attr_string(ctx, name)});
+}
+
 bool is_tosa_name(const char *name)
 {
-    return strncmp(name, "tosa.", strlen("tosa.")) == 0;
+    return has_prefix(name, "tosa.");
 }
 
 void refuse_block_scaling(Context *ctx, Loc loc, const char *name)

@@ -63,6 +63,15 @@ _Noreturn void refuse_block_scaling(Context *ctx, Loc loc, const char *name);
 const Attr *reader_dict(const Reader *reader, Loc loc, const char *dialect_name, int count,
                         const NamedAttr *entries);
 
+/* Gives the op these attributes, and likewise refuses a repeated name. */
+void reader_set_attrs(const Reader *reader, Op *op, int count, const NamedAttr *entries);
+
+/* Appends a function with an empty body. The caller fills that, then calls func_update_type(). */
+Op *reader_add_function(Reader *reader, Op *module, Loc loc, const char *name);
+
+/* The dictionary that gives a function's argument or result this name. */
+const Attr *port_named(Context *ctx, const char *name);
+
 /* The one module directly in `implicit`, if it holds nothing else; otherwise `implicit`. */
 Op *reader_top_module(Op *implicit);
 

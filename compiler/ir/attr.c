@@ -216,6 +216,12 @@ const Attr *dict_get(const Attr *dict, const char *name)
     return entry ? entry->value : NULL;
 }
 
+const Attr *array_item(const Attr *array, int index, AttrKind kind)
+{
+    const bool is_there = array && array->kind == ATTR_ARRAY && index < array->count;
+    return is_there && array->items[index]->kind == kind ? array->items[index] : NULL;
+}
+
 static bool dense_equal(const Attr *a, const Attr *b)
 {
     const size_t size = (size_t)elem_bytes(a->type->elem);

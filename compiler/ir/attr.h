@@ -115,6 +115,9 @@ void dense_bounds(const Attr *dense, int64_t *least, int64_t *greatest);
 
 const Attr *dict_get(const Attr *dict, const char *name); /* NULL if either is absent */
 
+/* NULL unless `array` is an array with an item of that kind at `index`. `array` may be NULL. */
+const Attr *array_item(const Attr *array, int index, AttrKind kind);
+
 /* Floats compare by their bits. */
 bool attr_equal(const Attr *a, const Attr *b);
 

@@ -88,13 +88,9 @@ void func_update_type(Context *ctx, Op *func)
 /* Each exporter has its own key, whose value is a string or a list that starts with one. */
 static const char *signature_name(const Attr *dicts, int index)
 {
-    static const char *const keys[] = {"ml_program.identifier", "tf_saved_model.index_path",
-                                       "onnx.name"};
-    if (!dicts || dicts->kind != ATTR_ARRAY || index >= dicts->count ||
-        dicts->items[index]->kind != ATTR_DICT)
-        return NULL;
+    static const char *const keys[] = {PORT_NAME_ATTR, "tf_saved_model.index_path", "onnx.name"};
     for (int i = 0; i < COUNT_OF(keys); i++) {
-        const Attr *name = dict_get(dicts->items[index], keys[i]);
+        const Attr *name = dict_get(array_item(dicts, index, ATTR_DICT), keys[i]);
         if (name && name->kind == ATTR_ARRAY && name->count)
             name = name->items[0];
         if (name && name->kind == ATTR_STRING && name->count)
@@ -113,21 +109,15 @@ const char *func_result_name(const Op *func, int index)
     return signature_name(op_attr(func, "res_attrs"), index);
 }
 
-static const Attr *item_at(const Attr *array, int index, AttrKind kind)
-{
-    const bool is_there = array && array->kind == ATTR_ARRAY && index < array->count;
-    return is_there && array->items[index]->kind == kind ? array->items[index] : NULL;
-}
-
 static const char *name_at(const Attr *names, int index)
 {
-    const Attr *name = item_at(names, index, ATTR_STRING);
+    const Attr *name = array_item(names, index, ATTR_STRING);
     return name && name->count ? name->string : NULL;
 }
 
 const char *func_extent_name(const Op *func, int argument, int axis)
 {
-    const Attr *port = item_at(op_attr(func, "arg_attrs"), argument, ATTR_DICT);
+    const Attr *port = array_item(op_attr(func, "arg_attrs"), argument, ATTR_DICT);
     return name_at(dict_get(port, EXTENT_NAMES_ATTR), axis);
 }
 

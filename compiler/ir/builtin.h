@@ -23,6 +23,9 @@ typedef enum {
 /* Of a function: an array of the signatures' names by which it may be chosen too. */
 #define EXPORTED_NAMES_ATTR "tf_saved_model.exported_names"
 
+/* The key of the name in the dictionary of a function's argument or result. */
+#define PORT_NAME_ATTR "ml_program.identifier"
+
 /* Arrays of strings, in which one without a name is empty: of an argument's extents, and of any
  * op's results. */
 #define EXTENT_NAMES_ATTR "names.extents"

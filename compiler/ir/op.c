@@ -399,6 +399,18 @@ void op_walk(Op *root, void (*visit)(Op *op, void *user), void *user)
     }
 }
 
+const Op *find_op_in_families(const Op *root, unsigned families)
+{
+    for (int r = 0; r < root->region_count; r++) {
+        FOR_EACH_OP (op, &root->regions[r]) {
+            const Op *inner = find_op_in_families(op, families);
+            if (inner || op->def->family & families)
+                return inner ? inner : op;
+        }
+    }
+    return NULL;
+}
+
 static const char *message_prefix(Context *ctx, const Op *op)
 {
     return format_string(ctx, "'%s' op ", op->def->name);

@@ -177,6 +177,9 @@ void erase_dead_ops(Op *root);
  * the op that it is given and insert before it. */
 void op_walk(Op *root, void (*visit)(Op *op, void *user), void *user);
 
+/* The first op that op_walk() would visit whose family is among `families`, or NULL. */
+const Op *find_op_in_families(const Op *root, unsigned families);
+
 /* The current op may be erased. */
 #define FOR_EACH_OP(op, block)                                                                     \
     for (Op *op = (block)->first, *op##_next; op && (op##_next = op->next, true); op = op##_next)

@@ -120,36 +120,26 @@ void print_initializers(Printer *printer, const Op *op, int first)
     text_puts(printer->out, first < op->operand_count ? ")" : "");
 }
 
-typedef bool AttrFilter(const Op *op, const char *name, const char *const *names);
-
-static bool is_unlisted(const Op *op, const char *name, const char *const *names)
-{
-    (void)op;
-    for (; names && *names; names++)
-        if (strcmp(*names, name) == 0)
-            return false;
-    return true;
-}
+/* A custom form has one dictionary. The generic form has one for the op's own attributes, and one
+ * for the others. */
+typedef enum { DICT_OF_ALL, DICT_OF_INHERENT, DICT_OF_DISCARDABLE } DictKind;
 
 /* An attribute that is not the op's own carries its dialect's prefix. */
-static bool is_inherent(const Op *op, const char *name, const char *const *names)
+static bool is_inherent(const Op *op, const char *name)
 {
-    (void)names;
     return op->def->family != FAMILY_FOREIGN && !strchr(name, '.');
 }
 
-static bool is_discardable(const Op *op, const char *name, const char *const *names)
-{
-    return !is_inherent(op, name, names);
-}
-
-static bool print_filtered_attrs(Printer *printer, const Op *op, const char *prefix,
-                                 AttrFilter *wanted, const char *const *names)
+/* Returns whether it printed any attribute. */
+static bool print_op_dict(Printer *printer, const Op *op, DictKind kind, const char *prefix,
+                          const char *const *omitted)
 {
     bool any = false;
     for (int i = 0; i < op->attrs.count; i++) {
         const NamedAttr *attr = &op->attrs.items[i];
-        if (!wanted(op, attr->name, names))
+        const bool inherent = is_inherent(op, attr->name);
+        if (is_listed(omitted, attr->name) ||
+            kind == (inherent ? DICT_OF_DISCARDABLE : DICT_OF_INHERENT))
             continue;
         text_puts(printer->out, any ? "," : prefix);
         text_putc(printer->out, any ? ' ' : '{');
@@ -158,8 +148,7 @@ static bool print_filtered_attrs(Printer *printer, const Op *op, const char *pre
         if (attr->value->kind == ATTR_UNIT)
             continue;
         text_puts(printer->out, " = ");
-        if (attr->value->kind == ATTR_ENUM && wanted == is_unlisted &&
-            is_inherent(op, attr->name, NULL))
+        if (attr->value->kind == ATTR_ENUM && kind == DICT_OF_ALL && inherent)
             text_puts(printer->out, attr->value->string);
         else
             printer_attr(printer, attr->value);
@@ -170,7 +159,7 @@ static bool print_filtered_attrs(Printer *printer, const Op *op, const char *pre
 
 void print_attr_dict(Printer *printer, const Op *op, const char *prefix, const char *const *omitted)
 {
-    print_filtered_attrs(printer, op, prefix, is_unlisted, omitted);
+    print_op_dict(printer, op, DICT_OF_ALL, prefix, omitted);
 }
 
 static void print_location(Printer *printer, Loc loc)
@@ -197,14 +186,14 @@ static void print_generic(Printer *printer, const Op *op)
     text_putc(out, '(');
     print_operands(printer, op, 0);
     text_putc(out, ')');
-    if (print_filtered_attrs(printer, op, " <", is_inherent, NULL))
+    if (print_op_dict(printer, op, DICT_OF_INHERENT, " <", NULL))
         text_putc(out, '>');
     for (int r = 0; r < op->region_count; r++) {
         text_puts(out, r ? ", " : " (");
         print_region(printer, &op->regions[r], true);
     }
     text_puts(out, op->region_count ? ")" : "");
-    print_filtered_attrs(printer, op, " ", is_discardable, NULL);
+    print_op_dict(printer, op, DICT_OF_DISCARDABLE, " ", NULL);
     print_signature(printer, op);
 }
 

@@ -19,8 +19,8 @@ static void print_module(Printer *printer, const Op *op)
 /* The attributes of one argument or result, or NULL if it has none. */
 static const Attr *attrs_at(const Attr *lists, int index)
 {
-    const bool present = lists && lists->kind == ATTR_ARRAY && index < lists->count;
-    return present && lists->items[index]->count ? lists->items[index] : NULL;
+    const Attr *dict = array_item(lists, index, ATTR_DICT);
+    return dict && dict->count ? dict : NULL;
 }
 
 static void print_parameters(Printer *printer, int count, const Type *const *types,

@@ -107,19 +107,11 @@ bool is_operator(const Op *op, const char *name)
     return onnx_is(op, ONNX_OPERATOR) && strcmp(onnx_operator_name(op), name) == 0;
 }
 
-static void note_onnx_op(Op *op, void *found)
-{
-    *(bool *)found |= op->def->family == FAMILY_ONNX;
-}
-
 bool is_onnx_function(Op *op)
 {
     if (builtin_code(op) != BUILTIN_FUNC || !op->region_count || !op->regions[0].first)
         return false;
-    bool found = op_attr(op, ONNX_OPSET_ATTR);
-    if (!found)
-        op_walk(op, note_onnx_op, &found);
-    return found;
+    return op_attr(op, ONNX_OPSET_ATTR) || find_op_in_families(op, FAMILY_ONNX);
 }
 
 bool holds_onnx_function(const Op *module)

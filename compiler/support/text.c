@@ -97,6 +97,14 @@ bool has_word(const char *list, const char *word)
     return false;
 }
 
+bool is_listed(const char *const *words, const char *word)
+{
+    for (; words && *words; words++)
+        if (strcmp(*words, word) == 0)
+            return true;
+    return false;
+}
+
 bool has_prefix(const char *string, const char *prefix)
 {
     return strncmp(string, prefix, strlen(prefix)) == 0;

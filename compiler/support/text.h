@@ -36,6 +36,9 @@ bool has_prefix(const char *string, const char *prefix);
 /* `list` has spaces between its words, and may be NULL. */
 bool has_word(const char *list, const char *word);
 
+/* `words` ends with NULL, or is NULL. */
+bool is_listed(const char *const *words, const char *word);
+
 /* At most `limit` bytes of `string`, as they would stand between MLIR's quotes. */
 void text_escape(Text *text, const char *string, size_t limit);
 

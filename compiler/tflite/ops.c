@@ -53,31 +53,17 @@ const char *tfl_operator_name(Context *ctx, const Op *op)
     return text_finish(&name);
 }
 
-static void note_tfl_op(Op *op, void *found)
-{
-    *(bool *)found |= op->def->family == FAMILY_TFLITE;
-}
-
 bool holds_tfl_ops(Op *root)
 {
-    bool found = false;
-    op_walk(root, note_tfl_op, &found);
-    return found;
-}
-
-static bool is_keyword(const OptionField *field, const char *word)
-{
-    for (const char *const *keyword = field->keywords; *keyword; keyword++)
-        if (strcmp(*keyword, word) == 0)
-            return true;
-    return false;
+    return find_op_in_families(root, FAMILY_TFLITE);
 }
 
 static bool fits_field(const OptionField *field, const Attr *attr)
 {
     switch (field->kind) {
     case FIELD_BOOL: return attr->kind == ATTR_SCALAR && attr->type->elem == ELEM_I1;
-    case FIELD_KEYWORD: return attr->kind == ATTR_STRING && is_keyword(field, attr->string);
+    case FIELD_KEYWORD:
+        return attr->kind == ATTR_STRING && is_listed(field->keywords, attr->string);
     case FIELD_INT: return attr->kind == ATTR_SCALAR && attr->type->elem == ELEM_I32;
     case FIELD_FLOAT: return attr->kind == ATTR_SCALAR && attr->type->elem == ELEM_F32;
     case FIELD_INTS: return attr->kind == ATTR_INTS && attr->type->elem == ELEM_I32;

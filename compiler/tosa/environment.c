@@ -60,7 +60,7 @@ const char *version_name(Version version)
 /* Tools write "1.0", "1.0.2", "1.1.draft" and "1.1.0d". */
 static Version version_named(const char *name)
 {
-    if (strncmp(name, "1.", 2) != 0)
+    if (!has_prefix(name, "1."))
         return VERSION_UNSTATED;
     return name[2] == '0' ? VERSION_1_0 : VERSION_1_1;
 }
@@ -102,7 +102,7 @@ static const char *word_list(Context *ctx, const Attr *array)
     Text list = {.ctx = ctx};
     for (int64_t i = 0; i < array->count; i++) {
         const char *name = word(ctx, array->items[i]);
-        if (name_index(block_scaling_names, name, strlen(name)) < 0)
+        if (!is_listed(block_scaling_names, name))
             text_printf(&list, "%s,", name);
     }
     return text_finish(&list);

@@ -184,9 +184,30 @@ typedef struct {
 
 extern const TosaOp tosa_ops[TOSA_COUNT];
 
+/* How many operands come before the op's list; all of them, if it takes none. */
+static inline int fixed_operand_count(const TosaOp *entry)
+{
+    int count = 0;
+    while (entry->operands[count].name && !spec_is_list(&entry->operands[count]))
+        count++;
+    return count;
+}
+
+static inline bool takes_operand_count(const TosaOp *entry, int count)
+{
+    const int fixed = fixed_operand_count(entry);
+    return entry->operands[fixed].name ? count >= fixed : count == fixed;
+}
+
 static inline TosaCode tosa_code(const Op *op)
 {
     return op && op->def->family == FAMILY_TOSA ? (TosaCode)op->def->code : TOSA_NONE;
+}
+
+/* Whether it declares, reads or writes a variable. */
+static inline bool tosa_uses_variable(TosaCode code)
+{
+    return code >= TOSA_VARIABLE && code <= TOSA_VARIABLE_READ;
 }
 
 static inline bool tosa_is_draft(TosaCode code)

@@ -310,7 +310,7 @@ static void validate_below(Validator *v, const Op *root)
                 validate_op(&c);
             if (code && op->region_count && !c.malformed && !(v->allowances & ALLOW_UNALIGNED))
                 check_isolation(&c);
-            if (code >= TOSA_VARIABLE && code <= TOSA_VARIABLE_READ && !c.malformed && v->module)
+            if (tosa_uses_variable(code) && !c.malformed && v->module)
                 check_variable_use(&c, &v->variables);
             if (builtin_code(op) == BUILTIN_MODULE)
                 tosa_validate(v->ctx, op, v->env, v->allowances);
@@ -338,11 +338,17 @@ static Check silent_check(Context *ctx, const Op *op, unsigned allowances)
     return (Check){.ctx = ctx, .op = op, .env = &full, .allowances = allowances, .silent = true};
 }
 
-const char *tosa_op_problem(Context *ctx, const Op *op)
+static Check validate_leniently(Context *ctx, const Op *op)
 {
     Check c = silent_check(ctx, op, VALIDATE_LENIENT);
     if (tosa_code(op))
         validate_op(&c);
+    return c;
+}
+
+const char *tosa_op_problem(Context *ctx, const Op *op)
+{
+    const Check c = validate_leniently(ctx, op);
     if (!c.problem && c.is_draft)
         return "is in a form of TOSA 1.1; run tosa-infer-shapes and rewrite-draft-ops first";
     return c.problem;
@@ -350,9 +356,7 @@ const char *tosa_op_problem(Context *ctx, const Op *op)
 
 bool tosa_is_valid_draft(Context *ctx, const Op *op)
 {
-    Check c = silent_check(ctx, op, VALIDATE_LENIENT);
-    if (tosa_code(op))
-        validate_op(&c);
+    const Check c = validate_leniently(ctx, op);
     return !c.problem && c.is_draft;
 }
 

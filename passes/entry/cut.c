@@ -62,8 +62,7 @@ void cut_at(Context *ctx, Op *func, const char *names)
     VEC(const Attr *) ports = {0};
     do {
         const size_t length = strcspn(names, ",");
-        const NamedAttr name = {"ml_program.identifier",
-                                attr_bytes(ctx, ATTR_STRING, names, length)};
+        const NamedAttr name = {PORT_NAME_ATTR, attr_bytes(ctx, ATTR_STRING, names, length)};
         VEC_PUSH(ctx, &results, tensor_named(ctx, func, name.value->string));
         VEC_PUSH(ctx, &ports, attr_dict(ctx, NULL, 1, &name));
         names += length;

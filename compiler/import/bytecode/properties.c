@@ -53,15 +53,6 @@ static const struct {
 };
 // clang-format on
 
-static bool lists_word(const char *words, const char *word)
-{
-    const size_t length = strlen(word);
-    for (const char *at = words; (at = strstr(at, word)); at++)
-        if (at[length] == ' ' || at[length] == '\0')
-            return true;
-    return false;
-}
-
 static int count_words(const char *words)
 {
     int count = *words != '\0';
@@ -90,11 +81,11 @@ static const char *table_layout(Context *ctx, const TosaOp *entry)
 static const char *find_layout(const Bytecode *file, const Op *op, int count)
 {
     /* Three strings in every release, so only the producer tells. */
-    if (tosa_code(op) == TOSA_CUSTOM && count == 3 && strncmp(file->producer, "MLIR17", 6) == 0)
+    if (tosa_code(op) == TOSA_CUSTOM && count == 3 && has_prefix(file->producer, "MLIR17"))
         return "config identifier implementation_attrs";
     for (int i = 0; i < COUNT_OF(layouts); i++)
         if ((layouts[i].operand_count == ANY || layouts[i].operand_count == op->operand_count) &&
-            lists_word(layouts[i].ops, op->def->name) && count_words(layouts[i].layout) == count)
+            has_word(layouts[i].ops, op->def->name) && count_words(layouts[i].layout) == count)
             return layouts[i].layout;
     if (op->def->family != FAMILY_TOSA && op->def->family != FAMILY_FOREIGN)
         return NULL;

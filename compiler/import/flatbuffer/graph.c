@@ -35,7 +35,7 @@ typedef struct Scope {
     Graph *graph;
     const struct Scope *outer;
     Table table;
-    Map tensors;
+    Map tensors; /* by interned name */
     Builder b;
 } Scope;
 
@@ -289,10 +289,8 @@ static Table index_blocks(Graph *graph, Table root)
 static const Attr *port_names(Context *ctx, Vector names)
 {
     const Attr **dicts = NEW_ARRAY(ctx, const Attr *, names.count);
-    for (int i = 0; i < names.count; i++) {
-        const NamedAttr name = {"ml_program.identifier", attr_string(ctx, vector_string(names, i))};
-        dicts[i] = attr_dict(ctx, NULL, 1, &name);
-    }
+    for (int i = 0; i < names.count; i++)
+        dicts[i] = port_named(ctx, vector_string(names, i));
     return attr_array(ctx, names.count, dicts);
 }
 
@@ -305,12 +303,9 @@ Op *read_tosa_flatbuffer(Reader *reader)
     const Table entry = index_blocks(&graph, root);
     Op *module = module_create(ctx, table_loc(root));
     op_set_attr(ctx, module, FLATBUFFER_VERSION_ATTR, attr_string(ctx, version));
-    const Builder b = builder_at_end(ctx, &module->regions[0], table_loc(entry));
-    Op *func = graph.func = op_create(&b, &builtin_ops[BUILTIN_FUNC], 0, NULL, 0, NULL);
-    op_add_regions(ctx, func, 1);
+    Op *func = graph.func = reader_add_function(reader, module, table_loc(entry), "main");
     build_block(&graph, NULL, entry, &func->regions[0]);
     func_update_type(ctx, func);
-    op_set_attr(ctx, func, "sym_name", attr_string(ctx, "main"));
     op_set_attr(ctx, func, "arg_attrs",
                 port_names(ctx, table_vector(entry, BLOCK_INPUTS, OFFSET_SIZE)));
     op_set_attr(ctx, func, "res_attrs",

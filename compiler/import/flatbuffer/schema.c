@@ -37,26 +37,21 @@ static const char *const block_scaling_ops[] = {
 };
 // clang-format on
 
-static Context *context_of(Table table)
-{
-    return table.file->reader->ctx;
-}
-
 const char *schema_version(Table graph)
 {
     const Table version = table_child(graph, GRAPH_VERSION);
     const int64_t major = table_int(version, VERSION_MAJOR, sizeof(int32_t), 0);
     const int64_t minor = table_int(version, VERSION_MINOR, sizeof(int32_t), -1);
     if (major == 1)
-        return format_string(context_of(graph), "1.%" PRId64 ".%" PRId64 "%s", max64(minor, 0),
+        return format_string(table_context(graph), "1.%" PRId64 ".%" PRId64 "%s", max64(minor, 0),
                              max64(table_int(version, VERSION_PATCH, sizeof(int32_t), 0), 0),
                              table_int(version, VERSION_IS_DRAFT, 1, true) ? "d" : "");
     /* Up to 0.60 the schema's own version was the default, and so is not stored. */
     if (minor < 0)
-        diag_fatal(context_of(graph), table_loc(graph),
+        diag_fatal(table_context(graph), table_loc(graph),
                    "the flatbuffer stores no version, so it is older than TOSA 1.0; %s",
                    export_again);
-    diag_fatal(context_of(graph), table_loc(version),
+    diag_fatal(table_context(graph), table_loc(version),
                "the flatbuffer is of TOSA %" PRId64 ".%" PRId64 ", which is %s than 1.0; %s", major,
                minor, major < 1 ? "older" : "newer", export_again);
 }
@@ -64,7 +59,7 @@ const char *schema_version(Table graph)
 /* Drafts from before the release already call themselves 1.0 or 1.1. */
 static _Noreturn void refuse_early_draft(Table table, const char *sign)
 {
-    diag_fatal(context_of(table), table_loc(table),
+    diag_fatal(table_context(table), table_loc(table),
                "%s, so the flatbuffer is damaged or follows a draft older than TOSA 1.0; %s", sign,
                export_again);
 }
@@ -74,8 +69,8 @@ static _Noreturn void refuse_code(Table table, const char *what, int64_t code,
                                   const char *const *names, int name_count)
 {
     if (code >= 0 && code < name_count && names[code])
-        refuse_block_scaling(context_of(table), table_loc(table), names[code]);
-    diag_fatal(context_of(table), table_loc(table),
+        refuse_block_scaling(table_context(table), table_loc(table), names[code]);
+    diag_fatal(table_context(table), table_loc(table),
                "%s %" PRId64 " is not in TOSA 1.0, nor in the 1.1 draft that tosa2c reads; %s",
                what, code, export_again);
 }
@@ -91,7 +86,7 @@ static Elem read_elem(Table table, int field)
 
 const Type *schema_tensor_type(Table tensor)
 {
-    Context *ctx = context_of(tensor);
+    Context *ctx = table_context(tensor);
     const Elem elem = read_elem(tensor, TENSOR_TYPE);
     if (table_int(tensor, TENSOR_SCALE_TYPE, ENUM_SIZE, 0))
         refuse_block_scaling(ctx, table_loc(tensor), "scale_type");
@@ -108,13 +103,13 @@ const Type *schema_tensor_type(Table tensor)
 
 const Type *schema_shape_type(Table shape)
 {
-    return type_shape(context_of(shape),
+    return type_shape(table_context(shape),
                       (uint32_t)table_int(shape, SHAPE_RANK, sizeof(int32_t), 0));
 }
 
 const Attr *schema_data(Table table, const Type *type, bool is_shape_table)
 {
-    Context *ctx = context_of(table);
+    Context *ctx = table_context(table);
     const Vector data = table_vector(table, is_shape_table ? SHAPE_DATA : TENSOR_DATA, 1);
     const char *bytes = vector_bytes(data);
     uint64_t length = (uint64_t)data.count;
@@ -137,15 +132,6 @@ const Attr *schema_data(Table table, const Type *type, bool is_shape_table)
                                bytes, (size_t)length);
 }
 
-static bool takes_input_count(const TosaOp *entry, int count)
-{
-    int named = 0;
-    for (; entry->operands[named].name; named++)
-        if (spec_is_list(&entry->operands[named]))
-            return count >= named;
-    return count == named;
-}
-
 static TosaCode decode_operator(Table operator_table, int64_t number)
 {
     if (number > TOSA_NONE && number <= TOSA_CONST_SHAPE)
@@ -166,22 +152,12 @@ TosaCode schema_op_code(Table operator_table)
     if (tag && tag != number && !accesses_variable)
         refuse_early_draft(operator_table, "an operator has the attributes of another");
     const TosaCode code = decode_operator(operator_table, number);
-    const bool is_about_variable = code >= TOSA_VARIABLE && code <= TOSA_VARIABLE_READ;
     const int count = table_vector(operator_table, OPERATOR_INPUTS, OFFSET_SIZE).count;
-    if (!is_about_variable && !takes_input_count(&tosa_ops[code], count))
+    if (!tosa_uses_variable(code) && !takes_operand_count(&tosa_ops[code], count))
         refuse_early_draft(operator_table,
-                           format_string(context_of(operator_table), "'%s' has %d inputs",
+                           format_string(table_context(operator_table), "'%s' has %d inputs",
                                          tosa_ops[code].def.name, count));
     return code;
-}
-
-static const Attr *read_ints(Table table, int field, Elem elem)
-{
-    const Vector vector = table_vector(table, field, sizeof(int32_t));
-    int64_t *ints = NEW_ARRAY(context_of(table), int64_t, vector.count);
-    for (int i = 0; i < vector.count; i++)
-        ints[i] = vector_int(vector, i);
-    return attr_ints(context_of(table), elem, vector.count, ints);
 }
 
 /* The schema's enums list the keywords after UNKNOWN, which stands for none. */
@@ -190,9 +166,9 @@ static const Attr *read_enum(const Op *op, Table table, int field, const AttrSpe
     const int64_t code = table_int(table, field, ENUM_SIZE, 0);
     for (int i = 0; spec->keywords[i]; i++)
         if (code == i + 1)
-            return attr_enum(context_of(table), spec->enum_name, spec->keywords[i]);
+            return attr_enum(table_context(table), spec->enum_name, spec->keywords[i]);
     if (code)
-        op_fatal(context_of(table), op, "has the unknown %s %" PRId64, spec->name, code);
+        op_fatal(table_context(table), op, "has the unknown %s %" PRId64, spec->name, code);
     return NULL;
 }
 
@@ -203,18 +179,18 @@ static const Attr *read_bound(const Op *op, Table table, int field)
     const Elem elem = op_operand_type(op, 0)->elem;
     const int size = (elem_bits(elem) + 7) / 8;
     if (bytes.count < size)
-        op_fatal(context_of(table), op, "has a bound of %d bytes for elements of type %s",
+        op_fatal(table_context(table), op, "has a bound of %d bytes for elements of type %s",
                  bytes.count, elem_name(elem));
-    return attr_scalar(context_of(table), elem,
+    return attr_scalar(table_context(table), elem,
                        scalar_from_bits(elem, load_little_endian(vector_bytes(bytes), size)));
 }
 
 /* NULL to leave it out. */
 static const Attr *read_field(const Op *op, Table table, int field, const AttrSpec *spec)
 {
-    Context *ctx = context_of(table);
+    Context *ctx = table_context(table);
     switch (spec->kind) {
-    case ATTR_INTS: return read_ints(table, field, spec->elem);
+    case ATTR_INTS: return table_ints(table, field, spec->elem);
     case ATTR_ENUM: return read_enum(op, table, field, spec);
     case ATTR_TYPE: return attr_type(ctx, type_scalar(ctx, read_elem(table, field)));
     case ATTR_STRING: {
@@ -245,7 +221,7 @@ static int field_number(const AttrSpec *const *specs, int index)
 
 void schema_add_attrs(Op *op, Table operator_table)
 {
-    Context *ctx = context_of(operator_table);
+    Context *ctx = table_context(operator_table);
     const TosaCode code = tosa_code(op);
     const Table table = table_child(operator_table, OPERATOR_ATTRIBUTE);
     const AttrSpec *const *specs = tosa_ops[code].attrs;
@@ -259,11 +235,12 @@ void schema_add_attrs(Op *op, Table operator_table)
 const char *schema_layer(Table operator_table)
 {
     const char *text = table_string(table_child(operator_table, OPERATOR_LOCATION), 0);
-    if (strncmp(text, "loc(", strlen("loc(")) != 0)
+    if (!has_prefix(text, "loc("))
         return NULL;
     for (const char *open, *close; (open = strchr(text, '"')) && (close = strchr(open + 1, '"'));
          text = close + 1)
         if (close[1] != ':' && close[1] != '>')
-            return intern_bytes(context_of(operator_table), open + 1, (size_t)(close - open - 1));
+            return intern_bytes(table_context(operator_table), open + 1,
+                                (size_t)(close - open - 1));
     return NULL;
 }

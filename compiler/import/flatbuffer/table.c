@@ -22,7 +22,7 @@ Loc table_loc(Table table)
 
 void table_fail(Table table, const char *format, ...)
 {
-    Context *ctx = table.file->reader->ctx;
+    Context *ctx = table_context(table);
     const char *prefix = format_string(
         ctx, "the %s is truncated or damaged; copy or export it again: ", table.file->format);
     va_list arguments;
@@ -147,6 +147,15 @@ int64_t vector_int(Vector vector, int index)
 {
     const size_t at = item_at(vector, index);
     return sign_extend(load(vector.file, at, at, vector.item_size), vector.item_size);
+}
+
+const Attr *table_ints(Table table, int field, Elem elem)
+{
+    const Vector vector = table_vector(table, field, sizeof(int32_t));
+    int64_t *ints = NEW_ARRAY(table_context(table), int64_t, vector.count);
+    for (int i = 0; i < vector.count; i++)
+        ints[i] = vector_int(vector, i);
+    return attr_ints(table_context(table), elem, vector.count, ints);
 }
 
 Table vector_table(Vector vector, int index)

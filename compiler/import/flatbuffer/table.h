@@ -32,6 +32,11 @@ bool has_file_identifier(const Source *source, const char *identifier);
 Table flatbuffer_open(Reader *reader, const char *format);
 const char *flatbuffer_bytes(Flatbuffer *file, size_t from, uint64_t at, uint64_t length);
 
+static inline Context *table_context(Table table)
+{
+    return table.file->reader->ctx;
+}
+
 Loc table_loc(Table table);
 _Noreturn void table_fail(Table table, const char *format, ...) PRINTF_LIKE(2, 3);
 
@@ -40,6 +45,9 @@ int64_t table_int(Table table, int field, int size, int64_t fallback);
 Table table_child(Table table, int field);
 Vector table_vector(Table table, int field, int item_size);
 const char *table_string(Table table, int field); /* interned; empty if missing */
+
+/* A vector of 32-bit integers, as an array of `elem`. */
+const Attr *table_ints(Table table, int field, Elem elem);
 
 const char *vector_bytes(Vector vector);
 int64_t vector_int(Vector vector, int index);

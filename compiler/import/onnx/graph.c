@@ -52,9 +52,14 @@ enum {
     HOLDS_SPARSE = 11
 };
 
+bool is_default_domain(const char *domain)
+{
+    return !*domain || strcmp(domain, "ai.onnx") == 0;
+}
+
 const char *function_name(Context *ctx, const char *domain, const char *name, const char *overload)
 {
-    const bool is_default = !*domain || strcmp(domain, "ai.onnx") == 0;
+    const bool is_default = is_default_domain(domain);
     return intern(ctx, format_string(ctx, "%s%s%s%s%s", is_default ? "" : domain,
                                      is_default ? "" : ".", name, *overload ? ":" : "", overload));
 }
@@ -191,9 +196,7 @@ static void read_attributes(const Graph *g, Message node, Op *op)
         VEC_PUSH(ctx, &attrs,
                  is_subgraph(attribute) ? read_subgraph(g, attribute, op, regions++)
                                         : read_attribute(g->model, attribute, op->loc));
-    const Attr *sorted = reader_dict(g->model->reader, op->loc, NULL, attrs.count, attrs.items);
-    for (int i = 0; i < attrs.count; i++)
-        op_set_attr(ctx, op, sorted->entries[i].name, sorted->entries[i].value);
+    reader_set_attrs(g->model->reader, op, attrs.count, attrs.items);
 }
 
 /* An op's name is printed as it is, and must not be that of one of tosa2c's own. */

@@ -18,6 +18,9 @@ struct Graph {
     Map values; /* by interned name */
 };
 
+/* Whether the domain is that of ONNX's own operators, which has two names. */
+bool is_default_domain(const char *domain);
+
 /* Tells operators and functions apart, and is interned. */
 const char *function_name(Context *ctx, const char *domain, const char *name, const char *overload);
 

@@ -23,7 +23,7 @@ enum {
 static int64_t opset_in(Message m, int field, int64_t version)
 {
     FOR_EACH_ITEM (opset, m, field)
-        if (!*function_name(m.reader->ctx, message_string(opset, OPSET_DOMAIN), "", ""))
+        if (is_default_domain(message_string(opset, OPSET_DOMAIN)))
             version = message_int(opset, OPSET_VERSION, 0);
     return version;
 }
@@ -31,11 +31,7 @@ static int64_t opset_in(Message m, int field, int64_t version)
 static Op *create_function(Op *module, Message stored, const char *name, int64_t opset)
 {
     Context *ctx = stored.reader->ctx;
-    const Builder b = builder_at_end(ctx, &module->regions[0], message_loc(stored));
-    reader_count_op(stored.reader, b.loc);
-    Op *func = op_create(&b, &builtin_ops[BUILTIN_FUNC], 0, NULL, 0, NULL);
-    op_add_regions(ctx, func, 1);
-    op_set_attr(ctx, func, "sym_name", attr_string(ctx, name));
+    Op *func = reader_add_function(stored.reader, module, message_loc(stored), name);
     op_set_attr(ctx, func, ONNX_OPSET_ATTR, attr_int(ctx, ELEM_I64, opset));
     return func;
 }

@@ -124,7 +124,7 @@ static const Attr *parse_dialect_attr(Parser *p)
         return alias->attr ? alias->attr : origin_attr(p->ctx, alias->origin);
     }
     const Attr *attr = NULL;
-    if (*p->at == '<' && strncmp(name, "#tosa.", strlen("#tosa.")) == 0)
+    if (*p->at == '<' && has_prefix(name, "#tosa."))
         attr = accept_tosa_parameters(p, name + 1);
     return attr ? attr : finish_opaque_attr(p, start);
 }

@@ -57,7 +57,7 @@ const OpDef *foreign_op_def(Parser *p, const char *name, const char *at)
         p->at = at;
         fail_expecting(p, "an op of TOSA in MLIR's syntax");
     }
-    if (is_tosa_name(name) || strncmp(name, "loop.", strlen("loop.")) == 0)
+    if (is_tosa_name(name) || has_prefix(name, "loop."))
         refuse_unknown_op(p, name, at);
     const OpDef def = {name, FAMILY_FOREIGN, .print = is_generic ? NULL : print_as_written};
     return COPY_ARRAY(p->ctx, OpDef, &def, 1);

@@ -19,8 +19,7 @@ Parser parser_create(Reader *reader, size_t begin, size_t end)
                 .end = bytes + length,
                 .begin_offset = begin};
     const char byte_order_mark[] = "\xEF\xBB\xBF";
-    const size_t mark_length = strlen(byte_order_mark);
-    advance_to(&p, bytes + (strncmp(bytes, byte_order_mark, mark_length) ? 0 : mark_length));
+    advance_to(&p, bytes + (has_prefix(bytes, byte_order_mark) ? strlen(byte_order_mark) : 0));
     return p;
 }
 

@@ -66,7 +66,7 @@ Operand parse_operand(Parser *p)
     const char *name = parse_sigil_name(p, '%');
     const int64_t index = p->at == p->token_end && accept(p, "#") ? parse_integer(p) : 0;
     const Binding *binding = visible_binding(p, name);
-    if (!binding && p->in_bare_cond_if && strncmp(name, "%arg", strlen("%arg")) == 0)
+    if (!binding && p->in_bare_cond_if && has_prefix(name, "%arg"))
         fail_at(p, at,
                 "%s is not defined: LLVM 19 to 21 print 'tosa.cond_if' without its operands, and "
                 "they cannot be recovered; export the model as bytecode, or with "
@@ -269,12 +269,7 @@ static Op *create_op(Parser *p, const OpState *state, Block *block)
     Op *op = op_create(&b, state->def, state->operands.count, operands, state->result_types.count,
                        state->result_types.items);
     op->properties = state->properties;
-    if (state->attrs.count) {
-        const Attr *dict =
-            reader_dict(p->reader, b.loc, NULL, state->attrs.count, state->attrs.items);
-        for (int i = 0; i < dict->count; i++)
-            op_set_attr(ctx, op, dict->entries[i].name, dict->entries[i].value);
-    }
+    reader_set_attrs(p->reader, op, state->attrs.count, state->attrs.items);
     op_add_regions(ctx, op, state->regions.count);
     for (int r = 0; r < op->region_count; r++)
         region_take(&op->regions[r], state->regions.items[r]);

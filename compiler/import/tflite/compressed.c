@@ -98,7 +98,7 @@ static Method *method_of(Table tensor, const uint8_t *header)
     static Method *const methods[METHOD_COUNT] = {looked_up, huffman_decoded, unpruned};
     if (header[HEADER_METHOD] >= METHOD_COUNT || header[HEADER_VERSION] != VERSION ||
         header[HEADER_METHOD_VERSION] != VERSION)
-        diag_fatal(tensor.file->reader->ctx, table_loc(tensor),
+        diag_fatal(table_context(tensor), table_loc(tensor),
                    "%s is compressed by a method that tosa2c lacks; use the .tflite file from "
                    "before that step",
                    tensor_label(tensor));
@@ -141,7 +141,7 @@ const Attr *decompress(Table tensor, const Type *type, Bytes codes, Bytes tables
     for (int later = axis + 1; later < type->rank; later++)
         run *= type->dims[later];
     const int size = elem_bytes(type->elem);
-    uint8_t *bytes = arena_alloc(tensor.file->reader->ctx, (size_t)count + 1, (size_t)size);
+    uint8_t *bytes = arena_alloc(table_context(tensor), (size_t)count + 1, (size_t)size);
     for (int64_t i = 0; i < count; i++) {
         const uint64_t bits = next(&d, axis < 0 ? 0 : i / run % type->dims[axis]);
         for (int byte = 0; byte < size; byte++)

@@ -65,7 +65,7 @@ static Table tensor_at(const Subgraph *s, Table user, int64_t index)
 static Loc layer_loc(Table table, Table tensor)
 {
     Loc loc = table_loc(table);
-    loc.origin = origin_name(table.file->reader->ctx, table_string(tensor, TENSOR_NAME), NULL);
+    loc.origin = origin_name(table_context(table), table_string(tensor, TENSOR_NAME), NULL);
     return loc;
 }
 
@@ -129,16 +129,8 @@ static const Attr *read_keyword(Table options, int index, const OptionField *fie
     const int64_t number = table_int(options, index, 1, field->fallback);
     for (int i = 0; field->keywords[i]; i++)
         if (i == number)
-            return attr_string(options.file->reader->ctx, field->keywords[i]);
+            return attr_string(table_context(options), field->keywords[i]);
     table_fail(options, "%" PRId64 " is no value of the option %s", number, field->name);
-}
-
-static const Attr *read_ints(Context *ctx, Vector stored)
-{
-    int64_t *ints = NEW_ARRAY(ctx, int64_t, stored.count);
-    for (int i = 0; i < stored.count; i++)
-        ints[i] = vector_int(stored, i);
-    return attr_ints(ctx, ELEM_I32, stored.count, ints);
 }
 
 static Function *function_at(const Model *m, Table user, int field)
@@ -160,7 +152,7 @@ static const Attr *read_field(const Model *m, Table options, int index, const Op
     case FIELD_FLOAT:
         return attr_scalar(ctx, ELEM_F32,
                            scalar_from_bits(ELEM_F32, (uint64_t)table_int(options, index, 4, 0)));
-    case FIELD_INTS: return read_ints(ctx, table_vector(options, index, sizeof(int32_t)));
+    case FIELD_INTS: return table_ints(options, index, ELEM_I32);
     case FIELD_STRING: return attr_string(ctx, table_string(options, index));
     default: return attr_symbol(ctx, function_at(m, options, index)->name);
     }
@@ -288,9 +280,7 @@ static const Attr *port_names(const Subgraph *s, Table stored, Vector indices)
     const Attr **dicts = NEW_ARRAY(ctx, const Attr *, indices.count);
     for (int i = 0; i < indices.count; i++) {
         const Table tensor = tensor_at(s, stored, vector_int(indices, i));
-        const NamedAttr name = {"ml_program.identifier",
-                                attr_string(ctx, table_string(tensor, TENSOR_NAME))};
-        dicts[i] = attr_dict(ctx, NULL, 1, &name);
+        dicts[i] = port_named(ctx, table_string(tensor, TENSOR_NAME));
     }
     return attr_array(ctx, indices.count, dicts);
 }
@@ -329,18 +319,14 @@ static void read_subgraph(const Model *m, Op *module, int index)
     Context *ctx = m->ctx;
     const Function *function = &m->functions[index];
     const Table stored = vector_table(m->subgraphs, index);
-    const Builder b = builder_at_end(ctx, &module->regions[0], table_loc(stored));
-    reader_count_op(m->reader, b.loc);
-    Op *func = op_create(&b, &builtin_ops[BUILTIN_FUNC], 0, NULL, 0, NULL);
-    op_add_regions(ctx, func, 1);
-    op_set_attr(ctx, func, "sym_name", attr_string(ctx, function->name));
+    Op *func = reader_add_function(m->reader, module, table_loc(stored), function->name);
     if (function->signatures.count)
         op_set_attr(ctx, func, EXPORTED_NAMES_ATTR,
                     attr_array(ctx, function->signatures.count, function->signatures.items));
     else if (index > 0)
         op_set_attr(ctx, func, "sym_visibility", attr_string(ctx, "private"));
 
-    Subgraph s = {m, function->name, builder_at_end(ctx, &func->regions[0], b.loc),
+    Subgraph s = {m, function->name, builder_at_end(ctx, &func->regions[0], func->loc),
                   .tensors = table_vector(stored, SUBGRAPH_TENSORS, OFFSET_SIZE)};
     s.values = heap_alloc(ctx, (size_t)s.tensors.count + 1, sizeof(Value *));
     read_body(&s, stored, func);

@@ -42,7 +42,7 @@ Bytes stored_bytes_of(Table table, int field, int offset_field)
 
 const char *tensor_label(Table tensor)
 {
-    Context *ctx = tensor.file->reader->ctx;
+    Context *ctx = table_context(tensor);
     return format_string(ctx, "the tensor %s", quoted_name(ctx, table_string(tensor, TENSOR_NAME)));
 }
 
@@ -57,7 +57,7 @@ static const Type *shaped(Table tensor, const Type *element, Vector extents, boo
 
 static const double *read_scales(Table tensor, Vector stored)
 {
-    double *scales = NEW_ARRAY(tensor.file->reader->ctx, double, stored.count);
+    double *scales = NEW_ARRAY(table_context(tensor), double, stored.count);
     for (int i = 0; i < stored.count; i++) {
         scales[i] = scalar_from_bits(ELEM_F32, (uint64_t)vector_int(stored, i)).f;
         if (!isfinite(scales[i]) || scales[i] < 0)
@@ -71,7 +71,7 @@ static const int64_t *read_zero_points(Table tensor, Vector stored, int count, E
     if (stored.count > 1 && stored.count != count)
         table_fail(tensor, "%s has %d scales but %d zero points", tensor_label(tensor), count,
                    stored.count);
-    int64_t *zero_points = NEW_ARRAY(tensor.file->reader->ctx, int64_t, count);
+    int64_t *zero_points = NEW_ARRAY(table_context(tensor), int64_t, count);
     for (int i = 0; i < count && stored.count; i++) {
         zero_points[i] = vector_int(stored, i % stored.count);
         if (zero_points[i] < elem_min(elem) || zero_points[i] > elem_max(elem))
@@ -103,7 +103,7 @@ int tensor_scale_axis(Table tensor)
 /* A lone scale of zero says that there is none. Of an i64, which is a bias, none is needed. */
 static const Type *with_quantization(Table tensor, const Type *element)
 {
-    Context *ctx = tensor.file->reader->ctx;
+    Context *ctx = table_context(tensor);
     const Elem elem = element->elem;
     const Table quantization = table_child(tensor, TENSOR_QUANTIZATION);
     if (table_int(quantization, QUANTIZATION_DETAILS, 1, 0))
@@ -133,7 +133,7 @@ static const Type *with_quantization(Table tensor, const Type *element)
 
 const Type *read_tensor_type(Table tensor)
 {
-    Context *ctx = tensor.file->reader->ctx;
+    Context *ctx = table_context(tensor);
     const int64_t code = table_int(tensor, TENSOR_TYPE, 1, 0);
     if (code < 0 || code >= COUNT_OF(element_names))
         table_fail(tensor, "%s has the unknown type %" PRId64, tensor_label(tensor), code);
@@ -146,14 +146,14 @@ const Type *read_tensor_type(Table tensor)
 
 const Type *with_stored_shape(Table tensor, const Type *type)
 {
-    return shaped(tensor, type_of_element(tensor.file->reader->ctx, type),
+    return shaped(tensor, type_of_element(table_context(tensor), type),
                   table_vector(tensor, TENSOR_SHAPE, sizeof(int32_t)), false);
 }
 
 Bytes tensor_bytes(Table tensor, Vector buffers)
 {
     if (table_int(tensor, TENSOR_EXTERNAL_BUFFER, sizeof(uint32_t), 0))
-        diag_fatal(tensor.file->reader->ctx, table_loc(tensor),
+        diag_fatal(table_context(tensor), table_loc(tensor),
                    "the data of %s is in another file; export the model with its weights inside",
                    tensor_label(tensor));
     const uint32_t index = (uint32_t)table_int(tensor, TENSOR_BUFFER, sizeof(uint32_t), 0);

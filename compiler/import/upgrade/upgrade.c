@@ -68,17 +68,15 @@ static void split_variable_type(Context *ctx, Op *op)
     const Attr *type = op_attr(op, "type");
     if (!type || type->kind != ATTR_TYPE || type->type->kind != TYPE_TENSOR)
         return;
-    Type element = *type->type;
-    if (element.rank == UNRANKED)
+    const Type *tensor = type->type;
+    if (tensor->rank == UNRANKED)
         op_fatal(ctx, op, "must have a ranked type");
     int64_t extents[MAX_RANK];
-    for (int d = 0; d < element.rank; d++)
-        extents[d] = element.dims[d] == DYNAMIC ? -1 : element.dims[d];
+    for (int d = 0; d < tensor->rank; d++)
+        extents[d] = tensor->dims[d] == DYNAMIC ? -1 : tensor->dims[d];
     op_set_attr(ctx, op, "var_shape",
-                attr_dense_ints(ctx, type_tensor_1d(ctx, ELEM_INDEX, element.rank), extents));
-    element.kind = element.elem ? TYPE_SCALAR : TYPE_OPAQUE;
-    element.rank = 0;
-    op_set_attr(ctx, op, "type", attr_type(ctx, type_intern(ctx, &element)));
+                attr_dense_ints(ctx, type_tensor_1d(ctx, ELEM_INDEX, tensor->rank), extents));
+    op_set_attr(ctx, op, "type", attr_type(ctx, type_of_element(ctx, tensor)));
 }
 
 /* A declaration inside a function always meant one variable for all calls. */

@@ -34,7 +34,7 @@ static const char **child_environment(const TempDir *dir)
 {
     Command variables = {0};
     for (char **variable = environ; *variable; variable++)
-        if (strncmp(*variable, "TMPDIR=", strlen("TMPDIR=")) != 0)
+        if (!has_prefix(*variable, "TMPDIR="))
             command_add(dir->ctx, &variables, *variable);
     command_add(dir->ctx, &variables, format_string(dir->ctx, "TMPDIR=%s", dir->path));
     command_add(dir->ctx, &variables, NULL);

@@ -14,25 +14,14 @@ typedef struct {
 static void check_counts(Check *c, const TosaOp *entry)
 {
     const Op *op = c->op;
-    int fixed = 0;
-    while (entry->operands[fixed].name && !spec_is_list(&entry->operands[fixed]))
-        fixed++;
-    const bool has_list = entry->operands[fixed].name;
-    if (has_list ? op->operand_count < fixed : op->operand_count != fixed)
-        refuse(c, "expected %d%s operands, but found %d", fixed, has_list ? " or more" : "",
-               op->operand_count);
+    const int fixed = fixed_operand_count(entry);
+    if (!takes_operand_count(entry, op->operand_count))
+        refuse(c, "expected %d%s operands, but found %d", fixed,
+               entry->operands[fixed].name ? " or more" : "", op->operand_count);
     if (entry->result_count != ANY_RESULT_COUNT && op->result_count != entry->result_count)
         refuse(c, "expected %d results, but found %d", entry->result_count, op->result_count);
     if (op->region_count != entry->region_count)
         refuse(c, "expected %d regions, but found %d", entry->region_count, op->region_count);
-}
-
-static bool is_keyword(const AttrSpec *spec, const char *word)
-{
-    for (const char *const *keyword = spec->keywords; *keyword; keyword++)
-        if (strcmp(*keyword, word) == 0)
-            return true;
-    return false;
 }
 
 static bool attr_fits(const AttrSpec *spec, const Attr *attr)
@@ -43,7 +32,7 @@ static bool attr_fits(const AttrSpec *spec, const Attr *attr)
     case ATTR_SCALAR: return !spec->elem || attr->type->elem == spec->elem;
     case ATTR_INTS:
         return attr->type->elem == spec->elem && (!spec->length || attr->count == spec->length);
-    case ATTR_ENUM: return is_keyword(spec, attr->string);
+    case ATTR_ENUM: return is_listed(spec->keywords, attr->string);
     case ATTR_TYPE: return attr->type->kind == TYPE_SCALAR || attr->type->kind == TYPE_OPAQUE;
     default: return true;
     }
