@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "import/syntax.h"
 #include "import/upgrade/upgrade.h"
 #include "ir/builtin.h"
 #include "ir/complete.h"

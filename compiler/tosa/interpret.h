@@ -33,11 +33,9 @@ typedef struct Interpreter Interpreter;
 typedef void InterpreterObserver(const Op *op, const Attr *const *results, const char *violation,
                                  void *user);
 
+/* Each variable starts with its initial value, or with zeros if it has none. */
 Interpreter *interpreter_create(Context *ctx, const Op *module);
 void interpreter_observe(Interpreter *interpreter, InterpreterObserver *observer, void *user);
-
-/* Gives each variable its initial value again, or zeros if it has none. */
-void interpreter_reset(Interpreter *interpreter);
 
 /* Takes one input for each argument and stores one output for each result. Outputs may be splats,
  * and last until the next run. An op that cannot run, and a bad gather or

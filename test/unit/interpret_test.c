@@ -110,14 +110,13 @@ static const char vast_sum[] =
     "return %r : " VAST "\n}";
 // clang-format on
 
-START_TEST(variables_last_until_reset)
+START_TEST(variables_last_as_long_as_their_interpreter)
 {
     const Program p = load(running_sum);
     ck_assert_int_eq(run(p, 1), 100);
     ck_assert_int_eq(run(p, 20), 101);
     ck_assert_int_eq(run(p, 0), 121);
-    interpreter_reset(p.interpreter);
-    ck_assert_int_eq(run(p, 0), 100);
+    ck_assert_int_eq(run(load(running_sum), 0), 100);
 }
 END_TEST
 
@@ -192,7 +191,7 @@ int main(void)
 {
     TCase *tests = tcase_create("interpret");
     tcase_add_checked_fixture(tests, set_up, tear_down);
-    tcase_add_test(tests, variables_last_until_reset);
+    tcase_add_test(tests, variables_last_as_long_as_their_interpreter);
     tcase_add_test(tests, a_long_loop_keeps_no_dead_tensor);
     tcase_add_test(tests, a_bad_index_is_an_error_that_leaves_the_interpreter_usable);
     tcase_add_test(tests, other_violations_give_a_value_and_are_observed);

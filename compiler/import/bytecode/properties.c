@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "import/bytecode/bytecode.h"
-#include "import/syntax.h"
 #include "tosa/ops.h"
 
 enum { ANY = -1 };

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "import/bytecode/bytecode.h"
-#include "import/syntax.h"
 
 enum { MAGIC_BYTES = 4, RESOURCE_BLOB = 0, MAX_NAME_BYTES = 256 };
 

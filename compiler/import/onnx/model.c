@@ -1,5 +1,4 @@
 /* Reads an ONNX file into `onnx` ops: its graph is `main`, and its own functions are private. */
-#include <string.h>
 
 #include "import/onnx/graph.h"
 #include "ir/builtin.h"

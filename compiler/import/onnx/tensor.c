@@ -1,7 +1,6 @@
 #include "import/onnx/tensor.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "import/elements.h"
 #include "ir/collector.h"

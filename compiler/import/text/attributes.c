@@ -99,9 +99,10 @@ static const Attr *accept_tosa_parameters(Parser *p, const char *name)
     AttrList attrs = {0};
     p->at = first;
     parse_entries(p, &attrs, ">");
+    /* The keyword `none` has been read as a type. */
     for (int i = 0; i < attrs.count; i++)
         if (attrs.items[i].value->kind == ATTR_TYPE && attrs.items[i].value->type->text)
-            attrs.items[i].value = attr_enum(p->ctx, "", attrs.items[i].value->type->text); // none
+            attrs.items[i].value = attr_enum(p->ctx, "", attrs.items[i].value->type->text);
     return reader_dict(p->reader, loc_at(p, start), name, attrs.count, attrs.items);
 }
 

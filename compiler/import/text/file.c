@@ -1,5 +1,4 @@
 /* The top level of an MLIR text file. */
-#include "import/syntax.h"
 #include "import/text/parser.h"
 #include "ir/builtin.h"
 

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "import/syntax.h"
 #include "import/text/parser.h"
 
 enum { MAX_QUOTED_TOKEN = 40 };

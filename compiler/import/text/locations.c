@@ -1,5 +1,4 @@
 /* Locations in MLIR text. */
-#include <string.h>
 
 #include "import/syntax.h"
 #include "import/text/parser.h"

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "import/elements.h"
-#include "import/syntax.h"
 #include "import/text/loop_ir.h"
 #include "support/integer.h"
 

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "import/syntax.h"
 #include "import/text/parser.h"
 #include "ir/builtin.h"
 #include "ir/print.h"

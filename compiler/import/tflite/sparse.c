@@ -1,10 +1,8 @@
 /* A sparse tensor is a tree with one level for each axis, then one for each axis of its blocks.
  * A level lists all its indices, or for each node above it those that are present. */
-#include <inttypes.h>
 
 #include "import/tflite/tensor.h"
 #include "ir/collector.h"
-#include "support/integer.h"
 
 enum { SPARSITY_ORDER, SPARSITY_BLOCK_MAP, SPARSITY_LEVELS };
 enum { LEVEL_FORMAT, LEVEL_DENSE_SIZE, LEVEL_SEGMENTS, LEVEL_INDICES = 4 };

@@ -2,8 +2,6 @@
  * its name, its attributes and how many operands it has. */
 #include "import/upgrade/upgrade.h"
 
-#include <string.h>
-
 #include "import/upgrade/loop_ir.h"
 #include "import/upgrade/steps.h"
 #include "ir/builtin.h"

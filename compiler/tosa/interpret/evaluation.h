@@ -26,7 +26,7 @@ typedef struct {
 
 /* When splat operands give a splat result. */
 typedef enum {
-    SPLAT_NEVER,
+    SPLAT_BY_DEFAULT, /* never for a `tensor` function, and IF_TENSORS_ARE for the others */
     SPLAT_IF_FIRST_IS,
     SPLAT_IF_ALL_ARE,
     SPLAT_IF_ALL_AGREE, /* all tensor operands hold the same value */
@@ -38,7 +38,7 @@ typedef struct {
     double (*real)(double x);
     Scalar (*element)(Evaluation *e, const Scalar *x); /* one x for each operand */
     void (*tensor)(Evaluation *e);
-    SplatRule splat;               /* for `element`, NEVER stands for IF_TENSORS_ARE */
+    SplatRule splat;
     int64_t (*work)(const Op *op); /* for each element of the result; 1 if NULL */
 } Operator;
 

@@ -22,18 +22,12 @@ typedef struct {
     int64_t pending_uses; /* those in inner regions stay pending until the value's block ends */
 } Slot;
 
-typedef struct {
-    const Op *declaration;
-    Tensor *tensor;
-} Variable;
-
 struct Interpreter {
     Context *ctx;
     Map symbols;   /* name to Op */
     Map slots;     /* Value to Slot */
-    Map variables; /* name to Variable */
+    Map variables; /* name to the place of its Tensor */
     Map running;   /* function to the `stamp` of a run that is inside it */
-    VEC(Variable *) declared;
     /* Operands on their way into an op, and results on their way out. Each holds a reference. */
     VEC(Tensor *) stack;
     VEC(const Attr *) attrs; /* scratch */
@@ -242,9 +236,9 @@ static Tensor *constant_result(Context *ctx, const Op *op)
     return tensor;
 }
 
-static Variable *variable_of(const Interpreter *in, const Op *op)
+static Tensor **variable_of(const Interpreter *in, const Op *op)
 {
-    Variable *variable = map_get(&in->variables, op_string(op, "name"));
+    Tensor **variable = map_get(&in->variables, op_string(op, "name"));
     if (!variable)
         op_fatal(in->ctx, op, "uses the undeclared variable '%s'", op_string(op, "name"));
     return variable;
@@ -354,25 +348,14 @@ static const char *execute(Interpreter *in, const Op *op)
     case TOSA_COND_IF: branch(in, op); break;
     case TOSA_WHILE_LOOP: while_loop(in, op); break;
     case TOSA_VARIABLE: break;
-    case TOSA_VARIABLE_READ: push(in, retain(variable_of(in, op)->tensor)); break;
+    case TOSA_VARIABLE_READ: push(in, retain(*variable_of(in, op))); break;
     case TOSA_VARIABLE_WRITE:
-        assign(in->ctx, &variable_of(in, op)->tensor, retain(*top(in, 1)));
+        assign(in->ctx, variable_of(in, op), retain(*top(in, 1)));
         drop(in, 1);
         break;
     default: return execute_builtin(in, op) ? NULL : compute(in, op);
     }
     return NULL;
-}
-
-static void declare(Op *op, void *user)
-{
-    Interpreter *in = user;
-    if (tosa_code(op) != TOSA_VARIABLE || map_get(&in->variables, op_string(op, "sym_name")))
-        return;
-    Variable *variable = NEW(in->ctx, Variable);
-    variable->declaration = op;
-    map_put(in->ctx, &in->variables, op_string(op, "sym_name"), variable);
-    VEC_PUSH(in->ctx, &in->declared, variable);
 }
 
 static const Attr *initial_value(Context *ctx, const Op *declaration)
@@ -384,13 +367,22 @@ static const Attr *initial_value(Context *ctx, const Op *declaration)
     return given ? given : attr_splat(ctx, type, (Scalar){0});
 }
 
+static void declare_variable(Op *op, void *user)
+{
+    Interpreter *in = user;
+    if (tosa_code(op) != TOSA_VARIABLE || map_get(&in->variables, op_string(op, "sym_name")))
+        return;
+    Tensor **variable = NEW(in->ctx, Tensor *);
+    *variable = constant(in->ctx, op, initial_value(in->ctx, op));
+    map_put(in->ctx, &in->variables, op_string(op, "sym_name"), variable);
+}
+
 Interpreter *interpreter_create(Context *ctx, const Op *module)
 {
     Interpreter *in = NEW(ctx, Interpreter);
     in->ctx = ctx;
     in->symbols = module_symbols(ctx, module);
-    op_walk((Op *)module, declare, in);
-    interpreter_reset(in);
+    op_walk((Op *)module, declare_variable, in);
     return in;
 }
 
@@ -398,16 +390,6 @@ void interpreter_observe(Interpreter *interpreter, InterpreterObserver *observer
 {
     interpreter->observer = observer;
     interpreter->observer_user = user;
-}
-
-void interpreter_reset(Interpreter *interpreter)
-{
-    Context *ctx = interpreter->ctx;
-    for (int i = 0; i < interpreter->declared.count; i++) {
-        Variable *variable = interpreter->declared.items[i];
-        const Op *declaration = variable->declaration;
-        assign(ctx, &variable->tensor, constant(ctx, declaration, initial_value(ctx, declaration)));
-    }
 }
 
 /* A variable may keep an input after the caller has freed it. */
