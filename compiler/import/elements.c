@@ -83,7 +83,7 @@ const Attr *elements_from_bytes(Reader *reader, Loc loc, const Type *type, Packi
     const bool is_padded = packing == PACKING_FLATBUFFER || (bits == 1 && given == count);
     if (given == needed || (is_padded && given > needed)) {
         const void *data = unpack(ctx, elem, bits, count, bytes);
-        /* Many constants may name one resource. */
+        /* Many constants may name one resource, and each would get a copy. */
         if (data != bytes && packing == PACKING_RESOURCE)
             reader_expand(reader, loc, (Expansion){.bytes = given});
         if (data != bytes)

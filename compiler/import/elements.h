@@ -4,7 +4,7 @@
 
 #include "import/reader.h"
 
-/* In all of them an i48 takes six bytes. */
+/* How a file packs a constant's elements. An i48 always takes six bytes. */
 typedef enum {
     PACKING_DENSE,      /* one element is a splat; i1 is a bit or a byte, as the length shows */
     PACKING_DENSE_BITS, /* the same, but i1 is a bit, perhaps with zeros after the last */
@@ -15,12 +15,12 @@ typedef enum {
 /* Refuses a type that is not a static tensor. */
 void check_constant_type(Context *ctx, Loc loc, const Type *type);
 
-/* The attribute may keep `bytes`, which are left to the collector. The type's elements are of a
- * known type. */
+/* The result may point into `bytes`, and the collector may release them, so the caller must not
+ * use them again. The type's `elem` must not be ELEM_NONE. */
 const Attr *elements_from_bytes(Reader *reader, Loc loc, const Type *type, Packing packing,
                                 const void *bytes, size_t length);
 
-/* Keeps `element`, whose bits stay as they are, even those of a NaN. */
+/* The result points to `element`, so that its bits stay as they are, even those of a NaN. */
 const Attr *splat_from_bytes(Context *ctx, const Type *type, const void *element);
 
 /* The value whose representation is the low bits of `bits`. */

@@ -5,8 +5,8 @@
 
 #include "ir/op.h"
 
-/* Tells the format from the content. Large constants stay in the source's storage, and are decoded
- * there, so a source that has storage can be imported only once. */
+/* Tells the format from the content. Large constants are decoded in place in the source's
+ * storage, so a source can be imported only once. */
 Op *import_module(Context *ctx, Source *source);
 
 #endif

@@ -15,11 +15,13 @@ typedef struct {
     Map op_defs; /* by interned name */
     int op_count;
     int depth, deepest;
-    /* How many more bytes the attributes and types that the file shares may stand for. */
+    /* A file can define an attribute or type once and use it many times, also inside others.
+     * Written out in full, it could be exponentially larger. This is how many more bytes it may
+     * expand to. */
     int64_t expansion_left;
 } Reader;
 
-/* What one use of a shared attribute or type costs whoever walks or prints it. */
+/* The depth and the size of a shared attribute or type when it is written out in full. */
 typedef struct {
     int depth;
     int64_t bytes;
@@ -27,7 +29,7 @@ typedef struct {
 
 Reader reader_create(Context *ctx, Source *source);
 
-/* Raises `expansion_left` for a file of the model. */
+/* Raises `expansion_left` in proportion to the size of one of the model's files. */
 void reader_allow_for(Reader *reader, const Source *source);
 
 static inline Loc reader_loc(const Reader *reader, size_t offset)
@@ -35,7 +37,7 @@ static inline Loc reader_loc(const Reader *reader, size_t offset)
     return (Loc){.source = reader->source, .offset = offset};
 }
 
-/* These hold the file to the limits. */
+/* Each reports a fatal error if the file exceeds a limit. */
 void reader_enter(Reader *reader, Loc loc);
 void reader_leave(Reader *reader);
 void reader_count_op(Reader *reader, Loc loc);
@@ -43,11 +45,13 @@ void reader_expand(Reader *reader, Loc loc, Expansion expansion);
 const Type *reader_shaped_type(const Reader *reader, Loc loc, TypeKind kind, const Type *element,
                                int64_t rank, const int64_t *dims);
 
-/* Bracket the reading of a shared attribute or type, which takes `bytes` of the file. */
+/* Call these around the reading of a shared attribute or type, to measure its Expansion. `bytes`
+ * is how much of the file it takes. */
 Expansion expansion_begin(Reader *reader);
 Expansion expansion_end(Reader *reader, Expansion begun, size_t bytes);
 
-/* By any name that the op ever had, interned. NULL if tosa2c does not know it. */
+/* Finds an op by any name that it ever had. The name is interned. NULL if tosa2c does not know
+ * it. */
 const OpDef *reader_op_def(const Reader *reader, const char *name);
 
 bool is_tosa_name(const char *name);
@@ -56,7 +60,7 @@ bool is_tosa_name(const char *name);
  * and start with that of the op at `loc`. */
 _Noreturn void refuse_unknown_ops(Context *ctx, Loc loc, int count, const char *const *names);
 
-/* For an op or a type of that name. */
+/* Refuses an op or a type that belongs to block scaling. */
 _Noreturn void refuse_block_scaling(Context *ctx, Loc loc, const char *name);
 
 /* Refuses a repeated name. */
@@ -72,7 +76,8 @@ Op *reader_add_function(Reader *reader, Op *module, Loc loc, const char *name);
 /* The dictionary that gives a function's argument or result this name. */
 const Attr *port_named(Context *ctx, const char *name);
 
-/* The one module directly in `implicit`, if it holds nothing else; otherwise `implicit`. */
+/* A reader puts the file's top-level ops into an `implicit` module. If they are one module and
+ * nothing else, returns that; otherwise returns `implicit`. */
 Op *reader_top_module(Op *implicit);
 
 Op *read_text(Reader *reader);

@@ -7,7 +7,7 @@
 #include "support/diagnostic.h"
 #include "support/text.h"
 
-/* What tosa2c only carries along. */
+/* An attribute or a type that tosa2c does not understand, and keeps as text. */
 const Attr *opaque_attr(Context *ctx, const char *text);
 const Type *opaque_type(Context *ctx, const char *text);
 
@@ -29,7 +29,8 @@ typedef struct {
 void quant_set_full_range(UniformQuant *quant);
 const Type *quant_element_type(Context *ctx, const UniformQuant *quant);
 
-/* Any quantized type; of `quant` only the storage counts. */
+/* A quantized element type that is described by `summary`. Only the storage type of `quant` is
+ * used. */
 const Type *quant_stored_type(Context *ctx, const UniformQuant *quant, Quant summary);
 
 const Attr *origin_attr(Context *ctx, const Origin *origin);

@@ -39,16 +39,16 @@ struct Attr {
         const NamedAttr *entries;
         const void *data; /* NULL if the file left the elements out */
     };
-    /* A sealed constant has its elements here, and no `data`. Passes know its type, and that it
-     * stays the same from call to call. They can have it computed with and laid out, which gives
-     * other sealed constants, but they learn nothing that differs between two trainings. It is
-     * never a splat, and equals only itself. */
+    /* A sealed constant is a weight that the user may replace after compiling. Its elements are
+     * here, and `data` is NULL. Passes know its type and that it stays the same from call to
+     * call. They can compute with it and lay it out, which gives other sealed constants, but
+     * they cannot read its values. It is never a splat, and it equals only itself. */
     const void *sealed_data;
-    /* If not 0, it is this one of the model's large weights in some form, and may share its bytes
-     * with another such form. */
+    /* If not 0, the number of the model's large weight that this constant was made from.
+     * Constants of the same origin may share their bytes. */
     int origin;
-    /* What scans of `data` have found, so that a constant with many uses is scanned once. Each
-     * holds if its `of` is this very attribute, and so not in a copy. */
+    /* Cached results of scanning `data`, so that a constant with many uses is scanned once. A
+     * result is valid only if its `of` points to this attribute, which a copy's does not. */
     struct {
         const Attr *of;
         bool holds;
@@ -83,7 +83,8 @@ const Attr *dense_with_type(Context *ctx, const Attr *dense, const Type *type);
 const Attr *dense_copy(Context *ctx, const Attr *dense); /* with bytes of its own, and no splat */
 const Attr *dense_sealed(Context *ctx, const Attr *dense, int origin);
 
-/* The origin that `made` takes over from a constant that went into it. */
+/* The origin that `made` inherits from a constant that it was computed from. A result of less
+ * than an eighth of the size, such as a sum, is no longer that weight. */
 static inline int dense_origin_for(const Attr *made, const Attr *source)
 {
     return source && made->count * 8 >= source->count ? source->origin : 0;
@@ -94,23 +95,24 @@ static inline bool dense_is_sealed(const Attr *attr)
     return attr && attr->sealed_data;
 }
 
-/* The same for a constant and its reshaped forms. */
+/* A key that is the same for a constant and its reshaped forms. */
 static inline const void *dense_identity(const Attr *dense)
 {
     return dense_is_sealed(dense) ? dense->sealed_data : dense->data;
 }
 
-/* Of a constant that is not sealed. */
+/* The constant must not be sealed. */
 Scalar dense_at(const Attr *dense, int64_t index);
-int64_t stored_bytes(const Attr *dense); /* of one element, for a splat */
+int64_t stored_bytes(const Attr *dense); /* a splat stores one element */
 
 /* Whether all elements have the same bits, be it stored as a splat or not. */
 bool dense_is_uniform(const Attr *dense);
 
-/* A hash that is the same for the same elements in any order. Of a sealed one, its origin. */
+/* A hash that does not depend on the order of the elements. For a sealed constant it is the
+ * origin. */
 uint64_t dense_fingerprint(const Attr *dense);
 
-/* Of integers. */
+/* The least and the greatest element of an integer constant. */
 void dense_bounds(const Attr *dense, int64_t *least, int64_t *greatest);
 
 const Attr *dict_get(const Attr *dict, const char *name); /* NULL if either is absent */

@@ -20,24 +20,25 @@ typedef enum {
     BUILTIN_COUNT
 } BuiltinCode;
 
-/* Of a function: an array of the signatures' names by which it may be chosen too. */
+/* On a function: an array of the names of its signatures. The user may choose the function by
+ * any of them. */
 #define EXPORTED_NAMES_ATTR "tf_saved_model.exported_names"
 
 /* The key of the name in the dictionary of a function's argument or result. */
 #define PORT_NAME_ATTR "ml_program.identifier"
 
-/* Arrays of strings, in which one without a name is empty: of an argument's extents, and of any
- * op's results. */
+/* Arrays of strings that name the extents of a function's argument, and the results of any op.
+ * An empty string stands for no name. */
 #define EXTENT_NAMES_ATTR "names.extents"
 #define RESULT_NAMES_ATTR "names.results"
 
-/* Of a linked module, whose functions are all entry points: the name of the one that is run,
+/* On a linked module, whose functions are all entry points: the name of the one that is run,
  * described, or given a schedule. */
 #define CHOSEN_ENTRY_ATTR "tosa2c.chosen_entry"
-/* Of entry points that differ only in their shapes: the start of their names, which may be empty.
- */
+/* On entry points that differ only in their shapes: the prefix that their names share, which may
+ * be empty. */
 #define SHAPES_OF_ATTR "tosa2c.shapes_of"
-/* Of a function whose weights have other readers, and so must not be stored to suit one alone. */
+/* On a function whose weights have other readers, and so must not be laid out to suit it alone. */
 #define SHARES_WEIGHTS_ATTR "tosa2c.shares_weights"
 
 extern const OpDef builtin_ops[BUILTIN_COUNT];
@@ -52,7 +53,7 @@ static inline bool is_linked(const Op *module)
     return op_string(module, CHOSEN_ENTRY_ATTR);
 }
 
-/* The op itself, if it is a function; NULL if it is in none. */
+/* The function that is or holds the op, or NULL. */
 Op *enclosing_function(Op *op);
 
 static inline bool shares_weights(Op *op)

@@ -6,14 +6,14 @@
 
 enum {
     MIN_COLLECTED_BYTES = 1 << 20,
-    GROWTH_SHARE = 16 /* between collections, the constants may grow by one such part */
+    GROWTH_SHARE = 16 /* between collections, the constants may grow by one part in this many */
 };
 
 typedef struct {
     uintptr_t start, end;
-} Extent;
+} AddressRange;
 
-/* The context lists them from the newest to the oldest. */
+/* Bytes that were left to the collector. The context lists them from the newest to the oldest. */
 typedef struct Collectable {
     const char *start;
     size_t bytes;
@@ -24,7 +24,7 @@ typedef struct Collectable {
 /* What must stay. Constants may share their elements in whole or in part. */
 typedef struct {
     Context *ctx;
-    Extent *extents;
+    AddressRange *ranges;
     size_t count, capacity;
 } Kept;
 
@@ -52,9 +52,9 @@ static void keep(Kept *kept, const void *start, size_t bytes)
 {
     if (kept->count == kept->capacity) {
         kept->capacity = 2 * kept->capacity + 1;
-        kept->extents = heap_resize(kept->ctx, kept->extents, kept->capacity, sizeof(Extent));
+        kept->ranges = heap_resize(kept->ctx, kept->ranges, kept->capacity, sizeof(AddressRange));
     }
-    kept->extents[kept->count++] = (Extent){(uintptr_t)start, (uintptr_t)start + bytes};
+    kept->ranges[kept->count++] = (AddressRange){(uintptr_t)start, (uintptr_t)start + bytes};
 }
 
 static void keep_attr(Kept *kept, const Attr *attr)
@@ -77,31 +77,31 @@ static void keep_attrs(Op *op, void *kept)
 
 static int compare_starts(const void *a, const void *b)
 {
-    const uintptr_t x = ((const Extent *)a)->start;
-    const uintptr_t y = ((const Extent *)b)->start;
+    const uintptr_t x = ((const AddressRange *)a)->start;
+    const uintptr_t y = ((const AddressRange *)b)->start;
     return (x > y) - (x < y);
 }
 
-/* Zero where the two overlap. */
-static int compare_apart(const void *a, const void *b)
+/* For bsearch(): ranges that overlap compare equal. */
+static int compare_disjoint(const void *a, const void *b)
 {
-    const Extent *x = a;
-    const Extent *y = b;
+    const AddressRange *x = a;
+    const AddressRange *y = b;
     return (x->start >= y->end) - (x->end <= y->start);
 }
 
-/* Leaves the extents in order and apart. */
-static void merge_extents(Kept *kept)
+/* Sorts the ranges, and joins those that overlap or touch. */
+static void merge_ranges(Kept *kept)
 {
-    qsort(kept->extents, kept->count, sizeof(Extent), compare_starts);
-    Extent *last = kept->extents;
-    for (const Extent *next = last + 1; next < kept->extents + kept->count; next++) {
+    qsort(kept->ranges, kept->count, sizeof(AddressRange), compare_starts);
+    AddressRange *last = kept->ranges;
+    for (const AddressRange *next = last + 1; next < kept->ranges + kept->count; next++) {
         if (next->start > last->end)
             *++last = *next;
         else if (next->end > last->end)
             last->end = next->end;
     }
-    kept->count = (size_t)(last - kept->extents) + 1;
+    kept->count = (size_t)(last - kept->ranges) + 1;
 }
 
 static Kept find_kept(const Collector *collector, Op *module)
@@ -113,7 +113,7 @@ static Kept find_kept(const Collector *collector, Op *module)
     for (const Collectable *block = kept.ctx->collectables; block; block = block->older)
         if (block->stamp < collector->start)
             keep(&kept, block->start, block->bytes);
-    merge_extents(&kept);
+    merge_ranges(&kept);
     return kept;
 }
 
@@ -125,8 +125,9 @@ static void release_unheld(Collector *collector, Op *op)
     collector->held_bytes = collector->fresh_bytes = 0;
     Collectable **link = &collector->ctx->collectables;
     for (Collectable *block; (block = *link) && block->stamp > collector->start;) {
-        const Extent extent = {(uintptr_t)block->start, (uintptr_t)block->start + block->bytes};
-        if (bsearch(&extent, kept.extents, kept.count, sizeof extent, compare_apart)) {
+        const AddressRange range = {(uintptr_t)block->start,
+                                    (uintptr_t)block->start + block->bytes};
+        if (bsearch(&range, kept.ranges, kept.count, sizeof range, compare_disjoint)) {
             collector->held_bytes += block->bytes;
             link = &block->older;
         } else {
@@ -134,7 +135,7 @@ static void release_unheld(Collector *collector, Op *op)
             *link = block->older;
         }
     }
-    heap_free(collector->ctx, kept.extents);
+    heap_free(collector->ctx, kept.ranges);
 }
 
 static void count_fresh_bytes(Collector *collector)

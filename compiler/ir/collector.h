@@ -10,22 +10,23 @@
 
 typedef struct {
     Context *ctx;
-    uint64_t start;     /* a stamp */
-    uint64_t last_seen; /* of the newest constant that has been counted */
-    size_t held_bytes;  /* that the last collection left */
-    size_t fresh_bytes; /* made since */
+    uint64_t start;     /* the context's stamp when the collector started */
+    uint64_t last_seen; /* constants up to this stamp have been counted */
+    size_t held_bytes;  /* what the last collection kept */
+    size_t fresh_bytes; /* what has been made since then */
 } Collector;
 
 Collector collector_start(Context *ctx);
 
-/* As attr_dense(), for `data` that nothing but constants will refer to. */
+/* As attr_dense(), but `data` may be released. Nothing but constants may refer to it. */
 const Attr *attr_dense_collected(Context *ctx, const Type *type, const void *data);
 
-/* The same promise for any bytes of the context's, whether a constant holds them or not. */
+/* Lets the collector release these bytes of the context once no constant refers to them. */
 void leave_to_collector(Context *ctx, const void *start, size_t bytes);
 
-/* Both take any op of the module, and do nothing with a NULL collector. The second waits until
- * enough has been made to repay a walk over the module, so it may be called after each op. */
+/* Both take any op of the module, and do nothing with a NULL collector. The second collects only
+ * when enough has been made to be worth a walk over the module, so it may be called after each
+ * op. */
 void collect_constants(Collector *collector, Op *op);
 void collect_constants_if_grown(Collector *collector, Op *op);
 

@@ -5,10 +5,10 @@
 
 #include "ir/op.h"
 
-/* A fatal error if there is either below `root`. */
+/* A fatal error if `root` holds such an op or constant. */
 void require_complete(Context *ctx, Op *root);
 
-/* Lists the ops, whose names are interned and may repeat. */
+/* Reports the ops by name. The names are interned, and may repeat. */
 _Noreturn void refuse_foreign_ops(Context *ctx, Loc loc, int count, const char *const *names);
 
 #endif

@@ -91,7 +91,7 @@ Value *block_add_argument(Context *ctx, Block *block, const Type *type)
     return argument;
 }
 
-/* Without a map, an old value's number says where its copy is. */
+/* Without a map of values, an old value's `number` is the index of its copy in `copies`. */
 typedef struct {
     Context *ctx;
     Map *values;

@@ -5,7 +5,7 @@
 #include "ir/attr.h"
 #include "support/diagnostic.h"
 
-/* In a file, and in a function once its calls are inlined. */
+/* The most ops that a file may hold, and that a function may hold once its calls are inlined. */
 enum { MAX_OPS = 500000 };
 
 typedef struct Op Op;
@@ -25,7 +25,7 @@ typedef enum {
 } Family;
 
 typedef enum {
-    TRAIT_PURE = 1 << 0, /* may go when unused, if the ops in its regions may */
+    TRAIT_PURE = 1 << 0, /* may be erased when unused, if the ops in its regions are pure too */
     TRAIT_CONSTANT = 1 << 1,
     TRAIT_TERMINATOR = 1 << 2,
     TRAIT_ISOLATED = 1 << 3, /* its regions capture no value */
@@ -165,16 +165,16 @@ Block *value_block(const Value *value);
 /* The elements of a value that a constant op defines, else NULL. */
 const Attr *value_constant(const Value *value);
 
-/* The same, or a sealed constant: for a pass that needs to know only that the value never changes.
- */
+/* The same, but a sealed constant counts too. It is for a pass that only needs the value never
+ * to change. */
 const Attr *value_static(const Value *value);
 
 bool op_is_pure(const Op *op);
 bool op_is_dead(const Op *op);
 void erase_dead_ops(Op *root);
 
-/* Calls `visit` on every op below `root`, in order, an op after those in its regions. It may erase
- * the op that it is given and insert before it. */
+/* Calls `visit` on every op below `root`, in order. The ops in a region come before the op that
+ * holds it. `visit` may erase the op that it is given, and may insert ops before it. */
 void op_walk(Op *root, void (*visit)(Op *op, void *user), void *user);
 
 /* The first op that op_walk() would visit whose family is among `families`, or NULL. */

@@ -15,8 +15,8 @@ typedef struct {
     int argument, result;
 } NextNames;
 
-/* As in MLIR, a region's names follow all those of the block around it, and siblings reuse them.
- * Gives the families of the ops that it met. */
+/* Numbers the values as MLIR does: those of a region follow all those of the block around it,
+ * and sibling regions use the same numbers. Returns the families of the ops that it met. */
 static unsigned name_regions(const Op *op, NextNames outer)
 {
     unsigned families = op->def->family;

@@ -5,12 +5,12 @@
 #include "ir/op.h"
 #include "support/text.h"
 
-/* Text that holds ops of the loop IR opens with "#loop_ir = 1". */
+/* Text that holds ops of the loop IR opens with this alias, whose value is the version. */
 #define LOOP_IR_ALIAS "#loop_ir"
 enum { LOOP_IR_VERSION = 2 };
 
 typedef struct {
-    bool generic_form; /* but an op with `properties` has only its custom form */
+    bool generic_form; /* an op with `properties` still prints in its custom form */
     bool locations;
     bool elide;
     int64_t elide_above; /* with `elide`: constants of more elements are left out */
@@ -53,8 +53,8 @@ void print_typed_operands(Printer *printer, const Op *op, int first); /* " %a, %
 /* " (%arg1 = %0, ...)", pairing the first region's arguments with the operands from `first` on. */
 void print_initializers(Printer *printer, const Op *op, int first);
 
-/* `prefix`, then "{a = 1}" without the names in `omitted`; nothing if no attribute is left.
- * `omitted` ends with NULL, or is NULL. */
+/* Prints `prefix` and then the attributes, as "{a = 1}", or nothing if there are none to print.
+ * `omitted` lists names to leave out; it ends with NULL, or is NULL. */
 void print_attr_dict(Printer *printer, const Op *op, const char *prefix,
                      const char *const *omitted);
 

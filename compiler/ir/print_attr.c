@@ -15,7 +15,8 @@ static void put_hex_byte(char *to, unsigned char byte)
     to[1] = digits[byte & 15];
 }
 
-/* Most of a module's text is numbers, and printf() is several times slower. */
+/* Written by hand because most of a module's text is numbers, and printf() is several times
+ * slower. */
 void print_integer(Text *out, int64_t value)
 {
     char digits[24];
@@ -156,7 +157,8 @@ static uint64_t element_bits(Elem elem, const void *data, int64_t index)
     return size == 1 ? bits.u8 : size == 2 ? bits.u16 : size == 4 ? bits.u32 : bits.u64;
 }
 
-/* Seven digits if they read back, else enough for any value. MLIR's lexer needs the point. */
+/* Prints seven digits if they read back exactly, and otherwise enough for any value. MLIR reads
+ * a number as a float only if it has a decimal point. */
 static void print_finite(Text *out, Elem elem, double value)
 {
     const int precision = elem == ELEM_F64 ? 17 : 9;
@@ -271,7 +273,8 @@ static void print_ints(Text *out, const Attr *attr)
     text_putc(out, '>');
 }
 
-/* Where MLIR takes the type for granted: in an array, and among a dialect's parameters. */
+/* Prints an item of an array or a parameter of a dialect's attribute. MLIR leaves out the type
+ * of an i64 in the first, and of any integer in the second. */
 static void print_item(Text *out, const Attr *item, bool any_integer, int64_t most_elements)
 {
     if (item->kind == ATTR_SCALAR && !elem_is_float(item->type->elem) &&

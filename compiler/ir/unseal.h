@@ -1,11 +1,11 @@
-/* The way to a sealed constant's elements (see attr.h). Whatever is made of them must be sealed
- * again, and nothing else may depend on them. The lint lets only a few files include this. */
+/* Access to a sealed constant's elements (see attr.h). Whatever is computed from them must be
+ * sealed again, and no decision may depend on them. The lint lets only a few files include this. */
 #ifndef TOSA2C_IR_UNSEAL_H
 #define TOSA2C_IR_UNSEAL_H
 
 #include "ir/attr.h"
 
-/* Any other attribute stays as it is. */
+/* Returns an attribute that is not sealed as it is. */
 static inline const Attr *dense_unsealed(Context *ctx, const Attr *dense)
 {
     if (!dense_is_sealed(dense))

@@ -7,7 +7,7 @@ typedef struct {
     Context *ctx;
     unsigned skipped_families;
     const Map *symbols; /* of the module; NULL in a function alone */
-    int scope;          /* the number of each value that is visible from here */
+    int scope;          /* a value is visible from here if it has this `number` */
 } Verifier;
 
 static void verify_op(const Verifier *v, Op *op);
@@ -43,7 +43,7 @@ static void verify_block(const Verifier *v, Block *block)
         number_results(op, 0);
 }
 
-/* Negative and never used before, so that no number left behind by a pass can pass for it. */
+/* A scope's number is negative and new, so that no `number` left behind by a pass can equal it. */
 static int new_scope(Context *ctx)
 {
     return -2 - (int)(context_stamp(ctx) % (1U << 30));

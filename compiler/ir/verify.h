@@ -10,8 +10,8 @@ bool verify(Context *ctx, Op *root);
 /* The same, but leaves TOSA's own rules to a validator that will report them with the rest. */
 bool verify_structure(Context *ctx, Op *root);
 
-/* One op of builtin.h. `symbols` are those of the module that it is or stands in; without them,
- * calls go unchecked. */
+/* Verifies one op of builtin.h. `symbols` are those of the module that is or holds the op. If it
+ * is NULL, calls are not checked. */
 void verify_builtin(Context *ctx, const Op *op, const Map *symbols);
 
 #endif

@@ -45,8 +45,8 @@ static const Type *signature(const Op *op)
     return attr && attr->kind == ATTR_TYPE && attr->type->kind == TYPE_FUNCTION ? attr->type : NULL;
 }
 
-static void same_type(Context *ctx, const Op *op, const char *what, int index, const Type *type,
-                      const char *source, const Type *expected)
+static void check_same_type(Context *ctx, const Op *op, const char *what, int index,
+                            const Type *type, const char *source, const Type *expected)
 {
     if (type != expected)
         op_error(ctx, op, "type of %s %d ('%s') doesn't match %s ('%s')", what, index,
@@ -123,8 +123,8 @@ static void verify_func(Context *ctx, const Op *func)
         return;
     if (has_count(ctx, func, "block arguments", body->arguments.count, type->input_count))
         for (int i = 0; i < type->input_count; i++)
-            same_type(ctx, func, "entry block argument", i, body->arguments.items[i]->type,
-                      "the function's signature", type->inputs[i]);
+            check_same_type(ctx, func, "entry block argument", i, body->arguments.items[i]->type,
+                            "the function's signature", type->inputs[i]);
     ends_with(ctx, func, 0, BUILTIN_RETURN);
 }
 
@@ -138,8 +138,8 @@ static void verify_return(Context *ctx, const Op *op)
                  type->result_count);
     else
         for (int i = 0; type && i < op->operand_count; i++)
-            same_type(ctx, op, "return operand", i, op_operand_type(op, i), "function result type",
-                      type->results[i]);
+            check_same_type(ctx, op, "return operand", i, op_operand_type(op, i),
+                            "function result type", type->results[i]);
 }
 
 static void verify_call(Context *ctx, const Op *call, const Map *symbols)
@@ -155,12 +155,12 @@ static void verify_call(Context *ctx, const Op *call, const Map *symbols)
     }
     if (has_count(ctx, call, "operands for the callee", call->operand_count, type->input_count))
         for (int i = 0; i < call->operand_count; i++)
-            same_type(ctx, call, "operand", i, op_operand_type(call, i), "the callee's argument",
-                      type->inputs[i]);
+            check_same_type(ctx, call, "operand", i, op_operand_type(call, i),
+                            "the callee's argument", type->inputs[i]);
     if (has_count(ctx, call, "results for the callee", call->result_count, type->result_count))
         for (int i = 0; i < call->result_count; i++)
-            same_type(ctx, call, "result", i, call->results[i].type, "the callee's result",
-                      type->results[i]);
+            check_same_type(ctx, call, "result", i, call->results[i].type, "the callee's result",
+                            type->results[i]);
 }
 
 static void verify_constant(Context *ctx, const Op *op)
@@ -169,7 +169,7 @@ static void verify_constant(Context *ctx, const Op *op)
     if (!value)
         op_error(ctx, op, "requires attribute 'value'");
     else if (value->kind == ATTR_DENSE || value->kind == ATTR_SCALAR)
-        same_type(ctx, op, "result", 0, op_result(op)->type, "its value", value->type);
+        check_same_type(ctx, op, "result", 0, op_result(op)->type, "its value", value->type);
     else if (value->kind != ATTR_OPAQUE)
         op_error(ctx, op, "value must be an integer, float, or elements attribute");
 }
@@ -187,7 +187,8 @@ static void verify_cast(Context *ctx, const Op *op)
 static void verify_extract(Context *ctx, const Op *op)
 {
     const Type *tensor = op->operand_count ? op_operand_type(op, 0) : NULL;
-    /* Once bufferized, a condition is read from its buffer, whatever the rank of that. */
+    /* After bufferization, a condition is read from its buffer without indices, whatever the
+     * rank. */
     const bool reads_condition = op->operand_count == 1 && tensor->elem == ELEM_I1 &&
                                  type_is_static(tensor) && type_count(tensor) == 1;
     if (!tensor || (tensor->kind != TYPE_TENSOR && tensor->kind != TYPE_BUFFER) ||
@@ -195,8 +196,8 @@ static void verify_extract(Context *ctx, const Op *op)
         op_error(ctx, op, "operand #0 must be a ranked tensor");
     else if (has_count(ctx, op, "indices", op->operand_count - 1,
                        reads_condition ? 0 : tensor->rank))
-        same_type(ctx, op, "result", 0, op_result(op)->type, "the tensor's element type",
-                  type_of_element(ctx, tensor));
+        check_same_type(ctx, op, "result", 0, op_result(op)->type, "the tensor's element type",
+                        type_of_element(ctx, tensor));
 }
 
 static bool has_condition(Context *ctx, const Op *op)
@@ -208,20 +209,20 @@ static bool has_condition(Context *ctx, const Op *op)
 }
 
 /* The operands of `from`, less the first `skipped`, become the arguments of `block`. */
-static void passes_arguments(Context *ctx, const Op *from, int skipped, const Block *block)
+static void check_passed_arguments(Context *ctx, const Op *from, int skipped, const Block *block)
 {
     if (has_count(ctx, from, "operands", from->operand_count, skipped + block->arguments.count))
         for (int i = skipped; i < from->operand_count; i++)
-            same_type(ctx, from, "operand", i, op_operand_type(from, i), "the block's argument",
-                      block->arguments.items[i - skipped]->type);
+            check_same_type(ctx, from, "operand", i, op_operand_type(from, i),
+                            "the block's argument", block->arguments.items[i - skipped]->type);
 }
 
-static void passes_results(Context *ctx, const Op *from, int skipped, const Op *parent)
+static void check_passed_results(Context *ctx, const Op *from, int skipped, const Op *parent)
 {
     if (has_count(ctx, from, "operands", from->operand_count, skipped + parent->result_count))
         for (int i = skipped; i < from->operand_count; i++)
-            same_type(ctx, from, "operand", i, op_operand_type(from, i), "the parent's result",
-                      parent->results[i - skipped].type);
+            check_same_type(ctx, from, "operand", i, op_operand_type(from, i),
+                            "the parent's result", parent->results[i - skipped].type);
 }
 
 static void verify_if(Context *ctx, const Op *op)
@@ -231,7 +232,7 @@ static void verify_if(Context *ctx, const Op *op)
         has_count(ctx, op, "block arguments", op->regions[r].arguments.count, 0);
         const Op *yield = ends_with(ctx, op, r, BUILTIN_YIELD);
         if (yield)
-            passes_results(ctx, yield, 0, op);
+            check_passed_results(ctx, yield, 0, op);
     }
 }
 
@@ -239,13 +240,13 @@ static void verify_while(Context *ctx, const Op *op)
 {
     const Op *condition = ends_with(ctx, op, 0, BUILTIN_CONDITION);
     const Op *yield = ends_with(ctx, op, 1, BUILTIN_YIELD);
-    passes_arguments(ctx, op, 0, &op->regions[0]);
+    check_passed_arguments(ctx, op, 0, &op->regions[0]);
     if (condition && has_condition(ctx, condition)) {
-        passes_arguments(ctx, condition, 1, &op->regions[1]);
-        passes_results(ctx, condition, 1, op);
+        check_passed_arguments(ctx, condition, 1, &op->regions[1]);
+        check_passed_results(ctx, condition, 1, op);
     }
     if (yield)
-        passes_arguments(ctx, yield, 0, &op->regions[0]);
+        check_passed_arguments(ctx, yield, 0, &op->regions[0]);
 }
 
 void verify_builtin(Context *ctx, const Op *op, const Map *symbols)

@@ -25,9 +25,11 @@ extern const OpDef onnx_ops[ONNX_CODE_COUNT];
 #define ONNX_VALUE "!onnx.value" /* the type of whatever declares none */
 
 #define ONNX_FUNCTION_ATTR "onnx.function"
-#define ONNX_OPSET_ATTR "onnx.opset" /* of a function: the version of the default domain */
-#define ONNX_DEFAULTS_ATTR                                                                         \
-    "onnx.defaults" /* of a function: its attributes, unless a call has them */
+
+/* On a function: the version of the default domain, and the values of the attributes that a call
+ * leaves out. */
+#define ONNX_OPSET_ATTR "onnx.opset"
+#define ONNX_DEFAULTS_ATTR "onnx.defaults"
 
 /* Three kinds of attribute are dictionaries, with these keys. */
 #define ONNX_REGION_KEY "region"       /* a subgraph: the index of its region */
@@ -79,7 +81,8 @@ typedef struct {
 
 extern const DataTypeInfo data_types[ONNX_DATA_TYPE_COUNT];
 
-/* ONNX_UNDEFINED for a number of a later release, and for a type that is no tensor of ONNX. */
+/* Both return ONNX_UNDEFINED for what they do not know: a number from a later release of ONNX,
+ * or a type that is not a tensor of ONNX's elements. */
 DataType data_type_numbered(int64_t number);
 DataType data_type_of(const Type *tensor);
 

@@ -14,7 +14,8 @@ typedef struct InternEntry {
     int64_t bytes[];
 } InternEntry;
 
-/* A word at a time: interned structs are too long for uthash's bytewise functions. */
+/* Hashes a word at a time. uthash's own functions take a byte at a time, which is slow for
+ * interned structs. */
 unsigned hash_bytes(const void *bytes, size_t length)
 {
     const uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
@@ -78,7 +79,7 @@ static void *intern_in(Context *ctx, InternEntry **head, const void *bytes, size
 {
     const unsigned hash = hash_bytes(bytes, key_length);
     InternEntry *entry;
-    /* A head that is only stored on success keeps the table whole if its first allocation fails. */
+    /* Works on a copy of the head, so that the table stays valid if its first allocation fails. */
     InternEntry *table = *head;
     HASH_FIND_BYHASHVALUE(hh, table, bytes, key_length, hash, entry);
     if (!entry) {

@@ -43,8 +43,8 @@ void map_clear(Context *ctx, Map *map);
 const void *intern_bytes(Context *ctx, const void *bytes, size_t length);
 const char *intern(Context *ctx, const char *string);
 
-/* As intern_bytes(), but only the first `key_length` bytes tell records apart, and the rest may
- * change. Records with keys of one length must be of one size. */
+/* As intern_bytes(), but only the first `key_length` bytes of the `size` identify a record, so
+ * the caller may change the rest. Records whose keys are equally long must have the same size. */
 void *intern_record(Context *ctx, const void *record, size_t key_length, size_t size);
 
 #endif

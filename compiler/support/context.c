@@ -7,7 +7,8 @@
 #include "support/diagnostic.h"
 #include "support/poison.h"
 
-/* Under AddressSanitizer, poisoned gaps part the arena's blocks, so that it sees their overruns. */
+/* Under AddressSanitizer, poisoned gaps separate the arena's blocks, so that it detects
+ * overruns. */
 #ifdef HAS_ASAN
 enum { ARENA_GAP_BYTES = 16 };
 #else
@@ -42,8 +43,8 @@ void context_destroy(Context *ctx)
     free(ctx);
 }
 
-/* The cleanups live in the frames that an escape abandons, so they run before the jump. Each guard
- * marks its own depth with an empty cleanup. */
+/* The cleanups live in the frames that an escape abandons, so they run before the jump. The
+ * innermost guard's marker says where to stop. */
 void context_escape(Context *ctx)
 {
     while (ctx->cleanups->run)
@@ -54,11 +55,11 @@ void context_escape(Context *ctx)
 jmp_buf *guard_enter(Context *ctx, Guard *guard)
 {
     guard->outer = ctx->escape;
-    guard->depth = (Cleanup){0};
+    guard->marker = (Cleanup){0};
     guard->errors_before = ctx->error_count;
     if (!guard->outer)
         ctx->out_of_memory = false;
-    cleanup_push(ctx, &guard->depth);
+    cleanup_push(ctx, &guard->marker);
     ctx->escape = &guard->here;
     return ctx->escape;
 }
@@ -66,7 +67,7 @@ jmp_buf *guard_enter(Context *ctx, Guard *guard)
 bool guard_leave(Context *ctx, const Guard *guard)
 {
     ctx->escape = guard->outer;
-    ctx->cleanups = guard->depth.next;
+    ctx->cleanups = guard->marker.next;
     if (ctx->out_of_memory && guard->outer)
         context_escape(ctx);
     return ctx->error_count == guard->errors_before;

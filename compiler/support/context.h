@@ -47,8 +47,8 @@ typedef struct Context {
 Context *context_create(DiagnosticHandler *handler, void *user);
 void context_destroy(Context *ctx);
 
-/* Runs body; true if it returned and reported no error. Guards nest. Running out of memory is
- * reported once and unwinds to the outermost guard. */
+/* Runs `body`, and returns true if it ended normally and reported no error. Guards nest. Running
+ * out of memory is reported once, and unwinds to the outermost guard. */
 bool context_guard(Context *ctx, void (*body)(Context *ctx, void *argument), void *argument);
 
 /* Likewise, but the body's diagnostics are neither shown nor counted. */
@@ -62,7 +62,7 @@ bool context_attempt(Context *ctx, void (*body)(Context *ctx, void *argument), v
  */
 typedef struct {
     jmp_buf here, *outer;
-    Cleanup depth;
+    Cleanup marker; /* an empty cleanup, at which an escape stops popping */
     int errors_before;
 } Guard;
 

@@ -44,7 +44,7 @@ struct Diagnostic {
     int excerpt_column;  /* from 1 */
 };
 
-/* From 1, or 0 where the location has no line. */
+/* The line number, counted from 1, or 0 if the location has no line. */
 int loc_line(Context *ctx, Loc loc);
 
 void diag_error(Context *ctx, Loc loc, const char *format, ...) PRINTF_LIKE(3, 4);
@@ -57,7 +57,8 @@ void diag_deliver(Context *ctx, const Diagnostic *diagnostic);
 /* Reports an error and leaves the innermost guard. */
 _Noreturn void diag_fatal(Context *ctx, Loc loc, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* A broken invariant is a fault in tosa2c, and says so; the host program lives on. */
+/* A broken invariant is reported as a fault in tosa2c. It does not abort, because tosa2c may be
+ * a library in another program. */
 #define INVARIANT(ctx, condition)                                                                  \
     ((condition) ? (void)0                                                                         \
                  : diag_fatal(ctx, NO_LOC, "internal error in %s: expected %s; please report it",  \

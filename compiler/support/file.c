@@ -33,7 +33,8 @@ static FileStatus status_of(Context *ctx, int descriptor, const char *name)
 static Source *read_all(Context *ctx, int descriptor, const char *name)
 {
     const FileStatus status = status_of(ctx, descriptor, name);
-    /* One byte more than a regular file holds shows its end without growing the buffer. */
+    /* With one byte more than a regular file holds, read() finds the end and the buffer never
+     * grows. */
     size_t capacity = status.kind == FILE_REGULAR ? (size_t)status.size + 1 : FIRST_PIPE_READ;
     char *storage = heap_resize(ctx, NULL, capacity, 1);
     for (size_t length = 0;;) {

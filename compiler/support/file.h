@@ -4,14 +4,14 @@
 
 #include "support/diagnostic.h"
 
-/* For the user's files, which no output may then replace. The path "-" is standard input. Failure
- * is a fatal diagnostic, here and below. */
+/* Reads one of the user's files, and notes it so that no output can replace it. The path "-" is
+ * standard input. Every function here reports a failure as a fatal error. */
 Source *source_read(Context *ctx, const char *path);
 
-/* For a file in a temporary directory. */
+/* Reads a file of a temporary directory, which needs no such protection. */
 Source *read_scratch_file(Context *ctx, const char *path);
 
-/* At most that many bytes of a regular file, and a zero. */
+/* The first `bytes` of a regular file, or all of a shorter one, followed by a zero byte. */
 const char *read_file_head(Context *ctx, const char *path, size_t bytes);
 
 /* Copies both the name and the bytes. */

@@ -1,4 +1,5 @@
-/* What systems do differently with files. A failure sets errno. */
+/* The file operations that each operating system implements in its own way. A failure sets
+ * errno. */
 #ifndef TOSA2C_SUPPORT_FILE_SYSTEM_H
 #define TOSA2C_SUPPORT_FILE_SYSTEM_H
 
@@ -24,18 +25,18 @@ FileStatus path_status(const char *path);
 FileStatus link_status(const char *path); /* of a link itself, where the path ends in one */
 FileStatus descriptor_status(int descriptor);
 
-/* Each gives a descriptor for plain bytes that no child inherits, or -1. */
+/* Each returns a descriptor in binary mode that no child process inherits, or -1. */
 int open_to_read(const char *path);
 int open_to_write(const char *path);
 
 bool make_directory(const char *path);
 bool make_link(const char *target, const char *path);
-bool replace_file(const char *from, const char *to); /* in one step, with the permissions of `to` */
+bool replace_file(const char *from, const char *to); /* atomic; keeps the permissions of `to` */
 
 /* Absolute and without links, or NULL if the path leads nowhere. */
 const char *real_path(Context *ctx, const char *path);
 
-/* Of the start that names no directory to make, such as "/" or "C:\"; 0 in a relative path. */
+/* The length of the path's root, such as "/" or "C:\". It is 0 for a relative path. */
 size_t root_length(const char *path);
 
 #endif

@@ -1,4 +1,4 @@
-/* What systems tell differently of the machine and the thread. */
+/* The processors, the clock and the locale, which each operating system offers in its own way. */
 #ifndef TOSA2C_SUPPORT_HOST_H
 #define TOSA2C_SUPPORT_HOST_H
 
@@ -6,7 +6,7 @@
 
 int processor_count(void); /* at least 1 */
 
-/* Of the data cache at this level, from 1 to 3; 0 if that is unknown. */
+/* The size of the data cache at this level, from 1 to 3, or 0 if it is unknown. */
 int64_t host_cache_bytes(int level);
 
 double seconds_now(void); /* since some fixed moment */

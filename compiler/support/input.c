@@ -24,14 +24,14 @@ void input_mark_expected(Context *ctx, const char *name)
         input->is_expected_result |= strcmp(input->name, name) == 0;
 }
 
-/* A context may outlive a file, whose inode then goes to a new one. */
+/* Compares size and time too, because a deleted file's inode may have gone to a new file. */
 static bool is_same_file(const FileStatus *a, const FileStatus *b)
 {
     return a->device == b->device && a->number == b->number && a->size == b->size &&
            a->modified == b->modified;
 }
 
-/* The first from `input` on that the path leads to. */
+/* The first entry of the list, from `input` on, that is the file at `path`. */
 static const Input *find_input(const Input *input, const char *path)
 {
     const FileStatus status = path_status(path);

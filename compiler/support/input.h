@@ -13,10 +13,10 @@ typedef struct Input {
 
 void input_note(Context *ctx, const char *name, FileStatus status);
 
-/* For a word of a child's command line, which may or may not name a file that it reads. */
+/* Notes a word of a child's command line as an input, if it happens to name a file. */
 void input_note_if_file(Context *ctx, const char *path);
 
-/* Marks the file that was read under this name. */
+/* Marks the file that was read under this name as holding an expected result. */
 void input_mark_expected(Context *ctx, const char *name);
 
 /* Whether the path leads to such a file, by any name or link. */

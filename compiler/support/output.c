@@ -150,7 +150,7 @@ static void replace_files(Context *ctx, const char *directory, int count, const 
 
 typedef VEC(const char *) MadeDirectories;
 
-/* rmdir() spares those that have received files. */
+/* rmdir() fails on a directory that has received files, so those stay. */
 static void remove_unused(void *resource)
 {
     MadeDirectories *made = resource;
@@ -193,7 +193,8 @@ void output_files(Context *ctx, const char *directory, int count, const OutputFi
 
 void output_file(Context *ctx, const char *path, const void *bytes, size_t length)
 {
-    /* A device or a pipe cannot be replaced, and a link should not be, even one to no file yet. */
+    /* A link is followed, so that its target is replaced. A device, a pipe or a link that leads
+     * to no file yet is written directly. */
     const char *target = link_status(path).kind == FILE_LINK ? real_path(ctx, path) : NULL;
     path = target ? target : path;
     const FileKind kind = link_status(path).kind;

@@ -4,11 +4,11 @@
 
 #include <stddef.h>
 
-/* Fewer bytes hold too few whole pages to be worth it. */
+/* A smaller range holds too few whole pages to be worth releasing. */
 enum { MIN_RELEASED_BYTES = 32 << 10 };
 
-/* For any part of a context's memory that nothing will read or write again. Its addresses stay
- * taken, so they still tell things apart. */
+/* Takes any part of a context's memory that nothing will read or write again. The addresses are
+ * not reused, so pointers into it can still serve as keys. */
 void release_pages(const void *start, size_t bytes);
 
 #endif

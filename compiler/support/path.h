@@ -26,7 +26,7 @@ static inline const char *base_name(const char *path)
     return name;
 }
 
-/* What comes before that, without the separator unless it is a root's; or ".". */
+/* What comes before the base name, or "." if nothing does. Only a root keeps its last separator. */
 const char *folder_of(Context *ctx, const char *path);
 
 #endif

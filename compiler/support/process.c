@@ -86,7 +86,7 @@ void command_add_words(Context *ctx, Command *command, const char *words)
     }
 }
 
-/* All of it, since an error may stand anywhere among warnings. */
+/* Reads the whole log, since an error may stand anywhere among warnings. Zero bytes are dropped. */
 static const char *read_log(Context *ctx, const char *path)
 {
     const Source *log = read_scratch_file(ctx, path);

@@ -1,4 +1,4 @@
-/* Child processes and temporary directories, which nothing leaves behind: not an error, and not an
+/* Child processes and temporary directories. Neither is left behind after an error or an
  * interrupt. */
 #ifndef TOSA2C_SUPPORT_PROCESS_H
 #define TOSA2C_SUPPORT_PROCESS_H
@@ -19,7 +19,7 @@ typedef struct {
 /* Makes a directory in `parent`, or in $TMPDIR if that is NULL, and pushes the cleanup that removes
  * it with all that it holds. The caller ends with cleanup_pop(). */
 void temp_dir_push(Context *ctx, TempDir *dir, const char *parent);
-TempDir temp_dir_inside(const TempDir *dir); /* goes when `dir` does */
+TempDir temp_dir_inside(const TempDir *dir); /* is removed with `dir` */
 const char *temp_path(const TempDir *dir, const char *name);
 
 extern const char program_suffix[]; /* ".exe", or empty */
@@ -48,8 +48,8 @@ ProcessResult process_run(const TempDir *dir, const Command *command);
 ProcessResult process_read(const TempDir *dir, const Command *command,
                            bool (*take)(void *user, const char *line), void *user);
 
-/* Runs them on as many processors as there are. Gives whether all succeeded, and drops their logs.
- */
+/* Runs the commands side by side, one on each processor, and returns whether all succeeded.
+ * Their output is discarded. */
 bool processes_succeed(const TempDir *dir, int count, const Command *commands);
 
 static inline bool process_succeeded(const ProcessResult *result)

@@ -29,7 +29,7 @@ static int edit_distance(const char *a, const char *b)
 
 void suggestion_offer(Suggestion *suggestion, const char *name)
 {
-    /* Part of a name is a little further off than one slip of the finger. */
+    /* An edit costs 2. Typing only part of a name costs 3, a little more than one slip. */
     int distance = 2 * edit_distance(suggestion->typed, name);
     if (distance > 3 && strlen(suggestion->typed) > 2 && strstr(name, suggestion->typed))
         distance = 3;

@@ -25,7 +25,7 @@ char *text_extend(Text *text, size_t length);
 /* Valid until the text changes. */
 const char *text_string(const Text *text);
 
-/* Moves a short text into the arena and empties the buffer. */
+/* Copies the text into the arena and frees the buffer. */
 const char *text_finish(Text *text);
 void text_free(Text *text);
 
@@ -45,7 +45,7 @@ void text_escape(Text *text, const char *string, size_t limit);
 /* A name from the model, in single quotes and fit for a message. */
 const char *quoted_name(Context *ctx, const char *name);
 
-/* For a command that a message suggests: in quotes, if a POSIX shell would read more into it. */
+/* A word of a command that a message suggests. It is quoted if a POSIX shell would interpret it. */
 const char *shell_word(Context *ctx, const char *word);
 
 #endif

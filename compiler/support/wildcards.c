@@ -13,7 +13,7 @@ static bool is_in_set(const char *set, const char *end, char c)
     return false;
 }
 
-/* The rest of the pattern, if its first part stands for the character; else NULL. */
+/* If the pattern's first element matches `c`, returns the rest of the pattern; else NULL. */
 static const char *after_match(const char *pattern, char c)
 {
     const char *end = *pattern == '[' ? strchr(pattern, ']') : NULL;

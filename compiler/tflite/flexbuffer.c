@@ -4,7 +4,8 @@
 
 #include "tflite/ops.h"
 
-/* A value's type byte holds one of these above the logarithm of a width. */
+/* A value's type byte holds one of these in its upper six bits, and the log2 of a width in the
+ * lower two. */
 enum { FLEX_NULL, FLEX_INT, FLEX_UINT, FLEX_FLOAT, FLEX_MAP = 9, FLEX_BOOL = 26 };
 
 typedef struct {
@@ -20,7 +21,7 @@ static _Noreturn void fail(const Options *o)
              tfl_operator_name(o->ctx, o->op));
 }
 
-/* A place before the start has wrapped around, and so lies beyond the end. */
+/* A position before the start has wrapped around, so the check against the end catches it too. */
 static uint64_t read_unsigned(const Options *o, uint64_t at, uint64_t width)
 {
     if ((width != 1 && width != 2 && width != 4 && width != 8) || at > o->length ||
@@ -72,7 +73,7 @@ double custom_option(Context *ctx, const Op *op, const char *key, double fallbac
     const uint64_t key_width = read_unsigned(&o, values - 2 * width, width);
     const uint64_t count = read_unsigned(&o, values - width, width);
     for (uint64_t i = 0; i < count; i++) {
-        /* A zero byte follows the options, so each key has an end. */
+        /* The attribute's string ends with a zero byte, so strcmp() stops even on a damaged key. */
         if (strcmp(o.bytes + follow(&o, keys + i * key_width, key_width), key) != 0)
             continue;
         const uint64_t type = read_unsigned(&o, values + count * width + i, 1) >> 2;

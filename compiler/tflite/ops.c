@@ -74,7 +74,8 @@ static bool fits_field(const OptionField *field, const Attr *attr)
     }
 }
 
-/* TensorFlow's own dialect has ops of these names, and what else they say must not be lost. */
+/* TensorFlow's own MLIR dialect has ops of the same names with other attributes. An unknown
+ * attribute is refused, because ignoring it could change the result. */
 static void verify_attr(Context *ctx, const Op *op, const NamedAttr *attr)
 {
     const OptionField *field = find_field(op, attr->name);

@@ -14,7 +14,7 @@ enum {
     TFL_CUSTOM = 32, /* custom_code, custom_options */
     TFL_BUILTIN_COUNT = 210,
     TFL_UNKNOWN = TFL_BUILTIN_COUNT, /* builtin_code: an operator of a later schema */
-    TFL_CONST,                       /* value, unless it has none that an attribute can hold */
+    TFL_CONST,                       /* value, unless no attribute can hold its elements */
     TFL_NO_VALUE,                    /* in the place of an operand that is left out */
     TFL_VARIABLE,                    /* a tensor that its user updates: name, perhaps value */
     TFL_COUNT
@@ -30,13 +30,13 @@ typedef enum {
     FIELD_INTS,
     FIELD_STRING,
     FIELD_SUBGRAPH, /* an index in the file, a symbol in the op */
-    FIELD_ELEMENTS  /* in no file */
+    FIELD_ELEMENTS  /* a constant's elements, which are not among the file's options */
 } FieldKind;
 
 typedef struct {
     const char *name;
     FieldKind kind;
-    int fallback;
+    int fallback;                /* the schema's default */
     const char *const *keywords; /* ends with NULL */
 } OptionField;
 
@@ -66,7 +66,8 @@ static inline bool tfl_is(const Op *op, int code)
 
 const OpDef *tfl_op_named(const char *name); /* or NULL */
 
-/* The attribute, or what the schema says in its absence. NULL for a subgraph or for elements. */
+/* The op's attribute, or else the schema's default. A subgraph and elements have no default, and
+ * give NULL. */
 const Attr *tfl_option(Context *ctx, const Op *op, const char *name);
 
 /* As the runtimes print it: CONV_2D, or a custom operator's own name. */

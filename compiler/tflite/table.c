@@ -7,7 +7,7 @@ static const char *const paddings[] = {"SAME", "VALID", NULL};
 static const char *const activations[] = {"NONE", "RELU", "RELU_N1_TO_1", "RELU6", "TANH", "SIGN_BIT", NULL};
 static const char *const weights_formats[] = {"DEFAULT", "SHUFFLED4x16INT8", NULL};
 static const char *const mirror_modes[] = {"REFLECT", "SYMMETRIC", NULL};
-/* FLOAT32 says that the field is not set. */
+/* FLOAT32 is the default, and means that the field is not set. */
 static const char *const bias_types[] = {"FLOAT32", "FLOAT16", "INT32", "UINT8", "INT64", "STRING", "BOOL", "INT16", NULL};
 
 #define FIELDS(...) {__VA_ARGS__, {0}}

@@ -16,7 +16,7 @@ Value *tosa_const_shape(const Builder *b, int length, const int64_t *values);
 /* A tensor<1 x elem>, as zero points, shifts and pad values are. */
 Value *tosa_const_scalar(const Builder *b, Elem elem, Scalar value);
 
-/* Extents may be DYNAMIC, but only one of a reshape's. */
+/* An extent in `dims` may be DYNAMIC. A reshape allows at most one such extent. */
 Value *tosa_reshape(const Builder *b, Value *input, int rank, const int64_t *dims);
 Value *tosa_slice(const Builder *b, Value *input, const int64_t *start, const int64_t *dims);
 Value *tosa_cast(const Builder *b, Value *input, Elem elem);

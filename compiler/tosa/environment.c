@@ -85,7 +85,7 @@ const char *target_env_parse(Context *ctx, TargetEnv *env, TargetEnvText text)
     return NULL;
 }
 
-/* "none" and "bf16" read as types. */
+/* The text of a keyword. The parser has read "none" and "bf16" as types. */
 static const char *word(Context *ctx, const Attr *attr)
 {
     if (attr && attr->kind == ATTR_TYPE)

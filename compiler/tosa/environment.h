@@ -29,7 +29,8 @@ enum {
 /* From the tighter limits to the looser. */
 typedef enum { LEVEL_8K, LEVEL_NONE } Level;
 
-/* A model that states no version is held to 1.0, but compiles with the ops of 1.1 too. */
+/* A model that states no version is validated as 1.0, but may use the ops of 1.1 when it is
+ * compiled. */
 typedef enum { VERSION_UNSTATED, VERSION_1_0, VERSION_1_1 } Version;
 
 typedef struct {
@@ -56,11 +57,11 @@ typedef struct {
  * ones. */
 const char *target_env_parse(Context *ctx, TargetEnv *env, TargetEnvText text);
 
-/* The module's attribute in which Arm's tools keep the version of the flatbuffer that it was. */
+/* Arm's tools keep the version of the flatbuffer that a module came from in this attribute. */
 #define FLATBUFFER_VERSION_ATTR "tosa.fbs_version"
 
-/* Sets what the module that is or holds `op` states, by its tosa.target_env or else by the version
- * of its flatbuffer. A tosa.target_env that cannot be understood is a fatal error. */
+/* Sets in `env` what the module that is or holds `op` states, in its tosa.target_env or in the
+ * version of its flatbuffer. A tosa.target_env that cannot be understood is a fatal error. */
 void target_env_attached(Context *ctx, const Op *op, TargetEnv *env);
 void target_env_attach(Context *ctx, Op *module, const TargetEnv *env);
 

@@ -16,12 +16,13 @@ typedef struct {
     int64_t bytes; /* of new constant data; a splat or a reshaped operand has next to none */
 } EvaluationCost;
 
-/* `operands` holds the elements of each operand; none may be left out. Both figures saturate. */
+/* `operands` holds the elements of every operand. Both figures stop at INT64_MAX. */
 EvaluationCost evaluation_cost(const Op *op, const Attr *const *operands);
 
-/* Stores one attribute for each result, which lives as long as the context. Returns NULL, or what
- * the data did to fail a REQUIRE; the results then hold what compiled code would compute. Sealed
- * operands give sealed results, and always NULL. */
+/* Stores one attribute for each result, which lives as long as the context. If the data fails
+ * one of the specification's REQUIREs, returns a message that says how, and the results hold
+ * what compiled code would compute. Otherwise returns NULL. Sealed operands give sealed results,
+ * and always NULL. */
 const char *evaluate_op(Context *ctx, const Op *op, const Attr *const *operands,
                         const Attr **results);
 
@@ -37,13 +38,14 @@ typedef void InterpreterObserver(const Op *op, const Attr *const *results, const
 Interpreter *interpreter_create(Context *ctx, const Op *module);
 void interpreter_observe(Interpreter *interpreter, InterpreterObserver *observer, void *user);
 
-/* Takes one input for each argument and stores one output for each result. Outputs may be splats,
- * and last until the next run. An op that cannot run, and a bad gather or
- * scatter index, are fatal diagnostics. */
+/* Takes one input for each argument and stores one output for each result. Outputs may be
+ * splats, and last until the next run. An op that cannot run is a fatal error, and so is a
+ * gather or scatter index that is out of range. */
 void interpreter_run(Interpreter *interpreter, const Op *func, const Attr *const *inputs,
                      const Attr **outputs);
 
-/* Likewise, but stops in silence at a bad index and returns its op; else NULL. */
+/* Likewise, but an index that is out of range stops the run without a diagnostic. Returns the op
+ * that had the index, or NULL. */
 const Op *interpreter_try(Interpreter *interpreter, const Op *func, const Attr *const *inputs,
                           const Attr **outputs);
 

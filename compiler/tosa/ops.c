@@ -92,20 +92,21 @@ static const AttrSpec
               CONV(F16, F16, F16, F16, FP), CONV(F16, F16, F16, F32, FP), \
               CONV(BF16, BF16, BF16, F32, BF), CONV(F32, F32, F32, F32, FP)
 
-/* Each makes rows of the draft. */
-#define PLACE_OF(in, profiles) TO(in, I64, DRAFT(profiles, in, I64, NONE))
-#define LOOKED_UP(in, index, profiles) INDEXED_BY(in, index, DRAFT(profiles, in, index, NONE))
-#define MEASURED(in, profiles) ONE(in, profiles, EXT_SHAPE | EXTENSION_OF(in), true)
+/* These make rows of the draft. */
+#define TO_I64_INDEX(in, profiles) TO(in, I64, DRAFT(profiles, in, I64, NONE))
+#define DRAFT_INDEXED_BY(in, index, profiles) INDEXED_BY(in, index, DRAFT(profiles, in, index, NONE))
+#define DIM_OF(in, profiles) ONE(in, profiles, EXT_SHAPE | EXTENSION_OF(in), true)
 #define RESIZED(in, out) TO(in, out, DRAFT(PRO_FP, in, out, NONE))
 #define PRODUCT(a, b, out) MIXED(a, b, out, DRAFT(PRO_FP, a, b, out))
 #define FLOAT_CONV(in, weight, out, acc) CONV(in, weight, out, acc, DRAFT(PRO_FP, in, weight, acc))
-#define INTEGERS_BY(index) LOOKED_UP(I1, index, ALL_PROFILES), LOOKED_UP(I8, index, ALL_PROFILES), \
-                           LOOKED_UP(I16, index, ALL_PROFILES), LOOKED_UP(I32, index, ALL_PROFILES)
-#define DRAFT_INDEXED INTEGERS_BY(I32), INTEGERS_BY(I64), LOOKED_UP(I64, I64, ALL_PROFILES), \
-                      LOOKED_UP(F8E4M3, I64, PRO_FP), LOOKED_UP(F8E5M2, I64, PRO_FP), \
-                      LOOKED_UP(F16, I64, PRO_FP), LOOKED_UP(BF16, I64, PRO_FP), LOOKED_UP(F32, I64, PRO_FP)
+#define INTEGERS_BY(index) DRAFT_INDEXED_BY(I1, index, ALL_PROFILES), DRAFT_INDEXED_BY(I8, index, ALL_PROFILES), \
+                           DRAFT_INDEXED_BY(I16, index, ALL_PROFILES), DRAFT_INDEXED_BY(I32, index, ALL_PROFILES)
+#define DRAFT_INDEXED INTEGERS_BY(I32), INTEGERS_BY(I64), DRAFT_INDEXED_BY(I64, I64, ALL_PROFILES), \
+                      DRAFT_INDEXED_BY(F8E4M3, I64, PRO_FP), DRAFT_INDEXED_BY(F8E5M2, I64, PRO_FP), \
+                      DRAFT_INDEXED_BY(F16, I64, PRO_FP), DRAFT_INDEXED_BY(BF16, I64, PRO_FP), DRAFT_INDEXED_BY(F32, I64, PRO_FP)
 
-/* `row` for pairs of floats, with more arguments after the pair. */
+/* Each applies the macro `row` to pairs of float types, and passes the other arguments after the
+ * pair. The small floats are the two of 8 bits, bf16 and f16. */
 #define BY_BF16_OR_FP8(row, a, ...) row(a, F8E4M3, __VA_ARGS__), row(a, F8E5M2, __VA_ARGS__), row(a, BF16, __VA_ARGS__)
 #define BY_SMALL(row, a, ...) BY_BF16_OR_FP8(row, a, __VA_ARGS__), row(a, F16, __VA_ARGS__)
 #define SMALL_PAIRS_BUT_TWO_F16(row, ...) \
@@ -122,9 +123,9 @@ static const TypeRow
     add_rows[] = ROWS(ONE(I32, BOTH), FLOATS, ONE(I64, INT64)),
     argmax_rows[] = ROWS(TO(I8, I32, INT), TO(I16, I32, INT16), TO(F8E4M3, I32, E4),
                          TO(F8E5M2, I32, E5), TO(F16, I32, FP), TO(BF16, I32, BF), TO(F32, I32, FP),
-                         PLACE_OF(I8, ALL_PROFILES), PLACE_OF(I16, ALL_PROFILES), PLACE_OF(I32, ALL_PROFILES),
-                         PLACE_OF(I64, ALL_PROFILES), PLACE_OF(F8E4M3, PRO_FP), PLACE_OF(F8E5M2, PRO_FP),
-                         PLACE_OF(F16, PRO_FP), PLACE_OF(BF16, PRO_FP), PLACE_OF(F32, PRO_FP)),
+                         TO_I64_INDEX(I8, ALL_PROFILES), TO_I64_INDEX(I16, ALL_PROFILES), TO_I64_INDEX(I32, ALL_PROFILES),
+                         TO_I64_INDEX(I64, ALL_PROFILES), TO_I64_INDEX(F8E4M3, PRO_FP), TO_I64_INDEX(F8E5M2, PRO_FP),
+                         TO_I64_INDEX(F16, PRO_FP), TO_I64_INDEX(BF16, PRO_FP), TO_I64_INDEX(F32, PRO_FP)),
     avg_pool_rows[] = ROWS(POOL(I8, I32, INT), POOL(I16, I32, INT16), POOL(F8E4M3, F16, E4),
                            POOL(F8E5M2, F16, E5), POOL(F16, F16, FP), POOL(F16, F32, FP),
                            POOL(BF16, F32, BF), POOL(F32, F32, FP)),
@@ -154,10 +155,10 @@ static const TypeRow
     data_rows[] = ROWS(ONE(I1, BOTH), ONE(I4, INT4), INTEGERS(BOTH), ONE(I48, INT16), FP8S, FLOATS,
                        ONE(I64, INT64)),
     depthwise_rows[] = ROWS(CONVS, FLOAT_CONV(F8E4M3, F8E4M3, F32, F32), FLOAT_CONV(F8E5M2, F8E5M2, F32, F32)),
-    dim_rows[] = ROWS(MEASURED(I1, ALL_PROFILES), MEASURED(I8, PRO_INT), MEASURED(I16, PRO_INT),
-                      MEASURED(I32, PRO_INT), MEASURED(I64, ALL_PROFILES), MEASURED(F8E4M3, PRO_FP),
-                      MEASURED(F8E5M2, PRO_FP), MEASURED(F16, PRO_FP), MEASURED(BF16, PRO_FP),
-                      MEASURED(F32, PRO_FP)),
+    dim_rows[] = ROWS(DIM_OF(I1, ALL_PROFILES), DIM_OF(I8, PRO_INT), DIM_OF(I16, PRO_INT),
+                      DIM_OF(I32, PRO_INT), DIM_OF(I64, ALL_PROFILES), DIM_OF(F8E4M3, PRO_FP),
+                      DIM_OF(F8E5M2, PRO_FP), DIM_OF(F16, PRO_FP), DIM_OF(BF16, PRO_FP),
+                      DIM_OF(F32, PRO_FP)),
     fft_rows[] = ROWS(ONE(F32, PRO_FP, EXT_FFT)),
     float_rows[] = ROWS(FLOATS),
     i32_or_float_rows[] = ROWS(ONE(I32, INT), FLOATS, ONE(I64, INT64)),
@@ -183,7 +184,7 @@ static const TypeRow
     resize_rows[] = ROWS(TO(I8, I32, INT), TO(I8, I8, INT), TO(I16, I48, INT16), TO(I16, I16, INT16),
                          FLOATS_KEPT, RESIZED(F8E4M3, F8E4M3), RESIZED(F8E4M3, F8E5M2), RESIZED(F8E5M2, F8E4M3),
                          RESIZED(F8E5M2, F8E5M2)),
-    row_gather_rows[] = ROWS(INDEXED_FLOATS, DRAFT_INDEXED, LOOKED_UP(I64, I32, ALL_PROFILES)),
+    row_gather_rows[] = ROWS(INDEXED_FLOATS, DRAFT_INDEXED, DRAFT_INDEXED_BY(I64, I32, ALL_PROFILES)),
     select_rows[] = ROWS(ONE(I1, BOTH), INTEGERS(INT), FLOATS, ONE(I64, INT64)),
     shape_rows[] = ROWS(ONE(NONE, ALL_PROFILES, EXT_SHAPE)),
     table_rows[] = ROWS(ALIKE(I8, I8, INT), ALIKE(I16, I32, INT16)),

@@ -117,7 +117,7 @@ typedef enum {
     OPERAND_SHAPE_LIST
 } OperandKind;
 
-/* An op's type variables. All values in one slot have one element type. */
+/* The type variables of an op. All operands and results in one slot have the same element type. */
 typedef enum {
     SLOT_IN,
     SLOT_WEIGHT, /* or the table */
@@ -126,7 +126,7 @@ typedef enum {
     SLOT_OUT,
     SLOT_ACC, /* the attribute acc_type */
     SLOT_COUNT,
-    SLOT_FREE = SLOT_COUNT
+    SLOT_FREE = SLOT_COUNT /* tied to no other type */
 } TypeSlot;
 
 enum { ANY_RANK = 0, NONZERO_RANK = -1, ONE_ELEMENT = -2 };
@@ -135,7 +135,8 @@ typedef struct {
     const char *name;
     OperandKind kind;
     TypeSlot slot;
-    int rank;  /* a rank, or one of the three above; of a shape, its length or ANY_RANK */
+    /* A rank, or one of the three constants above. For a shape it is the length, or ANY_RANK. */
+    int rank;
     Elem elem; /* the only one allowed, or ELEM_NONE */
 } OperandSpec;
 
@@ -163,8 +164,8 @@ typedef struct {
     int length; /* of ints; 0 for any */
     bool optional;
     const char *enum_name;
-    const char *const
-        *keywords; /* of an enum, ending in NULL; an optional one defaults to the first */
+    /* Of an enum. The list ends with NULL, and an optional enum defaults to the first. */
+    const char *const *keywords;
 } AttrSpec;
 
 enum { MAX_OPERAND_SPECS = 6, MAX_ATTR_SPECS = 5, ANY_RESULT_COUNT = -1 };
@@ -176,8 +177,8 @@ typedef struct {
     OperandSpec operands[MAX_OPERAND_SPECS + 1]; /* ends with a NULL name */
     const AttrSpec *attrs[MAX_ATTR_SPECS + 1];   /* ends with NULL */
     TypeSlot result_slot;
-    const TypeRow *rows; /* end with one of no profiles; NULL for MLIR's own ops */
-    unsigned more_kinds; /* of input and output that compile, though no row has them */
+    const TypeRow *rows; /* ends with a row that has no profile; NULL for MLIR's own ops */
+    unsigned more_kinds; /* ElemKinds of input and output that compile though no row has them */
     /* Checks what the operand and attribute specs cannot say, and gives the results' shape. */
     void (*rule)(Check *c);
 } TosaOp;

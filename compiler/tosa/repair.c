@@ -61,7 +61,8 @@ bool repair_ranks(Context *ctx, Op *op)
     return changed;
 }
 
-/* A window whose stride leaves a remainder: shrinks the trailing pad, then crops the input. */
+/* Repairs a window whose stride leaves a remainder. It shrinks the trailing pad, and crops the
+ * input if that is not enough. */
 static bool repair_stride_remainder(Context *ctx, Op *op)
 {
     if (!tosa_code(op) || !op_attr(op, "stride"))
@@ -131,7 +132,8 @@ static void close_region(Context *ctx, Block *region, const UseList *captures,
     map_clear(ctx, &inner);
 }
 
-/* Regions that use outer values: passes those as operands, and copies constants inside. */
+/* Repairs regions that use outer values. It passes those as operands, and copies constants
+ * inside. */
 static bool repair_captures(Context *ctx, Op *op)
 {
     const TosaCode code = tosa_code(op);
@@ -168,7 +170,8 @@ static bool is_narrow_integer(Elem elem)
     return elem && elem_kind(elem) == KIND_INTEGER && elem_bits(elem) < 32;
 }
 
-/* An integer mul into less than i32, or with a shift on narrow operands: multiplies in i32. */
+/* Repairs an integer mul whose result is narrower than i32, or that shifts narrow operands. It
+ * multiplies in i32. */
 static bool repair_narrow_mul(Context *ctx, Op *op)
 {
     if (tosa_code(op) != TOSA_MUL || op->operand_count != 3 || op->result_count != 1)
@@ -195,7 +198,7 @@ static bool repair_narrow_mul(Context *ctx, Op *op)
     return true;
 }
 
-/* A pad_const, zero point, shift or multiplier of rank 0. */
+/* Gives rank 1 to a pad_const, zero point, shift or multiplier of rank 0. */
 static bool repair_scalar_operands(Context *ctx, Op *op)
 {
     const OperandSpec *specs = tosa_ops[tosa_code(op)].operands;
@@ -211,7 +214,8 @@ static bool repair_scalar_operands(Context *ctx, Op *op)
     return changed;
 }
 
-/* Where the shape operand has `open`, writes the result's extent, or -1 if that is unknown. */
+/* Replaces each entry of a shape operand that equals `open` by the result's extent, or by -1 if
+ * that is unknown. */
 static bool close_extents(Context *ctx, Op *op, int operand, int64_t open)
 {
     const int64_t *old = tosa_shape_operand(ctx, op, operand);
@@ -231,20 +235,20 @@ static bool close_extents(Context *ctx, Op *op, int operand, int64_t open)
     return true;
 }
 
-/* A reshape whose unknown extent is written as INT64_MIN. */
+/* Repairs a reshape whose unknown extent is written as INT64_MIN. */
 static bool repair_reshape_extent(Context *ctx, Op *op)
 {
     return tosa_code(op) == TOSA_RESHAPE && op->operand_count == 2 && op->result_count == 1 &&
            close_extents(ctx, op, 1, DYNAMIC);
 }
 
-/* A slice whose size of -1 runs to a known end. */
+/* Writes out a slice's size of -1, which means "to the end", where the end is known. */
 static bool repair_slice_size(Context *ctx, Op *op)
 {
     return tosa_code(op) == TOSA_SLICE && is_well_formed(ctx, op) && close_extents(ctx, op, 2, -1);
 }
 
-/* A rescale whose ui types say what its flags do not. */
+/* Sets the flags of a rescale whose types are unsigned. */
 static bool repair_unsigned_flags(Context *ctx, Op *op)
 {
     if (tosa_code(op) != TOSA_RESCALE || !is_well_formed(ctx, op))
@@ -260,7 +264,7 @@ static bool repair_unsigned_flags(Context *ctx, Op *op)
     return input || output;
 }
 
-/* A reduction of a scalar, which is that scalar. */
+/* A reduction of a scalar becomes an identity. */
 static bool repair_scalar_reduction(Context *ctx, Op *op)
 {
     if (tosa_ops[tosa_code(op)].rule != reduction_rule || !is_well_formed(ctx, op) ||
@@ -272,7 +276,7 @@ static bool repair_scalar_reduction(Context *ctx, Op *op)
     return true;
 }
 
-/* A concat with parts that are empty along its axis. */
+/* Drops the operands of a concat that are empty along its axis. */
 static bool repair_empty_parts(Context *ctx, Op *op)
 {
     if (tosa_code(op) != TOSA_CONCAT || !is_well_formed(ctx, op) || op_int(op, "axis") < 0)

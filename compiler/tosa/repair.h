@@ -8,10 +8,11 @@
 
 #include "ir/op.h"
 
-/* A while_loop whose regions capture values gains results. */
+/* Applies every repair. A while_loop whose regions capture values gains results. */
 bool repair_departures(Context *ctx, Op *op);
 
-/* One of them: operands of unequal ranks that broadcast get leading unit dimensions. */
+/* Applies one repair alone: operands that broadcast and have unequal ranks get leading extents
+ * of 1. */
 bool repair_ranks(Context *ctx, Op *op);
 
 #endif

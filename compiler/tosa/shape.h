@@ -4,28 +4,29 @@
 
 #include "ir/op.h"
 
-/* The type that the operands and attributes give the op's results, with the element type of the
- * first result, whose declared shape plays no part. Unknown extents are DYNAMIC;
- * an op without a shape rule, or one whose operands do not fit, gives an unranked type. Never
- * reports, and the op need not have been verified. */
+/* The type that the operands and attributes imply for the op's results. It has the first
+ * result's element type, and ignores that result's declared shape. Unknown extents are DYNAMIC.
+ * An op without a shape rule, or whose operands do not fit, gives an unranked type. It reports
+ * nothing, and the op need not have been verified. */
 const Type *tosa_inferred_type(Context *ctx, const Op *op);
 
-/* What either of two compatible types knows about the shape, with the element type of `a`. */
+/* Of two compatible types, the type with every extent that either knows, and the element type of
+ * `a`. */
 const Type *type_meet(Context *ctx, const Type *a, const Type *b);
 
-/* What both know. */
+/* The type with only the extents on which both agree. */
 const Type *type_join(Context *ctx, const Type *a, const Type *b);
 
 /* The elements of a !tosa.shape operand, or NULL unless a constant defines it. */
 const int64_t *tosa_shape_operand(Context *ctx, const Op *op, int index);
 
-/* A window's kernel, stride or pad as ints. An adaptive pool has it as an operand, and NULL stands
- * for one that is no constant. */
+/* A window's kernel, stride or pad, as an array of integers. An adaptive pool has these as
+ * operands, and gives NULL for one that is not constant. */
 const Attr *tosa_window_attr(Context *ctx, const Op *op, const char *name);
 
-/* If the op is one of the draft's operators on shapes and its result is known, gives its users a
- * constant instead, and returns that. The op stays, for the validator to see. Else NULL; never
- * reports. */
+/* If the op is one of the draft's operators on shapes and its result is known, replaces the
+ * result's uses by a constant and returns that. The op stays, for the validator to see.
+ * Otherwise returns NULL. It reports nothing. */
 Value *tosa_fold_shape(Context *ctx, Op *op);
 
 /* The tensor type that a tosa.variable declares, or NULL if its attributes are malformed. */

@@ -9,7 +9,8 @@
 #include "tosa/rules/check.h"
 #include "tosa/shape.h"
 
-/* Where 1.1 restates a row with wider profiles, its own comes later. */
+/* Where 1.1 restates a row with more profiles, that row comes later in the list, so a target of
+ * 1.1 takes the last match. */
 static const TypeRow *find_row(const Check *c)
 {
     Elem elems[SLOT_COUNT];
@@ -26,7 +27,8 @@ static const TypeRow *find_row(const Check *c)
     return found;
 }
 
-/* Whether the op's types differ from some row's only in width, or as its entry allows. */
+/* Whether the op's types differ from some row's only in width, or in a kind that `more_kinds`
+ * allows. */
 static bool has_row_of_same_kinds(const Check *c, const TosaOp *entry)
 {
     for (const TypeRow *row = entry->rows; row->profiles; row++) {
@@ -41,7 +43,7 @@ static bool has_row_of_same_kinds(const Check *c, const TosaOp *entry)
     return false;
 }
 
-/* Those of the operands, the accumulator and the results. */
+/* Lists the element types of the operands, the accumulator and the results. */
 static const char *elems_string(const Check *c, const Elem elems[SLOT_COUNT])
 {
     const TosaOp *entry = &tosa_ops[tosa_code(c->op)];
@@ -56,7 +58,8 @@ static const char *elems_string(const Check *c, const Elem elems[SLOT_COUNT])
     return text_finish(&text) + 1;
 }
 
-/* The row that asks for the smallest change; the input's type is the last thing to give up. */
+/* The row to suggest, which is the one that needs the smallest change. A change of kind costs
+ * most, then a change of the input's type, then any other; the difference in bits breaks ties. */
 static const TypeRow *nearest_row(const Check *c, const TosaOp *entry)
 {
     const TypeRow *nearest = entry->rows;
@@ -81,7 +84,9 @@ static const TypeRow *nearest_row(const Check *c, const TosaOp *entry)
     return nearest;
 }
 
-/* MLIR's allow-invalid-op-datatype-combinations alone takes types of any kind. */
+/* For types that are in no row. ALLOW_ANY_TYPES alone accepts them all, as MLIR's
+ * allow-invalid-op-datatype-combinations does. With ALLOW_DEPARTURES the op is to be compiled,
+ * so its types must be of kinds that compile. */
 static void check_rowless_types(Check *c)
 {
     const TosaOp *entry = &tosa_ops[tosa_code(c->op)];
@@ -192,7 +197,8 @@ static void check_row_in_target(Check *c, const TypeRow *row)
                extension_remedy(c, missing));
 }
 
-/* On an op of 1.0, the draft's rows are among the departures that compile for any target. */
+/* A row that the draft adds to an op of 1.0 counts as a departure, which compiles for any
+ * target. */
 static void check_row(Check *c, const TypeRow *row)
 {
     const bool extends_op = row->is_draft && !tosa_is_draft(tosa_code(c->op));

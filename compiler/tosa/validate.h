@@ -1,4 +1,4 @@
-/* Holds TOSA ops to the specification and to a target environment. */
+/* Checks TOSA ops against the specification and a target environment. */
 #ifndef TOSA2C_TOSA_VALIDATE_H
 #define TOSA2C_TOSA_VALIDATE_H
 
@@ -19,9 +19,9 @@ typedef enum {
  * module or a function that passes verify_structure(). Variables are checked only in a module. */
 bool tosa_validate(Context *ctx, Op *root, const TargetEnv *env, unsigned allowances);
 
-/* Why even lenient validation would refuse the op, or NULL. The verifier alone is too loose for
- * code that computes with an op: it takes `exp` of integers and operands of unequal ranks.
- * Such code knows only 1.0, so an op or form of the 1.1 draft is a problem too. */
+/* Why even lenient validation would refuse the op, or NULL. Code that computes with an op must
+ * ask this, because the verifier accepts such things as `exp` of integers and operands of
+ * unequal ranks. That code knows only 1.0, so an op or form of the 1.1 draft is a problem too. */
 const char *tosa_op_problem(Context *ctx, const Op *op);
 
 /* Whether the op's only problem is that it is of the draft. */
@@ -31,8 +31,8 @@ bool tosa_is_valid_draft(Context *ctx, const Op *op);
 typedef struct {
     bool has_row;            /* false if no row has the op's types: then no target takes it */
     unsigned any_profile;    /* one of these; 0 if it asks for no profile */
-    unsigned any_extension;  /* one of these, unless 0: the choice that its row gives */
-    unsigned all_extensions; /* and each of these */
+    unsigned any_extension;  /* the row's extension, if it needs exactly one; else 0 */
+    unsigned all_extensions; /* the other extensions that it needs */
     Level level;
     Version version;
 } OpNeeds;

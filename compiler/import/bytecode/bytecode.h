@@ -29,7 +29,7 @@ typedef enum {
     SECTION_COUNT
 } Section;
 
-/* The bytes [at, end) of the file, of which the first is read next. */
+/* The bytes [at, end) of the file. Reading advances `at`. */
 typedef struct {
     Reader *reader;
     size_t at, end;
@@ -39,7 +39,7 @@ typedef VEC(Cursor) CursorList;
 
 typedef struct {
     const char *name;
-    bool is_registered; /* with the writer, which then knew its properties */
+    bool is_registered; /* the writer knew the op, and so stored its properties without names */
 } OpName;
 
 /* An attribute, location or type, decoded at its first use. */

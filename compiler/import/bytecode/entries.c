@@ -126,7 +126,8 @@ static const Attr *decode_attr(Bytecode *file, Cursor *c, uint64_t code)
     }
 }
 
-/* The numbers are a line and a column, and then the column, or line and column, of the end. */
+/* A location has up to four numbers: a line, a column, and the end of a range. The end is a
+ * column, or a line and a column. */
 static const Origin *decode_file_loc(Bytecode *file, Cursor *c, bool is_range)
 {
     static const char *const separators[][4] = {
@@ -205,7 +206,7 @@ static const Entry *use_entry(Bytecode *file, const Cursor *c, uint64_t index, b
         reader_enter(file->reader, cursor_loc(&entry->bytes));
         decode_entry(file, entry, is_type);
         reader_leave(file->reader);
-        /* The uses of a constant share its elements. */
+        /* All uses of a constant share its elements, so those do not count as expansion. */
         const bool is_dense = entry->attr && entry->attr->kind == ATTR_DENSE;
         const size_t size = is_dense ? 0 : entry->bytes.end - entry->bytes.at;
         entry->expansion = expansion_end(file->reader, begun, size);
@@ -226,7 +227,7 @@ const Attr *read_attr(Bytecode *file, Cursor *c)
     return attr_at(file, c, read_varint(c));
 }
 
-/* Other dialects may have locations of their own. */
+/* A location of another dialect reads as unknown. */
 const Origin *read_origin(Bytecode *file, Cursor *c)
 {
     const Entry *entry = use_entry(file, c, read_varint(c), false);

@@ -18,7 +18,7 @@ enum {
 typedef struct {
     Bytecode *file;
     VEC(Value *) values; /* NULL until defined */
-    int first;           /* what number 0 stands for */
+    int first;           /* the index in `values` of the file's value number 0 */
     int next, limit;     /* of the current region */
     size_t declared;     /* by all regions so far */
 } Decoder;
@@ -89,7 +89,7 @@ static void read_regions(Decoder *d, Cursor *c, Op *op)
         nested = read_section(c, &(Section){0});
         c = &nested;
     }
-    /* No op that tosa2c reads has more. */
+    /* No op that tosa2c reads has more than two regions. */
     op_add_regions(d->file->ctx, op, check_index(c, count, 3, "count of regions"));
     const int outer_first = d->first;
     if (is_isolated)

@@ -1,6 +1,6 @@
-/* From version 5 an op's own attributes have no names in the file: they are indices, in the
- * alphabetical order of the names that the writer's release had. The op's name, its number of
- * operands and the number of indices tell the layouts apart. */
+/* From version 5 on, an op's own attributes are stored without names. They are indices, in the
+ * alphabetical order of the names that the op had in the writer's release. The op's name, its
+ * number of operands and the number of indices tell which layout that was. */
 #include <string.h>
 
 #include "import/bytecode/bytecode.h"
@@ -60,6 +60,7 @@ static int count_words(const char *words)
     return count;
 }
 
+/* The layout of an op as the op table has it today. */
 static const char *table_layout(Context *ctx, const TosaOp *entry)
 {
     Text layout = {.ctx = ctx};
@@ -76,10 +77,10 @@ static const char *table_layout(Context *ctx, const TosaOp *entry)
     }
 }
 
-/* NULL if none has `count` attributes. */
+/* NULL if no layout of the op has `count` attributes. */
 static const char *find_layout(const Bytecode *file, const Op *op, int count)
 {
-    /* Three strings in every release, so only the producer tells. */
+    /* tosa.custom has three strings in every release, so only the producer tells which they are. */
     if (tosa_code(op) == TOSA_CUSTOM && count == 3 && has_prefix(file->producer, "MLIR17"))
         return "config identifier implementation_attrs";
     for (int i = 0; i < COUNT_OF(layouts); i++)
@@ -126,7 +127,8 @@ void add_properties(Bytecode *file, Op *op, OpName name, Cursor properties)
     for (Cursor rest = properties; rest.at < rest.end; count++)
         last = read_varint(&rest);
     const char *layout = find_layout(file, op, count);
-    /* After LLVM 22, modules and functions end in one more, which exporters leave unset. */
+    /* After LLVM 22, modules and functions have one more property at the end, which exporters
+     * leave unset. */
     if (!layout && last == 0 && op->def->family == FAMILY_BUILTIN)
         layout = find_layout(file, op, count - 1);
     if (!layout)

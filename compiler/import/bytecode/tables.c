@@ -29,7 +29,7 @@ static void read_strings(Bytecode *file, Cursor c)
     }
 }
 
-/* Since some version the index carries a flag. */
+/* Later versions pack a flag into the name's index. */
 static const char *read_name(const Bytecode *file, Cursor *c, bool has_flag, bool *flag)
 {
     const uint64_t index = has_flag ? read_flagged_varint(c, flag) : read_varint(c);

@@ -16,7 +16,7 @@ enum {
     QUANT_IS_SIGNED = 1
 };
 
-/* By code. Up to LLVM 22 the 8-bit floats are stored as text. */
+/* Indexed by the type's code. Up to LLVM 22 the 8-bit floats are stored as text. */
 static const char *const plain_types[] = {
     [1] = "index", [3] = "bf16", [4] = "f16",   [5] = "f32",     [6] = "f64",
     [7] = "f80",   [8] = "f128", [12] = "none", [22] = "f8E5M2", [24] = "f8E4M3FN",

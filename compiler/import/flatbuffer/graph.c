@@ -9,7 +9,7 @@
 typedef struct {
     Table table;
     Vector inputs, outputs;
-    int inputs_seen; /* while its producers are being built */
+    int inputs_seen; /* how many inputs have had their producers built */
     bool is_started, is_built;
 } Node;
 
@@ -212,8 +212,8 @@ static Node *index_nodes(const Scope *scope, Vector operators)
     return nodes;
 }
 
-/* In the file's order, which is that of reads and writes of variables; but each after the
- * producers of its inputs. */
+/* Builds the operators in the file's order, which orders the reads and writes of variables. An
+ * operator's producers are built first if the file lists them later. */
 static void build_nodes(Scope *scope)
 {
     const Vector operators = table_vector(scope->table, BLOCK_OPERATORS, OFFSET_SIZE);

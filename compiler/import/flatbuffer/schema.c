@@ -12,7 +12,7 @@ enum { ENUM_SIZE = 4, DATA_ALIGNMENT = 8 };
 static const char export_again[] =
     "export the model again for TOSA 1.0, as a flatbuffer or as MLIR";
 
-/* By the schema's DType. */
+/* Indexed by the schema's DType. */
 static const Elem elems[] = {
     ELEM_NONE, ELEM_I1,  ELEM_I4,   ELEM_I8,    ELEM_I16,    ELEM_I32,    ELEM_I48,
     ELEM_F32,  ELEM_F16, ELEM_BF16, ELEM_INDEX, ELEM_F8E4M3, ELEM_F8E5M2, [17] = ELEM_I64,
@@ -21,7 +21,7 @@ static const char *const block_scaling_elems[] = {
     [13] = "FP6E2M3", "FP6E3M2", "FP4E2M1", "FP8UE8M0", [18] = "MXINT8",
 };
 
-/* By the schema's Op. Those of 1.0, which come before, are TosaCodes as they are. */
+/* Indexed by the schema's Op. The lower numbers, those of 1.0, equal their TosaCodes. */
 // clang-format off
 static const TosaCode draft_ops[] = {
     [79] = TOSA_DIM, TOSA_CONCAT_SHAPE, TOSA_ADD_SHAPE, TOSA_SUB_SHAPE, TOSA_MUL_SHAPE,
@@ -56,7 +56,8 @@ const char *schema_version(Table graph)
                minor, major < 1 ? "older" : "newer", export_again);
 }
 
-/* Drafts from before the release already call themselves 1.0 or 1.1. */
+/* Drafts from before the release of 1.0 already call themselves 1.0 or 1.1, so only their
+ * content gives them away. */
 static _Noreturn void refuse_early_draft(Table table, const char *sign)
 {
     diag_fatal(table_context(table), table_loc(table),
@@ -64,7 +65,7 @@ static _Noreturn void refuse_early_draft(Table table, const char *sign)
                export_again);
 }
 
-/* `names` are those of the codes that block scaling has. */
+/* `names` is indexed by code, and names the codes that belong to block scaling. */
 static _Noreturn void refuse_code(Table table, const char *what, int64_t code,
                                   const char *const *names, int name_count)
 {
@@ -123,8 +124,9 @@ const Attr *schema_data(Table table, const Type *type, bool is_shape_table)
     if (!length && !(type_is_static(type) && type_count(type) == 0))
         return NULL;
     check_constant_type(ctx, table_loc(table), type);
-    /* Writers leave any amount of data after the elements. Of the type codes from before 1.0, only
-     * that of f32 reads as a smaller type now. */
+    /* Writers leave any amount of padding after the elements, so too much data is no error. But
+     * the code that meant f32 before 1.0 now means f16, and must not be misread. No other old
+     * code now means a smaller type. */
     if (type->elem == ELEM_F16 && length > DATA_ALIGNMENT &&
         length / sizeof(float) >= (uint64_t)type_count(type))
         refuse_early_draft(table, "a tensor of f16 holds the data of one of f32");
@@ -142,7 +144,7 @@ static TosaCode decode_operator(Table operator_table, int64_t number)
     return draft_ops[number];
 }
 
-/* An operator and the tag of its attribute table have one number. */
+/* The tag of an operator's attribute table equals the operator's own number. */
 TosaCode schema_op_code(Table operator_table)
 {
     const int64_t number = table_int(operator_table, OPERATOR_CODE, ENUM_SIZE, 0);
@@ -160,7 +162,8 @@ TosaCode schema_op_code(Table operator_table)
     return code;
 }
 
-/* The schema's enums list the keywords after UNKNOWN, which stands for none. */
+/* The schema's enums start with UNKNOWN, which means "not set". The keywords follow in their
+ * order. */
 static const Attr *read_enum(const Op *op, Table table, int field, const AttrSpec *spec)
 {
     const int64_t code = table_int(table, field, ENUM_SIZE, 0);
@@ -172,7 +175,7 @@ static const Attr *read_enum(const Op *op, Table table, int field, const AttrSpe
     return NULL;
 }
 
-/* Clamp's bounds are stored as the data of one element is. */
+/* A bound of clamp is stored as the bytes of one element. */
 static const Attr *read_bound(const Op *op, Table table, int field)
 {
     const Vector bytes = table_vector(table, field, 1);
@@ -185,7 +188,7 @@ static const Attr *read_bound(const Op *op, Table table, int field)
                        scalar_from_bits(elem, load_little_endian(vector_bytes(bytes), size)));
 }
 
-/* NULL to leave it out. */
+/* Returns NULL if the op gets no such attribute. */
 static const Attr *read_field(const Op *op, Table table, int field, const AttrSpec *spec)
 {
     Context *ctx = table_context(table);
@@ -209,8 +212,8 @@ static const Attr *read_field(const Op *op, Table table, int field, const AttrSp
     }
 }
 
-/* The schema lists an operator's attributes in the op table's order, but for a convolution's last
- * two. */
+/* The schema lists an operator's attributes in the op table's order, except that a convolution's
+ * acc_type and local_bound are swapped. */
 static int field_number(const AttrSpec *const *specs, int index)
 {
     const bool is_acc_type = strcmp(specs[index]->name, "acc_type") == 0;

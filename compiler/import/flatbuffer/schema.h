@@ -36,7 +36,7 @@ const char *schema_version(Table graph);
 const Type *schema_tensor_type(Table tensor);
 const Type *schema_shape_type(Table shape);
 
-/* Of a tensor or of a shape, whose type is given; NULL if it has none. */
+/* The elements of a tensor or a shape of that type, or NULL if it has none. */
 const Attr *schema_data(Table table, const Type *type, bool is_shape_table);
 
 /* Refuses an operator of another schema. */

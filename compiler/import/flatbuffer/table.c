@@ -8,7 +8,8 @@
 
 enum { IDENTIFIER_SIZE = 4, VTABLE_ENTRY_SIZE = 2, VTABLE_HEADER_SIZE = 4, MAX_REACH_FACTOR = 64 };
 
-/* Writers put the root table at the start, so the top byte of its offset tells it from text. */
+/* Text may have the same letters there. But writers put the root table near the start, so the
+ * top byte of its offset is zero, which text never is. */
 bool has_file_identifier(const Source *source, const char *identifier)
 {
     return source->length >= OFFSET_SIZE + IDENTIFIER_SIZE && !source->bytes[OFFSET_SIZE - 1] &&
@@ -75,8 +76,8 @@ Table flatbuffer_open(Reader *reader, const char *format)
     return (Table){file, follow(file, 0)};
 }
 
-/* 0 if it is missing. A table starts with the signed distance back to its vtable, which holds its
- * own size, the table's, and the offset of each field. */
+/* The position of a field, or 0 if it is missing. A table starts with the signed distance back
+ * to its vtable. That holds its own size, the table's size, and the offset of each field. */
 static size_t field_at(Table table, int field)
 {
     if (!table.at)

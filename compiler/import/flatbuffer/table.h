@@ -9,7 +9,8 @@
 typedef struct {
     Reader *reader;
     const char *format; /* for messages */
-    /* Offsets may lead to the same bytes again and again, so what they reach is counted. */
+    /* Many offsets may lead to the same bytes, so a small file could take for ever to read. This
+     * is how many more bytes may be visited. */
     int64_t reach_left;
 } Flatbuffer;
 

@@ -40,7 +40,8 @@ static bool lies_in(const char *path, const char *folder)
            (is_separator(path[strlen(folder)]) || !*base_name(folder));
 }
 
-/* A download cache links both the model and its data to one other folder, so that counts too. */
+/* The data must lie in the model's folder. A download cache makes both the model and its data
+ * links into another folder, so the folder that the model links to is allowed too. */
 static const char *resolve(const Reader *reader, Loc loc, const char *location)
 {
     Context *ctx = reader->ctx;

@@ -4,12 +4,13 @@
 
 #include "import/onnx/message.h"
 
-/* Each file is read once. A zeroed one has read none. */
+/* The data files that have been read, so that each is read once. A zeroed struct is empty. */
 typedef struct {
     Map sources; /* by interned real path */
 } ExternalFiles;
 
-/* Of a TensorProto that needs `*length` bytes; it may say otherwise, and then changes that. */
+/* The external data of a TensorProto. `*length` comes in as the size that the tensor needs, and
+ * is replaced if the message states a length. */
 const void *external_bytes(ExternalFiles *files, Message tensor, Loc loc, size_t *length);
 
 #endif

@@ -128,7 +128,7 @@ static const Attr *read_strings(Message attribute)
     return attr_array(ctx, strings.count, strings.items);
 }
 
-/* No operator that tosa2c has looks at an attribute of another kind. */
+/* An attribute of any other kind becomes a unit, since no supported operator reads one. */
 static const Attr *attribute_value(OnnxModel *model, Message m, Loc loc)
 {
     Context *ctx = m.reader->ctx;
@@ -151,7 +151,7 @@ static const Attr *attribute_value(OnnxModel *model, Message m, Loc loc)
     }
 }
 
-/* It must not pass for one of tosa2c's own. */
+/* Names with a dot are refused, because tosa2c's own attributes have such names. */
 static const char *attribute_name(Message attribute)
 {
     const char *name = message_string(attribute, ATTRIBUTE_NAME);
@@ -199,7 +199,8 @@ static void read_attributes(const Graph *g, Message node, Op *op)
     reader_set_attrs(g->model->reader, op, attrs.count, attrs.items);
 }
 
-/* An op's name is printed as it is, and must not be that of one of tosa2c's own. */
+/* An op's name is printed unescaped, so odd characters are replaced. A name that tosa2c uses
+ * itself, such as onnx.yield, gets an underscore at its end. */
 static const OpDef *operator_def(Context *ctx, const char *name)
 {
     Text text = {.ctx = ctx};

@@ -21,16 +21,16 @@ struct Graph {
 /* Whether the domain is that of ONNX's own operators, which has two names. */
 bool is_default_domain(const char *domain);
 
-/* Tells operators and functions apart, and is interned. */
+/* The interned name that identifies an operator or a function, as "domain.name:overload". */
 const char *function_name(Context *ctx, const char *domain, const char *name, const char *overload);
 
 void define_value(Graph *g, Message writer, const char *name, Value *value);
 Value *value_named(const Graph *g, Loc user, const char *name);
 
-/* Of an AttributeProto that is no subgraph. */
+/* Reads an AttributeProto that is not a subgraph. */
 NamedAttr read_attribute(OnnxModel *model, Message attribute, Loc loc);
 
-/* Those in a field of the message. They may come in any order. */
+/* Reads the nodes in a field of the message. They may come in any order. */
 void read_nodes(Graph *g, Message parent, int field);
 
 /* The dictionaries that name a graph's inputs and its outputs. */

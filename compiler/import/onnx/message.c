@@ -36,13 +36,13 @@ static pb_istream_t stream_of(Message m)
     return pb_istream_from_buffer(m.bytes, m.length);
 }
 
-/* What is left of the message when its stream has this many bytes. */
+/* The last `length` bytes of the message. */
 static Message tail(Message m, size_t length)
 {
     return (Message){m.reader, m.bytes + m.length - length, length, true};
 }
 
-static bool delimit(pb_istream_t *stream, pb_wire_type_t wire_type, size_t *length)
+static bool skip_content(pb_istream_t *stream, pb_wire_type_t wire_type, size_t *length)
 {
     pb_istream_t inner;
     const size_t before = stream->bytes_left;
@@ -61,7 +61,7 @@ static bool next_field(Message *rest, int wanted, Field *field)
         size_t length = 0;
         bool is_at_end = false;
         if (!pb_decode_tag(&stream, &field->wire_type, &number, &is_at_end) || !number ||
-            !delimit(&stream, field->wire_type, &length))
+            !skip_content(&stream, field->wire_type, &length))
             message_fail(*rest,
                          "a field is malformed or runs past its end; was the file cut short?");
         *rest = tail(*rest, stream.bytes_left);
@@ -96,7 +96,8 @@ int64_t message_count(Message m, int field)
     return count;
 }
 
-/* Protocol buffers would merge two, but no writer of models relies on that. */
+/* Protocol buffers would merge a field that is given twice. No writer of models relies on that,
+ * so it is refused. */
 Message message_child(Message m, int field)
 {
     Message child = {m.reader, m.bytes, 0, false};

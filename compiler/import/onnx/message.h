@@ -7,7 +7,8 @@
 
 #include "import/reader.h"
 
-/* Also the bytes of a string. One that is absent is empty, and lies at its parent's start. */
+/* A message, or the bytes of a string. One that is absent is empty, and is located at its
+ * parent's start. */
 typedef struct {
     Reader *reader;
     const uint8_t *bytes;
@@ -39,7 +40,7 @@ float message_float(Message m, int field);
 /* The low `size` bytes of each number of a repeated field, be it packed or not. */
 Text message_numbers(Message m, int field, NumberEncoding encoding, size_t size);
 
-/* Of a repeated int64. */
+/* Reads a repeated int64 field. */
 const Attr *message_ints(Message m, int field);
 
 #endif

@@ -18,7 +18,7 @@ enum {
     FUNCTION_OVERLOAD = 13
 };
 
-/* Of the default domain. */
+/* The version of the default domain that the field lists, or `version` if it lists none. */
 static int64_t opset_in(Message m, int field, int64_t version)
 {
     FOR_EACH_ITEM (opset, m, field)

@@ -1,9 +1,9 @@
 #include "import/onnx/order.h"
 
-/* An op's number. */
+/* The states of an op, kept in its `number`. */
 enum { UNSEEN, WAITING, PLACED };
 
-/* A search in depth, with its own stack, since a chain may be as long as the model. */
+/* A depth-first search. It has its own stack, since a chain of ops may be as long as the model. */
 typedef struct {
     Context *ctx;
     Block *block;

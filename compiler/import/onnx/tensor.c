@@ -35,7 +35,7 @@ static const Type *stored_type(Message m, int dims_field, Loc loc, const Type *e
     return type;
 }
 
-/* What raw_data would hold. */
+/* The elements of a tensor that lists them as numbers, as the bytes that raw_data would hold. */
 static Text listed_bytes(Message tensor, DataType type)
 {
     const size_t size = (size_t)ceil_div(data_types[type].bits, 8);
@@ -91,7 +91,8 @@ static const Attr *read_elements(ExternalFiles *files, Message tensor, Loc loc, 
     const Attr *dense =
         info->bits < 8 ? unpacked(reader->ctx, type, info->bits, bytes)
                        : elements_from_bytes(reader, loc, type, PACKING_RESOURCE, bytes, length);
-    /* The format aligns nothing, so most weights are copied, and would take twice their size. */
+    /* The format aligns nothing, so most weights have to be copied. The original is then
+     * released, or they would take twice their size. */
     if ((uintptr_t)dense->data - (uintptr_t)tensor.bytes > tensor.length)
         release_pages(tensor.bytes, tensor.length);
     return dense;

@@ -7,11 +7,12 @@
 enum { TENSOR_NAME = 8 };
 enum { SPARSE_VALUES = 1, SPARSE_INDICES, SPARSE_DIMS };
 
-/* Dense elements, or the dictionary that onnx/ops.h describes. A message can be read only once. */
+/* Each returns dense elements, or the dictionary that onnx/ops.h describes. The message's memory
+ * may be released, so it can be read only once. */
 const Attr *read_onnx_tensor(ExternalFiles *files, Message tensor, Loc loc);
 const Attr *read_onnx_sparse_tensor(ExternalFiles *files, Message sparse, Loc loc);
 
-/* Of a TypeProto; ONNX_VALUE unless it is a tensor. */
+/* Reads a TypeProto. Any type but a tensor becomes ONNX_VALUE. */
 const Type *read_onnx_type(Message type);
 
 /* A string for each extent of such a tensor, or NULL if none has a name. */

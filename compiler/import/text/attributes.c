@@ -1,4 +1,4 @@
-/* Attributes in MLIR text, but for tensor constants. */
+/* Attributes in MLIR text. Tensor constants are in constants.c. */
 #include <string.h>
 
 #include "import/elements.h"

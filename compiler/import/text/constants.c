@@ -9,8 +9,8 @@
 #include "support/pages.h"
 
 enum {
-    /* A long hex string is decoded over its own digits, to spare the memory. That leaves so many
-     * at each end, since a diagnostic may quote them. */
+    /* A long hex string is decoded over its own digits, to save memory. This many digits stay
+     * intact at each end, since a diagnostic may quote them. */
     DIGITS_KEPT = 256,
     HEX_BLOCK = 64,
     /* A resource starts with its alignment, which is no part of the data. */
@@ -50,7 +50,7 @@ static uint64_t integer_bits(const Parser *p, Number number, Elem elem)
     return (uint64_t)scalar_from_bits(elem, bits).i;
 }
 
-/* As the element lies in memory, in the low bytes. */
+/* Returns the element's bits as they lie in memory, in the low bytes. */
 uint64_t parse_element_bits(Parser *p, Elem elem)
 {
     if (elem == ELEM_I1 && accept_word(p, "true"))
@@ -93,7 +93,8 @@ static void decode_hex(const Parser *p, uint8_t *out, const char *digits, size_t
     }
 }
 
-/* The bytes of "0x...", less the first `skipped`, aligned for any element. */
+/* Decodes a string "0x..." without its first `skipped` bytes. The result is aligned for any
+ * element. */
 static Span hex_string_bytes(const Parser *p, Span string, size_t skipped)
 {
     const size_t prefix = strlen("0x") + 2 * skipped;
@@ -108,7 +109,8 @@ static Span hex_string_bytes(const Parser *p, Span string, size_t skipped)
         return (Span){(const char *)bytes, count};
     }
     const Loc loc = loc_at(p, digits);
-    loc_line(p->ctx, loc); /* indexes the lines while no decoded byte can pass for a line break */
+    /* Indexes the lines now, before a decoded byte can look like a line break. */
+    loc_line(p->ctx, loc);
     uint8_t *bytes = (uint8_t *)source->storage + loc.offset + DIGITS_KEPT;
     bytes -= (uintptr_t)bytes % sizeof(int64_t);
     uint8_t head[DIGITS_KEPT];

@@ -176,7 +176,7 @@ static void parse_extract(Parser *p, OpState *state)
         fail_at(p, at, "operand #0 must be a ranked tensor");
     VEC_PUSH(p->ctx, &state->result_types, type_of_element(p->ctx, type));
     for (int i = 0; i < indices.operands.count; i++) {
-        state_type(p, indices.operands.items[i].value, type_scalar(p->ctx, ELEM_INDEX));
+        resolve_unstated_type(p, indices.operands.items[i].value, type_scalar(p->ctx, ELEM_INDEX));
         VEC_PUSH(p->ctx, &state->operands, indices.operands.items[i]);
     }
 }
@@ -222,7 +222,7 @@ static void parse_if(Parser *p, OpState *state)
             parse_result_types(p, &types);
         check_operand_types(p, state, 0, types.count, types.items);
     }
-    state_type(p, state->operands.items[0].value, type_scalar(p->ctx, ELEM_I1));
+    resolve_unstated_type(p, state->operands.items[0].value, type_scalar(p->ctx, ELEM_I1));
     if (accept(p, "->"))
         parse_result_types(p, &state->result_types);
     const bool outer = p->in_bare_cond_if;
@@ -256,7 +256,7 @@ static void parse_condition(Parser *p, OpState *state)
 {
     expect(p, "(");
     VEC_PUSH(p->ctx, &state->operands, parse_operand(p));
-    state_type(p, state->operands.items[0].value, type_scalar(p->ctx, ELEM_I1));
+    resolve_unstated_type(p, state->operands.items[0].value, type_scalar(p->ctx, ELEM_I1));
     expect(p, ")");
     parse_terminator(p, state);
 }
@@ -380,7 +380,8 @@ static void parse_group(Parser *p, OpState *state)
     parse_region(p, state, NULL);
 }
 
-/* upgrade/loop_ir.c knows what earlier versions leave out. */
+/* Reads every version of the loop IR. upgrade/loop_ir.c then fills in what earlier versions
+ * leave out. */
 static void parse_loop_form(Parser *p, OpState *state)
 {
     const Alias *stated = map_get(&p->aliases, intern(p->ctx, LOOP_IR_ALIAS));

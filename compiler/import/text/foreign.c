@@ -1,6 +1,6 @@
-/* Ops of other dialects, which tosa2c carries along and cannot compile. The generic form is read
- * like any other op's. A custom form has a grammar that only its dialect knows, so one that fills
- * a line and names nothing but values is kept as text, with holes for its operands. */
+/* Ops of other dialects, which tosa2c carries along and cannot compile. Their generic form is
+ * read like any other op's. A custom form has a grammar that only its dialect knows. It is kept
+ * as text, with holes for its operands, if it fits on one line and refers to nothing but values. */
 #include <string.h>
 
 #include "import/syntax.h"
@@ -68,7 +68,8 @@ static bool starts_line(const Parser *p)
     return p->at == p->end || memchr(p->token_end, '\n', (size_t)(p->at - p->token_end));
 }
 
-/* A symbol or an alias would be printed without its definition. */
+/* Skips a token, and returns whether it can be kept as text. A symbol or an alias cannot,
+ * because it would be printed without its definition. */
 static bool skip_plain_token(Parser *p)
 {
     const char first = *p->at;

@@ -5,7 +5,7 @@
 #include "import/text/loop_ir.h"
 #include "support/integer.h"
 
-/* Passes walk expressions by recursion. */
+/* Passes walk expressions by recursion, so a deeper one could overflow the stack. */
 enum { MAX_HEIGHT = 2000 };
 
 static int64_t parse_integer_in(Parser *p, Range allowed)

@@ -67,7 +67,8 @@ static void parse_let(KernelParser *k, Stmt *stmt)
         stmt->address = parse_address(k);
     else
         add_value(k, stmt, parse_expr(&k->b));
-    /* Only now is it known what the fields depart from. */
+    /* The fields override what the value implies, so they are read again now that the value is
+     * known. */
     const char *end = p->token_end;
     Variable variable = implied_variable(k->function, stmt);
     variable.name = name;
@@ -183,7 +184,9 @@ static const struct {
     {"if", parse_if, STMT_BLOCK, true},
     {"block", NULL, STMT_BLOCK, true},
     {"lanes", parse_lanes, STMT_PARTS, true},
-    {"parts", NULL, STMT_BLOCK, true}, /* of version 1, whose vectors were whole everywhere else */
+    /* From version 1, where vectors were whole outside this statement. It reads as a plain
+     * block. */
+    {"parts", NULL, STMT_BLOCK, true},
 };
 
 static void parse_statement(KernelParser *k, StmtList *list)

@@ -91,7 +91,7 @@ void accept_operands(Parser *p, OpState *state)
         VEC_PUSH(p->ctx, &state->operands, parse_operand(p));
 }
 
-void state_type(const Parser *p, Value *value, const Type *type)
+void resolve_unstated_type(const Parser *p, Value *value, const Type *type)
 {
     if (value->type != type && value->type == unstated_type(p))
         value->type = type;
@@ -105,7 +105,7 @@ void check_operand_types(const Parser *p, const OpState *state, int first, int c
                 state->operands.count, first + count);
     for (int i = 0; i < count; i++) {
         const Operand *operand = &state->operands.items[first + i];
-        state_type(p, operand->value, types[i]);
+        resolve_unstated_type(p, operand->value, types[i]);
         if (operand->value->type != types[i])
             fail_at(p, operand->at, "'%s' op uses %s as %s, but it is defined as %s",
                     state->def->name, quoted_name(p->ctx, operand->name),
@@ -291,6 +291,7 @@ void parse_op(Parser *p, Block *block)
     const bool is_foreign = !state.def;
     if (is_foreign)
         state.def = foreign_op_def(p, name, state.at);
+    /* Only LLVM 13 and 14 have other names for func.func. */
     if (state.def == &builtin_ops[BUILTIN_FUNC])
         p->booleans_in_bits = strcmp(name, state.def->name) != 0;
     if (is_generic)

@@ -41,9 +41,11 @@ typedef struct {
     Map bindings;                       /* by interned value name */
     struct Binding **numbered_bindings; /* by value_number() */
     VEC(struct Binding *) scope;
-    int first_visible;     /* in `scope` */
-    bool booleans_in_bits; /* LLVM 13 and 14 fill a packed i1 constant up to a byte an element */
-    bool in_bare_cond_if;  /* one written without operands */
+    int first_visible; /* in `scope` */
+    /* The text is from LLVM 13 or 14, which pack an i1 constant in bits and then pad it to a
+     * byte for each element. */
+    bool booleans_in_bits;
+    bool in_bare_cond_if; /* inside a cond_if that is written without its operands */
 } Parser;
 
 /* lexer.c */
@@ -72,8 +74,9 @@ Span skip_string(Parser *p);                         /* what is between the quot
 void skip_brackets(Parser *p);                       /* from an opening bracket past its partner */
 const char *text_since(const Parser *p, const char *start); /* interned, on one line */
 
-/* Most values are named %0, %1... Such names index an array, which is much faster than two large
- * hash tables, and are not interned. Any other name, or too large a number, gives -1. */
+/* The N of a value named %N, or -1 for any other name or too large an N. Most values have such
+ * names. They index an array and are not interned, which is much faster than two large hash
+ * tables. */
 int64_t value_number(const Parser *p, const char *name, size_t length);
 
 static inline int64_t numbered_value_limit(const Parser *p)
@@ -156,7 +159,7 @@ bool operand_is_next(const Parser *p);           /* a name that is defined */
 void accept_operands(Parser *p, OpState *state); /* %a, %b; perhaps none */
 
 /* Gives `type` to a value that has unstated_type(). */
-void state_type(const Parser *p, Value *value, const Type *type);
+void resolve_unstated_type(const Parser *p, Value *value, const Type *type);
 
 /* Holds the operands from `first` on to the types that the text gives them. */
 void check_operand_types(const Parser *p, const OpState *state, int first, int count,
@@ -178,7 +181,7 @@ void parse_custom_form(Parser *p, OpState *state);
 const OpDef *foreign_op_def(Parser *p, const char *name, const char *at);
 void parse_foreign_form(Parser *p, OpState *state, int64_t result_count);
 
-/* Of a result of such a form, until a use states its type. */
+/* The type of a result of a foreign op in a custom form, until a use states its real type. */
 const Type *unstated_type(const Parser *p);
 
 #endif

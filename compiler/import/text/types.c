@@ -37,7 +37,7 @@ static const Type *finish_opaque_type(Parser *p, const char *start)
     return opaque_type(p->ctx, text_since(p, start));
 }
 
-/* Not a number: in `0x4xf32` the zero is an extent. */
+/* parse_number() would not do, since it reads the `0x4` of `0x4xf32` as hexadecimal. */
 static int64_t parse_extent(Parser *p)
 {
     if (accept(p, "?"))
@@ -138,7 +138,8 @@ static const Type *parse_uniform_parameters(Parser *p)
     return quant_element_type(p->ctx, &quant);
 }
 
-/* A model repeats each of these types, with thousands of scales, at every use. */
+/* A model repeats such a type, with thousands of scales, at every use. So each text is parsed
+ * only once. */
 static const Type *parse_quant_type(Parser *p, const char *start)
 {
     const char *parameters = p->at;

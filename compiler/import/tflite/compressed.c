@@ -16,7 +16,7 @@ typedef struct {
     size_t values_taken; /* by a method that goes through its table in order */
 } Decoder;
 
-/* Gives the bits of the next element, which is in that channel. */
+/* Returns the bits of the next element, which belongs to `channel`. */
 typedef uint64_t Method(Decoder *d, int64_t channel);
 
 static _Noreturn void fail_as_short(Table tensor, const char *part)
@@ -24,7 +24,7 @@ static _Noreturn void fail_as_short(Table tensor, const char *part)
     table_fail(tensor, "%s is compressed, and its %s too short", tensor_label(tensor), part);
 }
 
-/* The highest bit comes first. Zeros follow the last. */
+/* Each byte is read from its highest bit. Bits past the end read as zeros. */
 static size_t peek_bits(const Decoder *d, int count)
 {
     size_t bits = 0;
@@ -70,9 +70,9 @@ static uint64_t unpruned(Decoder *d, int64_t channel)
     return (uint64_t)(quant->per_axis ? quant->zero_points[channel] : quant->zero_point);
 }
 
-/* From the top, an entry has a flag, a count of four bits, and a value. With the flag, the value is
- * the element, and the count is how many bits of the index were its code. Without it, the value is
- * the distance to a further table, whose index has one bit more than the count. */
+/* From its highest bit down, a table entry holds a flag, a count of four bits, and a value. If
+ * the flag is set, the value is the element, and the count is the length of its code. Otherwise
+ * the value is the distance to a further table, whose index has count + 1 bits. */
 static uint64_t huffman_decoded(Decoder *d, int64_t channel)
 {
     (void)channel;
@@ -105,8 +105,8 @@ static Method *method_of(Table tensor, const uint8_t *header)
     return methods[header[HEADER_METHOD]];
 }
 
-/* The axis along which look-up tables change, or -1. Older tools wrote 0 for any, and had a table
- * for each scale. */
+/* The axis that has a look-up table for each index, or -1. Older tools always wrote axis 0, and
+ * had a table for each scale. */
 static int lookup_axis(const Decoder *d)
 {
     const Type *type = d->type;

@@ -158,7 +158,7 @@ static const Attr *read_field(const Model *m, Table options, int index, const Op
     }
 }
 
-/* As in the runtimes, options of another operator count as none. */
+/* As in TensorFlow Lite's runtimes, options that belong to another operator are ignored. */
 static void read_options(const Model *m, Table stored, Op *op)
 {
     const TflOp *entry = &tfl_ops[op->def->code];
@@ -182,7 +182,8 @@ static void read_custom_options(Context *ctx, Table stored, Table code, Op *op)
                 attr_bytes(ctx, ATTR_STRING, options.bytes, options.length));
 }
 
-/* Only their quantization matters, so they are kept as the inputs of a function type. */
+/* Only the quantization of intermediate tensors matters, so their types are kept, as the inputs
+ * of a function type. */
 static void read_intermediates(const Subgraph *s, Table stored, Op *op)
 {
     Context *ctx = s->b.ctx;
@@ -202,7 +203,8 @@ static Table operator_code(const Model *m, Table stored)
     return vector_table(m->codes, (int)index);
 }
 
-/* Codes outgrew their first field, and writers fill in either or both. */
+/* The schema added a second field when the codes outgrew the first. Writers fill in either or
+ * both. */
 static int64_t builtin_number(Table code)
 {
     const int64_t first = table_int(code, CODE_SHORT_BUILTIN, 1, 0);
@@ -234,7 +236,7 @@ static bool is_decoder(Table code)
            strcmp(table_string(code, CODE_CUSTOM), "TFLM_DECODE") == 0;
 }
 
-/* Its results are constants, as they were before the model was compressed. */
+/* The results of a TFLM_DECODE become constants, as they were before the model was compressed. */
 static void read_decoder(const Subgraph *s, Table stored)
 {
     const Vector inputs = table_vector(stored, OPERATOR_INPUTS, sizeof(int32_t));
@@ -334,8 +336,8 @@ static void read_subgraph(const Model *m, Op *module, int index)
     func_update_type(ctx, func);
 }
 
-/* The first subgraph, which the runtimes run, is `main`. Where there are several signatures the
- * user must choose, so each gives its name to its subgraph. */
+/* The first subgraph, which the runtimes run, is named `main`. If there are several signatures
+ * the user must choose one, so each subgraph takes its signature's name. */
 static void name_functions(const Model *m, Vector signatures)
 {
     Context *ctx = m->ctx;

@@ -44,7 +44,7 @@ static int64_t index_at(const Tree *tree, Vector vector, int64_t index)
     return vector_int(vector, (int)index) & ((INT64_C(1) << 8 * vector.item_size) - 1);
 }
 
-/* The axes of the tensor counted in blocks, then those of a block. */
+/* Fills `axes` with the tensor's axes, counted in blocks, and then with the axes of a block. */
 static void split_axes(const Tree *tree, const Type *type, Table sparsity, Level *axes)
 {
     const Vector order = table_vector(sparsity, SPARSITY_ORDER, sizeof(int32_t));
@@ -94,7 +94,7 @@ static void read_levels(Tree *tree, const Type *type)
     }
 }
 
-/* `node` counts the nodes of the level above. */
+/* `node` is the index of the current node among those of the level above. */
 static void fill(Tree *tree, int depth, int64_t node, int64_t offset)
 {
     if (depth == tree->level_count) {

@@ -81,7 +81,8 @@ static const int64_t *read_zero_points(Table tensor, Vector stored, int count, E
     return zero_points;
 }
 
-/* Old converters gave a bias the axis of its weights. */
+/* Old converters gave a bias the axis of its weights, so the axis of a tensor of rank 1 is
+ * ignored. */
 int tensor_scale_axis(Table tensor)
 {
     const Table quantization = table_child(tensor, TENSOR_QUANTIZATION);
@@ -100,7 +101,8 @@ int tensor_scale_axis(Table tensor)
     return (int)axis;
 }
 
-/* A lone scale of zero says that there is none. Of an i64, which is a bias, none is needed. */
+/* A single scale of zero means that the tensor is not quantized. An i64 is a bias, whose scale
+ * is never needed. */
 static const Type *with_quantization(Table tensor, const Type *element)
 {
     Context *ctx = table_context(tensor);

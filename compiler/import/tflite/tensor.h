@@ -28,10 +28,10 @@ Bytes stored_bytes_of(Table table, int field, int offset_field);
 
 const char *tensor_label(Table tensor); /* "the tensor 'name'" */
 
-/* With the extents that the file leaves open, and with its quantization. */
+/* The tensor's type, with its quantization. Extents that the file leaves open are DYNAMIC. */
 const Type *read_tensor_type(Table tensor);
 
-/* The type's extents become those that the tensor has until it is resized. */
+/* The type with the extents that the file stores, which hold until a runtime resizes the tensor. */
 const Type *with_stored_shape(Table tensor, const Type *type);
 
 /* The axis that has a scale for each index, or -1. */

@@ -35,7 +35,7 @@ const Attr *attr_as_ints(Context *ctx, const Attr *attr, Elem elem)
     return attr_ints(ctx, elem, attr->count, ints);
 }
 
-/* NULL to leave it as it is. */
+/* The attribute in today's spelling, or NULL to leave it as it is. */
 static const Attr *normalized(Context *ctx, const AttrSpec *spec, const Attr *attr)
 {
     switch (spec->kind) {
@@ -76,8 +76,9 @@ static const AttrSpec *find_spec(TosaCode code, const char *name)
     return NULL;
 }
 
-/* Strings and types, such as a `name`, change no result. */
-static bool steers_some_op(const char *name)
+/* Whether an attribute of this name affects the result of some op. Strings and types, such as a
+ * `name`, do not. */
+static bool affects_some_op(const char *name)
 {
     for (TosaCode code = TOSA_NONE + 1; code < TOSA_COUNT; code++) {
         const AttrSpec *spec = find_spec(code, name);
@@ -91,7 +92,7 @@ void drop_stray_attrs(Context *ctx, Op *op)
 {
     for (int i = op->attrs.count - 1; i >= 0; i--) {
         const char *name = op->attrs.items[i].name;
-        if (find_spec(tosa_code(op), name) || !steers_some_op(name))
+        if (find_spec(tosa_code(op), name) || !affects_some_op(name))
             continue;
         diag_note(ctx, op->loc, "'%s' op takes no attribute '%s', so it is ignored", op->def->name,
                   name);

@@ -31,7 +31,7 @@ bool upgrade_avg_pool2d(Context *ctx, Op *op)
     return true;
 }
 
-static int64_t extent_of(const Type *type, int rank, int axis)
+static int64_t extent_if_rank_is(const Type *type, int rank, int axis)
 {
     return type->rank == rank ? type->dims[axis] : DYNAMIC;
 }
@@ -65,9 +65,9 @@ static void dilate_weights(Context *ctx, Op *op, const int64_t dilation[2])
 /* By how much the output is longer than what the taps reach; DYNAMIC if unknown. */
 static int64_t output_growth(const Op *op, const Attr *out_shape, const int64_t *stride, int axis)
 {
-    const int64_t input = extent_of(op_operand_type(op, 0), 4, axis + 1);
-    const int64_t kernel = extent_of(op_operand_type(op, 1), 4, axis + 1);
-    int64_t output = extent_of(op_result(op)->type, 4, axis + 1);
+    const int64_t input = extent_if_rank_is(op_operand_type(op, 0), 4, axis + 1);
+    const int64_t kernel = extent_if_rank_is(op_operand_type(op, 1), 4, axis + 1);
+    int64_t output = extent_if_rank_is(op_result(op)->type, 4, axis + 1);
     if (output == DYNAMIC && out_shape->count == 4)
         output = out_shape->ints[axis + 1];
     if (input < 1 || kernel < 1 || output < 1 || stride[axis] < 1)
@@ -83,9 +83,10 @@ static bool pads_explain(const int64_t pads[4], const int64_t growth[2], int sig
     return true;
 }
 
-/* Up to LLVM 15, which writes it as a list, a positive out_pad crops the output; since then it
- * grows it. Exporters did not change on the same day, so the shapes decide where they can. Those
- * releases took the output's size from its type, and so the trailing pads follow from that. */
+/* Up to LLVM 15, where it is written as a list, a positive out_pad crops the output. Since then
+ * it grows the output. Exporters changed at different times, so the shapes decide the sign where
+ * they can. The old releases took the output's size from its type, so the trailing pads are
+ * computed from that size. */
 static void upgrade_out_pad(Context *ctx, Op *op)
 {
     const Attr *written = op_attr(op, "out_pad");
@@ -146,7 +147,7 @@ void replace_fully_connected(Context *ctx, Op *op)
     const Type *input = op_operand_type(op, 0);
     const Type *result = op_result(op)->type;
     const int64_t *weight = op_operand_type(op, 1)->dims;
-    const int64_t batch = max64(extent_of(input, 2, 0), extent_of(result, 2, 0));
+    const int64_t batch = max64(extent_if_rank_is(input, 2, 0), extent_if_rank_is(result, 2, 0));
     const Type *expected_input = type_with_dims(ctx, input, 2, (int64_t[]){batch, weight[1]});
     const Type *expected_result = type_with_dims(ctx, result, 2, (int64_t[]){batch, weight[0]});
     if (!type_dims_compatible(input, expected_input) ||

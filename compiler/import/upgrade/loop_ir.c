@@ -27,17 +27,18 @@ static bool writes(const Op *member, const Value *tensor)
 typedef struct {
     const Op *op;
     Generic g;
-} Reader;
+} Member;
 
-/* Version 1 did not say which row is read from a ring of one. It is the producer's latest. */
+/* For a ring that holds one row, version 1 did not say which row a load reads. It is the one
+ * that the producer wrote last. */
 static const Expr *name_row(Rewriter *rewriter, const Expr *load)
 {
-    Reader *reader = rewriter->user;
+    Member *consumer = rewriter->user;
     if (load->kind != EXPR_LOAD || load->arg_count)
         return NULL;
-    Generic *g = &reader->g;
+    Generic *g = &consumer->g;
     Value *ring = g->inputs.items[load->slot];
-    const Op *producer = reader->op->previous;
+    const Op *producer = consumer->op->previous;
     while (producer && !writes(producer, ring))
         producer = producer->previous;
     const int64_t ahead = producer ? generic_properties(producer)->pace.lead - g->pace.lead : 0;
@@ -53,9 +54,9 @@ static void name_rows(Op *member, void *ctx)
 {
     if (!generic_properties(member))
         return;
-    Reader reader = {member, generic_of(ctx, member)};
-    generic_rewrite(&reader.g, &(Rewriter){ctx, name_row, &reader, 0});
-    generic_replace(member, &reader.g);
+    Member consumer = {member, generic_of(ctx, member)};
+    generic_rewrite(&consumer.g, &(Rewriter){ctx, name_row, &consumer, 0});
+    generic_replace(member, &consumer.g);
 }
 
 static void gather_group(Context *ctx, Op *last)

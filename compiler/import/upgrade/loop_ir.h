@@ -1,5 +1,5 @@
-/* Loop IR of version 1. There a group was a run of generics, the last of which said so, and a dot
- * had no plan to name its instruction. */
+/* Upgrades loop IR of version 1. There a group was a run of generics whose last had the field
+ * `last`, and a dot product had no plan to name its instruction. */
 #ifndef TOSA2C_IMPORT_UPGRADE_LOOP_IR_H
 #define TOSA2C_IMPORT_UPGRADE_LOOP_IR_H
 

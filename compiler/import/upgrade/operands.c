@@ -109,7 +109,8 @@ static void append_vector(Context *ctx, Op *op, const char *name, Elem elem, int
     append_operand(ctx, op, tosa_const(&b, attr_dense_ints(ctx, type, values)));
 }
 
-/* Converters gave a dead channel any shift. Above 62 it yields 0, as a multiplier of 0 does. */
+/* Converters gave a channel of zero weights an arbitrary shift. One above 62 yields 0, so it
+ * becomes a multiplier of 0. */
 static void append_scales(Context *ctx, Op *op)
 {
     const Attr *multiplier = take_ints(ctx, op, "multiplier", ANY_LENGTH);
@@ -171,7 +172,7 @@ static int read_constant_operand(Context *ctx, const Op *op, int index, const ch
     return (int)dense->count;
 }
 
-/* It may be of a type, i64, that TOSA 1.0 refuses. */
+/* The old constant must go, because it may be an i64, which TOSA 1.0 refuses. */
 static void erase_if_unused(Value *constant)
 {
     if (!constant->uses)

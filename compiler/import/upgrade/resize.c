@@ -19,7 +19,8 @@ static double distance_from_grid(double x, int64_t n)
     return fabs(x - round(x * (double)n) / (double)n) / tolerance;
 }
 
-/* The smallest n that explains both floats, or else the closest. */
+/* Finds the smallest n for which both floats are multiples of 1/n, or else the n that comes
+ * closest. */
 static Sampling rational_sampling(Context *ctx, const Op *op, double stride, double offset)
 {
     if (!(stride > 0 && stride <= INT32_MAX && fabs(offset) <= INT32_MAX))
@@ -65,7 +66,8 @@ static void take_samplings(Context *ctx, Op *op, Sampling samplings[2])
     take_float_pair(ctx, op, "offset_fp", offset_fp);
     if (shift < 0 || shift > MAX_SHIFT)
         op_fatal(ctx, op, "shift is %" PRId64 ", outside [0, %d]", shift, MAX_SHIFT);
-    /* Not reduced: an integer bilinear result is scaled by both numerators. */
+    /* The fractions are not reduced, because an integer bilinear result is scaled by both
+     * numerators. */
     for (int axis = 0; axis < 2; axis++)
         samplings[axis] = shift ? (Sampling){INT64_C(1) << shift, stride[axis], offset[axis]}
                                 : rational_sampling(ctx, op, stride_fp[axis], offset_fp[axis]);

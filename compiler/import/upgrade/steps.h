@@ -10,8 +10,8 @@
 /* Gives the op's attributes the kinds that the op table states, where their meaning is clear.
  * True if one was a list in the syntax of LLVM 13 to 15. */
 bool normalize_attrs(Context *ctx, Op *op);
-/* MLIR ignores an attribute of another operator, such as a pool's `dilation`. Code that serves
- * several operators would obey it, so it goes. */
+/* MLIR ignores an attribute of another operator, such as a `dilation` on a pool. Our code that
+ * serves several operators would obey it, so it is removed. */
 void drop_stray_attrs(Context *ctx, Op *op);
 bool rename_attr(Context *ctx, Op *op, const char *from, const char *to);
 

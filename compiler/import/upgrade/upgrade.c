@@ -1,5 +1,5 @@
-/* Text has no version mark and frameworks ship snapshots, so each op is upgraded by its own form:
- * its name, its attributes and how many operands it has. */
+/* MLIR text states no version, and frameworks ship snapshots from between releases. So each op
+ * is upgraded according to its own form: its name, its attributes and its number of operands. */
 #include "import/upgrade/upgrade.h"
 
 #include "import/upgrade/loop_ir.h"
@@ -39,7 +39,7 @@ static const Attr *take_bound(Context *ctx, Op *op, Elem elem, const char *int_n
     return attr_scalar(ctx, elem, bound);
 }
 
-/* Both pairs of bounds were written, and the element type picks one. */
+/* The old form has both integer and float bounds. The element type decides which pair counts. */
 static bool upgrade_clamp(Context *ctx, Op *op)
 {
     if (op_attr(op, "max_val") || (!op_attr(op, "max_int") && !op_attr(op, "max_fp")))
@@ -118,7 +118,7 @@ static bool upgrade_form(Context *ctx, Op *op)
     }
 }
 
-static bool has_table_shape(const Op *op)
+static bool has_counts_of_table(const Op *op)
 {
     const TosaOp *entry = &tosa_ops[op->def->code];
     return op->region_count == entry->region_count &&
@@ -133,7 +133,7 @@ static void upgrade_op(Op *op, void *ctx)
     if (!is_old && op->def->family != FAMILY_TOSA)
         return;
     const TosaCode code = (TosaCode)op->def->code;
-    if (is_old && code == TOSA_CONV2D && has_table_shape(op)) {
+    if (is_old && code == TOSA_CONV2D && has_counts_of_table(op)) {
         replace_fully_connected(ctx, op);
         return;
     }
@@ -142,12 +142,13 @@ static void upgrade_op(Op *op, void *ctx)
         op_set_attr(ctx, op, "min_fp", attr_scalar(ctx, ELEM_F32, (Scalar){.f = 0}));
     }
     op->def = &tosa_ops[code].def;
-    if (!has_table_shape(op))
+    if (!has_counts_of_table(op))
         return;
     is_old |= upgrade_form(ctx, op);
     is_old |= normalize_attrs(ctx, op);
     drop_stray_attrs(ctx, op);
-    /* What its release allowed is no departure. */
+    /* An old op was valid in its own release, so it is repaired now and never reported as a
+     * departure. */
     if (is_old)
         repair_departures(ctx, op);
 }

@@ -15,6 +15,6 @@ void release_pages(const void *start, size_t bytes)
         return;
     char *first = (char *)start + skipped;
     const size_t length = (bytes - skipped) / page * page;
-    (void)madvise(first, length, MADV_DONTNEED); /* if it fails, they only stay */
+    (void)madvise(first, length, MADV_DONTNEED); /* a failure only leaves the pages in use */
     ASAN_POISON_MEMORY_REGION(first, length);
 }

@@ -93,8 +93,9 @@ static ProcessResult wait_for(pid_t child)
                                : (ProcessResult){.exit_status = WEXITSTATUS(status)};
 }
 
-/* A process group for a child and all that it starts. No handler runs on SIGKILL, but the kernel
- * closes our end of the lifeline however we die, and the group's leader only waits for that. */
+/* A process group for a child and all that it starts, which must not outlive this process. Since
+ * no handler runs on SIGKILL, the group's leader is a shell that reads from a socket, the
+ * lifeline. The kernel closes our end however we die, and the shell then kills the group. */
 typedef struct {
     pid_t leader;
     int lifeline;
@@ -172,7 +173,8 @@ static void stop_reading(void *resource)
     free(reading->line);
 }
 
-/* Returns 0 or an errno value. The child's end of the pipe opens at once, since ours is open. */
+/* Starts the child with a named pipe as its output, and returns 0 or an errno value. Our end is
+ * opened first, so that the child does not block when it opens its own. */
 static int start_writer(Reading *reading, const Launch *launch)
 {
     const int end =
@@ -210,7 +212,8 @@ ProcessResult process_read(const TempDir *dir, const Command *command,
     return result;
 }
 
-/* Of the group, for whichever ends first. Only the leader's end leaves `running` as it is. */
+/* Waits for any process of the group to end, and returns whether it succeeded. `running` counts
+ * the children, and does not include the leader. */
 static bool next_succeeds(const Group *group, int *running)
 {
     int status = 0;

@@ -15,7 +15,8 @@ static uint64_t joined(DWORD high, DWORD low)
     return (uint64_t)high << 32 | low;
 }
 
-/* Other reparse points, such as a cloud drive's, are the files that they seem to be. */
+/* Only a reparse point that names another file is a link. Others, such as a cloud drive's, count
+ * as plain files. */
 static bool is_link(HANDLE file)
 {
     FILE_ATTRIBUTE_TAG_INFO info;
@@ -92,7 +93,7 @@ bool make_directory(const char *path)
     return _mkdir(path) == 0;
 }
 
-/* It would take a privilege that few users have. */
+/* Making a link needs a privilege that few users have. */
 bool make_link(const char *target, const char *path)
 {
     (void)target, (void)path;
@@ -100,7 +101,7 @@ bool make_link(const char *target, const char *path)
     return false;
 }
 
-/* A file's permissions come from its folder. */
+/* There are no permissions to copy, because a file inherits those of its folder. */
 bool replace_file(const char *from, const char *to)
 {
     if (MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING))

@@ -10,7 +10,7 @@ void release_pages(const void *start, size_t bytes)
     GetSystemInfo(&system);
     const size_t page = system.dwPageSize;
     const size_t skipped = (page - (uintptr_t)start % page) % page;
-    if (bytes >= skipped + page) /* if it fails, they only stay */
+    if (bytes >= skipped + page) /* a failure only leaves the pages in use */
         VirtualAlloc((char *)start + skipped, (bytes - skipped) / page * page, MEM_RESET,
                      PAGE_READWRITE);
 }

@@ -22,7 +22,8 @@ const char *signal_name(int number)
     return number == SIGILL ? "Illegal instruction" : "Access violation";
 }
 
-/* As the C library splits a command line: backslashes are doubled only before a quote. */
+/* Quotes a word so that the child's C library reads it back. Backslashes are doubled only before
+ * a quote. */
 static void append_quoted(Text *line, const char *word)
 {
     text_puts(line, line->length ? " \"" : "\"");
@@ -40,8 +41,8 @@ static void append_quoted(Text *line, const char *word)
     text_putc(line, '"');
 }
 
-/* On the PATH, and not in the current directory, where Windows would look first. Never a batch
- * file, since cmd.exe would read the arguments as its own syntax. */
+/* Searches the PATH alone, though Windows would look in the current directory first. It never
+ * finds a batch file, since cmd.exe would interpret the arguments. */
 static const char *find_program(Context *ctx, const char *name)
 {
     const size_t length = strlen(name);
@@ -71,7 +72,8 @@ static wchar_t *child_environment(const TempDir *dir)
     return wide;
 }
 
-/* All that needs the context's memory, so that nothing escapes while handles are open. */
+/* Whatever needs the context's memory is made first, so that no escape happens while handles are
+ * open. */
 typedef struct {
     const char *program; /* NULL if it was not found */
     char *line;
@@ -155,7 +157,7 @@ static ProcessResult wait_for(HANDLE process)
     return (ProcessResult){.exit_status = (int)code};
 }
 
-/* A child that crashes then ends, and shows no dialog. */
+/* A child of this job that crashes ends at once, without a dialog. */
 static HANDLE job_start(Context *ctx)
 {
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags =
@@ -177,7 +179,8 @@ static bool has_processes(HANDLE job)
            counts.ActiveProcesses;
 }
 
-/* Waits a little for the killed, since files that they hold open cannot be removed. */
+/* Waits briefly for the killed processes to end, since files that they hold open cannot be
+ * removed. */
 static void job_end(Context *ctx, HANDLE job)
 {
     enum { MAX_WAITS = 200, WAIT_MILLISECONDS = 10 };
@@ -229,7 +232,7 @@ static int start_writer(Reading *reading, const Launch *launch)
     return spawn(&reading->child, reading->job, launch, end);
 }
 
-/* Gives whether it came to their end. Lines end in a plain LF. */
+/* Returns whether it read the output to its end. Carriage returns are dropped. */
 static bool take_lines(const Reading *reading, bool (*take)(void *, const char *), void *user)
 {
     Text line = {.ctx = reading->ctx};
@@ -270,7 +273,7 @@ ProcessResult process_read(const TempDir *dir, const Command *command,
     return result;
 }
 
-/* For whichever ends first, which then leaves the list. */
+/* Waits for any child to end, takes it off the list, and returns whether it succeeded. */
 static bool next_succeeds(HANDLE *children, DWORD *running)
 {
     const DWORD ended = WaitForMultipleObjects(*running, children, FALSE, INFINITE) - WAIT_OBJECT_0;

@@ -99,7 +99,8 @@ int32_t apply_scale_32(Evaluation *e, int64_t value, int64_t multiplier, int64_t
     const int64_t top = tosa_shr_i64(value, tosa_sub_i64(shift, 1));
     require(e, top == 0 || top == -1, "a value is too large for its shift");
     if (value != (int32_t)value) {
-        /* Only exporters' own type rows have such values; the product is taken in 64 bits. */
+        /* A value beyond 32 bits comes only from types that exporters use and the specification
+         * lacks. The product is then taken in 64 bits. */
         const int64_t nudge = !e->rounds_twice || shift <= 31 ? 0
                               : value < 0                     ? -(1 << 30)
                                                               : 1 << 30;

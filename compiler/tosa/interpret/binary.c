@@ -38,7 +38,7 @@ static Scalar logical_right_shift(Evaluation *e, const Scalar *x)
     return integer(tosa_ushr_i64(zero_extend(e->in_elem, x[0].i), shift_count(e, x[1])));
 }
 
-/* The logical operators too, since a bool is 0 or 1. */
+/* These serve the logical operators too, since a bool is 0 or 1. */
 static Scalar bitwise_and(Evaluation *e, const Scalar *x)
 {
     (void)e;

@@ -113,7 +113,7 @@ static int64_t input_pixel(const Convolution *c, int64_t output_pixel, int64_t t
         output_pixel /= axis->output;
         tap /= axis->kernel;
     }
-    return output_pixel * pixels + pixel; /* what is left of it is the batch index */
+    return output_pixel * pixels + pixel; /* output_pixel is now the batch index */
 }
 
 static void add_tap(const Convolution *c, Scalar *acc, int64_t pixel, int64_t tap)

@@ -34,7 +34,7 @@ static int64_t channel_value(const Evaluation *e, int operand)
     return dense_at(e->in[operand], e->offset % e->in[operand]->count).i;
 }
 
-/* INEXACT_ROUND may round once, and does. */
+/* The specification lets INEXACT_ROUND round once, so it is computed as SINGLE_ROUND. */
 static Scalar rescale(Evaluation *e, const Scalar *x)
 {
     const Elem to = e->type->elem;

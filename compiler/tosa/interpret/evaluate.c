@@ -1,4 +1,5 @@
-/* Evaluates one op: finds its operator, keeps splats, and broadcasts for the elementwise ones. */
+/* Evaluates one op. It finds the op's function, keeps a splat a splat where it can, and
+ * broadcasts the operands of elementwise ops. */
 #include <string.h>
 
 #include "ir/collector.h"
@@ -36,7 +37,8 @@ bool can_evaluate(const Op *op)
         const Value *operand = op_operand(op, i);
         if (!is_known(operand->type))
             return false;
-        /* The verifier has held only constant shapes to the result's type. */
+        /* The verifier can check the result's type against a shape only if that shape is
+         * constant. */
         if (operand->type->kind == TYPE_SHAPE && !value_constant(operand))
             return false;
     }
@@ -173,8 +175,8 @@ EvaluationCost evaluation_cost(const Op *op, const Attr *const *operands)
     return (EvaluationCost){.work = work, .bytes = saturating_mul(count, element_bytes)};
 }
 
-static const char *evaluate_open(Context *ctx, const Op *op, const Attr *const *operands,
-                                 const Attr **results)
+static const char *evaluate_unsealed(Context *ctx, const Op *op, const Attr *const *operands,
+                                     const Attr **results)
 {
     if (keeps_bytes(op)) {
         results[0] = dense_with_type(ctx, operands[0], op_result(op)->type);
@@ -198,11 +200,11 @@ const char *evaluate_op(Context *ctx, const Op *op, const Attr *const *operands,
     for (int i = 0; i < op->operand_count; i++)
         has_sealed |= dense_is_sealed(operands[i]);
     if (!has_sealed)
-        return evaluate_open(ctx, op, operands, results);
-    const Attr **open = NEW_ARRAY(ctx, const Attr *, op->operand_count);
+        return evaluate_unsealed(ctx, op, operands, results);
+    const Attr **unsealed = NEW_ARRAY(ctx, const Attr *, op->operand_count);
     for (int i = 0; i < op->operand_count; i++)
-        open[i] = dense_unsealed(ctx, operands[i]);
-    evaluate_open(ctx, op, open, results);
+        unsealed[i] = dense_unsealed(ctx, operands[i]);
+    evaluate_unsealed(ctx, op, unsealed, results);
     for (int i = 0; i < op->result_count; i++)
         results[i] = dense_sealed(ctx, results[i], dense_origin_for(results[i], operands[0]));
     return NULL;

@@ -8,14 +8,16 @@ typedef struct {
     double real, imag;
 } Complex;
 
-/* Exact on the axes, so that a real signal's imaginary zeros are zeros. */
+/* cos(pi / 2) is not exactly zero in floating point. That angle is treated apart, so that the
+ * imaginary parts that must be zero are. */
 static Complex twiddle(int64_t k, int64_t length, double sign)
 {
     const double angle = 2 * M_PI * (double)k / (double)length;
     return 4 * k == length ? (Complex){0, sign} : (Complex){cos(angle), sign * sin(angle)};
 }
 
-/* Cooley and Tukey's, from `length` elements that lie `stride` apart into adjacent ones. */
+/* Cooley and Tukey's FFT. It reads `length` elements that lie `stride` apart, and writes
+ * adjacent ones. */
 static void transform(Complex *out, const Complex *in, int64_t length, int64_t stride, double sign)
 {
     const int64_t half = length / 2;

@@ -20,7 +20,8 @@ static int64_t shape_at(const Evaluation *e, int operand, int index)
     return dense_at(e->in[operand], index).i;
 }
 
-/* For each dimension of the result: input offset += (start + index) % extent * stride. */
+/* How an index along one axis of the result moves through the input. It adds (start + index) %
+ * extent * stride to the input's offset. */
 typedef struct {
     int64_t start, extent, stride;
 } Walk;
@@ -43,7 +44,8 @@ static inline void copy_row(char *out, const char *in, Walk walk, int64_t length
         memcpy(out + i * size, in + walk_offset(walk, i) * size, (size_t)size);
 }
 
-/* Row by row, since whole models' weights are transposed here. */
+/* Copies a row at a time for speed, because the constant folder transposes whole models' weights
+ * here. */
 static void copy_along(Evaluation *e, int64_t base, const Walk *walks)
 {
     if (e->in[0]->is_splat || e->type->rank == 0) {

@@ -9,17 +9,18 @@
 
 enum { MAX_DEPTH = 1000 }; /* of regions and calls together */
 
-/* Counted, and immutable while shared, so that yields, calls and variables copy nothing. */
+/* Tensors are counted by reference and never change while shared, so yields, calls and variables
+ * copy nothing. */
 typedef struct Tensor {
     Attr dense;
-    void *owned;
+    void *owned;         /* the elements, if they are freed with this tensor */
     struct Tensor *base; /* whose elements it shows in another shape, or NULL */
     int64_t references;
 } Tensor;
 
 typedef struct {
     Tensor *tensor;
-    int64_t pending_uses; /* those in inner regions stay pending until the value's block ends */
+    int64_t pending_uses; /* a use in an inner region may repeat, so it is never counted off */
 } Slot;
 
 struct Interpreter {
@@ -27,13 +28,13 @@ struct Interpreter {
     Map symbols;   /* name to Op */
     Map slots;     /* Value to Slot */
     Map variables; /* name to the place of its Tensor */
-    Map running;   /* function to the `stamp` of a run that is inside it */
+    Map running;   /* function to the `run_id` of the run that is inside it */
     /* Operands on their way into an op, and results on their way out. Each holds a reference. */
     VEC(Tensor *) stack;
     VEC(const Attr *) attrs; /* scratch */
     InterpreterObserver *observer;
     void *observer_user;
-    const void *stamp;
+    const void *run_id; /* new for each run, since a failed one leaves its marks in `running` */
     int depth;
     const Op **bad_index; /* receives the op, in place of a diagnostic; or NULL */
 };
@@ -177,9 +178,9 @@ static void call(Interpreter *in, const Op *caller, const Op *func)
 {
     if (builtin_code(func) != BUILTIN_FUNC || !func->region_count || !func->regions[0].first)
         op_fatal(in->ctx, caller, "needs a function with a body");
-    if (map_get(&in->running, func) == in->stamp)
+    if (map_get(&in->running, func) == in->run_id)
         op_fatal(in->ctx, caller, "is recursive, which TOSA does not allow");
-    map_put(in->ctx, &in->running, func, in->stamp);
+    map_put(in->ctx, &in->running, func, in->run_id);
     run_block(in, &func->regions[0]);
     map_put(in->ctx, &in->running, func, NULL);
 }
@@ -244,7 +245,8 @@ static Tensor **variable_of(const Interpreter *in, const Op *op)
     return variable;
 }
 
-/* Only a splat can be so large. Most ops keep it one, but a reduction would walk all of it. */
+/* An operand of more than INT32_MAX elements can only be a splat. Most ops compute one element
+ * of it, but a reduction would visit them all. */
 static bool walks_huge_operand(const Op *op, const Attr *const *operands)
 {
     for (int i = 0; i < op->operand_count; i++)
@@ -253,8 +255,9 @@ static bool walks_huge_operand(const Op *op, const Attr *const *operands)
     return false;
 }
 
-/* A loop that reads or writes one row in each trip must not copy the whole tensor as often. So a
- * reshape shares its operand's memory, and a scatter takes over one that nothing else holds. */
+/* A loop that reads or writes one row in each trip must not copy the whole tensor each time. So
+ * a reshape shares its operand's memory, and a scatter takes over the memory of an operand that
+ * nothing else holds. */
 static void reshape_in_place(Interpreter *in, const Op *op)
 {
     drop(in, op->operand_count - 1);
@@ -409,7 +412,7 @@ void interpreter_run(Interpreter *interpreter, const Op *func, const Attr *const
     Interpreter *in = interpreter;
     const Type *signature = func_type(func);
     const int earlier = in->stack.count; /* the last run's outputs, which may be these inputs */
-    in->stamp = NEW(in->ctx, char);
+    in->run_id = NEW(in->ctx, char);
     in->depth = 0;
     for (int i = 0; i < signature->input_count; i++)
         push(in, copy_of(in->ctx, inputs[i]));

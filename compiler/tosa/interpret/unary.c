@@ -11,7 +11,7 @@ static Scalar absolute(Evaluation *e, const Scalar *x)
     return x[0].i < 0 ? apply_sub(e, e->in_elem, integer(0), x[0]) : x[0];
 }
 
-/* And logical_not, since the result wraps to one bit. */
+/* Serves logical_not too, since the result wraps to one bit. */
 static Scalar bitwise_not(Evaluation *e, const Scalar *x)
 {
     (void)e;

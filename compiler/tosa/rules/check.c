@@ -23,7 +23,7 @@ static void report(Check *c, Text *message)
     text_free(message);
 }
 
-/* What a rule finds after the first fault mostly follows from it, so it goes unsaid. */
+/* Only the first fault is reported, because what a rule finds after it mostly follows from it. */
 void refuse(Check *c, const char *format, ...)
 {
     if (c->malformed)

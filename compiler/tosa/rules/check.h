@@ -1,5 +1,6 @@
-/* One look at one op. The verifier, the validator and shape inference all run the same check, which
- * is the op's entry in the table and then its rule, and differ only in what they hear of it. */
+/* The check of one op, which applies the op's entry in the table and then its rule. The
+ * verifier, the validator and shape inference all run it, and differ only in which findings they
+ * report. */
 #ifndef TOSA2C_TOSA_RULES_CHECK_H
 #define TOSA2C_TOSA_RULES_CHECK_H
 
@@ -21,42 +22,46 @@ struct Check {
 
     /* Found */
     bool malformed;
-    int findings;          /* reported, or kept in `problem` */
+    int findings;          /* how many were reported or kept in `problem` */
     const char *problem;   /* the first finding, if silent */
-    const char *doubt;     /* the first departure that went unreported */
-    bool loose_result;     /* a result of other extents is a misfit, not a fault */
+    const char *doubt;     /* the first finding of doubt() that was not reported */
+    bool loose_result;     /* report a result of the wrong shape with misfit(), not refuse() */
     Level level;           /* the lowest whose limits hold */
-    bool is_draft;         /* the op, or its form, is new in 1.1; its types alone do not count */
+    bool is_draft;         /* the op or its form is new in 1.1; new types alone do not count */
     const int64_t *values; /* of a result that is a shape, if they are known */
     Elem elems[SLOT_COUNT];
     int rank; /* of the results; UNRANKED until the rule knows better */
     int64_t dims[MAX_RANK];
-    int64_t remainders[MAX_WINDOW_AXES]; /* that a window's strides leave */
+    int64_t remainders[MAX_WINDOW_AXES]; /* the padded input's rows that no window reaches */
 };
 
 void check_op(Check *c);
 void tosa_verify_op(Context *ctx, const Op *op);
 
-/* The op is malformed, and the verifier says so. */
+/* There are four ways to report a finding. refuse() is for a malformed op, which both the
+ * verifier and the validator report. */
 void refuse(Check *c, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Its shapes do not fit in a way that MLIR's verifier overlooks, so only the validator says so. */
+/* For shapes that do not fit in a way that MLIR's verifier overlooks. Only the validator reports
+ * it. */
 void misfit(Check *c, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* It is not valid TOSA, and the validator says so, unless it has an allowance in `unless`. */
+/* For an op that is well formed but not valid TOSA. The validator reports it, unless it has one
+ * of the allowances in `unless`. */
 void forbid(Check *c, unsigned unless, const char *format, ...) PRINTF_LIKE(3, 4);
 enum { ALWAYS = 0 };
 
-/* The same, for what MLIR's verifier refuses. If the op turns out to be malformed too, this is the
- * likely cause, and comes first in the verifier's message. */
+/* As forbid(), for what MLIR's verifier refuses and ours lets through. If the op turns out to be
+ * malformed too, this is the likely cause, so the verifier's message starts with it. */
 void doubt(Check *c, unsigned unless, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* `what` is new in the 1.1 draft, and the validator says so unless the target has that version. */
+/* Forbids `what`, which is new in the 1.1 draft, unless the target has that version. */
 void require_draft(Check *c, unsigned unless, const char *what);
 
-/* The same for the op, or for a form of it that the rewrites and lowerings do not take. */
+/* The same for an op or form that rewrite-draft-ops must replace before it can be lowered. */
 void require_draft_form(Check *c, unsigned unless, const char *what);
 
+/* Ends the message of a finding that tosa/repair.h can repair. */
 #define MENDED "; compile mends this, with the pass repair-departures"
 
 typedef enum {
@@ -71,6 +76,8 @@ typedef enum {
     LIMIT_EXPONENT
 } Limit;
 
+/* Each forbids what exceeds a limit of the target's level, and records the lowest level that
+ * fits. */
 void check_level(Check *c, Limit limit, const char *what, int64_t value);
 void check_level_of_type(Check *c, const char *what, const Type *type);
 
@@ -115,14 +122,17 @@ static inline const char *operand_string(const Check *c, int operand)
 const Type *declared_type(const Check *c);
 int64_t declared_extent(const Check *c, int d);
 
-void give_shape(Check *c, int rank, const int64_t *dims); /* NULL for unknown extents */
+/* Each sets the shape that the rule infers for the results. NULL `dims` are all unknown. */
+void give_shape(Check *c, int rank, const int64_t *dims);
 void give_shape_of(Check *c, const Type *type);
 
-/* For [N,IH,IW,C] into [N,OH,OW,C]: first the batch and channels, then each spatial extent. */
+/* For an op from [N,IH,IW,C] to [N,OH,OW,C]. The first sets the batch and the channels, and the
+ * second sets and checks one spatial extent. */
 void give_image_shape(Check *c);
 void give_output_extent(Check *c, int d, const char *name, int64_t output);
 
-/* The extent that two operands share, on the axis that the specification calls `name`. */
+/* Requires two operands to agree on the extent that the specification calls `name`, and returns
+ * it. */
 int64_t shared_extent(Check *c, const char *name, int a, int a_axis, int b, int b_axis);
 
 /* Whether the first result's declared shape differs from the one given so far. */
@@ -132,7 +142,8 @@ bool result_shape_differs(const Check *c);
 bool scalar_operand(const Check *c, int operand, Scalar *value);
 bool shape_operand(const Check *c, int operand, int64_t values[static MAX_SHAPE_LENGTH]);
 
-/* For a count that must be constant even with the dynamic extension; DYNAMIC if it is not. */
+/* The value of a count that must be constant even with the dynamic extension, or DYNAMIC if it
+ * is not constant. */
 int64_t count_operand(Check *c, int operand);
 
 /* Only i8 may have a zero point. `label` is MLIR's word for the operand. */

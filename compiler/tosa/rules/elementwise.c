@@ -55,13 +55,13 @@ static const char *dims_string(Context *ctx, int rank, const int64_t *dims)
     return text_finish(&text);
 }
 
-/* MLIR's mul has a verifier of its own, which calls the operands this. */
+/* MLIR verifies mul apart from the other ops, and words its messages differently. */
 static const char *operands_label(const Check *c)
 {
     return tosa_code(c->op) == TOSA_MUL ? "a and b operands" : "operands";
 }
 
-/* Aligned on the last axis, as the releases that took unequal ranks did. */
+/* Operands line up at their last axes, as in the releases of MLIR that allowed unequal ranks. */
 static void broadcast_with(Check *c, int operand)
 {
     const Type *type = operand_type(c, operand);

@@ -132,7 +132,8 @@ void concat_rule(Check *c)
                c->dims[axis], declared_extent(c, (int)axis));
 }
 
-/* For an op that keeps its input's rank, which an operand or attribute also tells. */
+/* Sets the rank of an op that keeps its input's rank. `rank` is what an operand or attribute
+ * implies. Returns false if the op is malformed. */
 static bool give_rank(Check *c, int64_t rank)
 {
     if (rank < 1 || (declared_type(c) && declared_type(c)->rank == 0))
@@ -185,7 +186,8 @@ void pad_rule(Check *c)
             pad_axis(c, d, &padding[2 * (ptrdiff_t)d]);
 }
 
-/* The extents of a reshape's shape operand; gives the axis of the one to infer, or -1. */
+/* Sets the result's extents from a reshape's shape operand. Returns the axis whose extent must
+ * be inferred, or -1. */
 static int read_new_shape(Check *c, const int64_t *shape)
 {
     int unknown = -1;

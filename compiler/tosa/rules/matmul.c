@@ -20,7 +20,7 @@ static int64_t batch_extent(const Check *c, int operand, int d)
     return own < 0 ? 1 : extent(c, operand, own);
 }
 
-/* False if the operands are known to differ in their batches. */
+/* Sets the result's batch extents. Returns false if the operands are known to differ in theirs. */
 static bool give_batch(Check *c)
 {
     bool is_shared = true;

@@ -100,8 +100,9 @@ typedef struct {
 
 enum { MAX_RESIZE_EXTENT = 16383, MAX_NUMERATOR = 2048, MAX_REACH = 16 };
 
-/* The limits that keep each read inside the input, and its weights inside the result's type, hold
- * always. The others only bound an implementation's registers. */
+/* Two kinds of limit apply to a resize. Those that keep each read inside the input and each
+ * weight inside the result's type are always enforced. The others only bound the size of an
+ * implementation's registers, so an allowance lifts them. */
 static void check_reach(Check *c, const Sampling *s)
 {
     if (s->offset < -s->n || s->offset >= MAX_REACH * s->n)
@@ -160,7 +161,7 @@ static bool fits_32_bits(const Sampling *s)
            min64(s->offset, s->border) >= INT32_MIN;
 }
 
-/* The rows do not say which mode each is for. */
+/* The type rows do not say which mode each is for, so that is checked here. */
 static void check_resize_types(Check *c)
 {
     const Elem input = c->elems[SLOT_IN];

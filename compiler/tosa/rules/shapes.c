@@ -36,7 +36,7 @@ void concat_shape_rule(Check *c)
     check_level(c, LIMIT_LIST, "input", c->op->operand_count);
     if (!c->op->operand_count)
         refuse(c, "requires at least one input shape");
-    /* With room for one more operand than fits. */
+    /* The operand that takes the length past the limit must still fit. */
     int64_t values[2 * MAX_SHAPE_LENGTH];
     int64_t length = 0;
     bool is_known = true;

@@ -1,4 +1,4 @@
-/* Holds an op to the operands, results and attributes in its entry of the table, then runs its
+/* Checks an op's operands, results and attributes against its entry in the table, then runs its
  * rule. */
 #include <string.h>
 
@@ -8,7 +8,7 @@
 typedef struct {
     Check *c;
     OperandSpec result;
-    const OperandSpec *holders[SLOT_COUNT]; /* the first in each slot */
+    const OperandSpec *holders[SLOT_COUNT]; /* the first operand or result seen in each slot */
 } Signature;
 
 static void check_counts(Check *c, const TosaOp *entry)
@@ -115,7 +115,8 @@ static void fill_slot(Signature *s, const OperandSpec *spec, const Type *type)
         c->elems[spec->slot] = type->elem;
     }
     const Elem first = c->elems[spec->slot];
-    /* The flags of a rescale tell how to read its zero points. */
+    /* A rescale's zero point may differ from its tensor in signedness, since the flags say how
+     * to read it. */
     if (tosa_code(c->op) == TOSA_RESCALE ? elem_signless(type->elem) != elem_signless(first)
                                          : type->elem != first)
         refuse_elem(c, s->holders[spec->slot], spec, type->elem);
@@ -224,7 +225,7 @@ static void check_operands(Signature *s, const TosaOp *entry, bool constants)
     }
 }
 
-/* An op whose first operand has a fixed rank keeps it. */
+/* If the table fixes the rank of the first operand, the results have that rank too. */
 static void check_results(Signature *s, const TosaOp *entry)
 {
     const Op *op = s->c->op;
@@ -258,7 +259,8 @@ void check_op(Check *c)
     if (c->malformed)
         return;
     check_attrs(c, entry);
-    /* A zero point is held to the tensor that it belongs to, so it comes after it. */
+    /* Constant operands come last, because a zero point is compared with the tensor that it
+     * belongs to. */
     check_operands(&signature, entry, false);
     check_results(&signature, entry);
     check_operands(&signature, entry, true);

@@ -22,8 +22,7 @@ typedef struct {
     int64_t input, kernel, before, after, stride, dilation;
 } Window;
 
-/* The attribute's elements are of the specification's i32, and no less than `least`. Gives the
- * largest. */
+/* Checks that the attribute's elements fit an i32 and are at least `least`. Returns the largest. */
 static int64_t check_ints(Check *c, const char *name, const char *label, int64_t least)
 {
     const Attr *attr = tosa_window_attr(c->ctx, c->op, name);
@@ -65,7 +64,8 @@ static Window window_along(const Check *c, int axes, int axis, int64_t kernel, c
 static void forbid_remainder(Check *c, const Window *w)
 {
     const AxisNames *n = w->names;
-    /* An adaptive pool is mended once it is a plain one. */
+    /* An adaptive pool may pass here, because it is repaired once it has been rewritten as a
+     * plain pool. */
     if (!op_attr(c->op, "dilation"))
         doubt(c, tosa_is_draft(tosa_code(c->op)) ? ALLOW_DEPARTURES : ALWAYS,
               "expected input_%s + pad_%s + pad_%s - kernel_%s to be wholly divisible by "
@@ -82,7 +82,8 @@ static void forbid_remainder(Check *c, const Window *w)
               w->after, w->kernel, w->dilation, w->stride);
 }
 
-static void slide(Check *c, const Window *w)
+/* Sets the result's extent along the axis of a pool's or a convolution's window. */
+static void slide_window(Check *c, const Window *w)
 {
     if (w->input == DYNAMIC || w->kernel == DYNAMIC)
         return;
@@ -154,7 +155,7 @@ void pool_rule(Check *c)
                 ", pad_%s=%" PRId64 ", kernel_%s=%" PRId64,
                 n->before, n->after, n->extent, n->before, w.before, n->after, w.after, n->letter,
                 w.kernel);
-        slide(c, &w);
+        slide_window(c, &w);
     }
 }
 
@@ -166,7 +167,7 @@ void avg_pool_rule(Check *c)
     pool_rule(c);
 }
 
-/* What the four convolutions share. Gives the batch and the channels. */
+/* The checks that all four convolutions share. Sets the result's batch and channels. */
 static void check_convolution(Check *c, int rank, int64_t channels)
 {
     const Elem *elems = c->elems;
@@ -211,7 +212,7 @@ static void slide_kernel(Check *c, int axes, int first_kernel_axis)
         Window w = window_along(c, axes, axis, extent(c, 1, first_kernel_axis + axis), "pad");
         w.dilation = op_ints(c->op, "dilation")[axis];
         check_level(c, LIMIT_KERNEL, w.names->dilated_kernel, saturating_mul(w.dilation, w.kernel));
-        slide(c, &w);
+        slide_window(c, &w);
     }
     check_bias(c);
 }
@@ -234,7 +235,8 @@ void depthwise_rule(Check *c)
     shared_extent(c, "C", 0, 3, 1, 2);
 }
 
-static void spread(Check *c, const Window *w)
+/* Sets the result's extent along the axis of a transposed convolution's window. */
+static void spread_window(Check *c, const Window *w)
 {
     const AxisNames *n = w->names;
     if (w->kernel == DYNAMIC)
@@ -268,7 +270,7 @@ void transpose_conv_rule(Check *c)
     check_level(c, LIMIT_KERNEL, "pad", check_ints(c, "out_pad", "out_pad", INT32_MIN));
     for (int axis = 0; axis < 2 && !c->malformed; axis++) {
         const Window w = window_along(c, 2, axis, extent(c, 1, 1 + axis), "out_pad");
-        spread(c, &w);
+        spread_window(c, &w);
     }
     check_bias(c);
     shared_extent(c, "IC", 0, 3, 1, 3);
