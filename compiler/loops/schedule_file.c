@@ -6,11 +6,11 @@
 #include <string.h>
 
 #include "loops/layout.h"
+#include "support/saved_text.h"
 
 #define MAGIC "tosa2c-schedule"
 #define BLANKS " \t"
 #define LINE_ENDS "\r\n"
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 enum { FORMAT_VERSION = 2 };
 
 static int compare_number(const void *number, const void *layer)
@@ -147,11 +147,18 @@ static void parse_line(Parser *p)
         diag_fatal(p->ctx, end, "expected the end of the line");
 }
 
+/* Outside comments they would become part of a word, and the error would be about that word. */
+static void refuse_stray_characters(Parser p)
+{
+    for (; *p.next; p.next += *p.next == '#' ? strcspn(p.next, LINE_ENDS) : 1)
+        if (stray_character_advice(p.next))
+            diag_fatal(p.ctx, here(&p), "%s", stray_character_advice(p.next));
+}
+
 ScheduleFile *schedule_file_parse(Context *ctx, Source *source)
 {
-    Parser p = {ctx, source, source->bytes, NEW(ctx, ScheduleFile)};
-    if (strncmp(p.next, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        p.next += strlen(BYTE_ORDER_MARK);
+    Parser p = {ctx, source, after_byte_order_mark(source->bytes), NEW(ctx, ScheduleFile)};
+    refuse_stray_characters(p);
     skip_empty_lines(&p);
     const Loc start = here(&p);
     if (strncmp(p.next, MAGIC, strlen(MAGIC)) != 0)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "import/text/parser.h"
+#include "support/saved_text.h"
 
 enum { MAX_QUOTED_TOKEN = 40 };
 
@@ -17,8 +18,7 @@ Parser parser_create(Reader *reader, size_t begin, size_t end)
                 .begin = bytes,
                 .end = bytes + length,
                 .begin_offset = begin};
-    const char byte_order_mark[] = "\xEF\xBB\xBF";
-    advance_to(&p, bytes + (has_prefix(bytes, byte_order_mark) ? strlen(byte_order_mark) : 0));
+    advance_to(&p, after_byte_order_mark(bytes));
     return p;
 }
 
@@ -70,6 +70,9 @@ void fail_expecting(const Parser *p, const char *what)
     if (p->at == p->end)
         fail_at(p, p->token_end, "expected %s, but the file ends here; it may be truncated", what);
     check_character(p, p->at);
+    const char *advice = stray_character_advice(p->at);
+    if (advice)
+        fail_at(p, p->at, "expected %s, but %s", what, advice);
     size_t length = peek_word(p).length;
     if (length == 0)
         length = (size_t)character_length(p->at);
@@ -321,6 +324,11 @@ const char *text_since(const Parser *p, const char *start)
     return string;
 }
 
+static bool starts_exponent(const char *at)
+{
+    return (*at == 'e' || *at == 'E') && is_digit(at[1 + (at[1] == '+' || at[1] == '-')]);
+}
+
 /* number ::= `-`? (digits (`.` digits? exponent?)? | `0x` hex-digits) */
 Number parse_number(Parser *p)
 {
@@ -341,6 +349,8 @@ Number parse_number(Parser *p)
         char *end;
         number.real = strtod(p->at, &end);
         at = end;
+    } else if (!number.is_hex && starts_exponent(at)) {
+        fail_at(p, at, "MLIR needs a decimal point before an exponent, as in 1.0e-5");
     } else if (overflows) {
         fail_at(p, number.at, "the integer does not fit in 64 bits");
     } else {
