@@ -63,3 +63,17 @@ def test_the_lines_of_a_model(outcomes, tiny):
 def test_parts_and_expected_errors(outcomes):
     assert "@good" in outcomes(PARTS, "opt", "file", "--split-input-file", "--verify-diagnostics")
     assert "file:6:" in outcomes(PARTS, "opt", "file", "--split-input-file", status=1)
+
+
+FOREIGN = b"""func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
+  %0 = math.exp %x : tensor<2xf32>
+  %1 = math.sin %0 : tensor<2xf32>
+  return %1 : tensor<2xf32>
+}
+"""
+
+
+def test_ops_of_other_dialects_end_with_their_lines(outcomes):
+    assert "%1 = math.sin %0 : tensor<2xf32>\n" in outcomes(FOREIGN, "opt", "file")
+    unreadable = FOREIGN.replace(b"math.exp", b"math.exp @symbol")
+    assert "'math.exp', 'math.sin'" in outcomes(unreadable, "opt", "file", status=1)

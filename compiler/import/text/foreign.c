@@ -18,12 +18,20 @@ static void print_as_written(Printer *printer, const Op *op)
     }
 }
 
+/* NULL if there is none before `end`. */
+static const char *next_line_end(const char *at, const char *end)
+{
+    while (at < end && *at != '\n' && *at != '\r')
+        at++;
+    return at < end ? at : NULL;
+}
+
 /* The name of the op that starts the line, if it looks like one; else NULL. */
 static const char *op_name_on_line(Parser *p, const char *line)
 {
     p->at = line + strspn(line, " \t");
     if (*p->at == '%') {
-        p->at += strcspn(p->at, "=\n");
+        p->at += strcspn(p->at, "=\r\n");
         p->at += strspn(p->at, "= \t");
     }
     p->at += *p->at == '"';
@@ -40,7 +48,7 @@ static _Noreturn void refuse_unknown_op(Parser *p, const char *name, const char 
 {
     VEC(const char *) names = {0};
     VEC_PUSH(p->ctx, &names, name);
-    for (const char *line = p->begin; (line = memchr(line, '\n', (size_t)(p->end - line)));) {
+    for (const char *line = p->begin; (line = next_line_end(line, p->end));) {
         const char *other = op_name_on_line(p, ++line);
         if (other && !reader_op_def(p->reader, other))
             VEC_PUSH(p->ctx, &names, other);
@@ -65,7 +73,7 @@ const OpDef *foreign_op_def(Parser *p, const char *name, const char *at)
 
 static bool starts_line(const Parser *p)
 {
-    return p->at == p->end || memchr(p->token_end, '\n', (size_t)(p->at - p->token_end));
+    return p->at == p->end || next_line_end(p->token_end, p->at);
 }
 
 /* Skips a token, and returns whether it can be kept as text. A symbol or an alias cannot,
