@@ -227,6 +227,14 @@ static const void *read_elements(const Reader *r, const Type *type)
     return data;
 }
 
+static const char *size_problem(const Reader *r, int64_t present, int64_t needed)
+{
+    if (present < needed)
+        return "is truncated";
+    return has_prefix(r->end + needed, MAGIC) ? "holds more than one array"
+                                              : "is too long, as after a copy in text mode";
+}
+
 NpyArray npy_read(Context *ctx, Source *source)
 {
     Reader r = {.ctx = ctx, .source = source, .rank = UNRANKED};
@@ -239,8 +247,7 @@ NpyArray npy_read(Context *ctx, Source *source)
         diag_fatal(ctx, (Loc){.source = source},
                    "the file %s: its shape takes %" PRId64 " bytes, and %" PRId64
                    " follow the header",
-                   present < type_bytes(type) ? "is truncated" : "holds more than one array",
-                   type_bytes(type), present);
+                   size_problem(&r, present, type_bytes(type)), type_bytes(type), present);
     return (NpyArray){
         .dense = attr_dense(ctx, type, read_elements(&r, type)),
         .dtype = r.dtype->name,

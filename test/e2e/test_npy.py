@@ -95,6 +95,7 @@ GOOD = saved(np.zeros(2, np.float32))
         ("2xf32", GOOD[:40], "truncated"),
         ("2xf32", GOOD[:-1], "takes 8 bytes, and 7 follow"),
         ("2xf32", GOOD + GOOD, "more than one array"),
+        ("2xf32", GOOD.replace(b"\n", b"\r\n"), "copy in text mode"),
         ("2xf32", GOOD.replace(b"NUMPY\1", b"NUMPY\4"), "version 4"),
         ("2xf32", GOOD.replace(b"(2,)", b"(-2)"), "expected an extent"),
         ("2xf32", GOOD.replace(b"shape", b"sizes"), "damaged"),
