@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "support/saved_text.h"
 #include "support/text.h"
 
 enum { EXCERPT_BYTES = 200 };
@@ -52,7 +53,8 @@ static bool continues_character(char byte)
     return (byte & 0xC0) == 0x80;
 }
 
-/* Control characters become spaces, so that a model cannot drive the user's terminal. */
+/* Control characters become spaces, so that a model cannot drive the user's terminal. A byte
+ * that is not UTF-8 becomes a question mark, so that a program can decode the message. */
 static void quote_line(Diagnostic *diagnostic, Text *excerpt, Loc loc, size_t line_start)
 {
     const char *bytes = loc.source->bytes;
@@ -64,12 +66,17 @@ static void quote_line(Diagnostic *diagnostic, Text *excerpt, Loc loc, size_t li
         text_puts(excerpt, "...");
     }
     diagnostic->excerpt_column = (int)(excerpt->length + loc.offset - at) + 1;
-    for (; at < loc.source->length && bytes[at] != '\n' && bytes[at] != '\r'; at++) {
-        if (excerpt->length >= EXCERPT_BYTES + (continues_character(bytes[at]) ? 3 : 0)) {
+    for (; at < loc.source->length && bytes[at] != '\n' && bytes[at] != '\r';) {
+        if (excerpt->length >= EXCERPT_BYTES) {
             text_puts(excerpt, "...");
             break;
         }
-        text_putc(excerpt, (char)((unsigned char)bytes[at] < ' ' ? ' ' : bytes[at]));
+        const size_t length = (size_t)character_length(bytes + at);
+        if (length && (unsigned char)bytes[at] >= ' ')
+            text_append(excerpt, bytes + at, length);
+        else
+            text_putc(excerpt, length ? ' ' : '?');
+        at += length ? length : 1;
     }
     diagnostic->excerpt = text_string(excerpt);
 }

@@ -28,6 +28,11 @@ def test_in_a_model(cli, tmp_path, plain, typed, place, cause):
     assert said.startswith(f"file:{place}: error: ") and cause in said
 
 
+def test_the_quoted_line_is_utf8(cli, tmp_path):
+    (tmp_path / "file").write_bytes("/ größe ".encode() + "größe".encode("latin-1"))
+    assert cli("opt", "file", status=1).stderr.splitlines()[1] == "/ größe gr??e"
+
+
 @pytest.mark.parametrize(
     ("content", "place", "cause"),
     [

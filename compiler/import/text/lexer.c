@@ -36,26 +36,6 @@ void fail_at(const Parser *p, const char *at, const char *format, ...)
     context_escape(p->ctx);
 }
 
-/* Of the character at `at`; 0 if it is not well-formed UTF-8 (RFC 3629). */
-static int character_length(const char *at)
-{
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char lead = (unsigned char)*at;
-    if (lead < 0x80)
-        return 1;
-    if (lead < 0xC0 || lead >= 0xF8)
-        return 0;
-    const int length = 2 + (lead >= 0xE0) + (lead >= 0xF0);
-    uint32_t code = lead & (0x7FU >> length);
-    for (int i = 1; i < length; i++) {
-        if ((at[i] & 0xC0) != 0x80)
-            return 0;
-        code = code << 6 | (at[i] & 0x3FU);
-    }
-    const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code < smallest[length] || code > 0x10FFFF || is_surrogate ? 0 : length;
-}
-
 static void check_character(const Parser *p, const char *at)
 {
     if (*at == '\0' || !character_length(at))
