@@ -92,18 +92,19 @@ static const AttrSpec
               CONV(F16, F16, F16, F16, FP), CONV(F16, F16, F16, F32, FP), \
               CONV(BF16, BF16, BF16, F32, BF), CONV(F32, F32, F32, F32, FP)
 
-/* These make rows of the draft. */
-#define TO_I64_INDEX(in, profiles) TO(in, I64, DRAFT(profiles, in, I64, NONE))
-#define DRAFT_INDEXED_BY(in, index, profiles) INDEXED_BY(in, index, DRAFT(profiles, in, index, NONE))
+/* These make rows of the draft. ARG_I64 is for an argmax that gives i64, and GATHERED for a
+ * gather or a scatter. */
+#define ARG_I64(in, profiles) TO(in, I64, DRAFT(profiles, in, I64, NONE))
+#define GATHERED(in, index, profiles) INDEXED_BY(in, index, DRAFT(profiles, in, index, NONE))
 #define DIM_OF(in, profiles) ONE(in, profiles, EXT_SHAPE | EXTENSION_OF(in), true)
 #define RESIZED(in, out) TO(in, out, DRAFT(PRO_FP, in, out, NONE))
 #define PRODUCT(a, b, out) MIXED(a, b, out, DRAFT(PRO_FP, a, b, out))
 #define FLOAT_CONV(in, weight, out, acc) CONV(in, weight, out, acc, DRAFT(PRO_FP, in, weight, acc))
-#define INTEGERS_BY(index) DRAFT_INDEXED_BY(I1, index, ALL_PROFILES), DRAFT_INDEXED_BY(I8, index, ALL_PROFILES), \
-                           DRAFT_INDEXED_BY(I16, index, ALL_PROFILES), DRAFT_INDEXED_BY(I32, index, ALL_PROFILES)
-#define DRAFT_INDEXED INTEGERS_BY(I32), INTEGERS_BY(I64), DRAFT_INDEXED_BY(I64, I64, ALL_PROFILES), \
-                      DRAFT_INDEXED_BY(F8E4M3, I64, PRO_FP), DRAFT_INDEXED_BY(F8E5M2, I64, PRO_FP), \
-                      DRAFT_INDEXED_BY(F16, I64, PRO_FP), DRAFT_INDEXED_BY(BF16, I64, PRO_FP), DRAFT_INDEXED_BY(F32, I64, PRO_FP)
+#define INTEGERS_BY(index) GATHERED(I1, index, ALL_PROFILES), GATHERED(I8, index, ALL_PROFILES), \
+                           GATHERED(I16, index, ALL_PROFILES), GATHERED(I32, index, ALL_PROFILES)
+#define DRAFT_INDEXED INTEGERS_BY(I32), INTEGERS_BY(I64), GATHERED(I64, I64, ALL_PROFILES), \
+                      GATHERED(F8E4M3, I64, PRO_FP), GATHERED(F8E5M2, I64, PRO_FP), \
+                      GATHERED(F16, I64, PRO_FP), GATHERED(BF16, I64, PRO_FP), GATHERED(F32, I64, PRO_FP)
 
 /* Each applies the macro `row` to pairs of float types, and passes the other arguments after the
  * pair. The small floats are the two of 8 bits, bf16 and f16. */
@@ -123,9 +124,9 @@ static const TypeRow
     add_rows[] = ROWS(ONE(I32, BOTH), FLOATS, ONE(I64, INT64)),
     argmax_rows[] = ROWS(TO(I8, I32, INT), TO(I16, I32, INT16), TO(F8E4M3, I32, E4),
                          TO(F8E5M2, I32, E5), TO(F16, I32, FP), TO(BF16, I32, BF), TO(F32, I32, FP),
-                         TO_I64_INDEX(I8, ALL_PROFILES), TO_I64_INDEX(I16, ALL_PROFILES), TO_I64_INDEX(I32, ALL_PROFILES),
-                         TO_I64_INDEX(I64, ALL_PROFILES), TO_I64_INDEX(F8E4M3, PRO_FP), TO_I64_INDEX(F8E5M2, PRO_FP),
-                         TO_I64_INDEX(F16, PRO_FP), TO_I64_INDEX(BF16, PRO_FP), TO_I64_INDEX(F32, PRO_FP)),
+                         ARG_I64(I8, ALL_PROFILES), ARG_I64(I16, ALL_PROFILES), ARG_I64(I32, ALL_PROFILES),
+                         ARG_I64(I64, ALL_PROFILES), ARG_I64(F8E4M3, PRO_FP), ARG_I64(F8E5M2, PRO_FP),
+                         ARG_I64(F16, PRO_FP), ARG_I64(BF16, PRO_FP), ARG_I64(F32, PRO_FP)),
     avg_pool_rows[] = ROWS(POOL(I8, I32, INT), POOL(I16, I32, INT16), POOL(F8E4M3, F16, E4),
                            POOL(F8E5M2, F16, E5), POOL(F16, F16, FP), POOL(F16, F32, FP),
                            POOL(BF16, F32, BF), POOL(F32, F32, FP)),
@@ -184,7 +185,7 @@ static const TypeRow
     resize_rows[] = ROWS(TO(I8, I32, INT), TO(I8, I8, INT), TO(I16, I48, INT16), TO(I16, I16, INT16),
                          FLOATS_KEPT, RESIZED(F8E4M3, F8E4M3), RESIZED(F8E4M3, F8E5M2), RESIZED(F8E5M2, F8E4M3),
                          RESIZED(F8E5M2, F8E5M2)),
-    row_gather_rows[] = ROWS(INDEXED_FLOATS, DRAFT_INDEXED, DRAFT_INDEXED_BY(I64, I32, ALL_PROFILES)),
+    row_gather_rows[] = ROWS(INDEXED_FLOATS, DRAFT_INDEXED, GATHERED(I64, I32, ALL_PROFILES)),
     select_rows[] = ROWS(ONE(I1, BOTH), INTEGERS(INT), FLOATS, ONE(I64, INT64)),
     shape_rows[] = ROWS(ONE(NONE, ALL_PROFILES, EXT_SHAPE)),
     table_rows[] = ROWS(ALIKE(I8, I8, INT), ALIKE(I16, I32, INT16)),
