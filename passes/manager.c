@@ -9,6 +9,7 @@
 #include "passes/registry.h"
 #include "support/host.h"
 #include "support/process.h"
+#include "support/words.h"
 
 typedef struct {
     Context *ctx;
@@ -49,14 +50,12 @@ static void trace(const Manager *m, Text *text)
     text_free(text);
 }
 
-static bool list_holds(const char *list, const char *name)
+static bool list_names(const Manager *m, const char *list, const Pass *pass)
 {
-    while (list && *list) {
-        const size_t length = strcspn(list, ",");
-        if (length == strlen(name) && memcmp(list, name, length) == 0)
+    const Words names = list ? split_at_commas(m->ctx, list) : (Words){0};
+    for (int i = 0; i < names.count; i++)
+        if (strcmp(names.items[i], pass->name) == 0)
             return true;
-        list += length + (list[length] == ',');
-    }
     return false;
 }
 
@@ -113,10 +112,9 @@ static bool run_on(const Manager *m, const Step *step, Op *root)
 {
     const ManagerOptions *options = m->options;
     const Pass *pass = step->pass;
-    if (options->print_before_all || list_holds(options->print_before, pass->name))
+    if (options->print_before_all || list_names(m, options->print_before, pass))
         dump(m, "Before", pass, root);
-    const bool print_after =
-        options->print_after_all || list_holds(options->print_after, pass->name);
+    const bool print_after = options->print_after_all || list_names(m, options->print_after, pass);
     const bool compare = print_after && options->print_only_changes;
     Text before = compare ? snapshot(m->ctx, root) : (Text){0};
 

@@ -7,6 +7,7 @@
 
 #include "support/spelling.h"
 #include "support/text.h"
+#include "support/words.h"
 
 static const char *check_flag(Context *ctx, Loc loc, const PassOption *option, const char *value)
 {
@@ -43,13 +44,9 @@ static void check_choice(Context *ctx, Loc loc, const PassOption *option, const 
 
 static void check_list(Context *ctx, Loc loc, const PassOption *option, const char *list)
 {
-    for (const char *word = list;; word++) {
-        const size_t length = strcspn(word, ",");
-        check_choice(ctx, loc, option, intern_bytes(ctx, word, length));
-        word += length;
-        if (!*word)
-            return;
-    }
+    const Words words = split_at_commas(ctx, list);
+    for (int i = 0; i < words.count; i++)
+        check_choice(ctx, loc, option, words.items[i]);
 }
 
 const char *option_check(Context *ctx, Loc loc, const PassOption *option, const char *value)

@@ -1,10 +1,9 @@
 /* Builds a model in several ways, checks each, and measures them in turns. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "api/entry_points.h"
-#include "api/report.h"
+#include "api/layers.h"
 #include "api/roofline.h"
 #include "api/trial.h"
 #include "execute/code_size.h"
@@ -34,7 +33,7 @@ static void enter(Contestant *contestant, const tosa2c_model *model, const tosa2
     *runner = runner_build(dir, &compiled, &build, trial->inputs,
                            option_is_on(options, "layers") ? MEASURE_LAYERS : MEASURE_CALLS);
     contestant->code_bytes = code_sizes(dir->ctx, runner->path, &compiled, runner->layer_count);
-    contestant->layers = describe_layers(dir->ctx, &compiled);
+    contestant->layers = describe_layers(dir->ctx, &compiled).layers;
     contestant->measurement = (tosa2c_measurement){
         .target = codegen.target->name,
         .strategy = codegen.strategy,
@@ -171,8 +170,7 @@ static const tosa2c_measurement *const *bench(const tosa2c_model *model, int cou
 {
     Context *ctx = model->context->ctx;
     Contestant *contestants = NEW_ARRAY(ctx, Contestant, count);
-    const char *given_rounds = option_value(options[0], "rounds");
-    const long rounds = given_rounds ? strtol(given_rounds, NULL, 10) : DEFAULT_ROUNDS;
+    const int64_t rounds = option_int(options[0], "rounds", DEFAULT_ROUNDS);
     const double building_share = 0.8;
     TempDir dir;
     temp_dir_push(ctx, &dir, NULL);
@@ -180,7 +178,7 @@ static const tosa2c_measurement *const *bench(const tosa2c_model *model, int cou
         report_progress(model->context, building_share * i / count, "building");
         enter(&contestants[i], model, options[i], trial, &dir);
     }
-    for (long round = 0; round < rounds; round++) {
+    for (int64_t round = 0; round < rounds; round++) {
         report_progress(model->context,
                         building_share + (1 - building_share) * (double)round / (double)rounds,
                         "timing");

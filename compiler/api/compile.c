@@ -1,7 +1,6 @@
 #include "api/compile.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "api/stored_schedule.h"
 #include "api/tensor.h"
@@ -173,7 +172,7 @@ static void refuse_internal_op(Op *op, void *ctx)
                  "is loop IR, whose offsets are not all checked; if you trust the file, add "
                  "--pass-pipeline=compile");
     for (int i = 0; i < op->attrs.count; i++)
-        if (strncmp(op->attrs.items[i].name, "tosa2c.", strlen("tosa2c.")) == 0)
+        if (has_prefix(op->attrs.items[i].name, "tosa2c."))
             op_fatal(ctx, op,
                      "has the attribute %s, which only tosa2c's passes write; if you trust the "
                      "file, add --pass-pipeline=compile",

@@ -55,7 +55,7 @@ static void add_requests(Requests *requests, const tosa2c_model *model, const ch
                          const tosa2c_options *options)
 {
     Context *ctx = model->context->ctx;
-    const EntryNames functions =
+    const Words functions =
         requested_entries(ctx, model_module(model), option_value(options, "entry"));
     const ShapeChoices choices = shape_choices(ctx, option_value(options, "shape"));
     refuse_repeated_shapes(ctx, &choices);

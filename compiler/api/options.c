@@ -14,6 +14,7 @@
 #include "passes/strategies/strategy.h"
 #include "support/integer.h"
 #include "support/spelling.h"
+#include "support/words.h"
 #include "target/chips.h"
 #include "tosa/environment.h"
 
@@ -41,13 +42,6 @@ static void check_target(Context *ctx, const char *value)
                "unknown target '%s'; did you mean '%s'? The choices are: native%s, and cores and "
                "chips such as cortex-m33, esp32-c3 and rp2040",
                value, suggestion.nearest, text_string(&targets));
-}
-
-static void check_threads(Context *ctx, const char *value)
-{
-    const long long count = strtoll(value, NULL, 10);
-    if (count < 1 || count > MAX_THREADS)
-        diag_fatal(ctx, NO_LOC, "option 'threads' takes 1 to %d, not %s", MAX_THREADS, value);
 }
 
 int64_t parse_byte_count(const char *text)
@@ -104,27 +98,6 @@ static void check_duration(Context *ctx, const char *value)
     parse_duration(ctx, value);
 }
 
-static void check_rounds(Context *ctx, const char *value)
-{
-    const long long count = strtoll(value, NULL, 10);
-    if (count < 1 || count > MAX_ROUNDS)
-        diag_fatal(ctx, NO_LOC, "option 'rounds' takes 1 to %d, not %s", MAX_ROUNDS, value);
-}
-
-static void check_calls(Context *ctx, const char *value)
-{
-    const long long count = strtoll(value, NULL, 10);
-    if (count < 1 || count > MAX_CALLS)
-        diag_fatal(ctx, NO_LOC, "option 'calls' takes 1 to %d, not %s", MAX_CALLS, value);
-}
-
-static void check_slice(Context *ctx, const char *value)
-{
-    const long long count = strtoll(value, NULL, 10);
-    if (count < 1 || count > MAX_SLICE)
-        diag_fatal(ctx, NO_LOC, "option 'slice' takes 1 to %d, not %s", MAX_SLICE, value);
-}
-
 static void check_shapes(Context *ctx, const char *value)
 {
     shape_choices(ctx, value);
@@ -152,11 +125,10 @@ static void check_pipeline(Context *ctx, const char *value)
 
 static void check_pass_names(Context *ctx, const char *value)
 {
-    for (const char *name = value; *name; name += *name == ',') {
-        const size_t length = strcspn(name, ",");
-        pass_named(ctx, NO_LOC, intern_bytes(ctx, name, length));
-        name += length;
-    }
+    const Words names = split_at_commas(ctx, value);
+    for (int i = 0; i < names.count; i++)
+        if (*names.items[i])
+            pass_named(ctx, NO_LOC, names.items[i]);
 }
 
 const char *const optimize_names[] = {"speed", "memory", "size", NULL};
@@ -168,6 +140,7 @@ typedef struct {
     PassOptionKind kind; /* a list grows each time that it is set */
     const char *const *choices;
     void (*check)(Context *ctx, const char *value);
+    long long most; /* if not 0, the value is a count from 1 to this */
 } Option;
 
 #define ENVIRONMENT TOSA2C_GROUP_ENVIRONMENT
@@ -184,12 +157,12 @@ typedef struct {
 static const Option table[] = {
     {{"layers", NULL, "Measure each layer too", BENCH}, .kind = OPTION_FLAG},
     {{"rounds", "N", "How many turns each contestant gets (default: 7)", BENCH},
-     OPTION_INT, .check = check_rounds},
+     OPTION_INT, .most = MAX_ROUNDS},
     {{"budget", "TIME", "How long to search (default: 60s); 0 writes the untuned schedule", TUNE},
      OPTION_WORD, .check = check_duration},
 
     {{"calls", "N", "Call N times with one state; inputs and outputs get a leading axis of N", CALLS},
-     OPTION_INT, .check = check_calls},
+     OPTION_INT, .most = MAX_CALLS},
 
     {{"entry", "FUNC", "A function to compile; may be repeated (default: main, or the only public one)", ENTRY},
      OPTION_LIST, .check = check_not_blank},
@@ -205,7 +178,7 @@ static const Option table[] = {
     {{"target", "TARGET", "The processor: generic, native, x86-64, cortex-m4, esp32-c3...", CODE},
      OPTION_WORD, .check = check_target},
     {{"threads", "N", "The most threads that the code uses", CODE},
-     OPTION_INT, .check = check_threads},
+     OPTION_INT, .most = MAX_THREADS},
     {{"optimize", "GOAL", "speed (default), memory or size", CODE},
      OPTION_WORD, .choices = optimize_names},
     {{"max-ram", "BYTES", "The most workspace and state, such as 64K; takes the fastest memory plan that fits", CODE},
@@ -228,7 +201,7 @@ static const Option table[] = {
     {{"stream", "in0=AXIS,HOP", "The input is a sliding window; a call takes its HOP newest frames", CODE},
      OPTION_LIST, .check = check_stream},
     {{"slice", "WORK", "Add NAME_run_slice(), which returns after about this many instructions", CODE},
-     OPTION_INT, .check = check_slice},
+     OPTION_INT, .most = MAX_SLICE},
     {{"package", "SYSTEM", "With 'compile': make the folder a library of cmake, arduino, zephyr or esp-idf", CODE},
      OPTION_WORD, .choices = package_systems},
     {{"self-test", NULL, "Add NAME_self_test(), which checks each layer on the device", CODE}, .kind = OPTION_FLAG},
@@ -303,6 +276,14 @@ static int find_option(Context *ctx, const char *name)
     diag_fatal(ctx, NO_LOC, "unknown option '%s'; did you mean '%s'?", name, suggestion.nearest);
 }
 
+static void check_count(Context *ctx, const Option *option, const char *value)
+{
+    const long long count = strtoll(value, NULL, 10);
+    if (count < 1 || count > option->most)
+        diag_fatal(ctx, NO_LOC, "option '%s' takes 1 to %lld, not %s", option->info.name,
+                   option->most, value);
+}
+
 static void set_option(tosa2c_options *options, const char *name, const char *value)
 {
     Context *ctx = options->ctx;
@@ -311,6 +292,8 @@ static void set_option(tosa2c_options *options, const char *name, const char *va
     const char *earlier = options->values[index];
     value =
         option_check(ctx, NO_LOC, &(PassOption){name, option->kind, NULL, option->choices}, value);
+    if (option->most)
+        check_count(ctx, option, value);
     if (option->check)
         option->check(ctx, value);
     if (option->kind == OPTION_LIST && earlier && *earlier)
@@ -347,6 +330,12 @@ tosa2c_status tosa2c_options_set(tosa2c_options *options, const char *name, cons
 const char *option_value(const tosa2c_options *options, const char *name)
 {
     return options ? options->values[find_option(options->ctx, name)] : NULL;
+}
+
+int64_t option_int(const tosa2c_options *options, const char *name, int64_t absent)
+{
+    const char *value = option_value(options, name);
+    return value ? strtoll(value, NULL, 10) : absent;
 }
 
 bool option_is(const tosa2c_options *options, const char *name, const char *word)

@@ -11,6 +11,7 @@ extern const char *const optimize_names[];
 
 /* All of these take NULL for `options`. */
 const char *option_value(const tosa2c_options *options, const char *name); /* NULL if not set */
+int64_t option_int(const tosa2c_options *options, const char *name, int64_t absent);
 bool option_is(const tosa2c_options *options, const char *name, const char *word);
 bool option_is_on(const tosa2c_options *options, const char *name);
 

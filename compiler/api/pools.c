@@ -28,8 +28,9 @@ static Pool parse_pool(Context *ctx, const char *item)
 Pools parse_pools(Context *ctx, const char *list)
 {
     Pools pools = {0};
-    for (const char *rest = list; rest; rest = strchr(rest, ',') ? strchr(rest, ',') + 1 : NULL) {
-        const Pool pool = parse_pool(ctx, intern_bytes(ctx, rest, strcspn(rest, ",")));
+    const Words items = list ? split_at_commas(ctx, list) : (Words){0};
+    for (int next = 0; next < items.count; next++) {
+        const Pool pool = parse_pool(ctx, items.items[next]);
         for (int i = 0; i < pools.count; i++)
             if (pools.items[i].name == pool.name)
                 diag_fatal(ctx, NO_LOC, "the pool '%s' is given twice", pool.name);

@@ -1,145 +1,30 @@
-/* What each layer of a compiled model costs, and where its buffers lie. */
-#include "api/report.h"
-
+/* The report: a model's layers, with the flash, stack and cycles that its built code takes. */
 #include "api/entry_points.h"
+#include "api/layers.h"
 #include "api/pools.h"
 #include "api/trial.h"
 #include "execute/code_size.h"
 #include "execute/cycles.h"
 #include "execute/stack_depth.h"
-#include "ir/builtin.h"
-#include "loops/buffer.h"
-#include "loops/kernel.h"
-#include "loops/schedule_file.h"
 #include "loops/streaming.h"
-#include "passes/entry/entry.h"
 #include "support/integer.h"
 
-typedef struct {
-    Context *ctx;
-    const Op *func;
-    tosa2c_layer *layers; /* by number */
-    int layer_count;
-    int first, last; /* the layers of the statement being surveyed */
-    Map buffers;
-    VEC(tosa2c_buffer *) placed;
-} Survey;
-
-static void reach_layer(Op *op, void *user)
-{
-    Survey *s = user;
-    if (kernel_properties(op))
-        s->last = (int)min64(max64(s->last, kernel_properties(op)->layer), s->layer_count);
-}
-
-static void use_buffer(Survey *s, const Value *value)
-{
-    int64_t offset = 0;
-    if (value->type->kind != TYPE_BUFFER || !workspace_offset(s->func, value, &offset))
-        return;
-    tosa2c_buffer *buffer = map_get(&s->buffers, value);
-    const int first = s->first;
-    if (!buffer) {
-        buffer = NEW(s->ctx, tosa2c_buffer);
-        *buffer = (tosa2c_buffer){offset, type_bytes(value->type), first, .last_layer = first};
-        map_put(s->ctx, &s->buffers, value, buffer);
-        VEC_PUSH(s->ctx, &s->placed, buffer);
-    }
-    buffer->last_layer = (int)max64(first, s->last);
-}
-
-/* In the workspace, inputs are there from the start and outputs stay to the end. */
-static void note_arguments(Survey *s, bool inputs)
-{
-    const Block *body = &s->func->regions[0];
-    for (int i = 0; i < body->arguments.count; i++)
-        if ((i < op_int(s->func, "input_count")) == inputs)
-            use_buffer(s, body->arguments.items[i]);
-}
-
-static void note_operands(Op *op, void *user)
-{
-    for (int i = 0; i < op->operand_count; i++)
-        use_buffer(user, op_operand(op, i));
-}
-
-/* What a loop or a branch uses lives through all of it. */
-static void survey(Survey *s)
-{
-    s->first = 1;
-    note_arguments(s, true);
-    FOR_EACH_OP (op, &s->func->regions[0]) {
-        const int next = s->last + 1;
-        op_walk(op, reach_layer, s);
-        reach_layer(op, s);
-        s->first = (int)min64(next, max64(s->last, 1));
-        while (s->first > 1 && s->layers[s->first - 1].runs_with_next)
-            s->first--;
-        op_walk(op, note_operands, s);
-        note_operands(op, s);
-    }
-    note_arguments(s, false);
-    map_clear(s->ctx, &s->buffers);
-}
-
-/* A segment tree over the workspace's bytes. */
-typedef struct Cover {
-    int buffers;   /* that hold all of this node's bytes */
-    int64_t bytes; /* that any buffer holds */
-    struct Cover *halves;
-} Cover;
-
-static void cover(Context *ctx, Cover *node, int64_t start, int64_t end,
-                  const tosa2c_buffer *buffer, int change)
-{
-    if (buffer->offset >= end || buffer->offset + buffer->bytes <= start)
-        return;
-    if (buffer->offset <= start && end <= buffer->offset + buffer->bytes) {
-        node->buffers += change;
-    } else {
-        const int64_t middle = start + (end - start) / 2;
-        node->halves = node->halves ? node->halves : NEW_ARRAY(ctx, Cover, 2);
-        cover(ctx, &node->halves[0], start, middle, buffer, change);
-        cover(ctx, &node->halves[1], middle, end, buffer, change);
-    }
-    const int64_t below = node->halves ? node->halves[0].bytes + node->halves[1].bytes : 0;
-    node->bytes = node->buffers ? end - start : below;
-}
-
-/* An output may lie over its dying input, and one layer's buffers may take turns. */
-static void count_live_bytes(const Survey *s, int64_t workspace_bytes)
-{
-    typedef VEC(const tosa2c_buffer *) Buffers;
-    Buffers *ending = NEW_ARRAY(s->ctx, Buffers, s->layer_count + 2);
-    Cover root = {0};
-    for (int number = 1, next = 0; number <= s->layer_count; number++) {
-        for (; next < s->placed.count && s->placed.items[next]->first_layer <= number; next++) {
-            const tosa2c_buffer *buffer = s->placed.items[next];
-            cover(s->ctx, &root, 0, workspace_bytes, buffer, 1);
-            VEC_PUSH(s->ctx, &ending[buffer->last_layer], buffer);
-        }
-        s->layers[number].live_bytes = root.bytes;
-        for (int i = 0; i < ending[number].count; i++)
-            cover(s->ctx, &root, 0, workspace_bytes, ending[number].items[i], -1);
-    }
-}
-
-static Command public_functions(Context *ctx, const Interface *interface)
+static Words public_functions(Context *ctx, const Interface *interface)
 {
     const CodegenOptions *options = interface->options;
-    Command names = {0};
+    Words names = {0};
     for (int i = 0; i < interface->entries.count; i++) {
         const char *prefix = interface->entries.items[i].prefix;
-        command_add(ctx, &names, format_string(ctx, "%s_run", prefix));
+        VEC_PUSH(ctx, &names, format_string(ctx, "%s_run", prefix));
         if (options->slice_budget)
-            command_add(ctx, &names, format_string(ctx, "%s_run_slice", prefix));
+            VEC_PUSH(ctx, &names, format_string(ctx, "%s_run_slice", prefix));
         if (options->self_test)
-            command_add(ctx, &names, format_string(ctx, "%s_self_test", prefix));
+            VEC_PUSH(ctx, &names, format_string(ctx, "%s_self_test", prefix));
     }
     if (interface->state_bytes)
-        command_add(ctx, &names, format_string(ctx, "%s_reset", interface->prefix));
+        VEC_PUSH(ctx, &names, format_string(ctx, "%s_reset", interface->prefix));
     if (options->weights_in_file)
-        command_add(ctx, &names, format_string(ctx, "%s_check_weights", interface->prefix));
+        VEC_PUSH(ctx, &names, format_string(ctx, "%s_check_weights", interface->prefix));
     return names;
 }
 
@@ -181,15 +66,6 @@ static void count_code(Context *ctx, const CompiledModel *model, const BuildOpti
     cleanup_pop(ctx);
 }
 
-double layer_cycles(const ScheduleFile *record, const LayerEntry *layer, const double *cycles)
-{
-    double sum = 0;
-    for (int number = first_timed_with(record, layer)->number;
-         cycles && !layer->is_timed_with_next && number <= layer->number; number++)
-        sum += cycles[number];
-    return sum;
-}
-
 typedef struct {
     const CompiledModel *model;
     const BuildOptions *build;
@@ -222,56 +98,6 @@ static void count_cycles(Context *ctx, Tracing tracing)
     context_attempt(ctx, trace_one_call, &tracing);
     check_interrupt(ctx);
     cleanup_pop(ctx);
-}
-
-static tosa2c_layer describe_layer(Context *ctx, const LayerEntry *layer)
-{
-    Text schedule = {.ctx = ctx};
-    for (int i = 0; i < layer->nests.count; i++)
-        text_printf(&schedule, "%s%s", i ? "; " : "", layer->nests.items[i].loops);
-    return (tosa2c_layer){
-        .number = layer->number,
-        .name = layer->name,
-        .model_name = layer->loc.origin ? layer->loc.origin->layer : NULL,
-        .line = loc_line(ctx, layer->loc),
-        .shape = layer->tensors,
-        .strategy = layer->strategy,
-        .schedule = text_finish(&schedule),
-        .runs_with_next = layer->shares_kernel,
-        .macs = layer->macs,
-        .weight_bytes = layer->weight_bytes,
-    };
-}
-
-/* So far their offsets have counted through all pools. */
-static void share_out_buffers(const Survey *s)
-{
-    for (int i = 0; i < s->placed.count; i++) {
-        tosa2c_buffer *buffer = s->placed.items[i];
-        const PoolOffset at = pool_offset(s->func, buffer->offset);
-        buffer->pool = at.pool;
-        buffer->offset = at.offset;
-    }
-}
-
-static Survey survey_model(Context *ctx, const CompiledModel *model)
-{
-    const ScheduleFile *record = model->options.record;
-    Survey s = {.ctx = ctx,
-                .func = entry_function(ctx, model->module, NULL),
-                .layers = NEW_ARRAY(ctx, tosa2c_layer, record->layers.count + 1),
-                .layer_count = record->layers.count};
-    for (int i = 0; i < s.layer_count; i++)
-        s.layers[i + 1] = describe_layer(ctx, &record->layers.items[i]);
-    survey(&s);
-    count_live_bytes(&s, model->code.workspace_bytes);
-    share_out_buffers(&s);
-    return s;
-}
-
-const tosa2c_layer *describe_layers(Context *ctx, const CompiledModel *model)
-{
-    return survey_model(ctx, model).layers;
 }
 
 static const char *text_or_null(const Attr *layer, const char *key)
@@ -315,12 +141,12 @@ static const tosa2c_report *report(const tosa2c_model *model, const tosa2c_optio
     CodegenOptions codegen = codegen_options(model, options, FOR_ANY_MACHINE);
     codegen.record = NEW(ctx, ScheduleFile);
     const CompiledModel compiled = compile_model(model, options, &codegen, NULL);
-    const Survey s = survey_model(ctx, &compiled);
-    const int count = s.layer_count;
+    const LayerTable table = describe_layers(ctx, &compiled);
+    const int count = table.layer_count;
     const tosa2c_layer **layers = NEW_ARRAY(ctx, const tosa2c_layer *, count);
     int64_t macs = 0;
     for (int i = 0; i < count; i++) {
-        layers[i] = &s.layers[i + 1];
+        layers[i] = &table.layers[i + 1];
         macs = saturating_add(macs, layers[i]->macs);
     }
     tosa2c_report made = {
@@ -331,17 +157,17 @@ static const tosa2c_report *report(const tosa2c_model *model, const tosa2c_optio
         .weight_bytes = compiled.code.weight_bytes,
         .layer_count = (size_t)count,
         .layers = layers,
-        .buffer_count = (size_t)s.placed.count,
-        .buffers = (const tosa2c_buffer *const *)s.placed.items,
+        .buffer_count = (size_t)table.buffer_count,
+        .buffers = table.buffers,
+        .entry = compiled.entry->name,
+        .entry_count = (size_t)compiled.code.interface->entries.count,
+        .entries = public_entries(ctx, compiled.code.interface),
+        .pool_count = (size_t)codegen.pools.count,
+        .pools = public_pools(ctx, compiled.code.interface),
     };
-    made.entry = compiled.entry->name;
-    made.entry_count = (size_t)compiled.code.interface->entries.count;
-    made.entries = public_entries(ctx, compiled.code.interface);
-    made.pool_count = (size_t)codegen.pools.count;
-    made.pools = public_pools(ctx, compiled.code.interface);
     const BuildOptions build = build_options(ctx, options);
-    count_code(ctx, &compiled, &build, s.layers, &made);
-    count_cycles(ctx, (Tracing){&compiled, &build, .layers = s.layers, .report = &made});
+    count_code(ctx, &compiled, &build, table.layers, &made);
+    count_cycles(ctx, (Tracing){&compiled, &build, .layers = table.layers, .report = &made});
     describe_streaming(ctx, compiled.module, &made);
     made.ram_bytes = made.workspace_bytes + made.state_bytes + made.static_bytes + made.stack_bytes;
     made.flash_bytes = made.weight_bytes + made.code_bytes;

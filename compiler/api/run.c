@@ -1,5 +1,4 @@
 /* Running a model, by the interpreter or as compiled code. */
-#include <stdlib.h>
 
 #include "api/compile.h"
 #include "api/entry_points.h"
@@ -7,12 +6,6 @@
 #include "ir/builtin.h"
 #include "support/integer.h"
 #include "tosa/interpret.h"
-
-static int calls_option(const tosa2c_options *options)
-{
-    const char *given = option_value(options, "calls");
-    return given ? (int)strtol(given, NULL, 10) : SINGLE_CALL;
-}
 
 /* Only the first, since the later ones often follow from it. */
 static void warn_of_violation(const Op *op, const Attr *const *results, const char *violation,
@@ -41,12 +34,12 @@ static const tosa2c_results *interpret(const tosa2c_model *model, const tosa2c_o
                                        size_t input_count, const tosa2c_tensor *const *tensors)
 {
     Context *ctx = model->context->ctx;
-    const int calls = calls_option(options);
+    const int calls = (int)option_int(options, "calls", SINGLE_CALL);
     model = called_model(model, options, input_count, tensors, calls);
     const Attr **inputs = checked_inputs(model, options, input_count, tensors, calls);
     const Op *entry = prepare_entry(model, options, inputs, option_value(options, "pass-pipeline"));
     const int count = func_type(entry)->result_count;
-    const Attr **outputs = NEW_ARRAY(ctx, const Attr *, count *max64(calls, 1));
+    const Attr **outputs = NEW_ARRAY(ctx, const Attr *, max64(calls, 1) * count);
     Interpreter *interpreter = interpreter_create(ctx, op_parent(entry));
     Context *not_yet_warned = ctx;
     interpreter_observe(interpreter, warn_of_violation, &not_yet_warned);
@@ -73,7 +66,7 @@ static const tosa2c_results *run(const tosa2c_model *model, const tosa2c_options
                                  size_t input_count, const tosa2c_tensor *const *tensors)
 {
     Context *ctx = model->context->ctx;
-    const int calls = calls_option(options);
+    const int calls = (int)option_int(options, "calls", SINGLE_CALL);
     model = called_model(model, options, input_count, tensors, calls);
     const Attr **inputs = checked_inputs(model, options, input_count, tensors, calls);
     CodegenOptions codegen = codegen_options(model, options, FOR_THIS_MACHINE);
@@ -81,7 +74,7 @@ static const tosa2c_results *run(const tosa2c_model *model, const tosa2c_options
     const CompiledModel compiled = compile_model(model, options, &codegen, inputs);
     const BuildOptions build = build_options(ctx, options);
     const int count = compiled.signature->result_count;
-    const Attr **outputs = NEW_ARRAY(ctx, const Attr *, count *max64(calls, 1));
+    const Attr **outputs = NEW_ARRAY(ctx, const Attr *, max64(calls, 1) * count);
     execute_model(ctx, &compiled, &build, (int)max64(calls, 1), inputs, outputs);
     return public_results(ctx, count, outputs, calls);
 }

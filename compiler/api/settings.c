@@ -1,6 +1,5 @@
 #include "api/settings.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "api/pools.h"
@@ -34,9 +33,9 @@ const char *file_stem(Context *ctx, const char *path)
 static int thread_count(const tosa2c_options *options, const Target *target,
                         Destination destination)
 {
-    const char *given = option_value(options, "threads");
+    const int given = (int)option_int(options, "threads", 0);
     if (given)
-        return (int)strtol(given, NULL, 10);
+        return given;
     if (!target_has(target, HAS_THREADS) || option_value(options, "slice"))
         return 1;
     if (destination == FOR_ANY_MACHINE)
@@ -68,23 +67,23 @@ static void follow_schedule(Context *ctx, CodegenOptions *codegen, const char *p
 CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *options,
                                Destination destination)
 {
+    Context *ctx = model->context->ctx;
     const Target *target = target_to_build(
-        model->context->ctx,
-        option_or(options, "target", destination == FOR_THIS_MACHINE ? "native" : "generic"),
+        ctx, option_or(options, "target", destination == FOR_THIS_MACHINE ? "native" : "generic"),
         destination == FOR_THIS_MACHINE);
     const bool updatable_weights = option_is_on(options, "updatable-weights");
     if (updatable_weights && option_is(options, "weights", "embed"))
-        diag_fatal(model->context->ctx, NO_LOC,
+        diag_fatal(ctx, NO_LOC,
                    "--updatable-weights keeps the weights in a file, so it cannot go with "
                    "--weights=embed");
     CodegenOptions codegen = {
-        .name = option_or(options, "name", file_stem(model->context->ctx, model->name)),
+        .name = option_or(options, "name", file_stem(ctx, model->name)),
         .target = target,
         .threads = thread_count(options, target, destination),
         .strategy = option_or(options, "strategy", "auto"),
         .max_ram = parse_byte_count(option_or(options, "max-ram", "0")),
-        .pools = parse_pools(model->context->ctx, option_value(options, "pool")),
-        .slice_budget = strtoll(option_or(options, "slice", "0"), NULL, 10),
+        .pools = parse_pools(ctx, option_value(options, "pool")),
+        .slice_budget = option_int(options, "slice", 0),
         .io_in_workspace = option_is(options, "io", "workspace"),
         .weights_in_file = option_is(options, "weights", "file") || updatable_weights,
         .updatable_weights = updatable_weights,
@@ -98,12 +97,12 @@ CodegenOptions codegen_options(const tosa2c_model *model, const tosa2c_options *
         .keep_zero_filters = option_is_on(options, "keep-zero-filters"),
     };
     if (codegen.slice_budget && codegen.threads > 1)
-        diag_fatal(model->context->ctx, NO_LOC, "slices run on one thread; leave out --threads");
+        diag_fatal(ctx, NO_LOC, "slices run on one thread; leave out --threads");
     for (Optimize goal = 0; optimize_names[goal]; goal++)
         if (option_is(options, "optimize", optimize_names[goal]))
             codegen.optimize = goal;
     if (option_value(options, "schedule"))
-        follow_schedule(model->context->ctx, &codegen, option_value(options, "schedule"));
+        follow_schedule(ctx, &codegen, option_value(options, "schedule"));
     return codegen;
 }
 
@@ -121,12 +120,12 @@ BuildOptions build_options(Context *ctx, const tosa2c_options *options)
 
 PrintOptions print_options(const tosa2c_options *options)
 {
-    const char *elide_above = option_value(options, "mlir-elide-elementsattrs-if-larger");
+    const char *const elide = "mlir-elide-elementsattrs-if-larger";
     return (PrintOptions){
         .generic_form = option_is_on(options, "mlir-print-op-generic"),
         .locations = option_is_on(options, "mlir-print-debuginfo"),
-        .elide = elide_above != NULL,
-        .elide_above = elide_above ? strtoll(elide_above, NULL, 10) : 0,
+        .elide = option_value(options, elide) != NULL,
+        .elide_above = option_int(options, elide, 0),
     };
 }
 
@@ -165,7 +164,7 @@ const char *only_entry(const tosa2c_model *model, const tosa2c_options *options)
 {
     Context *ctx = model->context->ctx;
     const char *list = option_value(options, "entry");
-    const EntryNames names = requested_entries(ctx, model_module(model), list);
+    const Words names = requested_entries(ctx, model_module(model), list);
     if ((list && names.count > 1) || shape_choices(ctx, option_value(options, "shape")).count > 1)
         diag_fatal(ctx, NO_LOC,
                    "this command takes one --entry, and one --shape for each argument");

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "ir/builtin.h"
 #include "support/integer.h"
 #include "tflite/ops.h"
 #include "tosa/ops.h"

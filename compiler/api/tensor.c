@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "execute/npy.h"
-#include "ir/builtin.h"
 #include "ir/print.h"
 #include "passes/entry/entry.h"
 #include "support/file.h"
@@ -182,7 +181,7 @@ const Attr **inputs_for(Context *ctx, const Op *entry, size_t count,
         diag_fatal(ctx, entry->loc, "'%s' takes %d input%s, but %zu %s given (one --input each)",
                    op_string(entry, "sym_name"), wanted, wanted == 1 ? "" : "s", count,
                    count == 1 ? "was" : "were");
-    const Attr **inputs = NEW_ARRAY(ctx, const Attr *, wanted *max64(calls, 1));
+    const Attr **inputs = NEW_ARRAY(ctx, const Attr *, max64(calls, 1) * wanted);
     for (int i = 0; i < wanted; i++) {
         const Attr *whole = input_for(ctx, entry, i, (const Tensor *)tensors[i], calls);
         inputs[i] = whole;

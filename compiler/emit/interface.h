@@ -6,6 +6,7 @@
 #include "loops/buffer.h"
 #include "loops/options.h"
 #include "support/text.h"
+#include "support/words.h"
 
 typedef struct {
     const char *place;      /* "in0" */
@@ -50,7 +51,6 @@ const char *port_declaration(Context *ctx, const Port *port);
 /* With --io=workspace. */
 PoolOffset port_offset(const EntryPoint *entry, int port);
 
-typedef VEC(const char *) Words;
 typedef enum { AS_PARAMETERS, AS_ARGUMENTS } Form;
 
 /* Add "void *workspace" and the other memories, and then the ports that are pointers. */

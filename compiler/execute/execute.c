@@ -5,18 +5,9 @@
 #include "execute/layer_dump.h"
 #include "loops/schedule_file.h"
 #include "runtime/tosa2c_base.h"
-#include "support/embedded.h"
 #include "support/file.h"
 #include "support/output.h"
 #include "support/text.h"
-
-static void add_harness_file(Context *ctx, Program *program, const char *name)
-{
-    const EmbeddedFile *file = embedded_file(ctx, format_string(ctx, "harness/%s", name));
-    VEC_PUSH(
-        ctx, &program->files,
-        (EmittedFile){format_string(ctx, "harness-%s", name), file->bytes, .length = file->length});
-}
 
 static void gather_files(Runner *runner, const CompiledModel *model)
 {
@@ -29,9 +20,9 @@ static void gather_files(Runner *runner, const CompiledModel *model)
             (runner->layer_count || model->options.dump_layers) && strcmp(file.name, header) == 0;
         VEC_PUSH(ctx, &program->files, needs_hooks ? header_with_hooks(ctx, model, file) : file);
     }
-    add_harness_file(ctx, program, "run.c");
+    VEC_PUSH(ctx, &program->files, harness_file(ctx, "run.c"));
     if (runner->measure)
-        add_harness_file(ctx, program, "measure.h");
+        VEC_PUSH(ctx, &program->files, harness_file(ctx, "measure.h"));
     VEC_PUSH(ctx, &program->files,
              harness_header(ctx, model, runner->calls,
                             runner->measure ? runner->layer_count : NOT_MEASURED));

@@ -162,18 +162,13 @@ static void parse_header(Reader *r)
         damaged(r, "the keys 'descr', 'fortran_order' and 'shape'");
 }
 
-static bool starts_with(const Source *source, const char *prefix)
-{
-    return strncmp(source->bytes, prefix, strlen(prefix)) == 0;
-}
-
 static const char *hint_for(const Source *source)
 {
     if (!source->length)
         return "it is empty";
-    if (starts_with(source, "PK\3\4"))
+    if (has_prefix(source->bytes, "PK\3\4"))
         return "it is a zip archive, as numpy.savez and torch.save write; use numpy.save";
-    if (starts_with(source, "version https://git-lfs"))
+    if (has_prefix(source->bytes, "version https://git-lfs"))
         return "it is a Git LFS pointer; run 'git lfs pull'";
     return "write it with numpy.save";
 }
@@ -182,7 +177,7 @@ static void find_header(Reader *r)
 {
     const Source *source = r->source;
     const Loc file = {.source = r->source};
-    if (!starts_with(source, MAGIC))
+    if (!has_prefix(source->bytes, MAGIC))
         diag_fatal(r->ctx, file, "this is not a .npy file: %s", hint_for(source));
     const uint8_t *bytes = (const uint8_t *)source->bytes;
     const int version = bytes[MAGIC_BYTES];

@@ -3,10 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "support/embedded.h"
 #include "support/file.h"
 #include "support/host.h"
-#include "support/output.h"
 #include "support/text.h"
 
 enum { LANE_BYTES = 4 };
@@ -102,9 +100,7 @@ static void measure(const Runner *runner, const Target *target, double most_byte
     BuildOptions options = *runner->program.options;
     options.keep = NULL;
     Program program = {target, &options, .prefix = runner->program.prefix};
-    const EmbeddedFile *source = embedded_file(ctx, "harness/peak.c");
-    VEC_PUSH(ctx, &program.files,
-             (EmittedFile){"harness-peak.c", source->bytes, .length = source->length});
+    VEC_PUSH(ctx, &program.files, harness_file(ctx, "peak.c"));
     VEC_PUSH(ctx, &program.files, probe_header(ctx, target, peaks));
 
     const char *rates = temp_path(&folder, "rates.bin");

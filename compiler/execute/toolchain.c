@@ -116,11 +116,18 @@ static Command build_objects(const TempDir *dir, const Command *compiler, const 
     return processes_succeed(dir, sources->count, commands) ? objects : *sources;
 }
 
+EmittedFile harness_file(Context *ctx, const char *name)
+{
+    const EmbeddedFile *file = embedded_file(ctx, format_string(ctx, "harness/%s", name));
+    return (EmittedFile){format_string(ctx, "harness-%s", name), file->bytes,
+                         .length = file->length};
+}
+
 static const char *write_harness_file(const TempDir *dir, const char *name)
 {
-    const EmbeddedFile *file = embedded_file(dir->ctx, format_string(dir->ctx, "harness/%s", name));
-    const char *path = temp_path(dir, format_string(dir->ctx, "harness-%s", name));
-    write_scratch_file(dir->ctx, path, file->bytes, file->length);
+    const EmittedFile file = harness_file(dir->ctx, name);
+    const char *path = temp_path(dir, file.name);
+    write_scratch_output(dir->ctx, path, &file);
     return path;
 }
 
@@ -140,7 +147,7 @@ static void add_board(const TempDir *dir, const Toolchain *toolchain, Command *c
 /* Custom operators are left unresolved. The script adds nothing to the linker's own, but keeps out
  * picolibc's, which has small memories and a stack. stack_depth() needs each function's frame, and
  * a relocation for each call. */
-static void add_lone_entries(const TempDir *dir, const Command *entries, Command *command)
+static void add_lone_entries(const TempDir *dir, const Words *entries, Command *command)
 {
     const char *script = "SECTIONS {} INSERT AFTER .text;\n";
     write_scratch_file(dir->ctx, temp_path(dir, "model.ld"), script, strlen(script));

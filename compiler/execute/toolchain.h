@@ -4,6 +4,7 @@
 
 #include "emit/emit.h"
 #include "support/process.h"
+#include "support/words.h"
 
 /* What the user chose about building. */
 typedef struct {
@@ -21,7 +22,7 @@ typedef struct {
     bool builds_side_by_side;
     bool is_shared_library;
     VEC(EmittedFile) files; /* those that end in .c are compiled */
-    Command entries; /* if there are any, the program is only these functions and cannot be run */
+    Words entries; /* if there are any, the program is only these functions and cannot be run */
 } Program;
 
 /* Keeps any output from replacing the sources, objects and scripts that the options name. */
@@ -30,6 +31,9 @@ void note_build_inputs(Context *ctx, const BuildOptions *options);
 /* Whether programs run on an emulated microcontroller. They are then built with HARNESS_ON_BOARD
  * defined, and can count their instructions: see runtime/harness/board.h. */
 bool runs_on_board(const Target *target);
+
+/* A file of runtime/harness, as harness-NAME. No model's file can have that name. */
+EmittedFile harness_file(Context *ctx, const char *name);
 
 /* NULL if this machine's own compiler builds the target's code. */
 const char *cross_compiler(const Target *target);

@@ -124,6 +124,11 @@ static inline const Type *op_operand_type(const Op *op, int index)
     return op->operands[index].value->type;
 }
 
+static inline int operand_index(const Use *use)
+{
+    return (int)(use - use->user->operands);
+}
+
 static inline Value *op_result(const Op *op)
 {
     return &op->results[0];

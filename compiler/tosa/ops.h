@@ -109,6 +109,9 @@ typedef enum {
     TOSA_COUNT
 } TosaCode;
 
+/* The operands of a convolution. */
+enum { CONV_INPUT, CONV_WEIGHT, CONV_BIAS, CONV_INPUT_ZP, CONV_WEIGHT_ZP };
+
 typedef enum {
     OPERAND_TENSOR,
     OPERAND_CONSTANT, /* a tensor that must be constant without the dynamic extension */

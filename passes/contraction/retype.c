@@ -39,9 +39,9 @@ static bool suits_other_readers(const Value *tensor, const Op *reader, Elem stor
 {
     int count = 0;
     FOR_EACH_USE (use, tensor) {
-        if (use->user != reader && (++count > MAX_READERS || !costs_no_more(tensor, storage) ||
-                                    !loads_single_elements(generic_properties(use->user),
-                                                           (int)(use - use->user->operands))))
+        if (use->user != reader &&
+            (++count > MAX_READERS || !costs_no_more(tensor, storage) ||
+             !loads_single_elements(generic_properties(use->user), operand_index(use))))
             return false;
     }
     return true;

@@ -10,46 +10,12 @@
 #include "passes/entry/shapes.h"
 #include "passes/registry.h"
 
-typedef struct {
-    Context *ctx;
-    Map unreached; /* functions, by name */
-    VEC(Op *) pending;
-} Reach;
-
-static void reach(Reach *r, const char *name)
+static void hide_other_functions(Context *ctx, const Op *module, Op *entry)
 {
-    name = intern(r->ctx, name);
-    Op *func = map_get(&r->unreached, name);
-    if (func) {
-        map_put(r->ctx, &r->unreached, name, NULL);
-        VEC_PUSH(r->ctx, &r->pending, func);
-    }
-}
-
-static void reach_callees(Op *op, void *user)
-{
-    for (int i = 0; i < op->attrs.count; i++)
-        if (op->attrs.items[i].value->kind == ATTR_SYMBOL)
-            reach(user, op->attrs.items[i].value->string);
-}
-
-static void hide_other_functions(Context *ctx, Op *module, Op *entry)
-{
-    Reach r = {.ctx = ctx, .unreached = module_symbols(ctx, module)};
-    reach(&r, op_string(entry, "sym_name"));
-    while (r.pending.count)
-        op_walk(VEC_POP(&r.pending), reach_callees, &r);
-    FOR_EACH_OP (op, &module->regions[0]) {
-        if (builtin_code(op) != BUILTIN_FUNC)
-            continue;
-        if (op == entry)
-            op_remove_attr(op, "sym_visibility");
-        else if (map_get(&r.unreached, intern(ctx, op_string(op, "sym_name"))))
-            op_erase(op);
-        else
+    FOR_EACH_OP (op, &module->regions[0])
+        if (builtin_code(op) == BUILTIN_FUNC && op != entry)
             op_set_attr(ctx, op, "sym_visibility", attr_string(ctx, "private"));
-    }
-    map_clear(ctx, &r.unreached);
+    op_remove_attr(entry, "sym_visibility");
 }
 
 static void run(const PassRun *run)
@@ -64,6 +30,7 @@ static void run(const PassRun *run)
         bind_shapes(ctx, entry, pass_option(run, "shape"));
     bind_batches(ctx, entry);
     hide_other_functions(ctx, run->root, entry);
+    symbol_dce_pass.run(&(PassRun){ctx, run->root, .pass = &symbol_dce_pass});
 }
 
 const Pass bind_entry_pass = {

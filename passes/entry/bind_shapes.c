@@ -1,3 +1,4 @@
+/* Makes the shapes of a function's arguments static. */
 #include <string.h>
 
 #include "ir/builtin.h"
@@ -5,6 +6,9 @@
 #include "passes/entry/entry.h"
 #include "passes/entry/ports.h"
 #include "passes/entry/shapes.h"
+#include "support/text.h"
+
+enum { LONGEST_SHOWN_NAME = 80 };
 
 static void bind_argument(Context *ctx, Op *func, int index, int rank, const int64_t *dims)
 {
@@ -63,4 +67,53 @@ void bind_shapes(Context *ctx, Op *func, const char *text)
     }
     for (int i = 0; i < bound.count; i++)
         share_extents(ctx, func, bound.items[i]);
+}
+
+/* As ", or with --shape height=N,width=N"; empty unless each open extent has a name. */
+static const char *advice_by_names(Context *ctx, const Op *func, const Value *argument)
+{
+    Text names = {.ctx = ctx};
+    for (int axis = 0; axis < argument->type->rank; axis++) {
+        const char *name = func_extent_name(func, argument->index, axis);
+        if (argument->type->dims[axis] != DYNAMIC)
+            continue;
+        if (!name)
+            return "";
+        text_puts(&names, names.length ? "," : "");
+        text_escape(&names, name, LONGEST_SHOWN_NAME);
+        text_puts(&names, "=N");
+    }
+    return names.length
+               ? format_string(ctx, ", or with --shape %s", shell_word(ctx, text_finish(&names)))
+               : "";
+}
+
+static void bind_batch(Context *ctx, Op *func, Value *argument)
+{
+    const Type *type = argument->type;
+    const char *described = describe_argument(ctx, func, argument->index);
+    const char *shown =
+        type_string(ctx, type->quant ? type_with_elem(ctx, type, type->elem) : type);
+    if (type->rank > 0 && type->dims[0] == DYNAMIC) {
+        int64_t *dims = COPY_ARRAY(ctx, int64_t, type->dims, type->rank);
+        dims[0] = 1;
+        argument->type = type_with_dims(ctx, type, type->rank, dims);
+    }
+    if (type_is_static(argument->type))
+        diag_note(ctx, NO_LOC, "%s is %s: compiling for a batch of 1; --shape sets another",
+                  described, shown);
+    else
+        diag_error(ctx, func->loc, "%s is %s: give its extents with --shape %d=AxBx...%s",
+                   described, shown, argument->index, advice_by_names(ctx, func, argument));
+}
+
+void bind_batches(Context *ctx, Op *func)
+{
+    const Block *body = &func->regions[0];
+    for (int i = 0; i < body->arguments.count; i++) {
+        Value *argument = body->arguments.items[i];
+        if (argument->type->kind == TYPE_TENSOR && !type_is_static(argument->type))
+            bind_batch(ctx, func, argument);
+    }
+    func_update_type(ctx, func);
 }

@@ -5,6 +5,7 @@
 #include "ir/builtin.h"
 #include "support/spelling.h"
 #include "support/text.h"
+#include "support/words.h"
 
 typedef struct {
     Suggestion suggestion;
@@ -60,13 +61,12 @@ void cut_at(Context *ctx, Op *func, const char *names)
 {
     VEC(Value *) results = {0};
     VEC(const Attr *) ports = {0};
-    do {
-        const size_t length = strcspn(names, ",");
-        const NamedAttr name = {PORT_NAME_ATTR, attr_bytes(ctx, ATTR_STRING, names, length)};
-        VEC_PUSH(ctx, &results, tensor_named(ctx, func, name.value->string));
+    const Words wanted = split_at_commas(ctx, names);
+    for (int i = 0; i < wanted.count; i++) {
+        const NamedAttr name = {PORT_NAME_ATTR, attr_string(ctx, wanted.items[i])};
+        VEC_PUSH(ctx, &results, tensor_named(ctx, func, wanted.items[i]));
         VEC_PUSH(ctx, &ports, attr_dict(ctx, NULL, 1, &name));
-        names += length;
-    } while (*names++);
+    }
     Op *last = func->regions[0].last;
     op_set_operands(ctx, last, results.count, results.items);
     op_set_attr(ctx, func, "res_attrs", attr_array(ctx, ports.count, ports.items));

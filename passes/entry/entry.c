@@ -3,11 +3,10 @@
 #include <string.h>
 
 #include "ir/builtin.h"
-#include "ir/print.h"
 #include "support/spelling.h"
 #include "support/text.h"
 
-enum { LISTED_FUNCTIONS = 8, LONGEST_SHOWN_NAME = 80 };
+enum { LISTED_FUNCTIONS = 8 };
 
 static OpList defined_functions(Context *ctx, const Op *module, bool only_public)
 {
@@ -98,9 +97,9 @@ const char *list_entry_points(Context *ctx, const Op *module)
 }
 
 /* Each function that has signatures, under the first of them. */
-static EntryNames signatures(Context *ctx, const OpList *functions)
+static Words signatures(Context *ctx, const OpList *functions)
 {
-    EntryNames names = {0};
+    Words names = {0};
     for (int i = 0; i < functions->count; i++) {
         const Attr *own = op_attr(functions->items[i], EXPORTED_NAMES_ATTR);
         if (own && own->kind == ATTR_ARRAY && own->count && own->items[0]->kind == ATTR_STRING)
@@ -109,27 +108,29 @@ static EntryNames signatures(Context *ctx, const OpList *functions)
     return names;
 }
 
-static void add_name(Context *ctx, EntryNames *names, const char *name)
+static Words without_repeats(Context *ctx, Words all)
 {
-    for (int i = 0; i < names->count; i++)
-        if (names->items[i] == name)
-            return;
-    VEC_PUSH(ctx, names, name);
+    Words names = {0};
+    for (int i = 0; i < all.count; i++) {
+        int earlier = 0;
+        while (all.items[earlier] != all.items[i])
+            earlier++;
+        if (earlier == i)
+            VEC_PUSH(ctx, &names, all.items[i]);
+    }
+    return names;
 }
 
-EntryNames requested_entries(Context *ctx, const Op *module, const char *list)
+Words requested_entries(Context *ctx, const Op *module, const char *list)
 {
     const OpList all = defined_functions(ctx, module, false);
-    EntryNames names = {0};
-    if (!list && !function_named(&all, "main"))
-        names = signatures(ctx, &all);
+    /* A function's own name may hold a comma. */
     if (list && !function_named(&all, list))
-        for (const char *at = list; *at; at += strcspn(at, ","), at += *at == ',')
-            add_name(ctx, &names, intern_bytes(ctx, at, strcspn(at, ",")));
+        return without_repeats(ctx, split_at_commas(ctx, list));
+    Words names = list || function_named(&all, "main") ? (Words){0} : signatures(ctx, &all);
     if (names.count < 2) {
-        const char *only = list && names.count ? names.items[0] : list;
         names.count = 0;
-        VEC_PUSH(ctx, &names, only);
+        VEC_PUSH(ctx, &names, list);
     }
     return names;
 }
@@ -172,53 +173,4 @@ const char *describe_argument(Context *ctx, const Op *func, int index)
     const char *name = func_argument_name(func, index);
     return name ? format_string(ctx, "argument %d (%s)", index, quoted_name(ctx, name))
                 : format_string(ctx, "argument %d", index);
-}
-
-/* As ", or with --shape height=N,width=N"; empty unless each open extent has a name. */
-static const char *advice_by_names(Context *ctx, const Op *func, const Value *argument)
-{
-    Text names = {.ctx = ctx};
-    for (int axis = 0; axis < argument->type->rank; axis++) {
-        const char *name = func_extent_name(func, argument->index, axis);
-        if (argument->type->dims[axis] != DYNAMIC)
-            continue;
-        if (!name)
-            return "";
-        text_puts(&names, names.length ? "," : "");
-        text_escape(&names, name, LONGEST_SHOWN_NAME);
-        text_puts(&names, "=N");
-    }
-    return names.length
-               ? format_string(ctx, ", or with --shape %s", shell_word(ctx, text_finish(&names)))
-               : "";
-}
-
-static void bind_batch(Context *ctx, Op *func, Value *argument)
-{
-    const Type *type = argument->type;
-    const char *described = describe_argument(ctx, func, argument->index);
-    const char *shown =
-        type_string(ctx, type->quant ? type_with_elem(ctx, type, type->elem) : type);
-    if (type->rank > 0 && type->dims[0] == DYNAMIC) {
-        int64_t *dims = COPY_ARRAY(ctx, int64_t, type->dims, type->rank);
-        dims[0] = 1;
-        argument->type = type_with_dims(ctx, type, type->rank, dims);
-    }
-    if (type_is_static(argument->type))
-        diag_note(ctx, NO_LOC, "%s is %s: compiling for a batch of 1; --shape sets another",
-                  described, shown);
-    else
-        diag_error(ctx, func->loc, "%s is %s: give its extents with --shape %d=AxBx...%s",
-                   described, shown, argument->index, advice_by_names(ctx, func, argument));
-}
-
-void bind_batches(Context *ctx, Op *func)
-{
-    const Block *body = &func->regions[0];
-    for (int i = 0; i < body->arguments.count; i++) {
-        Value *argument = body->arguments.items[i];
-        if (argument->type->kind == TYPE_TENSOR && !type_is_static(argument->type))
-            bind_batch(ctx, func, argument);
-    }
-    func_update_type(ctx, func);
 }

@@ -3,6 +3,7 @@
 #define TOSA2C_PASSES_ENTRY_ENTRY_H
 
 #include "ir/op.h"
+#include "support/words.h"
 
 /* The function of this name; if that is NULL, the chosen one of a linked module, `main` or the only
  * public one. Else a fatal error. */
@@ -12,11 +13,9 @@ Op *entry_function(Context *ctx, const Op *module, const char *name);
 OpList entry_points(Context *ctx, const Op *module);
 const char *list_entry_points(Context *ctx, const Op *module);
 
-typedef VEC(const char *) EntryNames;
-
 /* Names for entry_function(): those in a list with commas. If that is NULL, a model's several
  * signatures, or else one NULL. */
-EntryNames requested_entries(Context *ctx, const Op *module, const char *list);
+Words requested_entries(Context *ctx, const Op *module, const char *list);
 
 /* For op_walk(): a call is a fatal error. */
 void require_inlined(Op *op, void *ctx);
@@ -26,8 +25,5 @@ const Type *entry_signature(Context *ctx, const Op *entry);
 
 /* As "argument 0 ('input_1')". */
 const char *describe_argument(Context *ctx, const Op *func, int index);
-
-/* An argument's unknown leading extent is a batch, and becomes 1. Any other is an error. */
-void bind_batches(Context *ctx, Op *func);
 
 #endif

@@ -6,6 +6,7 @@
 #include "ir/builtin.h"
 #include "support/spelling.h"
 #include "support/text.h"
+#include "support/words.h"
 
 enum { MAX_DIGITS = 6 };
 
@@ -27,8 +28,7 @@ static const char *port_name(const Op *func, Side side, int index)
 /* The 2 of "2" and of "in2". */
 static int place_number(Side side, const char *word)
 {
-    const size_t prefix = strlen(sides[side].place);
-    word += strncmp(word, sides[side].place, prefix) == 0 ? prefix : 0;
+    word += has_prefix(word, sides[side].place) ? strlen(sides[side].place) : 0;
     const size_t digits = strspn(word, "0123456789");
     return digits && digits <= MAX_DIGITS && !word[digits] ? (int)strtol(word, NULL, 10) : NO_PORT;
 }
@@ -87,8 +87,6 @@ void remove_ports(Context *ctx, Op *func, Side side, const bool *goes)
     func_update_type(ctx, func);
 }
 
-typedef VEC(const char *) Words;
-
 /* A word that is no range of places stands for itself. */
 static Words expand_range(Context *ctx, Side side, const char *word)
 {
@@ -131,11 +129,9 @@ static void add_pairs(Context *ctx, StatePairs *pairs, const char *item)
 StatePairs parse_state_pairs(Context *ctx, const char *text)
 {
     StatePairs pairs = {0};
-    do {
-        const size_t length = strcspn(text, ",");
-        add_pairs(ctx, &pairs, intern_bytes(ctx, text, length));
-        text += length;
-    } while (*text++);
+    const Words items = split_at_commas(ctx, text);
+    for (int i = 0; i < items.count; i++)
+        add_pairs(ctx, &pairs, items.items[i]);
     return pairs;
 }
 

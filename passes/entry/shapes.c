@@ -7,6 +7,7 @@
 
 #include "support/diagnostic.h"
 #include "support/text.h"
+#include "support/words.h"
 
 static bool parse_dims(const char *text, ShapeBinding *binding)
 {
@@ -21,29 +22,31 @@ static bool parse_dims(const char *text, ShapeBinding *binding)
     return true;
 }
 
+static ShapeBinding parse_binding(Context *ctx, const char *item)
+{
+    const char *equals = strrchr(item, '=');
+    ShapeBinding binding = {0};
+    if (!equals || equals == item || !parse_dims(equals + 1, &binding))
+        diag_fatal(ctx, NO_LOC,
+                   "--shape takes an argument's index or name and its extents, as in "
+                   "0=1x49x10x1, not '%s'",
+                   item);
+    binding.argument = intern_bytes(ctx, item, (size_t)(equals - item));
+    return binding;
+}
+
 ShapeBindings parse_shape_bindings(Context *ctx, const char *text)
 {
     ShapeBindings bindings = {0};
-    do {
-        const size_t length = strcspn(text, ",");
-        const char *item = intern_bytes(ctx, text, length);
-        const char *equals = strrchr(item, '=');
-        ShapeBinding binding = {0};
-        if (!equals || equals == item || !parse_dims(equals + 1, &binding))
-            diag_fatal(ctx, NO_LOC,
-                       "--shape takes an argument's index or name and its extents, as in "
-                       "0=1x49x10x1, not '%s'",
-                       item);
-        binding.argument = intern_bytes(ctx, item, (size_t)(equals - item));
-        VEC_PUSH(ctx, &bindings, binding);
-        text += length;
-    } while (*text++);
+    const Words items = split_at_commas(ctx, text);
+    for (int i = 0; i < items.count; i++)
+        VEC_PUSH(ctx, &bindings, parse_binding(ctx, items.items[i]));
     return bindings;
 }
 
 typedef struct {
     const char *argument;
-    VEC(const char *) shapes;
+    Words shapes;
 } ShapeList;
 
 typedef VEC(ShapeList) ShapeLists;
@@ -51,18 +54,17 @@ typedef VEC(ShapeList) ShapeLists;
 static ShapeLists parse_lists(Context *ctx, const char *text)
 {
     ShapeLists lists = {0};
-    do {
-        const size_t length = strcspn(text, ",");
-        const char *item = intern_bytes(ctx, text, length);
+    const Words items = split_at_commas(ctx, text);
+    for (int i = 0; i < items.count; i++) {
+        const char *item = items.items[i];
         const bool goes_on = lists.count && isdigit((unsigned char)*item) && !strchr(item, '=');
         if (goes_on)
             item = format_string(ctx, "%s=%s", VEC_LAST(&lists).argument, item);
-        const char *argument = parse_shape_bindings(ctx, item).items[0].argument;
+        const char *argument = parse_binding(ctx, item).argument;
         if (!goes_on)
             VEC_PUSH(ctx, &lists, (ShapeList){.argument = argument});
         VEC_PUSH(ctx, &VEC_LAST(&lists).shapes, intern(ctx, strrchr(item, '=') + 1));
-        text += length;
-    } while (*text++);
+    }
     return lists;
 }
 

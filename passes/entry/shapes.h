@@ -19,6 +19,9 @@ ShapeBindings parse_shape_bindings(Context *ctx, const char *text);
  * "batch=4", and what one argument gets for it goes to the others that are still open. */
 void bind_shapes(Context *ctx, Op *func, const char *text);
 
+/* An argument's unknown leading extent is a batch, and becomes 1. Any other is an error. */
+void bind_batches(Context *ctx, Op *func);
+
 typedef struct {
     const char *bindings; /* "ids=1x16,mask=1x16"; or NULL */
     const char *name;     /* "1x16"; empty if there is no other choice */

@@ -8,8 +8,6 @@
 #include "passes/lower/window.h"
 #include "support/integer.h"
 
-enum { INPUT, WEIGHT, BIAS, INPUT_ZP, WEIGHT_ZP };
-
 /* Integer sums wrap, so the result's own width gives the same bits as any wider one. */
 static Elem sum_type(const Lowering *l)
 {
@@ -23,7 +21,7 @@ static const int64_t *operand_dims(const Lowering *l, int operand)
 
 static const Expr *input_factor(Lowering *l, const Affine *index)
 {
-    const Expr *zero_point = load_scalar(l, INPUT_ZP, sum_type(l));
+    const Expr *zero_point = load_scalar(l, CONV_INPUT_ZP, sum_type(l));
     return subtract_zero_point(l->ctx, load_padded(l, index, zero_point), zero_point);
 }
 
@@ -44,12 +42,12 @@ static const Expr *sum_of_products(Lowering *l, const Expr *a, const Expr *b)
 static const Expr *convolve(Lowering *l, const Affine *in, const Affine *weight)
 {
     const Expr *a = input_factor(l, in);
-    return sum_of_products(l, a, factor(l, WEIGHT, WEIGHT_ZP, weight));
+    return sum_of_products(l, a, factor(l, CONV_WEIGHT, CONV_WEIGHT_ZP, weight));
 }
 
 static const Expr *add_bias(Lowering *l, const Expr *sum, Affine channel)
 {
-    Value *bias = op_operand(l->op, BIAS);
+    Value *bias = op_operand(l->op, CONV_BIAS);
     const Expr *value =
         expr_load(&l->g, bias, type_count(bias->type) > 1 ? channel : affine_constant(0));
     return expr_binary(l->ctx, PRIM_ADD, sum, expr_convert(l->ctx, value, sum->type));
@@ -67,14 +65,14 @@ void lower_convolution(Lowering *l)
     named_axes(l, tosa_code(l->op) == TOSA_CONV3D ? names_3d : names_2d, out);
     memcpy(in, out, sizeof in);
     weight[0] = out[last];
-    window_axes(l, operand_dims(l, WEIGHT) + 1, in, weight + 1);
-    in[last] = weight[last] = reduction_axis(&l->g, "ic", operand_dims(l, INPUT)[last]);
+    window_axes(l, operand_dims(l, CONV_WEIGHT) + 1, in, weight + 1);
+    in[last] = weight[last] = reduction_axis(&l->g, "ic", operand_dims(l, CONV_INPUT)[last]);
     finish_op(l, out, add_bias(l, convolve(l, in, weight), out[last]));
 }
 
 void lower_depthwise_conv2d(Lowering *l)
 {
-    const int64_t *kernel = operand_dims(l, WEIGHT);
+    const int64_t *kernel = operand_dims(l, CONV_WEIGHT);
     Affine out[4];
     Affine in[4];
     Affine weight[4];
@@ -115,9 +113,9 @@ static const char *const tap_names[] = {"kh", "kw"};
 
 static Spread spread_of(const Lowering *l, int64_t d)
 {
-    Spread s = {.input = operand_dims(l, INPUT)[d + 1],
+    Spread s = {.input = operand_dims(l, CONV_INPUT)[d + 1],
                 .output = l->type->dims[d + 1],
-                .kernel = operand_dims(l, WEIGHT)[d + 1],
+                .kernel = operand_dims(l, CONV_WEIGHT)[d + 1],
                 .stride = op_ints(l->op, "stride")[d],
                 .pad = op_ints(l->op, "out_pad")[2 * d]};
     /* A single input is never strided over. */
@@ -161,7 +159,7 @@ static Value *convolve_phase(Lowering *l, const Spread *s, const int64_t *phase,
         in[d + 1] = affine_add(in[d + 1], back);
         weight[d + 1] = affine_plus(affine_times(back, -s[d].stride), phase[d]);
     }
-    in[3] = weight[3] = reduction_axis(&l->g, "ic", operand_dims(l, INPUT)[3]);
+    in[3] = weight[3] = reduction_axis(&l->g, "ic", operand_dims(l, CONV_INPUT)[3]);
     return store_into(l, destination, out, add_bias(l, convolve(l, in, weight), out[3]));
 }
 
@@ -198,14 +196,14 @@ static Value *convolve_all_phases(Lowering *l, const Spread *s)
         in[d + 1] = affine_add(in[d + 1], back);
         weight[d + 1] = affine_add_scaled(weight[d + 1], back, -s[d].stride);
     }
-    in[3] = weight[3] = reduction_axis(&l->g, "ic", operand_dims(l, INPUT)[3]);
+    in[3] = weight[3] = reduction_axis(&l->g, "ic", operand_dims(l, CONV_INPUT)[3]);
 
     const Type *type = type_tensor(ctx, sum_type(l), 4, dims);
     if (type_count(type) > INT32_MAX)
         refuse_op(l, "its sums need more than the limit of %d elements", INT32_MAX);
     const Expr *zero = expr_int(ctx, sum_type(l), 0);
     const Expr *a = input_factor(l, in);
-    const Expr *b = factor(l, WEIGHT, WEIGHT_ZP, weight);
+    const Expr *b = factor(l, CONV_WEIGHT, CONV_WEIGHT_ZP, weight);
     for (int d = 0; d < 2; d++) {
         b = expr_within(&l->g, weight[d + 1], s[d].kernel, b, zero);
         /* An infinite input times such a zero would be NaN. */

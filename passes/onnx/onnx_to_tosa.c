@@ -12,6 +12,7 @@
 #include "ir/complete.h"
 #include "ir/print.h"
 #include "passes/entry/entry.h"
+#include "passes/entry/shapes.h"
 #include "passes/onnx/operators.h"
 #include "passes/onnx/scaling.h"
 #include "passes/qdq/qdq.h"

@@ -34,9 +34,4 @@ Value *scatter_rows(const Builder *b, Value *x, int axis, Value *places, Value *
 /* A list of places, in that shape. */
 Value *places_along(const Builder *b, Value *list, const Value *x, int axis);
 
-static inline int operand_index(const Use *use)
-{
-    return (int)(use - use->user->operands);
-}
-
 #endif

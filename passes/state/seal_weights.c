@@ -29,15 +29,11 @@ typedef struct {
     bool has_offset_weights; /* some integer weights of the model have a zero point */
 } Sealer;
 
-static int index_of(const Use *use)
-{
-    return (int)(use - use->user->operands);
-}
-
 static const char *role_of(const Use *use)
 {
     const OperandSpec *specs = tosa_ops[tosa_code(use->user)].operands;
-    const char *name = index_of(use) < MAX_OPERAND_SPECS ? specs[index_of(use)].name : NULL;
+    const char *name =
+        operand_index(use) < MAX_OPERAND_SPECS ? specs[operand_index(use)].name : NULL;
     return name ? name : "";
 }
 
@@ -57,8 +53,8 @@ static bool is_rearranged_constant(const Value *value)
 static bool is_zero_point_of_weights(const Use *use)
 {
     return strcmp(role_of(use), "weight_zp") == 0 ||
-           (tosa_code(use->user) == TOSA_MATMUL && index_of(use) >= 2 &&
-            is_rearranged_constant(op_operand(use->user, index_of(use) - 2)));
+           (tosa_code(use->user) == TOSA_MATMUL && operand_index(use) >= 2 &&
+            is_rearranged_constant(op_operand(use->user, operand_index(use) - 2)));
 }
 
 static void note_offset_weights(Op *op, void *user)
@@ -77,7 +73,7 @@ static bool only_gives_indices(const Use *use, int *steps)
     const Op *op = use->user;
     const TosaCode code = tosa_code(op);
     if (code == TOSA_GATHER || code == TOSA_SCATTER)
-        return index_of(use) == 1;
+        return operand_index(use) == 1;
     const bool passes_on = op_has_trait(op, TRAIT_ELEMENTWISE) || code == TOSA_REDUCE_SUM ||
                            (code >= TOSA_CONCAT && code <= TOSA_TRANSPOSE);
     if (!passes_on || code == TOSA_APPLY_SCALE || elem_is_float(op_result(op)->type->elem) ||
@@ -105,10 +101,11 @@ static bool is_structure(const Sealer *sealer, const Use *use)
     if (is_zero_point(use))
         return elem_bits(elem) != 8 || elem_is_float(elem) ||
                (is_zero_point_of_weights(use) && !sealer->has_offset_weights);
-    if (code == TOSA_MUL && index_of(use) == 2)
+    if (code == TOSA_MUL && operand_index(use) == 2)
         return true;
     if (elem_is_float(elem))
-        return (code == TOSA_PAD && index_of(use) == 2) || (code == TOSA_POW && index_of(use) == 1);
+        return (code == TOSA_PAD && operand_index(use) == 2) ||
+               (code == TOSA_POW && operand_index(use) == 1);
     return elem_bits(elem) >= 32 &&
            (only_gives_indices(use, &(int){0}) || counts_up(value_constant(use->value)));
 }

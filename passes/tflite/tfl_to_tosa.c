@@ -10,7 +10,7 @@
 #include "ir/builtin.h"
 #include "ir/complete.h"
 #include "ir/print.h"
-#include "passes/entry/entry.h"
+#include "passes/entry/shapes.h"
 #include "passes/frontend/ports.h"
 #include "passes/registry.h"
 #include "passes/tflite/circular_buffer.h"

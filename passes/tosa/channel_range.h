@@ -8,9 +8,6 @@ typedef struct {
     int64_t low, high;
 } ChannelRange;
 
-/* The operands of a convolution. */
-enum { CONV_INPUT, CONV_WEIGHT, CONV_BIAS, CONV_INPUT_ZP, CONV_WEIGHT_ZP };
-
 static inline int64_t channel_count(const Value *value)
 {
     return value->type->dims[value->type->rank - 1];

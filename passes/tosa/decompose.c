@@ -13,7 +13,6 @@
 
 #define DIMS(...) ((const int64_t[]){__VA_ARGS__})
 
-enum { INPUT, WEIGHT, BIAS, INPUT_ZP, WEIGHT_ZP };
 enum { MAX_STRIDE = 8192 };
 
 static bool has_static_types(const Op *op)
@@ -90,17 +89,17 @@ static Value *centered(const Builder *b, Value *operand, const int64_t *dims, Va
 static Value *decompose_depthwise(const Builder *b, const Op *op)
 {
     const Type *type = op_result(op)->type;
-    const int64_t *in = op_operand_type(op, INPUT)->dims;
-    const int64_t *w = op_operand_type(op, WEIGHT)->dims;
+    const int64_t *in = op_operand_type(op, CONV_INPUT)->dims;
+    const int64_t *w = op_operand_type(op, CONV_WEIGHT)->dims;
     const int64_t *stride = op_ints(op, "stride");
     const int64_t *pad = op_ints(op, "pad");
     const int64_t *out = type->dims;
     if (w[0] != 1 || w[1] != 1 || stride[0] != 1 || stride[1] != 1 || !is_movable(op_result(op)))
         return NULL;
-    Value *input = centered(b, op_operand(op, INPUT), DIMS(in[0], in[1], in[2], in[3], 1),
-                            op_operand(op, INPUT_ZP), type->elem);
-    Value *weight = centered(b, op_operand(op, WEIGHT), DIMS(1, 1, 1, w[2], w[3]),
-                             op_operand(op, WEIGHT_ZP), type->elem);
+    Value *input = centered(b, op_operand(op, CONV_INPUT), DIMS(in[0], in[1], in[2], in[3], 1),
+                            op_operand(op, CONV_INPUT_ZP), type->elem);
+    Value *weight = centered(b, op_operand(op, CONV_WEIGHT), DIMS(1, 1, 1, w[2], w[3]),
+                             op_operand(op, CONV_WEIGHT_ZP), type->elem);
     input = build_pad(b, input, DIMS(0, 0, pad[0], pad[1], pad[2], pad[3], 0, 0, 0, 0),
                       tosa_const_scalar(b, type->elem, (Scalar){0}));
     const Type *products =
@@ -108,7 +107,7 @@ static Value *decompose_depthwise(const Builder *b, const Op *op)
     Value *product = TOSA_BUILD(b, TOSA_MUL, products, input, weight,
                                 tosa_const_scalar(b, ELEM_I8, (Scalar){0}));
     product = tosa_reshape(b, product, 4, out);
-    Value *bias = op_operand(op, BIAS);
+    Value *bias = op_operand(op, CONV_BIAS);
     bias = build_cast(b, tosa_reshape(b, bias, 4, DIMS(1, 1, 1, bias->type->dims[0])), type->elem);
     return TOSA_BUILD(b, TOSA_ADD, type, product, bias);
 }
@@ -127,10 +126,10 @@ static Axis describe_axis(const Op *op, int64_t d)
 {
     const int64_t stride = op_ints(op, "stride")[d];
     const int64_t before = op_ints(op, "out_pad")[2 * d];
-    const int64_t kernel = op_operand_type(op, WEIGHT)->dims[1 + d];
+    const int64_t kernel = op_operand_type(op, CONV_WEIGHT)->dims[1 + d];
     Axis axis = {.stride = stride,
                  .taps = ceil_div(kernel, stride),
-                 .input_extent = op_operand_type(op, INPUT)->dims[1 + d]};
+                 .input_extent = op_operand_type(op, CONV_INPUT)->dims[1 + d]};
     /* An integer tap can be filled in with the zero point, but 0.0 times infinity is NaN. */
     const bool fills_taps = !elem_is_float(op_result(op)->type->elem) || kernel % stride == 0;
     axis.full_phases = fills_taps ? stride : kernel % stride;
@@ -167,8 +166,8 @@ static Value *build_conv(const Builder *b, const Op *op, const Axis axes[2], Val
     const Type *type = type_with_dims(
         ctx, result, 4,
         DIMS(result->dims[0], axes[0].q_count, axes[1].q_count, weight->type->dims[0]));
-    Value *conv = TOSA_BUILD(b, TOSA_CONV2D, type, op_operand(op, INPUT), weight, bias,
-                             op_operand(op, INPUT_ZP), op_operand(op, WEIGHT_ZP));
+    Value *conv = TOSA_BUILD(b, TOSA_CONV2D, type, op_operand(op, CONV_INPUT), weight, bias,
+                             op_operand(op, CONV_INPUT_ZP), op_operand(op, CONV_WEIGHT_ZP));
     op_copy_attrs(ctx, conv->op, op);
     op_remove_attr(conv->op, "out_pad");
     op_set_attr(ctx, conv->op, "pad", attr_ints(ctx, ELEM_I64, 4, pad));
@@ -187,7 +186,7 @@ static Value *convolve_phases(const Builder *b, const Op *op, const Axis axes[2]
     const int64_t channels = y.count * x.count * outputs;
     const int64_t *dims = DIMS(op_result(op)->type->dims[0], axes[0].q_count, axes[1].q_count,
                                y.count, x.count, outputs);
-    Value *bias = op_operand(op, BIAS);
+    Value *bias = op_operand(op, CONV_BIAS);
     if (!y.taps || !x.taps)
         return build_tile(b, tosa_reshape(b, bias, 6, DIMS(1, 1, 1, 1, 1, bias->type->dims[0])),
                           dims);
@@ -214,11 +213,11 @@ static Value *convolve_strided(const Builder *b, const Op *op, const Axis axes[2
 {
     const Axis *y = &axes[0];
     const Axis *x = &axes[1];
-    const int64_t *w = op_operand_type(op, WEIGHT)->dims;
+    const int64_t *w = op_operand_type(op, CONV_WEIGHT)->dims;
     Value *weight =
-        build_pad(b, op_operand(op, WEIGHT),
+        build_pad(b, op_operand(op, CONV_WEIGHT),
                   DIMS(0, 0, 0, y->taps * y->stride - w[1], 0, x->taps * x->stride - w[2], 0, 0),
-                  op_operand(op, WEIGHT_ZP));
+                  op_operand(op, CONV_WEIGHT_ZP));
     weight = tosa_reshape(b, weight, 6, DIMS(w[0], y->taps, y->stride, x->taps, x->stride, w[3]));
     weight = tosa_transpose(b, weight, DIMS(2, 4, 0, 1, 3, 5));
     Value *all = NULL;
@@ -248,9 +247,9 @@ static Value *decompose_transpose_conv(const Builder *b, const Op *op)
     if (!is_movable(op_result(op)) &&
         (is_strided || axes[0].q_count != dims[1] || axes[1].q_count != dims[2]))
         return NULL;
-    Value *whole = is_strided
-                       ? convolve_strided(b, op, axes)
-                       : build_conv(b, op, axes, op_operand(op, WEIGHT), op_operand(op, BIAS));
+    Value *whole = is_strided ? convolve_strided(b, op, axes)
+                              : build_conv(b, op, axes, op_operand(op, CONV_WEIGHT),
+                                           op_operand(op, CONV_BIAS));
     return build_slice(b, whole, DIMS(0, axes[0].crop, axes[1].crop, 0), dims);
 }
 
@@ -258,7 +257,7 @@ static void decompose(Op *op, void *ctx)
 {
     const TosaCode code = tosa_code(op);
     if ((code != TOSA_DEPTHWISE_CONV2D && code != TOSA_TRANSPOSE_CONV2D) || !has_static_types(op) ||
-        !is_movable(op_operand(op, WEIGHT)) || type_count(op_result(op)->type) > INT32_MAX ||
+        !is_movable(op_operand(op, CONV_WEIGHT)) || type_count(op_result(op)->type) > INT32_MAX ||
         tosa_op_problem(ctx, op))
         return;
     const Builder b = builder_before(ctx, op);

@@ -61,7 +61,7 @@ bool is_crowded(const Value *value)
 
 static bool carries_data(const Use *use)
 {
-    return use - use->user->operands < data_operand_count(use->user);
+    return operand_index(use) < data_operand_count(use->user);
 }
 
 const Member *member_of(const Island *island, const Op *op)

@@ -10,7 +10,7 @@ enum { MOST_STEPS = 64, MOST_UNPACKING_STEPS = 12 };
 static bool is_factor(const Use *use)
 {
     const Op *user = use->user;
-    const int operand = (int)(use - user->operands);
+    const int operand = operand_index(use);
     switch (tosa_code(user)) {
     case TOSA_MATMUL: return operand <= 1 && elem_is_float(use->value->type->elem);
     case TOSA_CONV2D:
@@ -50,7 +50,7 @@ static bool is_handed_on(const Use *use)
 {
     const Op *loop = op_parent(use->user);
     return tosa_code(use->user) == TOSA_YIELD && tosa_code(loop) == TOSA_WHILE_LOOP &&
-           use->value->block == &loop->regions[1] && use->value->index == use - use->user->operands;
+           use->value->block == &loop->regions[1] && use->value->index == operand_index(use);
 }
 
 /* Lowering lets the regions capture such an operand, so its decoding can fuse into them. */
@@ -58,7 +58,7 @@ static bool enters_regions(const Use *use, Search *search)
 {
     const Op *op = use->user;
     const bool is_loop = tosa_code(op) == TOSA_WHILE_LOOP;
-    const int index = (int)(use - op->operands) - !is_loop;
+    const int index = operand_index(use) - !is_loop;
     for (int r = 0; r < op->region_count; r++)
         if (index < 0 || index >= op->regions[r].arguments.count ||
             !has_only_factors(op->regions[r].arguments.items[index], search))
