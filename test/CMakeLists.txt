@@ -36,6 +36,10 @@ find_package(Threads REQUIRED)
 tosa2c_check_programs(library tosa2c::static Threads::Threads)
 target_link_options(allocation_test PRIVATE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
+tosa2c_sources(view_sources ../compiler/views)
+target_sources(allocation_test PRIVATE ../compiler/python/tasks.c ${view_sources})
+target_include_directories(allocation_test SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
+target_link_libraries(allocation_test PRIVATE ${JANSSON_LIBRARY})
 
 add_executable(library_example EXCLUDE_FROM_ALL ../docs/examples/library/main.c)
 target_link_libraries(library_example PRIVATE tosa2c_options tosa2c::shared)

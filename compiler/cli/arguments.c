@@ -113,9 +113,7 @@ static tosa2c_status take_pass(const Invocation *invocation, const char *name, c
 {
     if (!options)
         return tosa2c_options_set(invocation->options, "pass-pipeline", name);
-    const size_t size = strlen(name) + strlen(options) + sizeof "{}";
-    char *text = or_die(malloc(size));
-    snprintf(text, size, *options == '{' ? "%s%s" : "%s{%s}", name, options);
+    char *text = formatted(*options == '{' ? "%s%s" : "%s{%s}", name, options);
     const tosa2c_status status = tosa2c_options_set(invocation->options, "pass-pipeline", text);
     free(text);
     return status;
@@ -222,23 +220,9 @@ bool flag_given(const Invocation *invocation, const char *name)
     return flag_value(invocation, name, NULL) != NULL;
 }
 
-bool wants_json(const Invocation *invocation)
+bool format_is(const Invocation *invocation, const char *format)
 {
-    return strcmp(flag_value(invocation, "format", "text"), "json") == 0;
-}
-
-char *copy_of(const char *text, size_t length)
-{
-    return memcpy(or_die(calloc(length + 1, 1)), text, length);
-}
-
-const char *next_word(char **list, char separator)
-{
-    char *word = *list;
-    *list = strchr(word, separator);
-    if (*list)
-        *(*list)++ = '\0';
-    return word;
+    return strcmp(flag_value(invocation, "format", "text"), format) == 0;
 }
 
 static void print_flag(const Flag *flag)

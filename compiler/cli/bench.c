@@ -20,10 +20,7 @@ static tosa2c_status keep_apart(const Entries *entries, tosa2c_options *options,
     const char *folder = flag_value(entries->invocation, "keep", NULL);
     if (!folder)
         return TOSA2C_OK;
-    name = base_name(name);
-    const size_t size = strlen(folder) + strlen(name) + 32;
-    char *path = or_die(malloc(size));
-    snprintf(path, size, "%s/%zu-%s", folder, entries->race.count, name);
+    char *path = formatted("%s/%zu-%s", folder, entries->race.count, base_name(name));
     const tosa2c_status status = tosa2c_options_set(options, "keep", path);
     free(path);
     return status;
@@ -82,12 +79,11 @@ static tosa2c_status report(const Invocation *invocation, Race *race,
     race->processor =
         measurements[0]->counts_instructions ? or_die(strdup("QEMU")) : processor_name();
     race_evaluate(race);
-    const char *format = flag_value(invocation, "format", "text");
-    if (strcmp(format, "csv") == 0)
+    if (format_is(invocation, "csv"))
         race_print_csv(race);
-    else if (strcmp(format, "json") == 0)
+    else if (format_is(invocation, "json"))
         race_print_json(race);
-    else if (strcmp(format, "html") == 0)
+    else if (format_is(invocation, "html"))
         race_print_html(race);
     else
         race_print_text(race);

@@ -3,7 +3,7 @@
 #define TOSA2C_CLI_CLI_H
 
 #include "support/printf_like.h"
-#include "views/view.h"
+#include "views/json.h"
 
 typedef enum {
     FLAG_PLAIN,
@@ -65,11 +65,14 @@ void print_help(const Subcommand *command);
 /* The last value given, else `absent`. */
 const char *flag_value(const Invocation *invocation, const char *name, const char *absent);
 bool flag_given(const Invocation *invocation, const char *name);
-bool wants_json(const Invocation *invocation); /* by the flag "format" */
+bool format_is(const Invocation *invocation, const char *format); /* the default is "text" */
+
+/* Both give a string that the caller frees. */
+char *formatted(const char *format, ...) PRINTF_LIKE(1, 2);
+char *copy_of(const char *text, size_t length);
+
 /* Cuts the first word off a list, which becomes NULL after its last. */
 const char *next_word(char **list, char separator);
-
-char *copy_of(const char *text, size_t length); /* with a zero after it; to be freed */
 
 /* Of the LF, CRLF or CR that the text starts with; else 0. */
 static inline size_t line_end_length(const char *text)
@@ -90,5 +93,11 @@ void job_finish(Job *job);
 
 /* Prints "tosa2c: error: ..." and returns the status. */
 tosa2c_status fail(tosa2c_status status, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Ends the program if the memory is NULL. */
+void *or_die(void *memory);
+
+/* Prints to standard output, and releases the value. */
+void print_json(json_t *value);
 
 #endif

@@ -65,8 +65,8 @@ static tosa2c_status run(Invocation *invocation)
     if (status)
         return status;
 
-    if (wants_json(invocation))
-        print_json(stdout, code_to_json(code, directory));
+    if (format_is(invocation, "json"))
+        print_json(code_to_json(code, directory));
     else if (only_lists)
         print_paths(code, directory);
     else

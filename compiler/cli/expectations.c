@@ -126,10 +126,8 @@ void expectations_match(const tosa2c_diagnostic *diagnostic, void *user)
     /* Our notes go beyond MLIR's, whose tests should still pass. */
     if (expected || all->allows_others || diagnostic->severity == TOSA2C_NOTE)
         return;
-    const char *severity = severity_name(diagnostic->severity);
-    const size_t size = sizeof "unexpected : " + strlen(severity) + strlen(diagnostic->message);
-    char *message = or_die(malloc(size));
-    snprintf(message, size, "unexpected %s: %s", severity, diagnostic->message);
+    char *message =
+        formatted("unexpected %s: %s", severity_name(diagnostic->severity), diagnostic->message);
     tosa2c_diagnostic unexpected = *diagnostic;
     unexpected.severity = TOSA2C_ERROR;
     unexpected.message = message;

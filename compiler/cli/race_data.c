@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "cli/race.h"
-#include "views/json.h"
 
 enum { JSON_FORMAT_VERSION = 1 };
 
@@ -54,21 +53,22 @@ void race_print_csv(const Race *race)
 static json_t *with_figures(json_t *object, const Figures *figures, const double *samples,
                             size_t count)
 {
-    json_t *raw = or_die(json_array());
+    json_t *raw = json_array();
     for (size_t i = 0; i < count; i++)
-        json_array_append_new(raw, json_real(samples[i]));
-    json_object_update_new(
-        or_die(object), or_die(json_pack("{s:f, s:f, s:f, s:f, s:o}", "median", figures->median,
-                                         "spread", figures->spread, "speed_up", figures->speed_up,
-                                         "rate", figures->rate, "samples", raw)));
+        raw = with_item(raw, json_real(samples[i]));
+    object = with_member(object, "median", json_real(figures->median));
+    object = with_member(object, "spread", json_real(figures->spread));
+    object = with_member(object, "speed_up", json_real(figures->speed_up));
+    object = with_member(object, "rate", json_real(figures->rate));
+    object = with_member(object, "samples", raw);
     if (figures->cycles > 0)
-        json_object_set_new(object, "modelled_cycles", json_integer((json_int_t)figures->cycles));
+        object = with_member(object, "modelled_cycles", json_integer((json_int_t)figures->cycles));
     return object;
 }
 
 static json_t *layers_to_json(const Contestant *contestant)
 {
-    json_t *layers = or_die(json_array());
+    json_t *layers = json_array();
     for (size_t i = 0; i < contestant->measured->layer_count; i++) {
         const tosa2c_layer_measurement *layer = contestant->measured->layers[i];
         json_t *object = json_pack(
@@ -78,26 +78,26 @@ static json_t *layers_to_json(const Contestant *contestant)
             (json_int_t)layer->macs, "code_bytes", (json_int_t)layer->code_bytes, "workspace_bytes",
             (json_int_t)layer->workspace_bytes, "peak_share", contestant->layers[i].share, "bound",
             layer->bound ? layer->bound->name : NULL);
-        json_array_append_new(layers, with_figures(object, &contestant->layers[i], layer->samples,
-                                                   contestant->measured->sample_count));
+        layers = with_item(layers, with_figures(object, &contestant->layers[i], layer->samples,
+                                                contestant->measured->sample_count));
     }
     return layers;
 }
 
 static json_t *peaks_to_json(const tosa2c_measurement *measured)
 {
-    json_t *peaks = or_die(json_array());
+    json_t *peaks = json_array();
     for (size_t i = 0; i < measured->peak_count; i++) {
         const tosa2c_peak *peak = measured->peaks[i];
-        json_array_append_new(peaks, or_die(json_pack("{s:s, s:s, s:f}", "name", peak->name, "unit",
-                                                      peak->unit, "rate", peak->rate)));
+        peaks = with_item(peaks, json_pack("{s:s, s:s, s:f}", "name", peak->name, "unit",
+                                           peak->unit, "rate", peak->rate));
     }
     return peaks;
 }
 
 void race_print_json(const Race *race)
 {
-    json_t *results = or_die(json_array());
+    json_t *results = json_array();
     for (size_t i = 0; i < race->count; i++) {
         const Contestant *contestant = &race->contestants[i];
         const tosa2c_measurement *measured = contestant->measured;
@@ -107,13 +107,13 @@ void race_print_json(const Race *race)
             (json_int_t)measured->macs, "workspace_bytes", (json_int_t)measured->workspace_bytes,
             "weight_bytes", (json_int_t)measured->weight_bytes, "code_bytes",
             (json_int_t)measured->code_bytes, "layers", layers_to_json(contestant));
-        json_array_append_new(results, with_figures(object, &contestant->figures, measured->samples,
-                                                    measured->sample_count));
+        results = with_item(results, with_figures(object, &contestant->figures, measured->samples,
+                                                  measured->sample_count));
     }
     const tosa2c_measurement *first = race->contestants[0].measured;
-    print_json(stdout, json_pack("{s:i, s:o, s:s, s:o, s:o, s:s, s:o, s:o}", "version",
-                                 JSON_FORMAT_VERSION, "model", text_to_json(race->model), "target",
-                                 first->target, "compiler", text_to_json(first->compiler), "cpu",
-                                 text_to_json(race->processor), "unit", unit_name(race), "peaks",
-                                 peaks_to_json(first), "results", results));
+    print_json(json_pack("{s:i, s:o, s:s, s:o, s:o, s:s, s:o, s:o}", "version", JSON_FORMAT_VERSION,
+                         "model", text_to_json(race->model), "target", first->target, "compiler",
+                         text_to_json(first->compiler), "cpu", text_to_json(race->processor),
+                         "unit", unit_name(race), "peaks", peaks_to_json(first), "results",
+                         results));
 }

@@ -1,8 +1,7 @@
 /* tosa2c report */
-#include <string.h>
 
-#include "cli/cli.h"
 #include "views/report.h"
+#include "cli/cli.h"
 
 static tosa2c_status describe(const Invocation *invocation, const tosa2c_model *model,
                               const char *entry, const tosa2c_report **report)
@@ -28,7 +27,6 @@ static tosa2c_status print_later_entries(const Invocation *invocation, const tos
 
 static tosa2c_status run(Invocation *invocation)
 {
-    const char *format = flag_value(invocation, "format", "text");
     tosa2c_model *model = NULL;
     const tosa2c_report *report = NULL;
     tosa2c_status status = tosa2c_load_files(invocation->context, invocation->model_count,
@@ -37,13 +35,13 @@ static tosa2c_status run(Invocation *invocation)
         status = describe(invocation, model, flag_value(invocation, "entry-point", NULL), &report);
     if (status)
         return status;
-    if (strcmp(format, "json") == 0)
-        print_json(stdout, report_to_json(invocation->model_path, report));
-    else if (strcmp(format, "html") == 0)
+    if (format_is(invocation, "json"))
+        print_json(report_to_json(invocation->model_path, report));
+    else if (format_is(invocation, "html"))
         print_report_html(stdout, invocation->model_path, report);
     else
         print_report_text(stdout, report);
-    const bool shows_all = strcmp(format, "text") == 0 && !flag_given(invocation, "entry-point");
+    const bool shows_all = format_is(invocation, "text") && !flag_given(invocation, "entry-point");
     return shows_all ? print_later_entries(invocation, model, report) : TOSA2C_OK;
 }
 

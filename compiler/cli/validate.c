@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "views/json.h"
 
 enum { JSON_FORMAT_VERSION = 1 };
 
@@ -39,18 +38,20 @@ static tosa2c_status report_as_text(const Invocation *invocation)
 
 static void collect_diagnostic(const tosa2c_diagnostic *diagnostic, void *user)
 {
-    json_array_append_new(user, or_die(diagnostic_to_json(diagnostic)));
+    json_t **diagnostics = user;
+    *diagnostics = with_item(*diagnostics, diagnostic_to_json(diagnostic));
 }
 
 static tosa2c_status report_as_json(Invocation *invocation)
 {
-    json_t *diagnostics = or_die(json_array());
+    json_t *diagnostics = json_array();
     invocation->handler = collect_diagnostic;
-    invocation->handler_user = diagnostics;
+    invocation->handler_user = &diagnostics;
     const tosa2c_needs *needs = NULL;
     const tosa2c_status status = validate(invocation, &needs);
-    print_json(stdout,
-               json_pack("{s:i, s:o, s:b, s:o, s:o}", "version", JSON_FORMAT_VERSION, "model",
+    invocation->handler = NULL;
+    invocation->handler_user = NULL;
+    print_json(json_pack("{s:i, s:o, s:b, s:o, s:o}", "version", JSON_FORMAT_VERSION, "model",
                          text_to_json(invocation->model_path), "valid", status == TOSA2C_OK,
                          "needs", needs_to_json(needs), "diagnostics", diagnostics));
     return status;
@@ -58,7 +59,7 @@ static tosa2c_status report_as_json(Invocation *invocation)
 
 static tosa2c_status run(Invocation *invocation)
 {
-    if (wants_json(invocation))
+    if (format_is(invocation, "json"))
         return report_as_json(invocation);
     return report_as_text(invocation);
 }

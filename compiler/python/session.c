@@ -5,19 +5,28 @@
 
 static const char capsule_name[] = "tosa2c.session";
 
-static void release(PyObject *handle)
+static void destroy(Session *session)
 {
-    Session *session = PyCapsule_GetPointer(handle, capsule_name);
     session_end(session);
     free(session);
+}
+
+static void release(PyObject *handle)
+{
+    destroy(PyCapsule_GetPointer(handle, capsule_name));
 }
 
 PyObject *native_start(PyObject *module, PyObject *unused)
 {
     (void)module, (void)unused;
-    Session *session = or_die(malloc(sizeof *session));
-    session_start(session);
-    return or_die(PyCapsule_New(session, capsule_name, release));
+    Session *session = malloc(sizeof *session);
+    if (!session)
+        return PyErr_NoMemory();
+    PyObject *handle =
+        session_start(session) ? PyCapsule_New(session, capsule_name, release) : PyErr_NoMemory();
+    if (!handle)
+        destroy(session);
+    return handle;
 }
 
 PyObject *native_interrupt(PyObject *module, PyObject *handle)
@@ -27,11 +36,15 @@ PyObject *native_interrupt(PyObject *module, PyObject *handle)
     return session ? PyBool_FromLong(tosa2c_interrupt(session->context)) : NULL;
 }
 
-/* Of a tuple of bytes, which keeps them alive. The list is to be freed even if this fails. */
+/* The strings belong to the tuple of bytes. The caller frees the list, even if this fails. */
 static bool take_strings(PyObject *tuple, const char ***strings, size_t *count)
 {
     *count = (size_t)PyTuple_Size(tuple);
-    *strings = or_die(calloc(*count + 1, sizeof **strings));
+    *strings = calloc(*count + 1, sizeof **strings);
+    if (!*strings) {
+        PyErr_NoMemory();
+        return false;
+    }
     for (size_t i = 0; i < *count; i++)
         if (!PyArg_Parse(PyTuple_GetItem(tuple, (Py_ssize_t)i), "y", &(*strings)[i]))
             return false;
@@ -41,10 +54,9 @@ static bool take_strings(PyObject *tuple, const char ***strings, size_t *count)
 static PyObject *answer(Session *session, const Request *request)
 {
     PyThreadState *thread = PyEval_SaveThread();
-    session_perform(session, request);
-    char *json = or_die(json_dumps(session->answer, JSON_COMPACT));
+    char *json = session_perform(session, request);
     PyEval_RestoreThread(thread);
-    PyObject *text = PyUnicode_FromString(json);
+    PyObject *text = json ? PyUnicode_FromString(json) : PyErr_NoMemory();
     free(json);
     return text;
 }

@@ -1,3 +1,4 @@
+#define _GNU_SOURCE /* NOLINT: for fopencookie() */
 #include "python/tasks.h"
 
 #include <stdlib.h>
@@ -5,51 +6,86 @@
 
 #include "views/report.h"
 
+/* A stream into memory. Unlike one from open_memstream(), it tells when it could not grow. */
 typedef struct {
     char *bytes;
     size_t length;
     FILE *stream;
 } Printed;
 
-static FILE *start_printing(Printed *printed)
+static ssize_t append_printed(void *cookie, const char *bytes, size_t length)
 {
-    return printed->stream = or_die(open_memstream(&printed->bytes, &printed->length));
+    Printed *printed = cookie;
+    char *grown = realloc(printed->bytes, printed->length + length);
+    if (!grown)
+        return 0;
+    memcpy(grown + printed->length, bytes, length);
+    printed->bytes = grown;
+    printed->length += length;
+    return (ssize_t)length;
 }
 
-static json_t *finish_printing(Printed *printed)
+static bool start_printing(Printed *printed)
 {
-    json_t *text = text_to_json(or_die(fclose(printed->stream) == 0 ? printed->bytes : NULL));
+    *printed = (Printed){0};
+    printed->stream = fopencookie(printed, "w", (cookie_io_functions_t){.write = append_printed});
+    return printed->stream;
+}
+
+/* Gives the text, which the caller frees, or NULL if memory ran out. */
+static char *finish_printing(Printed *printed)
+{
+    if (!printed->stream)
+        return NULL;
+    fputc('\0', printed->stream);
+    const bool has_failed = ferror(printed->stream);
+    if (fclose(printed->stream) == 0 && !has_failed)
+        return printed->bytes;
     free(printed->bytes);
-    return text;
+    return NULL;
 }
 
-static void keep_diagnostic(const tosa2c_diagnostic *diagnostic, void *answer)
+static json_t *printed_to_json(Printed *printed)
 {
-    Printed printed;
-    print_diagnostic(start_printing(&printed), diagnostic);
-    json_t *entry = or_die(diagnostic_to_json(diagnostic));
-    json_object_set_new(entry, "text", finish_printing(&printed));
-    json_array_append_new(json_object_get(answer, "diagnostics"), entry);
+    char *text = finish_printing(printed);
+    json_t *value = text ? text_to_json(text) : NULL;
+    free(text);
+    return value;
 }
 
-static void keep_trace(const char *text, size_t length, void *answer)
+static void keep_diagnostic(const tosa2c_diagnostic *diagnostic, void *user)
 {
-    Printed printed;
-    fwrite(text, 1, length, start_printing(&printed));
-    json_array_append_new(json_object_get(answer, "trace"), finish_printing(&printed));
+    Session *session = user;
+    Printed text;
+    if (start_printing(&text))
+        print_diagnostic(text.stream, diagnostic);
+    json_t *entry = with_member(diagnostic_to_json(diagnostic), "text", printed_to_json(&text));
+    session->diagnostics = with_item(session->diagnostics, entry);
 }
 
-void session_start(Session *session)
+static void keep_trace(const char *bytes, size_t length, void *user)
 {
-    session->answer = or_die(json_pack("{s:[], s:[]}", "diagnostics", "trace"));
-    session->context = or_die(tosa2c_context_create(keep_diagnostic, session->answer));
-    tosa2c_set_trace_handler(session->context, keep_trace, session->answer);
+    Session *session = user;
+    Printed text;
+    if (start_printing(&text))
+        fwrite(bytes, 1, length, text.stream);
+    session->trace = with_item(session->trace, printed_to_json(&text));
+}
+
+bool session_start(Session *session)
+{
+    *session =
+        (Session){tosa2c_context_create(keep_diagnostic, session), json_array(), json_array()};
+    if (session->context)
+        tosa2c_set_trace_handler(session->context, keep_trace, session);
+    return session->context;
 }
 
 void session_end(Session *session)
 {
     tosa2c_context_destroy(session->context);
-    json_decref(session->answer);
+    json_decref(session->diagnostics);
+    json_decref(session->trace);
 }
 
 typedef struct {
@@ -78,7 +114,7 @@ static tosa2c_status validate(Task *task)
         tosa2c_validate_file(task->context, task->request->paths[0], task->options, &task->model);
     if (!status)
         status = tosa2c_query_needs(task->model, &needs);
-    task->result = needs_to_json(needs);
+    task->result = status ? NULL : needs_to_json(needs);
     return status;
 }
 
@@ -100,10 +136,12 @@ static tosa2c_status report(Task *task)
         return status;
     Printed text;
     Printed html;
-    print_report_text(start_printing(&text), made);
-    print_report_html(start_printing(&html), name, made);
+    if (start_printing(&text))
+        print_report_text(text.stream, made);
+    if (start_printing(&html))
+        print_report_html(html.stream, name, made);
     task->result = json_pack("{s:o, s:o, s:o}", "data", report_to_json(name, made), "text",
-                             finish_printing(&text), "html", finish_printing(&html));
+                             printed_to_json(&text), "html", printed_to_json(&html));
     return TOSA2C_OK;
 }
 
@@ -140,10 +178,21 @@ static tosa2c_status perform(Task *task)
     return status ? status : kinds[kind].run(task);
 }
 
-void session_perform(Session *session, const Request *request)
+char *session_perform(Session *session, const Request *request)
 {
     Task task = {session->context, .request = request};
-    json_object_set_new(session->answer, "status", json_integer(perform(&task)));
-    if (task.result)
-        json_object_set_new(session->answer, "result", task.result);
+    const tosa2c_status status = perform(&task);
+    json_t *answer = with_member(json_object(), "status", json_integer(status));
+    answer = with_member(answer, "result", status ? json_null() : task.result);
+    answer = with_member(answer, "diagnostics", json_incref(session->diagnostics));
+    answer = with_member(answer, "trace", json_incref(session->trace));
+    Printed printed;
+    const bool is_whole =
+        start_printing(&printed) && answer && json_dumpf(answer, printed.stream, JSON_COMPACT) == 0;
+    json_decref(answer);
+    char *text = finish_printing(&printed);
+    if (is_whole)
+        return text;
+    free(text);
+    return NULL;
 }

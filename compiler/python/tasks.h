@@ -15,11 +15,16 @@ typedef struct {
 /* Serves one request. */
 typedef struct {
     tosa2c_context *context;
-    json_t *answer; /* "diagnostics" and "trace"; then "status", and "result" if that is 0 */
+    json_t *diagnostics, *trace; /* arrays, which become NULL if memory runs out */
 } Session;
 
-void session_start(Session *session); /* it must then stay where it is */
-void session_perform(Session *session, const Request *request);
+/* False if memory ran out. The session must stay at its address, and be ended either way. */
+bool session_start(Session *session);
+
+/* Gives a JSON object with "status", "result", "diagnostics" and "trace", as text that the caller
+ * frees; or NULL if memory ran out. */
+char *session_perform(Session *session, const Request *request);
+
 void session_end(Session *session);
 
 #endif

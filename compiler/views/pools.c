@@ -11,10 +11,10 @@ void print_pools(FILE *out, size_t count, const tosa2c_pool *const *pools)
 
 json_t *pools_to_json(size_t count, const tosa2c_pool *const *pools)
 {
-    json_t *list = or_die(json_array());
+    json_t *list = json_array();
     for (size_t i = 0; i < count; i++)
-        json_array_append_new(list, or_die(json_pack("{s:s, s:I, s:I}", "name", pools[i]->name,
-                                                     "bytes", (json_int_t)pools[i]->bytes,
-                                                     "capacity", (json_int_t)pools[i]->capacity)));
+        list = with_item(list, json_pack("{s:s, s:I, s:I}", "name", pools[i]->name, "bytes",
+                                         (json_int_t)pools[i]->bytes, "capacity",
+                                         (json_int_t)pools[i]->capacity));
     return list;
 }

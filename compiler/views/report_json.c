@@ -6,8 +6,8 @@ enum { JSON_FORMAT_VERSION = 1 };
 static json_t *with_cycles(json_t *object, const tosa2c_report *report, double cycles)
 {
     if (report->modelled_cycles > 0)
-        json_object_set_new(or_die(object), "modelled_cycles", json_integer((json_int_t)cycles));
-    return or_die(object);
+        object = with_member(object, "modelled_cycles", json_integer((json_int_t)cycles));
+    return object;
 }
 
 static json_t *layer_to_json(const tosa2c_layer *layer)
@@ -23,36 +23,36 @@ static json_t *layer_to_json(const tosa2c_layer *layer)
 
 static json_t *streaming_to_json(const tosa2c_report *report)
 {
-    json_t *layers = or_die(json_array());
+    json_t *layers = json_array();
     for (size_t i = 0; i < report->streamed_layer_count; i++) {
         const tosa2c_streamed_layer *layer = report->streamed_layers[i];
-        json_array_append_new(
-            layers, or_die(json_pack(
-                        "{s:o, s:o, s:i, s:I, s:I, s:o}", "op", text_to_json(layer->op), "name",
-                        text_to_json(layer->model_name), "line", layer->line, "rows",
-                        (json_int_t)layer->rows, "rows_per_call", (json_int_t)layer->rows_per_call,
-                        "reason", text_to_json(layer->reason))));
+        layers = with_item(layers, json_pack("{s:o, s:o, s:i, s:I, s:I, s:o}", "op",
+                                             text_to_json(layer->op), "name",
+                                             text_to_json(layer->model_name), "line", layer->line,
+                                             "rows", (json_int_t)layer->rows, "rows_per_call",
+                                             (json_int_t)layer->rows_per_call, "reason",
+                                             text_to_json(layer->reason)));
     }
     return layers;
 }
 
 json_t *report_to_json(const char *model, const tosa2c_report *report)
 {
-    json_t *layers = or_die(json_array());
-    json_t *buffers = or_die(json_array());
-    json_t *entries = or_die(json_array());
+    json_t *layers = json_array();
+    json_t *buffers = json_array();
+    json_t *entries = json_array();
     for (size_t i = 0; i < report->entry_count; i++)
-        json_array_append_new(entries, text_to_json(report->entries[i]->name));
+        entries = with_item(entries, text_to_json(report->entries[i]->name));
     for (size_t i = 0; i < report->layer_count; i++)
-        json_array_append_new(layers, with_cycles(layer_to_json(report->layers[i]), report,
-                                                  report->layers[i]->modelled_cycles));
+        layers = with_item(layers, with_cycles(layer_to_json(report->layers[i]), report,
+                                               report->layers[i]->modelled_cycles));
     for (size_t i = 0; i < report->buffer_count; i++) {
         const tosa2c_buffer *buffer = report->buffers[i];
-        json_array_append_new(
-            buffers,
-            or_die(json_pack("{s:I, s:I, s:i, s:i, s:i}", "offset", (json_int_t)buffer->offset,
-                             "bytes", (json_int_t)buffer->bytes, "first_layer", buffer->first_layer,
-                             "last_layer", buffer->last_layer, "pool", buffer->pool)));
+        buffers = with_item(buffers,
+                            json_pack("{s:I, s:I, s:i, s:i, s:i}", "offset",
+                                      (json_int_t)buffer->offset, "bytes",
+                                      (json_int_t)buffer->bytes, "first_layer", buffer->first_layer,
+                                      "last_layer", buffer->last_layer, "pool", buffer->pool));
     }
     json_t *object = json_pack(
         "{s:i, s:o, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:o, s:o, s:o, s:o, "
@@ -66,7 +66,7 @@ json_t *report_to_json(const char *model, const tosa2c_report *report)
         "layers", layers, "buffers", buffers, "streamed_layers", streaming_to_json(report), "entry",
         text_to_json(report->entry), "entries", entries, "pools",
         pools_to_json(report->pool_count, report->pools));
-    json_object_set_new(or_die(object), "stack_bytes",
-                        report->counts_stack ? json_integer(report->stack_bytes) : json_null());
+    object = with_member(object, "stack_bytes",
+                         report->counts_stack ? json_integer(report->stack_bytes) : json_null());
     return with_cycles(object, report, report->modelled_cycles);
 }

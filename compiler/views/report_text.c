@@ -1,4 +1,3 @@
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -44,13 +43,6 @@ void print_schedule(FILE *out, const tosa2c_layer *layer, TextPrinter *print)
             *layer->schedule ? ": " : "");
     print(out, layer->schedule);
     fputc('\n', out);
-}
-
-/* A name from the model must not control the terminal. */
-static void print_plain_text(FILE *out, const char *text)
-{
-    for (; *text; text++)
-        fputc(iscntrl((unsigned char)*text) ? '?' : *text, out);
 }
 
 /* A binary model has no lines. */
@@ -111,9 +103,9 @@ void print_report_text(FILE *out, const tosa2c_report *report)
         if (report->modelled_cycles > 0)
             fprintf(out, " %15.0f", layer->modelled_cycles);
         fputs("  ", out);
-        print_schedule(out, layer, print_plain_text);
+        print_schedule(out, layer, print_terminal_text);
     }
     fputc('\n', out);
-    print_streaming(out, report, print_plain_text);
-    print_totals(out, report, print_plain_text);
+    print_streaming(out, report, print_terminal_text);
+    print_totals(out, report, print_terminal_text);
 }

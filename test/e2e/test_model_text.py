@@ -119,6 +119,13 @@ def test_no_name_drives_the_terminal(cli, hostile_file, command):
     assert done.stdout and "\x1b" not in done.stdout + done.stderr
 
 
+def test_no_entry_point_drives_the_terminal(cli):
+    name = "up\x1b[2J"
+    functions = model(["x"]) + model(["x"]).replace("@main", "@" + quoted(name))
+    report = cli("report", "-", "--entry=main", f"--entry={name}", input=functions).stdout
+    assert "in the entry point up\\1B[2J;" in report and "\x1b" not in report
+
+
 def test_no_diagnostic_drives_the_terminal(cli):
     broken = model([HOSTILE], HOSTILE).replace("tosa.abs", "tosa.add")
     message = cli("validate", "-", input=broken, status=1).stderr

@@ -178,7 +178,7 @@ def save_filter(folder):
 def test_the_report_names_the_layers_of_a_model_without_lines(cli, tmp_path):
     save_filter(tmp_path)
     said = cli("report", "model.onnx", "--shape=frames=9", "--stream=x=2,1").stdout
-    assert re.search(r"^tosa.conv2d +- +7 +1  \(layer 'taps\?'\)$", said, re.MULTILINE)
+    assert re.search(r"^tosa.conv2d +- +7 +1  \(layer 'taps\\1B'\)$", said, re.MULTILINE)
 
 
 def test_a_table_of_shapes_tells_its_windows_apart(cli, tmp_path):

@@ -1,5 +1,6 @@
-/* Fails each allocation of the library in turn. The linker sends its calls to the __wrap_
- * functions. */
+/* Fails each allocation of the library, and of the Python module's C, in turn. The linker sends its
+ * calls to the __wrap_ functions. */
+#include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
@@ -7,6 +8,7 @@
 #include <unistd.h>
 
 #include "fixture.h"
+#include "python/tasks.h"
 
 void *__real_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size);
@@ -23,7 +25,10 @@ static struct {
 
 static bool grants(void)
 {
-    return heap.requests++ != heap.failing;
+    if (heap.requests++ != heap.failing)
+        return true;
+    errno = ENOMEM;
+    return false;
 }
 
 static void *counted(void *memory)
@@ -188,10 +193,56 @@ START_TEST(each_failed_allocation_is_a_clean_error)
 }
 END_TEST
 
+static char *python_answer(const char *task)
+{
+    const Request request = {task,
+                             "code",
+                             1,
+                             2,
+                             (const char *[]){"mod\xC3\xA8le.mlir"},
+                             (const char *[]){"mlir-print-ir-after", "inline"}};
+    Session session;
+    char *answer = session_start(&session) ? session_perform(&session, &request) : NULL;
+    session_end(&session);
+    return answer;
+}
+
+static const char *const python_tasks[] = {"compile", "validate", "report"};
+
+/* Python raises MemoryError for no answer, and for one with that status. */
+START_TEST(python_gets_a_whole_answer_or_none)
+{
+    ck_assert(mkdtemp(folder) && chdir(folder) == 0);
+    FILE *file = fopen("mod\xC3\xA8le.mlir", "w");
+    ck_assert(file && fputs(model_text, file) >= 0 && fclose(file) == 0);
+    json_set_alloc_funcs(__wrap_malloc, __wrap_free);
+    char *whole = python_answer(python_tasks[_i]);
+    ck_assert_ptr_eq(strstr(whole, "{\"status\":0,"), whole);
+    for (long failing = 0, requests = 0; failing <= requests; failing++) {
+        heap.requests = heap.live = 0;
+        heap.failing = failing;
+        char *answer = python_answer(python_tasks[_i]);
+        const long leaked = heap.live - (answer != NULL);
+        requests = heap.requests;
+        heap.failing = -1;
+
+        ck_assert_int_eq(leaked, 0);
+        if (answer && strstr(answer, "{\"status\":3,") != answer)
+            ck_assert_str_eq(answer, whole);
+        free(answer);
+    }
+    free(whole);
+    ck_assert_int_eq(nftw(folder, remove_output, 8, FTW_DEPTH | FTW_PHYS), 0);
+    ck_assert_int_eq(rmdir(folder), 0);
+}
+END_TEST
+
 int main(void)
 {
     TCase *tests = tcase_create("allocation");
     tcase_add_loop_test(tests, each_failed_allocation_is_a_clean_error, 0,
                         sizeof jobs / sizeof jobs[0]);
+    tcase_add_loop_test(tests, python_gets_a_whole_answer_or_none, 0,
+                        sizeof python_tasks / sizeof python_tasks[0]);
     return run_suite("allocation", tests);
 }
