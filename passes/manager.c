@@ -70,7 +70,7 @@ static void dump(const Manager *m, const char *when, const Pass *pass, const Op 
     trace(m, &text);
 }
 
-/* Everything that a pass could change, whatever the dumps leave out. */
+/* Prints all of the IR, even what the dumps elide, so that no change goes unseen. */
 static Text snapshot(Context *ctx, const Op *root)
 {
     Text text = {.ctx = ctx};
@@ -94,7 +94,8 @@ static void call_pass(Context *ctx, void *argument)
     run->pass->run(run);
 }
 
-/* Each entry point numbers its own layers, so what names a layer is for the chosen one. */
+/* Each entry point numbers its own layers, so the schedule file and the record, which go by
+ * those numbers, apply to the chosen entry point alone. */
 static const CodegenOptions *codegen_for(const Manager *m, const Op *root)
 {
     const CodegenOptions *given = m->options->codegen;
@@ -119,7 +120,7 @@ static bool run_on(const Manager *m, const Step *step, Op *root)
     Text before = compare ? snapshot(m->ctx, root) : (Text){0};
 
     PassRun run = {m->ctx, root, pass, step->values, codegen_for(m, root), m->collector};
-    /* The failed pass may leave what cannot be printed. */
+    /* A pass that fails may leave IR that cannot be printed, so a copy is kept. */
     const Op *given =
         options->print_on_failure ? op_clone(&(Builder){.ctx = m->ctx}, root, NULL) : NULL;
     if (!context_guard(m->ctx, call_pass, &run)) {
@@ -153,7 +154,8 @@ static const Pass *pass_that_leaves(Stage stage)
     return *pass;
 }
 
-/* False if the step is to be left out: a named pipeline goes on from where the module stands. */
+/* A step that comes in the wrong order is a fatal error. But a named pipeline skips the steps
+ * that the module is already past, and for those this gives false. */
 static bool is_in_order(Context *ctx, const Step *step, Op *module, Stage stage)
 {
     const Pass *pass = step->pass;
@@ -208,7 +210,7 @@ static void report_times(const Manager *m, const Pipeline *pipeline, const doubl
 void pipeline_run(const Pipeline *pipeline, Op *module, const ManagerOptions *options)
 {
     Collector collector = options->collector ? *options->collector : collector_start(pipeline->ctx);
-    /* Both hold on to ops of earlier stages. */
+    /* Both options keep ops of earlier stages, so those ops' constants must not be released. */
     const bool looks_back =
         options->print_on_failure || (options->codegen && options->codegen->record);
     const Manager m = {pipeline->ctx, options, looks_back ? NULL : &collector};

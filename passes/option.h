@@ -4,8 +4,8 @@
 
 #include "passes/pass.h"
 
-/* Returns the value in its one spelling, or reports a fatal error at `loc`. A NULL value means
- * that only the option's name was given. */
+/* Returns the value in its canonical spelling, or reports a fatal error at `loc`. A NULL value
+ * means that only the option's name was given. */
 const char *option_check(Context *ctx, Loc loc, const PassOption *option, const char *value);
 
 int option_count(const PassOption *options);

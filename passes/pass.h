@@ -49,22 +49,23 @@ struct Pass {
     const char *summary;
     Anchor anchor;
     unsigned needs_lowered; /* the families that must be gone */
-    /* Of the loop IR. The module must have reached `needs`, and must not be past `leaves`. */
+    /* Stages of the loop IR. The module must have reached `needs`, and must not be past
+     * `leaves`. */
     Stage needs, leaves;
-    const Pass *after;         /* whose work it builds on; that is run first if it was left out */
+    const Pass *after;         /* a pass that is run first, if the pipeline left it out */
     const PassOption *options; /* ends with a NULL name; or NULL */
     void (*run)(const PassRun *run);
 };
 
-/* The options as the strategy of a layer has them; for layer 0, as the model's strategy does. */
+/* The options after a layer's strategy has adjusted them. Layer 0 stands for the whole model. */
 CodegenOptions layer_options(const CodegenOptions *options, int layer);
 
 const char *pass_option(const PassRun *run, const char *name); /* NULL if not given */
 bool pass_flag(const PassRun *run, const char *name);
 int64_t pass_int(const PassRun *run, const char *name, int64_t absent);
 
-/* op_walk() and then erase_dead_ops(), for a pass that replaces weights. It releases the old ones
- * as it goes, so `visit` must keep no constant from one call to the next. */
+/* Does op_walk() and then erase_dead_ops(), for a pass that replaces weights. It releases the
+ * old weights as it goes, so `visit` must keep no constant from one call to the next. */
 void walk_replacing_constants(const PassRun *run, void (*visit)(Op *op, void *user), void *user);
 
 #endif

@@ -12,8 +12,8 @@ typedef struct {
     const Pass *pass;
     const char **values; /* of pass->options */
     bool per_function;
-    bool is_from_named; /* pipeline */
-    bool is_inner;      /* and not its last step */
+    bool is_from_named; /* it comes from a named pipeline */
+    bool is_inner;      /* it comes from one, and is not its last step */
 } Step;
 
 /* Start one as `Pipeline pipeline = {.ctx = ctx}`. */
@@ -38,7 +38,7 @@ void pipeline_append(Pipeline *pipeline, const char *text);
 /* Sets an option of the last step, unless the value is NULL. */
 void pipeline_set_option(Pipeline *pipeline, const char *name, const char *value);
 
-/* The pass or named pipeline of this name; else a fatal error at `loc`. */
+/* Finds a pass or a named pipeline. An unknown name is a fatal error at `loc`. */
 const Pass *pass_named(Context *ctx, Loc loc, const char *name);
 
 /* Writes text that pipeline_append() reads back. */

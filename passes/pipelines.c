@@ -25,7 +25,7 @@ static void to_one_function(Pipeline *p, const char *scope)
     add(p, "symbol-dce");
 }
 
-/* What each of several entry points goes through alone, before they are linked. */
+/* Each of several entry points goes through these passes alone, before they are linked. */
 static void isolate(Pipeline *p, const PassRun *given)
 {
     to_one_function(p, pass_option(given, "scope"));

@@ -29,8 +29,8 @@ struct tosa2c_model {
     tosa2c_context *context;
     const char *name; /* of its file */
     Op *module;       /* NULL once passes have failed on it */
-    /* If set, it started before the model was read. The one compile that follows then owns the
-     * constants, and leaves the model unusable. */
+    /* If set, this collector started before the model was read, so it owns the model's constants
+     * too. The model can then be compiled only once. */
     const Collector *collector;
     VEC(const tosa2c_model *) parts; /* if it was read from several files; it then has no module */
 };
@@ -47,7 +47,7 @@ typedef struct {
 jmp_buf *api_enter(Context *ctx, ApiCall *call);
 tosa2c_status api_leave(const ApiCall *call);
 
-/* `check` is verify(), or part of it. */
+/* `check` is verify() or verify_structure(). */
 tosa2c_model *model_load(tosa2c_context *context, Source *source, bool (*check)(Context *, Op *));
 
 tosa2c_model *model_load_files(tosa2c_context *context, size_t count, const char *const *paths);

@@ -47,12 +47,12 @@ static void enter(Contestant *contestant, const tosa2c_model *model, const tosa2
     };
     contestant->cycles = model_cycles(runner, LONG_TRACE);
     contestant->measurement.modelled_cycles = contestant->cycles ? contestant->cycles[0] : 0;
-    /* Those were not taken in turns. */
+    /* Drops the times of the checking run, since it was not taken in turns with the others. */
     if (!contestant->measurement.counts_instructions)
         runner->samples.count = 0;
 }
 
-/* That of the kernels which were measured layer by layer; NULL if there were none. */
+/* The target of the kernels that were measured layer by layer; NULL if there were none. */
 static const Target *layers_target(const Contestant *contestant)
 {
     for (int i = 0; i < contestant->runner.layer_count; i++)
@@ -100,7 +100,7 @@ static const double *samples_of(const Runner *runner, int first, int last)
     return samples;
 }
 
-/* Layers that run row by row with the next hand it their time, even that of their other kernels. */
+/* All the time of a group counts under its last layer, even that of its layers' other kernels. */
 static const double *layer_samples(const Contestant *contestant, const LayerEntry *layer)
 {
     return samples_of(&contestant->runner, first_timed_with(&contestant->record, layer)->number,

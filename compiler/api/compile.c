@@ -9,7 +9,8 @@
 #include "passes/entry/entry.h"
 #include "passes/memory/ram_search.h"
 
-/* The inputs of a call then need not be the model's arguments, and say nothing of their shapes. */
+/* With these, a call's inputs need not be the function's arguments, so they cannot give those
+ * their shapes. */
 static bool has_fixed_signature(const tosa2c_model *model, const tosa2c_options *options)
 {
     return is_linked(model_module(model)) || option_value(options, "state") ||
@@ -117,7 +118,8 @@ static Op *make_plan(const CodegenOptions *codegen, void *user)
 {
     Compilation *compilation = user;
     Context *ctx = compilation->pipeline->ctx;
-    /* Not on the stack: running out of memory leaves it in place, passing everything on. */
+    /* Not on the stack, since it stays installed if running out of memory jumps past this
+     * function. It then passes every diagnostic on. */
     Muffler *muffler = NEW(ctx, Muffler);
     *muffler = (Muffler){ctx->handler, ctx->handler_user, false};
     if (compilation->module || compilation->is_quiet) {
@@ -152,7 +154,7 @@ const Attr **checked_inputs(const tosa2c_model *model, const tosa2c_options *opt
     return inputs_for(ctx, entry, count, tensors, calls);
 }
 
-static const ScheduleFile *todays_schedule(Compilation compilation, const CodegenOptions *codegen)
+static const ScheduleFile *migrated_schedule(Compilation compilation, const CodegenOptions *codegen)
 {
     if (!may_need_renumbering(codegen->schedule, compilation.model->module))
         return codegen->schedule;
@@ -201,6 +203,6 @@ Op *plan_model(const tosa2c_model *model, const tosa2c_options *options,
         append_with_environment(&pipeline, "compile", options);
     Compilation compilation = {&pipeline, model, options, .is_quiet = is_quiet};
     CodegenOptions scheduled = *codegen;
-    scheduled.schedule = todays_schedule(compilation, codegen);
+    scheduled.schedule = migrated_schedule(compilation, codegen);
     return search_plans(&scheduled, make_plan, &compilation);
 }

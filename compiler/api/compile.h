@@ -7,7 +7,8 @@
 #include "api/tensor.h"
 #include "execute/harness.h"
 
-/* inputs_for() the entry that the options name. */
+/* Checks and converts the inputs, as inputs_for() does, for the entry point that the options
+ * name. */
 const Attr **checked_inputs(const tosa2c_model *model, const tosa2c_options *options, size_t count,
                             const tosa2c_tensor *const *tensors, int calls);
 
@@ -24,7 +25,7 @@ void refuse_internals(Context *ctx, Op *module, const tosa2c_options *options);
 Op *prepare_entry(const tosa2c_model *model, const tosa2c_options *options,
                   const Attr *const *inputs, const char *more_passes);
 
-/* With which one tier of the target is planned. */
+/* The options with which one tier of the target is planned. */
 CodegenOptions options_of_tier(Context *ctx, const CodegenOptions *whole, int tier);
 
 /* The module with its memory planned, for a target without tiers. If `is_quiet`, an earlier plan

@@ -11,12 +11,12 @@
 #include "passes/entry/shapes.h"
 #include "support/path.h"
 
-/* One function of one file, for one place in the lists of shapes. */
+/* One entry point to make: a function of a file, with one choice of shapes. */
 typedef struct {
     const tosa2c_model *model;
     const char *function, *shapes; /* for bind-entry; either may be NULL */
     const char *name, *shapes_of;
-    int scope; /* is the same for all shapes of one function */
+    int scope; /* shared by all shapes of one function */
 } Request;
 
 typedef VEC(Request) Requests;
@@ -31,7 +31,7 @@ static const char *folder_name(Context *ctx, const char *path)
     return base_name(path) == path ? "" : base_name(folder_of(ctx, path));
 }
 
-/* Files of one stem go by their folders. */
+/* A file is labelled by its stem, or by its folder if another file has the same stem. */
 static const char *file_label(Context *ctx, const tosa2c_model *whole, int index)
 {
     const char *path = whole->parts.items[index]->name;
@@ -102,7 +102,7 @@ static Op *isolated(const Request *request, const tosa2c_options *options)
     return module;
 }
 
-/* NULL if there is one entry point. */
+/* One module with all the entry points; NULL if there is only one. */
 static Op *linked_module(const tosa2c_model *model, const tosa2c_options *options)
 {
     Context *ctx = model->context->ctx;

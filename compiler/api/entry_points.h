@@ -9,7 +9,7 @@
  * which the one that "entry-point" names is chosen; without that option, the first. */
 const tosa2c_model *linked_model(const tosa2c_model *model, const tosa2c_options *options);
 
-/* Likewise, but inputs choose the entry point that they fit. */
+/* As linked_model(), but without "entry-point" it chooses the entry point that the inputs fit. */
 const tosa2c_model *called_model(const tosa2c_model *model, const tosa2c_options *options,
                                  size_t count, const tosa2c_tensor *const *inputs, int calls);
 

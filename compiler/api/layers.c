@@ -96,7 +96,8 @@ static void cover(Context *ctx, Cover *node, int64_t start, int64_t end,
     node->bytes = node->buffers ? end - start : below;
 }
 
-/* An output may lie over its dying input, and one layer's buffers may take turns. */
+/* The sizes of the live buffers cannot just be added: an output may lie over its dying input,
+ * and one layer's buffers may take turns in the same bytes. */
 static void count_live_bytes(const Survey *s, int64_t workspace_bytes)
 {
     typedef VEC(const tosa2c_buffer *) Buffers;
@@ -133,7 +134,7 @@ static tosa2c_layer describe_layer(Context *ctx, const LayerEntry *layer)
     };
 }
 
-/* So far their offsets have counted through all pools. */
+/* Turns each offset in the whole workspace into a pool and an offset in that pool. */
 static void share_out_buffers(const Survey *s)
 {
     for (int i = 0; i < s->placed.count; i++) {

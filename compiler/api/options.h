@@ -15,9 +15,9 @@ int64_t option_int(const tosa2c_options *options, const char *name, int64_t abse
 bool option_is(const tosa2c_options *options, const char *name, const char *word);
 bool option_is_on(const tosa2c_options *options, const char *name);
 
-/* In seconds, from such as "90s" or "5m"; else a fatal error. */
+/* Reads a time such as "90s" or "5m", and gives seconds. Any other text is a fatal error. */
 double parse_duration(Context *ctx, const char *text);
-/* From such as "64K"; else 0. */
+/* Reads a size such as "64K". Gives 0 for any other text. */
 int64_t parse_byte_count(const char *text);
 
 #endif

@@ -5,7 +5,7 @@
 #include "api/api.h"
 #include "emit/interface.h"
 
-/* Of a list such as "dtcm=64K,sram=256K", or NULL. A bad one is a fatal error. */
+/* Reads a list such as "dtcm=64K,sram=256K", which may be NULL. A bad one is a fatal error. */
 Pools parse_pools(Context *ctx, const char *list);
 
 const tosa2c_pool *const *public_pools(Context *ctx, const Interface *interface);

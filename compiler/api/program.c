@@ -5,7 +5,7 @@
 #include "passes/entry/entry.h"
 #include "passes/memory/ram_search.h"
 
-/* Every tier aligns its buffers as the widest does, so that the state lies alike for all. */
+/* Every tier aligns its buffers as the widest does, so that the state has one layout for all. */
 CodegenOptions options_of_tier(Context *ctx, const CodegenOptions *whole, int tier)
 {
     CodegenOptions own = *whole;

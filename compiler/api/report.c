@@ -52,7 +52,8 @@ static void link_alone(const TempDir *dir, const CompiledModel *model, const Bui
         footprint.flash_bytes - (model->options.weights_in_file ? 0 : code->weight_bytes);
 }
 
-/* Unless it is asked for, this machine's compiler says little about a model's flash. */
+/* This machine's own compiler says little about a model's flash, so it is used only if --cc
+ * names it. */
 static void count_code(Context *ctx, const CompiledModel *model, const BuildOptions *build,
                        tosa2c_layer *layers, tosa2c_report *report)
 {
@@ -86,8 +87,8 @@ static void trace_one_call(Context *ctx, void *argument)
         t->layers[i + 1].modelled_cycles = layer_cycles(record, &record->layers.items[i], cycles);
 }
 
-/* A report stands without cycles, so it is no error if the model cannot run: QEMU may be missing,
- * or a custom operator. */
+/* A report is still useful without cycles, so it is no error if the model cannot run. QEMU or a
+ * custom operator may be missing. */
 static void count_cycles(Context *ctx, Tracing tracing)
 {
     if (!tracing.report->compiler || !has_cycle_model(tracing.model->options.target))

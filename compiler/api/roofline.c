@@ -49,8 +49,9 @@ static int level_that_holds(const Peaks *peaks, double bytes)
     return level;
 }
 
-/* How much of each peak's kind there is to do. Between two readings of a layer's weights come
- * those of all the others, so they stay only in a level that holds the model's. */
+/* How much work there is for each peak. Between two readings of a layer's weights, all other
+ * layers read theirs. So weights stay only in a level of memory that holds those of the whole
+ * model. */
 static const double *amounts_of(Context *ctx, const Work *work, double all_weights,
                                 const Peaks *peaks)
 {
@@ -67,7 +68,7 @@ static const double *amounts_of(Context *ctx, const Work *work, double all_weigh
     return amounts;
 }
 
-/* The costs of one kind add up, and go by the name of the largest. */
+/* The costs of all peaks of one kind add up. The sum is named after the peak that adds the most. */
 static Bound bound_of_kind(const Peaks *peaks, const double *amounts, PeakKind kind)
 {
     Bound bound = {0};

@@ -13,7 +13,7 @@ typedef struct {
 /* The most bytes that any of the model's layers needs a level of memory to hold. */
 double largest_footprint(const ScheduleFile *record);
 
-/* Of `last` and the layers that are timed with it. */
+/* The bound for `last` and the layers that are timed with it. */
 Bound layer_bound(Context *ctx, const ScheduleFile *record, const LayerEntry *last,
                   const Peaks *peaks);
 

@@ -7,7 +7,7 @@
 #include "support/integer.h"
 #include "tosa/interpret.h"
 
-/* Only the first, since the later ones often follow from it. */
+/* Warns only of the first violation, since later ones often follow from it. */
 static void warn_of_violation(const Op *op, const Attr *const *results, const char *violation,
                               void *user)
 {

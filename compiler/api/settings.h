@@ -6,7 +6,7 @@
 #include "execute/toolchain.h"
 #include "passes/manager.h"
 
-/* What a target and a thread count that were not given default to. */
+/* Where the code will run, which decides the default target and number of threads. */
 typedef enum { FOR_ANY_MACHINE, FOR_THIS_MACHINE } Destination;
 
 const char *file_stem(Context *ctx, const char *path);
@@ -18,7 +18,8 @@ PrintOptions print_options(const tosa2c_options *options);
 ManagerOptions manager_options(const tosa2c_context *context, const tosa2c_options *options,
                                const CodegenOptions *codegen);
 
-/* Of a model with one entry point: what "entry" names, or NULL. */
+/* The function that "entry" names, or NULL. Options that ask for several entry points are a
+ * fatal error. */
 const char *only_entry(const tosa2c_model *model, const tosa2c_options *options);
 
 /* Appends the step that applies "entry", "shape" and "stop-at". */

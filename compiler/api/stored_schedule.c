@@ -21,7 +21,8 @@ bool may_need_renumbering(const ScheduleFile *file, Op *module)
     return has_computed_table || op_attr(module, TFL_VERSION_ATTR);
 }
 
-/* Any match is worth more than none, and one of near numbers a little more than a far one. */
+/* Scores an entry against a layer. The alignment seeks the most matches first, and then those
+ * whose numbers are nearest. */
 static int64_t worth(const LayerEntry *entry, const LayerEntry *layer)
 {
     if (strcmp(entry->name, layer->name) != 0 || strcmp(entry->shape, layer->shape) != 0)

@@ -1,6 +1,6 @@
-/* The layers of schedule files of version 1. The release that wrote them took a .tflite model's
- * TOSA from another program, and widened narrow embedding tables. So some layers had other forms,
- * and those after them other numbers. */
+/* Migrates schedule files of version 1. The release that wrote them took a .tflite model's TOSA
+ * from another program, and widened narrow embedding tables. So some layers had other forms
+ * then, and the layers after them had other numbers. */
 #ifndef TOSA2C_API_STORED_SCHEDULE_H
 #define TOSA2C_API_STORED_SCHEDULE_H
 

@@ -142,7 +142,7 @@ static const Type *type_of_one_call(Context *ctx, const Tensor *tensor, int call
     return type_with_dims(ctx, type, type->rank - 1, type->dims + 1);
 }
 
-/* All calls' elements, in the argument's element type. */
+/* Checks an input, and converts the elements of all its calls to the argument's element type. */
 static const Attr *input_for(Context *ctx, const Op *entry, int index, const Tensor *tensor,
                              int calls)
 {
@@ -223,7 +223,8 @@ static void copy_elements(char *to, const Attr *dense)
         memcpy(to + at, dense->data, size);
 }
 
-/* Every `stride`th of the parts, in one tensor that is no splat. */
+/* Stacks one result of all calls into a tensor that is no splat. The results lie `stride` apart
+ * in `parts`. */
 static const Attr *stacked(Context *ctx, const Attr *const *parts, int stride, int calls)
 {
     if (calls == SINGLE_CALL && !parts[0]->is_splat)

@@ -8,12 +8,12 @@
  * The model's own come in one array: all of the first call's, then the second's, and so on. */
 enum { SINGLE_CALL = 0 }; /* no such axis */
 
-/* Dense attributes of the element types of `entry`'s arguments, and of shapes that fit them.
- * Anything else is a fatal error. */
+/* Converts the tensors to dense attributes of the types of `entry`'s arguments. A tensor that
+ * does not fit is a fatal error. */
 const Attr **inputs_for(Context *ctx, const Op *entry, size_t count,
                         const tosa2c_tensor *const *tensors, int calls);
 
-/* Whether their number and their shapes are right. */
+/* Whether the tensors are as many as the arguments, and have shapes that fit them. */
 bool inputs_fit(Context *ctx, const Op *entry, size_t count, const tosa2c_tensor *const *tensors,
                 int calls);
 

@@ -56,7 +56,8 @@ Trial trial_prepare(const tosa2c_model *model, const tosa2c_options *options, si
     return trial;
 }
 
-/* As a share of the largest result: room for a network's rounding errors to add up. */
+/* The tolerance is a share of the largest result, and leaves room for a network's rounding
+ * errors to add up. */
 static double tolerance(Elem elem)
 {
     return elem_bits(elem) >= 32 ? 1e-3 : elem == ELEM_F16 ? 2e-2 : elem == ELEM_BF16 ? 1e-1 : 0.5;

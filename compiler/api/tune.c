@@ -40,7 +40,7 @@ typedef struct {
     Runner baseline;
     bool goes_by_cycles;
     ScheduleFile *baseline_file, *best;
-    double *best_share; /* of the baseline's time, for each layer */
+    double *best_share; /* for each layer, its best time as a share of the baseline's */
     tosa2c_tuning summary;
 } Search;
 
@@ -83,7 +83,7 @@ static CompiledModel compile_with_record(const Search *search, const ScheduleFil
     return compile_model(search->model, search->options, &codegen, search->trial.inputs);
 }
 
-/* Puts modelled cycles in the place of a board's one sample, where they can be had. */
+/* Replaces a board's one sample by modelled cycles. False if there are none for this program. */
 static bool sample_cycles(Runner *runner)
 {
     const double *cycles = model_cycles(runner, LONG_TRACE);
@@ -112,7 +112,7 @@ typedef struct {
     Search *search;
     ScheduleFile *file;
     const TempDir *dir;
-    bool needs_other_strategy; /* than the baseline's, in some layer, to be worth building */
+    bool needs_other_strategy; /* build it only if some layer leaves the baseline's strategy */
     Runner runner;
     bool is_built;
 } Candidate;
@@ -150,7 +150,7 @@ static void destroy_context(void *ctx)
     context_destroy(ctx);
 }
 
-/* In a context of its own, so that a long search does not grow. */
+/* Builds in a context of its own, so that a long search does not take ever more memory. */
 static void build_candidate(Candidate *candidate)
 {
     Context *ctx = candidate->search->ctx;
@@ -165,7 +165,8 @@ static void build_candidate(Candidate *candidate)
     cleanup_pop(ctx);
 }
 
-/* Other work on the machine only ever adds time. Layer 0 stands for the whole call. */
+/* Takes each layer's least sample, since other work on the machine only ever adds time. Layer 0
+ * stands for the whole call. */
 static double least_cost(const Runner *runner, int first_layer, int last_layer)
 {
     double sum = 0;
@@ -250,7 +251,7 @@ static void try_candidate(Search *search, ScheduleFile *file, Variation variatio
     cleanup_pop(search->ctx);
 }
 
-/* The last check takes about as long as a candidate. */
+/* There must be time for one more candidate, and for the last check, which takes about as long. */
 static bool has_time(const Search *search)
 {
     return seconds_now() + 2 * search->seconds_per_candidate < search->start + search->budget;
@@ -270,7 +271,8 @@ static void search_strategies(Search *search)
     }
 }
 
-/* Gives each contraction that has so many the planner's next best choice. */
+/* Gives each contraction the planner's alternative of this rank, if it has one. False if none
+ * has. */
 static bool take_alternatives(ScheduleFile *file, int rank)
 {
     bool is_new = false;
@@ -295,7 +297,8 @@ static void search_plans_of_layers(Search *search)
     }
 }
 
-/* What has gained decides the nests, so the next search starts from it. */
+/* New strategies and plans change a layer's nests. So if any have gained, they become the
+ * baseline of the next search. */
 static void build_on_gains(Search *search, const TempDir *dir)
 {
     for (int i = 0; i < search->best->layers.count; i++) {

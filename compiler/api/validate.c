@@ -32,7 +32,7 @@ static Op *as_tosa(const tosa2c_model *model, const tosa2c_options *options)
     return module;
 }
 
-/* A copy, in which the rules see each shape that the written types decide. */
+/* Makes a copy in which the operators on shapes are folded, so that the rules see their results. */
 static Op *with_folded_shapes(Context *ctx, const Op *written)
 {
     Op *module = op_clone(&(Builder){.ctx = ctx}, written, NULL);

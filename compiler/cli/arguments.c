@@ -125,7 +125,8 @@ static void take_model(Invocation *invocation, const char *path)
     invocation->model_path = invocation->model_paths[0];
 }
 
-/* getopt takes the start of a name too, but such a script would break when a flag is added. */
+/* getopt also accepts a prefix of a name. That is refused, since a script that relied on it
+ * would break when a flag is added. */
 static bool is_spelled_out(const char *word, const char *name)
 {
     word += strspn(word, "-");
@@ -144,7 +145,8 @@ static tosa2c_status take_word(const Table *table, Invocation *invocation, int c
     return take_pass(invocation, table->entries[index].name, optarg);
 }
 
-/* As mlir-opt takes -o=FILE, which getopt reads as the start of a name. */
+/* Finds the flag of a word such as -o=FILE. mlir-opt accepts that, but getopt would read it as
+ * the start of a long name. */
 static const Flag *letter_with_equals(const Table *table, const char *word)
 {
     for (int i = 0; word[0] == '-' && word[1] && word[2] == '=' && i < table->flag_count; i++)

@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     tosa2c_context *context;
     tosa2c_options *options;
-    const char *model_path; /* the first of: */
+    const char *model_path; /* the first of `model_paths` */
     const char **model_paths;
     size_t model_count;
     GivenFlag *given;
@@ -44,8 +44,8 @@ typedef struct {
     const char *usage;
     const Flag *flags;      /* ends with a NULL name */
     unsigned option_groups; /* of the library's options that it takes */
-    bool takes_passes;      /* as flags; MODEL then defaults to standard input */
-    bool takes_models;      /* several, as entry points */
+    bool takes_passes;      /* passes are flags too, and MODEL defaults to standard input */
+    bool takes_models;      /* it takes several MODELs, each an entry point */
     tosa2c_status (*run)(Invocation *invocation);
 } Subcommand;
 
@@ -74,7 +74,7 @@ char *copy_of(const char *text, size_t length);
 /* Cuts the first word off a list, which becomes NULL after its last. */
 const char *next_word(char **list, char separator);
 
-/* Of the LF, CRLF or CR that the text starts with; else 0. */
+/* The length of the LF, CRLF or CR that the text starts with; else 0. */
 static inline size_t line_end_length(const char *text)
 {
     return text[0] == '\r' ? 1U + (text[1] == '\n') : text[0] == '\n';

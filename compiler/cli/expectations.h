@@ -11,7 +11,7 @@ typedef struct {
     const char *file;
     struct Expectation *items;
     int count;
-    bool allows_others; /* than those that are expected */
+    bool allows_others; /* diagnostics that were not expected are no failure */
     bool failed;
 } Expectations;
 

@@ -22,7 +22,8 @@ static void die_of(int signal_number)
     (void)raise(signal_number);
 }
 
-/* If the library has something to remove, the signal takes effect once it has. */
+/* If the library has temporary files to remove, the signal takes effect only once it has removed
+ * them. */
 static void on_signal(int signal_number)
 {
     caught_signal = signal_number;

@@ -69,7 +69,8 @@ static double ranked_cost(const Race *race, const Figures *figures)
     return has_cycles(race) ? figures->cycles : figures->median;
 }
 
-/* 0 unless the baseline has the layers of this kernel, and times them apart from others. */
+/* The baseline's cost for the layers of the kernel that ends with `last`. It is 0 unless the
+ * baseline has those layers, and times them apart from all others. */
 static double baseline_cost(const Race *race, const tosa2c_measurement *measured, size_t last)
 {
     const Contestant *baseline = &race->contestants[0];

@@ -4,7 +4,7 @@
 
 #include "cli/cli.h"
 
-/* Of a whole model or of one layer. Ratios that have no meaning are 0. */
+/* The figures of a whole model or of one layer. Ratios that have no meaning are 0. */
 typedef struct {
     double median, low, high; /* the quartiles, in seconds or instructions */
     double spread;   /* half the distance between the quartiles, as a share of the median */

@@ -78,7 +78,7 @@ static tosa2c_status compare(size_t index, const tosa2c_tensor *got, const Expec
     return TOSA2C_OK;
 }
 
-/* Before anything is written, so that no result is ever compared with itself. */
+/* This must come before anything is written, so that no result is ever compared with itself. */
 static tosa2c_status load_expected(const Invocation *invocation, Expected *next)
 {
     tosa2c_status status = TOSA2C_OK;

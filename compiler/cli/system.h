@@ -7,15 +7,15 @@
 /* The standard streams then pass bytes as they are, and a console shows them as UTF-8. */
 void set_up_streams(void);
 
-/* Those that would end the program, unless they are ignored. */
+/* Catches the signals that would end the program, unless they are being ignored. */
 void catch_signals(void (*handler)(int number));
 
-/* To standard output, so that it can be pasted into a shell. */
+/* Prints the word to standard output, quoted so that it can be pasted into a shell. */
 void print_shell_word(const char *word);
 
 char *processor_name(void); /* to be freed */
 
-/* By an extended regular expression of POSIX. */
+/* `expression` is an extended regular expression of POSIX. */
 bool matches_expression(const char *expression, const char *text);
 
 #endif

@@ -5,7 +5,8 @@
 
 enum { CFA_DEF_CFA = 0x0c, CFA_DEF_CFA_OFFSET = 0x0e, CFA_OFFSET = 0x80, CFA_HIGH_BITS = 0xc0 };
 
-/* By opcode: a digit for so many bytes, and `n` for a LEB128 number. The others end the reading. */
+/* The operands of each opcode: a digit stands for so many bytes, and `n` for a LEB128 number. An
+ * opcode that is not listed ends the reading. */
 static const char *const operands[] = {
     [0x00] = "",  [0x02] = "1",  [0x03] = "2", [0x04] = "4",  [0x05] = "nn",
     [0x06] = "n", [0x07] = "n",  [0x08] = "n", [0x09] = "nn", [0x0a] = "",

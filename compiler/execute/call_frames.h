@@ -6,7 +6,7 @@
 
 typedef struct {
     uint64_t start, length; /* of the code */
-    int64_t bytes;          /* without what it takes after it has set up a frame pointer */
+    int64_t bytes;          /* of stack, except any taken after a frame pointer is set up */
 } CallFrame;
 
 typedef VEC(CallFrame) CallFrames;

@@ -21,7 +21,8 @@ static long layer_of(const char *name)
     return 0;
 }
 
-/* Of the entry point that is called; 0 for any other function. */
+/* The layer that a function belongs to, if it is a kernel of the entry point that is called;
+ * else 0. */
 static long layer_of_function(const CompiledModel *model, const char *name, bool is_in_main_file)
 {
     const Target *target = model->options.target;
@@ -41,7 +42,7 @@ const int64_t *code_sizes(Context *ctx, const char *program, const CompiledModel
     const Source *file = read_scratch_file(ctx, program);
     const ElfSymbols symbols = elf_symbols(ctx, file);
 
-    /* A file's own symbols follow its name. */
+    /* In a symbol table, a source file's local symbols follow the symbol with its name. */
     const char *source = format_string(ctx, "%s.c", prefix);
     const char *own = format_string(ctx, "%s_", prefix);
     const char *custom = format_string(ctx, "%s_custom_", prefix);

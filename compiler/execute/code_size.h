@@ -14,7 +14,7 @@ typedef struct {
     int64_t ram_bytes;   /* static data */
 } Footprint;
 
-/* Of the whole program; 0 if it is no ELF file. */
+/* Measures the whole program. Both sizes are 0 if it is no ELF file. */
 Footprint footprint_of(Context *ctx, const char *program);
 
 #endif

@@ -11,7 +11,7 @@ static int m0_cycles(const ThumbInstruction *instruction)
     return instruction->kind == THUMB_LOAD || instruction->kind == THUMB_STORE ? 2 : 1;
 }
 
-/* A load's address goes out while the data of the one before come in, unless it needs those. */
+/* Neighbouring loads overlap, unless the second needs the first one's result for its address. */
 static bool follows_load(const ThumbInstruction *previous, const ThumbInstruction *load)
 {
     return previous && previous->kind == THUMB_LOAD && !(previous->written & load->addressing);
@@ -31,7 +31,7 @@ static int m4_cycles(const ThumbInstruction *previous, const ThumbInstruction *i
 
 typedef struct {
     Pipe pipe;
-    int beats;   /* for which it holds that */
+    int beats;   /* the cycles for which it occupies the pipe */
     int latency; /* until its results can be read */
     bool pairs;  /* it may share a cycle with another that does */
 } Timing;

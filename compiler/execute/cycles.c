@@ -9,7 +9,8 @@
 #include "runtime/harness/board.h"
 #include "support/text.h"
 
-/* Left to read the file's attributes, it takes Helium for a coprocessor. */
+/* The machine is named because objdump would otherwise go by the file's attributes, and take
+ * Helium for a coprocessor. */
 static const Tool disassembler = {"arm-none-eabi-objdump -d -z -m armv8.1-m.main",
                                   "binutils-arm-none-eabi"};
 
@@ -23,8 +24,8 @@ typedef struct {
     VEC(ThumbInstruction) listing; /* by address */
     Map blocks;                    /* by the address of QEMU's translation */
     Cleanup cleanup;
-    int translated;           /* instructions, of the block that runs next */
-    const CodeBlock *entered; /* but perhaps left at once, which only the next line tells */
+    int translated;           /* how many instructions the block that runs next has */
+    const CodeBlock *entered; /* not counted yet: the next line may say that it did not run */
     int64_t blocks_left;
     CoreClock clock;
     int64_t call_start, layer_start;

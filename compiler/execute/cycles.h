@@ -9,8 +9,8 @@ bool has_cycle_model(const Target *target);
 /* How many of QEMU's blocks to trace. It takes about a second for a million. */
 enum { BRIEF_TRACE = 4 * 1000 * 1000, LONG_TRACE = 30 * 1000 * 1000 };
 
-/* Of a runner that measures: those of a call, then each layer's share. NULL if the target has no
- * model, or if the call outlasts the trace. */
+/* Gives the cycles of a call, then each layer's share. The runner must have been built to
+ * measure. NULL if the target has no model of its cycles, or if the call outlasts the trace. */
 const double *model_cycles(const Runner *runner, int64_t most_blocks);
 
 #endif

@@ -40,7 +40,8 @@ static bool is_overridden(const char *word, unsigned choices)
     return false;
 }
 
-/* The hard ABI needs an FPU. This one uses the FPU of the user's processor, if it has one. */
+/* The hard ABI needs an FPU, which the user's processor may lack. softfp uses the FPU if there
+ * is one. */
 static const char *fit_for_any_processor(const char *word)
 {
     return strcmp(word, "-mfloat-abi=hard") == 0 ? "-mfloat-abi=softfp" : word;

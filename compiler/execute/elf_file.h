@@ -1,4 +1,4 @@
-/* Reads a linked ELF program of either class, in the form of the wider. */
+/* Reads a linked ELF program of 32 or 64 bits. Records always come in their 64-bit form. */
 #ifndef TOSA2C_EXECUTE_ELF_FILE_H
 #define TOSA2C_EXECUTE_ELF_FILE_H
 
@@ -12,7 +12,8 @@ void elf_read(const Source *file, uint64_t offset, void *record, size_t size);
 bool elf_is_wide(const Source *file);
 int elf_machine(const Source *file); /* such as EM_ARM */
 
-/* Of type SHT_NULL and size 0 if there is none such, as in a file of another format. */
+/* If there is no such section, as in a file of another format, both give type SHT_NULL and size
+ * 0. */
 Elf64_Shdr elf_section(const Source *file, uint64_t index);
 Elf64_Shdr elf_section_named(const Source *file, const char *name);
 
@@ -24,7 +25,7 @@ typedef struct {
 typedef VEC(ElfSymbol) ElfSymbols;
 ElfSymbols elf_symbols(Context *ctx, const Source *file);
 
-/* From a section of type SHT_REL or SHT_RELA. False past the last. */
+/* Reads a relocation from a section of type SHT_REL or SHT_RELA. False past the last. */
 bool elf_relocation(const Source *file, const Elf64_Shdr *section, uint64_t index,
                     Elf64_Rela *relocation);
 

@@ -32,7 +32,7 @@ void runner_run(Runner *runner, const Attr **outputs);
 
 int runner_sample_count(const Runner *runner);
 
-/* Of what a run function returned. */
+/* Explains the status that a run function returned. */
 const char *status_meaning(int32_t status);
 
 /* Builds the model, and calls it with one state. Both arrays hold one call's tensors after

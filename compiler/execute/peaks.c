@@ -14,7 +14,8 @@ static void add_peak(Context *ctx, Peaks *peaks, PeakKind kind, const char *name
     VEC_PUSH(ctx, peaks, (Peak){kind, name, rate, INFINITY});
 }
 
-/* With the rates of a core that does one instruction at a time. */
+/* The rates are those of a core that does one instruction at a time, until measure() replaces
+ * them. */
 static Peaks arithmetic_peaks(Context *ctx, const Target *target)
 {
     Peaks peaks = {0};
@@ -37,8 +38,8 @@ static double cache_bytes(const Target *target, int level)
     return bytes > 0 ? (double)bytes : (double)target->costs->caches[level].bytes;
 }
 
-/* Gives the program the footprint at which to measure each: well inside the level, and well beyond
- * the one before. */
+/* Adds a peak for each level of memory, and an argument that tells the program how many bytes to
+ * measure it with: well inside that level, and well beyond the one before. */
 static void add_levels(Context *ctx, const Target *target, double most_bytes, Peaks *peaks,
                        Command *arguments)
 {

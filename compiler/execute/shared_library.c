@@ -32,7 +32,7 @@ static int64_t pool_start(const Interface *interface, int pool)
     return start;
 }
 
-/* For --io=workspace. */
+/* Under --io=workspace, the caller's tensors are copied into the workspace and out of it. */
 static void print_copies(Text *out, const EntryPoint *entry, bool of_inputs)
 {
     for (int i = 0; i < entry->ports.count; i++) {

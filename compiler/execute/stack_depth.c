@@ -93,7 +93,8 @@ static void find_routines(Image *image)
         qsort(image->routines.items, (size_t)image->routines.count, sizeof(Routine), by_address);
 }
 
-/* Of several names for the same code, always the same one; or NULL. */
+/* The routine that holds this address, or NULL. Where several names share their code, it is
+ * always the same one. */
 static Routine *routine_at(const Image *image, uint64_t address)
 {
     int after = 0;
@@ -118,7 +119,8 @@ static void note_call(Image *image, const Elf64_Rela *relocation)
         return;
     const uint64_t target = code_address(image, image->symbols.items[index].entry.st_value) +
                             (uint64_t)(relocation->r_addend + lag);
-    /* Arm keeps an addend in the code. That is for data; a call names its function. */
+    /* Arm keeps a relocation's addend in the code, so the target of one against a section is
+     * unknown here. Those are for data, since a call names its function. */
     const bool is_placed_by_code =
         elf_machine(image->file) == EM_ARM &&
         ELF64_ST_TYPE(image->symbols.items[index].entry.st_info) == STT_SECTION;

@@ -82,7 +82,7 @@ static RegisterSet register_named(const char *word, size_t length)
     return span((*word == 'r' ? 0 : CORE_REGISTERS) + number * width, width);
 }
 
-/* With all that lie between the lowest of `from` and those of `to`. */
+/* For a range such as r4-r7: the registers from the lowest of `from` up to those of `to`. */
 static RegisterSet range_up_to(RegisterSet from, RegisterSet to)
 {
     return to | ((to & -to) - (from & -from));

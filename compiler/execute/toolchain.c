@@ -96,9 +96,9 @@ static void add_all(Context *ctx, Command *command, const Command *words)
         command_add(ctx, command, words->items[i]);
 }
 
-/* Gives the objects. If the user's flags do not suit -c, as when they name a source too, or the
- * code does not build, it gives the sources, and the one command that takes them has the last word.
- */
+/* Compiles the sources side by side, and gives the objects. That fails if the code is wrong, or
+ * if the user's flags do not suit -c, as when they name a source too. It then gives the sources,
+ * so that the command that links compiles them, and reports any error. */
 static Command build_objects(const TempDir *dir, const Command *compiler, const char *cflags,
                              const Command *sources)
 {
@@ -144,9 +144,9 @@ static void add_board(const TempDir *dir, const Toolchain *toolchain, Command *c
     command_add(ctx, command, write_harness_file(dir, "board.ld"));
 }
 
-/* Custom operators are left unresolved. The script adds nothing to the linker's own, but keeps out
- * picolibc's, which has small memories and a stack. stack_depth() needs each function's frame, and
- * a relocation for each call. */
+/* Links only these functions, to measure them. Custom operators are left unresolved. The script
+ * adds nothing to the linker's own, but keeps out picolibc's, which has small memories and a
+ * stack. stack_depth() needs each function's frame, and a relocation for each call. */
 static void add_lone_entries(const TempDir *dir, const Words *entries, Command *command)
 {
     const char *script = "SECTIONS {} INSERT AFTER .text;\n";

@@ -1,4 +1,5 @@
-/* One call of a loaded model: the part that must be quick. Python explains what this refuses. */
+/* One call of a loaded model, which must be quick. If an array does not fit, this only gives its
+ * index, and _arrays.py says what is wrong with it. */
 #include "python/native.h"
 
 #include <stdbool.h>

@@ -237,12 +237,13 @@ typedef struct tosa2c_code {
     size_t file_count;
     const tosa2c_file *const *files; /* named within one directory; the runtime's are among them */
     const char *cross_compiler;      /* the usual one; NULL if this machine's own serves */
-    const char *faster_target;       /* on machines like this one, if none was chosen; or NULL */
+    /* If no target was chosen, a faster one for this machine; or NULL. */
+    const char *faster_target;
     size_t entry_count;
     const tosa2c_entry *const *entries;
     size_t source_count;
     const char *const *sources; /* the files that the context has read, such as external data */
-    size_t pool_count; /* 0 without that option; else their bytes add up to the workspace's */
+    size_t pool_count; /* 0 without the option "pool"; else the pools add up to the workspace */
     const tosa2c_pool *const *pools;
 } tosa2c_code;
 
@@ -308,9 +309,9 @@ typedef struct tosa2c_streamed_layer {
     const char *op;
     const char *model_name; /* or NULL */
     int line;
-    int64_t rows;          /* that it has along time, on a whole window */
-    int64_t rows_per_call; /* that it computes */
-    const char *reason;    /* why those are more than the new ones; or NULL */
+    int64_t rows;          /* along time, in its result for a whole window */
+    int64_t rows_per_call; /* how many of those each call computes */
+    const char *reason;    /* why a call computes more than the new rows; or NULL */
 } tosa2c_streamed_layer;
 
 typedef struct tosa2c_report {
@@ -327,7 +328,8 @@ typedef struct tosa2c_report {
     int64_t flash_bytes;  /* weights and code */
     size_t streamed_layer_count;
     const tosa2c_streamed_layer *const *streamed_layers;
-    const char *entry; /* whose MACs, layers and buffers these are; the sizes are those of all */
+    /* The MACs, layers and buffers are this entry point's; the sizes cover all. */
+    const char *entry;
     size_t entry_count;
     const tosa2c_entry *const *entries;
     size_t pool_count;
@@ -430,10 +432,10 @@ typedef struct tosa2c_measurement {
     const double *samples; /* each the cost of one call */
     size_t layer_count;    /* 0 without the option "layers" */
     const tosa2c_layer_measurement *const *layers;
-    size_t peak_count; /* 0 without that option too, or under an emulator that gives times */
+    size_t peak_count; /* 0 without "layers", or under an emulator that gives times */
     const tosa2c_peak *const *peaks;
-    double
-        modelled_cycles; /* of one call on Cortex-M; 0 elsewhere, or if it is too long to trace */
+    /* Of one call on Cortex-M; 0 elsewhere, or if the call is too long to trace. */
+    double modelled_cycles;
 } tosa2c_measurement;
 
 /* Builds the model under each of `count` sets of options, which must agree on the entry and its

@@ -49,7 +49,8 @@ static void share_extents(Context *ctx, Op *func, int index)
             bind_extents(ctx, func, func_extent_name(func, index, axis), type->dims[axis], true);
 }
 
-/* Files give one name to extents that differ, so sharing comes last and overrules nothing. */
+/* Real files give one name to extents that differ. So a bound argument shares its named extents
+ * only at the end, and only with those that are still open. */
 void bind_shapes(Context *ctx, Op *func, const char *text)
 {
     const ShapeBindings bindings = parse_shape_bindings(ctx, text);

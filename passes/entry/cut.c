@@ -45,7 +45,8 @@ static Value *tensor_named(Context *ctx, const Op *func, const char *name)
     return search.found;
 }
 
-/* An op without results is there for its effect, and one with a subgraph may hold such ops. */
+/* Whether an op can go. One without results is there for its effect, and one with a subgraph may
+ * hold such ops, so both stay unless they are known to be pure. */
 static bool is_needless(const Op *op)
 {
     bool has_subgraph = op->region_count;

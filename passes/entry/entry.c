@@ -96,7 +96,7 @@ const char *list_entry_points(Context *ctx, const Op *module)
     return list_names(ctx, &entries);
 }
 
-/* Each function that has signatures, under the first of them. */
+/* The first signature name of each function that has any. */
 static Words signatures(Context *ctx, const OpList *functions)
 {
     Words names = {0};
@@ -142,7 +142,8 @@ void require_inlined(Op *op, void *ctx)
                  op_string(op, "callee"));
 }
 
-/* What bufferize recorded. A model that was read in that state may have lost or changed it. */
+/* The signature that bufferize recorded. It is checked, since a file of loop IR may have lost or
+ * changed it. */
 static const Type *recorded_signature(Context *ctx, const Op *entry)
 {
     const Attr *recorded = op_attr(entry, "signature");

@@ -1,20 +1,20 @@
-/* Which functions are the model. */
+/* Finds the functions that are a model's entry points. */
 #ifndef TOSA2C_PASSES_ENTRY_ENTRY_H
 #define TOSA2C_PASSES_ENTRY_ENTRY_H
 
 #include "ir/op.h"
 #include "support/words.h"
 
-/* The function of this name; if that is NULL, the chosen one of a linked module, `main` or the only
- * public one. Else a fatal error. */
+/* Finds the function of this name. If `name` is NULL, it finds the chosen one of a linked
+ * module, or else `main`, or else the only public one. Finding none is a fatal error. */
 Op *entry_function(Context *ctx, const Op *module, const char *name);
 
-/* Of a module whose calls have been inlined: its functions, and their names for a message. */
+/* The functions of a module whose calls have been inlined, and their names for a message. */
 OpList entry_points(Context *ctx, const Op *module);
 const char *list_entry_points(Context *ctx, const Op *module);
 
-/* Names for entry_function(): those in a list with commas. If that is NULL, a model's several
- * signatures, or else one NULL. */
+/* The names to give entry_function(), from a list with commas. If `list` is NULL, they are the
+ * model's signatures if it has several and no `main`, and otherwise a single NULL. */
 Words requested_entries(Context *ctx, const Op *module, const char *list);
 
 /* For op_walk(): a call is a fatal error. */

@@ -70,7 +70,7 @@ static void add_symbol(Linker *l, Op *op)
     op_move(&end, op);
 }
 
-/* Those that say which TOSA the ops are. */
+/* Takes over the attributes that say which TOSA the part is written in. */
 static void add_module_attrs(const Linker *l, const Op *part)
 {
     for (int i = 0; i < part->attrs.count; i++) {

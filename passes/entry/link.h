@@ -10,8 +10,8 @@ typedef struct {
     const char *shapes_of; /* see SHAPES_OF_ATTR; or NULL */
 } LinkPart;
 
-/* Takes the parts' ops. Variables of one name become one, and the first function is the chosen one.
- */
+/* Moves the parts' ops into a new module. Variables of one name become one variable, and the
+ * first function becomes the chosen entry point. */
 Op *link_entries(Context *ctx, int count, const LinkPart *parts);
 
 #endif

@@ -8,10 +8,10 @@ typedef enum { ARGUMENTS, RESULTS } Side;
 
 enum { NO_PORT = -1 };
 
-/* By its index, its place such as in2 or out1, or the model's own name for it. */
+/* Finds a port by its index, its place such as in2 or out1, or the model's own name for it. */
 int port_index(const Op *func, Side side, const char *word);
 
-/* The fatal error for a word of `option` that names none. */
+/* Reports that a word in the value of `option` names no port. */
 _Noreturn void refuse_port(Context *ctx, const Op *func, Side side, const char *option,
                            const char *word);
 

@@ -29,8 +29,8 @@ typedef struct {
 
 typedef VEC(ShapeChoice) ShapeChoices;
 
-/* One for each place in the lists of "ids=1x16,1x64,mask=1x16,1x64". A list of one serves them all.
- * The text may be NULL. */
+/* Gives one choice for each place in lists such as "ids=1x16,1x64,mask=1x16,1x64". An argument
+ * with a single shape has it in every choice. The text may be NULL. */
 ShapeChoices shape_choices(Context *ctx, const char *text);
 
 #endif

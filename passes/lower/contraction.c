@@ -106,7 +106,8 @@ typedef struct {
     int64_t input, output, kernel, stride, pad;
 } Spread;
 
-/* Beyond this many, one kernel for all phases is worth its copy. */
+/* Each phase has a kernel of its own. With more phases than this, one kernel computes them all,
+ * although its sums must then be copied into place. */
 enum { MAX_SEPARATE_PHASES = 16 };
 
 static const char *const tap_names[] = {"kh", "kw"};
@@ -118,7 +119,7 @@ static Spread spread_of(const Lowering *l, int64_t d)
                 .kernel = operand_dims(l, CONV_WEIGHT)[d + 1],
                 .stride = op_ints(l->op, "stride")[d],
                 .pad = op_ints(l->op, "out_pad")[2 * d]};
-    /* A single input is never strided over. */
+    /* With a single input the stride has no effect, and a small one makes fewer phases. */
     if (s.input == 1)
         s.stride = min64(s.stride, s.kernel);
     return s;
@@ -163,7 +164,8 @@ static Value *convolve_phase(Lowering *l, const Spread *s, const int64_t *phase,
     return store_into(l, destination, out, add_bias(l, convolve(l, in, weight), out[3]));
 }
 
-/* What the phases write into: where they leave gaps, the bias. NULL if there is only one. */
+/* The tensor that the phases write into. If they leave gaps, it starts out as the bias. NULL if
+ * there is only one phase. */
 static Value *phase_destination(Lowering *l, const Spread *s)
 {
     if (s[0].stride <= s[0].kernel && s[1].stride <= s[1].kernel)
@@ -173,7 +175,8 @@ static Value *phase_destination(Lowering *l, const Spread *s)
     return store_into(l, NULL, out, add_bias(l, expr_int(l->ctx, sum_type(l), 0), out[3]));
 }
 
-/* The sums before out_pad, with the phase as an axis. Taps past the kernel's end count as zeros. */
+/* Computes the sums before out_pad, with the phase as an axis. Taps past the kernel's end count
+ * as zeros. */
 static Value *convolve_all_phases(Lowering *l, const Spread *s)
 {
     Context *ctx = l->ctx;

@@ -6,8 +6,8 @@ static const Expr *is_not_equal(Context *ctx, const Expr *a, const Expr *b)
     return expr_with_int(ctx, PRIM_XOR, expr_binary(ctx, PRIM_EQ, a, b), 1);
 }
 
-/* An integer that the float of its own width holds exactly, and that rounds to any narrower float
- * as `value` does: the bits that do not fit collapse into one. */
+/* Collapses the low bits that a float of the same width cannot hold into one sticky bit. The
+ * result converts to that float exactly, and rounds to any narrower float as `value` does. */
 static const Expr *with_sticky_bit(Context *ctx, const Expr *value)
 {
     const int precision = value->type == ELEM_I32 ? 24 : 53;
@@ -24,7 +24,7 @@ static const Expr *with_sticky_bit(Context *ctx, const Expr *value)
     return expr_ternary(ctx, PRIM_SELECT, fits, value, sticky);
 }
 
-/* The same from f64 to f32, by rounding to odd. */
+/* Converts f64 to f32 with such a sticky bit, which is rounding to odd. */
 static const Expr *round_to_odd(Context *ctx, const Expr *value)
 {
     const Expr *nearest = expr_convert(ctx, value, ELEM_F32);
@@ -58,7 +58,7 @@ const Expr *lower_cast(Lowering *l, const Expr *const *x)
     return x[0];
 }
 
-/* INEXACT_ROUND may round once, and does. */
+/* INEXACT_ROUND allows either rounding, and is lowered as SINGLE_ROUND. */
 static const Expr *apply_scale(const Lowering *l, bool is_32, const Expr *value,
                                const Expr *multiplier, const Expr *shift)
 {

@@ -15,7 +15,7 @@ static const Expr *add_ln2_times(Context *ctx, const Expr *x, const Expr *k)
     return mac(ctx, mac(ctx, x, k, real(ctx, 0x1.0bfbe8p-15)), k, real(ctx, 0x1.62ep-1));
 }
 
-/* exp(x) as mantissa * power, where the power is one of two. */
+/* exp(x) is mantissa * power, where `power` is a power of two. */
 typedef struct {
     const Expr *mantissa, *power;
 } Exponential;
@@ -69,8 +69,9 @@ static const Expr *sigmoid_divisor(Context *ctx, const Target *target, const Exp
     return mac(ctx, real(ctx, 1), e.mantissa, e.power);
 }
 
-/* The bits that a positive subnormal would have if exponents went on below 0. Its own bits count
- * its steps of 2^-149, so no arithmetic reads it, which Helium would take for zero. */
+/* The bits that a positive subnormal would have if exponents went on below 0. Read as an
+ * integer, its bits count steps of 2^-149. That avoids float arithmetic on it, in which Helium
+ * would take it for zero. */
 static const Expr *normalized_bits(Context *ctx, const Expr *x)
 {
     const Expr *steps = expr_convert(ctx, to_bits(ctx, x), ELEM_F32);
@@ -96,7 +97,8 @@ static Binade binade_of(Context *ctx, const Expr *x)
     return (Binade){k, with_real(ctx, PRIM_SUB, significand, 1)};
 }
 
-/* `value`, or any logarithm of an x that is zero, infinite or NaN. */
+/* Gives `value`, unless x is zero, infinite or NaN. Then it gives the logarithm of x, which is
+ * the same in every base. */
 static const Expr *or_log_of_extreme(Context *ctx, const Expr *value, const Expr *x)
 {
     value = choose(ctx, with_real(ctx, PRIM_LE, x, FLT_MAX), value, x);
@@ -127,7 +129,7 @@ static const Expr *expand_tanh(Context *ctx, const Expr *x)
                    1);
 }
 
-/* Of a = |x|: a polynomial around the nearest of 16 points, the last of which gives 1. */
+/* erf(a) for a = |x|, as a polynomial around the nearest of 16 points. The last point gives 1. */
 static const Expr *erf_in_pieces(const Builder *b, Generic *g, const Expr *a)
 {
     enum { PIECES = 16, TERMS = 6 };
@@ -166,7 +168,7 @@ static const Expr *erf_in_pieces(const Builder *b, Generic *g, const Expr *a)
     return sum;
 }
 
-/* a P(a^2) below a = |x| = 1, and 1 - Q(a - 1)^4 from there on. */
+/* erf(a) for a = |x|, as a P(a^2) below 1, and as 1 - Q(a - 1)^4 from there on. */
 static const Expr *erf_near_or_far(Context *ctx, const Expr *a)
 {
     static const double p[] = {1.128379121,  -0.376123279, 0.11280182,
@@ -204,7 +206,8 @@ static const Expr *expand_sine(Context *ctx, const Expr *x, int quarter_turns)
 {
     static const double sine[] = {1, -0.166666538, 0.00833209511, -0.0001950554};
     static const double cosine[] = {1, -0.5, 0.0416666418, -0.00138871302, 2.44120802e-05};
-    /* All but the last have 8 bits, and k has 16, so that their products are exact. */
+    /* The parts of pi / 2. All but the last have 8 bits, and k has 16, so their products are
+     * exact. */
     static const double half_pi[] = {0x1.92p0, 0x1.fap-12, 0x1.54p-20, 0x1.10b462p-30};
     const Expr *r = expr_unary(ctx, PRIM_WRAP_ANGLE, x);
     const Expr *k = rounded_product(ctx, r, real(ctx, M_2_PI));
@@ -227,8 +230,8 @@ static const Expr *times_power_of_two(Context *ctx, const Expr *x, const Expr *n
                        from_bits(ctx, expr_with_int(ctx, PRIM_SHL, biased, FRACTION_BITS)));
 }
 
-/* 2^n 2^r, where n + r = y k + y log2(1 + f). The first product is exact, so the error does not
- * grow with the exponent of x. */
+/* x^y = 2^n 2^r, where x = 2^k (1 + f) and n + r = y k + y log2(1 + f). The product y k is
+ * exact, so the error does not grow with the exponent of x. */
 const Expr *expand_power_of_magnitude(Context *ctx, const Expr *x, const Expr *y)
 {
     static const double logarithm[] = {1.44269502,  -0.721347511, 0.480903745, -0.360682607,
@@ -239,7 +242,7 @@ const Expr *expand_power_of_magnitude(Context *ctx, const Expr *x, const Expr *y
     const Binade binade = binade_of(ctx, x);
     const Expr *series = polynomial(ctx, binade.f, logarithm, COUNT_OF(logarithm));
     const Expr *fraction = or_log_of_extreme(ctx, expr_binary(ctx, PRIM_MUL, binade.f, series), x);
-    /* From here on, the power of every float but 1 is zero or infinite. */
+    /* With an exponent this large, the power of every float but 1 is zero or infinite. */
     y = limited(ctx, y, 0x1p31);
     const Expr *total =
         expr_binary(ctx, PRIM_MUL, y, expr_binary(ctx, PRIM_ADD, binade.k, fraction));
@@ -250,7 +253,7 @@ const Expr *expand_power_of_magnitude(Context *ctx, const Expr *x, const Expr *y
     r = mac(ctx, mac(ctx, r, y_high, binade.k), y, fraction);
     r = mac(ctx, r, expr_binary(ctx, PRIM_SUB, y, y_high), binade.k);
     const Expr *value = polynomial(ctx, limited(ctx, r, 1), power, COUNT_OF(power));
-    /* Two steps reach the subnormals and infinity. */
+    /* Scaling in two steps lets the result be subnormal or infinite. */
     const Expr *half = expr_with_int(ctx, PRIM_SHR, n, 1);
     return times_power_of_two(ctx, times_power_of_two(ctx, value, half),
                               expr_binary(ctx, PRIM_SUB, n, half));

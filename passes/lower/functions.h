@@ -5,8 +5,8 @@
 #include "loops/generic.h"
 #include "target/target.h"
 
-/* One of PRIM_EXP to PRIM_COS, of `x`. For an f64 it stays the call of libm. A table becomes an
- * input of `g`. */
+/* Applies one of PRIM_EXP to PRIM_COS to `x`. For an f64 it stays a call of libm. If a table is
+ * needed, it becomes an input of `g`. */
 const Expr *expand_function(const Builder *b, Generic *g, const Target *target, Prim function,
                             const Expr *x);
 const Expr *expand_sigmoid(Context *ctx, const Target *target, const Expr *x);

@@ -18,7 +18,8 @@ void lower_view(Lowering *l)
     replace_with(l, build_view(&l->b, input_of(l), l->type));
 }
 
-/* Axes over `part`. Dimensions in which it differs from `whole`, and `axis`, keep their own. */
+/* Adds axes over `part`. A dimension in which it differs from `whole` never shares its axis with
+ * a neighbour, and nor does `axis`. */
 static void part_axes(Lowering *l, const Type *part, const Type *whole, int64_t axis, Affine *index)
 {
     int64_t keys[MAX_RANK];
@@ -96,8 +97,8 @@ void lower_slice(Lowering *l)
     finish_op(l, out, load_at(l, input_of(l), in));
 }
 
-/* Each dimension of the result is a count of copies around one of the input's. Those that are not
- * repeated join the dimension before them. */
+/* Each dimension of the result becomes a loop over the copies around a loop over the input. At
+ * high ranks, a dimension that is not repeated joins the one before it. */
 void lower_tile(Lowering *l)
 {
     const Type *type = input_of(l)->type;
@@ -135,7 +136,8 @@ void lower_transpose(Lowering *l)
     finish_op(l, out, load_at(l, input_of(l), in));
 }
 
-/* For a point n, w, c: the offset in the first operand without its row, and that row's offset. */
+/* The axes n, w and c of a gather or scatter. The element lies at `offset` + `row` in the first
+ * operand, and only `row` depends on the indices. */
 typedef struct {
     Affine index[3];
     Affine offset;
@@ -164,7 +166,8 @@ void lower_gather(Lowering *l)
     Value *values = input_of(l);
     const Attr *constant = value_constant(view_source(values));
     if (constant && constant->is_splat) {
-        /* One element serves. Its offset is always 0, but still checks the index. */
+        /* A splat needs only one element. The shift makes its offset 0, but keeps the index's
+         * check. */
         const Type *one = type_tensor_1d(l->ctx, values->type->elem, 1);
         values = build_constant(&l->b, attr_dense(l->ctx, one, constant->data));
         at.offset = affine_constant(0);

@@ -59,7 +59,7 @@ static Generic start_generic(Context *ctx, const Op *op)
 
 Op *emit_generic(Lowering *l)
 {
-    /* Any other index stays inside its tensor. */
+    /* Only a guarded index can leave its tensor, and so outgrow 32 bits. */
     if (generic_flags(&l->g) & EXPR_HAS_WITHIN) {
         const ExprList nodes = generic_nodes(&l->g);
         for (int i = 0; i < nodes.count; i++)
@@ -98,7 +98,8 @@ static void erase_unused_constants(const Op *erased)
     }
 }
 
-/* A cast to or from an unknown shape is not TOSA's, and stays for whoever needs it. */
+/* A tensor.cast between static shapes is an identity. Any other is left for the op that needs
+ * it. */
 static const Rule *rule_for(const Op *op)
 {
     const bool is_identity = builtin_code(op) == BUILTIN_CAST &&

@@ -22,7 +22,7 @@ typedef enum {
     SHARE_CUSTOM = 1 << 7
 } Share;
 
-/* One op on its way down. */
+/* The state while one op is lowered. */
 typedef struct {
     Context *ctx;
     const CodegenOptions *options;
@@ -35,7 +35,8 @@ typedef struct {
 /* Builds what stands for the op, and replaces it. */
 typedef void LowerOp(Lowering *l);
 
-/* One element of the result from one of each operand. The caller narrows it. */
+/* Computes one element of the result from one element of each operand. The caller narrows it to
+ * the result's type. */
 typedef const Expr *LowerElement(Lowering *l, const Expr *const *x);
 
 typedef struct {
@@ -63,8 +64,9 @@ void replace_with(Lowering *l, Value *value);
 /* Tensors of ordinary ranks keep an axis for each dimension, which lets more maps compose. */
 enum { MAX_SEPARATE_DIMENSIONS = 6 };
 
-/* Parallel axes d0, d1... over `type`. Where there would be very many, neighbours with equal `keys`
- * share one axis: the innermost gets it as its index, and the others get 0. */
+/* Adds parallel axes d0, d1... over `type`. Beyond MAX_SEPARATE_DIMENSIONS, neighbouring
+ * dimensions with equal `keys` share one axis: the innermost gets it as its index, and the
+ * others get 0. */
 void dimension_axes(Lowering *l, const Type *type, const int64_t *keys, Affine *index);
 
 /* Parallel axes over the result's dimensions, with these names. */
@@ -78,7 +80,7 @@ const Expr *load_at(Lowering *l, Value *tensor, const Affine *index);
 /* The first element of an operand, such as a zero point, in the compute type `type`. */
 const Expr *load_scalar(Lowering *l, int operand, Elem type);
 
-/* A float's zero point is 0 unless it is an input; a constant 0 then leaves no trace. */
+/* Floats normally have a constant zero point of 0, and then nothing is subtracted. */
 const Expr *subtract_zero_point(Context *ctx, const Expr *value, const Expr *zero_point);
 
 /* The elements of a shape operand. */

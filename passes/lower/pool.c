@@ -47,8 +47,8 @@ static const Expr *taps_inside(Lowering *l, int64_t d, Affine output)
                                          expr_int(ctx, ELEM_I32, kernel), count);
 }
 
-/* A table of multipliers has an entry for each count of rows and of columns. A window with more
- * than this many has more taps too, beside which a division is cheap. */
+/* A table of multipliers has an entry for each pair of a row count and a column count. A window
+ * that needs more entries than this has so many taps that a division is cheap beside them. */
 enum { MAX_LISTED_COUNTS = 256 };
 
 typedef struct {
@@ -71,8 +71,8 @@ static Scalar multiplier_entry(const void *counts, int64_t index)
     return (Scalar){.i = tosa_reciprocal_multiplier(count_at(counts, index))};
 }
 
-/* For bytes, reciprocal_scale() rounds the mean half away from zero. So does a multiplier just
- * above 2^22 / count while 510 count^2 < 2^22, and its products fit 32 bits. */
+/* For bytes, reciprocal_scale() rounds the mean half away from zero. A multiplier just above
+ * 2^22 / count does the same as long as 510 count^2 < 2^22, and its products fit 32 bits. */
 enum { SHORT_SHIFT = 22, MAX_SHORT_COUNT = 90 };
 
 static Scalar short_multiplier_entry(const void *counts, int64_t index)
@@ -114,8 +114,9 @@ static const Expr *divided_multiplier(Context *ctx, const Expr *count, const Exp
     return quotient;
 }
 
-/* apply_scale_32(sum, multiplier, 30 + bits) as one high multiply, where a sum of at most four
- * terms has three bits to spare. A rescale would get tables with an entry for each pixel. */
+/* Computes apply_scale_32(sum, multiplier, 30 + bits) with one high multiply. A sum of at most
+ * four terms is shifted left first, for which it has three bits to spare. PRIM_SCALE is avoided,
+ * since later passes would give it tables with an entry for each pixel. */
 static const Expr *scale_by_high_product(Context *ctx, const Expr *sum, const Expr *multiplier,
                                          const Expr *bits)
 {
@@ -167,7 +168,8 @@ void lower_avg_pool2d(Lowering *l)
         finish_op(l, out, subtract_zero_point(ctx, mean, less));
         return;
     }
-    /* Every tap, padding too, brought the zero point along. */
+    /* The sum holds the zero point once for every tap, since padding reads as the zero point
+     * too. */
     const int64_t taps = generic_points(&l->g, generic_reduction_axes(&l->g));
     sum = expr_binary(ctx, PRIM_SUB, sum, expr_with_int(ctx, PRIM_MUL, zero_point, taps));
     const Expr *mean = rounded_mean(l, expr_convert(ctx, sum, ELEM_I32), rows, columns);

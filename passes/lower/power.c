@@ -6,7 +6,8 @@
 #include "passes/lower/functions.h"
 #include "passes/lower/real_math.h"
 
-/* Each factor adds half a unit to the error, and each inverted one a whole unit. */
+/* Each factor adds half a unit in the last place to the error, and each inverted factor a whole
+ * one. */
 enum { MOST_FACTORS = 6, MOST_INVERTED_FACTORS = 3 };
 
 static const Expr *reciprocal(Context *ctx, const Expr *x)
@@ -30,7 +31,7 @@ static const Expr *root_as_pow(Context *ctx, const Expr *x)
     return expr_unary(ctx, PRIM_ABS, expr_unary(ctx, PRIM_SQRT, base));
 }
 
-/* The powers of norms, of GELU and of PyTorch's roots. NULL if `y` has no cheap form. */
+/* Cheap forms for the exponents that norms, GELU and PyTorch's roots use. NULL for any other. */
 static const Expr *constant_power(Context *ctx, const Expr *x, double y)
 {
     if (y == trunc(y) && y >= 0 && y <= MOST_FACTORS)
@@ -47,7 +48,7 @@ static const Expr *constant_power(Context *ctx, const Expr *x, double y)
     return NULL;
 }
 
-/* Truths about an exponent. An infinity counts as whole and even. */
+/* What is true of an exponent, as 0 or 1. An infinity counts as whole and even. */
 typedef struct {
     const Expr *is_whole;
     const Expr *is_odd;
@@ -55,7 +56,7 @@ typedef struct {
 
 static Parity parity_of(Context *ctx, const Expr *y)
 {
-    /* The last place is 1 from this anchor to twice it, and all floats beyond that are even. */
+    /* Floats from this anchor to twice it are the whole numbers, and all larger ones are even. */
     const float anchor = 0x1p23F;
     const Expr *size = with_real(ctx, PRIM_AT_MOST, expr_unary(ctx, PRIM_ABS, y), 2 * anchor);
     const Expr *offset =

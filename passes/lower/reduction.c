@@ -3,7 +3,8 @@
 
 enum { LONG_LINE = 100 };
 
-/* A reduction along the op's axis: where it stores, and what each step sees. */
+/* A reduction along the op's axis: the index of its result, and the position and value of each
+ * step. */
 typedef struct {
     Affine out[MAX_RANK];
     Affine position;
@@ -54,7 +55,8 @@ static const Expr *is_better(Context *ctx, Prim prim, const Expr *value, const E
                        expr_with_int(ctx, PRIM_XOR, expr_binary(ctx, PRIM_LE, value, best), 1));
 }
 
-/* The maximum, then the first place that has it: unlike a running best, both split into lanes. */
+/* Finds the maximum first, and then the first place that has it. Both reductions can be split
+ * over lanes, which a running best and its place cannot. */
 static void find_maximum_then_place(Lowering *l, Prim prim, Line line)
 {
     Context *ctx = l->ctx;

@@ -1,4 +1,4 @@
-/* Resize. Rows and columns find their samples apart, so the channels stay contiguous.
+/* Resize. The height and the width are sampled separately, so the channels stay contiguous.
  *
  * A bilinear resize may take a pass for each dimension. The pass that blends whole rows fills
  * vectors whatever the channels are. The pass along the width is dearer, so it runs on the side
@@ -12,7 +12,7 @@ typedef struct {
     Sampling samplings[2];
 } Resize;
 
-/* A pixel of the input, as far as the dimensions so far have placed it. */
+/* A pixel of the input, whose index is filled in one dimension at a time. */
 typedef struct {
     Affine index[4];
     const Expr *place;
@@ -64,7 +64,7 @@ static const Expr *blend(Context *ctx, const Expr *const *values, const Expr *co
                         weights[1]);
 }
 
-/* Along the dimensions from `d` on, but for those without weights. */
+/* Interpolates along the dimensions from `d` on, and skips those that have no weights. */
 static const Expr *interpolate(const Resize *r, Pixel pixel, int d)
 {
     Context *ctx = r->l->ctx;
@@ -80,7 +80,8 @@ static const Expr *interpolate(const Resize *r, Pixel pixel, int d)
 
 enum { HEIGHT = 1 << 0, WIDTH = 1 << 1 };
 
-/* Resizes the dimensions in `resized`, and gives each element and its index. */
+/* Resizes the dimensions in the set `resized`. Gives the value of an element, and fills in its
+ * index. */
 static const Expr *resize(Lowering *l, Value *input, unsigned resized, Affine *index)
 {
     Resize r = {l, .input = input};

@@ -10,15 +10,16 @@
 #include "support/integer.h"
 
 enum {
-    MAX_BLOCK = 64,    /* outputs that a table may list although it repeats itself */
-    MIN_BLOCK = 16,    /* elements that repay a loop of their own */
-    MAX_PERIOD = 2048, /* that a table may list; the specification allows no longer one */
-    LONG_ROW = 256,    /* elements beside which the arithmetic for their place is cheap */
+    MAX_BLOCK = 64,    /* outputs that a table may list even if it repeats itself */
+    MIN_BLOCK = 16,    /* the fewest elements that repay a loop of their own */
+    MAX_PERIOD = 2048, /* the longest that a table may list, and that TOSA allows */
+    LONG_ROW = 256,    /* from so many elements on, computing a row's place is cheap */
     F32_WHOLE_NUMBERS = 1 << 24
 };
 
-/* Output o lies at (o * advance + start) / period of the input, in lowest terms. The weights count
- * in units of 1 / (period * grain), of which the start has `excess` more. */
+/* Output o lies at (o * advance + start) / period of the input. The fraction is in lowest terms:
+ * the op's scale and offset were divided by `grain`, and `excess` is the offset's remainder.
+ * Weights count in units of 1 / (period * grain). */
 typedef struct {
     int64_t period, advance, start;
     int64_t grain, excess;
@@ -33,7 +34,7 @@ static Scale scale_of(const Lowering *l, const Type *input, int64_t d, bool is_b
     const int64_t *out = l->type->dims;
     const int64_t numerator = dense_at(constant_shape(l, 1), 2 * d).i;
     const int64_t denominator = dense_at(constant_shape(l, 1), 2 * d + 1).i;
-    /* The nearest sample is the last one before a place half a sample further on. */
+    /* Rounding to the nearest sample is rounding down from half a sample further on. */
     const int64_t offset = dense_at(constant_shape(l, 2), d).i + (is_bilinear ? 0 : numerator / 2);
     const int64_t grain = gcd64(numerator, denominator);
     return (Scale){.period = numerator / grain,
@@ -53,7 +54,7 @@ static int side_count(const Scale *s)
     return s->weight_type == ELEM_NONE ? 1 : 2;
 }
 
-/* On side 0, and not yet moved into the input. */
+/* The sample on side 0 of an output. It may lie outside the input. */
 static int64_t sample_at(const Scale *s, int64_t o)
 {
     return floor_div(o * s->advance + s->start, s->period);
@@ -65,8 +66,9 @@ static int64_t first_output_at(const Scale *s, int64_t sample)
     return ceil_div(sample * s->period - s->start, s->advance);
 }
 
-/* `inside` where the samples on that side of all the outputs of block `b` lie in the input, and
- * else `clamped`. The guard peels the borders off, which spares the rest its clamps. */
+/* Gives `inside` if, for all outputs of block `b`, the sample on that side lies in the input,
+ * and else `clamped`. Later passes peel the borders off at this guard, so the middle needs no
+ * clamps. */
 static const Expr *unless_at_border(Lowering *l, const Scale *s, int side, Affine b, int64_t block,
                                     const Expr *inside, const Expr *clamped)
 {
@@ -94,7 +96,7 @@ static Scalar place_in_block(const void *scale, int64_t o)
     return (Scalar){.i = (sample_at(s, o) - sample_at(s, 0)) * s->input_stride};
 }
 
-/* For an output that lies remainder / period past its sample. */
+/* The weight for an output that lies remainder / period past its sample. */
 static Scalar weight_of_remainder(const void *side, int64_t remainder)
 {
     const Scale *s = ((const Side *)side)->scale;
@@ -111,7 +113,7 @@ static Scalar weight_of_output(const void *side, int64_t o)
     return weight_of_remainder(side, o * s->advance + s->start - sample_at(s, o) * s->period);
 }
 
-/* The weights of the first `count` outputs, at `index`. */
+/* Lists the weights of the first `count` outputs in tables, and loads them at `index`. */
 static void list_weights(Lowering *l, const Scale *s, int64_t count, Affine index, Sampling *result)
 {
     for (int side = 0; s->weight_type != ELEM_NONE && side < 2; side++) {
@@ -131,7 +133,8 @@ static Sampling listed(Lowering *l, const Scale *s, Affine o)
     return result;
 }
 
-/* The most whole periods that one table may list and that divide the axis, in outputs; or 0. */
+/* The outputs in a block: as many whole periods as one table may list and as divide the
+ * dimension. 0 if no block is worth it. */
 static int64_t block_size(const Scale *s)
 {
     int64_t block = s->period > MAX_PERIOD ? 0 : max64(MAX_BLOCK / s->period, 1) * s->period;
@@ -160,7 +163,8 @@ static Sampling in_blocks(Lowering *l, const Scale *s, int d, int64_t block)
     return result;
 }
 
-/* How many outputs in a row share a sample, where a period is one such run or two; else 0. */
+/* How many neighbouring outputs share a sample, if a period consists of one or two such runs;
+ * else 0. */
 static int64_t affine_run(const Scale *s)
 {
     if (s->output % s->period || (s->weight_type != ELEM_NONE && s->period > MAX_PERIOD))
@@ -200,8 +204,9 @@ static bool is_power_of_two(int64_t value)
     return (value & (value - 1)) == 0;
 }
 
-/* The places in fixed point, rounded up, err by less than output / 2^bits. While that is at most
- * 1 / period, none passes a sample. Where they would not fit, a division serves. */
+/* Computes the sample in fixed point. Rounded up, the places err by less than output / 2^bits,
+ * and while that is at most 1 / period none of them passes a sample. If they would not fit 32
+ * bits, a division is used instead. */
 static const Expr *computed_sample(Lowering *l, const Scale *s, Affine o)
 {
     Context *ctx = l->ctx;
@@ -220,7 +225,8 @@ static const Expr *computed_sample(Lowering *l, const Scale *s, Affine o)
     return expr_convert(ctx, expr_with_int(ctx, PRIM_ADD, steps, first), ELEM_I32);
 }
 
-/* The quotient of two whole floats, rounded once, is also that of two doubles, rounded again. */
+/* Gives share / whole exactly as the tables have it. They divide doubles and round again, which
+ * gives the same as dividing floats, as long as those hold both numbers exactly. */
 static const Expr *fraction(Context *ctx, const Expr *share, int64_t whole, Elem type)
 {
     const Elem exact = whole <= F32_WHOLE_NUMBERS ? type : ELEM_F64;
@@ -285,8 +291,9 @@ static bool only_repeats(const Scale *s)
            sample_at(s, s->output - 1) < s->input;
 }
 
-/* Rows that are split cannot pass through a ring to a window that reads them. That price is paid
- * where the resize is then a plain copy, which its reader may absorb, or in a single column. */
+/* Whether the dimension may be split over several axes. A split height cannot pass its rows
+ * through a ring to the next layer. That is accepted only for a single column, or if the resize
+ * then is a plain copy, which its reader may absorb. */
 static bool may_split(const Lowering *l, const Scale *s, int d)
 {
     return d == 1 || l->type->dims[2] == 1 || s->period == 1 || only_repeats(s);

@@ -7,8 +7,8 @@
 /* An output lies between two samples, on its sides 0 and 1. A nearest neighbour has only side 0. */
 typedef struct {
     Affine output;
-    /* A sample is at its index along the dimension, plus its place in elements. Without a place, it
-     * may lie outside the input, where the edge stands for it. */
+    /* A sample lies at `index` along the dimension, plus `places` elements. If its place is
+     * NULL, the index may lie outside the input, and the nearer edge then stands for the sample. */
     Affine index[2];
     const Expr *places[2];
     const Expr *weights[2]; /* in the result's compute type; none for a nearest neighbour */

@@ -30,7 +30,7 @@ void lower_const(Lowering *l)
     replace_with(l, build_constant(&l->b, values));
 }
 
-/* The i1 in a tensor of one element. */
+/* Extracts the i1 from a tensor of one element. */
 static Value *build_truth(const Lowering *l, const Builder *b, Value *condition)
 {
     if (!type_is_static(condition->type) || type_count(condition->type) != 1)

@@ -1,5 +1,5 @@
-/* Which pass lowers each op, and how. A const_shape goes with its last use, and a yield with the op
- * around it. */
+/* Which pass lowers each op, and how. A const_shape needs no row, since it is erased with its last
+ * use. A yield is lowered with the op around it. */
 #include "passes/lower/lowering.h"
 
 // clang-format off

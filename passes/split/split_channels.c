@@ -2,9 +2,9 @@
  *
  *     y = depthwise(expand(x))      ->      y = concat(depthwise0(expand0(x)), depthwise1(...))
  *
- * The expanded rows shrink with the parts, and nothing is computed twice. But `y` then exists
- * whole, so this is done only where it must anyway, as for a squeeze-and-excitation, or where it is
- * no larger than those rows. */
+ * The more parts there are, the smaller are the expanded rows, and nothing is computed twice. But
+ * all of `y` must then be stored. So this is done only where `y` is stored whole anyway, as before
+ * a squeeze-and-excitation, or where it is no larger than the expanded rows. */
 #include "passes/registry.h"
 #include "passes/split/strips.h"
 #include "support/integer.h"
@@ -62,8 +62,8 @@ static void run(const PassRun *run)
     if (codegen->trial.sites)
         codegen->trial.sites->has_bottlenecks |= ends.count > 0;
 
-    /* Each part repeats the code, which the small ones are not worth. A part fills whole vectors.
-     */
+    /* Each part repeats the code, so only the larger bottlenecks are split. A part fills whole
+     * vectors. */
     const int64_t grain = max64(codegen->target->lanes, 4);
     for (int i = 0; parts > 1 && i < ends.count; i++) {
         const Type *type = ends.items[i]->type;
@@ -79,7 +79,7 @@ const Pass split_channels_pass = {
     .summary = "To meet a limit on RAM, run inverted bottlenecks on some channels at a time",
     .options =
         (const PassOption[]){
-            {"parts", OPTION_INT, "How many times each runs", NULL},
+            {"parts", OPTION_INT, "The number of parts of each bottleneck", NULL},
             {0},
         },
     .run = run,

@@ -3,8 +3,8 @@
  *
  *     y = c(b(a(x)))      ->      y = concat(c(b(a(x[:, :, 0:66]))), c(b(a(x[:, :, 62:128]))))
  *
- * The strips end where the network narrows: at an image that is all that later layers need, and
- * is smaller than each such image before it. */
+ * The strips end at a narrowing of the network. That is an image which alone feeds all later
+ * layers, and which is smaller than every earlier such image. */
 #include "passes/registry.h"
 #include "passes/split/strips.h"
 #include "support/integer.h"
@@ -65,7 +65,7 @@ static OpList find_narrowings(Context *ctx, Block *block)
     OpList ends = {0};
     Map data = {0};
     int convolutions = 0;
-    int needed_until = 0; /* the results of the ops so far */
+    int needed_until = 0; /* the last op that reads a result of the ops so far */
     FOR_EACH_OP (op, block) {
         if (!depends_on_data(op, &data))
             continue;
@@ -104,8 +104,8 @@ const Pass split_patches_pass = {
     .summary = "To meet a limit on RAM, run the first layers on strips of columns",
     .options =
         (const PassOption[]){
-            {"stage", OPTION_INT, "The how-manyth narrowing of the network they reach", NULL},
-            {"strips", OPTION_INT, "How many there are", NULL},
+            {"stage", OPTION_INT, "The narrowing of the network at which they end, from 1", NULL},
+            {"strips", OPTION_INT, "The number of strips", NULL},
             {0},
         },
     .run = run,

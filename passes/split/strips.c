@@ -4,7 +4,8 @@
 #include "passes/tosa/fold.h"
 #include "support/integer.h"
 
-/* How an op's strip reads an operand: a part along `axis`, or with LOST_AXIS all of it. */
+/* How an op reads an operand to make a strip: a part along `axis`, or all of it if that is
+ * LOST_AXIS. */
 typedef struct {
     int axis;
     Stencil stencil;
@@ -15,12 +16,13 @@ typedef struct {
     Op *op;
     int axis;
     Reading *readings;
-    const Stencil *lead; /* that of any operand that it reads in part */
+    const Stencil *lead; /* the stencil of the first operand that it reads in part */
     /* For the strip at hand: */
     Span made;
     Value *strip;
 } Link;
 
+/* All the ops that are made again for the strips of one tensor. */
 typedef struct {
     Context *ctx;
     VEC(Link *) links; /* the last op first */
@@ -30,17 +32,17 @@ typedef struct {
 /* The axis of an operand that has an entry for each channel of the result, as filters have. */
 static int axis_by_channel(const Op *op, int operand)
 {
-    enum { INPUT, WEIGHTS, BIAS, MULTIPLIERS = 1, SHIFTS };
+    enum { RESCALE_INPUT, RESCALE_MULTIPLIER, RESCALE_SHIFT };
     switch (tosa_code(op)) {
-    case TOSA_CONV2D: return operand == WEIGHTS || operand == BIAS ? 0 : LOST_AXIS;
+    case TOSA_CONV2D: return operand == CONV_WEIGHT || operand == CONV_BIAS ? 0 : LOST_AXIS;
     case TOSA_DEPTHWISE_CONV2D:
-        if (op_operand_type(op, WEIGHTS)->dims[CHANNEL_AXIS] != 1 || operand > BIAS)
+        if (op_operand_type(op, CONV_WEIGHT)->dims[CHANNEL_AXIS] != 1 || operand > CONV_BIAS)
             return LOST_AXIS;
-        return operand == INPUT ? CHANNEL_AXIS : operand == WEIGHTS ? 2 : 0;
+        return operand == CONV_INPUT ? CHANNEL_AXIS : operand == CONV_WEIGHT ? 2 : 0;
     case TOSA_RESCALE:
-        if (!op_int(op, "per_channel") || operand > SHIFTS)
+        if (!op_int(op, "per_channel") || operand > RESCALE_SHIFT)
             return LOST_AXIS;
-        return operand == INPUT ? op_operand_type(op, INPUT)->rank - 1 : 0;
+        return operand == RESCALE_INPUT ? op_operand_type(op, RESCALE_INPUT)->rank - 1 : 0;
     default: return LOST_AXIS;
     }
 }
@@ -89,7 +91,7 @@ static void add_link(Cone *cone, Op *op, int axis)
     map_put(cone->ctx, &cone->by_op, op, VEC_LAST(&cone->links));
 }
 
-/* The one along which all readers take it in strips, or LOST_AXIS. */
+/* The axis along which all readers take the tensor in strips, or LOST_AXIS. */
 static int axis_of_readers(const Cone *cone, const Value *tensor)
 {
     int axis = LOST_AXIS;
@@ -138,7 +140,8 @@ static void find_spans(const Cone *cone, Span wanted)
     }
 }
 
-/* Filters and multipliers must stay constants. */
+/* Slices a tensor. The slice of a constant is folded at once, since filters and multipliers must
+ * stay constants. */
 static Value *part_of(const Cone *cone, const Builder *b, Value *tensor, int axis, Span span)
 {
     const Link *maker = maker_of(cone, tensor);

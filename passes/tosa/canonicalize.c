@@ -11,11 +11,12 @@
 #include "passes/tosa/rules.h"
 #include "tosa/validate.h"
 
+/* The most work that one fold may take here. Dearer ones are left to the pass that has a budget. */
 enum { SPLAT_WORK = 4096 };
 
 typedef struct {
     Context *ctx;
-    VEC(Op *) pending; /* the last is next; an op's `number` says whether it is here */
+    VEC(Op *) pending; /* a stack; the `number` of each op on it is 1 */
 } Worklist;
 
 static void push(Worklist *list, Op *op)
@@ -38,7 +39,7 @@ static void push_regions(Worklist *list, Op *parent)
 }
 
 /* The value lost a use: its op may be dead, or may now merge into its only user. */
-static void release(Worklist *list, const Value *value)
+static void note_lost_use(Worklist *list, const Value *value)
 {
     if (!value->uses)
         push(list, value->op);
@@ -46,15 +47,15 @@ static void release(Worklist *list, const Value *value)
         push(list, value->uses->user);
 }
 
-static void release_operands(Op *op, void *list)
+static void note_lost_operands(Op *op, void *list)
 {
     for (int i = 0; i < op->operand_count; i++)
-        release(list, op_operand(op, i));
+        note_lost_use(list, op_operand(op, i));
 }
 
 static void orphan(Op *op, void *list)
 {
-    release_operands(op, list);
+    note_lost_operands(op, list);
     op->parent = NULL;
 }
 
@@ -62,10 +63,10 @@ static void erase(Worklist *list, Op *op)
 {
     op_erase(op);
     op_walk(op, orphan, list);
-    release_operands(op, list);
+    note_lost_operands(op, list);
 }
 
-/* Splats and reshaped constants: what folds without making new data. */
+/* Folds only what makes no new data, which is splats and reshaped constants. */
 static Value *fold_for_free(Context *ctx, Op *op)
 {
     Foldable foldable;
@@ -120,7 +121,7 @@ static void visit(Worklist *list, Op *op)
     for (Op *built = op->previous; built != before; built = built->previous)
         push(list, built);
     for (int i = 0; i < count; i++)
-        release(list, operands[i]);
+        note_lost_use(list, operands[i]);
 }
 
 static void run(const PassRun *run)

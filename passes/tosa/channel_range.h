@@ -13,20 +13,22 @@ static inline int64_t channel_count(const Value *value)
     return value->type->dims[value->type->rank - 1];
 }
 
-/* The constant operand's element for a channel; one element serves all. */
+/* Reads a constant operand's element for a channel. An operand of one element serves all
+ * channels. */
 static inline int64_t operand_at(const Op *op, int operand, int64_t channel)
 {
     return dense_at(value_constant(op_operand(op, operand)), channel).i;
 }
 
-/* A conv2d of static shape on integers, all of whose operands but the input are constant. */
+/* Whether the op is an integer conv2d of static shape, and all its operands but the input are
+ * constant. */
 bool is_constant_conv(const Op *op);
 
 /* Whether each channel of the result depends only on that channel of the first operand, in a way
  * that channelwise_range() knows. */
 bool is_channelwise(const Op *op);
 
-/* Of a constant conv, whatever its input. */
+/* The range of one output channel of such a convolution, for any input. */
 ChannelRange filter_range(const Op *conv, int64_t filter);
 
 ChannelRange channelwise_range(const Op *op, int64_t channel, ChannelRange input);

@@ -18,7 +18,8 @@ static void visit(Op *op, void *budget)
     fold_if_affordable(budget, op);
 }
 
-/* Else every layer's unpacked nibbles would wait in i32 until the back end packs them again. */
+/* Stores i32 weights as bytes where they fit. Otherwise every layer's unpacked nibbles would
+ * wait in i32 until the back end packs them again. */
 static void shrink_to_bytes(FoldBudget *budget, Op *op)
 {
     Value *words = op_operand(op, 0);

@@ -32,7 +32,7 @@ static uint64_t attr_hash(const Attr *attr)
     }
 }
 
-/* Between 0.0 and -0.0, maximum and minimum choose by position. */
+/* A float maximum or minimum does not commute: given 0.0 and -0.0, it chooses by position. */
 static bool commutes(const Op *op)
 {
     const bool chooses = tosa_code(op) == TOSA_MAXIMUM || tosa_code(op) == TOSA_MINIMUM;

@@ -71,7 +71,7 @@ static Value *build_cast(const Builder *b, Value *input, Elem elem)
     return type == input->type ? input : tosa_cast(b, input, elem);
 }
 
-/* An operand in the result's element type and of rank 5, less its zero point. */
+/* Reshapes an operand to rank 5, casts it to `elem` and subtracts its zero point. */
 static Value *centered(const Builder *b, Value *operand, const int64_t *dims, Value *zero_point,
                        Elem elem)
 {
@@ -116,10 +116,10 @@ static Value *decompose_depthwise(const Builder *b, const Op *op)
  * sums input[q - tap] * weight[tap * stride + phase]. */
 typedef struct {
     int64_t stride, taps;
-    int64_t first_q, q_count; /* what is computed: all that the result shows, and all the input */
+    int64_t first_q, q_count; /* the range of q that covers the result and all the input */
     int64_t input_extent;
-    int64_t crop;        /* where the result starts in that */
-    int64_t full_phases; /* the others lack the last tap */
+    int64_t crop;        /* where the result starts in the outputs of that range */
+    int64_t full_phases; /* the phases that have all the taps; the rest lack the last */
 } Axis;
 
 static Axis describe_axis(const Op *op, int64_t d)

@@ -4,10 +4,11 @@
  *     rescale, clamp, depthwise_conv2d ...   ->    the same on 24 channels
  *     conv2d (64 inputs)                           conv2d (24 inputs), the rest in its bias
  *
- * A web is a convolution, the channelwise ops after it, and the convolutions that end them. A
- * channel goes if each of those gives it no weight, or sees in it a constant that its bias can
- * take over. Dropping inputs makes later filters zero and dropping filters leaves earlier channels
- * unweighed, so the webs are visited forwards and then backwards. */
+ * A web is a convolution (the producer), the channelwise ops after it, and the convolutions that
+ * read them (the consumers). A channel goes if each consumer gives it no weight, or sees in it a
+ * constant that its bias can take over. Dropping inputs makes later filters zero, and dropping
+ * filters leaves earlier channels without weights, so the webs are visited forwards and then
+ * backwards. */
 #include <string.h>
 
 #include "ir/collector.h"
@@ -21,7 +22,7 @@
 typedef struct {
     Op *op;
     int input;          /* the node that feeds it */
-    ChannelRange range; /* of the channel under study; a consumer has that of its input */
+    ChannelRange range; /* of the current channel; for a consumer, in its input */
     int64_t *bias;      /* of a consumer, with the dropped channels in it */
 } Node;
 
@@ -150,8 +151,8 @@ static void set_constant(Context *ctx, Op *op, int operand, const Attr *dense)
     op_set_operand(op, operand, tosa_const(&b, dense));
 }
 
-/* Keeps the kept channels along an axis of a constant operand. Those that only fill a vector get
- * `blank`, if there is one. */
+/* Cuts a constant operand down to the kept channels along `axis`. Dropped channels that only
+ * fill up a vector get `blank`, unless that is NULL. */
 static void compact_operand(const Web *web, Op *op, int operand, int axis, const Scalar *blank)
 {
     const Attr *old = value_constant(op_operand(op, operand));

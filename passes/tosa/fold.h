@@ -20,7 +20,8 @@ bool find_foldable(Context *ctx, Op *op, Foldable *foldable);
  * result is then not ours to choose. */
 Value **fold(Context *ctx, const Foldable *foldable);
 
-/* A tosa.const of `type`, which may be quantized although its elements are not. */
+/* Both build a tosa.const of `type`. The type may be quantized, although the attribute's never
+ * is. */
 Value *const_of_type(const Builder *b, const Type *type, const Attr *dense);
 Value *splat_of_type(const Builder *b, const Type *type, Scalar value);
 

@@ -8,9 +8,9 @@
 
 typedef struct {
     Context *ctx;
-    EvaluationCost left; /* to spend, on results that may soon be dead too */
+    EvaluationCost left; /* still to spend, even on results that soon die */
     int64_t live_bytes, most_live_bytes;
-    Map use_counts; /* by a constant's data, which its reshaped forms share */
+    Map use_counts; /* keyed by a constant's data, which its reshaped forms share */
 } FoldBudget;
 
 /* The constants that are in use may grow to `factor` times their bytes, and `extra_bytes` more. */

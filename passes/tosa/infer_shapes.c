@@ -9,8 +9,8 @@
  * An operator on shapes, such as tosa.dim, gives way to a constant once its result is known, and
  * the ops after it are inferred from that. It stays behind, unused, for the validator.
  *
- * A user that holds to the old type gets it back through a tensor.cast. The return of a function
- * does so if the function is called, or if the pass sees that function alone. */
+ * An op that needs its operand's old type gets it back through a tensor.cast. A function's return
+ * needs that if the function is called, or if the pass sees that function alone. */
 #include "ir/builtin.h"
 #include "ir/verify.h"
 #include "passes/registry.h"
@@ -23,7 +23,7 @@ typedef struct {
     Map written;       /* the type that each value of `open` had at the start */
     VEC(Value *) open; /* the values whose shapes were not static */
     Map carried;       /* for each value that a loop carries, what all iterations so far agree on */
-    Map folded;        /* for each operator on shapes, the constant that has its users */
+    Map folded;        /* for each operator on shapes, the constant that replaced it */
     Map symbols, callees; /* filled when first needed */
 } Inference;
 
@@ -57,7 +57,8 @@ static void infer_cond_if(Inference *in, Op *op)
                         op_operand_type(op->regions[1].last, i)));
 }
 
-/* Lets the loop carry the operands of `from` too; true if that left less known. */
+/* Joins the types of the operands of `from` into those that the loop carries. Gives whether less
+ * is known of any of them now. */
 static bool carry(Inference *in, Op *loop, const Op *from)
 {
     bool widened = false;
@@ -74,7 +75,8 @@ static bool carry(Inference *in, Op *loop, const Op *from)
     return widened;
 }
 
-/* TOSA's loop passes on what its test was given, and scf's what its test chooses. */
+/* In TOSA, the body and the results get the arguments of the loop's test. In scf, they get the
+ * operands of scf.condition. */
 static void infer_loop_test(Inference *in, Op *loop)
 {
     Block *test = &loop->regions[0];
@@ -87,8 +89,9 @@ static void infer_loop_test(Inference *in, Op *loop)
     }
 }
 
-/* Assumes that the body keeps the initial shapes, and forgets each extent that it does not. An
- * inner loop resumes where it left off, so the visits add up instead of multiplying. */
+/* Assumes that the body keeps the initial shapes, and forgets each extent that it changes. An
+ * inner loop keeps what it has learnt between visits, so nested loops take linear time, not
+ * exponential. */
 static void infer_while_loop(Inference *in, Op *op)
 {
     carry(in, op, op);
@@ -108,7 +111,7 @@ static void infer_variable_read(Inference *in, Op *op)
         learn(in, op_result(op), tosa_variable_type(in->ctx, variable));
 }
 
-/* What an earlier visit to a loop's body folded may no longer be known. */
+/* Undoes the fold of an earlier visit to a loop's body first, since less may be known now. */
 static void fold_shape(Inference *in, Op *op)
 {
     Value *earlier = map_get(&in->folded, op);
@@ -198,7 +201,7 @@ static void restore_for_other_users(const Inference *in, Value *value, const Typ
     }
 }
 
-/* Unlike TOSA's control flow, scf's needs the very type of the value that an operand becomes. */
+/* Unlike TOSA's control flow, scf's needs each operand to have exactly the type of its target. */
 static void cast_operands(Context *ctx, Op *op, int first, Value *const *targets)
 {
     const Builder b = builder_before(ctx, op);

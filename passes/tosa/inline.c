@@ -21,9 +21,9 @@ typedef struct {
 struct Function {
     Op *op;
     VEC(Call) calls;
-    int next_call; /* that the search has not followed */
+    int next_call; /* the first that measure() has not followed */
     enum { UNSEEN, OPEN, MEASURED } state;
-    bool is_opaque; /* calls of it stay */
+    bool is_opaque; /* calls of it are not inlined */
     bool is_called;
     int64_t own_size, size; /* in ops, before and after expansion */
     int64_t nesting;

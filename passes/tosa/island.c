@@ -78,7 +78,8 @@ Permutation layout_for(const Island *island, const Use *use)
     return member ? member->in : permutation_identity(use->value->type->rank);
 }
 
-/* A layout that only moves axes of extent 1 says nothing of the tensors beyond the reshape. */
+/* Carries the layout across a reshape. One that only moves axes of extent 1 is not carried,
+ * since it says nothing about the tensor on the other side. */
 static bool fit_reshape(Member *m, const Value *from)
 {
     const bool is_forwards = from != op_result(m->op);
@@ -95,12 +96,12 @@ static bool fits(const Island *island, Member *m, const Value *from)
     if (!is_permutable(from->type, rank))
         return false;
     if (tosa_code(m->op) == TOSA_RESHAPE)
-        return island->crosses && fit_reshape(m, from);
+        return island->reaches_far && fit_reshape(m, from);
     for (int i = 0; i < data_operand_count(m->op); i++)
         if (!is_permutable(op_operand_type(m->op, i), rank))
             return false;
     return is_permutable(op_result(m->op)->type, rank) &&
-           (!pins_last_axis(m->op) || (island->crosses && m->in.from[rank - 1] == rank - 1));
+           (!pins_last_axis(m->op) || (island->reaches_far && m->in.from[rank - 1] == rank - 1));
 }
 
 static void join(Island *island, Op *op, const Value *from, const Permutation *layout)
@@ -134,7 +135,7 @@ static void add_operands(Island *island, Op *op)
     for (int i = 0; i < data_operand_count(op); i++) {
         Value *operand = op_operand(op, i);
         if (is_crowded(operand) && !member_of(island, operand->op))
-            VEC_PUSH(island->ctx, &island->inlets, &op->operands[i]);
+            VEC_PUSH(island->ctx, &island->crowded_uses, &op->operands[i]);
         else
             add_value(island, operand);
     }
@@ -142,7 +143,7 @@ static void add_operands(Island *island, Op *op)
 
 void explore_island(Island *island, Value *value, const Permutation *layout)
 {
-    island->members.count = island->values.count = island->inlets.count = 0;
+    island->members.count = island->values.count = island->crowded_uses.count = 0;
     join(island, value->op, value, layout);
     join_users(island, value, layout);
     for (int next = 0; next < island->members.count; next++) {
@@ -188,7 +189,8 @@ static void permute_op(Context *ctx, Op *op, const Permutation *layout)
         op_set_operand(op, 1, tosa_const_shape(&b, type->rank, type->dims));
 }
 
-/* Just after the value's definition, or at the start of the block if that lies outside it. */
+/* Builds just after the value's definition, or at the start of the block if it is defined
+ * outside. */
 static Builder builder_in_block(Context *ctx, const Value *value, Block *block)
 {
     const bool is_inside = value->op && value->op->parent == block;
@@ -198,7 +200,7 @@ static Builder builder_in_block(Context *ctx, const Value *value, Block *block)
 }
 
 /* Replaces a transpose by what it simplifies to. */
-static void settle(Context *ctx, Op *transpose)
+static void replace_if_simpler(Context *ctx, Op *transpose)
 {
     const Builder b = builder_before(ctx, transpose);
     Value *simpler = simplify_transpose(&b, transpose);
@@ -219,7 +221,8 @@ static Value *transposed(const Island *island, Value *value, const Permutation *
     return moved;
 }
 
-/* Users that want the same layout mostly follow each other, and then share one transpose. */
+/* Gives each user the value in the layout that it wants. Users that want the same one mostly
+ * follow each other, and then share a transpose. */
 static void serve_users(const Island *island, Value *value, OpList *transposes)
 {
     Context *ctx = island->ctx;
@@ -261,14 +264,14 @@ void change_layouts(const Island *island)
         permute_op(island->ctx, island->members.items[i].op, &island->members.items[i].out);
     for (int i = 0; i < island->values.count; i++)
         serve_users(island, island->values.items[i], &transposes);
-    for (int i = 0; i < island->inlets.count; i++) {
-        Use *use = island->inlets.items[i];
+    for (int i = 0; i < island->crowded_uses.count; i++) {
+        Use *use = island->crowded_uses.items[i];
         const Permutation wanted = layout_for(island, use);
         use_set(use, transposed(island, use->value, &wanted, &transposes));
     }
     for (int i = 0; i < transposes.count; i++)
         if (transposes.items[i]->parent)
-            settle(island->ctx, transposes.items[i]);
+            replace_if_simpler(island->ctx, transposes.items[i]);
     for (int i = 0; i < transposes.count; i++)
         erase_if_dead(transposes.items[i]);
     for (int i = 0; i < island->values.count; i++)

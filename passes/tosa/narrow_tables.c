@@ -11,7 +11,7 @@ typedef struct {
     Value *indices;
     int64_t rows;       /* of the table */
     int steps;          /* ops that have been looked at */
-    int64_t kept_bytes; /* of the constants behind them */
+    int64_t kept_bytes; /* the size of the constants that those ops read */
 } Lookup;
 
 /* How many leading dimensions count the table's rows; 0 if a row ends inside one. */
@@ -33,7 +33,8 @@ static bool serves_all_rows(const Lookup *l, const Op *op, const Value *operand)
     return true;
 }
 
-/* How many operands of the op hold elements for its result; 0 if it is no step of a decoding. */
+/* How many leading operands of the op hold the table's data; 0 if the op is no step of a
+ * decoding. */
 static int decoded_operands(const Op *op)
 {
     switch (tosa_code(op)) {
@@ -71,7 +72,7 @@ static bool decodes_row_by_row(Lookup *l, const Value *value)
     return count;
 }
 
-/* With one dimension of `rows` in the place of the first `rank`. */
+/* The type with its first `rank` dimensions replaced by a single one of `rows`. */
 static const Type *with_rows(const Lookup *l, const Type *type, int rank, int64_t rows)
 {
     int64_t dims[MAX_RANK] = {rows};

@@ -21,7 +21,7 @@ static bool is_factor(const Use *use)
     }
 }
 
-/* Arithmetic with a scale or a zero point, of which there are fewer than weights. */
+/* Whether the op applies scales or zero points, which are known by being fewer than the weights. */
 static bool adjusts(const Op *op, const Value *weights)
 {
     const TosaCode code = tosa_code(op);
@@ -53,7 +53,8 @@ static bool is_handed_on(const Use *use)
            use->value->block == &loop->regions[1] && use->value->index == operand_index(use);
 }
 
-/* Lowering lets the regions capture such an operand, so its decoding can fuse into them. */
+/* Follows weights into a branch, or a loop that hands them on unchanged. Lowering lets the
+ * regions capture such an operand, so its decoding can fuse into them. */
 static bool enters_regions(const Use *use, Search *search)
 {
     const Op *op = use->user;

@@ -11,7 +11,8 @@
 /* Whether the op is the first step from narrow constants to the weights of float contractions. */
 bool starts_decoding(const Op *op);
 
-/* Whether it makes integers that a later op will so decode, as by masks and shifts. */
+/* Whether the op helps to unpack integers, as masks and shifts do, that a later op decodes to
+ * such weights. */
 bool unpacks_weights(const Op *op);
 
 #endif

@@ -38,7 +38,7 @@ static void survey(Op *op, void *user)
 
 static bool is_exact(const Noting *noting, const Op *op)
 {
-    /* What reaches regions and variables is not followed. */
+    /* Values are not followed through regions and variables, so any float may have reached them. */
     if (op->region_count || tosa_code(op) == TOSA_VARIABLE_READ)
         return !noting->has_floats;
     for (int i = 0; i < op->operand_count; i++) {
@@ -110,7 +110,8 @@ static void reach_operands(Op *op, void *trace)
         reach(trace, op_operand(op, i));
 }
 
-/* The values that may go into this one. Regions and variables are not followed closely. */
+/* The values on which this one may depend. Across regions and variables, the set errs on the
+ * large side. */
 static Map sources_of(const Noting *noting, const Value *result)
 {
     Trace trace = {.ctx = noting->ctx};
@@ -130,7 +131,7 @@ static Map sources_of(const Noting *noting, const Value *result)
     return trace.reached;
 }
 
-/* Takes the next choice for each input that the op's indices come from. */
+/* Moves each input that the op's indices depend on to its next, narrower range of values. */
 static void narrow_inputs(const Noting *noting, const Op *op, int64_t *choices)
 {
     const Map sources = sources_of(noting, op_operand(op, 1));
@@ -150,7 +151,7 @@ static void narrow_inputs(const Noting *noting, const Op *op, int64_t *choices)
                 attr_ints(noting->ctx, ELEM_I64, body->arguments.count, choices));
 }
 
-/* NULL, or the op that met a bad index. */
+/* Gives the op that met an index out of range, or NULL. */
 static const Op *interpret(Noting *noting, const int64_t *choices)
 {
     const Type *signature = func_type(noting->func);

@@ -95,7 +95,8 @@ static bool append_span(const Type *type, int64_t high, int64_t low, Permutation
     return high == low;
 }
 
-/* The layout cuts the axes into runs that stay together, and each must be whole axes of `to`. */
+/* The layout cuts the axes of `from` into runs that stay next to each other. Each run must
+ * correspond to whole axes of `to`. */
 bool layout_after_reshape(const Type *from, const Permutation *layout, const Type *to,
                           Permutation *after)
 {

@@ -8,8 +8,9 @@
  *
  *     %c = tosa.mul %conv, %scale : 1x1x1x64
  *
- * Each transpose proposes the layout that would cancel it to the island on either side, which takes
- * it if that is cheaper. Constants change layout for nothing. */
+ * Each transpose proposes to the island (see island.h) on either side of it the layout that would
+ * cancel it. The island takes that layout if fewer bytes are then moved. Transposing a constant is
+ * free. */
 #include "passes/registry.h"
 #include "passes/tosa/fold_budget.h"
 #include "passes/tosa/island.h"
@@ -19,15 +20,15 @@
 
 enum {
     ROUNDS = 4,         /* islands merge when the transposes between them go */
-    VISITS_PER_OP = 64, /* to uses, in one round */
-    MOST_LAYOUTS = 8,   /* that are told apart among the users of a value */
+    VISITS_PER_OP = 64, /* a round may visit this many uses for each op */
+    MOST_LAYOUTS = 8,   /* the most that are told apart among a value's users */
     GUESSED_EXTENT = 8
 };
 
 typedef struct {
     Island island;
     OpList transposes;
-    Map answered; /* the sides of transposes whose proposal is known: their result, or their use */
+    Map refused; /* the results and uses of transposes whose proposals are known to fail */
     int64_t visits_left;
     bool changed;
 } Round;
@@ -45,7 +46,8 @@ static int64_t transpose_cost(const Type *input, const Permutation *p)
     return bytes;
 }
 
-/* The layout in which a value comes, or came before a transpose. */
+/* The layout in which a value is made. For a transpose's result, it is that of the transpose's
+ * input. */
 static Permutation given_layout(const Island *island, const Value *value)
 {
     const Member *member = island ? member_of(island, value->op) : NULL;
@@ -55,7 +57,7 @@ static Permutation given_layout(const Island *island, const Value *value)
     return member ? member->out : permutation_identity(value->type->rank);
 }
 
-/* The layout that a user takes, or gives if it is a transpose. */
+/* The layout in which a user needs the value. For a transpose, it is that of its result. */
 static Permutation taken_layout(const Island *island, const Use *use)
 {
     Permutation later;
@@ -64,7 +66,8 @@ static Permutation taken_layout(const Island *island, const Use *use)
     return island ? layout_for(island, use) : permutation_identity(use->value->type->rank);
 }
 
-/* With the island's layouts, or with the present ones for NULL. */
+/* The bytes that are moved to serve all users of the value: with the island's layouts, or with
+ * the present ones if `island` is NULL. */
 static int64_t value_cost(Context *ctx, const Island *island, const Value *value)
 {
     const Permutation given = given_layout(island, value);
@@ -86,7 +89,7 @@ static int64_t value_cost(Context *ctx, const Island *island, const Value *value
     return cost;
 }
 
-static int64_t inlet_cost(const Island *island, const Use *use)
+static int64_t crowded_use_cost(const Island *island, const Use *use)
 {
     const Permutation given = given_layout(island, use->value);
     const Permutation back = permutation_inverse(&given);
@@ -106,14 +109,15 @@ static int64_t saving(const Island *island)
         before = saturating_add(before, value_cost(island->ctx, NULL, value));
         after = saturating_add(after, value_cost(island->ctx, island, value));
     }
-    for (int i = 0; i < island->inlets.count; i++)
-        if (!is_compile_time(island->inlets.items[i]->value))
-            after = saturating_add(after, inlet_cost(island, island->inlets.items[i]));
+    for (int i = 0; i < island->crowded_uses.count; i++)
+        if (!is_compile_time(island->crowded_uses.items[i]->value))
+            after = saturating_add(after, crowded_use_cost(island, island->crowded_uses.items[i]));
     return before - after;
 }
 
-/* The other transposes that this island would cancel need not propose it again. */
-static void note_answers(Round *round)
+/* This island saves nothing, so the other transposes that it would cancel need not propose it
+ * again. */
+static void note_refusals(Round *round)
 {
     const Island *island = &round->island;
     for (int i = 0; i < island->values.count; i++) {
@@ -126,17 +130,17 @@ static void note_answers(Round *round)
             const Permutation taken = taken_layout(island, use);
             const bool cancels = permutation_equal(&given, &taken);
             if (cancels)
-                map_put(island->ctx, &round->answered, use, round);
+                map_put(island->ctx, &round->refused, use, round);
             serves_all &= cancels;
         }
         if (serves_all)
-            map_put(island->ctx, &round->answered, value, round);
+            map_put(island->ctx, &round->refused, value, round);
     }
 }
 
-static int64_t try_island(Round *round, Value *value, const Permutation *layout, bool crosses)
+static int64_t try_island(Round *round, Value *value, const Permutation *layout, bool reaches_far)
 {
-    round->island.crosses = crosses;
+    round->island.reaches_far = reaches_far;
     explore_island(&round->island, value, layout);
     for (int i = 0; i < round->island.values.count; i++)
         FOR_EACH_USE (use, round->island.values.items[i])
@@ -146,12 +150,12 @@ static int64_t try_island(Round *round, Value *value, const Permutation *layout,
 
 static void propose(Round *round, const void *side, Value *value, Permutation layout)
 {
-    if (map_get(&round->answered, side) || round->visits_left < 0 || is_compile_time(value))
+    if (map_get(&round->refused, side) || round->visits_left < 0 || is_compile_time(value))
         return;
     const int64_t far = try_island(round, value, &layout, true);
     const int64_t near = try_island(round, value, &layout, false);
     if (far <= 0 && near <= 0) {
-        note_answers(round);
+        note_refusals(round);
         return;
     }
     if (far > near)
@@ -191,7 +195,7 @@ static bool improve_layouts(Round *round, Op *root)
         if (op->parent && match_transpose(op, &p) && !is_crowded(op_operand(op, 0)))
             propose(round, &op->operands[0], op_operand(op, 0), p);
     }
-    map_clear(round->island.ctx, &round->answered);
+    map_clear(round->island.ctx, &round->refused);
     return round->changed;
 }
 
@@ -215,7 +219,8 @@ static void merge_reshape(Op *op, void *unused)
         op_set_operand(op, 0, op_operand(first, 0));
 }
 
-/* Little, since constant folding comes next and measures its own room by what this leaves. */
+/* The budget is small, since constant folding comes next and takes its own from what this pass
+ * leaves. */
 enum { GROWTH_FACTOR = 3, EXTRA_BYTES = 4 << 10 };
 
 /* Reshapes fold too, since they stand between weights and their transposes. */
@@ -238,7 +243,7 @@ static void run(const PassRun *run)
     merge_neighbours(run->ctx, run->root);
     for (int i = 0; i < ROUNDS && improve_layouts(&round, run->root); i++)
         merge_neighbours(run->ctx, run->root);
-    op_walk(run->root, reorder_weights, run->ctx);
+    op_walk(run->root, move_transpose_to_weights, run->ctx);
     erase_dead_ops(run->root);
     FoldBudget budget = fold_budget(run->ctx, run->root, GROWTH_FACTOR, EXTRA_BYTES);
     op_walk(run->root, fold_movement, &budget);

@@ -1,11 +1,10 @@
 /* Writes the operators and forms of the TOSA 1.1 draft with the operators of 1.0, so that neither
  * the interpreter nor a later pass needs to know them.
  *
- *     %y = tosa.matmul_t %a, %b, ... : (tensor<2x5x3xf32>, tensor<4x3xf32>, ...) ->
- * tensor<2x5x4xf32>
+ *     %y = tosa.matmul_t %a, %b, ... : (2x5x3, 4x3, ...) -> 2x5x4
  *
- * becomes a transpose of %b, and a matmul of 1x10x3 by 1x3x4 between reshapes. The operators on
- * shapes that tosa-infer-shapes has folded go. An op with an unknown extent stays. */
+ * becomes a transpose of %b, and a matmul of 1x10x3 by 1x3x4 between reshapes. Operators on shapes
+ * are removed once tosa-infer-shapes has folded them. An op with an unknown extent stays. */
 #include "passes/registry.h"
 #include "support/integer.h"
 #include "tosa/build.h"
@@ -19,7 +18,8 @@ static Value *with_attrs_of(const Builder *b, Value *built, const Op *op)
     return built;
 }
 
-/* Both ways of reversing the order are exact, and keep NaN and ties as they are. */
+/* argmin(x) is argmax(-x), or argmax(~x) for integers. Both are exact, and keep NaN and ties as
+ * they are. */
 static Value *rewrite_argmin(const Builder *b, const Op *op)
 {
     Value *input = op_operand(op, 0);
@@ -70,7 +70,8 @@ static Value *with_rank(const Builder *b, Value *value, int rank)
     return reshaped(b, value, rank, dims);
 }
 
-/* Of the first `axes` extents of `result`, whose rank `value` has, makes the N of [N,?,?]. */
+/* Broadcasts the first `axes` dimensions of `value` to those of `result`, and merges them into
+ * the batch of a tensor of rank 3. `value` has the rank of `result`. */
 static Value *as_batch_of_matrices(const Builder *b, Value *value, const Type *result, int axes)
 {
     const int rank = result->rank;
@@ -91,7 +92,8 @@ static Value *as_batch_of_matrices(const Builder *b, Value *value, const Type *r
     return reshaped(b, value, 3, flat);
 }
 
-/* The last batch axes along which the right operand is shared become rows of the left one. */
+/* Where the right operand is shared along the last batch axes, those axes become more rows of
+ * the left operand, so that no weights are copied. */
 static Value *rewrite_matmul(const Builder *b, const Op *op)
 {
     const Type *result = op_result(op)->type;
@@ -111,7 +113,7 @@ static Value *rewrite_matmul(const Builder *b, const Op *op)
     return reshaped(b, product, result->rank, result->dims);
 }
 
-/* In i32 if that holds every value of `bits` unsigned ones, else in i64. */
+/* Casts to i32 if that holds every unsigned number of `bits` bits, and else to i64. */
 static Value *widened(const Builder *b, Value *value, int bits)
 {
     const Elem wide = bits < 32 ? ELEM_I32 : ELEM_I64;
@@ -127,7 +129,8 @@ static Value *count_up(const Builder *b, Elem elem, int64_t count)
         b, attr_dense(b->ctx, type_tensor(b->ctx, elem, 3, (int64_t[]){1, 1, count}), data));
 }
 
-/* The gather checks every row's index. A sum wraps only after a first row that is out of range. */
+/* Gathers row index + k for each k. The gather checks every index, and index + k can overflow
+ * only where the index itself is out of range. */
 static Value *rewrite_row_gather(const Builder *b, const Op *op)
 {
     const Type *result = op_result(op)->type;

@@ -11,7 +11,7 @@ Value *simplify_arithmetic(const Builder *b, Op *op);
 Value *simplify_layout(const Builder *b, Op *op);
 Value *simplify_contraction(const Builder *b, Op *op);
 
-/* `value`, if it can stand for the op's result. */
+/* Gives `value` if it has the type of the op's result, and else NULL. */
 static inline Value *if_same_type(const Op *op, Value *value)
 {
     return value->type == op_result(op)->type ? value : NULL;
@@ -24,7 +24,7 @@ static inline Op *producer(const Op *op, int operand, TosaCode code)
     return tosa_code(defining) == code ? defining : NULL;
 }
 
-/* The same, if merging it into `op` would remove it. */
+/* As producer(), but only if `op` is its one user, so that merging the two removes it. */
 static inline Op *sole_producer(const Op *op, int operand, TosaCode code)
 {
     return value_has_one_use(op_operand(op, operand)) ? producer(op, operand, code) : NULL;

@@ -9,7 +9,7 @@ static Elem result_elem(const Op *op)
     return op_result(op)->type->elem;
 }
 
-/* Whether `other` cannot be what widens `type` by broadcasting. */
+/* Whether broadcasting with `other` is sure to leave the shape of `type` as it is. */
 static bool fits_within(const Type *other, const Type *type)
 {
     if (type->rank == UNRANKED || other->rank != type->rank)
@@ -20,7 +20,8 @@ static bool fits_within(const Type *other, const Type *type)
     return true;
 }
 
-/* One of the first `count` operands, if no other one broadcasts it. */
+/* Operand `index`, if none of the first `count` operands broadcasts it to a larger shape; else
+ * NULL. */
 static Value *unbroadcast_operand(const Op *op, int index, int count)
 {
     Value *kept = op_operand(op, index);
@@ -282,7 +283,7 @@ static Value *take_shape_of_tile(const Builder *b, Op *op)
     return NULL;
 }
 
-/* By 2^30 / 2^30, between equal zero points. */
+/* A rescale by 2^30 >> 30 between equal zero points changes nothing. */
 static Value *simplify_rescale(const Op *op)
 {
     Scalar zero_point;

@@ -219,7 +219,8 @@ static Value *simplify_concat(const Builder *b, const Op *op)
     return flat;
 }
 
-/* Bilinear resizing multiplies the neighbours by zero, which an infinity survives. */
+/* A resize by 1 changes nothing, unless it is bilinear. That multiplies each neighbour by zero,
+ * which turns an infinity into NaN. */
 static Value *simplify_resize(const Builder *b, const Op *op)
 {
     const int64_t *scale = tosa_shape_operand(b->ctx, op, 1);

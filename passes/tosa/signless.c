@@ -80,7 +80,7 @@ static bool depends_on_sign(const Op *op)
     }
 }
 
-/* Runs before any type changes. */
+/* This must see every op before any type changes. */
 static void keep_meaning(Op *op, void *ctx)
 {
     if (depends_on_sign(op))

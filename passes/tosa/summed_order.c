@@ -2,7 +2,8 @@
 
 #include "tosa/build.h"
 
-/* Weights that are decoded keep the order in which their blocks have scales. */
+/* Whether the weights are a constant behind reshapes and transposes. Narrow weights do not
+ * count: their order must stay that of their blocks' scales. */
 static bool is_moved_constant(const Value *weights)
 {
     while (tosa_code(weights->op) == TOSA_RESHAPE || tosa_code(weights->op) == TOSA_TRANSPOSE)
@@ -25,7 +26,8 @@ static Op *dense_layer_after(const Op *reshape)
                : NULL;
 }
 
-/* The first of the axes that are summed, if the layout moves no others; else -1. */
+/* The first of the reshape's input axes that the layer sums over; or -1 if the layout moves any
+ * axis before it. */
 static int first_summed_axis(const Op *reshape, const Permutation *layout)
 {
     const Type *whole = op_operand_type(reshape, 0);
@@ -64,7 +66,7 @@ static Value *reordered(const Builder *b, const Op *layer, const Op *reshape,
     return tosa_reshape(b, tosa_transpose(b, weights, order.from), type->rank, type->dims);
 }
 
-void reorder_weights(Op *op, void *ctx)
+void move_transpose_to_weights(Op *op, void *ctx)
 {
     Permutation earlier;
     Op *layer = dense_layer_after(op);

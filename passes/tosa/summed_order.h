@@ -6,10 +6,11 @@
 
 #include "passes/tosa/permutation.h"
 
-/* Whether the user flattens the value for such a layer, which could take it in this layout. */
+/* Whether the user flattens the value for such a layer, and the layer could take it in this
+ * layout. */
 bool sums_in_any_order(const Use *use, const Permutation *layout);
 
-/* Does that for a transpose. For op_walk(), with the context. */
-void reorder_weights(Op *op, void *ctx);
+/* Makes the rewrite above, if `op` is its reshape of the transpose. It suits op_walk(). */
+void move_transpose_to_weights(Op *op, void *ctx);
 
 #endif

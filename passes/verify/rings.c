@@ -70,7 +70,7 @@ static int64_t value_of(const Rehearsal *r, const Expr *expr)
     return trace_value(&r->trace, r->frame, expr).range.low;
 }
 
-/* A call ends with the first iteration to run and the one after the last. */
+/* A call's last two arguments are the first iteration to run and the one after the last. */
 static void rehearse_call(Rehearsal *r, const Stmt *call)
 {
     const Function *callee = &kernel_properties(r->trace.op)->functions.items[call->variable];
@@ -141,7 +141,7 @@ static void rehearse(Rehearsal *r, const StmtList *list)
     }
 }
 
-/* The end of the iterations that any call gives the function. */
+/* How many iterations the function has: the highest end that any call gives it. */
 static int64_t iteration_count(const Kernel *kernel, const StmtList *list, const Function *function)
 {
     int64_t count = 0;

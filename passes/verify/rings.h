@@ -4,8 +4,8 @@
 
 #include "passes/verify/trace.h"
 
-/* Iteration r of a function touches the rows stride * r + `rows` of a buffer, which has room for
- * `capacity` rows of this `size`. That is 0 where the code does not show it. */
+/* Iteration r of a function touches the rows stride * r + `rows` of a buffer. The buffer has
+ * room for `capacity` rows of `size` elements; `size` is 0 where the code does not show it. */
 typedef struct {
     const Function *function;
     const Value *buffer;
@@ -18,7 +18,7 @@ typedef VEC(RowUse) RowUses;
 
 void row_uses_add(Context *ctx, RowUses *uses, RowUse use);
 
-/* Runs the kernel's calls in order, on one thread and on the most. */
+/* Follows the kernel's calls in order, once for one thread and once for the most threads. */
 void check_rings(Context *ctx, const Op *op, const RowUses *uses);
 
 #endif

@@ -100,7 +100,8 @@ Value *trace_buffer(const Frame *frame, const Expr *access)
                : pointer->buffer;
 }
 
-/* An address has the lanes of the access that it was made for, and they do not count. */
+/* An address keeps the lanes of the access that it was made for, but they add nothing to its
+ * offset. */
 static Span address_offset(const Trace *trace, const Frame *frame, const Expr *address)
 {
     const Binding *pointer = &frame->variables[address->slot];

@@ -1,4 +1,4 @@
-/* What a kernel's integers are, while its loops' counters lie in given ranges.
+/* Interval arithmetic on a kernel's integers, given a range for each of its loops' counters.
  *
  * This reads only finished kernels, and trusts no range that an earlier pass worked out. */
 #ifndef TOSA2C_PASSES_VERIFY_TRACE_H
@@ -6,13 +6,13 @@
 
 #include "loops/kernel.h"
 
-/* Two counters belong to no loop: the lane of a vector, and whether a checked index takes its
- * highest value or its lowest. */
+/* Two counters belong to no loop. One is the lane of a vector. The other is 0 or 1, and moves a
+ * checked index from its lowest value to its highest. */
 enum { LANE_COUNTER, CHECKED_COUNTER, FIRST_LOOP_COUNTER, MAX_COUNTERS = 64 };
 
 typedef struct {
-    Range range;       /* one value, if the counters that it depends on have one */
-    uint64_t counters; /* a bit for each of those */
+    Range range;       /* a single value, if each counter that it depends on has one */
+    uint64_t counters; /* a bit for each counter that it depends on */
     bool is_data;      /* it depends on the model's input, and its range says nothing */
 } Span;
 
@@ -24,7 +24,7 @@ typedef struct {
     const Frame *frame;
     int counter; /* or 0 */
     Span span;
-    int64_t version; /* of the trace, when `span` was worked out */
+    int64_t version; /* the trace's version when `span` was worked out */
 } Binding;
 
 /* One call of a function. */
@@ -53,8 +53,9 @@ void trace_set_counter(Trace *trace, int counter, Range range);
 
 Span trace_value(const Trace *trace, const Frame *frame, const Expr *expr);
 Span trace_affine(const Trace *trace, const Frame *frame, const Affine *affine);
-Span trace_lanes(const Trace *trace,
-                 const Expr *expr); /* how far the current lane lies from the first */
+
+/* How far the current lane lies from the first. */
+Span trace_lanes(const Trace *trace, const Expr *expr);
 
 /* The buffer of an access, and the offset in it of the current lane's first element. */
 Value *trace_buffer(const Frame *frame, const Expr *access);

@@ -8,7 +8,7 @@
 #include "passes/verify/rings.h"
 #include "support/integer.h"
 
-/* For one access; a search along the edge of a guard takes some dozens. */
+/* The limit for one access. A search along the edge of a guard takes some dozens. */
 enum { MOST_HALVINGS = 2000 };
 
 typedef enum { IS_TRUE, IS_FALSE, STARTS_LOOP, ENDS_LOOP } ConditionKind;
@@ -25,7 +25,7 @@ typedef struct Condition {
 typedef struct {
     Trace trace;
     const Condition *conditions;
-    int row_counter; /* of the loop whose range the function was given; or 0 */
+    int row_counter; /* of the loop over the rows that the caller asked for; or 0 */
     RowUses row_uses;
 } Checker;
 
@@ -40,7 +40,7 @@ typedef struct {
     Range reach; /* of the iteration that goes wrong */
 } Claim;
 
-/* At least 0 where the condition holds. */
+/* A value that is at least 0 exactly where the condition holds. */
 static Span margin(const Trace *trace, const Condition *condition)
 {
     Span span = trace_value(trace, condition->frame, condition->expr);
@@ -125,7 +125,7 @@ static const Expr *definition_of(const Frame *frame, const Expr *expr)
     return expr;
 }
 
-/* The access itself, or the address of the first local pointer that it goes through. */
+/* Follows an access back through local pointers, to the address that starts from a parameter. */
 static const Expr *from_parameter(const Frame *frame, const Expr *access)
 {
     while (is_local(frame, access->slot))
@@ -178,7 +178,7 @@ static void check_ring_access(Checker *c, Claim claim, bool writes)
         row_uses_add(c->trace.ctx, &c->row_uses, use);
 }
 
-/* What one function of a kernel writes and another reads. */
+/* A ring is a buffer that one function of a kernel writes and another reads. */
 static bool is_ring(const Op *op, const Value *buffer)
 {
     const Function *entry = &VEC_LAST(&kernel_properties(op)->functions);
@@ -282,7 +282,8 @@ static int64_t stored_length(const Stmt *stmt)
            max64(stmt->address->depth, 1);
 }
 
-/* A block's address has lanes too, but its length says it all. */
+/* Checks a run of neighbouring elements. For a copy or a fill, the length covers them all, so
+ * the address's lanes are ignored. */
 static void check_run(Checker *c, const Frame *frame, const Stmt *stmt, const Expr *address,
                       bool writes)
 {

@@ -73,7 +73,7 @@ static void check_unspoilt(const Workspace *w, const Op *op, const Value *buffer
     context_escape(w->ctx);
 }
 
-/* The operand that a kernel may write over another, or -1. */
+/* The operand that the kernel may write over operand `input`, given where the two lie; or -1. */
 static int permitted_output(const Workspace *w, const Op *op, int input)
 {
     for (int i = 0; i < overlap_count(op); i++) {
@@ -89,7 +89,8 @@ static int permitted_output(const Workspace *w, const Op *op, int input)
     return -1;
 }
 
-/* Inputs that may be overwritten move in first, and only the output may then evict them. */
+/* The inputs take their bytes first. After that, only an output that may overlap one can take
+ * them away. */
 static void use_operands(Workspace *w, const Op *op)
 {
     int output = -1;
@@ -109,8 +110,8 @@ static void use_operands(Workspace *w, const Op *op)
             check_unspoilt(w, op, op_operand(op, i));
 }
 
-/* An outermost loop runs twice. Nested ones run once each time, or depth would cost exponentially.
- */
+/* An outermost loop is followed twice, to see what one trip spoils for the next. Nested loops
+ * are followed once each time, or the cost would grow exponentially with their depth. */
 static void follow(Workspace *w, const Block *block, bool is_in_loop)
 {
     FOR_EACH_OP (op, block) {
