@@ -10,6 +10,7 @@
 #include "execute/default_flags.h"
 #include "runtime/harness/board.h"
 #include "support/embedded.h"
+#include "support/host.h"
 #include "support/input.h"
 #include "support/output.h"
 #include "support/path.h"
@@ -161,27 +162,75 @@ static void add_lone_entries(const TempDir *dir, const Words *entries, Command *
         command_add(dir->ctx, command, format_string(dir->ctx, "-Wl,-u,%s", entries->items[i]));
 }
 
-const char *program_build(const TempDir *dir, const Program *program)
+/* Clang, which aligns the stack itself, refuses the flag, and so do binutils before 2.38. */
+static void allow_unaligned_stack(const TempDir *dir, Command *compiler)
+{
+    Context *ctx = dir->ctx;
+    const char *source = temp_path(dir, "harness-probe.c");
+    const char *text = "typedef int probe;\n";
+    write_scratch_file(ctx, source, text, strlen(text));
+    Command probe = {0};
+    add_all(ctx, &probe, compiler);
+    command_add(ctx, &probe, unaligned_stack_flag);
+    command_add_words(ctx, &probe, "-c -o");
+    command_add(ctx, &probe, temp_path(dir, "harness-probe.o"));
+    command_add(ctx, &probe, source);
+    const ProcessResult result = process_run(dir, &probe);
+    if (process_succeeded(&result))
+        command_add(ctx, compiler, unaligned_stack_flag);
+}
+
+/* The compiler, with the flags that come before the sources. */
+static Command start_command(const TempDir *dir, const Program *program)
 {
     Context *ctx = dir->ctx;
     const Toolchain *toolchain = toolchain_for(program->target);
     const BuildOptions *options = program->options;
-    const char *path = temp_path(dir, format_string(ctx, "model-program%s", program_suffix));
     Command command = {0};
     command_add_words(ctx, &command, compiler_command(toolchain, options));
+    if (toolchain == &host_toolchain && *unaligned_stack_flag)
+        allow_unaligned_stack(dir, &command);
     add_default_flags(ctx, &command,
                       format_string(ctx, "-O2 %s %s %s", options->is_native ? "-march=native" : "",
                                     program->target->cflags, toolchain->flags),
                       options->cflags);
     if (program->entries.count)
         add_lone_entries(dir, &program->entries, &command);
-    else if (toolchain->ram_bytes)
+    else if (runs_on_board(program->target))
         add_board(dir, toolchain, &command);
     else if (program->uses_openmp && has_openmp(program->target))
         command_add(ctx, &command, "-fopenmp");
     if (program->is_shared_library)
         command_add_words(ctx, &command, "-fPIC -fvisibility=hidden");
-    const char *cflags = options->cflags ? options->cflags : "";
+    return command;
+}
+
+static void run_compiler(const TempDir *dir, const Program *program, const Command *command)
+{
+    Context *ctx = dir->ctx;
+    const char *packages = toolchain_for(program->target)->compiler.packages;
+    const ProcessResult result = process_run(dir, command);
+    if (result.start_error == ENOENT)
+        diag_fatal(ctx, NO_LOC,
+                   "the C compiler '%s' was not found; install the package %s, name another "
+                   "compiler with --cc, or use --interpret",
+                   command->items[0], packages);
+    /* A cross compiler may be there without its libraries. */
+    const char *advice = program->target->toolchain && !program->options->cc
+                             ? format_string(ctx, ", which needs the packages %s,", packages)
+                             : "";
+    if (!process_succeeded(&result))
+        diag_fatal(ctx, NO_LOC, "the C compiler '%s'%s %s", command->items[0], advice,
+                   process_failure(ctx, &result));
+}
+
+const char *program_build(const TempDir *dir, const Program *program)
+{
+    Context *ctx = dir->ctx;
+    const Toolchain *toolchain = toolchain_for(program->target);
+    const char *cflags = program->options->cflags ? program->options->cflags : "";
+    const char *path = temp_path(dir, format_string(ctx, "model-program%s", program_suffix));
+    Command command = start_command(dir, program);
     if (toolchain == &host_toolchain)
         write_harness_file(dir, "windows.h");
     Command inputs = write_sources(dir, program);
@@ -195,21 +244,7 @@ const char *program_build(const TempDir *dir, const Program *program)
         prefer_libomp(dir, &command);
     command_add_words(ctx, &command, toolchain->libraries ? toolchain->libraries : "");
     command_add(ctx, &command, "-lm");
-
-    const ProcessResult result = process_run(dir, &command);
-    if (result.start_error == ENOENT)
-        diag_fatal(ctx, NO_LOC,
-                   "the C compiler '%s' was not found; install the package %s, name another "
-                   "compiler with --cc, or use --interpret",
-                   command.items[0], toolchain->compiler.packages);
-    /* A cross compiler may be there without its libraries. */
-    const char *advice =
-        program->target->toolchain && !options->cc
-            ? format_string(ctx, ", which needs the packages %s,", toolchain->compiler.packages)
-            : "";
-    if (!process_succeeded(&result))
-        diag_fatal(ctx, NO_LOC, "the C compiler '%s'%s %s", command.items[0], advice,
-                   process_failure(ctx, &result));
+    run_compiler(dir, program, &command);
     return path;
 }
 

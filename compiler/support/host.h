@@ -9,6 +9,10 @@ int processor_count(void); /* at least 1 */
 /* The size of the data cache at this level, from 1 to 3, or 0 if it is unknown. */
 int64_t host_cache_bytes(int level);
 
+/* GCC for Windows does not align the stack for AVX. This flag has its assembler use moves that do
+ * not mind. It is empty on other systems. */
+extern const char unaligned_stack_flag[];
+
 double seconds_now(void); /* since some fixed moment */
 
 /* Until leave_c_locale() is given the result, this thread reads and prints numbers as C does. */

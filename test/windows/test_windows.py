@@ -105,6 +105,20 @@ def test_run(exe, cli, model, tmp_path, flags):
     assert done.used_scratch == (flags != "--interpret")
 
 
+@pytest.mark.parametrize(("cc", "gets_flag"), [("cc", True), ("cc -B old/", False)])
+def test_run_allows_for_an_unaligned_stack(exe, model, tmp_path, cc, gets_flag):
+    flag = "-muse-unaligned-vector-move"
+    old_assembler = tmp_path / "old/as"
+    old_assembler.parent.mkdir()
+    old_assembler.write_text(
+        f'#!/bin/sh\ncase "$*" in *{flag}*) exit 1;; esac\nexec x86_64-w64-mingw32-as "$@"\n'
+    )
+    old_assembler.chmod(0o755)
+    run = "run", model, "-i", f"{FOLDER}/семь.npy", "--target=scalar", f"--cc={cc}"
+    exe(*run, "--cflags=-O0")
+    assert (flag in exe(*run, "--cflags=-O0 -v -lmissing", status=1).stderr) == gets_flag
+
+
 def test_generated_code_never_calls_mingws_fmaf(cli, tmp_path):
     (tmp_path / "net.onnx").write_bytes(image_network())
     cli("compile", "net.onnx", "--target=x86-64-avx2")

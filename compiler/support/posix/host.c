@@ -4,6 +4,8 @@
 #include <time.h>
 #include <unistd.h>
 
+const char unaligned_stack_flag[] = "";
+
 int processor_count(void)
 {
     const long count = sysconf(_SC_NPROCESSORS_ONLN);

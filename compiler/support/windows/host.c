@@ -6,6 +6,8 @@
 
 #include "support/windows/win32.h"
 
+const char unaligned_stack_flag[] = "-Wa,-muse-unaligned-vector-move";
+
 int processor_count(void)
 {
     SYSTEM_INFO system;
