@@ -8,6 +8,12 @@ static PyObject *version(PyObject *module, PyObject *unused)
     return PyUnicode_FromString(tosa2c_version());
 }
 
+static PyObject *libomp(PyObject *module, PyObject *unused)
+{
+    (void)module, (void)unused;
+    return PyUnicode_DecodeFSDefault(TOSA2C_LIBOMP);
+}
+
 static PyObject *option_groups(PyObject *module, PyObject *unused)
 {
     (void)module, (void)unused;
@@ -24,6 +30,7 @@ static PyObject *option_groups(PyObject *module, PyObject *unused)
 
 static PyMethodDef functions[] = {
     {"version", version, METH_NOARGS, NULL},
+    {"libomp", libomp, METH_NOARGS, NULL},
     {"option_groups", option_groups, METH_NOARGS, NULL},
     {"start", native_start, METH_NOARGS, NULL},
     {"perform", native_perform, METH_VARARGS, NULL},

@@ -37,6 +37,14 @@ def test_the_key_is_the_content_the_options_and_the_compiler(module, builds, tmp
     assert module.load("a/m.mlir")(X).tolist() == added(2) and builds() == 4
 
 
+def test_installing_libomp_changes_the_key(module, monkeypatch, tmp_path):
+    monkeypatch.setattr(module._native, "libomp", lambda: "libomp.so")
+    module.load(adder())
+    (tmp_path / "libomp.so").touch()
+    module.load(adder())
+    assert len(list(tmp_path.glob("cache/builds/tosa2c-*"))) == 2
+
+
 def test_external_data_is_part_of_the_key(module, builds):
     g = onnx_writer.Graph()
     weights = g.constant(np.float32([0, 0]), changes=onnx_writer.external("w.bin"))

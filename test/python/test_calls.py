@@ -5,6 +5,7 @@ import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
+import ml_dtypes
 import numpy as np
 import pytest
 from samples import X, added, adder, custom, identity, running
@@ -118,6 +119,15 @@ def test_the_inputs_choose_from_a_list_of_shapes(module):
     model = module.load(identity("1x?xi32"), shape={0: [(1, 2), (1, 4)]})
     assert list(model.entries) == ["1x2", "1x4"]
     assert [model(X[None, :n]).tolist() for n in (4, 2)] == [[[0, 1, 2, 3]], [[0, 1]]]
+    assert model(in0=X[None, :2]).tolist() == [[0, 1]]
+    with pytest.raises(TypeError, match="do not single out"):
+        model(other=X[None, :2])
+
+
+def test_an_ml_dtypes_array_chooses_its_entry_point(module):
+    model = module.load(identity("?xbf16"), shape={0: [(2,), (4,)]})
+    x = X.astype(ml_dtypes.bfloat16)
+    assert model(x).tobytes() == x.tobytes()
 
 
 def test_a_failure_is_an_exception(module):

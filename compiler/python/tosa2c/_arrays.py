@@ -1,4 +1,4 @@
-"""The slow side of a call: says why an array does not fit a port."""
+"""The slow side of a call: unusual element types, and why an array does not fit a port."""
 
 from typing import Any
 
@@ -10,14 +10,16 @@ from ._results import Port
 BITS = {"i4": 4, "i48": 48}
 # The names that the package ml_dtypes gives to the floats that NumPy lacks.
 ML_DTYPES = {"bf16": "bfloat16", "f8E4M3FN": "float8_e4m3fn", "f8E5M2": "float8_e5m2"}
+# The `isbuiltin` of a dtype that another package has added to NumPy.
+ADDED_DTYPE = 2
 
 
-def needs_care(port: Port) -> bool:
+def needs_preparing(port: Port) -> bool:
     return port.type in BITS or port.type in ML_DTYPES
 
 
-def with_care(port: Port, array: Any) -> Any:
-    """The input as its bits. Anything else that is wrong with it is for misfit() to tell."""
+def prepared(port: Port, array: Any) -> Any:
+    """Views an ml_dtypes array as its bits, and checks the range of a narrow integer type."""
     if not isinstance(array, np.ndarray | np.generic):
         return array
     if array.dtype.name == ML_DTYPES.get(port.type):
@@ -29,6 +31,14 @@ def with_care(port: Port, array: Any) -> Any:
                 f"the input '{port.name}' is {port.type}, and takes {-limit} to {limit - 1}"
             )
     return array
+
+
+def layout_of(array: object) -> tuple[object, object] | None:
+    """Its shape and dtype as a port would give them, so with the bits of an ml_dtypes array."""
+    if not isinstance(array, (np.ndarray, np.generic)):
+        return None
+    dtype = array.dtype
+    return array.shape, np.dtype(f"u{dtype.itemsize}") if dtype.isbuiltin == ADDED_DTYPE else dtype
 
 
 def misfit(port: Port, array: object, is_output: bool) -> Exception:

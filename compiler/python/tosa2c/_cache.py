@@ -60,7 +60,8 @@ def compiler_identity(options: dict[str, str]) -> list[object] | None:
     except (ValueError, OSError):
         return None
     stamps = [(s.st_size, s.st_mtime_ns) for s in map(os.stat, filter(None, programs))]
-    return [command, stamps, said.stdout.hex(), *map(os.environ.get, COMPILER_VARIABLES)]
+    variables = list(map(os.environ.get, COMPILER_VARIABLES))
+    return [command, stamps, said.stdout.hex(), variables, os.access(_native.libomp(), os.R_OK)]
 
 
 def key_of(paths: list[str], sources: list[str], options: dict[str, str]) -> str | None:

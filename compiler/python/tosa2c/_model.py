@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arrays import misfit, needs_care, with_care
+from ._arrays import layout_of, misfit, needs_preparing, prepared
 from ._errors import Diagnostic, Error
 from ._results import Port, Signature, signatures_of
 
@@ -76,14 +76,14 @@ class EntryPoint:
         self._entry = instance.function, instance.weights, index, layouts, len(self.inputs)
         self._input_layouts = list(layouts[: len(self.inputs)])
         self._output_layouts = layouts[len(self.inputs) :]
-        self._needs_care = any(map(needs_care, self.inputs))
+        self._needs_preparing = any(map(needs_preparing, self.inputs))
 
     def __call__(self, /, *inputs: Array, out: Outputs | None = None, **named: Array) -> Any:
         """Gives one array, or a tuple if the model has several outputs. `out` receives them."""
         if named or len(inputs) != len(self.inputs):
             inputs = self._in_order(inputs, named)
-        if self._needs_care:
-            inputs = tuple(map(with_care, self.inputs, inputs))
+        if self._needs_preparing:
+            inputs = tuple(map(prepared, self.inputs, inputs))
         if out is None:
             outputs = tuple([np.empty(shape, dtype) for shape, dtype in self._output_layouts])
         else:
@@ -94,6 +94,12 @@ class EntryPoint:
         if failure is not None:
             self._fail(failure, inputs + outputs)
         return outputs[0] if len(outputs) == 1 else outputs
+
+    def _takes(self, layouts: Sequence[object], named: dict[str, Array]) -> bool:
+        if named:
+            rest = self.inputs[len(layouts) :]
+            layouts = [*layouts, *(layout_of(named.get(port.name)) for port in rest)]
+        return layouts == self._input_layouts
 
     def _in_order(self, inputs: tuple[Array, ...], named: dict[str, Array]) -> tuple[Array, ...]:
         rest = [port.name for port in self.inputs[len(inputs) :]]
@@ -142,12 +148,12 @@ class Model:
         return self._only_entry().outputs
 
     def __call__(self, /, *inputs: Array, out: Outputs | None = None, **named: Array) -> Any:
-        entry = self._entry_for(inputs) if self._others else self._first
+        entry = self._entry_for(inputs, named) if self._others else self._first
         return entry(*inputs, out=out, **named)
 
-    def _entry_for(self, inputs: tuple[Array, ...]) -> EntryPoint:
-        given = [(getattr(array, "shape", None), getattr(array, "dtype", None)) for array in inputs]
-        fitting = [entry for entry in self.entries.values() if entry._input_layouts == given]
+    def _entry_for(self, inputs: tuple[Array, ...], named: dict[str, Array]) -> EntryPoint:
+        given = list(map(layout_of, inputs))
+        fitting = [entry for entry in self.entries.values() if entry._takes(given, named)]
         if len(fitting) != 1:
             choices = "".join(f"\n  {entry}" for entry in fitting or self.entries.values())
             raise TypeError(f"the inputs do not single out one of these entry points:{choices}")

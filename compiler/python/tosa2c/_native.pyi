@@ -5,6 +5,9 @@ import numpy as np
 Layout = tuple[tuple[int, ...], np.dtype[Any]]
 
 def version() -> str: ...
+def libomp() -> str:
+    """The OpenMP library that a build links if it is there, in place of the compiler's own."""
+
 def option_groups() -> dict[str, int]:
     """The tosa2c_option_group of each option."""
 
