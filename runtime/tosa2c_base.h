@@ -30,8 +30,15 @@
 #define TOSA_HAS_BUILTIN(name) 0
 #endif
 
-/* An attribute of every function, which tosa2c_strict_begin.h may set. */
-#define TOSA_STRICT
+/* Whether there is a C library. A static analyser may not say. */
+#if defined(__STDC_HOSTED__) && __STDC_HOSTED__ == 0
+#define TOSA_HOSTED 0
+#else
+#define TOSA_HOSTED 1
+#endif
+
+/* An attribute of every function. This one has no effect; tosa2c_strict_begin.h may set another. */
+#define TOSA_STRICT unused
 
 /* -DTOSA2C_PLAIN_C turns the extensions off on any compiler. */
 #if defined(TOSA_HAS_EXTENSIONS) && !defined(TOSA2C_PLAIN_C)
@@ -45,8 +52,9 @@
 #if defined(__clang__) || __GNUC__ < 12
 #define TOSA_NOINLINE TOSA_CODE __attribute__((noinline, TOSA_STRICT))
 #else
-/* Predictive commoning would carry a window's inputs from step to step through scalar registers.
- * Unless each loop gets its registers apart, an x86 tile spills for what the outer loops hold. */
+/* GCC's predictive commoning would pass a window's inputs between steps in scalar registers, which
+ * is slower than loading them again. On x86, registers are allocated for each loop separately, or
+ * the outer loops' values would make the innermost one spill. */
 #if defined(__x86_64__)
 #define TOSA_TUNING optimize("no-predictive-commoning", "ira-region=all")
 #else
@@ -61,19 +69,19 @@
 /* Hides a scalar's value from the optimiser, which then computes it where the source does. */
 #define TOSA_PIN(value) TOSA_ASM_IN_ORDER("" : "+r"(value))
 #define TOSA_IS_KNOWN __builtin_constant_p
-#define tosa_memcpy __builtin_memcpy
-#define tosa_memmove __builtin_memmove
-#define tosa_memset __builtin_memset
+#define tosa_memcpy(to, from, bytes) ((void)__builtin_memcpy(to, from, bytes))
+#define tosa_memmove(to, from, bytes) ((void)__builtin_memmove(to, from, bytes))
+#define tosa_memset(to, byte, bytes) ((void)__builtin_memset(to, byte, bytes))
 #else
-#if __STDC_HOSTED__ || defined(__cplusplus)
+#if TOSA_HOSTED || defined(__cplusplus)
 #include <string.h>
 #else
-void *memcpy(void *, const void *, size_t);
-void *memmove(void *, const void *, size_t);
-void *memset(void *, int, size_t);
+void *memcpy(void *to, const void *from, size_t bytes);
+void *memmove(void *to, const void *from, size_t bytes);
+void *memset(void *to, int byte, size_t bytes);
 #endif
 #define TOSA_GNU 0
-/* These stay, since results depend on them: see also tosa2c_float_state.h. */
+/* Even plain C keeps these attributes, as results depend on them; see tosa2c_float_state.h. */
 #if defined(TOSA_HAS_EXTENSIONS)
 #define TOSA_INLINE static inline __attribute__((TOSA_STRICT))
 #define TOSA_NOINLINE __attribute__((noinline, TOSA_STRICT))
@@ -86,9 +94,10 @@ void *memset(void *, int, size_t);
 #endif
 #define TOSA_ALIGNED(bytes)
 #define TOSA_PIN(value) (void)0
-#define tosa_memcpy memcpy
-#define tosa_memmove memmove
-#define tosa_memset memset
+#define tosa_memcpy(to, from, bytes)                                                               \
+    ((void)memcpy((unsigned char *)(to), (const unsigned char *)(from), bytes))
+#define tosa_memmove(to, from, bytes) ((void)memmove(to, from, bytes))
+#define tosa_memset(to, byte, bytes) ((void)memset(to, byte, bytes))
 #endif
 
 /* A kernel that the model's other files call. A shared library does not export it. */
@@ -98,7 +107,7 @@ void *memset(void *, int, size_t);
 #define TOSA_INTERNAL
 #endif
 
-/* The user's -D flags say where a linker script finds the kernels and the weights. */
+/* With these -D flags, a linker script can place the kernels and the weights. */
 #if TOSA_GNU && defined(TOSA2C_CODE_SECTION)
 #define TOSA_CODE __attribute__((section(TOSA2C_CODE_SECTION)))
 #else
@@ -126,7 +135,7 @@ void *memset(void *, int, size_t);
 #define TOSA_NEXT_ROW ,
 #endif
 
-/* GCC 9 has vectors, but cannot be asked. */
+/* GCC 9 has the built-in function, but lacks __has_builtin. */
 #if TOSA_GNU && (TOSA_HAS_BUILTIN(__builtin_convertvector) || __GNUC__ >= 9)
 #define TOSA_GNU_VECTORS 1
 #define TOSA_VECTOR_SIZE(bytes) __attribute__((vector_size(bytes)))

@@ -14,15 +14,21 @@
 #if defined(TOSA2C_EMULATE)
 
 /* A mask, since tcc leaves out a cast from int8_t to uint16_t. */
-TOSA_INLINE int32_t tosa_even_bytes(int32_t word)
+#define tosa_even_bytes tosa_plain_even_bytes
+TOSA_INLINE int32_t tosa_plain_even_bytes(int32_t word)
 {
-    return (int32_t)(((uint32_t)(int8_t)word & 0xFFFF) | (uint32_t)(int8_t)(word >> 16) << 16);
+    const uint32_t halves = ((uint32_t)(int8_t)word & 0xFFFFU) | (uint32_t)(int8_t)(word >> 16)
+                                                                     << 16;
+    return (int32_t)halves;
 }
 
-TOSA_INLINE int32_t tosa_smlad(int32_t a, int32_t b, int32_t sum)
+#define tosa_smlad tosa_plain_smlad
+TOSA_INLINE int32_t tosa_plain_smlad(int32_t a, int32_t b, int32_t sum)
 {
-    return (int32_t)((uint32_t)sum + (uint32_t)((int16_t)a * (int16_t)b) +
-                     (uint32_t)((a >> 16) * (b >> 16)));
+    const int32_t low = (int32_t)(int16_t)a * (int16_t)b;
+    const int32_t high = (a >> 16) * (b >> 16);
+    const uint32_t total = (uint32_t)sum + (uint32_t)low + (uint32_t)high;
+    return (int32_t)total;
 }
 
 #elif !defined(__ARM_FEATURE_SIMD32) && !defined(__ARM_FEATURE_DSP)
@@ -41,7 +47,8 @@ TOSA_INLINE int32_t tosa_smlad(int32_t a, int32_t b, int32_t sum)
 
 #if TOSA_GNU && !defined(TOSA2C_EMULATE)
 
-/* With the intrinsic, which may put its result anywhere, a full tile's sums wander and spill. */
+/* The intrinsic may put its result in any register. A full tile's sums then move about, and spill.
+ */
 TOSA_INLINE int32_t tosa_mac_halves(int32_t sum, int32_t a, int32_t b)
 {
     TOSA_ASM_IN_ORDER("smlad %0, %1, %2, %0" : "+r"(sum) : "r"(a), "r"(b));
@@ -70,31 +77,35 @@ TOSA_INLINE int32_t tosa_odd_bytes(int32_t word)
     return halves;
 }
 
-/* Volatile, since GCC would keep a word for a later step or tile, on the stack. */
+typedef TOSA_UNALIGNED int32_t tosa_unaligned_word;
+typedef TOSA_UNALIGNED uint16_t tosa_unaligned_half;
+
+/* Volatile, since GCC would otherwise save the word on the stack for a later step or tile. */
 TOSA_INLINE int32_t tosa_fetch_word(const void *from)
 {
-    typedef TOSA_UNALIGNED int32_t unaligned_word;
-    return *(const volatile unaligned_word *)from;
+    return *(const volatile tosa_unaligned_word *)from;
 }
 
 TOSA_INLINE uint32_t tosa_fetch_half(const void *from)
 {
-    typedef TOSA_UNALIGNED uint16_t unaligned_half;
-    return *(const volatile unaligned_half *)from;
+    return *(const volatile tosa_unaligned_half *)from;
 }
 
 /* newlib moves bytes singly unless both places are aligned. */
 TOSA_INLINE void tosa_move_words(void *to, const void *from, size_t bytes)
 {
-    typedef TOSA_UNALIGNED int32_t unaligned_word;
-    if (((uintptr_t)to | (uintptr_t)from) % 4 == 0 || (uintptr_t)to - (uintptr_t)from < bytes) {
+    if ((tosa_address(to) | tosa_address(from)) % 4U == 0U ||
+        tosa_address(to) - tosa_address(from) < bytes) {
         tosa_memmove(to, from, bytes);
         return;
     }
-    for (size_t at = 0; at < bytes / 4 * 4; at += 4)
-        *(unaligned_word *)((char *)to + at) = tosa_fetch_word((const char *)from + at);
-    for (size_t at = bytes / 4 * 4; at < bytes; at++)
+    for (size_t at = 0; at < bytes / 4U * 4U; at += 4U) {
+        *(tosa_unaligned_word *)(void *)&((char *)to)[at] =
+            tosa_fetch_word(&((const char *)from)[at]);
+    }
+    for (size_t at = bytes / 4U * 4U; at < bytes; at++) {
         ((char *)to)[at] = ((const volatile char *)from)[at];
+    }
 }
 
 #undef tosa_memmove
@@ -102,21 +113,27 @@ TOSA_INLINE void tosa_move_words(void *to, const void *from, size_t bytes)
 
 #else
 
-#define tosa_mac_halves(sum, a, b) tosa_smlad(a, b, sum)
+TOSA_INLINE int32_t tosa_mac_halves(int32_t sum, int32_t a, int32_t b)
+{
+    return tosa_smlad(a, b, sum);
+}
 
 TOSA_INLINE int32_t tosa_low_halves(uint32_t a, uint32_t b)
 {
-    return (int32_t)((a & 0xFFFF) | b << 16);
+    const uint32_t halves = (a & 0xFFFFU) | b << 16;
+    return (int32_t)halves;
 }
 
 TOSA_INLINE int32_t tosa_high_halves(uint32_t a, uint32_t b)
 {
-    return (int32_t)(a >> 16 | (b & 0xFFFF0000));
+    const uint32_t halves = a >> 16 | (b & 0xFFFF0000U);
+    return (int32_t)halves;
 }
 
 TOSA_INLINE int32_t tosa_odd_bytes(int32_t word)
 {
-    return tosa_even_bytes((int32_t)((uint32_t)word >> 8 | (uint32_t)word << 24));
+    const uint32_t rotated = (uint32_t)word >> 8 | (uint32_t)word << 24;
+    return tosa_even_bytes((int32_t)rotated);
 }
 
 TOSA_INLINE int32_t tosa_fetch_word(const void *from)
@@ -141,16 +158,16 @@ typedef int32_t tosa_i8x4, tosa_i16x2, tosa_u8x2;
 #if TOSA_GNU || defined(TOSA2C_EMULATE)
 #define tosa_load_i8x4 tosa_fetch_word
 #else
-/* Only volatile keeps loads in their order, and single, as they must be at any address. Bytes and
- * constants may be read under any type. */
+/* Volatile keeps the loads in order, and stops them from being merged into an LDRD or LDM, which
+ * would fault at an odd address. The memory is bytes or constant, so its type does not matter. */
 #define tosa_load_i8x4(from) (*(const volatile int32_t *)(const void *)(from))
 #endif
 #define tosa_load_i16x2 tosa_load_i8x4
 
 TOSA_INLINE int32_t tosa_dot_i8_i8x4(int32_t sum, tosa_i8x4 a, tosa_i8x4 b)
 {
-    sum = tosa_mac_halves(sum, tosa_odd_bytes(a), tosa_odd_bytes(b));
-    return tosa_mac_halves(sum, tosa_even_bytes(a), tosa_even_bytes(b));
+    const int32_t partial = tosa_mac_halves(sum, tosa_odd_bytes(a), tosa_odd_bytes(b));
+    return tosa_mac_halves(partial, tosa_even_bytes(a), tosa_even_bytes(b));
 }
 
 /* Overlaid weights. A half of `a` holds the bytes p and q, and one of `b` is 256 x + y. These give
@@ -172,35 +189,39 @@ TOSA_INLINE int32_t tosa_dot_odd(int32_t sum, tosa_i8x4 a, tosa_i16x2 b)
 TOSA_INLINE int32_t tosa_dot_i8_i16x2(int32_t sum, tosa_i8x4 a, tosa_i16x2 b)
 {
     /* Gives x back what a negative y borrowed. A carry between the halves ends in cleared bits. */
-    const uint32_t rounded = ((uint32_t)b & 0xFF80FF80) + 0x00800080;
-    sum = tosa_mac_halves(sum, tosa_even_bytes(a), tosa_odd_bytes((int32_t)rounded));
-    return tosa_mac_halves(sum, tosa_odd_bytes(a), tosa_even_bytes(b));
+    const uint32_t rounded = ((uint32_t)b & 0xFF80FF80U) + 0x00800080U;
+    const int32_t partial =
+        tosa_mac_halves(sum, tosa_even_bytes(a), tosa_odd_bytes((int32_t)rounded));
+    return tosa_mac_halves(partial, tosa_odd_bytes(a), tosa_even_bytes(b));
 }
 
 TOSA_INLINE tosa_u8x2 tosa_load_u8x2(const uint8_t *from)
 {
     const uint32_t pairs = tosa_fetch_half(from);
-    return (int32_t)((pairs | pairs << 20) & 0xF0F0F0F0);
+    const uint32_t bytes = (pairs | pairs << 20) & 0xF0F0F0F0U;
+    return (int32_t)bytes;
 }
 
 #define tosa_dot_i8_u8x2 tosa_dot_i8_i8x4
 
 typedef struct {
-    uint32_t first, second;
+    uint32_t first;
+    uint32_t second;
 } tosa_i16x4;
 
 TOSA_INLINE tosa_i16x4 tosa_load_i16x4(const int16_t *from)
 {
     tosa_i16x4 halves;
     halves.first = (uint32_t)tosa_fetch_word(from);
-    halves.second = (uint32_t)tosa_fetch_word(from + 2);
+    halves.second = (uint32_t)tosa_fetch_word(&from[2]);
     return halves;
 }
 
 TOSA_INLINE int32_t tosa_dot_i16_i8x4(int32_t sum, tosa_i16x4 a, tosa_i8x4 b)
 {
-    sum = tosa_mac_halves(sum, tosa_high_halves(a.first, a.second), tosa_odd_bytes(b));
-    return tosa_mac_halves(sum, tosa_low_halves(a.first, a.second), tosa_even_bytes(b));
+    const int32_t partial =
+        tosa_mac_halves(sum, tosa_high_halves(a.first, a.second), tosa_odd_bytes(b));
+    return tosa_mac_halves(partial, tosa_low_halves(a.first, a.second), tosa_even_bytes(b));
 }
 
 #endif

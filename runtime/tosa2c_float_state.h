@@ -15,8 +15,9 @@
 typedef uint32_t tosa_float_state;
 #define tosa_enter_floats(saved) tosa_switch_floats(saved, 0x003F)
 #define tosa_hold_floats(saved) tosa_switch_floats(saved, 0xE07F)
+#define tosa_leave_floats(saved) tosa_write_floats(saved)
 
-TOSA_INLINE void tosa_leave_floats(const tosa_float_state *saved)
+TOSA_INLINE void tosa_write_floats(const tosa_float_state *saved)
 {
     TOSA_ASM_IN_ORDER("ldmxcsr %0" : : "m"(*saved) : "memory");
 }
@@ -26,33 +27,39 @@ TOSA_INLINE void tosa_switch_floats(tosa_float_state *saved, uint32_t kept)
     const tosa_float_state trap_masks = 0x1F80;
     TOSA_ASM_IN_ORDER("stmxcsr %0" : "=m"(*saved) : : "memory");
     const tosa_float_state wanted = (*saved & kept) | trap_masks;
-    if (wanted != *saved)
-        tosa_leave_floats(&wanted);
+    if (wanted != *saved) {
+        tosa_write_floats(&wanted);
+    }
 }
 
 #elif TOSA_GNU && defined(__aarch64__) && defined(__ARM_FP)
 
 typedef struct {
-    uint64_t control, flags;
+    uint64_t control;
+    uint64_t flags;
 } tosa_float_state;
 #define tosa_enter_floats(saved) tosa_switch_floats(saved, 0)
 #define tosa_hold_floats(saved) tosa_switch_floats(saved, ~(uint64_t)0x9F00)
+#define tosa_leave_floats(saved) tosa_write_floats(saved)
 
 /* Writing FPCR stalls some cores, so it is left alone while it is standard, which is 0. */
 TOSA_INLINE void tosa_switch_floats(tosa_float_state *saved, uint64_t kept)
 {
-    TOSA_ASM_IN_ORDER("mrs %0, fpcr\n\tmrs %1, fpsr"
-                      : "=r"(saved->control), "=r"(saved->flags)
-                      :
-                      : "memory");
-    if (saved->control)
+    uint64_t control = 0;
+    uint64_t flags = 0;
+    TOSA_ASM_IN_ORDER("mrs %0, fpcr\n\tmrs %1, fpsr" : "=r"(control), "=r"(flags) : : "memory");
+    saved->control = control;
+    saved->flags = flags;
+    if (saved->control != 0U) {
         TOSA_ASM_IN_ORDER("msr fpcr, %0" : : "r"(saved->control & kept) : "memory");
+    }
 }
 
-TOSA_INLINE void tosa_leave_floats(const tosa_float_state *saved)
+TOSA_INLINE void tosa_write_floats(const tosa_float_state *saved)
 {
-    if (saved->control)
+    if (saved->control != 0U) {
         TOSA_ASM_IN_ORDER("msr fpcr, %0" : : "r"(saved->control) : "memory");
+    }
     TOSA_ASM_IN_ORDER("msr fpsr, %0" : : "r"(saved->flags) : "memory");
 }
 
@@ -63,8 +70,9 @@ TOSA_INLINE void tosa_leave_floats(const tosa_float_state *saved)
 typedef uint32_t tosa_float_state;
 #define tosa_enter_floats(saved) tosa_switch_floats(saved, 0x70000) /* Helium's LTPSIZE */
 #define tosa_hold_floats(saved) tosa_switch_floats(saved, ~0x9F00U)
+#define tosa_leave_floats(saved) tosa_write_floats(saved)
 
-TOSA_INLINE void tosa_leave_floats(const tosa_float_state *saved)
+TOSA_INLINE void tosa_write_floats(const tosa_float_state *saved)
 {
     __asm__ volatile("vmsr fpscr, %0" : : "r"(*saved) : "memory");
 }
@@ -73,7 +81,7 @@ TOSA_INLINE void tosa_switch_floats(tosa_float_state *saved, uint32_t kept)
 {
     __asm__ volatile("vmrs %0, fpscr" : "=r"(*saved) : : "memory");
     const tosa_float_state wanted = *saved & kept;
-    tosa_leave_floats(&wanted);
+    tosa_write_floats(&wanted);
 }
 
 #elif TOSA_GNU && (defined(__riscv_flen) || defined(__riscv_zfinx))
@@ -90,11 +98,11 @@ typedef unsigned long tosa_float_state;
 #if !defined(__SOFTFP__) && !defined(__wasm__) &&                                                  \
     !(defined(__riscv) && !defined(__riscv_flen) && !defined(__riscv_zfinx))
 #define TOSA_STATE_MAY_STAY
-#if __STDC_HOSTED__ && defined(__has_include)
+#if TOSA_HOSTED && defined(__has_include)
 #if __has_include(<fenv.h>)
 #include <fenv.h>
 #endif
-#elif __STDC_HOSTED__
+#elif TOSA_HOSTED
 #include <fenv.h>
 #endif
 #endif
@@ -113,7 +121,8 @@ typedef char tosa_float_state;
 
 #endif
 
-/* A small C library may have no <fenv.h>, or one that does nothing. Two sums tell. */
+/* A small C library may have no <fenv.h>, or one that does nothing. So this tries two sums, which
+ * come out right only if they are rounded to nearest. */
 TOSA_INLINE int tosa_can_round_to_nearest(void)
 {
 #if defined(TOSA_STATE_MAY_STAY)

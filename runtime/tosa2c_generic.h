@@ -9,7 +9,7 @@
 #include "tosa2c_base.h"
 
 /* The intrinsics' headers need the C library's. */
-#if TOSA_GNU_VECTORS && __STDC_HOSTED__ && !defined(TOSA2C_EMULATE)
+#if TOSA_GNU_VECTORS && TOSA_HOSTED && !defined(TOSA2C_EMULATE)
 #define TOSA_MAY_USE_INTRINSICS 1
 #else
 #define TOSA_MAY_USE_INTRINSICS 0

@@ -5,7 +5,7 @@
 
 #include <arm_mve.h>
 
-#include "tosa2c_base.h"
+#include "tosa2c_integer.h"
 
 #define TOSA_FOR_BYTES(body) "wlstp.8 lr, %[bytes], 2f\n1:\t" body "\n\tletp lr, 1b\n2:"
 
@@ -21,10 +21,11 @@ TOSA_INLINE void tosa_helium_copy(void *to, const void *from, size_t bytes)
 
 TOSA_INLINE void tosa_helium_move(void *to, const void *from, size_t bytes)
 {
-    if ((uintptr_t)to - (uintptr_t)from >= bytes)
+    if (tosa_address(to) - tosa_address(from) >= bytes) {
         tosa_helium_copy(to, from, bytes);
-    else
+    } else {
         tosa_memmove(to, from, bytes);
+    }
 }
 
 TOSA_INLINE void tosa_helium_fill(void *to, int byte, size_t bytes)
@@ -35,10 +36,11 @@ TOSA_INLINE void tosa_helium_fill(void *to, int byte, size_t bytes)
                       : "lr", "memory");
 }
 
-/* The C compiler does a word or two better. */
+/* The C compiler copies one or two words faster than this loop does. */
 #undef tosa_memcpy
 #define tosa_memcpy(to, from, bytes)                                                               \
-    ((bytes) > 8 ? tosa_helium_copy(to, from, bytes) : (void)__builtin_memcpy(to, from, bytes))
+    ((size_t)(bytes) > 8U ? tosa_helium_copy(to, from, bytes)                                      \
+                          : (void)__builtin_memcpy(to, from, bytes))
 #undef tosa_memmove
 #define tosa_memmove tosa_helium_move
 #undef tosa_memset

@@ -16,18 +16,21 @@ typedef tosa_vi32 tosa_vi8x8;
 TOSA_INLINE tosa_vi8x8 tosa_vgather_i8x8(const int8_t *from, int64_t stride, int n)
 {
     tosa_vi8x8 rows = tosa_vsplat_i32(0);
-    for (int i = 0; i < 2 * n; i++)
-        TOSA_LANE(rows, i) = tosa_load_word(from + i / 2 * stride + i % 2 * 4);
+    for (int i = 0; i < 2 * n; i++) {
+        TOSA_LANE(rows, i) = tosa_load_word(&from[i / 2 * stride + i % 2 * 4]);
+    }
     return rows;
 }
 
 TOSA_INLINE tosa_vi32 tosa_vdot_i8_i8x8(tosa_vi32 sum, tosa_vi8x8 rows, tosa_vi8x8 columns)
 {
-    for (int i = 0; i < 4; i++)
-        for (int word = 0; word < 2; word++)
+    for (int i = 0; i < 4; i++) {
+        for (int word = 0; word < 2; word++) {
             TOSA_LANE(sum, i) =
                 tosa_dot_i8_i8x4(TOSA_LANE(sum, i), TOSA_LANE(rows, i / 2 * 2 + word),
                                  TOSA_LANE(columns, i % 2 * 2 + word));
+        }
+    }
     return sum;
 }
 
@@ -47,7 +50,7 @@ TOSA_INLINE tosa_vi32 tosa_vhigh_halves_i32(tosa_vi32 a, tosa_vi32 b)
 #else
 TOSA_INLINE tosa_vi8x8 tosa_vgather_i8x8(const int8_t *from, int64_t stride, int n)
 {
-    const int8x8_t second = n > 1 ? vld1_s8(from + stride) : vdup_n_s8(0);
+    const int8x8_t second = n > 1 ? vld1_s8(&from[stride]) : vdup_n_s8(0);
     return tosa_neon_vi32((int32x4_t)vcombine_s8(vld1_s8(from), second));
 }
 

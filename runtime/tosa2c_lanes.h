@@ -28,6 +28,7 @@ compile it again with --target=scalar"
 #define TOSA_PART_LANES 4
 #endif
 #define TOSA_PARTS (TOSA_LANES / TOSA_PART_LANES)
+#define TOSA_FIRST_LANE(part) ((part)*TOSA_PART_LANES)
 
 #if TOSA_GNU_VECTORS
 #define TOSA_PART_OF(type) TOSA_VECTOR_SIZE(TOSA_PART_LANES * sizeof(type)) type
@@ -43,7 +44,8 @@ compile it again with --target=scalar"
 #define TOSA_COPY_BITS(to, type, from) tosa_memcpy(&(to), &(from), sizeof(type))
 #endif
 
-/* One for each lane of a part. To spread a float by arithmetic would flush it on Helium. */
+/* An initializer for each lane of a part. Adding a float to zeros would flush a subnormal on
+ * Helium. */
 #if TOSA_PART_LANES == 1
 #define TOSA_COPIES(x) x
 #elif TOSA_PART_LANES == 4
@@ -54,9 +56,19 @@ compile it again with --target=scalar"
 #define TOSA_COPIES(x) x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x
 #endif
 
+typedef TOSA_PART_OF(int8_t) tosa_part_i8;
+typedef TOSA_PART_OF(uint8_t) tosa_part_u8;
+typedef TOSA_PART_OF(int16_t) tosa_part_i16;
+typedef TOSA_PART_OF(uint16_t) tosa_part_u16;
 typedef TOSA_PART_OF(int32_t) tosa_part_i32;
 typedef TOSA_PART_OF(uint32_t) tosa_part_u32;
 typedef TOSA_PART_OF(float) tosa_part_f32;
+
+/* Arithmetic that may wrap is done on unsigned lanes, and comes back through this. */
+TOSA_INLINE tosa_part_i32 tosa_signed_part(tosa_part_u32 part)
+{
+    return (tosa_part_i32)part;
+}
 
 typedef struct {
     tosa_part_i32 part[TOSA_PARTS];
@@ -82,23 +94,28 @@ typedef struct {
     TOSA_AT_PART(3, statement)
 #else
 #define TOSA_EACH_PART(statement)                                                                  \
-    for (int i = 0; i < TOSA_PARTS; i++)                                                           \
-    statement
+    for (int i = 0; i < TOSA_PARTS; i++) {                                                         \
+        statement;                                                                                 \
+    }
 #endif
 #define TOSA_AT_PART(number, statement)                                                            \
     do {                                                                                           \
         const int i = (number);                                                                    \
         statement;                                                                                 \
     } while (0)
-#define TOSA_EACH_LANE(i) TOSA_UNROLL for (int i = 0; i < TOSA_LANES; i++)
+
+/* Loops that the C compiler unrolls, so that each lane has a constant number. */
+#define TOSA_EACH(i, count) TOSA_UNROLL for (int i = 0; i < (count); i++)
+#define TOSA_EACH_LANE(i) TOSA_EACH (i, TOSA_LANES)
 
 /* Sets each lane `i` of a vector. The values meet in an array, since a write to one lane reads the
  * others: GCC drops their earlier values as dead, and then finds them uninitialized. */
 #define TOSA_SET_LANES(vector, type, value)                                                        \
     do {                                                                                           \
         type lanes[TOSA_LANES];                                                                    \
-        for (int i = 0; i < TOSA_LANES; i++)                                                       \
-            lanes[i] = value;                                                                      \
+        for (int i = 0; i < TOSA_LANES; i++) {                                                     \
+            lanes[i] = (value);                                                                    \
+        }                                                                                          \
         tosa_memcpy(&(vector), lanes, sizeof lanes);                                               \
     } while (0)
 

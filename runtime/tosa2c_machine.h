@@ -6,8 +6,14 @@
 #define TOSA_INT_MAX __INT_MAX__
 #else
 #include <limits.h>
+#if defined(INT_MAX)
 #define TOSA_INT_MAX INT_MAX
 #endif
+#endif
+
+/* Only a static analyser, which skips the system's headers, has no machine to check. */
+#if defined(TOSA_INT_MAX)
+
 #if TOSA_INT_MAX != 0x7FFFFFFF
 #error "tosa2c's code needs an int of 32 bits; build it for a 32-bit or 64-bit processor"
 #endif
@@ -28,6 +34,8 @@
 #endif
 #if !TOSA_IS_LITTLE_ENDIAN
 #error "tosa2c's code needs a little-endian machine; build it for one"
+#endif
+
 #endif
 
 #endif

@@ -12,7 +12,7 @@
 TOSA_INLINE int tosa_bands(int most)
 {
 #ifdef _OPENMP
-    const int available = omp_in_parallel() ? 1 : omp_get_max_threads();
+    const int available = omp_in_parallel() != 0 ? 1 : omp_get_max_threads();
     return available < most ? available : most;
 #else
     (void)most;
@@ -20,17 +20,18 @@ TOSA_INLINE int tosa_bands(int most)
 #endif
 }
 
-/* A weight file starts with its format's name and version, then its size and a hash of the model.
- */
-#define TOSA_WEIGHTS_HEADER_BYTES 32
+/* A weight file starts with its format's name and version, its size, and a hash of the model. */
+#define TOSA_WEIGHTS_HEADER_BYTES 32U
 
 TOSA_INLINE int tosa_weights_match(const void *weights, const unsigned char *header)
 {
     const unsigned char *bytes = (const unsigned char *)weights;
-    for (int i = 0; bytes && i < TOSA_WEIGHTS_HEADER_BYTES; i++)
-        if (bytes[i] != header[i])
+    for (size_t i = 0; bytes != NULL && i < TOSA_WEIGHTS_HEADER_BYTES; i++) {
+        if (bytes[i] != header[i]) {
             return 0;
-    return bytes != NULL;
+        }
+    }
+    return bytes != NULL ? 1 : 0;
 }
 
 #endif

@@ -32,29 +32,29 @@ TOSA_INLINE tosa_vi32 tosa_rvv_vi32(tosa_part_u32 value)
     return vector;
 }
 
-#define tosa_vmin_i32 tosa_vmin_i32
-TOSA_INLINE tosa_vi32 tosa_vmin_i32(tosa_vi32 a, tosa_vi32 b)
+#define tosa_vmin_i32 tosa_rvv_vmin_i32
+TOSA_INLINE tosa_vi32 tosa_rvv_vmin_i32(tosa_vi32 a, tosa_vi32 b)
 {
     a.part[0] = __builtin_elementwise_min(a.part[0], b.part[0]);
     return a;
 }
 
-#define tosa_vmax_i32 tosa_vmax_i32
-TOSA_INLINE tosa_vi32 tosa_vmax_i32(tosa_vi32 a, tosa_vi32 b)
+#define tosa_vmax_i32 tosa_rvv_vmax_i32
+TOSA_INLINE tosa_vi32 tosa_rvv_vmax_i32(tosa_vi32 a, tosa_vi32 b)
 {
     a.part[0] = __builtin_elementwise_max(a.part[0], b.part[0]);
     return a;
 }
 
-#define tosa_vany_i32 tosa_vany_i32
-TOSA_INLINE int32_t tosa_vany_i32(tosa_vi32 truths)
+#define tosa_vany_i32 tosa_rvv_vany_i32
+TOSA_INLINE int32_t tosa_rvv_vany_i32(tosa_vi32 truths)
 {
     return __builtin_reduce_or(truths.part[0]) != 0;
 }
 
 /* This is vmulh, which needs no elements of 64 bits. */
-#define tosa_vmul_high tosa_vmul_high
-TOSA_INLINE tosa_vi32 tosa_vmul_high(tosa_vi32 a, tosa_vi32 b)
+#define tosa_vmul_high tosa_rvv_vmul_high
+TOSA_INLINE tosa_vi32 tosa_rvv_vmul_high(tosa_vi32 a, tosa_vi32 b)
 {
     typedef TOSA_PART_OF(int64_t) wide;
     const wide product = TOSA_CONVERT(a.part[0], wide) * TOSA_CONVERT(b.part[0], wide);
@@ -62,8 +62,8 @@ TOSA_INLINE tosa_vi32 tosa_vmul_high(tosa_vi32 a, tosa_vi32 b)
 }
 
 /* The low half of the product holds the bit that rounds. */
-#define tosa_vmul_q31 tosa_vmul_q31
-TOSA_INLINE tosa_vi32 tosa_vmul_q31(tosa_vi32 a, tosa_vi32 b)
+#define tosa_vmul_q31 tosa_rvv_vmul_q31
+TOSA_INLINE tosa_vi32 tosa_rvv_vmul_q31(tosa_vi32 a, tosa_vi32 b)
 {
     const tosa_vi32 twice = tosa_rvv_vi32(TOSA_U(a) << 1);
     return tosa_rvv_vi32(TOSA_U(tosa_vmul_high(twice, b)) + (TOSA_U(twice) * TOSA_U(b) >> 31));
@@ -72,9 +72,9 @@ TOSA_INLINE tosa_vi32 tosa_vmul_q31(tosa_vi32 a, tosa_vi32 b)
 /* tosa_round_shift() of a number in two halves. `dropped` starts with the bit that rounds. */
 TOSA_INLINE tosa_vi32 tosa_rvv_round_shift(tosa_part_u32 high, tosa_part_u32 low, tosa_vi32 shift)
 {
-    const tosa_part_u32 is_far = (tosa_part_u32)((TOSA_U(shift) & 32) != 0);
-    const tosa_part_u32 right = TOSA_U(shift) & 31;
-    const tosa_part_u32 left = ~TOSA_U(shift) & 31;
+    const tosa_part_u32 is_far = -(TOSA_U(shift) >> 5 & 1U);
+    const tosa_part_u32 right = TOSA_U(shift) & 31U;
+    const tosa_part_u32 left = ~TOSA_U(shift) & 31U;
     const tosa_part_u32 above =
         ((tosa_part_u32)((tosa_part_i32)high >> 31) & is_far) | (high & ~is_far);
     const tosa_part_u32 word = (high & is_far) | (low & ~is_far);
@@ -82,16 +82,16 @@ TOSA_INLINE tosa_vi32 tosa_rvv_round_shift(tosa_part_u32 high, tosa_part_u32 low
     return tosa_rvv_vi32((above << 1 << left | word >> right) + (dropped >> 31));
 }
 
-#define tosa_vapply_scale_32 tosa_vapply_scale_32
-TOSA_INLINE tosa_vi32 tosa_vapply_scale_32(tosa_vi32 a, tosa_vi32 multiplier, tosa_vi32 shift)
+#define tosa_vapply_scale_32 tosa_rvv_vapply_scale_32
+TOSA_INLINE tosa_vi32 tosa_rvv_vapply_scale_32(tosa_vi32 a, tosa_vi32 multiplier, tosa_vi32 shift)
 {
     return tosa_rvv_round_shift(TOSA_U(tosa_vmul_high(a, multiplier)),
                                 TOSA_U(a) * TOSA_U(multiplier), shift);
 }
 
-#define tosa_vapply_scale_32_double tosa_vapply_scale_32_double
-TOSA_INLINE tosa_vi32 tosa_vapply_scale_32_double(tosa_vi32 a, tosa_vi32 multiplier,
-                                                  tosa_vi32 shift)
+#define tosa_vapply_scale_32_double tosa_rvv_vapply_scale_32_double
+TOSA_INLINE tosa_vi32 tosa_rvv_vapply_scale_32_double(tosa_vi32 a, tosa_vi32 multiplier,
+                                                      tosa_vi32 shift)
 {
     /* In units of 2^30. */
     const tosa_part_i32 nudge = (a.part[0] >> 31 | 1) & (shift.part[0] > 31);
@@ -101,49 +101,50 @@ TOSA_INLINE tosa_vi32 tosa_vapply_scale_32_double(tosa_vi32 a, tosa_vi32 multipl
                                 low + ((tosa_part_u32)nudge << 30), shift);
 }
 
-#define tosa_vmac_f32 tosa_vmac_f32
-TOSA_INLINE tosa_vf32 tosa_vmac_f32(tosa_vf32 sum, tosa_vf32 a, tosa_vf32 b)
+#define tosa_vmac_f32 tosa_rvv_vmac_f32
+TOSA_INLINE tosa_vf32 tosa_rvv_vmac_f32(tosa_vf32 sum, tosa_vf32 a, tosa_vf32 b)
 {
     sum.part[0] = __builtin_elementwise_fma(a.part[0], b.part[0], sum.part[0]);
     return sum;
 }
 
-#define tosa_vnearest_f32 tosa_vnearest_f32
-TOSA_INLINE tosa_vi32 tosa_vnearest_f32(tosa_vf32 a)
+#define tosa_vnearest_f32 tosa_rvv_vnearest_f32
+TOSA_INLINE tosa_vi32 tosa_rvv_vnearest_f32(tosa_vf32 a)
 {
     const tosa_vi32 whole = {{TOSA_CONVERT(__builtin_elementwise_rint(a.part[0]), tosa_part_i32)}};
     return whole;
 }
 
 /* C's conversion is undefined for a number that does not fit, so it sees none. */
-#define tosa_vto_i32_f32 tosa_vto_i32_f32
-TOSA_INLINE tosa_vi32 tosa_vto_i32_f32(tosa_vf32 a)
+#define tosa_vto_i32_f32 tosa_rvv_vto_i32_f32
+TOSA_INLINE tosa_vi32 tosa_rvv_vto_i32_f32(tosa_vf32 a)
 {
     const tosa_part_i32 bits = (tosa_part_i32)a.part[0];
-    const tosa_part_i32 fits = (bits & INT32_MAX) < 0x4F000000;
-    const tosa_part_i32 is_number = (bits & INT32_MAX) <= 0x7F800000;
-    a.part[0] = (tosa_part_f32)(bits & fits);
+    const tosa_part_i32 fits = -TOSA_MASK((bits & INT32_MAX) < 0x4F000000);
+    const tosa_part_i32 is_number = -TOSA_MASK((bits & INT32_MAX) <= 0x7F800000);
+    const tosa_part_i32 fitting = bits & -fits;
+    a.part[0] = (tosa_part_f32)fitting;
     tosa_vi32 whole = tosa_vnearest_f32(a);
-    whole.part[0] |= (bits >> 31 ^ INT32_MAX) & is_number & ~fits;
+    whole.part[0] |= (bits >> 31 ^ INT32_MAX) & -is_number & ~-fits;
     return whole;
 }
 
-#define tosa_vsqrt_f32 tosa_vsqrt_f32
-TOSA_INLINE tosa_vf32 tosa_vsqrt_f32(tosa_vf32 a)
+#define tosa_vsqrt_f32 tosa_rvv_vsqrt_f32
+TOSA_INLINE tosa_vf32 tosa_rvv_vsqrt_f32(tosa_vf32 a)
 {
     a.part[0] = __builtin_elementwise_sqrt(a.part[0]);
     return a;
 }
 
-#define tosa_vfloor_f32 tosa_vfloor_f32
-TOSA_INLINE tosa_vf32 tosa_vfloor_f32(tosa_vf32 a)
+#define tosa_vfloor_f32 tosa_rvv_vfloor_f32
+TOSA_INLINE tosa_vf32 tosa_rvv_vfloor_f32(tosa_vf32 a)
 {
     a.part[0] = __builtin_elementwise_floor(a.part[0]);
     return a;
 }
 
-#define tosa_vceil_f32 tosa_vceil_f32
-TOSA_INLINE tosa_vf32 tosa_vceil_f32(tosa_vf32 a)
+#define tosa_vceil_f32 tosa_rvv_vceil_f32
+TOSA_INLINE tosa_vf32 tosa_rvv_vceil_f32(tosa_vf32 a)
 {
     a.part[0] = __builtin_elementwise_ceil(a.part[0]);
     return a;

@@ -1,6 +1,6 @@
 /* tosa2c runtime: sums of products of bytes on RISC-V, as a part of tosa2c_rvv.h.
  *
- * These take intrinsics, since Clang often splits a vwmacc of its own finding into a product and a
+ * These take intrinsics, since Clang often splits a vwmacc that it finds in C into a product and a
  * sum. A dot is two of them, for an i8x2: a pair of bytes. All lanes share the first operand's. */
 #ifndef TOSA2C_RVV_DOT_H
 #define TOSA2C_RVV_DOT_H
@@ -32,13 +32,22 @@ TOSA_INLINE int32_t tosa_dot_i8_i8x2(int32_t sum, tosa_i8x2 a, tosa_i8x2 b)
 
 #if defined(TOSA2C_EMULATE)
 typedef tosa_vi32 tosa_vsums;
-#define tosa_vspread_i32(a) (a)
-#define tosa_vjoin_i32(sums) (sums)
+
+TOSA_INLINE tosa_vsums tosa_vspread_i32(tosa_vi32 a)
+{
+    return a;
+}
+
+TOSA_INLINE tosa_vi32 tosa_vjoin_i32(tosa_vsums sums)
+{
+    return sums;
+}
 
 TOSA_INLINE tosa_vsums tosa_vdot_i8_i8x2(tosa_vsums sums, tosa_vi8x2 a, tosa_vi8x2 b)
 {
-    for (size_t i = 0; i < b.count; i++)
-        TOSA_LANE(sums, i) = tosa_dot_i8_i8x2(TOSA_LANE(sums, i), a.pairs, b.pairs + 2 * i);
+    for (size_t i = 0; i < b.count; i++) {
+        TOSA_LANE(sums, i) = tosa_dot_i8_i8x2(TOSA_LANE(sums, i), a.pairs, &b.pairs[2U * i]);
+    }
     return sums;
 }
 #else
@@ -47,15 +56,16 @@ typedef vint32m4_t tosa_vsums;
 TOSA_INLINE tosa_vsums tosa_vspread_i32(tosa_vi32 a)
 {
     const int32_t any = tosa_vany_i32(a);
-    if (TOSA_IS_KNOWN(any) && !any)
+    if (TOSA_IS_KNOWN(any) && any == 0) {
         return __riscv_vmv_v_x_i32m4(0, TOSA_LANES);
-    return __riscv_vle32_v_i32m4((const int32_t *)&a, TOSA_LANES);
+    }
+    return __riscv_vle32_v_i32m4((const int32_t *)(const void *)&a, TOSA_LANES);
 }
 
 TOSA_INLINE tosa_vi32 tosa_vjoin_i32(tosa_vsums sums)
 {
     tosa_vi32 vector;
-    __riscv_vse32((int32_t *)&vector, sums, TOSA_LANES);
+    __riscv_vse32((int32_t *)(void *)&vector, sums, TOSA_LANES);
     return vector;
 }
 
@@ -64,9 +74,9 @@ TOSA_INLINE tosa_vsums tosa_vdot_i8_i8x2(tosa_vsums sums, tosa_vi8x2 a, tosa_vi8
 {
     const size_t n = b.count;
     const vint16m2_t pairs = __riscv_vle16_v_i16m2((const int16_t *)(const void *)b.pairs, n);
-    sums =
+    const tosa_vsums partial =
         __riscv_vwmacc(sums, (int16_t)a.pairs[0], __riscv_vsra(__riscv_vsll(pairs, 8, n), 8, n), n);
-    return __riscv_vwmacc(sums, (int16_t)a.pairs[1], __riscv_vsra(pairs, 8, n), n);
+    return __riscv_vwmacc(partial, (int16_t)a.pairs[1], __riscv_vsra(pairs, 8, n), n);
 }
 #endif
 

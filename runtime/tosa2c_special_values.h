@@ -19,8 +19,9 @@ __attribute__((used)) static void tosa_probe_optimiser(float x)
     const int zero_changes_nothing = tosa_to_bits_f32(x + 0.0F) == tosa_to_bits_f32(x);
     const int division_multiplies = tosa_to_bits_f32(x / 3.0F) == tosa_to_bits_f32(x * (1.0F / 3));
     if (__builtin_constant_p(x != x) || __builtin_constant_p(x == __builtin_inff()) ||
-        __builtin_constant_p(zero_changes_nothing) || __builtin_constant_p(division_multiplies))
+        __builtin_constant_p(zero_changes_nothing) || __builtin_constant_p(division_multiplies)) {
         tosa_refuse_fast_math();
+    }
 }
 
 #endif

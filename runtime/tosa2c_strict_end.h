@@ -10,7 +10,7 @@
 #pragma clang diagnostic pop
 #elif defined(__GNUC__)
 #undef TOSA_STRICT
-#define TOSA_STRICT
+#define TOSA_STRICT unused
 #pragma GCC pop_options
 #elif defined(_MSC_VER)
 #pragma float_control(pop)

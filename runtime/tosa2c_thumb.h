@@ -12,16 +12,17 @@
 #pragma GCC diagnostic ignored "-Wsign-conversion"
 #endif
 
-#define tosa_clamp_i32 tosa_clamp_i32
-TOSA_INLINE int32_t tosa_clamp_i32(int32_t a, int32_t low, int32_t high)
+#define tosa_clamp_i32 tosa_thumb_clamp_i32
+TOSA_INLINE int32_t tosa_thumb_clamp_i32(int32_t a, int32_t low, int32_t high)
 {
     int32_t clamped;
     if (low >= INT8_MIN && high == INT8_MAX) {
         clamped = __ssat(a, 8);
         return low == INT8_MIN || clamped > low ? clamped : low;
     }
-    if (low == INT16_MIN && high == INT16_MAX)
+    if (low == INT16_MIN && high == INT16_MAX) {
         return __ssat(a, 16);
+    }
     clamped = a > low ? a : low;
     return clamped < high ? clamped : high;
 }
@@ -31,8 +32,8 @@ TOSA_INLINE int32_t tosa_clamp_i32(int32_t a, int32_t low, int32_t high)
 #endif
 
 #if TOSA_GNU
-#define tosa_mul_q31 tosa_mul_q31
-TOSA_INLINE int32_t tosa_mul_q31(int32_t value, int32_t multiplier)
+#define tosa_mul_q31 tosa_thumb_mul_q31
+TOSA_INLINE int32_t tosa_thumb_mul_q31(int32_t value, int32_t multiplier)
 {
     int32_t product;
     TOSA_ASM_IN_ORDER("smmulr %0, %1, %2"
@@ -41,8 +42,8 @@ TOSA_INLINE int32_t tosa_mul_q31(int32_t value, int32_t multiplier)
     return product;
 }
 
-#define tosa_mac_high tosa_mac_high
-TOSA_INLINE int32_t tosa_mac_high(int32_t sum, int32_t a, int32_t b)
+#define tosa_mac_high tosa_thumb_mac_high
+TOSA_INLINE int32_t tosa_thumb_mac_high(int32_t sum, int32_t a, int32_t b)
 {
     TOSA_ASM_IN_ORDER("smmla %0, %1, %2, %3" : "=r"(sum) : "r"(a), "r"(b), "r"(sum));
     return sum;

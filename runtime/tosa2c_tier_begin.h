@@ -1,10 +1,12 @@
 /* tosa2c runtime: from here to tosa2c_tier_end.h, functions may use the instructions of
  * TOSA_TIER_AVX512 or TOSA_TIER_AVX2, whichever is defined, without a flag. */
 
+#include "tosa2c_base.h"
+
 /* Clang would give the attribute to the system's declarations too. */
 #if defined(__clang__)
 #include <immintrin.h>
-#if __STDC_HOSTED__
+#if TOSA_HOSTED
 #include <math.h>
 #endif
 #endif

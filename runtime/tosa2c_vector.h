@@ -2,8 +2,8 @@
  *
  * Narrow integers widen to 32-bit lanes as they load. loadn and storen touch only the first `n`
  * lanes' elements; gather and scatter do the same at an offset for each lane. No pointer need be
- * aligned beyond its type. A target's header may define a function first, and a macro of the same
- * name. */
+ * aligned beyond its type. A target's header may first define a name as a macro for its own
+ * function. The plain twin here is then left out. */
 #ifndef TOSA2C_VECTOR_H
 #define TOSA2C_VECTOR_H
 
@@ -17,40 +17,43 @@
 #define TOSA_STORES_SATURATE 0
 #endif
 
-typedef TOSA_PART_OF(int8_t) tosa_part_i8;
-typedef TOSA_PART_OF(uint8_t) tosa_part_u8;
-typedef TOSA_PART_OF(int16_t) tosa_part_i16;
-typedef TOSA_PART_OF(uint16_t) tosa_part_u16;
-
 TOSA_INLINE tosa_vi32 tosa_vsaturate(tosa_vi32 a, int32_t low, int32_t high)
 {
-    if (!TOSA_STORES_SATURATE)
+    if (TOSA_STORES_SATURATE == 0) {
         return a;
+    }
     return tosa_vmin_i32(tosa_vmax_i32(a, tosa_vsplat_i32(low)), tosa_vsplat_i32(high));
 }
 
 #ifndef tosa_vgather_i8
-TOSA_INLINE tosa_vi32 tosa_vgather_i8(const int8_t *from, tosa_vi32 offsets, int n)
+#define tosa_vgather_i8 tosa_plain_vgather_i8
+TOSA_INLINE tosa_vi32 tosa_plain_vgather_i8(const int8_t *from, tosa_vi32 offsets, int n)
 {
     tosa_vi32 result = tosa_vsplat_i32(0);
-    TOSA_EACH_LANE (i)
-        if (i < n)
+    TOSA_EACH_LANE (i) {
+        if (i < n) {
             TOSA_LANE(result, i) = from[TOSA_LANE(offsets, i)];
+        }
+    }
     return result;
 }
 #endif
 
 #ifndef tosa_vscatter_i8
-TOSA_INLINE void tosa_vscatter_i8(int8_t *to, int32_t step, tosa_vi32 a, int n)
+#define tosa_vscatter_i8 tosa_plain_vscatter_i8
+TOSA_INLINE void tosa_plain_vscatter_i8(int8_t *to, int32_t step, tosa_vi32 a, int n)
 {
-    TOSA_EACH_LANE (i)
-        if (i < n)
+    TOSA_EACH_LANE (i) {
+        if (i < n) {
             to[i * step] = (int8_t)TOSA_LANE(a, i);
+        }
+    }
 }
 #endif
 
 #ifndef tosa_vloadn_i8
-TOSA_INLINE tosa_vi32 tosa_vloadn_i8(const int8_t *from, int n)
+#define tosa_vloadn_i8 tosa_plain_vloadn_i8
+TOSA_INLINE tosa_vi32 tosa_plain_vloadn_i8(const int8_t *from, int n)
 {
     tosa_part_i8 narrow[TOSA_PARTS];
     tosa_vi32 result;
@@ -63,11 +66,13 @@ TOSA_INLINE tosa_vi32 tosa_vloadn_i8(const int8_t *from, int n)
 #endif
 
 #ifndef tosa_vstoren_i8
-TOSA_INLINE void tosa_vstoren_i8(int8_t *to, tosa_vi32 a, int n)
+#define tosa_vstoren_i8 tosa_plain_vstoren_i8
+TOSA_INLINE void tosa_plain_vstoren_i8(int8_t *to, tosa_vi32 a, int n)
 {
-    a = tosa_vsaturate(a, INT8_MIN, INT8_MAX);
+    const tosa_vi32 fitting = tosa_vsaturate(a, INT8_MIN, INT8_MAX);
     tosa_part_i8 narrow[TOSA_PARTS];
-    TOSA_EACH_PART(narrow[i] = TOSA_CONVERT(TOSA_CONVERT(a.part[i], tosa_part_i16), tosa_part_i8));
+    TOSA_EACH_PART(narrow[i] =
+                       TOSA_CONVERT(TOSA_CONVERT(fitting.part[i], tosa_part_i16), tosa_part_i8));
     tosa_memcpy(to, narrow, (size_t)n * sizeof *to);
 }
 #endif
@@ -76,43 +81,53 @@ TOSA_INLINE void tosa_vstoren_i8(int8_t *to, tosa_vi32 a, int n)
 #define tosa_vstore_i8(to, a) tosa_vstoren_i8(to, a, TOSA_LANES)
 
 #ifndef tosa_vstore2_i8
-TOSA_INLINE void tosa_vstore2_i8(int8_t *to, tosa_vi32 a, tosa_vi32 b)
+#define tosa_vstore2_i8 tosa_plain_vstore2_i8
+TOSA_INLINE void tosa_plain_vstore2_i8(int8_t *to, tosa_vi32 a, tosa_vi32 b)
 {
     tosa_vstore_i8(to, a);
-    tosa_vstore_i8(to + TOSA_LANES, b);
+    tosa_vstore_i8(&to[TOSA_LANES], b);
 }
 #endif
 
 #ifndef tosa_vstore4_i8
-TOSA_INLINE void tosa_vstore4_i8(int8_t *to, tosa_vi32 a, tosa_vi32 b, tosa_vi32 c, tosa_vi32 d)
+#define tosa_vstore4_i8 tosa_plain_vstore4_i8
+TOSA_INLINE void tosa_plain_vstore4_i8(int8_t *to, tosa_vi32 a, tosa_vi32 b, tosa_vi32 c,
+                                       tosa_vi32 d)
 {
     tosa_vstore2_i8(to, a, b);
-    tosa_vstore2_i8(to + 2 * TOSA_LANES, c, d);
+    tosa_vstore2_i8(&to[2 * TOSA_LANES], c, d);
 }
 #endif
 
 #ifndef tosa_vgather_u8
-TOSA_INLINE tosa_vi32 tosa_vgather_u8(const uint8_t *from, tosa_vi32 offsets, int n)
+#define tosa_vgather_u8 tosa_plain_vgather_u8
+TOSA_INLINE tosa_vi32 tosa_plain_vgather_u8(const uint8_t *from, tosa_vi32 offsets, int n)
 {
     tosa_vi32 result = tosa_vsplat_i32(0);
-    TOSA_EACH_LANE (i)
-        if (i < n)
+    TOSA_EACH_LANE (i) {
+        if (i < n) {
             TOSA_LANE(result, i) = from[TOSA_LANE(offsets, i)];
+        }
+    }
     return result;
 }
 #endif
 
 #ifndef tosa_vscatter_u8
-TOSA_INLINE void tosa_vscatter_u8(uint8_t *to, int32_t step, tosa_vi32 a, int n)
+#define tosa_vscatter_u8 tosa_plain_vscatter_u8
+TOSA_INLINE void tosa_plain_vscatter_u8(uint8_t *to, int32_t step, tosa_vi32 a, int n)
 {
-    TOSA_EACH_LANE (i)
-        if (i < n)
+    TOSA_EACH_LANE (i) {
+        if (i < n) {
             to[i * step] = (uint8_t)TOSA_LANE(a, i);
+        }
+    }
 }
 #endif
 
 #ifndef tosa_vloadn_u8
-TOSA_INLINE tosa_vi32 tosa_vloadn_u8(const uint8_t *from, int n)
+#define tosa_vloadn_u8 tosa_plain_vloadn_u8
+TOSA_INLINE tosa_vi32 tosa_plain_vloadn_u8(const uint8_t *from, int n)
 {
     tosa_part_u8 narrow[TOSA_PARTS];
     tosa_vi32 result;
@@ -125,11 +140,13 @@ TOSA_INLINE tosa_vi32 tosa_vloadn_u8(const uint8_t *from, int n)
 #endif
 
 #ifndef tosa_vstoren_u8
-TOSA_INLINE void tosa_vstoren_u8(uint8_t *to, tosa_vi32 a, int n)
+#define tosa_vstoren_u8 tosa_plain_vstoren_u8
+TOSA_INLINE void tosa_plain_vstoren_u8(uint8_t *to, tosa_vi32 a, int n)
 {
-    a = tosa_vsaturate(a, 0, UINT8_MAX);
+    const tosa_vi32 fitting = tosa_vsaturate(a, 0, UINT8_MAX);
     tosa_part_u8 narrow[TOSA_PARTS];
-    TOSA_EACH_PART(narrow[i] = TOSA_CONVERT(TOSA_CONVERT(a.part[i], tosa_part_i16), tosa_part_u8));
+    TOSA_EACH_PART(narrow[i] =
+                       TOSA_CONVERT(TOSA_CONVERT(fitting.part[i], tosa_part_i16), tosa_part_u8));
     tosa_memcpy(to, narrow, (size_t)n * sizeof *to);
 }
 #endif
@@ -138,18 +155,21 @@ TOSA_INLINE void tosa_vstoren_u8(uint8_t *to, tosa_vi32 a, int n)
 #define tosa_vstore_u8(to, a) tosa_vstoren_u8(to, a, TOSA_LANES)
 
 #ifndef tosa_vstore2_u8
-TOSA_INLINE void tosa_vstore2_u8(uint8_t *to, tosa_vi32 a, tosa_vi32 b)
+#define tosa_vstore2_u8 tosa_plain_vstore2_u8
+TOSA_INLINE void tosa_plain_vstore2_u8(uint8_t *to, tosa_vi32 a, tosa_vi32 b)
 {
     tosa_vstore_u8(to, a);
-    tosa_vstore_u8(to + TOSA_LANES, b);
+    tosa_vstore_u8(&to[TOSA_LANES], b);
 }
 #endif
 
 #ifndef tosa_vstore4_u8
-TOSA_INLINE void tosa_vstore4_u8(uint8_t *to, tosa_vi32 a, tosa_vi32 b, tosa_vi32 c, tosa_vi32 d)
+#define tosa_vstore4_u8 tosa_plain_vstore4_u8
+TOSA_INLINE void tosa_plain_vstore4_u8(uint8_t *to, tosa_vi32 a, tosa_vi32 b, tosa_vi32 c,
+                                       tosa_vi32 d)
 {
     tosa_vstore2_u8(to, a, b);
-    tosa_vstore2_u8(to + 2 * TOSA_LANES, c, d);
+    tosa_vstore2_u8(&to[2 * TOSA_LANES], c, d);
 }
 #endif
 
@@ -176,27 +196,34 @@ TOSA_INLINE tosa_vi32 tosa_vlookup_u8(const uint8_t *table, tosa_vi32 index, int
 }
 
 #ifndef tosa_vgather_i16
-TOSA_INLINE tosa_vi32 tosa_vgather_i16(const int16_t *from, tosa_vi32 offsets, int n)
+#define tosa_vgather_i16 tosa_plain_vgather_i16
+TOSA_INLINE tosa_vi32 tosa_plain_vgather_i16(const int16_t *from, tosa_vi32 offsets, int n)
 {
     tosa_vi32 result = tosa_vsplat_i32(0);
-    TOSA_EACH_LANE (i)
-        if (i < n)
+    TOSA_EACH_LANE (i) {
+        if (i < n) {
             TOSA_LANE(result, i) = from[TOSA_LANE(offsets, i)];
+        }
+    }
     return result;
 }
 #endif
 
 #ifndef tosa_vscatter_i16
-TOSA_INLINE void tosa_vscatter_i16(int16_t *to, int32_t step, tosa_vi32 a, int n)
+#define tosa_vscatter_i16 tosa_plain_vscatter_i16
+TOSA_INLINE void tosa_plain_vscatter_i16(int16_t *to, int32_t step, tosa_vi32 a, int n)
 {
-    TOSA_EACH_LANE (i)
-        if (i < n)
+    TOSA_EACH_LANE (i) {
+        if (i < n) {
             to[i * step] = (int16_t)TOSA_LANE(a, i);
+        }
+    }
 }
 #endif
 
 #ifndef tosa_vloadn_i16
-TOSA_INLINE tosa_vi32 tosa_vloadn_i16(const int16_t *from, int n)
+#define tosa_vloadn_i16 tosa_plain_vloadn_i16
+TOSA_INLINE tosa_vi32 tosa_plain_vloadn_i16(const int16_t *from, int n)
 {
     tosa_part_i16 narrow[TOSA_PARTS];
     tosa_vi32 result;
@@ -208,11 +235,12 @@ TOSA_INLINE tosa_vi32 tosa_vloadn_i16(const int16_t *from, int n)
 #endif
 
 #ifndef tosa_vstoren_i16
-TOSA_INLINE void tosa_vstoren_i16(int16_t *to, tosa_vi32 a, int n)
+#define tosa_vstoren_i16 tosa_plain_vstoren_i16
+TOSA_INLINE void tosa_plain_vstoren_i16(int16_t *to, tosa_vi32 a, int n)
 {
-    a = tosa_vsaturate(a, INT16_MIN, INT16_MAX);
+    const tosa_vi32 fitting = tosa_vsaturate(a, INT16_MIN, INT16_MAX);
     tosa_part_i16 narrow[TOSA_PARTS];
-    TOSA_EACH_PART(narrow[i] = TOSA_CONVERT(a.part[i], tosa_part_i16));
+    TOSA_EACH_PART(narrow[i] = TOSA_CONVERT(fitting.part[i], tosa_part_i16));
     tosa_memcpy(to, narrow, (size_t)n * sizeof *to);
 }
 #endif
@@ -221,35 +249,43 @@ TOSA_INLINE void tosa_vstoren_i16(int16_t *to, tosa_vi32 a, int n)
 #define tosa_vstore_i16(to, a) tosa_vstoren_i16(to, a, TOSA_LANES)
 
 #ifndef tosa_vstore2_i16
-TOSA_INLINE void tosa_vstore2_i16(int16_t *to, tosa_vi32 a, tosa_vi32 b)
+#define tosa_vstore2_i16 tosa_plain_vstore2_i16
+TOSA_INLINE void tosa_plain_vstore2_i16(int16_t *to, tosa_vi32 a, tosa_vi32 b)
 {
     tosa_vstore_i16(to, a);
-    tosa_vstore_i16(to + TOSA_LANES, b);
+    tosa_vstore_i16(&to[TOSA_LANES], b);
 }
 #endif
 
 #ifndef tosa_vgather_u16
-TOSA_INLINE tosa_vi32 tosa_vgather_u16(const uint16_t *from, tosa_vi32 offsets, int n)
+#define tosa_vgather_u16 tosa_plain_vgather_u16
+TOSA_INLINE tosa_vi32 tosa_plain_vgather_u16(const uint16_t *from, tosa_vi32 offsets, int n)
 {
     tosa_vi32 result = tosa_vsplat_i32(0);
-    TOSA_EACH_LANE (i)
-        if (i < n)
+    TOSA_EACH_LANE (i) {
+        if (i < n) {
             TOSA_LANE(result, i) = from[TOSA_LANE(offsets, i)];
+        }
+    }
     return result;
 }
 #endif
 
 #ifndef tosa_vscatter_u16
-TOSA_INLINE void tosa_vscatter_u16(uint16_t *to, int32_t step, tosa_vi32 a, int n)
+#define tosa_vscatter_u16 tosa_plain_vscatter_u16
+TOSA_INLINE void tosa_plain_vscatter_u16(uint16_t *to, int32_t step, tosa_vi32 a, int n)
 {
-    TOSA_EACH_LANE (i)
-        if (i < n)
+    TOSA_EACH_LANE (i) {
+        if (i < n) {
             to[i * step] = (uint16_t)TOSA_LANE(a, i);
+        }
+    }
 }
 #endif
 
 #ifndef tosa_vloadn_u16
-TOSA_INLINE tosa_vi32 tosa_vloadn_u16(const uint16_t *from, int n)
+#define tosa_vloadn_u16 tosa_plain_vloadn_u16
+TOSA_INLINE tosa_vi32 tosa_plain_vloadn_u16(const uint16_t *from, int n)
 {
     tosa_part_u16 narrow[TOSA_PARTS];
     tosa_vi32 result;
@@ -277,54 +313,64 @@ TOSA_INLINE void tosa_vstoren_u16(uint16_t *to, tosa_vi32 a, int n)
 #endif
 
 #ifndef tosa_vgather_i32
-TOSA_INLINE tosa_vi32 tosa_vgather_i32(const int32_t *from, tosa_vi32 offsets, int n)
+#define tosa_vgather_i32 tosa_plain_vgather_i32
+TOSA_INLINE tosa_vi32 tosa_plain_vgather_i32(const int32_t *from, tosa_vi32 offsets, int n)
 {
     tosa_vi32 result = tosa_vsplat_i32(0);
-    TOSA_EACH_LANE (i)
-        if (i < n)
+    TOSA_EACH_LANE (i) {
+        if (i < n) {
             TOSA_LANE(result, i) = from[TOSA_LANE(offsets, i)];
+        }
+    }
     return result;
 }
 #endif
 
-/* The same at offsets that are computed, which an instruction may serve better than known ones. */
+/* A gather at offsets that are computed at run time. A target's gather instruction may pay for
+ * those, and yet be slower than single loads where the offsets are constants. */
 #ifndef tosa_vlookup_i32
 #define tosa_vlookup_i32 tosa_vgather_i32
 #endif
 
 #ifndef tosa_vscatter_i32
-TOSA_INLINE void tosa_vscatter_i32(int32_t *to, int32_t step, tosa_vi32 a, int n)
+#define tosa_vscatter_i32 tosa_plain_vscatter_i32
+TOSA_INLINE void tosa_plain_vscatter_i32(int32_t *to, int32_t step, tosa_vi32 a, int n)
 {
-    TOSA_EACH_LANE (i)
-        if (i < n)
+    TOSA_EACH_LANE (i) {
+        if (i < n) {
             to[i * step] = TOSA_LANE(a, i);
+        }
+    }
 }
 #endif
 
-/* Part by part: GCC may copy a whole vector in halves through the stack, and then waits for them.
- */
+/* Part by part, since GCC may copy a whole vector through the stack in halves, which stalls. */
 #ifndef tosa_vloadn_word
 TOSA_INLINE tosa_part_i32 tosa_load_part(const void *from, int first, int n)
 {
-    const char *bytes = (const char *)from + first * 4;
+    const char *bytes = &((const char *)from)[first * 4];
     tosa_part_i32 part = {0};
     if (first + TOSA_PART_LANES <= n) {
         tosa_memcpy(&part, bytes, sizeof part);
         TOSA_PIN_VECTOR(part);
     }
 #if TOSA_GNU_VECTORS
-    TOSA_UNROLL for (int i = 0; i < TOSA_PART_LANES - 1;
-                     i++) if (first + i < n && first + TOSA_PART_LANES > n) part[i] =
-        tosa_load_word(bytes + i * 4);
+    TOSA_EACH (i, TOSA_PART_LANES - 1) {
+        if (first + i < n && first + TOSA_PART_LANES > n) {
+            part[i] = tosa_load_word(&bytes[i * 4]);
+        }
+    }
 #endif
     return part;
 }
 
-TOSA_INLINE tosa_vi32 tosa_vloadn_word(const void *from, int n)
+#define tosa_vloadn_word tosa_plain_vloadn_word
+TOSA_INLINE tosa_vi32 tosa_plain_vloadn_word(const void *from, int n)
 {
     tosa_vi32 words = tosa_vsplat_i32(0);
-    TOSA_EACH_PART(if (i * TOSA_PART_LANES < n) words.part[i] =
-                       tosa_load_part(from, i * TOSA_PART_LANES, n));
+    TOSA_EACH_PART(if (TOSA_FIRST_LANE(i) < n) {
+        words.part[i] = tosa_load_part(from, TOSA_FIRST_LANE(i), n);
+    });
     return words;
 }
 #endif
@@ -332,14 +378,16 @@ TOSA_INLINE tosa_vi32 tosa_vloadn_word(const void *from, int n)
 #ifndef tosa_vstoren_word
 TOSA_INLINE void tosa_store_part(void *to, tosa_part_i32 part, int first, int n)
 {
-    if (first < n)
-        tosa_memcpy((char *)to + first * 4, &part,
-                    (size_t)tosa_min_i32(n - first, TOSA_PART_LANES) * 4);
+    if (first < n) {
+        tosa_memcpy(&((char *)to)[first * 4], &part,
+                    (size_t)tosa_min_i32(n - first, TOSA_PART_LANES) * 4U);
+    }
 }
 
-TOSA_INLINE void tosa_vstoren_word(void *to, tosa_vi32 words, int n)
+#define tosa_vstoren_word tosa_plain_vstoren_word
+TOSA_INLINE void tosa_plain_vstoren_word(void *to, tosa_vi32 words, int n)
 {
-    TOSA_EACH_PART(tosa_store_part(to, words.part[i], i * TOSA_PART_LANES, n));
+    TOSA_EACH_PART(tosa_store_part(to, words.part[i], TOSA_FIRST_LANE(i), n));
 }
 #endif
 
@@ -349,22 +397,28 @@ TOSA_INLINE void tosa_vstoren_word(void *to, tosa_vi32 words, int n)
 #endif
 
 #ifndef tosa_vgather_f32
-TOSA_INLINE tosa_vf32 tosa_vgather_f32(const float *from, tosa_vi32 offsets, int n)
+#define tosa_vgather_f32 tosa_plain_vgather_f32
+TOSA_INLINE tosa_vf32 tosa_plain_vgather_f32(const float *from, tosa_vi32 offsets, int n)
 {
     tosa_vf32 result = tosa_vsplat_f32(0);
-    TOSA_EACH_LANE (i)
-        if (i < n)
+    TOSA_EACH_LANE (i) {
+        if (i < n) {
             TOSA_LANE(result, i) = from[TOSA_LANE(offsets, i)];
+        }
+    }
     return result;
 }
 #endif
 
 #ifndef tosa_vscatter_f32
-TOSA_INLINE void tosa_vscatter_f32(float *to, int32_t step, tosa_vf32 a, int n)
+#define tosa_vscatter_f32 tosa_plain_vscatter_f32
+TOSA_INLINE void tosa_plain_vscatter_f32(float *to, int32_t step, tosa_vf32 a, int n)
 {
-    TOSA_EACH_LANE (i)
-        if (i < n)
+    TOSA_EACH_LANE (i) {
+        if (i < n) {
             to[i * step] = TOSA_LANE(a, i);
+        }
+    }
 }
 #endif
 

@@ -1,7 +1,7 @@
 /* tosa2c runtime: float arithmetic on vectors.
  *
- * A target's header may define a function first, and a macro of the same name; these are then its
- * plain twins. */
+ * A target's header may first define a name as a macro for its own function. The plain twin here is
+ * then left out. */
 #ifndef TOSA2C_VECTOR_FLOAT_H
 #define TOSA2C_VECTOR_FLOAT_H
 
@@ -30,7 +30,8 @@ TOSA_INLINE tosa_vf32 tosa_vfrom_bits_i32(tosa_vi32 bits)
 }
 
 #ifndef tosa_vadd_f32
-TOSA_INLINE tosa_vf32 tosa_vadd_f32(tosa_vf32 a, tosa_vf32 b)
+#define tosa_vadd_f32 tosa_plain_vadd_f32
+TOSA_INLINE tosa_vf32 tosa_plain_vadd_f32(tosa_vf32 a, tosa_vf32 b)
 {
     TOSA_EACH_PART(a.part[i] = a.part[i] + b.part[i]);
     return a;
@@ -56,7 +57,8 @@ TOSA_INLINE tosa_vf32 tosa_vdiv_f32(tosa_vf32 a, tosa_vf32 b)
 }
 
 #ifndef tosa_vmac_f32
-TOSA_INLINE tosa_vf32 tosa_vmac_f32(tosa_vf32 sum, tosa_vf32 a, tosa_vf32 b)
+#define tosa_vmac_f32 tosa_plain_vmac_f32
+TOSA_INLINE tosa_vf32 tosa_plain_vmac_f32(tosa_vf32 sum, tosa_vf32 a, tosa_vf32 b)
 {
 #if defined(TOSA_MAC_ROUNDS_ONCE)
     TOSA_SET_LANES(sum, float, tosa_mac_f32(TOSA_LANE(sum, i), TOSA_LANE(a, i), TOSA_LANE(b, i)));
@@ -141,7 +143,8 @@ TOSA_INLINE tosa_vf32 tosa_vselect_f32(tosa_vi32 truth, tosa_vf32 a, tosa_vf32 b
 }
 
 #ifndef tosa_vif_negative_f32
-TOSA_INLINE tosa_vf32 tosa_vif_negative_f32(tosa_vi32 sign, tosa_vf32 a, tosa_vf32 b)
+#define tosa_vif_negative_f32 tosa_plain_vif_negative_f32
+TOSA_INLINE tosa_vf32 tosa_plain_vif_negative_f32(tosa_vi32 sign, tosa_vf32 a, tosa_vf32 b)
 {
     const tosa_vi32 flips = tosa_vxor_i32(tosa_vto_bits_f32(a), tosa_vto_bits_f32(b));
     return tosa_vfrom_bits_i32(tosa_vxor_i32(
@@ -150,14 +153,16 @@ TOSA_INLINE tosa_vf32 tosa_vif_negative_f32(tosa_vi32 sign, tosa_vf32 a, tosa_vf
 #endif
 
 #ifndef tosa_vat_least_f32
-TOSA_INLINE tosa_vf32 tosa_vat_least_f32(tosa_vf32 a, tosa_vf32 bound)
+#define tosa_vat_least_f32 tosa_plain_vat_least_f32
+TOSA_INLINE tosa_vf32 tosa_plain_vat_least_f32(tosa_vf32 a, tosa_vf32 bound)
 {
     return tosa_vselect_f32(tosa_vlt_f32(a, bound), bound, a);
 }
 #endif
 
 #ifndef tosa_vat_most_f32
-TOSA_INLINE tosa_vf32 tosa_vat_most_f32(tosa_vf32 a, tosa_vf32 bound)
+#define tosa_vat_most_f32 tosa_plain_vat_most_f32
+TOSA_INLINE tosa_vf32 tosa_plain_vat_most_f32(tosa_vf32 a, tosa_vf32 bound)
 {
     return tosa_vselect_f32(tosa_vlt_f32(bound, a), bound, a);
 }
@@ -165,14 +170,16 @@ TOSA_INLINE tosa_vf32 tosa_vat_most_f32(tosa_vf32 a, tosa_vf32 bound)
 
 /* at_least and at_most keep `a` if either is a NaN. */
 #ifndef tosa_vmax_f32
-TOSA_INLINE tosa_vf32 tosa_vmax_f32(tosa_vf32 a, tosa_vf32 b)
+#define tosa_vmax_f32 tosa_plain_vmax_f32
+TOSA_INLINE tosa_vf32 tosa_plain_vmax_f32(tosa_vf32 a, tosa_vf32 b)
 {
     return tosa_vselect_f32(tosa_veq_f32(b, b), tosa_vat_least_f32(a, b), b);
 }
 #endif
 
 #ifndef tosa_vmin_f32
-TOSA_INLINE tosa_vf32 tosa_vmin_f32(tosa_vf32 a, tosa_vf32 b)
+#define tosa_vmin_f32 tosa_plain_vmin_f32
+TOSA_INLINE tosa_vf32 tosa_plain_vmin_f32(tosa_vf32 a, tosa_vf32 b)
 {
     return tosa_vselect_f32(tosa_veq_f32(b, b), tosa_vat_most_f32(a, b), b);
 }
@@ -189,7 +196,8 @@ TOSA_INLINE tosa_vf32 tosa_vminnum_f32(tosa_vf32 a, tosa_vf32 b)
 }
 
 #ifndef tosa_vto_f32_i32
-TOSA_INLINE tosa_vf32 tosa_vto_f32_i32(tosa_vi32 a)
+#define tosa_vto_f32_i32 tosa_plain_vto_f32_i32
+TOSA_INLINE tosa_vf32 tosa_plain_vto_f32_i32(tosa_vi32 a)
 {
     tosa_vf32 result;
     TOSA_EACH_PART(result.part[i] = TOSA_CONVERT(a.part[i], tosa_part_f32));
@@ -198,7 +206,8 @@ TOSA_INLINE tosa_vf32 tosa_vto_f32_i32(tosa_vi32 a)
 #endif
 
 #ifndef tosa_vnibble_i32
-TOSA_INLINE tosa_vf32 tosa_vnibble_i32(tosa_vi32 word, tosa_vi32 place)
+#define tosa_vnibble_i32 tosa_plain_vnibble_i32
+TOSA_INLINE tosa_vf32 tosa_plain_vnibble_i32(tosa_vi32 word, tosa_vi32 place)
 {
     TOSA_EACH_PART(place.part[i] = 28 - 4 * (place.part[i] & 7));
     return tosa_vto_f32_i32(tosa_vshr_i32(tosa_vshl_i32(word, place), tosa_vsplat_i32(28)));
@@ -212,9 +221,10 @@ TOSA_INLINE tosa_vi32 tosa_vtruncate_f32(tosa_vf32 a)
     return result;
 }
 
-/* A sum whose last place is 1 rounds to a whole number, as all floats from 2^23 are. */
+/* Adding 2^23 rounds a smaller float to a whole number. The larger ones are whole already. */
 #ifndef tosa_vnearest_f32
-TOSA_INLINE tosa_vi32 tosa_vnearest_f32(tosa_vf32 a)
+#define tosa_vnearest_f32 tosa_plain_vnearest_f32
+TOSA_INLINE tosa_vi32 tosa_plain_vnearest_f32(tosa_vf32 a)
 {
     const tosa_vf32 anchor = tosa_vsplat_f32(0x1p23F);
     const tosa_vf32 size = tosa_vabs_f32(a);
@@ -230,7 +240,8 @@ TOSA_INLINE tosa_vi32 tosa_vnearest_f32(tosa_vf32 a)
 #endif
 
 #ifndef tosa_vto_i32_f32
-TOSA_INLINE tosa_vi32 tosa_vto_i32_f32(tosa_vf32 a)
+#define tosa_vto_i32_f32 tosa_plain_vto_i32_f32
+TOSA_INLINE tosa_vi32 tosa_plain_vto_i32_f32(tosa_vf32 a)
 {
     const tosa_vi32 sign = tosa_vshr_i32(tosa_vto_bits_f32(a), tosa_vsplat_i32(31));
     const tosa_vi32 extreme = tosa_vselect_i32(
@@ -241,7 +252,8 @@ TOSA_INLINE tosa_vi32 tosa_vto_i32_f32(tosa_vf32 a)
 #endif
 
 #ifndef tosa_vfloor_f32
-TOSA_INLINE tosa_vf32 tosa_vfloor_f32(tosa_vf32 a)
+#define tosa_vfloor_f32 tosa_plain_vfloor_f32
+TOSA_INLINE tosa_vf32 tosa_plain_vfloor_f32(tosa_vf32 a)
 {
     TOSA_SET_LANES(a, float, floorf(TOSA_LANE(a, i)));
     return a;
@@ -249,7 +261,8 @@ TOSA_INLINE tosa_vf32 tosa_vfloor_f32(tosa_vf32 a)
 #endif
 
 #ifndef tosa_vceil_f32
-TOSA_INLINE tosa_vf32 tosa_vceil_f32(tosa_vf32 a)
+#define tosa_vceil_f32 tosa_plain_vceil_f32
+TOSA_INLINE tosa_vf32 tosa_plain_vceil_f32(tosa_vf32 a)
 {
     TOSA_SET_LANES(a, float, ceilf(TOSA_LANE(a, i)));
     return a;
@@ -257,13 +270,15 @@ TOSA_INLINE tosa_vf32 tosa_vceil_f32(tosa_vf32 a)
 #endif
 
 #ifndef tosa_vfraction_f32
-TOSA_INLINE tosa_vf32 tosa_vfraction_f32(tosa_vf32 a)
+#define tosa_vfraction_f32 tosa_plain_vfraction_f32
+TOSA_INLINE tosa_vf32 tosa_plain_vfraction_f32(tosa_vf32 a)
 {
     TOSA_SET_LANES(a, float, tosa_fraction_f32(TOSA_LANE(a, i)));
     return a;
 }
 
-TOSA_INLINE tosa_vf32 tosa_vtimes_exp2_f32(tosa_vf32 a, tosa_vf32 exponent)
+#define tosa_vtimes_exp2_f32 tosa_plain_vtimes_exp2_f32
+TOSA_INLINE tosa_vf32 tosa_plain_vtimes_exp2_f32(tosa_vf32 a, tosa_vf32 exponent)
 {
     TOSA_SET_LANES(a, float, tosa_times_exp2_f32(TOSA_LANE(a, i), TOSA_LANE(exponent, i)));
     return a;
@@ -271,7 +286,8 @@ TOSA_INLINE tosa_vf32 tosa_vtimes_exp2_f32(tosa_vf32 a, tosa_vf32 exponent)
 #endif
 
 #ifndef tosa_vsqrt_f32
-TOSA_INLINE tosa_vf32 tosa_vsqrt_f32(tosa_vf32 a)
+#define tosa_vsqrt_f32 tosa_plain_vsqrt_f32
+TOSA_INLINE tosa_vf32 tosa_plain_vsqrt_f32(tosa_vf32 a)
 {
     TOSA_SET_LANES(a, float, sqrtf(TOSA_LANE(a, i)));
     return a;
@@ -280,8 +296,8 @@ TOSA_INLINE tosa_vf32 tosa_vsqrt_f32(tosa_vf32 a)
 
 TOSA_INLINE tosa_vf32 tosa_vwrap_angle_f32(tosa_vf32 a)
 {
-    if (tosa_vany_i32(tosa_vlt_f32(tosa_vsplat_f32(TOSA_LARGE_ANGLE), tosa_vabs_f32(a)))) {
-        /* Lanes that are picked as it runs would keep `a` in memory on the common path too. */
+    if (tosa_vany_i32(tosa_vlt_f32(tosa_vsplat_f32(TOSA_LARGE_ANGLE), tosa_vabs_f32(a))) != 0) {
+        /* Indexing the lanes of `a` itself would keep it in memory on the common path too. */
         float angles[TOSA_LANES];
         tosa_memcpy(angles, &a, sizeof angles);
         TOSA_SET_LANES(a, float, tosa_wrap_angle_f32(angles[i]));

@@ -13,8 +13,8 @@ TOSA_INLINE tosa_vi32 tosa_vbit_field(tosa_vi32 a, int32_t lowest, int32_t mask)
 /* Drops the lowest bits, rounding to nearest, ties to even. */
 TOSA_INLINE tosa_vi32 tosa_vround_off(tosa_vi32 a, int32_t dropped)
 {
-    const tosa_vi32 half =
-        tosa_vadd_i32(tosa_vsplat_i32((1 << (dropped - 1)) - 1), tosa_vbit_field(a, dropped, 1));
+    const tosa_vi32 half = tosa_vadd_i32(tosa_vsplat_i32(((int32_t)1 << (dropped - 1)) - 1),
+                                         tosa_vbit_field(a, dropped, 1));
     return tosa_vushr_i32(tosa_vadd_i32(a, half), tosa_vsplat_i32(dropped));
 }
 
@@ -22,7 +22,7 @@ TOSA_INLINE tosa_vi32 tosa_vround_off(tosa_vi32 a, int32_t dropped)
 TOSA_INLINE tosa_vi32 tosa_vencode(tosa_vf32 a, int width, int fraction_bits, int32_t highest,
                                    int32_t nan)
 {
-    const int bias = (1 << (width - fraction_bits - 2)) - 1;
+    const int bias = ((int32_t)1 << (width - fraction_bits - 2)) - 1;
     const tosa_vf32 size = tosa_vabs_f32(a);
     const tosa_vi32 bits = tosa_vto_bits_f32(size);
     const tosa_vi32 anchor = tosa_vsplat_i32((151 - bias - fraction_bits) << 23);
@@ -33,15 +33,16 @@ TOSA_INLINE tosa_vi32 tosa_vencode(tosa_vf32 a, int width, int fraction_bits, in
     const tosa_vi32 fields =
         tosa_vselect_i32(tosa_vlt_i32(bits, tosa_vsplat_i32((128 - bias) << 23)), subnormal,
                          tosa_vmin_i32(normal, tosa_vsplat_i32(highest)));
-    return tosa_vor_i32(tosa_vselect_i32(tosa_veq_f32(a, a), fields, tosa_vsplat_i32(nan)),
-                        tosa_vbit_field(tosa_vto_bits_f32(a), 32 - width, 1 << (width - 1)));
+    return tosa_vor_i32(
+        tosa_vselect_i32(tosa_veq_f32(a, a), fields, tosa_vsplat_i32(nan)),
+        tosa_vbit_field(tosa_vto_bits_f32(a), 32 - width, (int32_t)1 << (width - 1)));
 }
 
 /* Fields from `special` on are an infinity or a NaN. */
 TOSA_INLINE tosa_vf32 tosa_vdecode(tosa_vi32 bits, int width, int fraction_bits, int32_t special)
 {
-    const int bias = (1 << (width - fraction_bits - 2)) - 1;
-    const tosa_vi32 fields = tosa_vbit_field(bits, 0, (1 << (width - 1)) - 1);
+    const int bias = ((int32_t)1 << (width - fraction_bits - 2)) - 1;
+    const tosa_vi32 fields = tosa_vbit_field(bits, 0, ((int32_t)1 << (width - 1)) - 1);
     const tosa_vi32 moved = tosa_vshl_i32(fields, tosa_vsplat_i32(23 - fraction_bits));
     const tosa_vf32 step = tosa_vfrom_bits_i32(tosa_vsplat_i32((128 - bias - fraction_bits) << 23));
     const tosa_vi32 subnormal = tosa_vto_bits_f32(tosa_vmul_f32(tosa_vto_f32_i32(fields), step));
@@ -50,20 +51,22 @@ TOSA_INLINE tosa_vf32 tosa_vdecode(tosa_vi32 bits, int width, int fraction_bits,
                          tosa_vadd_i32(moved, tosa_vsplat_i32((127 - bias) << 23)),
                          tosa_vor_i32(moved, tosa_vsplat_i32(0x7F800000)));
     const tosa_vi32 size = tosa_vselect_i32(
-        tosa_vlt_i32(fields, tosa_vsplat_i32(1 << fraction_bits)), subnormal, normal);
+        tosa_vlt_i32(fields, tosa_vsplat_i32((int32_t)1 << fraction_bits)), subnormal, normal);
     const tosa_vi32 sign = tosa_vshl_i32(tosa_vbit_field(bits, width - 1, 1), tosa_vsplat_i32(31));
     return tosa_vfrom_bits_i32(tosa_vor_i32(size, sign));
 }
 
 #ifndef tosa_vdecode_f16
-TOSA_INLINE tosa_vf32 tosa_vdecode_f16(tosa_vi32 bits)
+#define tosa_vdecode_f16 tosa_plain_vdecode_f16
+TOSA_INLINE tosa_vf32 tosa_plain_vdecode_f16(tosa_vi32 bits)
 {
     return tosa_vdecode(bits, 16, 10, 0x7C00);
 }
 #endif
 
 #ifndef tosa_vencode_f16
-TOSA_INLINE tosa_vi32 tosa_vencode_f16(tosa_vf32 a)
+#define tosa_vencode_f16 tosa_plain_vencode_f16
+TOSA_INLINE tosa_vi32 tosa_plain_vencode_f16(tosa_vf32 a)
 {
     return tosa_vencode(a, 16, 10, 0x7C00, 0x7E00);
 }

@@ -13,16 +13,19 @@ TOSA_INLINE tosa_part_i32 tosa_pick(const tosa_part_i32 *parts, int first, int s
     return parts[first];
 #elif defined(__clang__)
     tosa_part_i32 picked = {0};
-    TOSA_UNROLL for (int i = 0; i < TOSA_PART_LANES; i++) picked[i] =
-        parts[(first + i * step) / TOSA_PART_LANES][(first + i * step) % TOSA_PART_LANES];
+    TOSA_EACH (i, TOSA_PART_LANES) {
+        picked[i] =
+            parts[(first + i * step) / TOSA_PART_LANES][(first + i * step) % TOSA_PART_LANES];
+    }
     return picked;
 #else
     const tosa_part_i32 lanes = tosa_vramp(0, 1).part[0];
     const tosa_part_i32 places = lanes * step + first;
     const tosa_part_i32 picked = TOSA_SHUFFLE(parts[0], parts[1], places);
-    const tosa_part_i32 is_late = places >= 2 * TOSA_PART_LANES;
-    if (step == 2)
+    const tosa_part_i32 is_late = -(places / (2 * TOSA_PART_LANES));
+    if (step == 2) {
         return picked;
+    }
     return TOSA_SHUFFLE(picked, parts[2],
                         (lanes & ~is_late) | ((places - TOSA_PART_LANES) & is_late));
 #endif
@@ -39,12 +42,14 @@ TOSA_INLINE tosa_vi32 tosa_vpick(tosa_vi32 a, tosa_vi32 b, tosa_vi32 c, int firs
 }
 
 #ifndef tosa_vevens_i32
-TOSA_INLINE tosa_vi32 tosa_vevens_i32(tosa_vi32 a, tosa_vi32 b)
+#define tosa_vevens_i32 tosa_plain_vevens_i32
+TOSA_INLINE tosa_vi32 tosa_plain_vevens_i32(tosa_vi32 a, tosa_vi32 b)
 {
     return tosa_vpick(a, b, b, 0, 2);
 }
 
-TOSA_INLINE tosa_vi32 tosa_vodds_i32(tosa_vi32 a, tosa_vi32 b)
+#define tosa_vodds_i32 tosa_plain_vodds_i32
+TOSA_INLINE tosa_vi32 tosa_plain_vodds_i32(tosa_vi32 a, tosa_vi32 b)
 {
     return tosa_vpick(a, b, b, 1, 2);
 }
@@ -55,26 +60,28 @@ TOSA_INLINE tosa_vi32 tosa_vthirds_i32(tosa_vi32 a, tosa_vi32 b, tosa_vi32 c)
     return tosa_vpick(a, b, c, 0, 3);
 }
 
-/* The n-th vector of the lanes of `count` vectors in turn. */
+/* Interleaves the lanes of `count` vectors, and gives the n-th vector of the result. */
 TOSA_INLINE tosa_vi32 tosa_vinterleave(tosa_vi32 a, tosa_vi32 b, tosa_vi32 c, int count, int n)
 {
 #if TOSA_GNU_VECTORS && TOSA_PARTS == 1 && !defined(__clang__)
     const tosa_part_i32 lanes = tosa_vramp(0, 1).part[0];
     const tosa_part_i32 places = (lanes + n * TOSA_LANES) / count;
     const tosa_part_i32 sources = lanes + n * TOSA_LANES - places * count;
-    a.part[0] = TOSA_SHUFFLE(a.part[0], b.part[0], places + ((sources == 1) & TOSA_LANES));
-    if (count == 3)
-        a.part[0] = TOSA_SHUFFLE(a.part[0], c.part[0],
-                                 lanes + ((sources == 2) & (places + TOSA_LANES - lanes)));
+    a.part[0] = TOSA_SHUFFLE(a.part[0], b.part[0], places + sources % 2 * TOSA_LANES);
+    if (count == 3) {
+        a.part[0] =
+            TOSA_SHUFFLE(a.part[0], c.part[0], lanes + sources / 2 * (places + TOSA_LANES - lanes));
+    }
     return a;
 #else
     tosa_vi32 sources[3];
     sources[0] = a;
     sources[1] = b;
     sources[2] = c;
-    TOSA_EACH_LANE (i)
+    TOSA_EACH_LANE (i) {
         TOSA_LANE(a, i) =
             TOSA_LANE(sources[(n * TOSA_LANES + i) % count], (n * TOSA_LANES + i) / count);
+    }
     return a;
 #endif
 }
@@ -89,7 +96,8 @@ TOSA_INLINE tosa_vi32 tosa_vweave_i32(tosa_vi32 a, tosa_vi32 b, int n)
 #define tosa_vbraid2_i32(a, b, c) tosa_vinterleave(a, b, c, 3, 2)
 
 #ifndef tosa_vpermute_i32
-TOSA_INLINE tosa_vi32 tosa_vpermute_i32(tosa_vi32 a, tosa_vi32 places)
+#define tosa_vpermute_i32 tosa_plain_vpermute_i32
+TOSA_INLINE tosa_vi32 tosa_plain_vpermute_i32(tosa_vi32 a, tosa_vi32 places)
 {
     TOSA_SET_LANES(a, int32_t, TOSA_LANE(a, TOSA_LANE(places, i) & (TOSA_LANES - 1)));
     return a;
@@ -97,7 +105,8 @@ TOSA_INLINE tosa_vi32 tosa_vpermute_i32(tosa_vi32 a, tosa_vi32 places)
 #endif
 
 #ifndef tosa_vappend_i32
-TOSA_INLINE tosa_vi32 tosa_vappend_i32(tosa_vi32 a, tosa_vi32 b, int n)
+#define tosa_vappend_i32 tosa_plain_vappend_i32
+TOSA_INLINE tosa_vi32 tosa_plain_vappend_i32(tosa_vi32 a, tosa_vi32 b, int n)
 {
     TOSA_SET_LANES(a, int32_t, i < n ? TOSA_LANE(a, i) : TOSA_LANE(b, i - n));
     return a;
@@ -105,7 +114,7 @@ TOSA_INLINE tosa_vi32 tosa_vappend_i32(tosa_vi32 a, tosa_vi32 b, int n)
 
 TOSA_INLINE tosa_vi32 tosa_vzip(tosa_vi32 a, tosa_vi32 b, int first)
 {
-    TOSA_SET_LANES(a, int32_t, TOSA_LANE(i % 2 ? b : a, i - i % 4 + i % 4 / 2 + first));
+    TOSA_SET_LANES(a, int32_t, TOSA_LANE(i % 2 != 0 ? b : a, i - i % 4 + i % 4 / 2 + first));
     return a;
 }
 

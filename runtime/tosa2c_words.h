@@ -1,7 +1,8 @@
 /* tosa2c runtime: dot products of operands that hold several elements in each 32-bit lane.
  *
  * An operand's type is named by its elements as stored: u8x4 is four ui8. i8x2 widens to i16x2 as
- * it loads. A target's header may define a function first, and a macro of the same name. */
+ * it loads. A target's header may first define a name as a macro for its own function. The plain
+ * twin here is then left out. */
 #ifndef TOSA2C_WORDS_H
 #define TOSA2C_WORDS_H
 
@@ -16,15 +17,18 @@ typedef tosa_vi32 tosa_vu8x4, tosa_vi8x4, tosa_vi16x2, tosa_vi8x2;
 
 TOSA_INLINE int32_t tosa_load_i8x2(const int8_t *from)
 {
-    return (int32_t)(((uint32_t)from[0] & 0xFFFF) | (uint32_t)from[1] << 16);
+    const uint32_t halves = ((uint32_t)from[0] & 0xFFFFU) | (uint32_t)from[1] << 16;
+    return (int32_t)halves;
 }
 
 #ifndef tosa_vloadn_i8x2
-TOSA_INLINE tosa_vi32 tosa_vloadn_i8x2(const int8_t *from, int n)
+#define tosa_vloadn_i8x2 tosa_plain_vloadn_i8x2
+TOSA_INLINE tosa_vi32 tosa_plain_vloadn_i8x2(const int8_t *from, int n)
 {
     tosa_vi32 words = tosa_vsplat_i32(0);
-    for (int i = 0; i < n; i++)
-        TOSA_LANE(words, i) = tosa_load_i8x2(from + 2 * i);
+    for (int i = 0; i < n; i++) {
+        TOSA_LANE(words, i) = tosa_load_i8x2(&from[2 * i]);
+    }
     return words;
 }
 #endif
@@ -35,16 +39,20 @@ TOSA_INLINE tosa_vi32 tosa_vloadn_i8x2(const int8_t *from, int n)
 
 TOSA_INLINE int32_t tosa_dot_u8_i8x4(int32_t sum, int32_t a, int32_t b)
 {
-    for (int bit = 0; bit < 32; bit += 8)
-        sum = tosa_mac_i32(sum, (uint8_t)(a >> bit), (int8_t)(b >> bit));
-    return sum;
+    int32_t total = sum;
+    for (int bit = 0; bit < 32; bit += 8) {
+        total = tosa_mac_i32(total, tosa_low_u8(a >> bit), (int8_t)(b >> bit));
+    }
+    return total;
 }
 
 TOSA_INLINE int32_t tosa_dot_i8_i8x4(int32_t sum, int32_t a, int32_t b)
 {
-    for (int bit = 0; bit < 32; bit += 8)
-        sum = tosa_mac_i32(sum, (int8_t)(a >> bit), (int8_t)(b >> bit));
-    return sum;
+    int32_t total = sum;
+    for (int bit = 0; bit < 32; bit += 8) {
+        total = tosa_mac_i32(total, (int8_t)(a >> bit), (int8_t)(b >> bit));
+    }
+    return total;
 }
 
 TOSA_INLINE int32_t tosa_dot_i16_i16x2(int32_t sum, int32_t a, int32_t b)
@@ -53,7 +61,8 @@ TOSA_INLINE int32_t tosa_dot_i16_i16x2(int32_t sum, int32_t a, int32_t b)
 }
 
 #ifndef tosa_vdot_i8_i8x4
-TOSA_INLINE tosa_vi32 tosa_vdot_i8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
+#define tosa_vdot_i8_i8x4 tosa_plain_vdot_i8_i8x4
+TOSA_INLINE tosa_vi32 tosa_plain_vdot_i8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
 {
     TOSA_SET_LANES(sum, int32_t,
                    tosa_dot_i8_i8x4(TOSA_LANE(sum, i), TOSA_LANE(a, i), TOSA_LANE(b, i)));
@@ -62,12 +71,13 @@ TOSA_INLINE tosa_vi32 tosa_vdot_i8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
 #endif
 
 #ifndef tosa_vdot_i16_i16x2
-TOSA_INLINE tosa_vi32 tosa_vdot_i16_i16x2(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
+#define tosa_vdot_i16_i16x2 tosa_plain_vdot_i16_i16x2
+TOSA_INLINE tosa_vi32 tosa_plain_vdot_i16_i16x2(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
 {
     const tosa_vi32 half = tosa_vsplat_i32(16);
-    sum = tosa_vmac_i32(sum, tosa_vshr_i32(tosa_vshl_i32(a, half), half),
-                        tosa_vshr_i32(tosa_vshl_i32(b, half), half));
-    return tosa_vmac_i32(sum, tosa_vshr_i32(a, half), tosa_vshr_i32(b, half));
+    const tosa_vi32 partial = tosa_vmac_i32(sum, tosa_vshr_i32(tosa_vshl_i32(a, half), half),
+                                            tosa_vshr_i32(tosa_vshl_i32(b, half), half));
+    return tosa_vmac_i32(partial, tosa_vshr_i32(a, half), tosa_vshr_i32(b, half));
 }
 #endif
 
@@ -76,20 +86,29 @@ TOSA_INLINE tosa_vi32 tosa_vdot_i16_i16x2(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 
 typedef TOSA_VECTOR_SIZE(sizeof(tosa_part_i32)) int16_t tosa_signed_halves;
 typedef TOSA_VECTOR_SIZE(sizeof(tosa_part_i32)) uint16_t tosa_halves;
 
-/* The even bytes as one pair of 16 bits, and the odd ones as another. A tile shares that work. */
-TOSA_INLINE tosa_vi32 tosa_vdot_u8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
+TOSA_INLINE tosa_part_i32 tosa_low_bytes(tosa_halves halves)
 {
-    tosa_vi32 x, y;
-    TOSA_EACH_PART(x.part[i] = (tosa_part_i32)((tosa_halves)a.part[i] & 255));
+    const tosa_halves low = halves & 255U;
+    return (tosa_part_i32)low;
+}
+
+/* The even bytes as one pair of 16 bits, and the odd ones as another. A tile shares that work. */
+#define tosa_vdot_u8_i8x4 tosa_plain_vdot_u8_i8x4
+TOSA_INLINE tosa_vi32 tosa_plain_vdot_u8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
+{
+    tosa_vi32 x;
+    tosa_vi32 y;
+    TOSA_EACH_PART(x.part[i] = tosa_low_bytes((tosa_halves)a.part[i]));
     TOSA_EACH_PART(y.part[i] =
                        (tosa_part_i32)((tosa_signed_halves)((tosa_halves)b.part[i] << 8) >> 8));
-    sum = tosa_vdot_i16_i16x2(sum, x, y);
+    const tosa_vi32 partial = tosa_vdot_i16_i16x2(sum, x, y);
     TOSA_EACH_PART(x.part[i] = (tosa_part_i32)((tosa_halves)a.part[i] >> 8));
     TOSA_EACH_PART(y.part[i] = (tosa_part_i32)((tosa_signed_halves)b.part[i] >> 8));
-    return tosa_vdot_i16_i16x2(sum, x, y);
+    return tosa_vdot_i16_i16x2(partial, x, y);
 }
 #else
-TOSA_INLINE tosa_vi32 tosa_vdot_u8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
+#define tosa_vdot_u8_i8x4 tosa_plain_vdot_u8_i8x4
+TOSA_INLINE tosa_vi32 tosa_plain_vdot_u8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_vi32 b)
 {
     TOSA_EACH_PART(sum.part[i] = tosa_dot_u8_i8x4(sum.part[i], a.part[i], b.part[i]));
     return sum;

@@ -8,15 +8,33 @@
 
 /* Bitwise operators and shifts share a level, so that they are parenthesised among each other and
  * around sums, as compilers' warnings ask. */
-typedef enum { CHOICE, BITWISE, COMPARISON, SUM, PRODUCT, UNARY } Precedence;
+typedef enum { CHOICE, BITWISE, SUM, PRODUCT, UNARY } Precedence;
 
 static void print(CScope *scope, const Expr *expr, Precedence outer);
 
+static bool is_unsigned(Elem storage)
+{
+    return *c_storage_suffix(storage) == 'u' && !c_small_float(storage);
+}
+
+/* An operand of an operator. MISRA C keeps unsigned values apart from signed ones. */
+static void print_term(CScope *scope, const Expr *expr, Precedence outer)
+{
+    if (expr->kind == EXPR_LOAD && !expr->depth && expr->type == ELEM_I32 &&
+        is_unsigned(expr->storage))
+        text_puts(scope->out, "(int32_t)");
+    print(scope, expr, outer);
+}
+
+static const char *use_variable(CScope *scope, int variable)
+{
+    scope->is_used[variable] = true;
+    return scope->function->variables.items[variable].name;
+}
+
 void c_variable(CScope *scope, int variable)
 {
-    const Variable *declared = &scope->function->variables.items[variable];
-    scope->is_used[variable] = true;
-    text_puts(scope->out, declared->name);
+    text_puts(scope->out, use_variable(scope, variable));
 }
 
 /* What the runtime's name for a function starts with, after "tosa_". */
@@ -25,30 +43,32 @@ static const char *width_prefix(const Expr *expr)
     return expr->lanes ? "v" : "";
 }
 
-static void print_sign(Text *out, int64_t value, bool is_first)
+/* A term of a sum: a name times a scale, or with no name a constant. Gives whether the sum is still
+ * empty, as a term of 0 is left out. */
+static bool add_term(Text *out, const char *name, int64_t scale, bool is_empty)
 {
-    text_puts(out, value < 0 ? (is_first ? "-" : " - ") : (is_first ? "" : " + "));
+    if (!scale)
+        return is_empty;
+    text_puts(out, scale < 0 ? (is_empty ? "-" : " - ") : (is_empty ? "" : " + "));
+    text_puts(out, name ? name : "");
+    if (!name || abs64(scale) != 1)
+        text_printf(out, "%s%" PRId64, name ? " * " : "", abs64(scale));
+    return false;
 }
 
-static void print_affine(CScope *scope, const Affine *affine, bool is_first)
+/* `skipped` names a further term, or is NULL. */
+static void print_affine(CScope *scope, const Affine *affine, const char *skipped, bool is_empty)
 {
-    for (int a = 0; a < MAX_AXES; a++) {
-        const int64_t scale = affine->scale[a];
-        if (!scale)
-            continue;
-        print_sign(scope->out, scale, is_first);
-        c_variable(scope, scope->axis_variables[a]);
-        if (abs64(scale) != 1)
-            text_printf(scope->out, " * %" PRId64, abs64(scale));
-        is_first = false;
-    }
-    if (affine->constant || is_first) {
-        print_sign(scope->out, affine->constant, is_first);
-        text_printf(scope->out, "%" PRId64, abs64(affine->constant));
-    }
+    for (int a = 0; a < MAX_AXES; a++)
+        if (affine->scale[a])
+            is_empty = add_term(scope->out, use_variable(scope, scope->axis_variables[a]),
+                                affine->scale[a], is_empty);
+    is_empty = add_term(scope->out, NULL, affine->constant, is_empty);
+    is_empty = add_term(scope->out, skipped, skipped != NULL, is_empty);
+    text_puts(scope->out, is_empty ? "0" : "");
 }
 
-/* A kernel says which row it wants of a ring of one row, so that this can be checked. */
+/* In a ring of one row the offset is `row % 1`. Only the verifier needs it, so C leaves it out. */
 static bool is_only_row(const Expr *offset)
 {
     const Expr *slot = expr_is_prim(offset, PRIM_MUL) ? offset->args[0] : offset;
@@ -61,36 +81,42 @@ static const Expr *scalar_offset(const Expr *access)
     return offset && !offset->lanes && !is_only_row(offset) ? offset : NULL;
 }
 
-void c_element(CScope *scope, const Expr *access)
+static void print_element(CScope *scope, const Expr *access, const char *skipped)
 {
     c_variable(scope, access->slot);
     text_putc(scope->out, '[');
     if (scalar_offset(access))
-        print(scope, scalar_offset(access), SUM);
-    print_affine(scope, access->affine, !scalar_offset(access));
+        print_term(scope, scalar_offset(access), SUM);
+    print_affine(scope, access->affine, skipped, !scalar_offset(access));
     text_putc(scope->out, ']');
+}
+
+void c_address_after(CScope *scope, const Expr *access, const char *skipped)
+{
+    if (skipped || scalar_offset(access) || !affine_equal(access->affine, &(Affine){0})) {
+        text_putc(scope->out, '&');
+        print_element(scope, access, skipped);
+    } else {
+        c_variable(scope, access->slot);
+    }
+}
+
+/* From the first lane of a whole vector to that of the running part. It is added to the pointer, as
+ * inside the subscript it would cost the loop 1 or 2 % more instructions. */
+static void print_part_offset(CScope *scope, const Expr *vector)
+{
+    if (scope->is_in_parts && vector->lanes)
+        add_term(scope->out, "first_lane", vector->stride, false);
+}
+
+void c_element(CScope *scope, const Expr *access)
+{
+    print_element(scope, access, NULL);
 }
 
 void c_address(CScope *scope, const Expr *access)
 {
-    if (affine_axes(access->affine) || scalar_offset(access)) {
-        text_putc(scope->out, '&');
-        c_element(scope, access);
-    } else {
-        c_variable(scope, access->slot);
-        print_affine(scope, access->affine, false);
-    }
-}
-
-/* From the first lane of a whole vector to that of the running part. */
-static void print_part_offset(CScope *scope, const Expr *vector)
-{
-    if (!scope->is_in_parts || !vector->lanes || !vector->stride)
-        return;
-    print_sign(scope->out, vector->stride, false);
-    text_puts(scope->out, "first_lane");
-    if (abs64(vector->stride) != 1)
-        text_printf(scope->out, " * %" PRId64, abs64(vector->stride));
+    c_address_after(scope, access, NULL);
 }
 
 void c_vector_address(CScope *scope, const Expr *access)
@@ -120,7 +146,7 @@ const char *c_access_suffix(Context *ctx, const Expr *access)
 static void print_ramp(CScope *scope, const Expr *vector)
 {
     text_puts(scope->out, "tosa_vramp(");
-    print_affine(scope, vector->affine, true);
+    print_affine(scope, vector->affine, NULL, true);
     print_part_offset(scope, vector);
     text_printf(scope->out, ", %" PRId64 ")", vector->stride);
 }
@@ -213,20 +239,13 @@ static bool is_comparison(const Expr *expr)
 /* C's operator serves where it is defined for all values that can reach it. */
 static bool is_infix(const Expr *expr)
 {
-    if (expr->lanes || !prims[expr->prim].infix)
+    if (expr->lanes || !prims[expr->prim].infix || is_comparison(expr))
         return false;
     if (expr->prim == PRIM_SHR)
         return range_contains((Range){0, elem_bits(expr->type) - 1}, expr->args[1]->range);
     if (expr->prim == PRIM_DIV && !elem_is_float(expr->type))
         return expr->args[1]->range.low > 0;
     return !(expr->flags & EXPR_WRAPS) || expr->prim >= PRIM_REM;
-}
-
-static bool is_cast(const Expr *expr)
-{
-    if (expr->lanes || expr->prim < PRIM_TO_I32 || expr->prim > PRIM_TO_F64)
-        return false;
-    return elem_is_float(expr->type) || !elem_is_float(expr->args[0]->type);
 }
 
 static Precedence precedence(const Expr *expr)
@@ -240,38 +259,92 @@ static Precedence precedence(const Expr *expr)
     }
     if (expr->kind != EXPR_PRIM || !is_infix(expr))
         return UNARY;
-    if (is_comparison(expr))
-        return COMPARISON;
+
     if (expr->prim == PRIM_ADD || expr->prim == PRIM_SUB)
         return SUM;
     return expr->prim >= PRIM_AND ? BITWISE : PRODUCT;
+}
+
+/* MISRA C lets a cast of an operator's result narrow it, but not widen it or change its kind. The
+ * runtime has functions for the rest. */
+static bool is_cast(const Expr *expr)
+{
+    if (expr->lanes || expr->prim < PRIM_TO_I32 || expr->prim > PRIM_TO_F64)
+        return false;
+    const Elem from = expr->args[0]->type;
+    const bool is_plain = precedence(expr->args[0]) == UNARY;
+    if (elem_is_float(from) != elem_is_float(expr->type))
+        return is_plain && !elem_is_float(from);
+    return is_plain || elem_bytes(expr->type) < elem_bytes(from);
 }
 
 static void print_infix(CScope *scope, const Expr *expr)
 {
     const Precedence own = precedence(expr);
     const Expr *right = expr->args[1];
-    const Precedence inner = own == BITWISE ? PRODUCT : own == COMPARISON ? SUM : own;
-    print(scope, expr->args[0], inner);
+    if (expr->prim == PRIM_SUB && expr_is_int(expr->args[0], 0)) {
+        text_putc(scope->out, '-');
+        print_term(scope, right, UNARY);
+        return;
+    }
+    print_term(scope, expr->args[0], own == BITWISE ? PRODUCT : own);
     if (expr->prim == PRIM_ADD && right->kind == EXPR_CONSTANT && right->type == ELEM_I32 &&
         right->value.i < 0 && right->value.i > INT32_MIN) {
         text_printf(scope->out, " - %" PRId64, -right->value.i);
         return;
     }
     text_printf(scope->out, " %s ", prims[expr->prim].infix);
-    print(scope, right, own >= SUM ? own + 1 : inner);
+    print_term(scope, right, own == PRODUCT ? UNARY : PRODUCT);
+}
+
+/* Special values matter where a float is compared or rounded to an integer. Floats that only stand
+ * in for integers never are: they end in a conversion that knows them to fit, or in their bits. */
+static void note_floats(CScope *scope, const Expr *expr)
+{
+    const bool tells_apart =
+        is_comparison(expr) || expr_is_prim(expr, PRIM_TO_I32) || expr_is_prim(expr, PRIM_TO_I64);
+    if (tells_apart && elem_is_float(expr->args[0]->type))
+        scope->floats = ANY_FLOATS;
+    else if (elem_is_float(expr->type) && scope->floats == NO_FLOATS)
+        scope->floats = FINITE_FLOATS;
+}
+
+/* Tests of indices, which `&&` joins. Tests of data are joined by `&`, which needs no branch. */
+static bool is_guard(const Expr *expr)
+{
+    if (expr_is_prim(expr, PRIM_AND))
+        return is_guard(expr->args[0]) && is_guard(expr->args[1]);
+    if (expr->kind == EXPR_VARIABLE)
+        return range_contains((Range){0, 1}, expr->range);
+    return is_comparison(expr) &&
+           (expr->args[0]->kind == EXPR_INDEX || expr->args[1]->kind == EXPR_INDEX) &&
+           !(expr->flags & EXPR_HAS_CHECK);
+}
+
+void c_condition(CScope *scope, const Expr *expr)
+{
+    if (is_comparison(expr)) {
+        note_floats(scope, expr);
+        print_term(scope, expr->args[0], SUM);
+        text_printf(scope->out, " %s ", prims[expr->prim].infix);
+        print_term(scope, expr->args[1], SUM);
+    } else if (expr_is_prim(expr, PRIM_AND) && is_guard(expr)) {
+        c_condition(scope, expr->args[0]);
+        text_puts(scope->out, " && ");
+        c_condition(scope, expr->args[1]);
+    } else {
+        print_term(scope, expr, SUM);
+        text_puts(scope->out, " != 0");
+    }
 }
 
 static void print_choice(CScope *scope, const Expr *expr)
 {
-    const Expr *truth = expr->args[0];
-    const bool is_logical = is_comparison(truth) || truth->kind == EXPR_VARIABLE ||
-                            (expr_is_prim(truth, PRIM_AND) && expr->kind == EXPR_WHEN);
-    print(scope, truth, is_logical ? COMPARISON : SUM);
-    text_puts(scope->out, is_logical ? " ? " : " != 0 ? ");
-    print(scope, expr->args[1], COMPARISON);
+    c_condition(scope, expr->args[0]);
+    text_puts(scope->out, " ? ");
+    print_term(scope, expr->args[1], SUM);
     text_puts(scope->out, " : ");
-    print(scope, expr->args[2], COMPARISON);
+    print_term(scope, expr->args[2], SUM);
 }
 
 static void print_function_name(CScope *scope, const Expr *expr)
@@ -300,6 +373,10 @@ static void print_prim(CScope *scope, const Expr *expr)
                               (expr->prim == PRIM_DIV || expr->prim == PRIM_REM);
     if (is_infix(expr)) {
         print_infix(scope, expr);
+    } else if (is_comparison(expr) && !expr->lanes) {
+        text_puts(out, "tosa_from_bool(");
+        c_condition(scope, expr);
+        text_putc(out, ')');
     } else if (is_cast(expr)) {
         text_printf(out, "(%s)", c_storage_type(expr->type));
         print(scope, expr->args[0], UNARY);
@@ -314,18 +391,7 @@ static void print_prim(CScope *scope, const Expr *expr)
     }
 }
 
-/* A float that is not stored for the caller can only leave through an integer. Those that stand
- * in for integers leave by their bits, or by a conversion that knows them to fit. */
-static FloatUse float_use(const Expr *expr)
-{
-    const bool tells_apart =
-        is_comparison(expr) || expr_is_prim(expr, PRIM_TO_I32) || expr_is_prim(expr, PRIM_TO_I64);
-    if (tells_apart && elem_is_float(expr->args[0]->type))
-        return ANY_FLOATS;
-    return elem_is_float(expr->type) ? FINITE_FLOATS : NO_FLOATS;
-}
-
-/* A kernel's caller may lie in a file that is built without regard for infinities and NaNs. */
+/* An infinity or a NaN stays in the kernel, as its caller's file may be built with fast math. */
 static bool may_be_passed(const Expr *expr)
 {
     return expr->kind == EXPR_CONSTANT && (!elem_is_float(expr->type) || isfinite(expr->value.f));
@@ -348,7 +414,7 @@ static void print(CScope *scope, const Expr *expr, Precedence outer)
     Text *out = scope->out;
     const Precedence own = precedence(expr);
     scope->has_whole_vectors |= expr->lanes && !scope->is_in_parts;
-    scope->floats = (FloatUse)max64(scope->floats, float_use(expr));
+    note_floats(scope, expr);
     text_puts(out, own < outer ? "(" : "");
     if (own == CHOICE) {
         print_choice(scope, expr);
@@ -359,7 +425,7 @@ static void print(CScope *scope, const Expr *expr, Precedence outer)
     } else if (expr->kind == EXPR_INDEX && expr->lanes) {
         print_ramp(scope, expr);
     } else if (expr->kind == EXPR_INDEX) {
-        print_affine(scope, expr->affine, true);
+        print_affine(scope, expr->affine, NULL, true);
     } else if (expr->kind == EXPR_LOAD) {
         print_load(scope, expr);
     } else if (expr->kind == EXPR_SPLAT) {
@@ -381,4 +447,16 @@ void c_expr(CScope *scope, const Expr *expr)
 void c_operand(CScope *scope, const Expr *expr)
 {
     print(scope, expr, UNARY);
+}
+
+void c_narrowed(CScope *scope, const Expr *expr, Elem storage)
+{
+    if (is_unsigned(storage) && precedence(expr) != UNARY) {
+        text_printf(scope->out, "tosa_low_%s(", c_storage_suffix(storage));
+        c_expr(scope, expr);
+        text_putc(scope->out, ')');
+    } else {
+        text_printf(scope->out, "(%s)", c_storage_type(storage));
+        c_operand(scope, expr);
+    }
 }

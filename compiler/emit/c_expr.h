@@ -37,7 +37,7 @@ void c_expr(CScope *scope, const Expr *expr);
 void c_element(CScope *scope, const Expr *access);
 void c_address(CScope *scope, const Expr *access);
 
-/* The same, for the lanes that the running part takes. */
+/* The same pointer, moved on to the first lane that this trip of a loop over parts takes. */
 void c_vector_address(CScope *scope, const Expr *access);
 
 /* How many lanes a vector access takes, as a further argument. */
@@ -46,7 +46,16 @@ void c_lane_count(CScope *scope, const Expr *access);
 /* Of the runtime functions that move an access's elements: "i8", "word". */
 const char *c_access_suffix(Context *ctx, const Expr *access);
 
-/* As an operand of a cast. */
+/* The same pointer, moved on by a number of elements that is given as C. */
+void c_address_after(CScope *scope, const Expr *access, const char *skipped);
+
+/* In parentheses, if it has an operator. */
 void c_operand(CScope *scope, const Expr *expr);
+
+/* Whether it is not 0, as a boolean that may be an operand of `||`. */
+void c_condition(CScope *scope, const Expr *expr);
+
+/* Converts to a narrower integer type. */
+void c_narrowed(CScope *scope, const Expr *expr, Elem storage);
 
 #endif

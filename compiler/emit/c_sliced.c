@@ -20,15 +20,6 @@
 
 static int cut_list(Printing *p, const StmtList *list, int word, int depth);
 
-static void PRINTF_LIKE(3, 4) line(Printing *p, int depth, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    c_indent(p->scope.out, depth);
-    text_vprintf(p->scope.out, format, arguments);
-    va_end(arguments);
-}
-
 static bool has_call(const Stmt *stmt)
 {
     bool has = stmt->kind == STMT_CALL;
@@ -61,18 +52,26 @@ static int32_t price(int64_t work)
     return (int32_t)min64(max64(work, 1), INT32_MAX);
 }
 
-/* Leaves a block open. */
+/* The first trip that is still to do. */
+static void print_next_trip(Printing *p, const Stmt *stmt, int word)
+{
+    text_printf(p->scope.out, "progress[%d]", word);
+    if (stmt->kind == STMT_FOR && !expr_is_int(stmt->values.items[0], 0)) {
+        text_puts(p->scope.out, " + ");
+        c_operand(&p->scope, stmt->values.items[0]);
+    }
+}
+
+/* Declares `from` and `until`. No scope holds two statements that are cut, so they never clash. */
 static void take_trips(Printing *p, const Stmt *stmt, int word, int depth)
 {
     Text *out = p->scope.out;
-    line(p, depth, "{\n");
-    line(p, depth + 1, "const int32_t from = progress[%d]", word);
-    if (stmt->kind == STMT_FOR && !expr_is_int(stmt->values.items[0], 0)) {
-        text_puts(out, " + ");
-        c_operand(&p->scope, stmt->values.items[0]);
-    }
+    c_indent(out, depth);
+    text_puts(out, "const int32_t from = ");
+    print_next_trip(p, stmt, word);
     text_puts(out, ";\n");
-    line(p, depth + 1, "const int32_t until = tosa_take_trips(budget, &progress[%d], from, ", word);
+    c_indent(out, depth);
+    text_printf(out, "const int32_t until = tosa_take_trips(budget, &progress[%d], from, ", word);
     if (stmt->kind == STMT_FOR)
         c_expr(&p->scope, stmt->values.items[1]);
     else
@@ -84,10 +83,10 @@ static void take_trips(Printing *p, const Stmt *stmt, int word, int depth)
 static int cut_block_move(Printing *p, const Stmt *stmt, int word, int depth)
 {
     take_trips(p, stmt, word, depth);
-    c_indent(p->scope.out, depth + 1);
-    c_block_move(p, stmt, "from", "until - from");
+    c_line(p->scope.out, depth, "const int32_t taken = until - from;");
+    c_indent(p->scope.out, depth);
+    c_block_move(p, stmt, "from", "taken");
     text_puts(p->scope.out, ";\n");
-    line(p, depth, "}\n");
     return word + 1;
 }
 
@@ -95,19 +94,19 @@ static int cut_between_trips(Printing *p, const Stmt *loop, int word, int depth)
 {
     take_trips(p, loop, word, depth);
     const char *counter = c_loop_counter(&p->scope, loop);
-    line(p, depth + 1, "for (int32_t %s = from; %s < until; %s++) {\n", counter, counter, counter);
-    c_statements(p, &loop->body, depth + 2);
-    line(p, depth + 1, "}\n");
-    line(p, depth, "}\n");
+    c_line(p->scope.out, depth, "for (int32_t %s = from; %s < until; %s++) {", counter, counter,
+           counter);
+    c_statements(p, &loop->body, depth + 1);
+    c_line(p->scope.out, depth, "}");
     return word + 1;
 }
 
 static int cut_trips(Printing *p, const Stmt *loop, int word, int depth)
 {
     const int end = cut_list(p, &loop->body, word + 1, depth + 1);
-    line(p, depth + 1, "tosa_advance(budget, &progress[%d]);\n", word);
-    line(p, depth, "}\n");
-    line(p, depth, "tosa_finish(budget, &progress[%d]);\n", word);
+    c_line(p->scope.out, depth + 1, "tosa_advance(budget, &progress[%d]);", word);
+    c_line(p->scope.out, depth, "}");
+    c_line(p->scope.out, depth, "tosa_finish(budget, &progress[%d]);", word);
     return end;
 }
 
@@ -117,12 +116,10 @@ static int cut_loop(Printing *p, const Stmt *loop, int word, int depth)
     if (!has_call(loop) && trip_work(loop) <= most_uncut_work(p))
         return cut_between_trips(p, loop, word, depth);
     const char *counter = c_loop_counter(&p->scope, loop);
-    line(p, depth, "for (int32_t %s = progress[%d]", counter, word);
-    if (!expr_is_int(loop->values.items[0], 0)) {
-        text_puts(out, " + ");
-        c_operand(&p->scope, loop->values.items[0]);
-    }
-    text_printf(out, "; !budget->is_spent && %s < ", counter);
+    c_indent(out, depth);
+    text_printf(out, "for (int32_t %s = ", counter);
+    print_next_trip(p, loop, word);
+    text_printf(out, "; budget->is_spent == 0 && %s < ", counter);
     c_operand(&p->scope, loop->values.items[1]);
     text_printf(out, "; %s++) {\n", counter);
     return cut_trips(p, loop, word, depth);
@@ -130,31 +127,28 @@ static int cut_loop(Printing *p, const Stmt *loop, int word, int depth)
 
 static int cut_parts(Printing *p, const Stmt *parts, int word, int depth)
 {
-    line(p, depth, "for (int32_t first_lane = progress[%d] * TOSA_LANES;\n", word);
-    line(p, depth + 1,
-         " !budget->is_spent && first_lane < %" PRId64 "; first_lane += TOSA_LANES) {\n",
-         parts->count);
+    c_line(p->scope.out, depth, "for (int32_t first_lane = progress[%d] * TOSA_LANES;", word);
+    c_line(p->scope.out, depth + 1,
+           " budget->is_spent == 0 && first_lane < %" PRId64 "; first_lane += TOSA_LANES) {",
+           parts->count);
     p->scope.is_in_parts = true;
     const int end = cut_trips(p, parts, word, depth);
     p->scope.is_in_parts = false;
     return end;
 }
 
-/* The block may change what its condition reads. */
+/* The block may change what its condition reads, so a word remembers that it was entered. */
 static int cut_block(Printing *p, const Stmt *block, int word, int depth)
 {
-    if (!block->values.count) {
-        line(p, depth, "{\n");
-        const int end = cut_list(p, &block->body, word, depth + 1);
-        line(p, depth, "}\n");
-        return end;
-    }
-    line(p, depth, "if (progress[%d] || ", word);
-    c_operand(&p->scope, block->values.items[0]);
-    text_puts(p->scope.out, ") {\n");
+    if (!block->values.count)
+        return cut_list(p, &block->body, word, depth);
+    c_indent(p->scope.out, depth);
+    text_printf(p->scope.out, "if (progress[%d] != 0 || (", word);
+    c_condition(&p->scope, block->values.items[0]);
+    text_puts(p->scope.out, ")) {\n");
     const int end = cut_list(p, &block->body, word + 1, depth + 1);
-    line(p, depth + 1, "progress[%d] = budget->is_spent;\n", word);
-    line(p, depth, "}\n");
+    c_line(p->scope.out, depth + 1, "progress[%d] = budget->is_spent;", word);
+    c_line(p->scope.out, depth, "}");
     return end;
 }
 
@@ -203,7 +197,7 @@ static Steps steps_of(const Printing *p, const StmtList *list)
     return steps;
 }
 
-/* At least as many as the runtime's type takes; TOSA_KEEP checks it. */
+/* Enough words for the variable in any build. TOSA_KEEP checks that. */
 static int words_of(const Printing *p, const Variable *variable)
 {
     enum { POINTER_BYTES = 8, WORD_BYTES = 4 };
@@ -214,17 +208,17 @@ static int words_of(const Printing *p, const Variable *variable)
     return (variable->lanes ? p->scope.target->lanes : 1) * (int)ceil_div(lane_bytes, WORD_BYTES);
 }
 
-/* Its scope grows over earlier blocks, which may use its name. */
+/* Declares it ahead of the steps, under a new name, as an earlier block may use its own. */
 static void take_variable(Printing *p, Variable *kept, int word, int depth)
 {
     kept->name = format_string(p->set->ctx, "%s_kept%d", kept->name, word);
     Variable variable = *kept;
     variable.is_written |= !variable.is_pointer;
-    line(p, depth, "%s;\n", c_declaration(p->set->ctx, &variable, ""));
-    line(p, depth, "TOSA_TAKE(%s, &progress[%d]);\n", variable.name, word);
+    c_line(p->scope.out, depth, "%s;", c_declaration(p->set->ctx, &variable, ""));
+    c_line(p->scope.out, depth, "TOSA_TAKE(%s, &progress[%d]);", variable.name, word);
 }
 
-/* Those that the first `count` statements declare outlive their step. */
+/* Restores or saves the variables of the first `count` statements, which outlive their step. */
 static int move_variables(Printing *p, const StmtList *list, int count, bool takes, int word,
                           int depth)
 {
@@ -235,8 +229,8 @@ static int move_variables(Printing *p, const StmtList *list, int count, bool tak
         if (takes)
             take_variable(p, variable, word, depth);
         else
-            line(p, depth, "TOSA_KEEP(%s, &progress[%d], %d);\n", variable->name, word,
-                 words_of(p, variable));
+            c_line(p->scope.out, depth, "TOSA_KEEP(%s, &progress[%d], %d);", variable->name, word,
+                   words_of(p, variable));
         word += words_of(p, variable);
     }
     return word;
@@ -250,7 +244,8 @@ static void print_whole(Printing *p, const StmtList *list, Step step, bool is_la
             c_statement(p, stmt, depth);
             continue;
         }
-        line(p, depth, "%s", p->scope.function->variables.items[stmt->variable].name);
+        c_indent(p->scope.out, depth);
+        c_variable(&p->scope, stmt->variable);
         c_assigned_value(&p->scope, stmt);
         text_puts(p->scope.out, ";\n");
     }
@@ -264,22 +259,23 @@ static int cut_steps(Printing *p, const StmtList *list, const Steps *steps, int 
     for (int i = 0; i < steps->count; i++) {
         const Step step = steps->items[i];
         if (step.is_cut) {
-            line(p, depth, "if (progress[%d] == %d) {\n", word, i);
+            c_line(p->scope.out, depth, "if (progress[%d] == %d) {", word, i);
             end = (int)max64(end, cut_statement(p, list->items[step.first], free_word, depth + 1));
-            line(p, depth + 1, "tosa_advance(budget, &progress[%d]);\n", word);
+            c_line(p->scope.out, depth + 1, "tosa_advance(budget, &progress[%d]);", word);
         } else {
-            line(p, depth, "if (progress[%d] == %d && tosa_affords(budget, %" PRId32 ")) {\n", word,
-                 i, price(step.work));
+            c_line(p->scope.out, depth,
+                   "if (progress[%d] == %d && tosa_affords(budget, %" PRId32 ") != 0) {", word, i,
+                   price(step.work));
             print_whole(p, list, step, i + 1 == steps->count, depth + 1);
-            line(p, depth + 1, "progress[%d]++;\n", word);
+            c_line(p->scope.out, depth + 1, "progress[%d]++;", word);
         }
-        line(p, depth, "}\n");
+        c_line(p->scope.out, depth, "}");
     }
-    line(p, depth, "tosa_finish(budget, &progress[%d]);\n", word);
+    c_line(p->scope.out, depth, "tosa_finish(budget, &progress[%d]);", word);
     if (free_word > word + 1) {
-        line(p, depth, "if (budget->is_spent) {\n");
+        c_line(p->scope.out, depth, "if (budget->is_spent != 0) {");
         move_variables(p, list, shared, false, word + 1, depth + 1);
-        line(p, depth, "}\n");
+        c_line(p->scope.out, depth, "}");
     }
     return end;
 }
@@ -304,6 +300,6 @@ int c_sliced_body(Printing *p)
     const int words = cut_list(p, &renamed.body, 0, 1);
     p->scope.function = function;
     if (!words)
-        line(p, 1, "(void)budget, (void)progress;\n");
+        text_puts(p->scope.out, "    (void)budget;\n    (void)progress;\n");
     return (int)max64(words, 1);
 }

@@ -43,8 +43,7 @@ static void print_scalar_store(CScope *scope, const Expr *address, const Expr *v
         c_element(scope, value);
     } else if (!elem_is_float(storage) && elem_bytes(storage) < elem_bytes(value->type) &&
                value->kind != EXPR_CONSTANT) {
-        text_printf(scope->out, "(%s)", c_storage_type(storage));
-        c_operand(scope, value);
+        c_narrowed(scope, value, storage);
     } else {
         print_stored_value(scope, address, value);
     }
@@ -93,14 +92,13 @@ void c_block_move(Printing *p, const Stmt *stmt, const char *first, const char *
     CScope *scope = &p->scope;
     const Elem storage = stmt->address->storage;
     const Expr *source = stmt->values.items[0];
-    const char *shift = first ? format_string(scope->out->ctx, " + %s", first) : "";
     const bool may_overlap = p->may_overlap || source->slot == stmt->address->slot;
     text_printf(scope->out, "tosa_%s(",
                 stmt->kind == STMT_FILL ? "memset"
                 : may_overlap           ? "memmove"
                                         : "memcpy");
-    c_address(scope, stmt->address);
-    text_printf(scope->out, "%s, ", shift);
+    c_address_after(scope, stmt->address, first);
+    text_puts(scope->out, ", ");
     if (stmt->kind == STMT_FILL && source->kind != EXPR_CONSTANT) {
         c_expr(scope, source);
     } else if (stmt->kind == STMT_FILL) {
@@ -108,11 +106,12 @@ void c_block_move(Printing *p, const Stmt *stmt, const char *first, const char *
         elem_store(storage, &stored, 0, source->value);
         text_printf(scope->out, "%d", *(const unsigned char *)&stored);
     } else {
-        c_address(scope, source);
-        text_puts(scope->out, shift);
+        c_address_after(scope, source, first);
     }
-    if (count)
-        text_printf(scope->out, ", (size_t)(%s) * %d)", count, elem_bytes(storage));
+    if (count && elem_bytes(storage) == 1)
+        text_printf(scope->out, ", (size_t)%s)", count);
+    else if (count)
+        text_printf(scope->out, ", (size_t)%s * %dU)", count, elem_bytes(storage));
     else
         text_printf(scope->out, ", %" PRId64 ")", stmt->count * elem_bytes(storage));
 }
@@ -231,7 +230,7 @@ bool c_uses_float_state(const Printing *p)
     return p->scope.floats || target_has(p->scope.target, STORES_SATURATE);
 }
 
-/* A band only calls functions, which are printed by now. */
+/* A band only calls functions. Those are already printed, so their use of floats is known. */
 static void print_band(Printing *p, const StmtList *body, int depth)
 {
     const bool switches = c_uses_float_state(p);
@@ -251,13 +250,37 @@ static void print_pin(const Printing *p, const Stmt *stmt, int depth)
     const Variable *variable = &p->scope.function->variables.items[stmt->variable];
     if (!variable->is_pinned)
         return;
-    c_indent(p->scope.out, depth);
-    text_printf(p->scope.out, "TOSA_PIN(%s);\n", variable->name);
+    c_line(p->scope.out, depth, "TOSA_PIN(%s);", variable->name);
+}
+
+static bool is_bare_block(const Stmt *stmt)
+{
+    return stmt->kind == STMT_BLOCK && !stmt->values.count;
+}
+
+/* A block that is all of a list has the list's scope, and needs no braces of its own. */
+static const StmtList *unwrapped(const StmtList *list)
+{
+    while (list->count == 1 && is_bare_block(list->items[0]))
+        list = &list->items[0]->body;
+    return list;
+}
+
+static bool declares_names(const StmtList *list)
+{
+    for (int i = 0; i < list->count; i++)
+        if (list->items[i]->kind == STMT_LET || list->items[i]->kind == STMT_PARALLEL)
+            return true;
+    return false;
 }
 
 void c_statement(Printing *p, const Stmt *stmt, int depth)
 {
     Text *out = p->scope.out;
+    if (is_bare_block(stmt) && !declares_names(unwrapped(&stmt->body))) {
+        c_statements(p, &stmt->body, depth);
+        return;
+    }
     c_indent(out, depth);
     if (stmt->kind == STMT_FOR) {
         print_for_header(&p->scope, stmt);
@@ -271,7 +294,7 @@ void c_statement(Printing *p, const Stmt *stmt, int depth)
         return;
     } else if (stmt->values.count) {
         text_puts(out, "if (");
-        c_expr(&p->scope, stmt->values.items[0]);
+        c_condition(&p->scope, stmt->values.items[0]);
         text_puts(out, ") ");
     }
     text_puts(out, "{\n");
@@ -280,12 +303,12 @@ void c_statement(Printing *p, const Stmt *stmt, int depth)
     p->scope.is_in_parts |= stmt->kind == STMT_PARTS;
     (stmt->kind == STMT_PARALLEL ? print_band : c_statements)(p, &stmt->body, depth + 1);
     p->scope.is_in_parts = was_in_parts;
-    c_indent(out, depth);
-    text_puts(out, "}\n");
+    c_line(out, depth, "}");
 }
 
 void c_statements(Printing *p, const StmtList *list, int depth)
 {
+    list = unwrapped(list);
     for (int i = 0; i < list->count; i++)
         c_statement(p, list->items[i], depth);
 }

@@ -37,7 +37,7 @@ const char *c_small_float(Elem storage)
     return storages[storage].small_float;
 }
 
-/* The host program's locale may write a comma for the point. */
+/* The locale of a program that embeds the compiler may write a comma for the point. */
 static void float_literal(Text *out, bool is_single, double value)
 {
     if (isnan(value) || isinf(value)) {
@@ -54,14 +54,22 @@ static void float_literal(Text *out, bool is_single, double value)
     text_printf(out, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", is_single ? "f" : "");
 }
 
+/* cppcheck gives INT32_MIN and INT64_MIN the wrong types. */
 void c_literal(Text *out, Elem type, Scalar value)
 {
     if (elem_is_float(type))
         float_literal(out, type == ELEM_F32, value.f);
     else if (value.i == elem_min(type))
-        text_puts(out, type == ELEM_I64 ? "INT64_MIN" : "INT32_MIN");
+        text_puts(out, type == ELEM_I64 ? "(-INT64_MAX - 1)" : "(-INT32_MAX - 1)");
     else
         text_printf(out, type == ELEM_I64 ? "INT64_C(%" PRId64 ")" : "%" PRId64, value.i);
+}
+
+void c_shape(Text *out, const Type *type)
+{
+    for (int d = 0; d < type->rank; d++)
+        text_printf(out, "%s%" PRId64, d ? ", " : "{", type->dims[d]);
+    text_puts(out, type->rank ? "}" : "{1}");
 }
 
 static bool is_letter(char c)
@@ -109,11 +117,13 @@ const char *c_upper_case(Context *ctx, const char *identifier)
     return upper;
 }
 
-/* Neither end of a comment, a line splice nor a trigraph survives. */
+/* Nothing survives that could open or close a comment, splice lines or form a trigraph. */
 void c_comment_text(Text *out, const char *text)
 {
     for (int i = 0; text[i] && i < MAX_COMMENT; i++) {
-        const bool is_plain = text[i] >= ' ' && text[i] <= '~' && !strchr("*\\?", text[i]);
+        const bool opens_comment = i && text[i] == '/' && text[i - 1] == '/';
+        const bool is_plain =
+            text[i] >= ' ' && text[i] <= '~' && !strchr("*\\?", text[i]) && !opens_comment;
         text_putc(out, (char)(is_plain ? text[i] : '_'));
     }
 }
@@ -150,10 +160,21 @@ void c_indent(Text *out, int depth)
     memset(text_extend(out, (size_t)depth * 4), ' ', (size_t)depth * 4);
 }
 
-void c_line(Text *out, int depth, const char *line)
+void c_line(Text *out, int depth, const char *format, ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
     c_indent(out, depth);
-    text_printf(out, "%s\n", line);
+    text_vprintf(out, format, arguments);
+    text_putc(out, '\n');
+    va_end(arguments);
+}
+
+void c_if(Text *out, int depth, const char *condition, const char *statement)
+{
+    c_line(out, depth, "if (%s) {", condition);
+    c_line(out, depth + 1, "%s;", statement);
+    c_line(out, depth, "}");
 }
 
 static size_t column(const Text *out)

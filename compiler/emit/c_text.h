@@ -2,7 +2,7 @@
 #ifndef TOSA2C_EMIT_C_TEXT_H
 #define TOSA2C_EMIT_C_TEXT_H
 
-#include "ir/elem.h"
+#include "ir/type.h"
 #include "support/text.h"
 
 /* C compilers slow down more than linearly in a function's length. */
@@ -17,6 +17,9 @@ const char *c_small_float(Elem storage);
 
 void c_literal(Text *out, Elem type, Scalar value); /* of a compute type; exact */
 
+/* The extents in braces; {1} for rank 0, as C has no empty arrays. */
+void c_shape(Text *out, const Type *type);
+
 /* Letters, digits and single underscores, starting with a letter; `fallback` if nothing is left. */
 const char *c_identifier(Context *ctx, const char *text, const char *fallback);
 
@@ -30,7 +33,10 @@ void c_comment_text(Text *out, const char *text);
 size_t c_string(Text *out, const char *bytes, size_t length, size_t width);
 
 void c_indent(Text *out, int depth);
-void c_line(Text *out, int depth, const char *line);
+void c_line(Text *out, int depth, const char *format, ...) PRINTF_LIKE(3, 4); /* ends the line */
+
+/* An `if` around one statement, which is given without its semicolon. */
+void c_if(Text *out, int depth, const char *condition, const char *statement);
 
 /* Prints `head(items)` and wraps it below the first item. The text must end in the current line. */
 void c_list(Text *out, const char *head, int count, const char *const *items);

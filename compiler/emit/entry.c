@@ -45,8 +45,8 @@ static const char *in_workspace(Caller *caller, const char *type, int64_t offset
     const PoolOffset at = pool_offset(code->func, offset);
     caller->uses_pool[at.pool] = true;
     if (!code->interface->options->pools.count)
-        return format_string(code->ctx, "BUFFER(%s, %" PRId64 ")", type, offset);
-    return format_string(code->ctx, "BUFFER(%s, %s, %" PRId64 ")", type,
+        return format_string(code->ctx, "BUFFER(%s *, %" PRId64 ")", type, offset);
+    return format_string(code->ctx, "BUFFER(%s *, %s, %" PRId64 ")", type,
                          code->interface->pools.items[at.pool].pointer, at.offset);
 }
 
@@ -72,7 +72,7 @@ static const char *reference(Caller *caller, const Value *buffer, const char *co
     code->shares_floats |= elem_is_float(buffer->type->elem);
     if (buffer->op) {
         caller->uses_state = true;
-        return format_string(code->ctx, "STATE(%s, %" PRId64 ")", type,
+        return format_string(code->ctx, "STATE(%s *, %" PRId64 ")", type,
                              op_int(buffer->op, "offset"));
     }
     const Port *port = &code->entry->ports.items[buffer->index];
@@ -107,9 +107,8 @@ static void switch_floats(Caller *caller, FloatState wanted, int depth)
     if (caller->float_state != IN_CALLERS_STATE)
         c_line(&caller->text, depth, "tosa_leave_floats(&callers_floats);");
     if (wanted != IN_CALLERS_STATE)
-        c_line(&caller->text, depth,
-               wanted == IN_HELD_STATE ? "tosa_hold_floats(&callers_floats);"
-                                       : "tosa_enter_floats(&callers_floats);");
+        c_line(&caller->text, depth, "tosa_%s_floats(&callers_floats);",
+               wanted == IN_HELD_STATE ? "hold" : "enter");
     caller->switches_floats = true;
     caller->float_state = wanted;
 }
@@ -137,8 +136,7 @@ static void end_resumable(Caller *caller, int depth)
         return;
     switch_floats(caller, IN_CALLERS_STATE, depth);
     caller->has_status = true;
-    c_line(&caller->text, depth, "if (budget->is_spent)");
-    c_line(&caller->text, depth + 1, "return status;");
+    c_if(&caller->text, depth, "budget->is_spent != 0", "return status");
 }
 
 /* A layer may take several kernels, as when it first copies an operand. */
@@ -167,8 +165,7 @@ static void print_kernel_call(Caller *caller, const Op *op, int depth)
     const int layer = kernel_properties(op)->layer;
     const char *hook = code->interface->macro_prefix;
     if (layer && !layer_goes_on(op, false)) {
-        c_indent(&caller->text, depth);
-        text_printf(&caller->text, "%s_BEFORE_LAYER(%d);\n", hook, layer);
+        c_line(&caller->text, depth, "%s_BEFORE_LAYER(%d);", hook, layer);
     }
     start_resumable(caller, callee.function.progress_words, depth);
     switch_floats(caller, callee.state, depth);
@@ -188,6 +185,16 @@ static void print_kernel_call(Caller *caller, const Op *op, int depth)
     }
 }
 
+static void print_shapes(Text *out, const Op *op, int depth)
+{
+    for (int i = 0; i < op->operand_count; i++) {
+        c_indent(out, depth);
+        text_printf(out, "static const int32_t shape%d[] = ", i);
+        c_shape(out, op_operand_type(op, i));
+        text_puts(out, ";\n");
+    }
+}
+
 static void print_tensor_list(Caller *caller, const Op *op, bool is_input, int depth)
 {
     Code *code = caller->code;
@@ -195,26 +202,20 @@ static void print_tensor_list(Caller *caller, const Op *op, bool is_input, int d
     const int input_count = (int)op_int(op, "input_count");
     const int first = is_input ? 0 : input_count;
     const int last = is_input ? input_count : op->operand_count;
-    c_indent(out, depth);
-    text_printf(out, "const %s_tensor %s[] = {\n", code->interface->prefix,
-                is_input ? "inputs" : "outputs");
+    c_line(out, depth, "const %s_tensor %s[] = {", code->interface->prefix,
+           is_input ? "inputs" : "outputs");
     for (int i = first; i < last; i++) {
         const Type *type = op_operand_type(op, i);
         code->shares_floats |= elem_is_float(type->elem);
-        const char *name = format_string(code->ctx, "custom_%d_%d", code->custom_count, i);
-        text_printf(code->functions, "static const int32_t %s_%s_shape[] = {",
-                    code->interface->prefix, name);
-        for (int d = 0; d < type->rank; d++)
-            text_printf(code->functions, "%s%" PRId64, d ? ", " : "", type->dims[d]);
-        text_puts(code->functions, type->rank ? "};\n\n" : "1};\n\n");
-        c_indent(out, depth + 1);
-        text_printf(out, "{\"%s\", %d, %s_%s_shape, ", elem_name(type->elem), type->rank,
-                    code->interface->prefix, name);
-        text_printf(out, is_input ? "%s, NULL},\n" : "NULL, %s},\n",
-                    reference(caller, op_operand(op, i), name));
+        const char *buffer =
+            reference(caller, op_operand(op, i),
+                      format_string(code->ctx, "custom_%d_%d", code->custom_count, i));
+        c_line(out, depth + 1, "{\"%s\", %d, shape%d, %s, %s},", elem_name(type->elem), type->rank,
+               i, is_input ? buffer : "NULL", is_input ? "NULL" : buffer);
     }
-    c_indent(out, depth + (first == last));
-    text_puts(out, first == last ? "{NULL, 0, NULL, NULL, NULL}};\n" : "};\n");
+    if (first == last) /* C has no empty arrays. */
+        c_line(out, depth + 1, "{NULL, 0, NULL, NULL, NULL},");
+    c_line(out, depth, "};");
 }
 
 static void print_custom_call(Caller *caller, const Op *op, int depth)
@@ -229,21 +230,19 @@ static void print_custom_call(Caller *caller, const Op *op, int depth)
     caller->has_status = true;
     start_resumable(caller, 0, depth);
     if (has_slices(caller))
-        c_line(out, depth, "tosa_affords(budget, budget->whole);");
+        c_line(out, depth, "(void)tosa_affords(budget, budget->whole);");
     end_resumable(caller, depth);
-    c_indent(out, depth);
-    text_puts(out, "{\n");
+    c_line(out, depth, "{");
+    print_shapes(out, op, depth + 1);
     print_tensor_list(caller, op, true, depth + 1);
     print_tensor_list(caller, op, false, depth + 1);
-    c_indent(out, depth + 1);
-    text_printf(out, "if (%s(inputs, %d, outputs, %d, (const char *)%s, %" PRId64 "))\n",
-                custom_function_name(code->interface, op), input_count,
-                op->operand_count - input_count,
-                weights_reference(code->weights, bytes, name, false), attrs->count);
-    c_indent(out, depth + 2);
-    text_puts(out, "status |= TOSA2C_ERROR_CUSTOM;\n");
-    c_indent(out, depth);
-    text_puts(out, "}\n");
+    c_if(out, depth + 1,
+         format_string(code->ctx, "%s(inputs, %d, outputs, %d, (const char *)%s, %" PRId64 ") != 0",
+                       custom_function_name(code->interface, op), input_count,
+                       op->operand_count - input_count,
+                       weights_reference(code->weights, bytes, name, false), attrs->count),
+         "status |= TOSA2C_ERROR_CUSTOM");
+    c_line(out, depth, "}");
 }
 
 static const char *truth(Caller *caller, const Op *op)
@@ -254,27 +253,25 @@ static const char *truth(Caller *caller, const Op *op)
     return reference(caller, op_operand(extract, 0), "condition");
 }
 
-static void print_line(Caller *caller, int depth, const char *line)
+static void print_if(Caller *caller, const Op *op, int depth)
 {
-    c_line(&caller->text, depth, line);
+    c_line(&caller->text, depth, "if (*%s != 0U) {", truth(caller, op));
+    print_ops(caller, &op->regions[0], depth + 1);
+    if (op->regions[1].first != op->regions[1].last)
+        c_line(&caller->text, depth, "} else {");
+    print_ops(caller, &op->regions[1], depth + 1);
+    c_line(&caller->text, depth, "}");
 }
 
-static void print_control(Caller *caller, const Op *op, int depth)
+static void print_while(Caller *caller, const Op *op, int depth)
 {
-    Context *ctx = caller->code->ctx;
-    const bool is_loop = builtin_code(op) == BUILTIN_WHILE;
-    print_line(caller, depth,
-               is_loop ? "for (;;) {" : format_string(ctx, "if (*%s) {", truth(caller, op)));
+    c_line(&caller->text, depth, "for (;;) {");
     print_ops(caller, &op->regions[0], depth + 1);
-    if (is_loop) {
-        print_line(caller, depth + 1,
-                   format_string(ctx, "if (!*%s)", truth(caller, op->regions[0].last)));
-        print_line(caller, depth + 2, "break;");
-    } else if (op->regions[1].first != op->regions[1].last) {
-        print_line(caller, depth, "} else {");
-    }
+    c_if(&caller->text, depth + 1,
+         format_string(caller->code->ctx, "*%s == 0U", truth(caller, op->regions[0].last)),
+         "break");
     print_ops(caller, &op->regions[1], depth + 1);
-    print_line(caller, depth, "}");
+    c_line(&caller->text, depth, "}");
 }
 
 static bool is_statement(const Op *op)
@@ -290,18 +287,19 @@ static void print_op(Caller *caller, const Op *op, int depth)
         print_kernel_call(caller, op, depth);
     else if (loop_code(op) == LOOP_CUSTOM)
         print_custom_call(caller, op, depth);
+    else if (builtin_code(op) == BUILTIN_WHILE)
+        print_while(caller, op, depth);
     else if (op->region_count)
-        print_control(caller, op, depth);
+        print_if(caller, op, depth);
 }
 
 static void print_resumption(Text *out, const Caller *caller)
 {
     if (!caller->resume_count)
         text_puts(out, "    (void)budget;\n");
-    text_puts(out, "    switch (progress[0]) {\n");
     for (int i = 1; i <= caller->resume_count; i++)
-        text_printf(out, "    case %d: goto resume_%d;\n", i, i);
-    text_puts(out, "    default: break;\n    }\n");
+        c_if(out, 1, format_string(out->ctx, "progress[0] == %d", i),
+             format_string(out->ctx, "goto resume_%d", i));
 }
 
 static void print_body(Text *out, Caller *caller)
@@ -407,13 +405,12 @@ static void print_checks_of_arguments(Text *out, const Caller *run)
         if (!map_get(&run->used, &entry->ports.items[i]))
             text_printf(out, "    (void)%s;\n", entry->ports.items[i].name);
     if (interface->options->weights_in_file)
-        text_printf(out,
-                    "    if (!tosa_weights_match(weights, %s_weights_header))\n        return "
-                    "TOSA2C_ERROR_WEIGHTS;\n",
-                    interface->prefix);
+        c_if(out, 1,
+             format_string(out->ctx, "tosa_weights_match(weights, %s_weights_header) == 0",
+                           interface->prefix),
+             "return TOSA2C_ERROR_WEIGHTS");
     if (run->code->kernels->functions.needs.floats)
-        text_puts(out, "    if (!tosa_can_round_to_nearest())\n"
-                       "        return TOSA2C_ERROR_ROUNDING;\n");
+        c_if(out, 1, "tosa_can_round_to_nearest() == 0", "return TOSA2C_ERROR_ROUNDING");
 }
 
 static void print_layers(Code *code, int tier)

@@ -27,10 +27,9 @@ static void print_port(Text *out, const EntryPoint *entry, int index)
     define(out, port->macro, "BYTES", type_bytes(type));
     define(out, port->macro, "COUNT", type_count(type));
     define(out, port->macro, "RANK", type->rank);
-    text_printf(out, "#define %s_SHAPE {", port->macro);
-    for (int d = 0; d < type->rank; d++)
-        text_printf(out, "%s%" PRId64, d ? ", " : "", type->dims[d]);
-    text_puts(out, type->rank ? "}\n" : "1}\n");
+    text_printf(out, "#define %s_SHAPE ", port->macro);
+    c_shape(out, type);
+    text_putc(out, '\n');
     if (!entry->interface->options->io_in_workspace)
         return;
     if (entry->interface->options->pools.count)
@@ -126,7 +125,7 @@ static void declare_place(Text *out, const Interface *interface, int progress_wo
         out,
         "\n/* How far a run in slices has come. All zeros before it starts, and again after "
         "it ends. */\n"
-        "typedef struct {\n    int32_t errors, progress[%d];\n} %s_place;\n",
+        "typedef struct {\n    int32_t errors;\n    int32_t progress[%d];\n} %s_place;\n",
         progress_words, interface->prefix);
 }
 
@@ -142,9 +141,10 @@ static void declare_entry(Text *out, const EntryPoint *entry)
     print_run_signature(out, entry);
     text_puts(out, ";\n");
     if (options->slice_budget) {
-        text_puts(out, "\n/* Does a slice of that work. Gives TOSA2C_UNFINISHED while it wants to "
-                       "be called again, with\n * the same arguments and their contents untouched; "
-                       "then what the above gives. */\n");
+        text_puts(out, "\n/* Does a slice of that work. While it gives TOSA2C_UNFINISHED, call it "
+                       "again with the "
+                       "same\n * arguments, and leave their contents alone. The last call gives "
+                       "the run's status. */\n");
         print_slice_signature(out, entry);
         text_puts(out, ";\n");
     }

@@ -37,6 +37,16 @@ static bool can_hold(Elem elem, const PortQuant *quant)
            quant->scale >= FLT_MIN && quant->scale <= FLT_MAX;
 }
 
+static const char quantize_comment[] =
+    "\n/* Rounds halves away from zero and saturates; NaN gives the least value. */\n";
+
+/* " + KWS_IN0_ZERO_POINT", or nothing for 0. */
+static const char *zero_point_term(Context *ctx, char sign, const Port *port,
+                                   const PortQuant *quant)
+{
+    return quant->zero_point ? format_string(ctx, " %c %s_ZERO_POINT", sign, port->macro) : "";
+}
+
 static void print_port(Text *out, const EntryPoint *entry, int index, const PortQuant *quant)
 {
     const Port *port = &entry->ports.items[index];
@@ -46,17 +56,16 @@ static void print_port(Text *out, const EntryPoint *entry, int index, const Port
     const char *stem = format_string(out->ctx, "%s_%s", entry->prefix, port->place);
     text_printf(out, "\n#define %s_SCALE %.8ef\n#define %s_ZERO_POINT (%" PRId64 ")\n", macro,
                 (double)(float)quant->scale, macro, quant->zero_point);
-    text_printf(out,
-                "\n/* Rounds halves away from zero and saturates; NaN gives the least value. */\n"
-                "TOSA_INLINE %s %s_quantize(float real)\n{\n"
-                "    const int32_t steps = tosa_quantize(real, %s_SCALE, %" PRId64 ", %" PRId64
-                ");\n    return (%s)(steps + %s_ZERO_POINT);\n}\n",
-                type, stem, macro, elem_min(elem) - quant->zero_point,
-                elem_max(elem) - quant->zero_point, type, macro);
-    text_printf(out,
-                "\nTOSA_INLINE float %s_dequantize(%s value)\n{\n"
-                "    return tosa_dequantize(value - %s_ZERO_POINT, %s_SCALE);\n}\n",
-                stem, type, macro, macro);
+    text_puts(out, quantize_comment);
+    c_line(out, 0, "TOSA_INLINE %s %s_quantize(float real)\n{", type, stem);
+    c_line(out, 1,
+           "const int32_t value = tosa_quantize(real, %s_SCALE, %" PRId64 ", %" PRId64 ")%s;",
+           macro, elem_min(elem) - quant->zero_point, elem_max(elem) - quant->zero_point,
+           zero_point_term(out->ctx, '+', port, quant));
+    c_line(out, 1, "return (%s)value;\n}\n", type);
+    c_line(out, 0, "TOSA_INLINE float %s_dequantize(%s value)\n{", stem, type);
+    c_line(out, 1, "return tosa_dequantize((int32_t)value%s, %s_SCALE);\n}",
+           zero_point_term(out->ctx, '-', port, quant), macro);
 }
 
 static void declare_updatable_port(Text *out, const EntryPoint *entry, int index)
@@ -65,22 +74,22 @@ static void declare_updatable_port(Text *out, const EntryPoint *entry, int index
     const Elem elem = port->type->elem;
     const char *type = c_storage_type(elem);
     const char *stem = format_string(out->ctx, "%s_%s", entry->prefix, port->place);
-    text_printf(
-        out,
-        "\nfloat %s_scale(const void *weights);\nint32_t %s_zero_point(const void *weights);\n",
-        stem, stem);
-    text_printf(out,
-                "\n/* Rounds halves away from zero and saturates; NaN gives the least value. */\n"
-                "TOSA_INLINE %s %s_quantize(const void *weights, float real)\n{\n"
-                "    const int32_t zero = %s_zero_point(weights);\n"
-                "    return (%s)(tosa_quantize(real, %s_scale(weights), %" PRId64
-                " - zero, %" PRId64 " - zero) + zero);\n}\n",
-                type, stem, stem, type, stem, elem_min(elem), elem_max(elem));
-    text_printf(
-        out,
-        "\nTOSA_INLINE float %s_dequantize(const void *weights, %s value)\n{\n"
-        "    return tosa_dequantize(value - %s_zero_point(weights), %s_scale(weights));\n}\n",
-        stem, type, stem, stem);
+    c_line(out, 0, "\nfloat %s_scale(const void *weights);", stem);
+    c_line(out, 0, "int32_t %s_zero_point(const void *weights);", stem);
+    text_puts(out, quantize_comment);
+    c_line(out, 0, "TOSA_INLINE %s %s_quantize(const void *weights, float real)\n{", type, stem);
+    c_line(out, 1, "const int32_t zero = %s_zero_point(weights);", stem);
+    c_line(out, 1,
+           "const int32_t value = tosa_quantize(real, %s_scale(weights), %s, %" PRId64
+           " - zero) + zero;",
+           stem,
+           elem_min(elem) ? format_string(out->ctx, "%" PRId64 " - zero", elem_min(elem)) : "-zero",
+           elem_max(elem));
+    c_line(out, 1, "return (%s)value;\n}\n", type);
+    c_line(out, 0, "TOSA_INLINE float %s_dequantize(const void *weights, %s value)\n{", stem, type);
+    c_line(out, 1,
+           "return tosa_dequantize((int32_t)value - %s_zero_point(weights), %s_scale(weights));\n}",
+           stem, stem);
 }
 
 static bool is_scalar(const Attr *attr, Elem elem)

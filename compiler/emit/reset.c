@@ -12,18 +12,18 @@ static void print_initial_value(Text *out, Weights *weights, const Op *variable,
     const Type *type = op_attr(variable, "type")->type;
     const char *name = format_string(out->ctx, "variable_%d", number);
     if (!value || (dense_is_uniform(value) && dense_at(value, 0).i == 0)) {
-        text_printf(out, "    tosa_memset(STATE(char, %" PRId64 "), 0, %" PRId64 ");\n", offset,
+        text_printf(out, "    tosa_memset(STATE(char *, %" PRId64 "), 0, %" PRId64 ");\n", offset,
                     type_bytes(type));
     } else if (dense_is_uniform(value)) {
         const int size = elem_bytes(type->elem);
         const Attr *one = dense_with_type(out->ctx, value, type_tensor_1d(out->ctx, type->elem, 1));
-        text_printf(out,
-                    "    for (size_t at = 0; at < %" PRId64 "; at += %d)\n"
-                    "        tosa_memcpy(STATE(char, %" PRId64 ") + at, %s, %d);\n",
-                    type_bytes(type), size, offset, weights_reference(weights, one, name, false),
-                    size);
+        c_line(out, 1, "for (size_t at = 0; at < %" PRId64 "U; at += %dU) {", type_bytes(type),
+               size);
+        c_line(out, 2, "tosa_memcpy(&STATE(char *, %" PRId64 ")[at], %s, %d);", offset,
+               weights_reference(weights, one, name, false), size);
+        c_line(out, 1, "}");
     } else {
-        text_printf(out, "    tosa_memcpy(STATE(char, %" PRId64 "), %s, %" PRId64 ");\n", offset,
+        text_printf(out, "    tosa_memcpy(STATE(char *, %" PRId64 "), %s, %" PRId64 ");\n", offset,
                     weights_reference(weights, value, name, false), type_bytes(type));
     }
 }

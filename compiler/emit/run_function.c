@@ -18,7 +18,7 @@ void close_tier(Text *out, Tier tier)
     text_puts(out, tier.is_optional ? "#endif\n" : "");
 }
 
-/* What comes before NAME_run()'s own list, with --slice and with --self-test. */
+/* The parameters or arguments that --slice and --self-test put before those of NAME_run(). */
 typedef struct {
     const char *budget, *progress;
     const char *wrong_layer;
@@ -70,10 +70,11 @@ static void print_choice_of_tier(Text *out, const EntryPoint *entry)
         const Tier tier = target_tier(target, i);
         open_tier(out, tier);
         if (tier.is_optional)
-            text_printf(out, "    if (tosa_runs_%s())\n    ", tier.name);
-        text_puts(out, "    return ");
+            c_line(out, 1, "if (tosa_runs_%s() != 0) {", tier.name);
+        c_indent(out, 1 + tier.is_optional);
+        text_puts(out, "return ");
         print_layers(out, entry, i, (Extras){"budget", "progress", "wrong_layer"}, AS_ARGUMENTS);
-        text_puts(out, ";\n");
+        text_puts(out, tier.is_optional ? ";\n    }\n" : ";\n");
         close_tier(out, tier);
     }
     text_puts(out, "}\n\n");
@@ -100,7 +101,7 @@ static void print_slice_function(Text *out, const EntryPoint *entry)
     text_puts(out, ";\n    return tosa_end_slice(&budget, &place->errors, status);\n}\n\n");
 }
 
-/* In one go. */
+/* Calls the layers with no limit on their work. */
 static void print_whole_run(Text *out, const EntryPoint *entry, const char *lead,
                             const char *wrong_layer)
 {

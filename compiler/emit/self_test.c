@@ -30,7 +30,7 @@ static int roomiest_pool(const Pools *pools, const int64_t *used)
     return best;
 }
 
-/* Ports that are pointers follow the buffers. */
+/* Inputs and outputs that the caller would pass get room behind the model's own buffers. */
 static TestLayout lay_out_ports(const EntryPoint *entry)
 {
     const Interface *interface = entry->interface;
@@ -75,7 +75,7 @@ static void print_known_input(Text *out, const EntryPoint *entry, int index)
     text_printf(out, "    tosa_known_input(%s, %" PRId64 ", %d, 0x%x, %d);\n", port->name, bytes,
                 known.stride, known.mask, index);
     if (known.base)
-        text_printf(out, "    tosa_known_base(%s, %" PRId64 ", %d, 0x%x);\n", port->name, bytes,
+        text_printf(out, "    tosa_known_base(%s, %" PRId64 ", %d, 0x%xU);\n", port->name, bytes,
                     known.stride, known.base);
 }
 
@@ -86,7 +86,7 @@ static void print_known_ports(Text *out, const EntryPoint *entry)
         const Port *port = &entry->ports.items[i];
         const char *type = c_storage_type(port->type->elem);
         if (port->is_input || !entry->interface->options->io_in_workspace)
-            text_printf(out, "    %s *%s = (%s *)(void *)((char *)%s + %" PRId64 ");\n", type,
+            text_printf(out, "    %s *%s = (%s *)(void *)&((char *)%s)[%" PRId64 "];\n", type,
                         port->name, type, entry->interface->pools.items[at[i].pool].pointer,
                         at[i].offset);
         if (port->is_input)
@@ -112,6 +112,6 @@ void print_self_test_start(Text *out, const EntryPoint *entry)
 
 void print_self_test_end(Text *out, const EntryPoint *entry)
 {
-    text_printf(out, "%s    return wrong_layer ? wrong_layer : -status;\n}\n\n",
+    text_printf(out, "%s    return wrong_layer != 0 ? wrong_layer : -status;\n}\n\n",
                 reset_call(entry->interface));
 }

@@ -80,6 +80,12 @@ static void print_default_hook(Text *out, const Interface *interface, const char
                 name, interface->macro_prefix, name, parameters);
 }
 
+static void define_pointer(Text *out, const char *macro, const char *qualifier, const char *memory)
+{
+    text_printf(out, "#define %s ((type)(%svoid *)&((%schar *)%s)[offset])\n", macro, qualifier,
+                qualifier, memory);
+}
+
 static void print_preamble(Text *out, const Interface *interface, const Weights *weights)
 {
     text_printf(out,
@@ -90,22 +96,15 @@ static void print_preamble(Text *out, const Interface *interface, const Weights 
     print_default_hook(out, interface, "BEFORE_LAYER", "layer");
     print_default_hook(out, interface, "AFTER_LAYER", "layer, output, bytes");
     if (interface->workspace_bytes && interface->options->pools.count)
-        text_puts(
-            out,
-            "#define BUFFER(type, pool, offset) ((type *)(void *)((char *)(pool) + (offset)))\n");
+        define_pointer(out, "BUFFER(type, pool, offset)", "", "(pool)");
     else if (interface->workspace_bytes)
-        text_puts(
-            out, "#define BUFFER(type, offset) ((type *)(void *)((char *)workspace + (offset)))\n");
+        define_pointer(out, "BUFFER(type, offset)", "", "workspace");
     if (interface->state_bytes)
-        text_puts(out,
-                  "#define STATE(type, offset) ((type *)(void *)((char *)state + (offset)))\n");
+        define_pointer(out, "STATE(type, offset)", "", "state");
     if (interface->options->weights_in_file) {
-        text_printf(out,
-                    "#define WEIGHTS(type, offset) ((const type *)(const void *)((const char "
-                    "*)weights + (offset)))\n\n"
-                    "static const unsigned char %s_weights_header[] = {",
-                    interface->prefix);
-        for (int i = 0; i < TOSA_WEIGHTS_HEADER_BYTES; i++)
+        define_pointer(out, "WEIGHTS(type, offset)", "const ", "weights");
+        text_printf(out, "\nstatic const unsigned char %s_weights_header[] = {", interface->prefix);
+        for (size_t i = 0; i < TOSA_WEIGHTS_HEADER_BYTES; i++)
             text_printf(out, "%s%d,", i % 16 ? " " : "\n    ", weights->file_header[i]);
         text_puts(out, "\n};\n");
     }

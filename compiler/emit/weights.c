@@ -71,7 +71,7 @@ static Weight add_weight(Weights *weights, const Attr *elements, const char *nam
         weight.offset =
             round_up(max64(weights->file_bytes, TOSA_WEIGHTS_HEADER_BYTES), FILE_ALIGNMENT);
         weights->file_bytes = weight.offset + bytes;
-        weight.reference = format_string(ctx, "WEIGHTS(%s, %" PRId64 ")",
+        weight.reference = format_string(ctx, "WEIGHTS(const %s *, %" PRId64 ")",
                                          c_storage_type(elements->type->elem), weight.offset);
     } else {
         const bool braced = is_braced(weights, elements);
@@ -308,17 +308,17 @@ void print_weight_check(Text *out, const Weights *weights)
     const Interface *interface = weights->interface;
     const char *is_damaged =
         weights->ends_in_hash
-            ? "!tosa_weights_end_in_their_hash(weights, bytes)"
-            : format_string(out->ctx,
-                            "tosa_weights_hash(weights, bytes) != UINT64_C(0x%016" PRIx64 ")",
+            ? "tosa_weights_end_in_their_hash(weights, bytes) == 0"
+            : format_string(out->ctx, "tosa_weights_hash(weights, bytes) != 0x%016" PRIx64 "ULL",
                             weights->file_hash);
     print_weight_check_signature(out, interface);
     text_printf(out,
                 "\n{\n"
-                "    if (bytes != %s_WEIGHTS_BYTES || !tosa_weights_match(weights, "
-                "%s_weights_header) ||\n"
-                "        %s)\n"
+                "    if (bytes != (size_t)%s_WEIGHTS_BYTES ||\n"
+                "        tosa_weights_match(weights, %s_weights_header) == 0 ||\n"
+                "        %s) {\n"
                 "        return TOSA2C_ERROR_WEIGHTS;\n"
+                "    }\n"
                 "    return 0;\n"
                 "}\n\n",
                 interface->macro_prefix, interface->prefix, is_damaged);
