@@ -86,13 +86,15 @@ void command_add_words(Context *ctx, Command *command, const char *words)
     }
 }
 
-/* Reads the whole log, since an error may stand anywhere among warnings. Zero bytes are dropped. */
+/* Reads the whole log, since an error may stand anywhere among warnings. Zero bytes are dropped,
+ * and so are the carriage returns that end lines on Windows. */
 static const char *read_log(Context *ctx, const char *path)
 {
     const Source *log = read_scratch_file(ctx, path);
     Text text = {.ctx = ctx};
-    for (size_t at = 0; at < log->length; at += strlen(log->bytes + at) + 1)
-        text_puts(&text, log->bytes + at);
+    for (size_t at = 0; at < log->length; at++)
+        if (log->bytes[at] && log->bytes[at] != '\r')
+            text_putc(&text, log->bytes[at]);
     heap_free(ctx, log->storage);
     while (text.length && strchr("\r\n", text.bytes[text.length - 1]))
         text.bytes[--text.length] = '\0';

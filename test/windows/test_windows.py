@@ -105,15 +105,12 @@ def test_run(exe, cli, model, tmp_path, flags):
     assert done.used_scratch == (flags != "--interpret")
 
 
-@pytest.mark.parametrize(("cc", "gets_flag"), [("cc", True), ("cc -B old/", False)])
+@pytest.mark.parametrize(("cc", "gets_flag"), [("cc", True), ("cc -wrapper ./old", False)])
 def test_run_allows_for_an_unaligned_stack(exe, model, tmp_path, cc, gets_flag):
     flag = "-muse-unaligned-vector-move"
-    old_assembler = tmp_path / "old/as"
-    old_assembler.parent.mkdir()
-    old_assembler.write_text(
-        f'#!/bin/sh\ncase "$*" in *{flag}*) exit 1;; esac\nexec x86_64-w64-mingw32-as "$@"\n'
-    )
-    old_assembler.chmod(0o755)
+    old_tools = tmp_path / "old"
+    old_tools.write_text(f'#!/bin/sh\ncase "$*" in *as\\ *{flag}*) exit 1;; esac\nexec "$@"\n')
+    old_tools.chmod(0o755)
     run = "run", model, "-i", f"{FOLDER}/семь.npy", "--target=scalar", f"--cc={cc}"
     exe(*run, "--cflags=-O0")
     assert (flag in exe(*run, "--cflags=-O0 -v -lmissing", status=1).stderr) == gets_flag
@@ -140,7 +137,7 @@ def test_the_compiler_gets_its_words_and_is_heard(exe, model, tmp_path):
     run = "run", model, "-i", f"{FOLDER}/семь.npy", "--target=scalar"
     flags = r"""--cflags=-O0 '-DWORDS="a \"b\" c\\"' 'sày it.c'"""
     said = exe(*run, flags, status=1).stderr
-    assert '#pragma message: a "b" c\\' in said and "the end" in said
+    assert '#pragma message: a "b" c\\' in said and "the end" in said and "\\0D" not in said
     assert "'no-cc' was not found" in exe(*run, "--cc=no-cc", status=1).stderr
 
 
