@@ -34,6 +34,11 @@ Value *make_hard_swish(const Builder *b, Value *x)
     return make_with(b, TOSA_MUL, make_binary(b, TOSA_MUL, x, step), 1.0 / 6);
 }
 
+Value *make_leaky_relu(const Builder *b, Value *x, Value *slope)
+{
+    return make_if_negative(b, x, make_binary(b, TOSA_MUL, x, slope));
+}
+
 /* tanh(log(1 + e)) is e(e + 2) / (e(e + 2) + 2), which is 1 from x = 20 on. */
 Value *make_mish(const Builder *b, Value *x)
 {

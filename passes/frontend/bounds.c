@@ -89,8 +89,8 @@ static Value *element_of(const Builder *b, Value *vector, int64_t index)
             return element_of(b, op_operand(op, i), index);
         index -= type_count(op_operand_type(op, i));
     }
-    vector = make_reshape(b, vector, SHAPE(type_count(vector->type)));
-    return make_reshape(b, make_slice_along(b, vector, 0, index, 1), (Shape){0});
+    vector = make_flat(b, vector);
+    return make_rank_0(b, make_slice_along(b, vector, 0, index, 1));
 }
 
 static int64_t within_32_bits(int64_t number)

@@ -64,6 +64,8 @@ Value *make_unary(const Builder *b, TosaCode code, Value *x);
 Value *make_binary(const Builder *b, TosaCode code, Value *x, Value *y);
 Value *make_with(const Builder *b, TosaCode code, Value *x, double y);
 Value *make_from(const Builder *b, TosaCode code, double x, Value *y);
+Value *make_is_negative(const Builder *b, Value *x);
+Value *make_biased(const Builder *b, Value *x, Value *bias); /* x + bias; x if that is NULL */
 Value *make_select(const Builder *b, Value *condition, Value *then, Value *otherwise);
 
 /* Of i32: (x * y + half) >> shift. */

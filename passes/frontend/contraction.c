@@ -6,34 +6,10 @@
 #include "passes/frontend/layout.h"
 #include "support/integer.h"
 
-void pad_to_same(const Builder *b, Sliding *window, const int64_t *extents)
-{
-    for (int a = 0; a < window->axes; a++) {
-        const int64_t stride = window->stride[a];
-        if (stride < 1)
-            build_fail(b, "it has the stride %" PRId64, stride);
-        const int64_t span = window_span(window, a);
-        const int64_t total =
-            max64((ceil_div(extents[a], stride) - 1) * stride + span - extents[a], 0);
-        window->pad[2 * a] = total / 2;
-        window->pad[2 * a + 1] = total - total / 2;
-    }
-}
-
-static const Attr *ints(const Builder *b, int count, const int64_t *values)
-{
-    return attr_ints(b->ctx, ELEM_I64, count, values);
-}
-
 static Elem sum_elem(const Value *input)
 {
     const Elem elem = input->type->elem;
     return elem_is_float(elem) || elem == ELEM_I64 ? elem : elem == ELEM_I16 ? ELEM_I48 : ELEM_I32;
-}
-
-static const Attr *elem_attr(const Builder *b, Elem elem)
-{
-    return attr_type(b->ctx, type_scalar(b->ctx, elem));
 }
 
 static Value *zero_point_of(const Builder *b, const Value *x, int64_t zero_point)
@@ -59,12 +35,15 @@ static Value *convolve(const Builder *b, TosaCode code, const Contraction *c, co
     operands[3] = zero_point_of(b, c->input, c->input_zero_point);
     operands[4] = zero_point_of(b, c->weights, c->weight_zero_point);
     const bool is_transposed = code == TOSA_TRANSPOSE_CONV2D;
-    Value *sums = make_op(
-        b, code, sum,
-        ATTRS({"acc_type", elem_attr(b, sum)}, {"stride", ints(b, window->axes, window->stride)},
-              {is_transposed ? "out_pad" : "pad", ints(b, 2 * window->axes, window->pad)},
-              {is_transposed ? NULL : "dilation", ints(b, window->axes, window->dilation)}),
-        COUNT_OF(operands), operands);
+    Value *sums =
+        make_op(b, code, sum,
+                ATTRS({"acc_type", attr_type(b->ctx, type_scalar(b->ctx, sum))},
+                      {"stride", attr_ints(b->ctx, ELEM_I64, window->axes, window->stride)},
+                      {is_transposed ? "out_pad" : "pad",
+                       attr_ints(b->ctx, ELEM_I64, 2 * window->axes, window->pad)},
+                      {is_transposed ? NULL : "dilation",
+                       attr_ints(b->ctx, ELEM_I64, window->axes, window->dilation)}),
+                COUNT_OF(operands), operands);
     return finish_sums(b, c, sums);
 }
 
@@ -248,23 +227,4 @@ Value *make_matmul(const Builder *b, Contraction c)
     Value *sums = make_op(b, TOSA_MATMUL, sum_elem(c.input), NULL, COUNT_OF(operands), operands);
     shape_append(b, &shape, 2, (int64_t[]){left[1], right[1]});
     return make_reshape(b, finish_sums(b, &c, sums), shape);
-}
-
-Value *make_average_pool(const Builder *b, Value *x, const Sliding *window)
-{
-    const Elem elem = x->type->elem;
-    Value *zero = zero_point_of(b, x, 0);
-    return MAKE_OP(b, TOSA_AVG_POOL2D, elem,
-                   ATTRS({"acc_type", elem_attr(b, elem_is_float(elem) ? ELEM_F32 : ELEM_I32)},
-                         {"kernel", ints(b, 2, window->kernel)},
-                         {"stride", ints(b, 2, window->stride)}, {"pad", ints(b, 4, window->pad)}),
-                   x, zero, zero);
-}
-
-Value *make_max_pool(const Builder *b, Value *x, const Sliding *window)
-{
-    return MAKE_OP(b, TOSA_MAX_POOL2D, x->type->elem,
-                   ATTRS({"kernel", ints(b, 2, window->kernel)},
-                         {"stride", ints(b, 2, window->stride)}, {"pad", ints(b, 4, window->pad)}),
-                   x);
 }

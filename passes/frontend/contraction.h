@@ -1,26 +1,9 @@
-/* Builders of convolutions, pools and products of matrices. Channels come last. */
+/* Builders of convolutions and products of matrices. Channels come last. */
 #ifndef TOSA2C_PASSES_FRONTEND_CONTRACTION_H
 #define TOSA2C_PASSES_FRONTEND_CONTRACTION_H
 
 #include "passes/frontend/quantized.h"
-
-enum { MAX_SPATIAL_AXES = 3 };
-
-/* A window over the axes between the first and the last. */
-typedef struct {
-    int axes;
-    int64_t kernel[MAX_SPATIAL_AXES], stride[MAX_SPATIAL_AXES], dilation[MAX_SPATIAL_AXES];
-    int64_t pad[2 * MAX_SPATIAL_AXES]; /* before and after each axis */
-} Sliding;
-
-/* From the first element of a window to its last. */
-static inline int64_t window_span(const Sliding *window, int axis)
-{
-    return (window->kernel[axis] - 1) * window->dilation[axis] + 1;
-}
-
-/* Pads so that the result has ceil(extent / stride) places. An odd element goes after. */
-void pad_to_same(const Builder *b, Sliding *window, const int64_t *extents);
+#include "passes/frontend/sliding.h"
 
 /* input x weights + bias. Floats use only the first three fields. */
 typedef struct {
@@ -49,9 +32,5 @@ Value *make_dense(const Builder *b, Contraction c);
 
 /* Of the last two axes; those before them broadcast. There is no bias. */
 Value *make_matmul(const Builder *b, Contraction c);
-
-/* The average leaves out the padding, and rounds integers with halves away from zero. */
-Value *make_average_pool(const Builder *b, Value *x, const Sliding *window);
-Value *make_max_pool(const Builder *b, Value *x, const Sliding *window);
 
 #endif

@@ -3,7 +3,6 @@
 #include "ir/print.h"
 #include "passes/frontend/layout.h"
 #include "tosa/repair.h"
-#include "tosa/shape.h"
 
 static const Type **types_of(Context *ctx, int count, Value *const *values)
 {
@@ -125,33 +124,4 @@ Value **make_branches(const Builder *b, Value *condition, Branch *then, Branch *
     }
     repair_departures(ctx, op);
     return op_result_values(ctx, op);
-}
-
-Op *declare_variable(const Builder *b, Op *module, const char *name, const Attr *initial)
-{
-    Context *ctx = b->ctx;
-    const Type *type = initial->type;
-    Builder at = builder_at_end(ctx, &module->regions[0], b->loc);
-    for (at.before = at.block->first; tosa_code(at.before) == TOSA_VARIABLE;)
-        at.before = at.before->next;
-    Op *op = op_create(&at, &tosa_ops[TOSA_VARIABLE].def, 0, NULL, 0, NULL);
-    op_set_attr(ctx, op, "sym_name", attr_string(ctx, name));
-    op_set_attr(ctx, op, "var_shape",
-                attr_dense_ints(ctx, type_tensor_1d(ctx, ELEM_INDEX, type->rank), type->dims));
-    op_set_attr(ctx, op, "type", attr_type(ctx, type_scalar(ctx, type->elem)));
-    op_set_attr(ctx, op, "initial_value", initial);
-    return op;
-}
-
-Value *make_read(const Builder *b, const Op *variable)
-{
-    Value *value = tosa_build(b, TOSA_VARIABLE_READ, tosa_variable_type(b->ctx, variable), 0, NULL);
-    op_set_attr(b->ctx, value->op, "name", op_attr(variable, "sym_name"));
-    return value;
-}
-
-void make_write(const Builder *b, const Op *variable, Value *value)
-{
-    Op *write = op_create(b, &tosa_ops[TOSA_VARIABLE_WRITE].def, 1, &value, 0, NULL);
-    op_set_attr(b->ctx, write, "name", op_attr(variable, "sym_name"));
 }

@@ -1,4 +1,4 @@
-/* Builders of loops, branches and variables. Ops in a region may use any value from outside it. */
+/* Builders of loops and branches. Ops in a region may use any value from outside it. */
 #ifndef TOSA2C_PASSES_FRONTEND_CONTROL_H
 #define TOSA2C_PASSES_FRONTEND_CONTROL_H
 
@@ -42,10 +42,5 @@ typedef struct {
 
 Value **make_branches(const Builder *b, Value *condition, Branch *then, Branch *otherwise,
                       int count);
-
-/* Declares a variable at the start of the module. The name must be free. */
-Op *declare_variable(const Builder *b, Op *module, const char *name, const Attr *initial);
-Value *make_read(const Builder *b, const Op *variable);
-void make_write(const Builder *b, const Op *variable, Value *value);
 
 #endif

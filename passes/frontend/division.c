@@ -5,6 +5,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "passes/frontend/functions.h"
 #include "passes/frontend/magnitude.h"
 
 Value *make_divide_by_normal(const Builder *b, Value *x, Value *y)
@@ -79,7 +80,7 @@ Value *make_exact_divide_by_normal(const Builder *b, Value *x, Value *y)
 {
     Value *rough = make_divide_by_normal(b, x, y);
     Value *correction = make_divide_by_normal(b, make_residue(b, x, rough, y), y);
-    Value *is_finite = make_from(b, TOSA_GREATER, INFINITY, make_unary(b, TOSA_ABS, correction));
+    Value *is_finite = make_is_finite(b, correction);
     return make_select(b, is_finite, make_binary(b, TOSA_ADD, rough, correction), rough);
 }
 
@@ -115,6 +116,5 @@ Value *make_rounded_quotient(const Builder *b, Value *x, float divisor, int bits
     Value *quotient = make_binary(b, TOSA_ADD, half, make_with(b, TOSA_MUL, excess, inverse));
     Value *goes_up = make_binary(b, TOSA_GREATER_EQUAL, quotient, half);
     Value *rounded = make_select(b, goes_up, make_with(b, TOSA_ADD, below, 1), below);
-    Value *is_negative = make_from(b, TOSA_GREATER, 0, x);
-    return make_select(b, is_negative, make_unary(b, TOSA_NEGATE, rounded), rounded);
+    return make_with_sign_of(b, rounded, x);
 }

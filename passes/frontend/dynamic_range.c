@@ -91,14 +91,10 @@ Value *make_dynamic_dense(const Builder *b, Contraction c, Value *scales)
 Value *make_dynamic_convolution(const Builder *b, Contraction c, Value *scales,
                                 const Sliding *window)
 {
-    int64_t padding[2 * (MAX_SPATIAL_AXES + 2)] = {0};
     Sliding unpadded = *window;
-    for (int i = 0; i < 2 * window->axes; i++) {
-        padding[2 + i] = window->pad[i];
-        unpadded.pad[i] = 0;
-    }
     const Ranges ranges = find_ranges(b, c.input);
-    Value *bytes = quantized(b, make_pad(b, c.input, padding, make_scalar(b, ELEM_F32, 0)), ranges);
+    Value *padded = make_window_padding(b, c.input, &unpadded, make_scalar(b, ELEM_F32, 0));
+    Value *bytes = quantized(b, padded, ranges);
     return real_sums(b, &c,
                      make_convolution(b, (Contraction){bytes, .weights = c.weights}, &unpadded),
                      scales, ranges);

@@ -62,6 +62,16 @@ Value *make_from(const Builder *b, TosaCode code, double x, Value *y)
     return make_binary(b, code, make_scalar(b, y->type->elem, x), y);
 }
 
+Value *make_is_negative(const Builder *b, Value *x)
+{
+    return make_from(b, TOSA_GREATER, 0, x);
+}
+
+Value *make_biased(const Builder *b, Value *x, Value *bias)
+{
+    return bias ? make_binary(b, TOSA_ADD, x, bias) : x;
+}
+
 Value *make_shifted_product(const Builder *b, Value *x, Value *y, int shift)
 {
     return combine(b, TOSA_MUL, x, y, shift);
@@ -124,7 +134,7 @@ Value *make_cast(const Builder *b, Value *x, Elem elem)
 
 Value *make_truncation(const Builder *b, Value *x)
 {
-    Value *is_negative = make_from(b, TOSA_GREATER, 0, x);
+    Value *is_negative = make_is_negative(b, x);
     Value *above = make_unary(b, TOSA_CEIL, x);
     return make_select(b, is_negative, above, make_unary(b, TOSA_FLOOR, x));
 }

@@ -13,13 +13,19 @@ Value *make_sign(const Builder *b, Value *x)
 {
     const Elem elem = x->type->elem;
     Value *above = make_cast(b, make_with(b, TOSA_GREATER, x, 0), elem);
-    Value *below = make_cast(b, make_from(b, TOSA_GREATER, 0, x), elem);
+    Value *below = make_cast(b, make_is_negative(b, x), elem);
     return make_binary(b, TOSA_SUB, above, below);
+}
+
+Value *make_with_sign_of(const Builder *b, Value *x, Value *y)
+{
+    Value *is_negative = make_is_negative(b, y);
+    return make_select(b, is_negative, make_unary(b, TOSA_NEGATE, x), x);
 }
 
 Value *make_if_negative(const Builder *b, Value *x, Value *then)
 {
-    return make_select(b, make_from(b, TOSA_GREATER, 0, x), then, x);
+    return make_select(b, make_is_negative(b, x), then, x);
 }
 
 Value *make_scaled_by(const Builder *b, Value *x, double factor)
@@ -102,7 +108,7 @@ static Value *reflected_if(const Builder *b, Value *condition, double sum, Value
 static Value *has_minus_sign(const Builder *b, Value *x)
 {
     Value *reciprocal = make_unary(b, TOSA_RECIPROCAL, x);
-    return make_from(b, TOSA_GREATER, 0, make_binary(b, TOSA_ADD, x, reciprocal));
+    return make_is_negative(b, make_binary(b, TOSA_ADD, x, reciprocal));
 }
 
 Value *make_atan2(const Builder *b, Value *y, Value *x)
@@ -172,7 +178,7 @@ Value *make_asinh(const Builder *b, Value *x)
     Value *below = make_with(b, TOSA_ADD, make_sqrt(b, make_with(b, TOSA_ADD, square, 1)), 1);
     Value *excess = make_binary(b, TOSA_ADD, magnitude, make_divide(b, square, below));
     Value *area = inverse_hyperbolic(b, magnitude, excess);
-    return reflected_if(b, make_from(b, TOSA_GREATER, 0, x), 0, area);
+    return reflected_if(b, make_is_negative(b, x), 0, area);
 }
 
 Value *make_acosh(const Builder *b, Value *x)

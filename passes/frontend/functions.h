@@ -7,6 +7,7 @@
 /* These take integers too. */
 Value *make_square(const Builder *b, Value *x);
 Value *make_sign(const Builder *b, Value *x);
+Value *make_with_sign_of(const Builder *b, Value *x, Value *y);   /* -x where y < 0 */
 Value *make_if_negative(const Builder *b, Value *x, Value *then); /* otherwise x */
 Value *make_scaled_by(const Builder *b, Value *x, double factor); /* no op for 1 */
 
@@ -18,6 +19,7 @@ Value *make_elu(const Builder *b, Value *x, double alpha);
 Value *make_gelu(const Builder *b, Value *x, bool by_tanh);
 Value *make_hard_sigmoid(const Builder *b, Value *x, double slope, double offset);
 Value *make_hard_swish(const Builder *b, Value *x);
+Value *make_leaky_relu(const Builder *b, Value *x, Value *slope);
 Value *make_mish(const Builder *b, Value *x);
 Value *make_softplus(const Builder *b, Value *x);
 Value *make_softsign(const Builder *b, Value *x);

@@ -11,6 +11,13 @@ Value *make_index(const Builder *b, Value *indices)
     return make_cast(b, make_clamp(b, indices, INT32_MIN, INT32_MAX), ELEM_I32);
 }
 
+Value *make_index_from_start(const Builder *b, Value *indices, Value *extents)
+{
+    indices = make_index(b, indices);
+    Value *is_negative = make_is_negative(b, indices);
+    return make_select(b, is_negative, make_binary(b, TOSA_ADD, indices, extents), indices);
+}
+
 static Value *gather_rows(const Builder *b, Value *x, Value *indices, int axis, int batch_rank)
 {
     const Attr *known = value_constant(indices);
@@ -143,6 +150,30 @@ Value *make_dynamic_slice(const Builder *b, Value *x, int axis, Value *start, in
     start = make_reshape(b, make_index(b, start), SHAPE(1));
     Value *indices = make_binary(b, TOSA_ADD, start, make_iota(b, ELEM_I32, 0, step, count));
     return make_gather(b, x, indices, axis, 0);
+}
+
+Value *make_reversed_sequences(const Builder *b, Value *x, Value *lengths)
+{
+    const int64_t steps = x->type->dims[1];
+    Value *times = make_positions(b, ELEM_I32, 2, 1, steps);
+    lengths = make_reshape(b, make_index(b, lengths), SHAPE(x->type->dims[0], 1));
+    Value *back = make_binary(b, TOSA_SUB, make_with(b, TOSA_SUB, lengths, 1), times);
+    Value *sources = make_select(b, make_binary(b, TOSA_GREATER, lengths, times), back, times);
+    return make_gather(b, x, sources, 1, 1);
+}
+
+Value *make_one_hot_mask(const Builder *b, Value *indices, int axis, int64_t depth)
+{
+    indices = make_unsqueeze(b, indices, axis);
+    Value *places = make_positions(b, indices->type->elem, indices->type->rank, axis, depth);
+    return make_binary(b, TOSA_EQUAL, indices, places);
+}
+
+Value *make_range(const Builder *b, Value *start, Value *step, int64_t count)
+{
+    Value *offsets = make_count(b, start->type->elem, count);
+    offsets = make_binary(b, TOSA_MUL, offsets, make_reshape(b, step, SHAPE(1)));
+    return make_binary(b, TOSA_ADD, offsets, make_reshape(b, start, SHAPE(1)));
 }
 
 Value *make_count(const Builder *b, Elem elem, int64_t count)

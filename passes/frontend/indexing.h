@@ -7,6 +7,9 @@
 /* As i32. An i64 beyond 32 bits stays out of range. */
 Value *make_index(const Builder *b, Value *indices);
 
+/* The same, where a negative index counts from the end. The i32 `extents` broadcast to them. */
+Value *make_index_from_start(const Builder *b, Value *indices, Value *extents);
+
 /* The shape of `indices` takes the place of `axis`. Their first `batch_rank` axes are those of
  * `x`. An index out of range is an error at run time. */
 Value *make_gather(const Builder *b, Value *x, Value *indices, int axis, int batch_rank);
@@ -34,6 +37,15 @@ Value *make_dynamic_slice(const Builder *b, Value *x, int axis, Value *start, in
 
 /* `x` with `update` written at `starts`, a vector, moved as far as it must be to fit. */
 Value *make_update_slice(const Builder *b, Value *x, Value *update, Value *starts);
+
+/* Reverses each sequence of [batch, step, ...] up to its own length, and leaves the rest. */
+Value *make_reversed_sequences(const Builder *b, Value *x, Value *lengths);
+
+/* An i1 tensor with a new `axis` of `depth` places, of which each index marks one. */
+Value *make_one_hot_mask(const Builder *b, Value *indices, int axis, int64_t depth);
+
+/* start, start + step, and so on. Both have one element. */
+Value *make_range(const Builder *b, Value *start, Value *step, int64_t count);
 
 /* 0 to count - 1, of any type. A long one is computed from two short ones. */
 Value *make_count(const Builder *b, Elem elem, int64_t count);

@@ -2,7 +2,7 @@
 #ifndef TOSA2C_PASSES_FRONTEND_INTERPOLATION_H
 #define TOSA2C_PASSES_FRONTEND_INTERPOLATION_H
 
-#include "passes/frontend/contraction.h"
+#include "passes/frontend/sliding.h"
 
 typedef enum { KERNEL_NEAREST, KERNEL_LINEAR, KERNEL_CUBIC } Kernel;
 

@@ -27,6 +27,31 @@ Value *make_reshape(const Builder *b, Value *x, Shape shape)
     return tosa_reshape(b, x, shape.rank, shape.dims);
 }
 
+Value *make_open_reshape(const Builder *b, Value *x, Shape shape)
+{
+    int open = -1;
+    int64_t known = 1;
+    for (int d = 0; d < shape.rank; d++) {
+        if (shape.dims[d] == -1 && open < 0)
+            open = d;
+        else
+            known = saturating_mul(known, shape.dims[d]);
+    }
+    if (open >= 0)
+        shape.dims[open] = type_count(x->type) / max64(known, 1);
+    return make_reshape(b, x, shape);
+}
+
+Value *make_rank_0(const Builder *b, Value *x)
+{
+    return make_reshape(b, x, (Shape){0});
+}
+
+Value *make_flat(const Builder *b, Value *x)
+{
+    return make_reshape(b, x, SHAPE(type_count(x->type)));
+}
+
 Value *make_rank(const Builder *b, Value *x, int rank)
 {
     Shape shape = {0};
@@ -147,6 +172,11 @@ Value *make_slice_along(const Builder *b, Value *x, int axis, int64_t start, int
     int64_t starts[MAX_RANK] = {0};
     starts[axis] = start;
     return make_slice(b, x, starts, spliced(b, x, axis, 1, SHAPE(count)));
+}
+
+Value *make_slice_at(const Builder *b, Value *x, int axis, int64_t index)
+{
+    return make_squeeze(b, make_slice_along(b, x, axis, index, 1), axis);
 }
 
 /* The axis is cut into rows of `step`, of which one column stays. The other axes stay apart if the

@@ -6,8 +6,13 @@
 
 Value *make_reshape(const Builder *b, Value *x, Shape shape);
 Value *make_rank(const Builder *b, Value *x, int rank); /* with extents of 1 in front */
+Value *make_rank_0(const Builder *b, Value *x);         /* of one element */
+Value *make_flat(const Builder *b, Value *x);
 Value *make_unsqueeze(const Builder *b, Value *x, int axis);
 Value *make_squeeze(const Builder *b, Value *x, int axis);
+
+/* The first extent of -1 becomes whatever keeps the number of elements. */
+Value *make_open_reshape(const Builder *b, Value *x, Shape shape);
 
 /* `order` holds, for each axis of the result, that of `x`. */
 Value *make_transpose(const Builder *b, Value *x, Shape order);
@@ -20,6 +25,7 @@ Value *make_broadcast(const Builder *b, Value *x, Shape shape);
 Shape broadcast_shape(const Builder *b, Shape x, Shape y);
 
 Value *make_slice_along(const Builder *b, Value *x, int axis, int64_t start, int64_t count);
+Value *make_slice_at(const Builder *b, Value *x, int axis, int64_t index); /* drops the axis */
 
 /* `count` elements, `step` apart, which may be negative. */
 Value *make_strided_slice(const Builder *b, Value *x, int axis, int64_t start, int64_t step,

@@ -8,6 +8,28 @@
 #include "passes/frontend/reduce.h"
 #include "support/integer.h"
 
+Value *make_average_pool(const Builder *b, Value *x, const Sliding *window)
+{
+    const Elem elem = x->type->elem;
+    const Type *sum = type_scalar(b->ctx, elem_is_float(elem) ? ELEM_F32 : ELEM_I32);
+    Value *zero = make_splat(b, elem, SHAPE(1), 0);
+    return MAKE_OP(b, TOSA_AVG_POOL2D, elem,
+                   ATTRS({"acc_type", attr_type(b->ctx, sum)},
+                         {"kernel", attr_ints(b->ctx, ELEM_I64, 2, window->kernel)},
+                         {"stride", attr_ints(b->ctx, ELEM_I64, 2, window->stride)},
+                         {"pad", attr_ints(b->ctx, ELEM_I64, 4, window->pad)}),
+                   x, zero, zero);
+}
+
+Value *make_max_pool(const Builder *b, Value *x, const Sliding *window)
+{
+    return MAKE_OP(b, TOSA_MAX_POOL2D, x->type->elem,
+                   ATTRS({"kernel", attr_ints(b->ctx, ELEM_I64, 2, window->kernel)},
+                         {"stride", attr_ints(b->ctx, ELEM_I64, 2, window->stride)},
+                         {"pad", attr_ints(b->ctx, ELEM_I64, 4, window->pad)}),
+                   x);
+}
+
 /* How far the last window reaches past the end of `x`. */
 static int64_t overhang(const Pooling *p, const Value *x, int a)
 {

@@ -3,7 +3,12 @@
 #ifndef TOSA2C_PASSES_FRONTEND_POOL_H
 #define TOSA2C_PASSES_FRONTEND_POOL_H
 
-#include "passes/frontend/contraction.h"
+#include "passes/frontend/sliding.h"
+
+/* TOSA's own pools, of two axes and without dilation. The average leaves out the padding, and
+ * rounds integers with halves away from zero. */
+Value *make_average_pool(const Builder *b, Value *x, const Sliding *window);
+Value *make_max_pool(const Builder *b, Value *x, const Sliding *window);
 
 /* The last window along an axis may reach past the padding. */
 typedef struct {

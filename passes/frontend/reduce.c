@@ -109,8 +109,8 @@ static Value *mean_of_i64(const Builder *b, Value *x, Axes axes, bool keeps_rank
     /* A fraction of the other sign takes the truncated mean one step towards zero. */
     Value *fraction = make_sign(b, make_remainder(b, rest, count));
     Value *agreement = make_binary(b, TOSA_MUL, make_sign(b, whole), fraction);
-    return make_select(b, make_from(b, TOSA_GREATER, 0, agreement),
-                       make_binary(b, TOSA_ADD, whole, fraction), whole);
+    return make_select(b, make_is_negative(b, agreement), make_binary(b, TOSA_ADD, whole, fraction),
+                       whole);
 }
 
 Value *make_integer_mean(const Builder *b, Value *x, Axes axes, bool keeps_rank)

@@ -5,6 +5,7 @@
 
 #include "passes/frontend/control.h"
 #include "passes/frontend/division.h"
+#include "passes/frontend/functions.h"
 #include "passes/frontend/layout.h"
 #include "passes/frontend/reduce.h"
 
@@ -82,8 +83,7 @@ static Value *remainder_of_magnitudes(const Builder *b, Value *x, Value *y)
 {
     x = with_small_quotient(b, x, y);
     Value *rest = make_residue(b, x, nearest_whole_quotient(b, x, y), y);
-    Value *is_negative = make_from(b, TOSA_GREATER, 0, rest);
-    rest = make_select(b, is_negative, make_binary(b, TOSA_ADD, rest, y), rest);
+    rest = make_if_negative(b, rest, make_binary(b, TOSA_ADD, rest, y));
     return make_select(b, make_binary(b, TOSA_GREATER, y, x), x, rest);
 }
 
@@ -115,8 +115,7 @@ static Value *remainder_of_floats(const Builder *b, Value *x, Value *y)
         return constant;
     Value *size = make_broadcast(b, make_unary(b, TOSA_ABS, x), shape);
     size = remainder_of_magnitudes(b, size, make_unary(b, TOSA_ABS, y));
-    Value *is_negative = make_from(b, TOSA_GREATER, 0, x);
-    return make_select(b, is_negative, make_unary(b, TOSA_NEGATE, size), size);
+    return make_with_sign_of(b, size, x);
 }
 
 Value *make_remainder(const Builder *b, Value *x, Value *y)
@@ -129,10 +128,9 @@ Value *make_remainder(const Builder *b, Value *x, Value *y)
 /* Whether the quotient that left this remainder lies above the true one. */
 static Value *signs_differ(const Builder *b, Value *remainder, Value *y)
 {
-    Value *divisor_is_negative = make_from(b, TOSA_GREATER, 0, y);
+    Value *divisor_is_negative = make_is_negative(b, y);
     Value *is_positive = make_with(b, TOSA_GREATER, remainder, 0);
-    return make_select(b, divisor_is_negative, is_positive,
-                       make_from(b, TOSA_GREATER, 0, remainder));
+    return make_select(b, divisor_is_negative, is_positive, make_is_negative(b, remainder));
 }
 
 static Value *rounded_down(const Builder *b, Value *quotient, Value *remainder, Value *y)

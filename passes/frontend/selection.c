@@ -85,8 +85,8 @@ static Boxes split_boxes(const Builder *b, Value *corners)
     const int last = corners->type->rank - 1;
     Boxes boxes;
     for (int axis = 0; axis < 2; axis++) {
-        Value *one = make_squeeze(b, make_slice_along(b, corners, last, axis, 1), last);
-        Value *other = make_squeeze(b, make_slice_along(b, corners, last, axis + 2, 1), last);
+        Value *one = make_slice_at(b, corners, last, axis);
+        Value *other = make_slice_at(b, corners, last, axis + 2);
         boxes.low[axis] = make_binary(b, TOSA_MINIMUM, one, other);
         boxes.high[axis] = make_binary(b, TOSA_MAXIMUM, one, other);
     }

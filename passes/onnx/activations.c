@@ -1,7 +1,6 @@
 /* Functions of one number, and gates that are made of them. */
 #include <math.h>
 
-#include "passes/frontend/division.h"
 #include "passes/frontend/functions.h"
 #include "passes/onnx/rules.h"
 
@@ -62,8 +61,8 @@ Value *onnx_relu(const Node *n)
 
 Value *onnx_leaky_relu(const Node *n)
 {
-    const double slope = node_float(n, "alpha", 0.01);
-    return make_if_negative(n->b, n->in[0], make_with(n->b, TOSA_MUL, n->in[0], slope));
+    Value *slope = make_scalar(n->b, n->in[0]->type->elem, node_float(n, "alpha", 0.01));
+    return make_leaky_relu(n->b, n->in[0], slope);
 }
 
 /* Before opset 7 a vector of slopes went along the channels. */
@@ -72,7 +71,7 @@ Value *onnx_prelu(const Node *n)
     Value *slope = n->in[1];
     if (n->frame->opset < 7 && slope->type->rank == 1)
         slope = along_channels(n, slope, n->in[0]);
-    return make_if_negative(n->b, n->in[0], make_binary(n->b, TOSA_MUL, n->in[0], slope));
+    return make_leaky_relu(n->b, n->in[0], slope);
 }
 
 Value *onnx_elu(const Node *n)
@@ -136,7 +135,7 @@ Value *onnx_swish(const Node *n)
 static Value *clip_bound(const Node *n, int index, const char *name)
 {
     if (n->in[index])
-        return make_reshape(n->b, n->in[index], (Shape){0});
+        return make_rank_0(n->b, n->in[index]);
     if (!node_attr(n, name))
         return NULL;
     return make_cast(n->b, make_scalar(n->b, ELEM_F32, node_float(n, name, 0)),

@@ -3,6 +3,7 @@
 
 #include "passes/frontend/conversion.h"
 #include "passes/frontend/division.h"
+#include "passes/frontend/functions.h"
 #include "passes/frontend/later_rounding.h"
 #include "passes/frontend/remainder.h"
 #include "passes/onnx/rules.h"
@@ -103,13 +104,13 @@ static Value *integer_power(const Builder *b, Value *base, Value *exponent)
         Value *digit = make_with(b, TOSA_BITWISE_AND, exponent, ldexp(1, bit));
         Value *factor = make_select(b, make_cast(b, digit, ELEM_I1), square, one);
         power = make_binary(b, TOSA_MUL, power, factor);
-        square = make_binary(b, TOSA_MUL, square, square);
+        square = make_square(b, square);
     }
     if (least >= 0)
         return power;
     Value *is_unit = make_with(b, TOSA_EQUAL, make_unary(b, TOSA_ABS, base), 1);
     Value *fraction = make_select(b, is_unit, power, make_scalar(b, elem, 0));
-    return make_select(b, make_from(b, TOSA_GREATER, 0, exponent), fraction, power);
+    return make_select(b, make_is_negative(b, exponent), fraction, power);
 }
 
 /* In f32 a power may fall short of a whole result, unless one exponent lets it become products. */

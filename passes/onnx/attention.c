@@ -25,12 +25,15 @@ static Value *with_heads(const Node *n, int index, const char *count)
     return make_moved_axis(n->b, split_heads(n, n->in[index], node_size(n, count, 0, 1)), 2, 1);
 }
 
+Value *join_heads(const Builder *b, Value *x)
+{
+    const int64_t *d = x->type->dims;
+    return make_reshape(b, make_moved_axis(b, x, 1, 2), SHAPE(d[0], d[2], d[1] * d[3]));
+}
+
 static Value *like_first_operand(const Node *n, Value *x)
 {
-    if (n->in[0]->type->rank == 4)
-        return x;
-    const int64_t *d = x->type->dims;
-    return make_reshape(n->b, make_moved_axis(n->b, x, 1, 2), SHAPE(d[0], d[2], d[1] * d[3]));
+    return n->in[0]->type->rank == 4 ? x : join_heads(n->b, x);
 }
 
 static Value *with_past(const Node *n, int index, int past)

@@ -65,6 +65,20 @@ Value *onnx_conv_transpose(const Node *n)
     return channels_first(b, make_transposed_convolution(b, c, &window, extents.dims));
 }
 
+Value *node_matmul(const Node *n, Contraction c)
+{
+    const Builder *b = n->b;
+    require_least_rank(n, c.input, 1);
+    require_least_rank(n, c.weights, 1);
+    const bool is_row = c.input->type->rank == 1;
+    const bool is_column = c.weights->type->rank == 1;
+    c.input = is_row ? make_unsqueeze(b, c.input, 0) : c.input;
+    c.weights = is_column ? make_unsqueeze(b, c.weights, 1) : c.weights;
+    Value *product = make_matmul(b, c);
+    product = is_row ? make_squeeze(b, product, product->type->rank - 2) : product;
+    return is_column ? make_squeeze(b, product, product->type->rank - 1) : product;
+}
+
 Value *onnx_matmul(const Node *n)
 {
     return node_matmul(n, (Contraction){n->in[0], .weights = n->in[1]});

@@ -82,7 +82,7 @@ static Value *as_condition(const Node *n, const Builder *b, Value *x)
 {
     if (x->type->elem != ELEM_I1)
         node_fail(n, "needs a bool for its condition");
-    return make_reshape(b, x, (Shape){0});
+    return make_rank_0(b, x);
 }
 
 static Value **loop_trip(const Iteration *it, const Builder *b, Value *index, Value *const *state)
@@ -110,8 +110,8 @@ Value *onnx_loop(const Node *n)
     }
     Iteration it = {n, loop_trip, .state_count = 1 + carried, .initial = n->in + 1,
                     .has_condition = true};
-    it.limit = n->in[0] ? make_cast(b, make_reshape(b, n->in[0], (Shape){0}), ELEM_I64)
-                        : make_highest(b, ELEM_I64);
+    it.limit =
+        n->in[0] ? make_cast(b, make_rank_0(b, n->in[0]), ELEM_I64) : make_highest(b, ELEM_I64);
     it.row_count = row_count(n, carried, &it.needs_rows);
     it.is_kept = kept_state(n, 1, it.state_count);
     return give_results(n, iterate(&it) + 1);
@@ -182,7 +182,7 @@ static Value *scan_each_sample(const Node *n)
         Value **inputs = NEW_ARRAY(n->ctx, Value *, count);
         for (int i = 0; i < count; i++) {
             require_least_rank(n, n->in[1 + i], 1);
-            inputs[i] = make_squeeze(b, make_slice_along(b, n->in[1 + i], 0, sample, 1), 0);
+            inputs[i] = make_slice_at(b, n->in[1 + i], 0, sample);
         }
         VEC_PUSH(n->ctx, &samples, scan(n, count, inputs, "directions"));
     }

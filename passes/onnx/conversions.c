@@ -48,14 +48,18 @@ static Value *within_int4(const Builder *b, Value *x)
     return make_select(b, fits, x, make_scalar(b, ELEM_I32, 0));
 }
 
-/* A float of 8 bits saturates unless the node says otherwise. */
+Value *saturated_for_float8(const Node *n, Value *x, Elem elem)
+{
+    const double greatest = elem == ELEM_F8E4M3 ? 448 : 57344;
+    return node_int(n, "saturate", 1) ? make_clamp(n->b, x, -greatest, greatest) : x;
+}
+
 static Value *cast_to(const Node *n, Elem elem)
 {
     Value *x = n->in[0];
     if (x->type->elem != elem && elem_is_float(elem) && elem_bits(elem) == 8) {
-        const double greatest = elem == ELEM_F8E4M3 ? 448 : 57344;
         x = x->type->elem == ELEM_F64 ? x : make_conversion(n->b, x, ELEM_F32);
-        x = node_int(n, "saturate", 1) ? make_clamp(n->b, x, -greatest, greatest) : x;
+        x = saturated_for_float8(n, x, elem);
     }
     if (elem == ELEM_I4 && elem_is_float(x->type->elem))
         x = within_int4(n->b, make_conversion(n->b, x, ELEM_I32));

@@ -36,8 +36,7 @@ Value *onnx_compress(const Node *n)
 {
     const Builder *b = n->b;
     const Ints places = nonzero_places(n, 1);
-    Value *x = node_attr(n, "axis") ? n->in[0]
-                                    : make_reshape(b, n->in[0], SHAPE(type_count(n->in[0]->type)));
+    Value *x = node_attr(n, "axis") ? n->in[0] : make_flat(b, n->in[0]);
     const int axis = node_axis(n, 0, x->type->rank);
     Value *indices = make_ints(b, ELEM_I32, SHAPE(places.count), places.items);
     return make_gather(b, x, indices_along(n, indices, x->type->dims[axis]), axis, 0);

@@ -17,11 +17,6 @@ static Value *activated(const Node *n, Value *x, double first, double second)
     return apply_activation(n->b, f, x);
 }
 
-static Value *plus(const Builder *b, Value *x, Value *addend)
-{
-    return addend ? make_binary(b, TOSA_ADD, x, addend) : x;
-}
-
 Value *onnx_fused_conv(const Node *n)
 {
     double parameters[] = {NAN, NAN};
@@ -31,7 +26,7 @@ Value *onnx_fused_conv(const Node *n)
         for (int i = 0; i < COUNT_OF(parameters) && i < given->count; i++)
             parameters[i] = dense_at(given, i).f;
     }
-    return activated(n, plus(n->b, onnx_conv(n), n->in[3]), parameters[0], parameters[1]);
+    return activated(n, make_biased(n->b, onnx_conv(n), n->in[3]), parameters[0], parameters[1]);
 }
 
 Value *onnx_fused_gemm(const Node *n)
@@ -59,7 +54,7 @@ Value *onnx_fused_matmul(const Node *n)
 
 Value *onnx_bias_gelu(const Node *n)
 {
-    return make_gelu(n->b, plus(n->b, n->in[0], n->in[1]), n->variant == GELU_BY_TANH);
+    return make_gelu(n->b, make_biased(n->b, n->in[0], n->in[1]), n->variant == GELU_BY_TANH);
 }
 
 Value *onnx_quick_gelu(const Node *n)
@@ -72,11 +67,12 @@ Value *onnx_skip_normalization(const Node *n)
     const Builder *b = n->b;
     const bool is_centered = n->variant == NORM_OF_LAYER;
     const double epsilon = node_float(n, "epsilon", 1e-12);
-    Value *sum = n->results[3] = plus(b, plus(b, n->in[0], n->in[is_centered ? 4 : 3]), n->in[1]);
+    Value *sum = n->results[3] =
+        make_biased(b, make_biased(b, n->in[0], n->in[is_centered ? 4 : 3]), n->in[1]);
     const Axes row = axis_bit(checked_axis(b, -1, sum->type->rank));
     Value *x = is_centered ? make_moments(b, sum, row, epsilon).normalized
                            : make_rms_normalized(b, sum, row, epsilon);
-    return plus(b, make_binary(b, TOSA_MUL, x, n->in[2]), is_centered ? n->in[3] : NULL);
+    return make_biased(b, make_binary(b, TOSA_MUL, x, n->in[2]), is_centered ? n->in[3] : NULL);
 }
 
 Value *onnx_nhwc_max_pool(const Node *n)

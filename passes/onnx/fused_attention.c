@@ -45,8 +45,7 @@ static Value *masked(const Node *n, Value *scores, const Heads *heads)
 {
     const Builder *b = n->b;
     const Shape shape = shape_of(scores);
-    if (heads->bias)
-        scores = make_binary(b, TOSA_ADD, scores, heads->bias);
+    scores = make_biased(b, scores, heads->bias);
     if (heads->mask) {
         Value *penalty = make_scalar(b, ELEM_F32, node_float(n, "mask_filter_value", -10000));
         Value *visible = visible_keys(n, heads->mask, shape);
@@ -76,8 +75,7 @@ static Value *attend(const Node *n, const Heads *heads)
     Value *scores = masked(n, make_matmul(b, (Contraction){query, .weights = keys}), heads);
     Value *x =
         make_matmul(b, (Contraction){make_softmax(b, scores, 3), .weights = heads->parts[VALUE]});
-    const int64_t *d = x->type->dims;
-    return make_reshape(b, make_moved_axis(b, x, 1, 2), SHAPE(d[0], d[2], d[1] * d[3]));
+    return join_heads(b, x);
 }
 
 static Value *after_past(const Builder *b, Value *past, Value *x)
@@ -100,8 +98,7 @@ static Value *attend_packed(const Node *n, Value *packed, Heads heads, Value *pa
         heads.parts[i] = with_heads(n, make_slice_along(b, packed, 2, start, size));
         start += size;
         if (past && i != QUERY)
-            heads.parts[i] = after_past(
-                b, make_squeeze(b, make_slice_along(b, past, 0, i - KEY, 1), 0), heads.parts[i]);
+            heads.parts[i] = after_past(b, make_slice_at(b, past, 0, i - KEY), heads.parts[i]);
     }
     if (node_gives(n, 1))
         n->results[1] = make_stack(b, 2, &heads.parts[KEY], 0);
@@ -111,7 +108,7 @@ static Value *attend_packed(const Node *n, Value *packed, Heads heads, Value *pa
 Value *onnx_packed_attention(const Node *n)
 {
     Value *packed = node_matmul(n, (Contraction){n->in[0], .weights = n->in[1]});
-    packed = n->in[2] ? make_binary(n->b, TOSA_ADD, packed, n->in[2]) : packed;
+    packed = make_biased(n->b, packed, n->in[2]);
     return attend_packed(n, packed, (Heads){.mask = n->in[3], .bias = n->in[5]}, n->in[4]);
 }
 

@@ -10,14 +10,6 @@
 #include "passes/onnx/rules.h"
 #include "support/integer.h"
 
-/* `extents` broadcast to the indices. */
-static Value *from_start(const Builder *b, Value *indices, Value *extents)
-{
-    indices = make_index(b, indices);
-    Value *is_negative = make_from(b, TOSA_GREATER, 0, indices);
-    return make_select(b, is_negative, make_binary(b, TOSA_ADD, indices, extents), indices);
-}
-
 Value *indices_along(const Node *n, Value *indices, int64_t extent)
 {
     const Attr *known = value_constant(indices);
@@ -31,7 +23,7 @@ Value *indices_along(const Node *n, Value *indices, int64_t extent)
     }
     if (known && least >= 0)
         return make_cast(n->b, indices, ELEM_I32);
-    return from_start(n->b, indices, make_scalar(n->b, ELEM_I32, (double)extent));
+    return make_index_from_start(n->b, indices, make_scalar(n->b, ELEM_I32, (double)extent));
 }
 
 Value *onnx_gather(const Node *n)
@@ -66,15 +58,10 @@ static Value *element_offsets(const Node *n)
     return make_select(b, is_inside, offsets, make_scalar(b, ELEM_I32, -1));
 }
 
-static Value *flattened(const Builder *b, Value *x)
-{
-    return make_reshape(b, x, SHAPE(type_count(x->type)));
-}
-
 Value *onnx_gather_elements(const Node *n)
 {
     Value *offsets = element_offsets(n);
-    return make_gather(n->b, flattened(n->b, n->in[0]), offsets, 0, 0);
+    return make_gather(n->b, make_flat(n->b, n->in[0]), offsets, 0, 0);
 }
 
 /* A mean includes the old element, and rounds integers down. */
@@ -103,8 +90,8 @@ Value *onnx_scatter_elements(const Node *n)
 {
     const Builder *b = n->b;
     require_shape(n, n->in[2], "updates", shape_of(n->in[1]));
-    Value *offsets = make_unsqueeze(b, flattened(b, element_offsets(n)), 1);
-    return make_reshape(b, scatter(n, flattened(b, n->in[0]), offsets, n->in[2]),
+    Value *offsets = make_unsqueeze(b, make_flat(b, element_offsets(n)), 1);
+    return make_reshape(b, scatter(n, make_flat(b, n->in[0]), offsets, n->in[2]),
                         shape_of(n->in[0]));
 }
 
@@ -117,7 +104,8 @@ static Value *coordinates_from(const Node *n, int first)
         node_fail(n, "has indices of %s, which hold no coordinates in %s",
                   type_string(n->ctx, indices), type_string(n->ctx, data));
     const Shape depth = SHAPE(indices->dims[indices->rank - 1]);
-    return from_start(n->b, n->in[1], make_ints(n->b, ELEM_I32, depth, data->dims + first));
+    return make_index_from_start(n->b, n->in[1],
+                                 make_ints(n->b, ELEM_I32, depth, data->dims + first));
 }
 
 /* Each batch axis gains a coordinate of its own. */
@@ -151,23 +139,11 @@ Value *onnx_one_hot(const Node *n)
         node_fail(n, "cannot have the depth %g", depth);
     const int axis = node_axis(n, -1, n->in[0]->type->rank + 1);
     Value *extent = make_scalar(b, ELEM_I32, depth);
-    Value *indices =
-        make_unsqueeze(b, from_start(b, make_conversion(b, n->in[0], ELEM_I64), extent), axis);
-    Value *places = make_positions(b, ELEM_I32, indices->type->rank, axis, (int64_t)depth);
-    Value *is_on = make_binary(b, TOSA_EQUAL, indices, places);
+    Value *indices = make_index_from_start(b, make_conversion(b, n->in[0], ELEM_I64), extent);
+    Value *is_on = make_one_hot_mask(b, indices, axis, (int64_t)depth);
     Value *values = make_reshape(b, n->in[2], SHAPE(2));
     Value *on = make_slice_along(b, values, 0, 1, 1);
     return make_select(b, is_on, on, make_slice_along(b, values, 0, 0, 1));
-}
-
-Value *reversed_sequences(const Builder *b, Value *x, Value *lengths)
-{
-    const int64_t steps = x->type->dims[1];
-    Value *times = make_positions(b, ELEM_I32, 2, 1, steps);
-    lengths = make_reshape(b, make_index(b, lengths), SHAPE(x->type->dims[0], 1));
-    Value *back = make_binary(b, TOSA_SUB, make_with(b, TOSA_SUB, lengths, 1), times);
-    Value *sources = make_select(b, make_binary(b, TOSA_GREATER, lengths, times), back, times);
-    return make_gather(b, x, sources, 1, 1);
 }
 
 Value *onnx_reverse_sequence(const Node *n)
@@ -177,7 +153,7 @@ Value *onnx_reverse_sequence(const Node *n)
     const int batch = checked_axis(b, node_int(n, "batch_axis", 1), 2);
     if (node_int(n, "time_axis", 0) != 1 - batch)
         node_fail(n, "needs 0 and 1 for its batch_axis and its time_axis, in either order");
-    Value *x = reversed_sequences(b, make_moved_axis(b, n->in[0], batch, 0), n->in[1]);
+    Value *x = make_reversed_sequences(b, make_moved_axis(b, n->in[0], batch, 0), n->in[1]);
     return make_moved_axis(b, x, 0, batch);
 }
 

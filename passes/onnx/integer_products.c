@@ -43,7 +43,7 @@ static Value *less_product(const Node *n, Value *sums, Value *zero_points, Value
 static Value *along_rows(const Builder *b, Value *x)
 {
     if (type_count(x->type) == 1)
-        return make_reshape(b, x, (Shape){0});
+        return make_rank_0(b, x);
     return x->type->rank == 1 ? make_unsqueeze(b, x, 1) : x;
 }
 
@@ -94,16 +94,6 @@ static Value *centered_convolution(const Node *n, Factor x, Factor w, const Slid
     return less_product(n, sums, x.zero_points, folded_throughout(b, filters));
 }
 
-static Value *padded_with_zero_point(const Builder *b, Factor x, Sliding *window)
-{
-    int64_t padding[2 * MAX_RANK] = {0};
-    for (int i = 0; i < 2 * window->axes; i++) {
-        padding[2 + i] = window->pad[i];
-        window->pad[i] = 0;
-    }
-    return make_pad(b, x.bytes, padding, make_cast(b, x.zero_points, ELEM_I8));
-}
-
 Value *onnx_conv_integer(const Node *n)
 {
     const Builder *b = n->b;
@@ -114,7 +104,7 @@ Value *onnx_conv_integer(const Node *n)
     w.bytes = channels_last(b, w.bytes);
     if (x.zero_points) {
         require_count(n, "input's zero point", type_count(x.zero_points->type), 1);
-        x.bytes = padded_with_zero_point(b, x, &window);
+        x.bytes = make_window_padding(b, x.bytes, &window, make_cast(b, x.zero_points, ELEM_I8));
     }
     Value *sums = centered_convolution(n, x, w, &window);
     if (w.zero_points) {

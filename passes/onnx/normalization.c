@@ -22,8 +22,7 @@ static Value *parameter(const Node *n, int index)
 
 static Value *scaled_and_shifted(const Builder *b, Value *x, Value *scale, Value *bias)
 {
-    x = make_binary(b, TOSA_MUL, x, scale);
-    return bias ? make_binary(b, TOSA_ADD, x, bias) : x;
+    return make_biased(b, make_binary(b, TOSA_MUL, x, scale), bias);
 }
 
 static Value *running_statistic(const Node *n, int index, Value *current)

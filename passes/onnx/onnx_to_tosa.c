@@ -12,7 +12,7 @@
 #include "ir/complete.h"
 #include "ir/print.h"
 #include "passes/entry/entry.h"
-#include "passes/entry/shapes.h"
+#include "passes/frontend/driver.h"
 #include "passes/onnx/operators.h"
 #include "passes/onnx/scaling.h"
 #include "passes/qdq/qdq.h"
@@ -166,16 +166,13 @@ static void check_output(const Builder *b, int index, const Value *result, const
                    type_string(ctx, result->type), type_string(ctx, declared));
 }
 
-/* Builds a function of TOSA before `source`. */
-static void lower_function(Translation *t, Op *source)
+static void lower_function(void *user, Op *source)
 {
+    Translation *t = user;
     Context *ctx = t->ctx;
     const Type *type = func_type(source);
-    const Builder before = builder_before(ctx, source);
-    Op *func = op_create(&before, source->def, 0, NULL, 0, NULL);
-    op_copy_attrs(ctx, func, source);
+    Op *func = begin_function_like(ctx, source);
     op_remove_attr(func, ONNX_OPSET_ATTR);
-    op_add_regions(ctx, func, 1);
 
     const Builder b = builder_at_end(ctx, &func->regions[0], source->loc);
     Value **arguments = NEW_ARRAY(ctx, Value *, type->input_count);
@@ -185,8 +182,7 @@ static void lower_function(Translation *t, Op *source)
     Value **results = lower_block(&frame, &b, &source->regions[0], type->input_count, arguments);
     for (int i = 0; i < type->result_count; i++)
         check_output(&b, i, results[i], type->results[i]);
-    op_create(&b, &builtin_ops[BUILTIN_RETURN], type->result_count, results, 0, NULL);
-    func_update_type(ctx, func);
+    end_function(&b, func, type->result_count, results);
     describe_scales(t, func);
     compute_in_integers(ctx, func);
     map_clear(ctx, &frame.lowered);
@@ -195,7 +191,7 @@ static void lower_function(Translation *t, Op *source)
 static void run(const PassRun *run)
 {
     Context *ctx = run->ctx;
-    VEC(Op *) functions = {0};
+    OpList functions = {0};
     FOR_EACH_OP (op, &run->root->regions[0])
         if (is_onnx_function(op))
             VEC_PUSH(ctx, &functions, op);
@@ -206,17 +202,7 @@ static void run(const PassRun *run)
         erase_dead_ops(functions.items[i]);
     Translation t = {ctx, run->root, .symbols = module_symbols(ctx, run->root)};
     require_rows(&t);
-    const int errors_before = ctx->error_count;
-    for (int i = 0; i < functions.count; i++) {
-        if (op_string_is(functions.items[i], "sym_visibility", "private"))
-            continue;
-        bind_batches(ctx, functions.items[i]);
-        if (ctx->error_count > errors_before)
-            return;
-        lower_function(&t, functions.items[i]);
-    }
-    for (int i = 0; i < functions.count; i++)
-        op_erase(functions.items[i]);
+    replace_functions(ctx, &functions, lower_function, &t);
 }
 
 const Pass onnx_to_tosa_pass = {

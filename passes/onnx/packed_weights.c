@@ -1,6 +1,5 @@
 /* ONNX Runtime's operators on floats whose weights alone are quantized. Each decodes its weights in
  * the graph, which the later passes leave to the contraction. */
-#include "passes/frontend/functions.h"
 #include "passes/frontend/indexing.h"
 #include "passes/onnx/quantized_rules.h"
 #include "support/integer.h"
@@ -166,8 +165,7 @@ Value *onnx_gather_block_quantized(const Node *n)
     require_rank(b, s.scale, rank, "scales");
     Value *table = signed_table(n, &s);
     const double extent = (double)table->type->dims[axis];
-    Value *given = make_index(b, n->in[1]);
-    given = make_if_negative(b, given, make_with(b, TOSA_ADD, given, extent));
+    Value *given = make_index_from_start(b, n->in[1], make_scalar(b, ELEM_I32, extent));
     Value *indices = make_clamp(b, given, 0, extent - 1);
     Value *rows = s.axis == axis ? make_gather(b, scaled_numbers(n, table, s), indices, axis, 0)
                                  : gather_integers(b, table, indices, axis);
@@ -193,7 +191,7 @@ static Value *lstm_parameter(const Node *n, Value *x, int direction, int64_t row
     const Builder *b = n->b;
     require_least_rank(n, x, 1);
     x = make_slice_along(b, x, 0, direction, 1);
-    x = make_reshape(b, x, SHAPE(type_count(x->type)));
+    x = make_flat(b, x);
     return type_count(x->type) == rows ? in_lstm_order(b, x) : x;
 }
 

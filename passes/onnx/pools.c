@@ -166,8 +166,7 @@ Value *onnx_max_roi_pool(const Node *n)
     require_rank(b, n->in[0], 4, "input");
     require_rank(b, n->in[1], 2, "regions");
     require_count(n, "pooled_shape", bins.count, 2);
-    Value *images =
-        make_conversion(b, make_squeeze(b, make_slice_along(b, n->in[1], 1, 0, 1), 1), ELEM_I32);
+    Value *images = make_conversion(b, make_slice_at(b, n->in[1], 1, 0), ELEM_I32);
     Value *x = make_gather(b, channels_last(b, n->in[0]), images, 0, 0);
     Value *lowest = make_lowest(b, x->type->elem);
     Value *is_filled = make_scalar(b, ELEM_I1, true);

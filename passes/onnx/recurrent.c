@@ -231,8 +231,8 @@ static Value *backwards(const Builder *b, Value *steps, Value *lengths)
 {
     if (!lengths)
         return make_reverse(b, steps, 0);
-    return make_moved_axis(b, reversed_sequences(b, make_moved_axis(b, steps, 1, 0), lengths), 0,
-                           1);
+    return make_moved_axis(b, make_reversed_sequences(b, make_moved_axis(b, steps, 1, 0), lengths),
+                           0, 1);
 }
 
 /* As in ONNX Runtime, a sequence of no steps ends in zeros, and not in its initial state. */

@@ -37,10 +37,15 @@ bool needs_exact_quotient(const Node *n); /* of floats, as the node's result */
 
 /* attention.c */
 NodeRule onnx_attention, onnx_rotary_embedding;
-Value *split_heads(const Node *n, Value *x, int64_t heads); /* [batch, step, head, feature] */
+/* From [batch, step, head * feature] to [batch, step, head, feature]. */
+Value *split_heads(const Node *n, Value *x, int64_t heads);
+/* From [batch, head, step, feature] to [batch, step, head * feature]. */
+Value *join_heads(const Builder *b, Value *x);
 
 /* contractions.c */
 NodeRule onnx_conv, onnx_conv_transpose, onnx_matmul, onnx_gemm, onnx_grouped_matmul;
+/* NumPy's matmul, in which either operand may be a vector. */
+Value *node_matmul(const Node *n, Contraction c);
 
 /* control_flow.c */
 NodeRule onnx_if, onnx_loop, onnx_scan;
@@ -48,6 +53,8 @@ NodeRule onnx_if, onnx_loop, onnx_scan;
 /* conversions.c */
 NodeRule onnx_constant, onnx_identity, onnx_cast, onnx_cast_like, onnx_bit_cast;
 Value *tensor_in_attribute(const Node *n, const char *name); /* which must be present */
+/* Clamps to the range of `elem`, a float of 8 bits, unless the attribute `saturate` is 0. */
+Value *saturated_for_float8(const Node *n, Value *x, Elem elem);
 
 /* determinant.c */
 NodeRule onnx_det;
@@ -63,8 +70,6 @@ NodeRule onnx_gather, onnx_gather_elements, onnx_scatter_elements, onnx_gather_n
     onnx_one_hot, onnx_reverse_sequence, onnx_tensor_scatter;
 /* As i32, counted from the start. One that is known to be out of range is an error. */
 Value *indices_along(const Node *n, Value *indices, int64_t extent);
-/* Of [batch, step, ...], each up to its own length. */
-Value *reversed_sequences(const Builder *b, Value *x, Value *lengths);
 
 /* layout.c */
 NodeRule onnx_transpose, onnx_concat, onnx_split, onnx_tile, onnx_pad, onnx_center_crop_pad,
@@ -103,8 +108,7 @@ Value *in_lstm_order(const Builder *b, Value *x);
 /* reductions.c */
 NodeRule onnx_reduce, onnx_reduce_extreme, onnx_reduce_mean, onnx_reduce_l1, onnx_reduce_sum_square,
     onnx_reduce_l2, onnx_reduce_log_sum, onnx_reduce_log_sum_exp, onnx_log, onnx_arg_extreme,
-    onnx_softmax, onnx_cumulate, onnx_log_cum_sum_exp, onnx_top_k;
-enum { SOFTMAX_PLAIN, SOFTMAX_LOG, SOFTMAX_HARD };
+    onnx_cumulate, onnx_log_cum_sum_exp, onnx_top_k;
 
 /* resize.c */
 NodeRule onnx_resize;
@@ -129,6 +133,10 @@ enum { WINDOW_HANN, WINDOW_HAMMING, WINDOW_BLACKMAN };
 
 /* slice.c */
 NodeRule onnx_slice;
+
+/* softmax.c */
+NodeRule onnx_softmax;
+enum { SOFTMAX_PLAIN, SOFTMAX_LOG, SOFTMAX_HARD };
 
 /* unpooling.c */
 NodeRule onnx_max_unpool, onnx_col2im;

@@ -7,18 +7,10 @@
 #include "passes/onnx/rules.h"
 #include "support/integer.h"
 
-static int spatial_axes(const Node *n, int rank)
-{
-    if (rank < 3 || rank > 2 + MAX_SPATIAL_AXES)
-        node_fail(n, "has %d spatial axes, but tosa2c takes from 1 to %d", rank - 2,
-                  MAX_SPATIAL_AXES);
-    return rank - 2;
-}
-
 static Value *column(const Builder *b, Value *x, int index)
 {
     const int last = x->type->rank - 1;
-    return make_squeeze(b, make_slice_along(b, x, last, index, 1), last);
+    return make_slice_at(b, x, last, index);
 }
 
 /* The grid has its coordinates from -1 to 1, and that of the last axis first. */
@@ -28,7 +20,7 @@ Value *onnx_grid_sample(const Node *n)
                                      KERNEL_CUBIC};
     const Builder *b = n->b;
     const Type *image = n->in[0]->type;
-    const int axes = spatial_axes(n, image->rank);
+    const int axes = checked_spatial_axes(n, image->rank - 2);
     Value *grid = make_cast(b, n->in[1], image->elem);
     require_rank(b, grid, image->rank, "grid");
     require_count(n, "coordinates", grid->type->dims[axes + 1], axes);
@@ -54,7 +46,7 @@ Value *onnx_affine_grid(const Node *n)
     const Builder *b = n->b;
     const Elem elem = n->in[0]->type->elem;
     const Shape size = operand_shape(n, 1, "size");
-    const int axes = spatial_axes(n, size.rank);
+    const int axes = checked_spatial_axes(n, size.rank - 2);
     const bool aligns = node_int(n, "align_corners", 0);
     require_shape(n, n->in[0], "matrices", SHAPE(size.dims[0], axes, axes + 1));
     Value *matrices = n->in[0];
@@ -131,9 +123,7 @@ static Value *tap_places(const Node *n, const Sliding *window, int a, int64_t wi
     shape_append(b, &kernel, window->axes, window->kernel);
     Value *taps =
         make_broadcast(b, make_positions(b, elem, window->axes, a, window->kernel[a]), kernel);
-    taps = make_moved_axis(
-        b, make_rank(b, make_reshape(b, taps, SHAPE(type_count(taps->type))), window->axes + 1),
-        window->axes, 0);
+    taps = make_moved_axis(b, make_rank(b, make_flat(b, taps), window->axes + 1), window->axes, 0);
     taps = make_with(b, TOSA_MUL, taps, (double)window->dilation[a]);
     Value *starts = make_with(b, TOSA_MUL, make_positions(b, elem, window->axes, a, windows),
                               (double)window->stride[a]);
@@ -146,7 +136,7 @@ Value *onnx_deform_conv(const Node *n)
 {
     const Builder *b = n->b;
     const Shape input = shape_of(n->in[0]);
-    const int axes = spatial_axes(n, input.rank);
+    const int axes = checked_spatial_axes(n, input.rank - 2);
     require_rank(b, n->in[1], input.rank, "weights");
     const Sliding window = node_window(n, axes, n->in[1]->type->dims + 2);
     const int64_t groups = node_size(n, "offset_group", 1, 1);
@@ -158,11 +148,7 @@ Value *onnx_deform_conv(const Node *n)
     image.dims[1] /= groups;
     Shape places = SHAPE(image.dims[0], taps);
     for (int a = 0; a < axes; a++)
-        shape_push(b, &places,
-                   floor_div(input.dims[2 + a] + window.pad[2 * a] + window.pad[2 * a + 1] -
-                                 window_span(&window, a),
-                             window.stride[a]) +
-                       1);
+        shape_push(b, &places, window_count(&window, a, input.dims[2 + a]));
     const int64_t windows =
         type_count(checked_type(b, ELEM_I32, places)) / max64(image.dims[0] * taps, 1);
     Value *offsets = make_reshape(b, n->in[2], SHAPE(image.dims[0], taps, axes, windows));

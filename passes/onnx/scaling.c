@@ -6,6 +6,7 @@
 #include "ir/print.h"
 #include "passes/frontend/movement.h"
 #include "passes/frontend/ports.h"
+#include "passes/onnx/rules.h"
 #include "passes/qdq/qdq.h"
 #include "support/integer.h"
 
@@ -258,11 +259,8 @@ static Value *to_integers(const Node *n, const Aligned *a, Storage storage, Elem
 
 static Value *to_small_floats(const Node *n, const Aligned *a, Elem elem, Elem precision)
 {
-    const double greatest = !node_int(n, "saturate", 1) ? INFINITY
-                            : elem == ELEM_F8E4M3       ? 448
-                                                        : 57344;
     Value *x = make_binary(n->b, TOSA_ADD, steps_of(n->b, a, precision), a->zero_point);
-    return make_cast(n->b, make_clamp(n->b, x, -greatest, greatest), elem);
+    return make_cast(n->b, saturated_for_float8(n, x, elem), elem);
 }
 
 Value *quantize_tensor(const Node *n, Value *real, Scaling scaling, DataType type, Elem precision)

@@ -52,7 +52,7 @@ Value *onnx_sequence_at(const Node *n)
         is_uniform &= all.items[i]->type == all.items[0]->type;
     if (!is_uniform)
         return all.items[position(n, 1, all.count, all.count - 1)];
-    Value *index = indices_along(n, make_reshape(b, n->in[1], (Shape){0}), all.count);
+    Value *index = indices_along(n, make_rank_0(b, n->in[1]), all.count);
     return make_gather(b, make_stack(b, all.count, all.items, 0), index, 0, 0);
 }
 

@@ -24,23 +24,15 @@ Value *onnx_size(const Node *n)
     return make_scalar(n->b, ELEM_I64, (double)type_count(n->in[0]->type));
 }
 
+/* An extent of 0 repeats the input's, unless `allowzero` is set. */
 Value *onnx_reshape(const Node *n)
 {
     const Type *from = n->in[0]->type;
     Shape shape = operand_shape(n, 1, "shape");
-    int open = -1;
-    int64_t known = 1;
-    for (int d = 0; d < shape.rank; d++) {
+    for (int d = 0; d < shape.rank; d++)
         if (!shape.dims[d] && !node_int(n, "allowzero", 0))
             shape.dims[d] = from->dims[checked_axis(n->b, d, from->rank)];
-        if (shape.dims[d] == -1 && open < 0)
-            open = d;
-        else
-            known = saturating_mul(known, shape.dims[d]);
-    }
-    if (open >= 0 && known > 0)
-        shape.dims[open] = type_count(from) / known;
-    return make_reshape(n->b, n->in[0], shape);
+    return make_open_reshape(n->b, n->in[0], shape);
 }
 
 Value *as_matrix(const Builder *b, Value *x, int axis)
@@ -108,13 +100,9 @@ static int64_t range_length(const Node *n)
     return (int64_t)fmax(length, 0);
 }
 
-/* A long one stays a sum of two short ones, until a later pass finds that worth folding. */
 Value *onnx_range(const Node *n)
 {
-    const Builder *b = n->b;
-    Value *steps = make_count(b, n->in[0]->type->elem, range_length(n));
-    steps = make_binary(b, TOSA_MUL, steps, make_reshape(b, n->in[2], SHAPE(1)));
-    return make_binary(b, TOSA_ADD, steps, make_reshape(b, n->in[0], SHAPE(1)));
+    return make_range(n->b, n->in[0], n->in[2], range_length(n));
 }
 
 /* Of the last two axes: the column less the row. */
@@ -141,8 +129,7 @@ Value *onnx_trilu(const Node *n)
 {
     const Builder *b = n->b;
     Value *x = n->in[0];
-    Value *k = n->in[1] ? make_index(b, make_reshape(b, n->in[1], (Shape){0}))
-                        : make_scalar(b, ELEM_I32, 0);
+    Value *k = n->in[1] ? make_index(b, make_rank_0(b, n->in[1])) : make_scalar(b, ELEM_I32, 0);
     Value *place = diagonals(n, x);
     Value *stays = node_int(n, "upper", 1) ? make_binary(b, TOSA_GREATER_EQUAL, place, k)
                                            : make_binary(b, TOSA_GREATER_EQUAL, k, place);

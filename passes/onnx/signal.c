@@ -26,9 +26,9 @@ static Complex parts_of(const Node *n, Value *x)
     const int64_t count = x->type->dims[last];
     if (count != 1 && count != 2)
         node_fail(n, "needs 1 or 2 for the last extent of its signal");
-    Complex z = {.real = make_squeeze(b, make_slice_along(b, x, last, 0, 1), last)};
+    Complex z = {.real = make_slice_at(b, x, last, 0)};
     if (count == 2)
-        z.imaginary = make_squeeze(b, make_slice_along(b, x, last, 1, 1), last);
+        z.imaginary = make_slice_at(b, x, last, 1);
     return z;
 }
 

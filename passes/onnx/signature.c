@@ -4,6 +4,7 @@
 
 #include "ir/builtin.h"
 #include "passes/frontend/conversion.h"
+#include "passes/frontend/driver.h"
 #include "passes/onnx/operators.h"
 #include "support/text.h"
 
@@ -62,15 +63,6 @@ void require_rows(Translation *t)
     require_rows_below(t, t->module);
 }
 
-/* `letters` starts at those of the operands, or of the results. 0 if there are too few. */
-static char letter_at(const char *letters, int index)
-{
-    const int count = (int)strcspn(letters, "*>");
-    if (index < count)
-        return letters[index];
-    return letters[count] == '*' ? letters[count - 1] : '\0';
-}
-
 static void check_attributes(const Node *n, const OnnxOperator *row)
 {
     for (int i = 0; i < n->op->attrs.count; i++) {
@@ -111,7 +103,7 @@ static const Value *check_operands(const Node *n, const OnnxOperator *row)
 {
     const Value *first = NULL;
     for (int i = 0; i < n->op->operand_count || i < (int)strcspn(row->signature, "*>"); i++) {
-        const char written = letter_at(row->signature, i);
+        const char written = signature_letter(row->signature, i);
         const char letter = (char)toupper(written);
         const Value *value = n->in[i];
         if (!value && isupper(written))
@@ -140,7 +132,7 @@ void apply_onnx_row(const Node *n, const OnnxOperator *row)
     check_attributes(n, row);
     const Value *first = check_operands(n, row);
     for (int i = 0; i < n->op->operand_count; i++)
-        if (n->in[i] && toupper(letter_at(row->signature, i)) == 'W')
+        if (n->in[i] && toupper(signature_letter(row->signature, i)) == 'W')
             n->in[i] = make_widened(n->b, n->in[i]);
     n->results[0] = row->rule(n);
     for (int i = 0; i < n->op->result_count; i++) {
@@ -148,7 +140,7 @@ void apply_onnx_row(const Node *n, const OnnxOperator *row)
             continue;
         if (!n->results[i])
             node_fail(n, "has no output #%d that tosa2c can compute", i);
-        if (first && toupper(letter_at(results, i)) == 'W')
+        if (first && toupper(signature_letter(results, i)) == 'W')
             n->results[i] = make_conversion(n->b, n->results[i], first->type->elem);
     }
 }

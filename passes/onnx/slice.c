@@ -46,10 +46,9 @@ static Value *moving_slice(const Node *n, Value *x, int axis, Bound start, Bound
         find_distance(n->ctx, start, end, &distance) ? count_between(distance, step) : 0;
     if (!count || (count - 1) * abs64(step) >= extent)
         refuse_dependence_on_data(n, "result's size");
-    Value *first = make_index(b, start.value);
-    Value *starts_from_end = make_from(b, TOSA_GREATER, 0, first);
-    Value *ends_from_end = make_from(b, TOSA_GREATER, 0, end.value);
-    first = make_select(b, starts_from_end, make_with(b, TOSA_ADD, first, (double)extent), first);
+    Value *first = make_index_from_start(b, start.value, make_scalar(b, ELEM_I32, (double)extent));
+    Value *starts_from_end = make_is_negative(b, start.value);
+    Value *ends_from_end = make_is_negative(b, end.value);
     first = make_select(b, make_binary(b, TOSA_LOGICAL_XOR, starts_from_end, ends_from_end),
                         make_scalar(b, ELEM_I32, -1), first);
     return make_dynamic_slice(b, x, axis, first, step, count);

@@ -1,7 +1,6 @@
 /* Operators that put the elements of windows back in an image. */
 #include "passes/frontend/indexing.h"
 #include "passes/onnx/rules.h"
-#include "support/integer.h"
 
 /* The indices count the elements of the result. */
 Value *onnx_max_unpool(const Node *n)
@@ -30,7 +29,7 @@ static Value *overlap_taps(const Builder *b, Value *x, int axis, const Sliding *
 {
     Value *sum = NULL;
     for (int64_t tap = 0; tap < w->kernel[a]; tap++) {
-        Value *term = make_squeeze(b, make_slice_along(b, x, 1, tap, 1), 1);
+        Value *term = make_slice_at(b, x, 1, tap);
         term = make_spread(b, term, axis, w->stride[a] - 1, 0);
         term = make_pad_along(b, term, axis, tap * w->dilation[a], 0, 0);
         term = make_slice_along(b, make_extent(b, term, axis, w->pad[2 * a] + extent), axis,
@@ -57,10 +56,7 @@ Value *onnx_col2im(const Node *n)
     for (int a = 0; a < w.axes; a++) {
         if (w.kernel[a] > MAX_TAPS)
             node_fail(n, "has a block that is longer than the limit of %d", MAX_TAPS);
-        shape_push(b, &shape,
-                   floor_div(image.dims[a] + w.pad[2 * a] + w.pad[2 * a + 1] - window_span(&w, a),
-                             w.stride[a]) +
-                       1);
+        shape_push(b, &shape, window_count(&w, a, image.dims[a]));
     }
     Value *x = make_reshape(b, n->in[0], shape);
     for (int a = 0; a < w.axes; a++)

@@ -35,11 +35,16 @@ static void read_sizes(const Node *n, const char *name, int count, int64_t least
     }
 }
 
-Sliding node_window(const Node *n, int axes, const int64_t *kernel)
+int checked_spatial_axes(const Node *n, int axes)
 {
     if (axes < 1 || axes > MAX_SPATIAL_AXES)
         node_fail(n, "has %d spatial axes, but tosa2c takes from 1 to %d", axes, MAX_SPATIAL_AXES);
-    Sliding window = {.axes = axes};
+    return axes;
+}
+
+Sliding node_window(const Node *n, int axes, const int64_t *kernel)
+{
+    Sliding window = {.axes = checked_spatial_axes(n, axes)};
     int64_t pads[2 * MAX_SPATIAL_AXES];
     const bool has_shape = node_ints(n, "kernel_shape").items;
     if (!kernel && !has_shape)
@@ -106,18 +111,4 @@ Value *node_convolution(const Node *n, Contraction c)
     c.input = channels_last(b, c.input);
     c.weights = channels_last(b, c.weights);
     return channels_first(b, make_convolution(b, c, &window));
-}
-
-Value *node_matmul(const Node *n, Contraction c)
-{
-    const Builder *b = n->b;
-    require_least_rank(n, c.input, 1);
-    require_least_rank(n, c.weights, 1);
-    const bool is_row = c.input->type->rank == 1;
-    const bool is_column = c.weights->type->rank == 1;
-    c.input = is_row ? make_unsqueeze(b, c.input, 0) : c.input;
-    c.weights = is_column ? make_unsqueeze(b, c.weights, 1) : c.weights;
-    Value *product = make_matmul(b, c);
-    product = is_row ? make_squeeze(b, product, product->type->rank - 2) : product;
-    return is_column ? make_squeeze(b, product, product->type->rank - 1) : product;
 }

@@ -12,6 +12,9 @@ Value *channels_first(const Builder *b, Value *x);
 /* A vector, shaped to broadcast along axis 1 of `like`. */
 Value *along_channels(const Node *n, Value *vector, const Value *like);
 
+/* Gives their number back, or refuses it. */
+int checked_spatial_axes(const Node *n, int axes);
+
 /* From the attributes strides, dilations and pads; and from kernel_shape, unless `kernel` gives
  * the extents. */
 Sliding node_window(const Node *n, int axes, const int64_t *kernel);
@@ -25,8 +28,5 @@ Sliding window_over(const Node *n, const Value *x, const int64_t *kernel);
 /* The node's convolution. The input, the weights and the result are in ONNX's layout. */
 Sliding convolution_window(const Node *n, const Value *input, const Value *weights);
 Value *node_convolution(const Node *n, Contraction c);
-
-/* NumPy's matmul, in which either operand may be a vector. */
-Value *node_matmul(const Node *n, Contraction c);
 
 #endif

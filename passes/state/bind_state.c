@@ -13,8 +13,8 @@
 #include "ir/print.h"
 #include "passes/entry/entry.h"
 #include "passes/entry/ports.h"
+#include "passes/frontend/variables.h"
 #include "passes/registry.h"
-#include "passes/state/variables.h"
 #include "support/text.h"
 
 #define BOUND_ATTR "tosa2c.state_is_bound"

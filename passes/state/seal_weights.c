@@ -11,6 +11,7 @@
 #include "ir/builtin.h"
 #include "passes/frontend/ports.h"
 #include "passes/registry.h"
+#include "passes/state/rows.h"
 #include "tosa/build.h"
 
 /* Larger tensors are not equal by chance: their readers share weights on purpose. */

@@ -2,8 +2,8 @@
 #ifndef TOSA2C_PASSES_STATE_UPDATE_STATE_H
 #define TOSA2C_PASSES_STATE_UPDATE_STATE_H
 
+#include "passes/frontend/variables.h"
 #include "passes/state/rows.h"
-#include "passes/state/variables.h"
 
 /* What one entry point does with a variable. Either may be NULL. */
 typedef struct {

@@ -12,8 +12,8 @@
 #include "loops/streaming.h"
 #include "passes/entry/entry.h"
 #include "passes/frontend/ports.h"
+#include "passes/frontend/variables.h"
 #include "passes/registry.h"
-#include "passes/state/variables.h"
 #include "passes/stream/tracks.h"
 #include "support/text.h"
 

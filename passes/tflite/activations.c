@@ -26,14 +26,12 @@ Value *tfl_relu(const Layer *l)
 
 Value *tfl_leaky_relu(const Layer *l)
 {
-    Value *x = l->in[0];
-    return make_if_negative(l->b, x, make_with(l->b, TOSA_MUL, x, layer_float(l, "alpha")));
+    return make_leaky_relu(l->b, l->in[0], make_scalar(l->b, ELEM_F32, layer_float(l, "alpha")));
 }
 
 Value *tfl_prelu(const Layer *l)
 {
-    Value *x = l->in[0];
-    return make_if_negative(l->b, x, make_binary(l->b, TOSA_MUL, x, real_operand(l, 1)));
+    return make_leaky_relu(l->b, l->in[0], real_operand(l, 1));
 }
 
 Value *tfl_elu(const Layer *l)

@@ -49,8 +49,7 @@ Value *tfl_floor_mod(const Layer *l)
 
 Value *tfl_squared_difference(const Layer *l)
 {
-    Value *difference = make_binary(l->b, TOSA_SUB, l->in[0], l->in[1]);
-    return make_binary(l->b, TOSA_MUL, difference, difference);
+    return make_square(l->b, make_binary(l->b, TOSA_SUB, l->in[0], l->in[1]));
 }
 
 Value *tfl_add_n(const Layer *l)

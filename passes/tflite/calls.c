@@ -50,7 +50,5 @@ Value *tfl_composite(const Layer *l)
 {
     Value **results = lower_subgraph(l, l->b, "decomposition_subgraph", l->op->operand_count, l->in,
                                      l->op->result_count);
-    for (int i = 0; i < l->op->result_count; i++)
-        l->results[i] = results[i];
-    return l->results[0];
+    return give_layer_results(l, results);
 }

@@ -3,6 +3,7 @@
 
 #include "passes/frontend/contraction.h"
 #include "passes/frontend/dynamic_range.h"
+#include "passes/frontend/pool.h"
 #include "passes/tflite/rules.h"
 #include "support/integer.h"
 #include "support/text.h"

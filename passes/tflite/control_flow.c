@@ -3,13 +3,6 @@
 #include "passes/frontend/control.h"
 #include "passes/tflite/rules.h"
 
-static Value *give_results(const Layer *l, Value *const *results)
-{
-    for (int i = 0; i < l->op->result_count; i++)
-        l->results[i] = results[i];
-    return l->results[0];
-}
-
 static Value **lower_branch(const Layer *l, const Builder *b, bool is_then)
 {
     return lower_subgraph(l, b, is_then ? "then_subgraph" : "else_subgraph",
@@ -21,13 +14,13 @@ Value *tfl_if(const Layer *l)
 {
     const Attr *known = value_constant(l->in[0]);
     if (known && known->count == 1)
-        return give_results(l, lower_branch(l, l->b, dense_at(known, 0).i));
+        return give_layer_results(l, lower_branch(l, l->b, dense_at(known, 0).i));
     Branch *branches = NEW_ARRAY(l->ctx, Branch, 2);
     for (int r = 0; r < 2; r++) {
         const Builder b = builder_at_end(l->ctx, &branches[r].block, l->b->loc);
         branches[r].results = lower_branch(l, &b, r == 0);
     }
-    return give_results(
+    return give_layer_results(
         l, make_branches(l->b, l->in[0], &branches[0], &branches[1], l->op->result_count));
 }
 
@@ -77,5 +70,5 @@ Value *tfl_while(const Layer *l)
     Value **carried = operands_with(l, &places, loop.carried);
     loop.carried =
         picked(l, &places, lower_subgraph(l, &loop.body, "body_subgraph", count, carried, count));
-    return give_results(l, operands_with(l, &places, end_while(&loop, condition)));
+    return give_layer_results(l, operands_with(l, &places, end_while(&loop, condition)));
 }

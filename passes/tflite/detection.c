@@ -94,11 +94,6 @@ static Selection suppress(const Layer *l, Value *boxes, Value *scores, int64_t m
     return make_suppression(l->b, &s);
 }
 
-static Value *flat(const Builder *b, Value *x)
-{
-    return make_reshape(b, x, SHAPE(type_count(x->type)));
-}
-
 /* Each class suppresses its own boxes, and the best of all classes remain. */
 static Detections detect_by_class(const Layer *l, Value *boxes, int64_t most)
 {
@@ -107,10 +102,10 @@ static Detections detect_by_class(const Layer *l, Value *boxes, int64_t most)
     int64_t each = count_option(l, "detections_per_class", DEFAULT_DETECTIONS_PER_CLASS);
     each = min64(each, most);
     const Selection found = suppress(l, boxes, make_transpose(b, scores, SHAPE(1, 0)), each);
-    Value *found_scores = flat(b, found.values);
+    Value *found_scores = make_flat(b, found.values);
     const Selection best = make_top_k(b, found_scores, min64(most, type_count(found_scores->type)));
     Detections d = {.scores = best.values, .is_real = make_is_chosen(b, best.values)};
-    d.boxes = make_gather(b, flat(b, found.indices), best.indices, 0, 0);
+    d.boxes = make_gather(b, make_flat(b, found.indices), best.indices, 0, 0);
     d.classes = make_with(b, TOSA_INTDIV, best.indices, (double)each);
     return d;
 }
@@ -126,13 +121,13 @@ static Detections detect_by_box(const Layer *l, Value *boxes, int64_t most, int6
     Value *indices = make_reshape(b, found.indices, SHAPE(most, 1));
     Value *is_real = make_reshape(b, make_is_chosen(b, found.values), SHAPE(most, 1));
     const int64_t listed = min64(each, scores->type->dims[1]);
-    Value *rows = make_gather(b, l->in[SCORES], flat(b, indices), 1, 0);
+    Value *rows = make_gather(b, l->in[SCORES], make_flat(b, indices), 1, 0);
     const Selection best = make_top_k(b, class_scores(l, rows), listed);
     is_real = make_tile(b, is_real, SHAPE(1, listed));
-    Detections d = {.boxes = flat(b, make_tile(b, indices, SHAPE(1, each)))};
-    d.classes = flat(b, make_pad_along(b, best.indices, 1, 0, each - listed, 0));
-    d.scores = flat(b, make_pad_along(b, best.values, 1, 0, each - listed, 0));
-    d.is_real = flat(b, make_pad_along(b, is_real, 1, 0, each - listed, 0));
+    Detections d = {.boxes = make_flat(b, make_tile(b, indices, SHAPE(1, each)))};
+    d.classes = make_flat(b, make_pad_along(b, best.indices, 1, 0, each - listed, 0));
+    d.scores = make_flat(b, make_pad_along(b, best.values, 1, 0, each - listed, 0));
+    d.is_real = make_flat(b, make_pad_along(b, is_real, 1, 0, each - listed, 0));
     return d;
 }
 

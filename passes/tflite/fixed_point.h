@@ -31,13 +31,4 @@ Scaled fixed_rsqrt(const Builder *b, Value *x);                /* of an integer 
 /* x * factor, rounded twice. The shift may be negative. */
 Value *fixed_scale(const Builder *b, Value *x, Scaled factor);
 
-/* A table for make_interpolation(), of a function from one quantized i16 to another. */
-Value *interpolation_table(const Builder *b, float (*function)(float), Quantization from,
-                           Quantization to);
-
-/* Of an i16, as an i16 of the scale 2^-15. `factor` takes x to steps of 1 / (3 * 4096); its
- * multiplier has at most 16 bits, and its shift may be 0. */
-Value *logistic_of_i16(const Builder *b, Value *x, Multiplier factor);
-Value *tanh_of_i16(const Builder *b, Value *x, Multiplier factor);
-
 #endif

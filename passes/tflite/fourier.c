@@ -1,6 +1,7 @@
 /* RFFT2D, and the operators that make real numbers of its result. */
 #include <inttypes.h>
 
+#include "passes/frontend/functions.h"
 #include "passes/tflite/rules.h"
 
 Value *tfl_rfft2d(const Layer *l)
@@ -28,22 +29,15 @@ Value *tfl_rfft2d(const Layer *l)
     return make_reshape(b, make_stack(b, 2, op_result_values(l->ctx, op), 0), shape);
 }
 
-static Value *part_of(const Layer *l, int part)
-{
-    return make_squeeze(l->b, make_slice_along(l->b, l->in[0], 0, part, 1), 0);
-}
-
 Value *tfl_complex_part(const Layer *l)
 {
-    return part_of(l, l->variant);
+    return make_slice_at(l->b, l->in[0], 0, l->variant);
 }
 
 Value *tfl_complex_abs(const Layer *l)
 {
     Value *squares[2];
-    for (int part = 0; part < 2; part++) {
-        Value *x = part_of(l, part);
-        squares[part] = make_binary(l->b, TOSA_MUL, x, x);
-    }
+    for (int part = 0; part < 2; part++)
+        squares[part] = make_square(l->b, make_slice_at(l->b, l->in[0], 0, part));
     return make_sqrt(l->b, make_binary(l->b, TOSA_ADD, squares[0], squares[1]));
 }

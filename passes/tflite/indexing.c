@@ -42,21 +42,13 @@ Value *tfl_embedding_lookup(const Layer *l)
     return make_binary(b, TOSA_MUL, make_cast(b, rows, ELEM_F32), scales);
 }
 
-static Value *scalar_operand(const Layer *l, int index)
-{
-    return make_reshape(l->b, l->in[index], (Shape){0});
-}
-
 Value *tfl_one_hot(const Layer *l)
 {
     const Builder *b = l->b;
-    const int rank = l->in[0]->type->rank + 1;
-    const int axis = checked_axis(b, layer_int(l, "axis"), rank);
-    Value *indices = make_unsqueeze(b, l->in[0], axis);
-    Value *places = make_positions(b, indices->type->elem, rank, axis, known_int(l, 1, "depth"));
-    Value *on = scalar_operand(l, 2);
-    Value *off = scalar_operand(l, 3);
-    return make_select(b, make_binary(b, TOSA_EQUAL, indices, places), on, off);
+    const int axis = checked_axis(b, layer_int(l, "axis"), l->in[0]->type->rank + 1);
+    Value *is_on = make_one_hot_mask(b, l->in[0], axis, known_int(l, 1, "depth"));
+    Value *on = make_rank_0(b, l->in[2]);
+    return make_select(b, is_on, on, make_rank_0(b, l->in[3]));
 }
 
 Value *tfl_scatter_nd(const Layer *l)
@@ -72,7 +64,7 @@ Value *tfl_sparse_to_dense(const Layer *l)
     if (indices->type->rank < 2)
         indices = make_reshape(b, indices, SHAPE(type_count(indices->type), 1));
     Value *values = make_broadcast(b, l->in[2], SHAPE(indices->type->dims[0]));
-    Value *background = make_broadcast(b, scalar_operand(l, 3), known_shape(l, 1, "shape"));
+    Value *background = make_broadcast(b, make_rank_0(l->b, l->in[3]), known_shape(l, 1, "shape"));
     return make_scatter_nd(b, background, indices, values);
 }
 
@@ -92,13 +84,8 @@ Value *tfl_reverse_sequence(const Layer *l)
     Shape back = order;
     for (int d = 0; d < shape.rank; d++)
         back.dims[order.dims[d]] = d;
-
-    Value *lengths = make_reshape(b, make_cast(b, l->in[1], ELEM_I32), SHAPE(shape.dims[batch], 1));
-    Value *steps = make_positions(b, ELEM_I32, 2, 1, shape.dims[time]);
-    Value *mirrored = make_binary(b, TOSA_SUB, make_with(b, TOSA_SUB, lengths, 1), steps);
-    Value *places = make_select(b, make_binary(b, TOSA_GREATER, lengths, steps), mirrored, steps);
-    return make_transpose(b, make_gather(b, make_transpose(b, l->in[0], order), places, 1, 1),
-                          back);
+    Value *x = make_reversed_sequences(b, make_transpose(b, l->in[0], order), l->in[1]);
+    return make_transpose(b, x, back);
 }
 
 /* `diagonal` has one element for each row, or column, of the square part of `matrices`. */

@@ -8,6 +8,13 @@
 
 enum { MAX_KNOWN_INTS = 1 << 16 };
 
+Value *give_layer_results(const Layer *l, Value *const *results)
+{
+    for (int i = 0; i < l->op->result_count; i++)
+        l->results[i] = results[i];
+    return l->results[0];
+}
+
 int64_t layer_int(const Layer *l, const char *name)
 {
     return tfl_option(l->ctx, l->op, name)->scalar.i;

@@ -8,6 +8,7 @@
 
 #include "passes/frontend/layout.h"
 #include "passes/frontend/quantized.h"
+#include "passes/frontend/variables.h"
 #include "tflite/ops.h"
 
 typedef struct Resource Resource;
@@ -21,10 +22,9 @@ typedef struct {
 /* One run of the pass. */
 typedef struct {
     Context *ctx;
-    Op *module;
-    Map symbols;       /* functions and variables, by interned name */
-    Map operators;     /* by interned name */
-    const char *scope; /* that sets its private variables apart; or NULL */
+    Variables variables; /* its symbols also hold the subgraphs */
+    Map operators;       /* by interned name */
+    const char *scope;   /* that sets its private variables apart; or NULL */
     int depth, layer_count;
     Map variable_tensors; /* the variable of each */
     VEC(Resource *) resources;
@@ -58,6 +58,9 @@ const Op *subgraph_of(const Layer *l, const char *option);
  * results, of which there must be `result_count`. */
 Value **lower_subgraph(const Layer *l, const Builder *b, const char *option, int argument_count,
                        Value *const *arguments, int result_count);
+
+/* Fills in all the results, and gives the first, as a rule must. */
+Value *give_layer_results(const Layer *l, Value *const *results);
 
 int64_t layer_int(const Layer *l, const char *name); /* or a bool */
 float layer_float(const Layer *l, const char *name);

@@ -4,7 +4,7 @@
 
 #include "passes/frontend/contraction.h"
 #include "passes/frontend/recurrent.h"
-#include "passes/tflite/fixed_point.h"
+#include "passes/tflite/int16_tables.h"
 #include "passes/tflite/rules.h"
 #include "passes/tflite/state.h"
 

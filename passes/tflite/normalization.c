@@ -2,9 +2,11 @@
 #include <math.h>
 
 #include "passes/frontend/division.h"
+#include "passes/frontend/functions.h"
 #include "passes/frontend/indexing.h"
 #include "passes/frontend/reduce.h"
 #include "passes/tflite/fixed_point.h"
+#include "passes/tflite/int16_tables.h"
 #include "passes/tflite/rules.h"
 #include "support/integer.h"
 
@@ -23,8 +25,7 @@ static Value *row_sum(const Layer *l, Value *x)
 
 Value *tfl_softmax(const Layer *l)
 {
-    const float beta = layer_float(l, "beta");
-    Value *x = beta == 1 ? l->in[0] : make_with(l->b, TOSA_MUL, l->in[0], beta);
+    Value *x = make_scaled_by(l->b, l->in[0], layer_float(l, "beta"));
     return make_softmax(l->b, x, last_axis(l));
 }
 
@@ -36,7 +37,7 @@ Value *tfl_log_softmax(const Layer *l)
 Value *tfl_l2_normalization(const Layer *l)
 {
     const Builder *b = l->b;
-    Value *norm = make_sqrt(b, row_sum(l, make_binary(b, TOSA_MUL, l->in[0], l->in[0])));
+    Value *norm = make_sqrt(b, row_sum(l, make_square(b, l->in[0])));
     return activated(l, make_divide(b, l->in[0], make_clamp(b, norm, 1e-6, INFINITY)));
 }
 
@@ -48,7 +49,7 @@ Value *tfl_local_response_normalization(const Layer *l)
     const int64_t radius = min64(layer_int(l, "radius"), depth);
     if (radius > MAX_OPS / 8)
         layer_fail(l, "has too large a radius");
-    Value *squares = make_binary(b, TOSA_MUL, l->in[0], l->in[0]);
+    Value *squares = make_square(b, l->in[0]);
     squares = make_pad_along(b, squares, axis, radius, radius, 0);
     Value *sum = make_slice_along(b, squares, axis, 0, depth);
     for (int64_t start = 1; start <= 2 * radius; start++)
@@ -201,7 +202,7 @@ Value *tfl_quantized_l2_normalization(const Layer *l)
     if (!result_is_quantized_as(l, 0x1p-7F, 0) || l->in[0]->type->dims[last_axis(l)] > 1 << 15)
         return tfl_through_floats(l);
     Value *x = make_centered(b, l->in[0], operand_quantization(l, 0).zero_point);
-    Scaled factor = fixed_rsqrt(b, row_sum(l, make_binary(b, TOSA_MUL, x, x)));
+    Scaled factor = fixed_rsqrt(b, row_sum(l, make_square(b, x)));
     factor.shift = make_with(b, TOSA_SUB, factor.shift, 7);
     return activated(l, make_saturated(b, fixed_scale(b, x, factor), ELEM_I8, 0));
 }

@@ -51,7 +51,4 @@ void refuse_missing_operators(Conversion *conversion, Op *root);
 /* Holds the op to the signature. Gives the declared type of its first T, or NULL. */
 const Type *check_signature(Context *ctx, const Op *op, const Operator *row);
 
-/* The letter of an operand or a result; `letters` starts at those of its kind. */
-char signature_letter(const char *letters, int index);
-
 #endif

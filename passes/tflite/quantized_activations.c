@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "passes/tflite/fixed_point.h"
+#include "passes/tflite/int16_tables.h"
 #include "passes/tflite/rules.h"
 #include "support/integer.h"
 
@@ -59,8 +60,8 @@ Value *tfl_quantized_relu(const Layer *l)
 static Value *by_sign(const Layer *l, Value *x, Value *if_negative, double factor)
 {
     Value *otherwise = make_scaled(l->b, x, multiplier_of(factor));
-    return saturated_result(
-        l, make_select(l->b, make_from(l->b, TOSA_GREATER, 0, x), if_negative, otherwise));
+    return saturated_result(l,
+                            make_select(l->b, make_is_negative(l->b, x), if_negative, otherwise));
 }
 
 static Value *leaky_relu(const Layer *l)

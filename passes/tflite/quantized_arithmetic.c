@@ -1,6 +1,7 @@
 /* Operators of several quantized numbers, as TensorFlow Lite Micro computes them. */
 #include <math.h>
 
+#include "passes/frontend/functions.h"
 #include "passes/frontend/reduce.h"
 #include "passes/tflite/fixed_point.h"
 #include "passes/tflite/rules.h"
@@ -50,7 +51,7 @@ Value *tfl_quantized_squared_difference(const Layer *l)
     for (int i = 0; i < 2; i++)
         terms[i] = aligned_operand(l, i, bits, operand_quantization(l, i).scale / common);
     Value *difference = make_binary(l->b, TOSA_SUB, terms[0], terms[1]);
-    return rescaled_result(l, make_binary(l->b, TOSA_MUL, difference, difference),
+    return rescaled_result(l, make_square(l->b, difference),
                            common * common / ldexp(result_quantization(l).scale, 2 * bits));
 }
 
@@ -72,8 +73,7 @@ Value *tfl_quantized_divide(const Layer *l)
                                           ((double)operand_quantization(l, 1).scale * to.scale));
     Value *x = centered_operand(l, 0);
     Value *y = centered_operand(l, 1);
-    Value *is_negative = make_from(b, TOSA_GREATER, 0, y);
-    x = make_select(b, is_negative, make_unary(b, TOSA_NEGATE, x), x);
+    x = make_with_sign_of(b, x, y);
     const Scaled inverse = fixed_reciprocal(b, make_unary(b, TOSA_ABS, y), 31);
     Value *unsigned_x =
         make_binary(b, TOSA_BITWISE_XOR, x, make_with(b, TOSA_ARITHMETIC_RIGHT_SHIFT, x, 31));

@@ -18,18 +18,13 @@ Value *tfl_top_k(const Layer *l)
 
 enum { BOXES, SCORES, MOST, IOU_THRESHOLD, SCORE_THRESHOLD, SIGMA };
 
-static Value *scalar_operand(const Layer *l, int index)
-{
-    return make_reshape(l->b, l->in[index], (Shape){0});
-}
-
 /* Only a positive sigma softens. */
 static Value *decay_of(const Layer *l)
 {
     const Builder *b = l->b;
     if (l->op->operand_count <= SIGMA)
         return NULL;
-    Value *sigma = scalar_operand(l, SIGMA);
+    Value *sigma = make_rank_0(l->b, l->in[SIGMA]);
     Value *is_soft = make_with(b, TOSA_GREATER, sigma, 0);
     if (value_constant(is_soft) && !dense_at(value_constant(is_soft), 0).i)
         return NULL;
@@ -45,8 +40,8 @@ Value *tfl_suppression(const Layer *l)
     require_operand_shape(l, BOXES, SHAPE(l->in[SCORES]->type->dims[0], 4));
     Suppression s = {l->in[BOXES], .most = known_int(l, MOST, "greatest number of boxes")};
     s.scores = make_unsqueeze(b, l->in[SCORES], 0);
-    s.score_threshold = scalar_operand(l, SCORE_THRESHOLD);
-    s.iou_threshold = scalar_operand(l, IOU_THRESHOLD);
+    s.score_threshold = make_rank_0(l->b, l->in[SCORE_THRESHOLD]);
+    s.iou_threshold = make_rank_0(l->b, l->in[IOU_THRESHOLD]);
     s.decay = decay_of(l);
     const Selection chosen = make_suppression(b, &s);
     Value *scores = make_squeeze(b, chosen.values, 0);

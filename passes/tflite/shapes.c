@@ -1,6 +1,7 @@
 /* Operators that read or change a shape, or fill one. */
 #include <math.h>
 
+#include "passes/frontend/indexing.h"
 #include "passes/frontend/reduce.h"
 #include "passes/tflite/rules.h"
 #include "support/integer.h"
@@ -42,18 +43,7 @@ static Shape requested_shape(const Layer *l)
 
 Value *tfl_reshape(const Layer *l)
 {
-    Shape shape = requested_shape(l);
-    int64_t *open = NULL;
-    int64_t known = 1;
-    for (int d = 0; d < shape.rank; d++) {
-        if (shape.dims[d] == -1 && !open)
-            open = &shape.dims[d];
-        else
-            known = saturating_mul(known, shape.dims[d]);
-    }
-    if (open)
-        *open = type_count(l->in[0]->type) / max64(known, 1);
-    return make_reshape(l->b, l->in[0], shape);
+    return make_open_reshape(l->b, l->in[0], requested_shape(l));
 }
 
 Value *tfl_squeeze(const Layer *l)
@@ -125,7 +115,7 @@ Value *tfl_broadcast_to(const Layer *l)
 
 Value *tfl_fill(const Layer *l)
 {
-    return make_broadcast(l->b, make_reshape(l->b, l->in[1], (Shape){0}), target_shape(l, 0));
+    return make_broadcast(l->b, make_rank_0(l->b, l->in[1]), target_shape(l, 0));
 }
 
 /* The runtimes write the integer 0, whatever the zero point. */
@@ -161,9 +151,5 @@ static int64_t range_length(const Layer *l)
 
 Value *tfl_range(const Layer *l)
 {
-    const Builder *b = l->b;
-    Value *counts =
-        make_cast(b, make_iota(b, ELEM_I32, 0, 1, range_length(l)), l->in[0]->type->elem);
-    Value *offsets = make_binary(b, TOSA_MUL, counts, make_reshape(b, l->in[2], SHAPE(1)));
-    return make_binary(b, TOSA_ADD, offsets, make_reshape(b, l->in[0], SHAPE(1)));
+    return make_range(l->b, l->in[0], l->in[2], range_length(l));
 }

@@ -3,6 +3,7 @@
 
 #include "ir/builtin.h"
 #include "ir/print.h"
+#include "passes/frontend/driver.h"
 #include "passes/tflite/operators.h"
 
 const char *const type_set_names[] = {"float32", "float16", "int4",  "int8", "uint8",     "int16",
@@ -35,14 +36,6 @@ const Operator *find_operator(Conversion *conversion, const Op *op)
     if (row && row->is_custom == is_custom)
         return row;
     return is_custom ? map_get(&conversion->operators, intern(ctx, "CUSTOM")) : NULL;
-}
-
-char signature_letter(const char *letters, int index)
-{
-    const int count = (int)strcspn(letters, "*>");
-    if (index < count)
-        return letters[index];
-    return letters[count] == '*' ? letters[count - 1] : '\0';
 }
 
 /* An operand or a result, with its letter. */

@@ -131,9 +131,8 @@ static int64_t bound_within(int64_t bound, int64_t extent, int64_t step)
 static Value *slice_from_data(const Layer *l, Value *x, int axis, Value *start, int64_t step,
                               int64_t count)
 {
-    Value *is_negative = make_from(l->b, TOSA_GREATER, 0, start);
-    Value *from_end = make_with(l->b, TOSA_ADD, start, (double)x->type->dims[axis]);
-    return make_dynamic_slice(l->b, x, axis, make_select(l->b, is_negative, from_end, start), step,
+    Value *extent = make_scalar(l->b, ELEM_I32, (double)x->type->dims[axis]);
+    return make_dynamic_slice(l->b, x, axis, make_index_from_start(l->b, start, extent), step,
                               count);
 }
 

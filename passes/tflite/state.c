@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "ir/print.h"
-#include "passes/frontend/control.h"
 #include "passes/tflite/rules.h"
 #include "support/text.h"
 #include "tosa/shape.h"
@@ -17,21 +16,12 @@ struct Resource {
     Op *variable;        /* once it is used after that */
 };
 
-static Op *declare(const Builder *b, Conversion *c, const char *wanted, const Attr *initial)
-{
-    const char *name = intern(c->ctx, wanted);
-    for (int number = 2; map_get(&c->symbols, name); number++)
-        name = intern(c->ctx, format_string(c->ctx, "%s_%d", wanted, number));
-    Op *variable = declare_variable(b, c->module, name, initial);
-    map_put(c->ctx, &c->symbols, name, variable);
-    return variable;
-}
-
 Op *private_variable(const Builder *b, Conversion *c, const char *name, Elem elem, Shape shape,
                      double fill)
 {
     name = c->scope ? format_string(c->ctx, "%s:%s", c->scope, name) : name;
-    return declare(b, c, name, value_constant(make_splat(b, elem, shape, fill)));
+    return add_variable(&c->variables, b->loc, name,
+                        value_constant(make_splat(b, elem, shape, fill)));
 }
 
 /* Scalars and vectors of one element are written for each other. */
@@ -147,8 +137,8 @@ static const Op *variable_of_resource(const Layer *l, const Type *declared, cons
 {
     Resource *resource = resource_of(l);
     if (!resource->variable)
-        resource->variable = declare(l->b, l->conversion, resource->name,
-                                     initial_value(l, resource, declared, shaped));
+        resource->variable = add_variable(&l->conversion->variables, l->b->loc, resource->name,
+                                          initial_value(l, resource, declared, shaped));
     return resource->variable;
 }
 

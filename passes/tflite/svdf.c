@@ -107,11 +107,6 @@ static Value *weigh_by_unit(const Builder *b, Value *state, Value *weights, int6
     return make_reduction(b, TOSA_REDUCE_SUM, terms, axis_bit(2), false);
 }
 
-static Value *biased(const Builder *b, Value *sums, Value *bias)
-{
-    return bias ? make_binary(b, TOSA_ADD, sums, bias) : sums;
-}
-
 Value *tfl_svdf(const Layer *l)
 {
     const int64_t units = checked_units(l);
@@ -120,7 +115,7 @@ Value *tfl_svdf(const Layer *l)
     const Contraction features = {l->in[INPUT], .weights = real_operand(l, FEATURE_WEIGHTS)};
     Value *state = remember_by_age(l, make_dense(l->b, features));
     Value *sums = sum_by_unit(l->b, weigh(l->b, state, real_operand(l, TIME_WEIGHTS)), units);
-    return activated(l, biased(l->b, sums, real_operand(l, BIAS)));
+    return activated(l, make_biased(l->b, sums, real_operand(l, BIAS)));
 }
 
 static void check_integer_types(const Layer *l)
@@ -178,5 +173,5 @@ Value *tfl_quantized_svdf(const Layer *l)
     const Rescaling to_result =
         rescaling_by(l->ctx, multiplier_of(kept.scale * time_scale / result.scale), result.elem,
                      result.zero_point);
-    return make_rescale(b, biased(b, sums, l->in[BIAS]), 0, &to_result);
+    return make_rescale(b, make_biased(b, sums, l->in[BIAS]), 0, &to_result);
 }

@@ -10,7 +10,7 @@
 #include "ir/builtin.h"
 #include "ir/complete.h"
 #include "ir/print.h"
-#include "passes/entry/shapes.h"
+#include "passes/frontend/driver.h"
 #include "passes/frontend/ports.h"
 #include "passes/registry.h"
 #include "passes/tflite/circular_buffer.h"
@@ -38,7 +38,7 @@ static Value *lower_by_parts(const Layer *l, const Operator *row)
         parts[p].results = NEW_ARRAY(l->ctx, Value *, l->op->result_count);
         for (int i = 0; i < l->op->operand_count; i++)
             if (signature_letter(row->signature, i) == 'T')
-                parts[p].in[i] = make_squeeze(l->b, make_slice_along(l->b, l->in[i], 0, p, 1), 0);
+                parts[p].in[i] = make_slice_at(l->b, l->in[i], 0, p);
         parts[p].results[0] = row->rule(&parts[p]);
     }
     for (int i = 0; i < l->op->result_count; i++)
@@ -171,7 +171,7 @@ static bool can_pass(const Value *argument, const Type *declared)
 const Op *subgraph_of(const Layer *l, const char *option)
 {
     const char *name = op_string(l->op, option);
-    const Op *func = name ? map_get(&l->conversion->symbols, intern(l->ctx, name)) : NULL;
+    const Op *func = name ? map_get(&l->conversion->variables.symbols, intern(l->ctx, name)) : NULL;
     if (!has_body(func))
         layer_fail(l, "names no subgraph as its %s", option);
     return func;
@@ -219,15 +219,12 @@ static Value *as_output(const Builder *b, int index, Value *result, const Type *
     return declared->elem == ELEM_U8 ? make_unsigned(b, result) : result;
 }
 
-/* Builds a function of TOSA before `source`, which other functions may still call. */
-static void lower_function(Conversion *c, Op *source)
+static void lower_function(void *user, Op *source)
 {
+    Conversion *c = user;
     Context *ctx = c->ctx;
     const Type *type = func_type(source);
-    const Builder before = builder_before(ctx, source);
-    Op *func = op_create(&before, source->def, 0, NULL, 0, NULL);
-    op_copy_attrs(ctx, func, source);
-    op_add_regions(ctx, func, 1);
+    Op *func = begin_function_like(ctx, source);
     take_port_types(ctx, func, "arg_attrs", type->input_count, type->inputs);
     take_port_types(ctx, func, "res_attrs", type->result_count, type->results);
 
@@ -243,8 +240,7 @@ static void lower_function(Conversion *c, Op *source)
     take_early_exits(c, &b, type, results);
     for (int i = 0; i < type->result_count; i++)
         results[i] = as_output(&b, i, results[i], type->results[i]);
-    op_create(&b, &builtin_ops[BUILTIN_RETURN], type->result_count, results, 0, NULL);
-    func_update_type(ctx, func);
+    end_function(&b, func, type->result_count, results);
     erase_dead_ops(func);
 }
 
@@ -258,27 +254,16 @@ static bool is_subgraph(Op *op)
 static void run(const PassRun *run)
 {
     Context *ctx = run->ctx;
-    VEC(Op *) subgraphs = {0};
+    OpList subgraphs = {0};
     FOR_EACH_OP (op, &run->root->regions[0])
         if (is_subgraph(op))
             VEC_PUSH(ctx, &subgraphs, op);
     if (!subgraphs.count)
         return;
     require_complete(ctx, run->root);
-    Conversion c = {ctx, run->root, .symbols = module_symbols(ctx, run->root),
-                    .scope = pass_option(run, "scope")};
+    Conversion c = {ctx, variables_of(ctx, run->root), .scope = pass_option(run, "scope")};
     refuse_missing_operators(&c, run->root);
-    const int errors_before = ctx->error_count;
-    for (int i = 0; i < subgraphs.count; i++) {
-        if (op_string_is(subgraphs.items[i], "sym_visibility", "private"))
-            continue;
-        bind_batches(ctx, subgraphs.items[i]);
-        if (ctx->error_count > errors_before)
-            return;
-        lower_function(&c, subgraphs.items[i]);
-    }
-    for (int i = 0; i < subgraphs.count; i++)
-        op_erase(subgraphs.items[i]);
+    replace_functions(ctx, &subgraphs, lower_function, &c);
 }
 
 const Pass tfl_to_tosa_pass = {
