@@ -9,7 +9,8 @@ Value *make_elu(const Builder *b, Value *x, double alpha)
     return make_if_negative(b, x, make_scaled_by(b, bend, alpha));
 }
 
-/* (1 + tanh(u)) / 2 is the sigmoid of 2u, in which nothing cancels. */
+/* The form with tanh is computed with a sigmoid: (1 + tanh(u)) / 2 is sigmoid(2u), and that loses
+ * no digits for a negative u. */
 Value *make_gelu(const Builder *b, Value *x, bool by_tanh)
 {
     if (by_tanh) {
@@ -39,7 +40,8 @@ Value *make_leaky_relu(const Builder *b, Value *x, Value *slope)
     return make_if_negative(b, x, make_binary(b, TOSA_MUL, x, slope));
 }
 
-/* tanh(log(1 + e)) is e(e + 2) / (e(e + 2) + 2), which is 1 from x = 20 on. */
+/* With e = exp(x), tanh(log(1 + e)) is e(e + 2) / (e(e + 2) + 2). That is 1 from x = 20 on, so the
+ * clamp only keeps the products from overflowing. */
 Value *make_mish(const Builder *b, Value *x)
 {
     Value *e = make_unary(b, TOSA_EXP, make_clamp(b, x, -INFINITY, 20));

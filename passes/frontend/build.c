@@ -9,11 +9,11 @@
 #include "tosa/shape.h"
 #include "tosa/validate.h"
 
-/* Enough for a table over all bytes. Larger constants are weights, whose form the later passes
- * choose. */
+/* A builder folds results up to the size of a table for all bytes. Larger constants are weights,
+ * and the later passes choose how those are stored. */
 enum { MAX_FOLDED_ELEMENTS = 256, MAX_FOLDED_WORK = 1 << 16, MAX_FOLDED_DEPTH = 200 };
 
-/* What is folded on request is bounded too, since a few bytes can describe a huge tensor. */
+/* folded() has limits too, since a few bytes of a model can describe a huge tensor. */
 enum { MAX_REQUESTED_WORK = 1 << 26, MAX_WORK_FOR_EACH_BYTE = 8 };
 
 void build_fail(const Builder *b, const char *format, ...)
@@ -91,7 +91,8 @@ const Type *checked_type(const Builder *b, Elem elem, Shape shape)
     return type_tensor(b->ctx, elem, shape.rank, shape.dims);
 }
 
-/* Data that fails a REQUIRE still has one result in tosa2c, unless it is a bad index. */
+/* Data that fails a REQUIRE of the specification still has a defined result in tosa2c, so it folds.
+ * A bad index does not, since it must remain an error at run time. */
 static Value *evaluate(const Builder *b, const Foldable *foldable)
 {
     Op *op = foldable->op;
@@ -112,7 +113,7 @@ Value *folded(const Builder *b, Value *value)
     return evaluate(b, &foldable);
 }
 
-/* Works on copies, since another user may want the weights as narrow as they are stored. */
+/* Folds copies of the ops, since another user may want the weights as narrow as they are stored. */
 static Value *folded_to_depth(const Builder *b, Value *value, int depth, Map *known)
 {
     Op *op = value->op;
@@ -169,7 +170,8 @@ Value *make_op(const Builder *b, TosaCode code, Elem elem, const NamedAttr *attr
     for (; attrs && attrs->name; attrs++)
         op_set_attr(ctx, value->op, attrs->name, attrs->value);
     value->type = tosa_inferred_type(ctx, value->op);
-    /* TOSA has no such op, but no element is computed, or each is a sum of no products. */
+    /* TOSA has no empty tensors. Such an op either gives no elements, or is a matrix product of
+     * depth 0, which gives zeros. */
     if (has_empty_operand(value->op) && type_is_static(value->type) &&
         (!type_count(value->type) || code == TOSA_MATMUL)) {
         const Shape shape = shape_of(value);

@@ -46,10 +46,12 @@ Value *make_op(const Builder *b, TosaCode code, Elem elem, const NamedAttr *attr
 #define MAKE_OP(b, code, elem, attrs, ...)                                                         \
     make_op(b, code, elem, attrs, COUNT_OF(((Value *[]){__VA_ARGS__})), (Value *[]){__VA_ARGS__})
 
-/* The value as a constant, if its op has only constant operands and the work is in proportion. */
+/* Gives the value as a constant, if its op has only constant operands and is not too costly to
+ * evaluate. Otherwise it gives the value itself. */
 Value *folded(const Builder *b, Value *value);
 
-/* The same, after folding what its operands are made of: weights that were dequantized, say. */
+/* The same, but it first folds the ops that make the operands, such as a dequantization of
+ * weights. */
 Value *folded_throughout(const Builder *b, Value *value);
 
 Value *make_splat(const Builder *b, Elem elem, Shape shape, double value);
@@ -58,8 +60,9 @@ Value *make_ints(const Builder *b, Elem elem, Shape shape, const int64_t *values
 Value *make_reals(const Builder *b, Elem elem, Shape shape, const double *values);
 Value *make_iota(const Builder *b, Elem elem, int64_t first, int64_t step, int64_t count);
 
-/* These broadcast as NumPy does, and widen integers for which TOSA lacks the op. The result has
- * the operands' element type, or i1. */
+/* These broadcast as NumPy does, and widen integers for which TOSA lacks the op. The result has the
+ * operands' element type, or i1. make_with() has a number as its second operand, and make_from() as
+ * its first. */
 Value *make_unary(const Builder *b, TosaCode code, Value *x);
 Value *make_binary(const Builder *b, TosaCode code, Value *x, Value *y);
 Value *make_with(const Builder *b, TosaCode code, Value *x, double y);
@@ -80,7 +83,7 @@ Value *make_clamp(const Builder *b, Value *x, double low, double high);
 /* As TOSA converts: a float rounds to the nearest integer, and an integer wraps. */
 Value *make_cast(const Builder *b, Value *x, Elem elem);
 
-/* These give floats. */
+/* These take and give floats. */
 Value *make_truncation(const Builder *b, Value *x);
 Value *make_round_to_even(const Builder *b, Value *x);
 Value *make_sqrt(const Builder *b, Value *x);

@@ -17,7 +17,8 @@ static Value *zero_point_of(const Builder *b, const Value *x, int64_t zero_point
     return make_splat(b, x->type->elem, SHAPE(1), (double)zero_point);
 }
 
-/* TOSA cannot move an i48, so this comes before any change of layout. */
+/* Narrows or rescales the sums. It must come before any change of layout, since TOSA cannot move an
+ * i48. */
 static Value *finish_sums(const Builder *b, const Contraction *c, Value *sums)
 {
     if (c->sums_in_32_bits && sums->type->elem == ELEM_I48)
@@ -86,7 +87,7 @@ static Value *convolve_group(const Builder *b, Contraction c, const Sliding *win
     return convolve(b, window->axes == 3 ? TOSA_CONV3D : TOSA_CONV2D, &c, window);
 }
 
-/* Makes a convolution along one axis that of an image with one row, which is axis 1. */
+/* Turns a convolution along one axis into that of an image of height 1. */
 static Sliding as_one_row(const Builder *b, Contraction *c, const Sliding *w)
 {
     require_rank(b, c->input, 3, "input");
@@ -124,7 +125,8 @@ Value *make_convolution(const Builder *b, Contraction c, const Sliding *window)
     return make_concat(b, (int)groups, parts, last);
 }
 
-/* A plain convolution of the input with zeros between its elements, by the reversed weights. */
+/* Computes a transposed convolution as a plain one: the input gets zeros between its elements, and
+ * the weights are reversed. */
 static Value *convolve_spread(const Builder *b, Contraction c, const Sliding *window,
                               const int64_t *extents)
 {
@@ -143,8 +145,9 @@ static Value *convolve_spread(const Builder *b, Contraction c, const Sliding *wi
     return make_convolution(b, c, &plain);
 }
 
-/* TOSA's own op has no groups or dilation, and its padding cuts off less than a kernel. */
-static bool is_tosa_transposed(const Contraction *c, const Sliding *window)
+/* Whether TOSA's transpose_conv2d can serve. It has no groups or dilation, and it must cut off less
+ * than a kernel. */
+static bool fits_transpose_conv2d(const Contraction *c, const Sliding *window)
 {
     for (int a = 0; a < window->axes; a++)
         if (window->dilation[a] > 1 || window->pad[2 * a] >= window->kernel[a])
@@ -162,7 +165,7 @@ Value *make_transposed_convolution(const Builder *b, Contraction c, const Slidin
     }
     require_rank(b, c.input, window->axes + 2, "input");
     require_rank(b, c.weights, window->axes + 2, "weights");
-    if (!is_tosa_transposed(&c, window))
+    if (!fits_transpose_conv2d(&c, window))
         return convolve_spread(b, c, window, extents);
     check_channels(b, &c, c.weights->type->dims[0]);
     Sliding outward = *window;
@@ -199,7 +202,7 @@ static Shape batch_shape(const Builder *b, const Value *matrices)
     return shape;
 }
 
-/* [batch, row, column]. */
+/* Broadcasts the matrices to `batch`, and gives them as [batch, row, column]. */
 static Value *as_batch(const Builder *b, Value *x, Shape batch)
 {
     const int64_t *matrix = x->type->dims + x->type->rank - 2;

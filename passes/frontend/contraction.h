@@ -5,13 +5,13 @@
 #include "passes/frontend/quantized.h"
 #include "passes/frontend/sliding.h"
 
-/* input x weights + bias. Floats use only the first three fields. */
+/* Computes input * weights + bias. Floats use only the first three fields. */
 typedef struct {
     Value *input, *weights;
     Value *bias; /* or NULL */
     int64_t input_zero_point, weight_zero_point;
     const Rescaling *rescaling; /* or NULL, for the sums themselves */
-    bool sums_in_32_bits;       /* where TOSA would take 48 */
+    bool sums_in_32_bits;       /* even where TOSA sums in 48 */
 } Contraction;
 
 /* The weights are [output channel, kernel..., input channel]. If the input has a multiple of those

@@ -20,7 +20,8 @@ static Value **add_arguments(Context *ctx, Block *block, int count, Value *const
     return arguments;
 }
 
-/* The values, in the shapes of the op's results. */
+/* Ends a region of `op`. A value of one element is reshaped to its result's shape. Any other
+ * difference is an error, whose message starts with `fault`. */
 static void yield_results(const Builder *b, const Op *op, Value *const *values, const char *fault)
 {
     Value **yielded = NEW_ARRAY(b->ctx, Value *, op->result_count);

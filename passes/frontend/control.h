@@ -14,7 +14,7 @@ typedef struct {
 
 WhileLoop begin_while(const Builder *b, int count, Value *const *initial);
 
-/* The body goes on with what `carried` holds now. Gives the values after the last trip. */
+/* The next trip starts with what `carried` holds now. Gives the values after the last trip. */
 Value **end_while(const WhileLoop *loop, Value *condition);
 
 /* A loop with a known number of trips, at least one. A single trip is built without a loop. */
@@ -31,7 +31,7 @@ CountedLoop begin_counted(const Builder *b, int64_t trips, int count, Value *con
 /* Unless `goes_on` is NULL, the loop ends early once that is false. */
 Value **end_counted(const CountedLoop *counted, Value *goes_on);
 
-/* `rows`, with `row` at this trip's index of its first axis. */
+/* Gives `rows` with `row` written at this trip's index along the first axis. */
 Value *with_trip_row(const CountedLoop *counted, Value *rows, Value *row);
 
 /* A cond_if. Each block is detached, and holds the ops that give its `count` values. */

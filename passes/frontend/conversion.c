@@ -4,7 +4,8 @@
 
 #include "passes/frontend/quantized.h"
 
-/* Valid TOSA reads and writes ui8 only by way of rescale. */
+/* A ui8 that is not constant goes through rescale, the only op by which valid TOSA reads or writes
+ * that type. */
 Value *make_conversion(const Builder *b, Value *x, Elem elem)
 {
     const Elem from = x->type->elem;

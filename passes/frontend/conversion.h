@@ -10,7 +10,7 @@ Value *make_conversion(const Builder *b, Value *x, Elem elem);
 /* The same numbers in a type that TOSA computes with: f32, f64, i32 or i64. */
 Value *make_widened(const Builder *b, Value *x);
 
-/* Of rank 0; for floats these are infinite. */
+/* The extremes of a type, as scalars. For floats they are the infinities. */
 Value *make_lowest(const Builder *b, Elem elem);
 Value *make_highest(const Builder *b, Elem elem);
 

@@ -1,5 +1,5 @@
-/* Every product that goes into a remainder here is exact, so it does not matter which of them a C
- * compiler fuses with a sum. */
+/* Every product that goes into a residue here is exact, so it does not matter whether a C compiler
+ * fuses it with a sum. */
 #include "passes/frontend/division.h"
 
 #include <float.h>
@@ -56,8 +56,9 @@ Value *make_divide(const Builder *b, Value *x, Value *y)
     return make_divide_by_normal(b, x, y);
 }
 
-/* Veltkamp's split into two floats of half the bits. */
-static void split(const Builder *b, Value *x, Value **halves)
+/* Veltkamp's split: `x` becomes the sum of two floats that each have half of its bits, so their
+ * products are exact. */
+static void split_in_halves(const Builder *b, Value *x, Value **halves)
 {
     const double shift = x->type->elem == ELEM_F64 ? 0x1p27 : 0x1p12;
     Value *spread = make_binary(b, TOSA_ADD, x, make_with(b, TOSA_MUL, x, shift));
@@ -69,13 +70,15 @@ Value *make_residue(const Builder *b, Value *x, Value *quotient, Value *y)
 {
     Value *left[2];
     Value *right[2];
-    split(b, quotient, left);
-    split(b, y, right);
+    split_in_halves(b, quotient, left);
+    split_in_halves(b, y, right);
     for (int i = 0; i < 4; i++)
         x = make_binary(b, TOSA_SUB, x, make_binary(b, TOSA_MUL, left[i / 2], right[i % 2]));
     return x;
 }
 
+/* One step of Newton's method corrects the product by the reciprocal. Where the correction is not
+ * finite, as for an infinite quotient, the rough one stands. */
 Value *make_exact_divide_by_normal(const Builder *b, Value *x, Value *y)
 {
     Value *rough = make_divide_by_normal(b, x, y);
@@ -90,7 +93,8 @@ Value *make_exact_divide(const Builder *b, Value *x, Value *y)
     return make_exact_divide_by_normal(b, x, y);
 }
 
-/* x - factor * divisor, for a factor of `bits`: the divisor is cut into pieces of the rest. */
+/* Gives x - factor * divisor, for a factor of `bits` bits. The divisor is cut into pieces so short
+ * that each one's product with the factor is exact. */
 static Value *residue_of_constant(const Builder *b, Value *x, Value *factor, int bits,
                                   float divisor)
 {
@@ -105,7 +109,8 @@ static Value *residue_of_constant(const Builder *b, Value *x, Value *factor, int
     return x;
 }
 
-/* Only the nearest half matters. A Newton step from there gives the quotient as division would. */
+/* The result depends only on which side of the nearest half the quotient lies. One step of Newton's
+ * method from that half gives the quotient as a division would round it. */
 Value *make_rounded_quotient(const Builder *b, Value *x, float divisor, int bits)
 {
     const double inverse = 1 / (double)divisor;

@@ -8,7 +8,7 @@
 /* Integers are truncated. Floats are within 1.5 ulp. */
 Value *make_divide(const Builder *b, Value *x, Value *y);
 
-/* Of f32 or f64, rounded as a division instruction does, at some twenty operations. */
+/* Divides f32 or f64 and rounds as a division instruction does. That takes some twenty ops. */
 Value *make_exact_divide(const Builder *b, Value *x, Value *y);
 
 /* The same two of floats, for a caller that knows that `y` is never subnormal. They save the work

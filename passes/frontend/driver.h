@@ -14,7 +14,8 @@ Op *begin_function_like(Context *ctx, Op *source);
 void end_function(const Builder *b, Op *func, int result_count, Value *const *results);
 
 /* A signature has a letter for each operand, then '>' and a letter for each result. A '*' repeats
- * the letter before it. `letters` points at those of one side. Gives 0 if there are too few. */
+ * the letter before it. `letters` points at the operands' or the results' letters. An index past
+ * their end gives 0. */
 char signature_letter(const char *letters, int index);
 
 #endif

@@ -5,7 +5,8 @@
 #include "passes/frontend/layout.h"
 #include "passes/frontend/reduce.h"
 
-/* Longer sums of bytes times bytes might not fit 32 bits. */
+/* Smaller layers do not repay the quantization, and longer sums of products of bytes might not fit
+ * 32 bits. */
 enum { MIN_WEIGHTS = 16384, MIN_CHANNELS = 32, MAX_SUM_LENGTH = 65536 };
 
 bool pays_to_quantize(const Value *weights)
@@ -15,13 +16,13 @@ bool pays_to_quantize(const Value *weights)
            type->dims[0] >= MIN_CHANNELS && type_count(type) / type->dims[0] <= MAX_SUM_LENGTH;
 }
 
-/* One for each place along the first axis. */
+/* The quantization of each row or image, that is, of each place along the first axis. */
 typedef struct {
     Value *scale, *zero_point; /* an f32 and an i8 */
 } Ranges;
 
-/* The 255 steps span the values and 0. A NaN or an infinity spoils the scale, and so all results.
- */
+/* The 255 steps span all the values, and 0. A NaN or an infinity spoils the scale, and so every
+ * result of its row. */
 static Ranges find_ranges(const Builder *b, Value *x)
 {
     Value *rows = make_reshape(b, x, SHAPE(x->type->dims[0], extent_product(x, 1, x->type->rank)));
@@ -62,6 +63,7 @@ static Value *filter_sums(const Builder *b, const Value *weights)
     return make_ints(b, ELEM_I32, SHAPE(filters), sums);
 }
 
+/* Takes the input's zero point out of the integer sums, scales them to floats and adds the bias. */
 static Value *real_sums(const Builder *b, const Contraction *c, Value *sums, Value *scales,
                         Ranges ranges)
 {
@@ -87,7 +89,8 @@ Value *make_dynamic_dense(const Builder *b, Contraction c, Value *scales)
                      scales, ranges);
 }
 
-/* The padding is quantized too, since TOSA's own would need a constant zero point. */
+/* The input is padded before it is quantized, since TOSA's own padding needs a constant zero
+ * point. */
 Value *make_dynamic_convolution(const Builder *b, Contraction c, Value *scales,
                                 const Sliding *window)
 {

@@ -28,6 +28,7 @@ Value *make_unary(const Builder *b, TosaCode code, Value *x)
     return make_cast(b, MAKE_OP(b, code, x->type->elem, NULL, x), elem);
 }
 
+/* `shift` is a product's shift. For an arithmetic shift to the right it says whether to round. */
 static Value *combine(const Builder *b, TosaCode code, Value *x, Value *y, int shift)
 {
     const int rank = (int)max64(x->type->rank, y->type->rank);
@@ -106,7 +107,8 @@ Value *make_clamp(const Builder *b, Value *x, double low, double high)
     const Elem elem = x->type->elem;
     const double least = elem_is_float(elem) ? -INFINITY : (double)elem_min(elem);
     const double greatest = elem_is_float(elem) ? INFINITY : (double)elem_max(elem);
-    /* A bound at the end of the type may come from a scale, which must not decide on the ops. */
+    /* A bound that equals the type's limit may come from a scale. The clamp stays then, since
+     * retraining must not change which ops there are. */
     if ((low < least || low == -INFINITY) && (high > greatest || high == INFINITY))
         return x;
     if (elem_is_float(elem))

@@ -10,7 +10,7 @@
 
 enum { MAX_DIRECT_LENGTH = 512, MAX_PRIME_LENGTH = 4096, MAX_SPLIT_LENGTH = 1 << 22 };
 
-/* The cosine of that part of a turn, exact at its quarters. */
+/* cos(2 pi * part / whole). It is exactly 0 at a quarter and at three quarters of a turn. */
 static double cosine_of(int64_t part, int64_t whole)
 {
     part %= whole;
@@ -19,7 +19,8 @@ static double cosine_of(int64_t part, int64_t whole)
                : cos(2 * M_PI * (double)part / (double)whole);
 }
 
-/* The root of unity of `length`, to the power of row times column. */
+/* A matrix of the powers w^(row * column), where w is the root of unity of order `length`. The
+ * sines are cosines that are shifted by a quarter turn. */
 static Complex twiddles(const Builder *b, Elem elem, Shape shape, int64_t length, bool is_inverse)
 {
     const int64_t count = shape.dims[0] * shape.dims[1];
@@ -74,7 +75,7 @@ static Complex transposed(const Builder *b, Complex z)
     return z;
 }
 
-/* These two take [row, 1, element]. */
+/* This and by_factors() take [row, 1, element]. */
 static Complex by_tosa(const Builder *b, Complex z, int64_t bins, bool is_inverse)
 {
     Shape shape = shape_of(z.real);

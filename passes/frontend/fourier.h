@@ -9,7 +9,8 @@ typedef struct {
     Value *imaginary; /* NULL for zeros, but never in a result */
 } Complex;
 
-/* Along the last axis, of any length. Gives the first `bins`. The inverse is not divided. */
+/* Transforms along the last axis, which may have any length, and gives the first `bins` results.
+ * The inverse is not divided by the length. */
 Complex make_fourier(const Builder *b, Complex z, int64_t bins, bool is_inverse);
 
 #endif

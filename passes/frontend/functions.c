@@ -48,7 +48,8 @@ static Value *is_below(const Builder *b, Value *x, double magnitude)
     return make_from(b, TOSA_GREATER, magnitude, make_unary(b, TOSA_ABS, x));
 }
 
-/* Near 0 it is 2t / (1 - t), for t = tanh(x / 2). The least numbers are their own result. */
+/* Near 0, exp(x) - 1 would cancel, so it is 2t / (1 - t) with t = tanh(x / 2). A tiny x is its own
+ * result. */
 Value *make_expm1(const Builder *b, Value *x)
 {
     Value *t = make_unary(b, TOSA_TANH, make_with(b, TOSA_MUL, x, 0.5));
@@ -69,7 +70,7 @@ Value *make_log1p(const Builder *b, Value *x)
     return make_select(b, is_below(b, x, 1), small, rough);
 }
 
-/* Equal infinities have no difference. */
+/* Two equal infinities would give NaN as their difference, so equal operands get a gap of 0. */
 Value *make_log_add_exp(const Builder *b, Value *x, Value *y)
 {
     Value *gap = make_unary(b, TOSA_ABS, make_binary(b, TOSA_SUB, x, y));
@@ -85,7 +86,8 @@ Value *make_tan(const Builder *b, Value *x)
     return make_divide_by_normal(b, sine, make_unary(b, TOSA_COS, x));
 }
 
-/* Of t in [0, 1]. Newton's steps solve sin(a) = t cos(a), and each triples the right digits. */
+/* Takes t in [0, 1]. Newton's method solves sin(a) = t cos(a), and each step triples the number of
+ * correct digits. */
 static Value *arctangent(const Builder *b, Value *t)
 {
     Value *angle = make_with(b, TOSA_MUL, t, M_PI_4);
@@ -104,7 +106,7 @@ static Value *reflected_if(const Builder *b, Value *condition, double sum, Value
     return make_select(b, condition, make_from(b, TOSA_SUB, sum, angle), angle);
 }
 
-/* Minus zero counts, as its reciprocal shows. */
+/* This is also true of -0, whose reciprocal is negative. */
 static Value *has_minus_sign(const Builder *b, Value *x)
 {
     Value *reciprocal = make_unary(b, TOSA_RECIPROCAL, x);
@@ -148,7 +150,7 @@ Value *make_acos(const Builder *b, Value *x)
     return make_atan2(b, other_side(b, x), x);
 }
 
-/* By way of exp(|x| / 2), since exp(x) overflows sooner than the result. */
+/* Squares exp(|x| / 2), since exp(x) overflows sooner than the result does. */
 Value *make_cosh(const Builder *b, Value *x)
 {
     Value *root = make_unary(b, TOSA_EXP, make_with(b, TOSA_MUL, make_unary(b, TOSA_ABS, x), 0.5));

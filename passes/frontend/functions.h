@@ -4,7 +4,7 @@
 
 #include "passes/frontend/build.h"
 
-/* These take integers too. */
+/* The builders in this group take integers too. */
 Value *make_square(const Builder *b, Value *x);
 Value *make_sign(const Builder *b, Value *x);
 Value *make_with_sign_of(const Builder *b, Value *x, Value *y);   /* -x where y < 0 */

@@ -62,7 +62,8 @@ static Value *flat_offsets(const Builder *b, const Value *x, Value *coordinates,
     return make_reduction(b, TOSA_REDUCE_SUM, terms, axis_bit(terms->type->rank - 1), false);
 }
 
-/* The same, but -1 if a coordinate is out of range, which could otherwise name another row. */
+/* The same, but -1 where a coordinate is out of range. Its offset could otherwise be that of
+ * another row. */
 static Value *checked_offsets(const Builder *b, const Value *x, Value *coordinates, int count)
 {
     if (count == 1)
@@ -75,7 +76,8 @@ static Value *checked_offsets(const Builder *b, const Value *x, Value *coordinat
     return make_select(b, fits, offsets, make_scalar(b, ELEM_I32, -1));
 }
 
-/* Coordinates in the first axes of a tensor, as numbers of the rows that its other axes make. */
+/* A tensor seen as `count` rows of `width` elements, where its first `depth` axes number the rows.
+ * `numbers` says which rows are meant. */
 typedef struct {
     Value *numbers;
     int64_t count, width;
@@ -197,7 +199,8 @@ Value *make_positions(const Builder *b, Elem elem, int rank, int axis, int64_t c
     return make_reshape(b, make_count(b, elem, count), shape);
 }
 
-/* The last axes, which the update fills, make the rows of a scatter. */
+/* This is a scatter. Its rows are made of the last axes, along which the update is as long as
+ * `x`. */
 Value *make_update_slice(const Builder *b, Value *x, Value *update, Value *starts)
 {
     const Shape whole = shape_of(x);

@@ -4,7 +4,7 @@
 
 #include "passes/frontend/build.h"
 
-/* As i32. An i64 beyond 32 bits stays out of range. */
+/* Converts indices to i32. An i64 beyond 32 bits saturates, so it stays out of range. */
 Value *make_index(const Builder *b, Value *indices);
 
 /* The same, where a negative index counts from the end. The i32 `extents` broadcast to them. */
@@ -17,8 +17,9 @@ Value *make_gather(const Builder *b, Value *x, Value *indices, int axis, int bat
 /* The last axis of `indices` holds coordinates in the first axes of `x`. */
 Value *make_gather_nd(const Builder *b, Value *x, Value *indices);
 
-/* `x` with the rows at such coordinates replaced by `updates`, or combined with them by a binary
- * op. Only the second may name a row twice, and so it is a loop over the updates. */
+/* Both give `x` with the rows at such coordinates changed. The first replaces them by `updates`.
+ * The second combines them with `updates` by a binary op; it may name a row twice, and so it is a
+ * loop over the updates. */
 Value *make_scatter_nd(const Builder *b, Value *x, Value *indices, Value *updates);
 Value *make_scatter_combining(const Builder *b, TosaCode code, Value *x, Value *indices,
                               Value *updates);
@@ -31,11 +32,12 @@ typedef struct {
 /* Replaces the axis by two: the frame, and the place in it. */
 Value *make_frames(const Builder *b, Value *x, int axis, Framing framing);
 
-/* `start` has one element. */
+/* `count` elements, `step` apart, from a `start` that is data and has one element. */
 Value *make_dynamic_slice(const Builder *b, Value *x, int axis, Value *start, int64_t step,
                           int64_t count);
 
-/* `x` with `update` written at `starts`, a vector, moved as far as it must be to fit. */
+/* Gives `x` with `update` written at `starts`, which is a vector. The starts are clamped so that
+ * the update fits. */
 Value *make_update_slice(const Builder *b, Value *x, Value *update, Value *starts);
 
 /* Reverses each sequence of [batch, step, ...] up to its own length, and leaves the rest. */
@@ -47,7 +49,8 @@ Value *make_one_hot_mask(const Builder *b, Value *indices, int axis, int64_t dep
 /* start, start + step, and so on. Both have one element. */
 Value *make_range(const Builder *b, Value *start, Value *step, int64_t count);
 
-/* 0 to count - 1, of any type. A long one is computed from two short ones. */
+/* The numbers from 0 to count - 1, in any type. A long list is the sum of two short ones, so that
+ * no large constant is stored. */
 Value *make_count(const Builder *b, Elem elem, int64_t count);
 
 /* The same, along `axis` of a tensor of this rank, whose other extents are 1. */

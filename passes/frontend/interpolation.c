@@ -8,7 +8,8 @@
 enum { MAX_TAPS = 4 };
 #define CUBIC_SLOPE (-0.75)
 
-/* One pixel for each place: along an axis, or in the whole image. */
+/* One of the pixels that each place reads. Its index is along one axis at first, and in the whole
+ * image once the axes are combined. */
 typedef struct {
     Value *index;
     Value *weight, *is_inside; /* NULL for 1, and for true */
@@ -27,7 +28,7 @@ static Value *polynomial(const Builder *b, Value *x, const double *terms)
     return sum;
 }
 
-/* Of the pixel that lies `step` after the one at or before the place. */
+/* The weight of the pixel that lies `step` after the place's floor. */
 static Value *weight_of(const Builder *b, Kernel kernel, Value *fraction, int step)
 {
     static const double near[] = {CUBIC_SLOPE + 2, -CUBIC_SLOPE - 3, 0, 1};
@@ -54,7 +55,8 @@ static Tap tap_at(const Builder *b, Border border, Value *index, int64_t extent)
                                       make_from(b, TOSA_SUB, period - repeats, index))};
 }
 
-/* A place too far out for an i32 is brought nearer, where it reads the same border. */
+/* A place that is too far out for an i32 is first brought nearer, where it still reads the
+ * border. */
 static Taps taps_along(const Builder *b, const Interpolation *how, Value *x, int64_t extent)
 {
     x = make_clamp(b, x, -0x1p30, 0x1p30);
@@ -72,6 +74,7 @@ static Taps taps_along(const Builder *b, const Interpolation *how, Value *x, int
     return along;
 }
 
+/* Either operand may be NULL, and the result is then the other. */
 static Value *joined(const Builder *b, TosaCode code, Value *x, Value *y)
 {
     return x && y ? make_binary(b, code, x, y) : x ? x : y;
@@ -91,7 +94,8 @@ static Value *weighted_pixel(const Builder *b, Value *image, Tap tap)
                : x;
 }
 
-/* Combines all the pixels that start as `outer` does along the axes before this one. */
+/* Combines the taps of this axis and the later ones. `outer` is the tap that was chosen along the
+ * earlier axes. */
 static Value *combine_from(const Builder *b, Value *image, const Interpolation *how,
                            const Taps *all, int axis, Tap outer)
 {

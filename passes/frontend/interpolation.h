@@ -14,7 +14,7 @@ typedef struct {
     Border border;
     TosaCode combine;                /* of the weighted pixels, usually a sum */
     Value *places[MAX_SPATIAL_AXES]; /* in pixels; they broadcast to [batch, ...] */
-    Value *images;                   /* the i32 image of each, instead of its batch; or NULL */
+    Value *images; /* which image each place reads, in i32; NULL for its own batch */
 } Interpolation;
 
 /* The result has the shape of the places, and then the channels. */

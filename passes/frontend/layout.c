@@ -5,7 +5,7 @@
 #include "ir/print.h"
 #include "support/integer.h"
 
-enum { MAX_LEVEL_RANK = 6 }; /* at level 8K */
+enum { MAX_LEVEL_RANK = 6 }; /* TOSA's limit at level 8K */
 
 static const NamedAttr *axis_attr(const Builder *b, int axis)
 {
@@ -179,8 +179,9 @@ Value *make_slice_at(const Builder *b, Value *x, int axis, int64_t index)
     return make_squeeze(b, make_slice_along(b, x, axis, index, 1), axis);
 }
 
-/* The axis is cut into rows of `step`, of which one column stays. The other axes stay apart if the
- * rank allows, so that they can still change their layout. */
+/* TOSA's slice has no stride, so the axis is cut into rows of `step` elements and one column is
+ * kept. The other axes are merged only if the rank demands it, since a later pass could no longer
+ * transpose them then. */
 Value *make_strided_slice(const Builder *b, Value *x, int axis, int64_t start, int64_t step,
                           int64_t count)
 {

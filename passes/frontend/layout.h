@@ -43,7 +43,7 @@ Value *make_pad(const Builder *b, Value *x, const int64_t *padding, Value *fill)
 Value *make_pad_along(const Builder *b, Value *x, int axis, int64_t before, int64_t after,
                       double fill);
 
-/* Cut short, or padded with zeros. */
+/* Gives the axis this extent, by cutting it short or by padding it with zeros. */
 Value *make_extent(const Builder *b, Value *x, int axis, int64_t extent);
 
 /* Pads with a mirror image, which starts with the edge itself if `repeats_edge`. */

@@ -1,11 +1,12 @@
-/* Ops that only choose among their operands' elements, by place or by size. A change of scale or of
- * type that keeps the order of numbers can be made before or after them alike. */
+/* A choice is an op whose every result is one of its operands' elements, picked by its place or by
+ * its size: a transpose, a gather or a maximum, say. A change of scale or type that keeps the order
+ * of numbers gives the same result before a choice as after it. */
 #ifndef TOSA2C_PASSES_FRONTEND_MOVEMENT_H
 #define TOSA2C_PASSES_FRONTEND_MOVEMENT_H
 
 #include "passes/frontend/build.h"
 
-/* Whether the op, which may be NULL, is one of them, and chooses from this operand. */
+/* Whether the op is a choice that picks from this operand. The op may be NULL. */
 bool chooses_from(const Op *op, int operand);
 bool is_choice(const Op *op);
 

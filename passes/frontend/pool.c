@@ -38,7 +38,7 @@ static int64_t overhang(const Pooling *p, const Value *x, int a)
     return max64(reach - w->pad[2 * a] - x->type->dims[a + 1], 0);
 }
 
-/* Replaces that spatial axis by two: the window, and the place in it. */
+/* Replaces spatial axis `a` by two axes: the window, and the place in the window. */
 static Value *windows_along(const Builder *b, Value *x, const Pooling *p, int a, Value *fill)
 {
     const Sliding *w = &p->window;
@@ -83,7 +83,7 @@ static bool fits_tosa(const Pooling *p, const Value *x)
 
 typedef Value *PlanePool(const Builder *b, Value *x, const Sliding *window);
 
-/* Pools along `count` axes from `first`, which are one or two. */
+/* Pools along the one or two axes from `first` on. The axes before and after them are merged. */
 static Value *pool_plane(const Builder *b, PlanePool *pool, Value *x, const Pooling *p, int first,
                          int count)
 {
@@ -115,7 +115,8 @@ Value *make_pooled_max(const Builder *b, Value *x, const Pooling *p)
                            : reduce_windows(b, TOSA_REDUCE_MAX, x, p);
 }
 
-/* Makes the padding part of `x`, as zeros; and with `pads_overhang`, also what lies past it. */
+/* Pads `x` with zeros and takes that padding out of `p`. With `pads_overhang`, it also pads as far
+ * as the last window reaches. */
 static Value *with_zeros(const Builder *b, Value *x, Pooling *p, bool pads_overhang)
 {
     int64_t padding[2 * MAX_RANK] = {0};

@@ -34,6 +34,7 @@ Rescaling rescaling_by(Context *ctx, Multiplier multiplier, Elem elem, int64_t z
                        .rounds_once = false};
 }
 
+/* With the 15 bits that TOSA allows for rescaling an i48. */
 static Multiplier shortened(Multiplier m)
 {
     if (m.shift < LEAST_SHIFT + 16)
@@ -68,7 +69,7 @@ static Value *rescale_op(const Builder *b, Value *x, int64_t zero_point, const R
                    COUNT_OF(operands), operands);
 }
 
-/* TOSA's own op has zero points for bytes only. */
+/* TOSA's rescale has zero points only for bytes, so wider types get theirs from other ops. */
 Value *make_rescale(const Builder *b, Value *x, int64_t zero_point, const Rescaling *rescaling)
 {
     if (zero_point && elem_bits(x->type->elem) > 8)
@@ -126,7 +127,8 @@ static bool is_made_unsigned(const Value *x)
            operand_is(op, 3, 0) && operand_is(op, 4, elem_min(elem));
 }
 
-/* Undoes make_unsigned(), also where the elements have been moved since. */
+/* Where `x` comes from make_unsigned(), perhaps through choices, this repeats the choices on the
+ * signed tensor. The two conversions then cancel. */
 static Value *signed_within(const Builder *b, Value *x, int *steps)
 {
     const Elem elem = elem_signless(x->type->elem);

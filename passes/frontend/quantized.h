@@ -18,7 +18,8 @@ typedef struct {
     int64_t multiplier, shift;
 } Multiplier;
 
-/* With 31 bits, for a factor of at least 0. One too large for TOSA becomes the largest. */
+/* The multiplier has 31 bits. The factor must not be negative, and one that is too large for TOSA
+ * becomes the largest that it has. */
 Multiplier multiplier_of(double factor);
 
 /* A product by a factor, then a zero point and a clamp. */
@@ -34,8 +35,8 @@ typedef struct {
 /* Clamps only to the range of `elem`. */
 Rescaling rescaling_by(Context *ctx, Multiplier multiplier, Elem elem, int64_t zero_point);
 
-/* Rounds twice, as gemmlowp does, unless told otherwise. An i48 is rounded once, by 15 bits of the
- * multiplier. */
+/* Rounds twice, as gemmlowp does, unless `rounds_once` is set. An i48 is always rounded once, and
+ * only 15 bits of the multiplier count. */
 Value *make_rescale(const Builder *b, Value *x, int64_t zero_point, const Rescaling *rescaling);
 
 /* The same, of an i32 to an i32. */
@@ -47,7 +48,8 @@ Value *make_centered(const Builder *b, Value *x, int64_t zero_point);
 /* An i32 plus the zero point, saturated to `elem`. */
 Value *make_saturated(const Builder *b, Value *x, Elem elem, int64_t zero_point);
 
-/* Turns ui8 into the i8 that is this much less, and back; and likewise ui16, by 32768. */
+/* make_signed() turns ui8 into the i8 that is 128 less, and ui16 into the i16 that is 32768 less.
+ * make_unsigned() undoes that. */
 enum { UNSIGNED_OFFSET = 128 };
 Value *make_signed(const Builder *b, Value *x);
 Value *make_unsigned(const Builder *b, Value *x);
@@ -64,13 +66,14 @@ Value *make_requantize(const Builder *b, Value *x, Quantization from, Quantizati
 Value *make_dequantize(const Builder *b, Value *x, int axis, int count, const double *scales,
                        const int64_t *zero_points);
 
-/* Every i8, in order. A table is whatever builders compute from these. */
+/* Every i8, in order. Builders fold what they compute from these, which gives a table for
+ * make_lookup(). */
 Value *make_all_bytes(const Builder *b);
 
 /* Looks an i8 up in 256 entries of any type. */
 Value *make_lookup(const Builder *b, Value *x, Value *table);
 
-/* Looks an i16 up between 513 entries of i16, and rounds to an i32. */
+/* Looks an i16 up in a table of 513 i16, interpolates between two entries, and rounds to an i32. */
 Value *make_interpolation(const Builder *b, Value *x, Value *table);
 
 #endif

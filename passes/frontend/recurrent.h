@@ -12,7 +12,8 @@ typedef struct {
     Value *lengths; /* [batch] of i32, or NULL. A sample keeps its state from its length on */
 } Sequence;
 
-/* Leaves the last `state`. Gives its first tensor after each step, or zeros past a length. */
+/* Runs the steps, and leaves the final state in `state`. Gives the state's first tensor after each
+ * step, with zeros past a sample's length. */
 Value *make_recurrence(const Builder *b, Sequence sequence, int state_count, Value **state,
                        RecurrentStep *step, const void *cell);
 
@@ -22,8 +23,8 @@ Value *make_step_products(const Builder *b, Value *steps, Value *weights, Value 
 typedef enum { GATE_INPUT, GATE_FORGET, GATE_CELL, GATE_OUTPUT, GATE_COUNT } Gate;
 enum { LSTM_HIDDEN, LSTM_CELL, LSTM_STATES };
 
-/* The tensors of all gates, one after another, so that a single product serves them. Those that
- * are NULL are left out. A constant if they can be computed at compile time. */
+/* Joins the tensors of all gates, so that a single product serves them. Those that are NULL are
+ * left out. The result is a constant if it can be computed at compile time. */
 Value *make_joined_gates(const Builder *b, Value *const *tensors);
 
 /* A gate's part of [batch, gate * unit]. Only the input gate may be missing. */
@@ -32,7 +33,8 @@ Value *make_gate_slice(const Builder *b, Value *gates, Gate gate, int64_t units)
 /* Usually the sigmoid, tanh and tanh. */
 typedef enum { LSTM_OF_GATES, LSTM_OF_CANDIDATE, LSTM_OF_CELL, LSTM_ACTIVATIONS } LstmActivation;
 
-/* In floats. Without a bias and weights for the input gate, that is 1 less the forget gate. */
+/* An LSTM in floats. If the input gate has no bias and no weights, it is 1 minus the forget
+ * gate. */
 typedef struct {
     Value *weights;                      /* [gate * unit, feature] */
     Value *recurrent_weights;            /* [gate * unit, hidden] */

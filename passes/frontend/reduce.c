@@ -63,7 +63,7 @@ Value *make_argmax(const Builder *b, Value *x, int axis)
     return MAKE_OP(b, TOSA_ARGMAX, ELEM_I32, ATTRS({"axis", attr_int(b->ctx, ELEM_I32, axis)}), x);
 }
 
-/* The complement of an integer cannot overflow. */
+/* An integer is complemented, since its negation could overflow. */
 Value *make_reversed_order(const Builder *b, Value *x)
 {
     return make_unary(b, elem_is_float(x->type->elem) ? TOSA_NEGATE : TOSA_BITWISE_NOT, x);
@@ -74,7 +74,8 @@ Value *make_argmin(const Builder *b, Value *x, int axis)
     return make_argmax(b, make_reversed_order(b, x), axis);
 }
 
-/* Moves the elements on by `distance`, or back if `is_reversed`. What comes in changes nothing. */
+/* Moves the elements forwards by `distance`, or backwards if `is_reversed`. The gap is filled with
+ * the operation's neutral element. */
 static Value *delayed(const Builder *b, Running how, Value *x, int axis, int64_t distance,
                       bool is_reversed)
 {
@@ -84,7 +85,7 @@ static Value *delayed(const Builder *b, Running how, Value *x, int axis, int64_t
     return make_pad_along(b, kept, axis, distance - back, back, neutral);
 }
 
-/* Each step doubles the number of elements in every result. */
+/* A parallel scan: each step doubles the number of elements that every result holds. */
 Value *make_running(const Builder *b, Running how, Value *x, int axis, bool is_exclusive,
                     bool is_reversed)
 {

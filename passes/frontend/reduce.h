@@ -24,7 +24,7 @@ int64_t reduced_count(const Value *x, Axes axes);
 /* `code` is one of TOSA's reductions. */
 Value *make_reduction(const Builder *b, TosaCode code, Value *x, Axes axes, bool keeps_rank);
 
-/* Numbers that compare the other way round. Twice gives `x` again. */
+/* Gives numbers whose order is the reverse of that of `x`. Doing it twice gives `x` again. */
 Value *make_reversed_order(const Builder *b, Value *x);
 
 /* The index, in i32, of the first of the greatest or the least elements. */
@@ -33,7 +33,7 @@ Value *make_argmin(const Builder *b, Value *x, int axis);
 
 typedef enum { RUNNING_SUM, RUNNING_PRODUCT, RUNNING_LOG_SUM_EXP } Running;
 
-/* Of each element and those before it. An exclusive one leaves out the element itself. */
+/* Combines each element with those before it. An exclusive result leaves out the element itself. */
 Value *make_running(const Builder *b, Running how, Value *x, int axis, bool is_exclusive,
                     bool is_reversed);
 
@@ -45,7 +45,8 @@ Value *make_mean(const Builder *b, Value *x, Axes axes, bool keeps_rank);
 Value *make_softmax(const Builder *b, Value *x, int axis);
 Value *make_log_softmax(const Builder *b, Value *x, int axis);
 
-/* Keeps the rank. Where the greatest term is 1, as in a softmax, much smaller ones still count. */
+/* log(sum(terms)), which keeps the rank. Terms of exactly 1, such as a softmax's greatest, are
+ * summed apart, so that they do not round much smaller ones away. */
 Value *make_log_of_sum(const Builder *b, Value *terms, Axes axes);
 
 /* The statistics keep the rank. */

@@ -10,7 +10,8 @@ int64_t nearest_place(Sampling s, int64_t o, int64_t input_extent)
     return min64(max64(place, 0), input_extent - 1);
 }
 
-/* TOSA samples less than one element beyond the last, so the edge is repeated where it must be. */
+/* TOSA samples less than one element beyond the last. Where the result reaches further, the edge is
+ * repeated. */
 static Value *with_room(const Builder *b, Value *x, int axis, int64_t last_place)
 {
     const int64_t extent = x->type->dims[axis];
@@ -22,7 +23,7 @@ static Value *with_room(const Builder *b, Value *x, int axis, int64_t last_place
     return make_concat(b, 2, (Value *[]){x, edge}, axis);
 }
 
-/* Stores in `gain` the product of the units, by which sums of integers come out too large. */
+/* TOSA leaves interpolated integers multiplied by both units. That factor is stored in `gain`. */
 static Value *resize(const Builder *b, Value *x, const Sampling *samplings, const char *mode,
                      Elem elem, int64_t *gain)
 {
@@ -31,7 +32,8 @@ static Value *resize(const Builder *b, Value *x, const Sampling *samplings, cons
     int64_t borders[2];
     for (int a = 0; a < 2; a++) {
         Sampling s = samplings[a];
-        /* All places are the same then, but TOSA needs them to advance. */
+        /* All places are the same, and without_unread() has left only that one. TOSA still needs a
+         * step above 0. */
         if (!s.step)
             s = (Sampling){s.extent, 1, 0, 1};
         const int64_t common = gcd64(gcd64(s.step, s.unit), s.offset);
@@ -69,8 +71,9 @@ Value *make_nearest_resize(const Builder *b, Value *x, const Sampling *samplings
                   &gain);
 }
 
-/* The sums of i16 may need 36 bits, so each byte is resized apart. A large gain is cut by 128, and
- * the lowest bit then says whether any was lost. */
+/* The sums of i16 may need 36 bits, so the high and the low byte are resized apart. If the gain is
+ * large, the sums and the gain are divided by 128. The lowest bit then says whether anything was
+ * dropped, which keeps the later rounding right. */
 static Value *sums_of_i16(const Builder *b, Value *x, const Sampling *samplings, int64_t *gain)
 {
     Value *high = make_cast(b, make_with(b, TOSA_ARITHMETIC_RIGHT_SHIFT, x, 8), ELEM_I8);
@@ -95,7 +98,8 @@ Value *make_bilinear_resize(const Builder *b, Value *x, const Sampling *sampling
         return resize(b, x, samplings, "BILINEAR", elem, &gain);
     Value *sums = elem == ELEM_I16 ? sums_of_i16(b, x, samplings, &gain)
                                    : resize(b, x, samplings, "BILINEAR", ELEM_I32, &gain);
-    /* The last bit of the multiplier takes halves away from zero, and moves nothing else. */
+    /* One more in the multiplier's last bit rounds halves away from zero, and changes no other
+     * result. */
     Multiplier inverse = multiplier_of(1 / (double)gain);
     inverse.multiplier++;
     Rescaling mean = rescaling_by(b->ctx, inverse, elem, 0);

@@ -10,7 +10,7 @@ typedef struct {
     int64_t extent, step, offset, unit;
 } Sampling;
 
-/* Of two places equally near, the later one. */
+/* The input's place that is nearest to place `o` of the result. A tie goes to the later one. */
 int64_t nearest_place(Sampling sampling, int64_t o, int64_t input_extent);
 
 /* Both take the sampling of the height, then of the width. */

@@ -17,7 +17,7 @@ static Value *along_rows(const Builder *b, TosaCode code, Value *x)
     return make_reduction(b, code, x, axis_bit(1), true);
 }
 
-/* Numbers in a total order, of a type that TOSA compares. */
+/* Replaces NaN by infinity, and widens integers to a type that TOSA compares. */
 static Value *sort_keys(const Builder *b, Value *x)
 {
     if (!elem_is_float(x->type->elem))
@@ -26,8 +26,9 @@ static Value *sort_keys(const Builder *b, Value *x)
     return make_select(b, is_number, x, make_scalar(b, x->type->elem, INFINITY));
 }
 
-/* Of [row, element], as [k, row]. An element that was taken cannot be marked by a low key, since
- * any key may occur. So each trip seeks the best of those that rank after the last choice. */
+/* Takes keys of [row, element], and gives indices of [k, row]. An element that was taken cannot be
+ * marked with a low key, since any key may occur. So each trip seeks the best of the elements that
+ * rank after its previous choice. */
 static Value *ranked_indices(const Builder *b, Value *keys, int64_t k)
 {
     enum { LAST_KEY, LAST_INDEX, INDICES, CARRIED };
@@ -79,7 +80,7 @@ typedef struct {
     Value *low[2], *high[2];
 } Boxes;
 
-/* Of [..., 4]. */
+/* `corners` is [..., 4]. */
 static Boxes split_boxes(const Builder *b, Value *corners)
 {
     const int last = corners->type->rank - 1;
@@ -151,7 +152,7 @@ Value *make_is_chosen(const Builder *b, Value *scores)
     return make_with(b, TOSA_GREATER, scores, -INFINITY);
 }
 
-/* A box that is out of the running has the score minus infinity. */
+/* A box that has been chosen or suppressed gets the score minus infinity. */
 Selection make_suppression(const Builder *b, const Suppression *s)
 {
     enum { SCORES, CHOSEN_SCORES, CHOSEN_INDICES, CARRIED };

@@ -9,8 +9,7 @@ typedef struct {
     Value *values, *indices;
 } Selection;
 
-/* The `k` greatest numbers. Of equal ones the first comes first, and
- * NaN ranks with infinity. */
+/* The `k` greatest numbers. Equal ones keep their order, and NaN counts as infinity. */
 Selection make_top_k(const Builder *b, Value *x, int64_t k);
 
 /* All in f32. The last three have one element each. */
@@ -27,7 +26,7 @@ typedef struct {
  * the scores are minus infinity and the indices 0. */
 Selection make_suppression(const Builder *b, const Suppression *s);
 
-/* Whether each of those scores belongs to a box. */
+/* Whether each of the resulting scores belongs to a box that was chosen. */
 Value *make_is_chosen(const Builder *b, Value *scores);
 
 #endif

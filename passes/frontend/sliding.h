@@ -25,8 +25,8 @@ void pad_to_same(const Builder *b, Sliding *window, const int64_t *extents);
 /* How many windows fit in an axis of this extent, with its padding. */
 int64_t window_count(const Sliding *window, int axis, int64_t extent);
 
-/* `x` with the window's padding, of `fill`, around its spatial axes. The window is left with none.
- */
+/* Pads the spatial axes of `x` with `fill` as the window says, and sets the window's padding to
+ * 0. */
 Value *make_window_padding(const Builder *b, Value *x, Sliding *window, Value *fill);
 
 #endif

@@ -116,7 +116,7 @@ Value *onnx_shrink(const Node *n)
     return make_select(b, is_low, make_with(b, TOSA_ADD, x, bias), rest);
 }
 
-/* The gated units have a second operand. */
+/* GeGLU and SwiGLU multiply the activation by a second operand. */
 static Value *gating(const Node *n, Value *gate)
 {
     return n->in[1] ? make_binary(n->b, TOSA_MUL, gate, n->in[1]) : gate;
@@ -160,7 +160,7 @@ Value *onnx_clip(const Node *n)
     return high ? make_binary(b, TOSA_MINIMUM, x, high) : x;
 }
 
-/* Only as it is outside training. */
+/* Outside training, Dropout changes nothing. In training it is refused. */
 Value *onnx_dropout(const Node *n)
 {
     if (n->in[2] && operand_number(n, 2, "training mode") != 0 &&

@@ -87,8 +87,8 @@ Value *onnx_mod(const Node *n)
                                                                             n->in[1]);
 }
 
-/* Exact, since it wraps as a product does. A negative exponent leaves only the powers of 1 and -1.
- */
+/* Raises by repeated squaring, so the result is exact and wraps as a product does. With a negative
+ * exponent it is 0, unless the base is 1 or -1. */
 static Value *integer_power(const Builder *b, Value *base, Value *exponent)
 {
     const Elem elem = base->type->elem;
@@ -113,7 +113,9 @@ static Value *integer_power(const Builder *b, Value *base, Value *exponent)
     return make_select(b, make_is_negative(b, exponent), fraction, power);
 }
 
-/* In f32 a power may fall short of a whole result, unless one exponent lets it become products. */
+/* In f32 a power may fall just short of a whole result, so it is computed in f64 where that would
+ * show. One constant exponent does not need that, since the back end turns a small whole one into
+ * products. */
 Value *onnx_pow(const Node *n)
 {
     const Builder *b = n->b;

@@ -42,7 +42,8 @@ static Value *with_past(const Node *n, int index, int past)
     return n->in[past] ? make_concat(n->b, 2, (Value *[]){n->in[past], x}, 2) : x;
 }
 
-/* Heads that share those of `y` become its rows, so nothing is repeated. */
+/* Several heads of `x` may share one head of `y`. Their rows are joined into one matrix, so that
+ * `y` need not be repeated. */
 static Value *grouped_product(const Node *n, Value *x, Value *y)
 {
     const Builder *b = n->b;
@@ -55,13 +56,14 @@ static Value *grouped_product(const Node *n, Value *x, Value *y)
                         SHAPE(d[0], d[1], d[2], y->type->dims[3]));
 }
 
+/* The conjunction of both. `condition` may be NULL. */
 static Value *also(const Builder *b, Value *condition, Value *more)
 {
     return condition ? make_binary(b, TOSA_LOGICAL_AND, condition, more) : more;
 }
 
-/* Which keys each query sees, by their places; NULL for all. The last query is at the last key if
- * there is a cache, and otherwise the first is at the first. */
+/* Which keys each query may see, going by their positions; NULL for all. With a cache the queries
+ * are aligned with the last keys, and without one with the first. */
 static Value *visible_keys(const Node *n, Shape scores)
 {
     const Builder *b = n->b;
@@ -146,7 +148,7 @@ Value *onnx_attention(const Node *n)
         n, grouped_product(n, stages[SHOWS_WEIGHTS], make_conversion(b, value, x->type->elem)));
 }
 
-/* As [batch, 1, step, pair]. */
+/* The cosines or the sines, as [batch, 1, step, pair]. */
 static Value *angles_of(const Node *n, int index)
 {
     const Builder *b = n->b;

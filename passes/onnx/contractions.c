@@ -84,7 +84,8 @@ Value *onnx_matmul(const Node *n)
     return node_matmul(n, (Contraction){n->in[0], .weights = n->in[1]});
 }
 
-/* Integers are scaled as floats, and the sum is truncated. */
+/* Multiplies by the attribute `factor`. Integers are scaled as floats, and the final sum is
+ * truncated. */
 static Value *gemm_term(const Node *n, Value *x, const char *factor)
 {
     const bool is_plain = node_float(n, "alpha", 1) == 1 && node_float(n, "beta", 1) == 1;
@@ -93,7 +94,8 @@ static Value *gemm_term(const Node *n, Value *x, const char *factor)
     return make_scaled_by(n->b, x, node_float(n, factor, 1));
 }
 
-/* A row that is added to a plain product is a dense layer's bias. */
+/* A product of floats with alpha = 1 is a dense layer, if what is added to it is a single row,
+ * which becomes the bias. */
 Value *onnx_gemm(const Node *n)
 {
     const Builder *b = n->b;
@@ -122,7 +124,8 @@ Value *onnx_gemm(const Node *n)
     return addend ? make_binary(b, TOSA_ADD, product, make_broadcast(b, addend, shape)) : product;
 }
 
-/* A loop over the choices, so that only one group's weights are ever copied. */
+/* Loops over each token's choices of a group, so that only one group's weights are copied at a
+ * time. */
 Value *onnx_grouped_matmul(const Node *n)
 {
     const Builder *b = n->b;

@@ -18,7 +18,8 @@ static Value **lower_branch(const Node *n, const Builder *b, bool is_then)
     return lower_graph(n, b, is_then ? "then_branch" : "else_branch", 0, NULL, n->op->result_count);
 }
 
-/* Only the results that are used need one shape. Gives their number. */
+/* Keeps only the results that are used, since the others need not agree in shape. Gives their
+ * number. */
 static int fill_branch(const Node *n, Branch *branch, bool is_then)
 {
     const Builder b = builder_at_end(n->ctx, &branch->block, n->b->loc);
@@ -35,7 +36,8 @@ static int fill_branch(const Node *n, Branch *branch, bool is_then)
     return count;
 }
 
-/* A condition on shapes is known, and the other branch need not fit them. */
+/* A condition on shapes is known by now. Only its branch is lowered, since the other need not fit
+ * those shapes. */
 Value *onnx_if(const Node *n)
 {
     const Attr *known = known_elements(n, n->in[0]);
@@ -54,7 +56,8 @@ Value *onnx_if(const Node *n)
     return n->results[0];
 }
 
-/* The body's inputs from `first` on are its state, as are its first outputs. */
+/* For each value of the state, whether the body hands it on unchanged. The state is the body's
+ * inputs from `first` on, and its first outputs. */
 static const bool *kept_state(const Node *n, int first, int count)
 {
     const Block *body = node_graph(n, "body");
@@ -68,7 +71,8 @@ static const bool *kept_state(const Node *n, int first, int count)
     return is_kept;
 }
 
-/* The node's results from `first` on are rows. */
+/* Counts the node's results from `first` on, which get a row in each trip. Sets `are_needed` if any
+ * of them is used. */
 static int row_count(const Node *n, int first, bool *are_needed)
 {
     if (first < 0 || first > n->op->result_count)

@@ -41,7 +41,8 @@ Value *onnx_identity(const Node *n)
     return n->in[0];
 }
 
-/* Outside its range the result is undefined, and the reference implementation's is 0. */
+/* ONNX leaves a cast from outside the range of int4 undefined. This gives 0, as the reference
+ * implementation does. */
 static Value *within_int4(const Builder *b, Value *x)
 {
     Value *fits = make_binary(b, TOSA_EQUAL, x, make_cast(b, make_cast(b, x, ELEM_I4), ELEM_I32));

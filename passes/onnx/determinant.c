@@ -6,7 +6,8 @@
 
 enum { MATRICES, IS_LEFT, PRODUCT, CARRIED };
 
-/* Rows stay in their places, so the sign changes once for each row left above the pivot's. */
+/* Rows are never really exchanged. The determinant changes its sign once for each remaining row
+ * above the pivot's, and this says whether their number is odd. */
 static Value *is_odd_exchange(const Builder *b, Value *is_left, Value *is_above)
 {
     Value *passed = make_cast(b, make_binary(b, TOSA_LOGICAL_AND, is_left, is_above), ELEM_I32);

@@ -5,7 +5,8 @@
 #include "passes/onnx/rules.h"
 #include "support/text.h"
 
-/* A label is a letter, or below those the number of an axis of the ellipsis, from its end. */
+/* A label is a letter's character code. An axis of the ellipsis has a lower label: its number,
+ * counted from the ellipsis's end. */
 enum { LABEL_COUNT = 128 };
 
 typedef struct {
@@ -83,7 +84,8 @@ static const char *parse_inputs(Equation *e, const char *text, Term *terms)
     return text;
 }
 
-/* Without an arrow it is the ellipsis, then the letters that occur once, in order. */
+/* Without an arrow, the output is the ellipsis and then, in alphabetical order, the letters that
+ * occur once. */
 static Shape parse_output(const Equation *e, const char *text)
 {
     int ellipsis_rank = 0;
@@ -124,7 +126,8 @@ static Term diagonal(const Equation *e, Term t, int first, int second)
                   without(t.labels, second)};
 }
 
-/* Takes the term out of those to come. Leaves it with distinct labels, each at its full extent. */
+/* Removes the term from the counts in `uses`. It also drops the axes that only broadcast, and takes
+ * the diagonal of those with one label. */
 static Term take_term(Equation *e, Term t)
 {
     for (int d = t.labels.rank - 1; d >= 0; d--) {
@@ -150,7 +153,7 @@ static Term summed(const Equation *e, Term t, Shape other)
     return (Term){make_reduction(e->n->b, TOSA_REDUCE_SUM, t.value, axes, false), t.labels};
 }
 
-/* With an axis for each group of labels. */
+/* Transposes and reshapes the term, so that each group of labels becomes one axis. */
 static Value *arranged(const Equation *e, Term t, int count, const Shape *groups)
 {
     const Builder *b = e->n->b;

@@ -35,7 +35,8 @@ Value *onnx_fused_gemm(const Node *n)
                      node_float(n, "activation_beta", NAN));
 }
 
-/* With `batch`, the rows come before the axes of the batch. */
+/* Transposes as the two attributes say. If `batch` is set, the operand has its rows before the axes
+ * of its batch. */
 static Value *turned(const Node *n, Value *x, const char *batch, const char *matrix)
 {
     const int rows = x->type->rank - 2;

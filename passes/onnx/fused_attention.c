@@ -180,7 +180,8 @@ Value *onnx_embed_normalization(const Node *n)
     return make_binary(b, TOSA_ADD, make_binary(b, TOSA_MUL, x, in[GAMMA]), in[BETA]);
 }
 
-/* The five quantized tensors have their scales, and then their zero points, after the mask. */
+/* The operands after the mask are the scales of the five quantized tensors, and then their zero
+ * points. */
 Value *onnx_quantized_embed_normalization(const Node *n)
 {
     enum { TENSORS = WORD_MASK - WORDS };

@@ -33,8 +33,8 @@ Value *onnx_gather(const Node *n)
                        0);
 }
 
-/* Row-major offsets in the data, for indices that each stand for one coordinate of their own place.
- * One that is out of range gives -1. */
+/* Row-major offsets in the data. Each index replaces the coordinate along `axis` of the place where
+ * it stands. One that is out of range gives -1. */
 static Value *element_offsets(const Node *n)
 {
     const Builder *b = n->b;
@@ -95,7 +95,8 @@ Value *onnx_scatter_elements(const Node *n)
                         shape_of(n->in[0]));
 }
 
-/* The last axis of the indices, which holds coordinates from axis `first` of the data on. */
+/* The indices, with negative ones resolved. Their last axis holds coordinates in the data, from
+ * axis `first` on. */
 static Value *coordinates_from(const Node *n, int first)
 {
     const Type *data = n->in[0]->type;
@@ -108,7 +109,7 @@ static Value *coordinates_from(const Node *n, int first)
                                  make_ints(n->b, ELEM_I32, depth, data->dims + first));
 }
 
-/* Each batch axis gains a coordinate of its own. */
+/* The batch axes are handled by putting each one's position in front of the coordinates. */
 Value *onnx_gather_nd(const Node *n)
 {
     const Builder *b = n->b;

@@ -11,8 +11,8 @@
 
 typedef struct {
     Value *bytes;       /* signed */
-    int64_t zero_point; /* or else */
-    Value *zero_points; /* in i32; NULL if that one number will do */
+    int64_t zero_point; /* counts only if the next is NULL */
+    Value *zero_points; /* in i32, where they vary or are data */
 } Factor;
 
 static Factor factor_of(const Node *n, Value *x, Value *zero_point)
@@ -30,7 +30,7 @@ static Factor factor_of(const Node *n, Value *x, Value *zero_point)
     return f;
 }
 
-/* The term must not broadcast the sums. */
+/* sums - others * zero_points. It is an error if that broadcasts the sums to a larger shape. */
 static Value *less_product(const Node *n, Value *sums, Value *zero_points, Value *others)
 {
     Value *term = make_binary(n->b, TOSA_MUL, others, zero_points);
@@ -39,7 +39,8 @@ static Value *less_product(const Node *n, Value *sums, Value *zero_points, Value
     return result;
 }
 
-/* A vector has one number for each row. */
+/* Shapes a scale or a zero point to broadcast against matrices. A vector has one number for each
+ * row. */
 static Value *along_rows(const Builder *b, Value *x)
 {
     if (type_count(x->type) == 1)
@@ -81,7 +82,8 @@ Value *onnx_matmul_integer(const Node *n)
     return integer_matmul(n, x, factor_of(n, n->in[1], n->in[3]));
 }
 
-/* Both have their channels last, and the input is padded if it has `zero_points`. */
+/* Subtracts the input's zero point, but only one constant zero point of the weights. Both have
+ * their channels last. An input that has `zero_points` must be padded already. */
 static Value *centered_convolution(const Node *n, Factor x, Factor w, const Sliding *window)
 {
     const Builder *b = n->b;
@@ -116,7 +118,8 @@ Value *onnx_conv_integer(const Node *n)
     return channels_first(b, sums);
 }
 
-/* An image is reduced over its places first, which works in either of its layouts. */
+/* The least or greatest of all elements. An image is reduced over its spatial axes first, since
+ * that needs no transpose in either layout. */
 static Value *extreme(const Builder *b, TosaCode code, Value *x)
 {
     if (x->type->rank > 2)

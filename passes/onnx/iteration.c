@@ -16,7 +16,8 @@ static int pick_changing(const Iteration *it, Value *const *state, Value **carri
     return count;
 }
 
-/* The whole state, with room for the rows. What is kept stays outside, so it is still known. */
+/* Puts the carried values together with the kept ones, and leaves room for the rows. Kept values
+ * stay outside the loop, so constants among them are still known in the body. */
 static Value **state_with(const Iteration *it, Value *const *carried)
 {
     Value **state = NEW_ARRAY(it->n->ctx, Value *, it->state_count + it->row_count + 1);
@@ -43,7 +44,8 @@ static void open_loop(Context *ctx, void *argument)
     open->after = it->trip(it, &open->loop.body, open->loop.carried[0], open->before);
 }
 
-/* Says nothing if that fails, since the body may yet be lowered for each trip. */
+/* Lowers the body for any trip. If that fails it reports nothing, since the body may still be
+ * lowered once for each trip. */
 static bool try_to_open(OpenLoop *open)
 {
     Context *ctx = open->it->n->ctx;
@@ -115,7 +117,8 @@ static const Attr *evaluate_in(Context *ctx, const Map *known, const Op *op)
     return evaluate_op(ctx, op, operands, &result) ? NULL : result;
 }
 
-/* Runs the body on what is known of the state, such as a counter. Gives the number of its ops. */
+/* Evaluates one trip on the known parts of the state, such as a counter. Gives the number of the
+ * body's ops, as a measure of the work. */
 static int run_known_part(const OpenLoop *open, int64_t trip, const Attr **state)
 {
     const Iteration *it = open->it;
@@ -161,7 +164,7 @@ static int64_t count_trips(const OpenLoop *open)
     return UNKNOWN_TRIPS;
 }
 
-/* `rows` are those of any trip. */
+/* `rows` are the rows of some trip, and give only their types. */
 static Value **loop_with_rows(const Iteration *it, int64_t trips, Value *const *rows)
 {
     const Builder *b = it->n->b;
@@ -200,7 +203,8 @@ static Value *stack_rows(const Iteration *it, Value **const *trips, int count, i
     return count ? make_stack(n->b, count, rows, 0) : make_splat(n->b, ELEM_F32, SHAPE(0), 0);
 }
 
-/* The first trip comes before any refusal, so that a fault in the body is what is reported. */
+/* Lowers the body once for each trip. The first is lowered before an unknown number of trips is
+ * refused, so that a fault in the body itself is what the user sees. */
 static Value **unroll(const Iteration *it)
 {
     const Node *n = it->n;

@@ -69,7 +69,8 @@ Value *onnx_tile(const Node *n)
     return make_tile(n->b, n->in[0], operand_shape(n, 1, "repeats"));
 }
 
-/* A negative amount cuts elements off, then the other side's padding, and becomes 0. */
+/* Applies the negative amounts of `padding`, which cut elements off, and sets them to 0. A cut that
+ * is longer than the axis also shortens the other side's padding. */
 static Value *cropped(const Builder *b, Value *x, int64_t *padding)
 {
     for (int axis = 0; axis < x->type->rank; axis++) {

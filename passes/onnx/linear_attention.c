@@ -38,7 +38,8 @@ static Value *repeated_heads(const Builder *b, Value *x, int64_t copies)
     return make_reshape(b, x, SHAPE(d[0], d[1], d[2] * copies, d[3]));
 }
 
-/* Each as [batch, step, head of the state, rows, columns], for a step's products. */
+/* Gives each operand the shape [batch, step, head of the state, rows, columns], as a step's matrix
+ * products need it. */
 static void arrange_operands(const Node *n, Value **x)
 {
     const Builder *b = n->b;

@@ -11,7 +11,8 @@
 enum { MAX_LISTED_INTS = MAX_OPS };
 enum { MAX_SHOWN_NAME = 200 };
 
-/* The tensors that a node of the model's own graph reads, unless they are constant. */
+/* The argument for --stop-at that cuts the graph before this node, as "=a,b". It is empty in a
+ * subgraph or a function, where no cut is possible. */
 static const char *cut_before(const Node *n)
 {
     Text names = {.ctx = n->ctx};

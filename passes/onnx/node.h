@@ -57,8 +57,8 @@ Value *given_operand(const Node *n, const Op *op, int index);
 /* The subgraph in an attribute. */
 const Block *node_graph(const Node *n, const char *name);
 
-/* Lowers that subgraph, for these arguments, to where `b` builds. Gives its
- * results, of which there must be `result_count`. */
+/* Lowers that subgraph for these arguments, to where `b` builds. Gives its results, of which there
+ * must be `result_count`. */
 Value **lower_graph(const Node *n, const Builder *b, const char *name, int argument_count,
                     Value *const *arguments, int result_count);
 
@@ -71,14 +71,14 @@ const char *node_string(const Node *n, const char *name, const char *fallback);
 Ints node_ints(const Node *n, const char *name); /* without items if absent */
 int node_axis(const Node *n, int64_t fallback, int rank);
 
-/* From `least` to INT32_MAX. */
+/* An integer from `least` to INT32_MAX. It is required if `fallback` is below `least`. */
 int64_t node_size(const Node *n, const char *name, int64_t fallback, int64_t least);
 
 /* The place of a string among `words`, which end with NULL. The default is the first. */
 int node_choice(const Node *n, const char *name, const char *const *words);
 #define NODE_CHOICE(n, name, ...) node_choice(n, name, (const char *const[]){__VA_ARGS__, NULL})
 
-/* An attribute that numbers a type, of which TOSA must have the like. */
+/* An attribute that holds the number of an ONNX type. It is an error if TOSA has no such type. */
 Elem node_elem(const Node *n, const char *name, Elem fallback);
 
 /* Operands that must be known at compile time. `role` names them in messages. */
@@ -107,7 +107,8 @@ bool is_sequence(const Value *value);
 Value *make_empty_optional(const Builder *b);
 bool is_empty_optional(const Value *value);
 
-/* A tensor of a type that has no Elem, from its bits as ui8; and those bits. */
+/* A tensor of a type that has no Elem, such as uint4, is held as its codes: each element's bits in
+ * a ui8. */
 Value *make_coded(const Builder *b, Value *codes, DataType type);
 Value *codes_of(const Value *coded);
 

@@ -34,7 +34,8 @@ static Value *running_statistic(const Node *n, int index, Value *current)
     return make_cast(b, make_binary(b, TOSA_ADD, old, current), n->in[index]->type->elem);
 }
 
-/* With spatial = 0 a parameter has an element for each of a sample's. */
+/* Shapes a parameter to broadcast along the channels. With spatial = 0 it has a whole sample's
+ * shape already. */
 static Value *per_channel(const Node *n, Value *x)
 {
     const Type *input = n->in[0]->type;
@@ -44,7 +45,8 @@ static Value *per_channel(const Node *n, Value *x)
     return along_channels(n, x, n->in[0]);
 }
 
-/* From opset 7 to 13 a node says so only by naming outputs for the statistics. */
+/* From opset 7 to 13 there is no attribute for this. A node is in training if it names outputs for
+ * the statistics. */
 static bool is_training(const Node *n)
 {
     if (n->frame->opset < 7 || n->frame->opset > 13)
@@ -72,8 +74,8 @@ Value *onnx_batch_normalization(const Node *n)
     return scaled_and_shifted(b, x, scale, per_channel(n, bias));
 }
 
-/* With channels last, as the convolutions around it have them. The parameters are of each channel
- * or, in opset 18, of each group. */
+/* Works with the channels last, as the convolutions around it do. There is a scale and a bias for
+ * each channel or, in opset 18, for each group. */
 static Value *normalize_groups(const Node *n, Value *input, int64_t groups)
 {
     const Builder *b = n->b;
@@ -91,8 +93,8 @@ static Value *normalize_groups(const Node *n, Value *input, int64_t groups)
     return channels_first(b, make_reshape(b, x, shape));
 }
 
-/* PyTorch spells a group norm as this, of an image that is reshaped to have a channel for each
- * group. The image itself can keep its channels last. */
+/* PyTorch exports a group norm as a reshape to one channel for each group, followed by this
+ * operator. Normalizing the image from before that reshape lets it keep its channels last. */
 Value *onnx_instance_normalization(const Node *n)
 {
     Value *x = n->in[0];

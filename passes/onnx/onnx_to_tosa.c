@@ -151,7 +151,8 @@ static Value *add_input(const Builder *b, const Op *source, int index)
     return type_count(type) ? argument : make_splat(b, type->elem, shape_of(declared), 0);
 }
 
-/* Files often keep the extents that an output had for other inputs, so only its type must fit. */
+/* Files often keep the extents that an output had for other inputs, so only its element type must
+ * fit. */
 static void check_output(const Builder *b, int index, const Value *result, const Type *declared)
 {
     Context *ctx = b->ctx;

@@ -55,10 +55,11 @@ const OnnxOperator *find_row(Translation *translation, const Op *op);
 /* Reports every operator of the module that has no row. */
 _Noreturn void refuse_missing_rows(Translation *translation);
 
-/* Does that if one is sure to be lowered, and so not only in a branch. */
+/* Does the same if such an operator is sure to be lowered. One inside an If may lie in a branch
+ * that is never taken. */
 void require_rows(Translation *translation);
 
-/* Holds the node to its row, and fills in its results. */
+/* Checks the node against its row, applies the rule and fills in the results. */
 void apply_onnx_row(const Node *n, const OnnxOperator *row);
 
 #endif

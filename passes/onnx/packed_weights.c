@@ -21,8 +21,8 @@ static const Attr *packed_bytes(const Node *n, int index, const char *role, int6
     return bytes;
 }
 
-/* The fields of bytes, from the lowest bits on, each less the middle of its range. Every row along
- * the last axis starts a new byte. */
+/* Unpacks the fields of an initializer's bytes, lowest bits first. Each is made signed by
+ * subtracting the middle of its range. Every row along the last axis starts a new byte. */
 static Value *unpacked(const Node *n, int index, const char *role, Shape shape)
 {
     const int bits = node_bits(n);
@@ -40,7 +40,8 @@ static Value *unpacked(const Node *n, int index, const char *role, Shape shape)
     return tosa_const(n->b, attr_dense(n->ctx, type, fields));
 }
 
-/* Those of floats are not packed. The default is the middle of the range. */
+/* Shifted as unpacked() shifts the weights, so the default, which is the middle of the range,
+ * becomes 0. Zero points of floats are not packed. */
 static Value *unpacked_zero_points(const Node *n, int index, Shape shape)
 {
     const Builder *b = n->b;
@@ -132,7 +133,8 @@ static Value *signed_table(const Node *n, Scaling *scaling)
     return unpacked(n, 0, "table", shape);
 }
 
-/* A table of i4 would take a byte for each, so it is stored in pairs and only its rows unpacked. */
+/* A gathered table of i4 would be stored with a byte for each element. So pairs are packed into
+ * bytes here, and only the gathered rows are unpacked. */
 static Value *gather_integers(const Builder *b, Value *table, Value *indices, int axis)
 {
     const Attr *nibbles = value_constant(table);

@@ -1,4 +1,5 @@
-/* Pack and Unpack. Codes are the digits of groups, whose bits fill words; the least comes first. */
+/* Pack and Unpack. A group of codes is read as the digits of one number, and the bits of those
+ * numbers fill the words. The least significant digit and bit come first. */
 #include "passes/frontend/conversion.h"
 #include "passes/frontend/remainder.h"
 #include "passes/onnx/rules.h"
@@ -37,7 +38,7 @@ static Value *powers_of(const Builder *b, Digits digits)
     return make_ints(b, ELEM_I64, SHAPE(digits.count), powers);
 }
 
-/* Both work along the last axis. */
+/* This and from_digits() work along the last axis. */
 static Value *to_digits(const Builder *b, Value *x, Digits digits)
 {
     Shape shape = shape_of(x);

@@ -27,7 +27,7 @@ static Pooling node_pooling(const Node *n, const Value *x)
     return pooling;
 }
 
-/* Of each element, as MaxPool counts them. */
+/* The index that MaxPool reports for each element of `x`. */
 static Value *element_numbers(const Node *n, const Value *x)
 {
     Shape shape = shape_of(x);
@@ -133,7 +133,8 @@ Value *onnx_global_lp_pool(const Node *n)
     return root_of_p(n, pool_globally(n, TOSA_REDUCE_SUM, magnitudes_to_p(n)));
 }
 
-/* Of [region, bin, place]: whether a bin of whole pixels holds that place along an axis. */
+/* Gives [region, bin, place]: whether each bin covers each place along spatial axis `a`. Bins are
+ * widened to whole pixels. */
 static Value *bin_holds(const Node *n, int a, int64_t bins)
 {
     const Builder *b = n->b;

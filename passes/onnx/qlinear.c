@@ -20,7 +20,8 @@ static Scaling node_scaling(const Node *n)
     return (Scaling){n->in[1], n->in[2], node_int(n, "axis", 1), node_size(n, "block_size", 0, 0)};
 }
 
-/* An attribute that numbers a type of floats. 0 stands for that of the scale. */
+/* An attribute that holds the number of a float type. If it is 0 or absent, the type is the
+ * scale's. */
 static Elem float_elem(const Node *n, const char *name)
 {
     const Elem elem = node_int(n, name, 0) ? node_elem(n, name, ELEM_NONE) : n->in[1]->type->elem;
@@ -86,7 +87,7 @@ static Value *image_result(const Node *n, Value *real, int scale)
 
 enum { INPUT, INPUT_SCALE, WEIGHTS = 3, WEIGHT_SCALE, AFTER_WEIGHTS = 6 };
 
-/* It has the scale of the sums. */
+/* Dequantizes a bias, whose scale is that of the input times that of the weights. */
 static Value *real_bias(const Node *n, Value *bias)
 {
     const Builder *b = n->b;
@@ -105,7 +106,8 @@ Value *onnx_qlinear_conv(const Node *n)
     return image_result(n, node_convolution(n, c), AFTER_WEIGHTS);
 }
 
-/* Scales of a higher rank have an extent of 1 along the axis that is summed. */
+/* Scales of a rank above 1 have an extent of 1 along the axis that is summed, so that axis is
+ * treated as a single block. */
 static Value *real_matrices(const Node *n, int index, int axis, int summed_axis)
 {
     Scaling scaling = operand_scaling(n, index + 1, axis);

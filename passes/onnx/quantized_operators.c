@@ -1,5 +1,4 @@
-/* The rows of the quantized operators, and of the fused ones that ONNX Runtime's optimiser saves.
- */
+/* The rows of the quantized operators, and of those that ONNX Runtime's optimiser fuses. */
 #include "passes/onnx/operators.h"
 #include "passes/onnx/quantized_rules.h"
 

@@ -1,5 +1,4 @@
-/* RNN, GRU and LSTM. Each direction is one loop, after one product of the inputs of all its steps.
- */
+/* RNN, GRU and LSTM. Each direction is one product for the inputs of all steps, and then a loop. */
 #include "passes/frontend/recurrent.h"
 
 #include <math.h>
@@ -40,8 +39,8 @@ static Value *activate(const Builder *b, LstmActivation which, Value *x, const v
     return apply_activation(b, cell->activations[which], make_clamp(b, x, -limit, limit));
 }
 
-/* `count` of them, for all directions. Each takes the next of the node's alphas and betas, if it
- * has a use for one. */
+/* Reads the `count` activations of all directions. Each one that has an alpha or a beta takes the
+ * next from the node's lists. */
 static void read_activations(const Node *n, int count, Activation *activations)
 {
     const Attr *names = node_attr(n, "activations");
@@ -176,7 +175,8 @@ static int direction_count(const Node *n)
                                                                                                : 1;
 }
 
-/* One direction's part of a tensor, which has this shape; zeros if the tensor is left out. */
+/* One direction's part of a tensor, which must have `shape`. It is zeros if the tensor is left
+ * out. */
 static Value *part_of(const Node *n, Value *x, const char *role, int direction, Shape shape)
 {
     const Builder *b = n->b;

@@ -80,7 +80,8 @@ Value *onnx_reduce_log_sum(const Node *n)
     return make_unary(n->b, TOSA_LOG, reduced(n, TOSA_REDUCE_SUM, as_real(n->b, n->in[0])));
 }
 
-/* The greatest element is taken out first, unless it is infinite. */
+/* The greatest element is subtracted first so that no power overflows, unless it is infinite. The
+ * final sum is over extents of 1, and only applies `keepdims`. */
 Value *onnx_reduce_log_sum_exp(const Node *n)
 {
     const Builder *b = n->b;
@@ -95,7 +96,8 @@ Value *onnx_reduce_log_sum_exp(const Node *n)
     return reduced(n, TOSA_REDUCE_SUM, logs);
 }
 
-/* Exporters spell a log-softmax or a log-sum-exp out, and its sum would round small terms away. */
+/* Exporters spell a log-softmax or a log-sum-exp as Log(ReduceSum(Exp(x))). A plain sum would round
+ * the small terms away, so that pattern goes to make_log_of_sum(). */
 Value *onnx_log(const Node *n)
 {
     const Op *sum = op_operand(n->op, 0)->op;

@@ -22,8 +22,8 @@ typedef struct {
     Transform transform;
     Rounding rounding;
     int64_t from, to;
-    double above, below; /* the scale is their quotient, which keeps that of two sizes exact */
-    bool has_scale;      /* as a float of the model's */
+    double above, below; /* the scale is above / below, so a ratio of sizes is exact */
+    bool has_scale;      /* the model gives it as an f32, and not by a size */
     double start, end;   /* of the region of interest */
 } Axis;
 
@@ -58,7 +58,8 @@ static int64_t inside(const Axis *a, double place)
     return (int64_t)fmin(fmax(place, 0), (double)a->from - 1);
 }
 
-/* A scale such as 0.6 is not exact, so a place within its error of a tie is that tie. */
+/* A scale such as 0.6 is not exact in f32. So a place that is within that error of a tie counts as
+ * the tie. */
 static int64_t nearest(const Axis *a, int64_t o)
 {
     double x = coordinate(a, o);
@@ -73,7 +74,8 @@ static bool has_antialiasing(const Axis *a)
     return a->mode != NEAREST && scale_of(a) < 1 && node_int(a->n, "antialias", 0);
 }
 
-/* The coordinates as fractions, if a unit that TOSA allows has them to the precision of f32. */
+/* Writes the coordinates as fractions. It fails if no denominator that TOSA allows gives them to
+ * the precision of f32. */
 static bool find_fractions(const Axis *a, Sampling *s)
 {
     const double first = coordinate(a, 0);
@@ -92,7 +94,8 @@ static bool find_fractions(const Axis *a, Sampling *s)
     return false;
 }
 
-/* TOSA rounds halves up, and an offset makes each other rounding of that. */
+/* Whether TOSA's resize can serve this axis. It always rounds halves up, so the other roundings are
+ * made by nudging the offset. */
 static bool find_sampling(const Axis *a, Sampling *s)
 {
     if (a->mode == CUBIC || a->transform == CROP || has_antialiasing(a) || !find_fractions(a, s))
@@ -186,7 +189,8 @@ static bool changes(const Axis *a)
            (a->transform == CROP && (a->start != 0 || a->end != 1));
 }
 
-/* Resamples the axis, and the one before it if TOSA can do both at once. Gives how many. */
+/* Resamples the axis, and also the one before it if TOSA can do both at once. Gives the number of
+ * axes that it has done. */
 static int resample(const Axis *axes, Value **x, int axis)
 {
     const Builder *b = axes->n->b;
@@ -330,7 +334,8 @@ static Value *resample_image(const Builder *b, Axis *axes, Value *x)
     return channels_first(b, resample_all(axes, channels_last(b, x)));
 }
 
-/* As a quantized model's, so that they stay in integers where TOSA's resize will do. */
+/* Treats the bytes as quantized with a scale of 1, so that passes/qdq keeps them in integers where
+ * TOSA's resize can serve. */
 static Value *interpolate_bytes(const Builder *b, Axis *axes, Value *x)
 {
     if (x->type->elem == ELEM_U8)

@@ -33,7 +33,7 @@ enum {
 /* arithmetic.c */
 NodeRule onnx_combine, onnx_mean, onnx_less, onnx_divide, onnx_mod, onnx_pow, onnx_bit_shift,
     onnx_where;
-bool needs_exact_quotient(const Node *n); /* of floats, as the node's result */
+bool needs_exact_quotient(const Node *n); /* whether its last bit could show */
 
 /* attention.c */
 NodeRule onnx_attention, onnx_rotary_embedding;
@@ -68,7 +68,8 @@ NodeRule onnx_non_zero, onnx_compress, onnx_sized_by_data;
 /* indexing.c */
 NodeRule onnx_gather, onnx_gather_elements, onnx_scatter_elements, onnx_gather_nd, onnx_scatter_nd,
     onnx_one_hot, onnx_reverse_sequence, onnx_tensor_scatter;
-/* As i32, counted from the start. One that is known to be out of range is an error. */
+/* Gives the indices as i32, counted from the start. One that is known to be out of range is an
+ * error. */
 Value *indices_along(const Node *n, Value *indices, int64_t extent);
 
 /* layout.c */
@@ -76,7 +77,8 @@ NodeRule onnx_transpose, onnx_concat, onnx_split, onnx_tile, onnx_pad, onnx_cent
     onnx_depth_to_space, onnx_space_to_depth;
 /* Cuts the first operand into all of these sizes. */
 void split_into(const Node *n, int axis, Ints sizes, Value **parts);
-Ints equal_parts(const Node *n, int64_t extent, int64_t size, int64_t count); /* but the last */
+/* `count` parts of `size`, of which the last may be shorter. */
+Ints equal_parts(const Node *n, int64_t extent, int64_t size, int64_t count);
 
 /* linear_attention.c */
 NodeRule onnx_causal_conv_with_state, onnx_linear_attention;
@@ -99,10 +101,11 @@ NodeRule onnx_max_pool, onnx_average_pool, onnx_lp_pool, onnx_global_pool, onnx_
 /* recurrent.c */
 NodeRule onnx_recurrent;
 enum { RECURRENT_PLAIN, RECURRENT_GRU, RECURRENT_LSTM };
-/* Makes floats of an LSTM's weights (0) or recurrent weights (1), whose rows are in_lstm_order().
- */
+/* Turns an LSTM's quantized weights into floats. `which` is 0 for those of the input and 1 for the
+ * recurrent ones. Their rows have been through in_lstm_order(). */
 typedef Value *LstmDecoder(const Node *n, int which, int direction, Value *weights);
 Value *recurrent_layer(const Node *n, LstmDecoder *decode); /* which may be NULL */
+/* Reorders the gates along the first axis, from ONNX's order to that of `Gate`. */
 Value *in_lstm_order(const Builder *b, Value *x);
 
 /* reductions.c */

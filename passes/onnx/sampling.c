@@ -64,7 +64,7 @@ Value *onnx_affine_grid(const Node *n)
     return grid;
 }
 
-/* Of [region, bin, sample in the bin], along the height or the width. */
+/* The places that each region samples along the height or the width, as [region, bin * sample]. */
 static Value *region_places(const Node *n, int a, int64_t bins, int64_t samples)
 {
     const Builder *b = n->b;

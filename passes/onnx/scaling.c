@@ -10,7 +10,8 @@
 #include "passes/qdq/qdq.h"
 #include "support/integer.h"
 
-/* Of one type of integers. Less `offset`, they lie from -half to half - 1 in `elem`. */
+/* How one of ONNX's integer types is held: after `offset` is subtracted, its numbers lie from -half
+ * to half - 1 in `elem`. */
 typedef struct {
     Elem elem;
     int64_t half, offset;
@@ -33,7 +34,8 @@ int64_t signed_zero(const Value *x)
     return -storages[data_type_of(x->type)].offset;
 }
 
-/* A code holds the bits of its number. Weights are many, so constants take a loop of their own. */
+/* Turns codes, which hold each number's bits, into signed numbers. Weights are too large for the
+ * builders to fold, so constants are converted in a loop here. */
 static Value *from_codes(const Builder *b, Value *codes, Storage storage)
 {
     const int64_t sign = storage.offset ? 0 : storage.half;
@@ -77,7 +79,8 @@ static const Value *origin(const Value *x)
     return x;
 }
 
-/* Integers that are given two meanings have none. */
+/* Integers that are met with two different scales or zero points get the scale 0, which stands for
+ * none. */
 static void note_scale(const Node *n, const Value *x, double scale, int64_t zero_point)
 {
     Map *scales = &n->frame->translation->scales;
@@ -182,7 +185,8 @@ static bool is_one_number(const Value *x, double *number)
     return is_one;
 }
 
-/* Even a small matrix is left to be decoded, so that compute_in_integers() finds its integers. */
+/* A matrix may be weights, so it is not folded even if it is small. compute_in_integers() must
+ * still find its integers. */
 Value *scaled_numbers(const Node *n, Value *x, Scaling scaling)
 {
     const Builder *b = n->b;
@@ -190,7 +194,8 @@ Value *scaled_numbers(const Node *n, Value *x, Scaling scaling)
     const bool may_be_weights = x->type->rank > 1 && type_count(x->type);
     Value *real = may_be_weights ? tosa_cast(b, a.x, ELEM_F32) : make_cast(b, a.x, ELEM_F32);
     double zero_point = 0;
-    /* An activation's ops are the same for every zero point, which retraining changes. */
+    /* An activation keeps the subtraction even for a zero point of 0, since retraining may change
+     * that. */
     if (!value_constant(x) || !is_one_number(a.zero_point, &zero_point) || zero_point != 0)
         real = make_binary(b, TOSA_SUB, real, a.zero_point);
     real = unaligned(b, &a, make_binary(b, TOSA_MUL, real, a.scale), shape_of(x));
@@ -208,7 +213,8 @@ Value *dequantize_tensor(const Node *n, Value *x, Scaling scaling)
     return real;
 }
 
-/* A model from quantization-aware training holds all its weights in floats. */
+/* Quantizes a constant at compile time; NULL if anything is data. A model from quantization-aware
+ * training holds all its weights in floats. */
 static Value *quantized_weights(const Node *n, const Aligned *a, Storage storage, Elem elem)
 {
     const Attr *reals = known_elements(n, a->x);

@@ -15,19 +15,22 @@ typedef struct {
 /* From the operand at `index`, and the one after it. */
 Scaling operand_scaling(const Node *n, int index, int64_t axis);
 
-/* The same numbers in a signed type of TOSA's, less the middle of their range if they are unsigned.
- * For a zero point that is left out, signed_zero() gives what 0 becomes. */
+/* Converts to a signed type of TOSA's. Unsigned numbers are lowered by the middle of their range,
+ * and signed_zero() gives what 0 becomes, which is the default zero point. */
 Value *as_signed(const Node *n, Value *x);
 int64_t signed_zero(const Value *x);
 
-/* To f32. In the second form `x` and the zero point may be of any two types. */
+/* Both give (x - zero point) * scale in f32. dequantize_tensor() takes ONNX's own types.
+ * scaled_numbers() takes numbers that are signed already, and their zero point may be of another
+ * type. */
 Value *dequantize_tensor(const Node *n, Value *x, Scaling scaling);
 Value *scaled_numbers(const Node *n, Value *x, Scaling scaling);
 
 /* From f32. The quotient is rounded to `precision`. */
 Value *quantize_tensor(const Node *n, Value *real, Scaling scaling, DataType type, Elem precision);
 
-/* Gives the function's ports the scales that the two above have seen them have. */
+/* Notes on the function's inputs and outputs the scales with which dequantize_tensor() and
+ * quantize_tensor() have met them. */
 void describe_scales(Translation *t, Op *func);
 
 #endif

@@ -10,7 +10,8 @@ typedef struct {
     Value **items;
 } Tensors;
 
-/* An edit copies them, so a long sequence that grows is counted against the model's size. */
+/* Each edit copies the list, so a loop that grows a sequence takes quadratic time. The copies
+ * therefore count towards the limit on the model's size. */
 static Tensors tensors_of(const Node *n, int index)
 {
     const Op *marker = n->in[index]->op;
@@ -33,7 +34,7 @@ Value *onnx_sequence_length(const Node *n)
     return make_scalar(n->b, ELEM_I64, n->in[0]->op->operand_count);
 }
 
-/* From -count to `last`, which is also the default. */
+/* A position from -count to `last`, counted from the start. The default is `last`. */
 static int position(const Node *n, int index, int count, int last)
 {
     const int64_t given = n->in[index] ? operand_int(n, index, "position") : last;

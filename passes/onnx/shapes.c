@@ -105,7 +105,7 @@ Value *onnx_range(const Node *n)
     return make_range(n->b, n->in[0], n->in[2], range_length(n));
 }
 
-/* Of the last two axes: the column less the row. */
+/* For each place in the last two axes, its column minus its row. */
 static Value *diagonals(const Node *n, const Value *x)
 {
     require_least_rank(n, x, 2);

@@ -1,4 +1,4 @@
-/* Finds an operator's row, and holds the node to it. */
+/* Finds an operator's row, and checks the node against it. */
 #include <ctype.h>
 #include <string.h>
 

@@ -4,15 +4,17 @@
 #include "passes/frontend/indexing.h"
 #include "passes/onnx/rules.h"
 
+typedef Value *AlongAxis(const Builder *b, Value *x, int axis);
+
 static Value *hardmax(const Builder *b, Value *x, int axis)
 {
     Value *is_best = make_one_hot_mask(b, make_argmax(b, x, axis), axis, x->type->dims[axis]);
     return make_cast(b, is_best, x->type->elem);
 }
 
-/* The specification's definition rounds the powers and their sum to the tensor's type. That shows
- * in f16, whose sums overflow along a longer axis than this. */
-static Value *softmax_in_halves(const Builder *b, Value *x, int axis)
+/* The specification rounds the powers and their sum to the tensor's type, which shows in f16. Along
+ * an axis of more than 65,504 elements that sum could overflow, so it stays in f32 there. */
+static Value *softmax_of_f16(const Builder *b, Value *x, int axis)
 {
     if (x->type->dims[axis] > 65504)
         return make_softmax(b, x, axis);
@@ -25,11 +27,12 @@ static Value *softmax_in_halves(const Builder *b, Value *x, int axis)
 /* Before opset 13 these work on all the axes from the given one on. */
 Value *onnx_softmax(const Node *n)
 {
-    const bool has_halves = given_operand(n, n->op, 0)->type->elem == ELEM_F16;
-    Value *(*const builders[])(const Builder *, Value *, int) = {
-        [SOFTMAX_PLAIN] = has_halves ? softmax_in_halves : make_softmax,
+    const bool is_f16 = given_operand(n, n->op, 0)->type->elem == ELEM_F16;
+    AlongAxis *const builders[] = {
+        [SOFTMAX_PLAIN] = is_f16 ? softmax_of_f16 : make_softmax,
         [SOFTMAX_LOG] = make_log_softmax,
-        [SOFTMAX_HARD] = hardmax};
+        [SOFTMAX_HARD] = hardmax,
+    };
     Value *x = n->in[0];
     const bool flattens = n->frame->opset < 13;
     const int axis = node_axis(n, flattens ? 1 : -1, x->type->rank);

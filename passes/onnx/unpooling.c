@@ -23,7 +23,8 @@ Value *onnx_max_unpool(const Node *n)
     return make_reshape(b, make_scatter_nd(b, zeros, offsets, n->in[0]), shape);
 }
 
-/* Adds up the taps of axis 1, each spread out along `axis`, which is counted without them. */
+/* Axis 1 holds the kernel's taps along spatial axis `a`. Each tap is spread to its places in the
+ * image, and they are summed. `axis` is that spatial axis once axis 1 is gone. */
 static Value *overlap_taps(const Builder *b, Value *x, int axis, const Sliding *w, int a,
                            int64_t extent)
 {

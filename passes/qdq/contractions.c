@@ -12,7 +12,7 @@ typedef struct {
     const Op *op;
     const Fixed *input, *weights;
     int64_t channels; /* of the result, along its last axis */
-    int64_t run;      /* of weights in a row that serve one of them */
+    int64_t run;      /* how many consecutive weights belong to one channel */
     int64_t depth;    /* products in a sum */
     double *scales, *biases;
 } Product;
@@ -49,8 +49,9 @@ static bool has_one_zero_point(const Product *p)
     return true;
 }
 
-/* The most that the products of one sum add up to. Quantizers give a channel of tiny weights a bias
- * near the limit of 32 bits, and only the weights themselves show that it leaves room for them. */
+/* A bound on the products of one sum; a tighter one if `weights` is given. Quantizers give a
+ * channel of tiny weights a bias near the limit of 32 bits, and only the tighter bound shows that
+ * such a sum still fits. */
 static double greatest_sum(const Product *p, int64_t channel, const Attr *weights)
 {
     if (!weights)
@@ -70,7 +71,8 @@ static double greatest_result(const Product *p, const Attr *weights)
     return greatest;
 }
 
-/* Succeeds if the bias is whole in the scale of the sums, as far as its f32 can show. */
+/* Takes the bias into the integer sums, if it is a whole number in their scale to the precision of
+ * f32. */
 static bool take_bias(Product *p)
 {
     const Attr *bias = value_constant(folded_throughout(&p->b, op_operand(p->op, BIAS)));
@@ -115,7 +117,8 @@ static Value *contract(const Product *p, Value *weights, int64_t zero_point, Val
     return sum == ELEM_I48 ? make_scaled(b, sums, multiplier_of(ldexp(1, -shift))) : sums;
 }
 
-/* TOSA has one zero point for all the weights. Several multiply the sums of the input alone. */
+/* TOSA has one zero point for all the weights. Where the channels differ, each one's zero point
+ * times the sum of the input is subtracted afterwards. This gives those terms. */
 static Value *zero_point_terms(const Product *p)
 {
     const Builder *b = &p->b;
@@ -130,7 +133,8 @@ static Value *zero_point_terms(const Product *p)
     return make_binary(b, TOSA_MUL, sums, channel_vector(p, ELEM_I32, zero_points));
 }
 
-/* Weights of 4 bits were moved as bytes, and a convolution of bytes can have them back. */
+/* fixed_form() widens weights of 4 bits to bytes. A convolution of bytes can take them in 4 bits
+ * again. */
 static Value *narrowest_weights(const Product *p)
 {
     Value *weights = p->weights->integers;
@@ -140,7 +144,7 @@ static Value *narrowest_weights(const Product *p)
     return value_constant(nibbles) ? nibbles : weights;
 }
 
-/* False if they might overflow. */
+/* Builds the integer contraction. False if its sums might overflow. */
 static bool make_sums(Product *p, Fixed *sums)
 {
     const bool is_plain = has_one_zero_point(p);

@@ -8,7 +8,7 @@
 
 static const Fixed none;
 
-static const Fixed *kept(Context *ctx, Fixed f)
+static const Fixed *if_within_32_bits(Context *ctx, Fixed f)
 {
     return f.low >= INT32_MIN && f.high <= INT32_MAX && fixed_reach(&f) <= INT32_MAX
                ? COPY_ARRAY(ctx, Fixed, &f, 1)
@@ -67,10 +67,11 @@ static const Fixed *of_cast(const Builder *b, const Op *op)
         return NULL;
     Fixed f = fixed_tensor(b->ctx, x, 1, 0);
     f.integers = elem == ELEM_I4 ? make_cast(b, x, ELEM_I8) : x;
-    return kept(b->ctx, f);
+    return if_within_32_bits(b->ctx, f);
 }
 
-/* Gives `f` the channels along which a constant varies. False if it has other ones. */
+/* Where a constant varies along one axis, gives `f` a scale and a zero point for each place along
+ * it. It fails if the constant varies along more axes, or if `f` has its channels along another. */
 static bool take_channels(Context *ctx, Fixed *f, const Attr *constant)
 {
     if (dense_is_uniform(constant))
@@ -91,7 +92,8 @@ static bool take_channels(Context *ctx, Fixed *f, const Attr *constant)
     return true;
 }
 
-/* A constant is subtracted only as a zero point, and multiplies only if it is positive. */
+/* Follows a subtraction of a constant, if that is a zero point right after a cast, and a product by
+ * a positive constant. */
 static const Fixed *with_constant(Forms *forms, const Op *op)
 {
     Context *ctx = forms->ctx;
@@ -117,10 +119,11 @@ static const Fixed *with_constant(Forms *forms, const Op *op)
     }
     f.scales = scales;
     f.zero_points = zero_points;
-    return kept(ctx, f);
+    return if_within_32_bits(ctx, f);
 }
 
-/* The integer that stands for exactly this number, which may lie beyond the tensor's range. */
+/* Finds the integer that stands for `real`, which may lie beyond the tensor's range. False if
+ * `real` falls between two integers. */
 static bool find_level(const Fixed *f, double real, double *level)
 {
     const double steps = real / f->scales[0];
@@ -142,10 +145,11 @@ static const Fixed *of_clamp(Forms *forms, const Builder *b, const Op *op)
         return NULL;
     Fixed f = *operand;
     f.integers = make_clamp(b, f.integers, fmax(low, f.low), fmin(high, f.high));
-    return kept(b->ctx, f);
+    return if_within_32_bits(b->ctx, f);
 }
 
-/* Another operand of a choice, as integers of the same meaning as those of `like`; or NULL. */
+/* Another operand of a choice, as integers with the same scale and zero point as `like`; or
+ * NULL. */
 static Value *integers_like(Forms *forms, const Builder *b, Value *real, const Fixed *like)
 {
     const Elem elem = like->integers->type->elem;
@@ -184,7 +188,8 @@ static bool move_channels(Context *ctx, const Op *op, Fixed *f)
     return true;
 }
 
-/* Sums are not moved, since it is cheaper to move the bytes that they become. */
+/* The choice is repeated on the integers. That is not done for sums of 32 bits, since it is cheaper
+ * to move the bytes that they become later. */
 static const Fixed *of_choice(Forms *forms, const Builder *b, const Op *op)
 {
     const int leader = !chooses_from(op, 0);
@@ -202,10 +207,11 @@ static const Fixed *of_choice(Forms *forms, const Builder *b, const Op *op)
             return NULL;
     }
     f.integers = make_like(b, op, f.integers->type->elem, operands);
-    return kept(b->ctx, f);
+    return if_within_32_bits(b->ctx, f);
 }
 
-/* Of an op whose every result is a sum of its operand's elements, with weights of `gain` in all. */
+/* For an op whose every result is a weighted sum of its operand's elements. The weights add up to
+ * `gain`. */
 static const Fixed *of_sum(const Builder *b, const Op *op, const Fixed *terms, Value *integers,
                            int64_t gain, double scale)
 {
@@ -217,7 +223,7 @@ static const Fixed *of_sum(const Builder *b, const Op *op, const Fixed *terms, V
                            terms->zero_points[0] * gain);
     f.low = terms->low * (double)gain;
     f.high = terms->high * (double)gain;
-    return kept(b->ctx, f);
+    return if_within_32_bits(b->ctx, f);
 }
 
 static const Fixed *of_reduction(Forms *forms, const Builder *b, const Op *op)

@@ -1,4 +1,5 @@
-/* What the files of this folder share. */
+/* What the files of this folder share. A float tensor is called fixed if it is known to be exactly
+ * some integers times a scale. */
 #ifndef TOSA2C_PASSES_QDQ_FIXED_H
 #define TOSA2C_PASSES_QDQ_FIXED_H
 
@@ -9,7 +10,7 @@
 /* Every search among a value's producers stops here, and leaves the value in floats. */
 enum { MAX_SEARCH_DEPTH = 64 };
 
-/* Element i, in row-major order, is in channel i / run % count, whatever shape it is given. */
+/* Element i, in row-major order, is in channel i / run % count. That holds through any reshape. */
 typedef struct {
     int64_t count, run;
 } Channels;
@@ -42,7 +43,8 @@ static inline bool is_per_tensor(const Fixed *f)
 
 /* fixed.c */
 
-/* NULL if there is none. Its ops are built beside those of `real`. */
+/* The integers that `real` is made of, or NULL. Any ops for them are built beside those of
+ * `real`. */
 const Fixed *fixed_form(Forms *forms, Value *real);
 Fixed fixed_tensor(Context *ctx, Value *integers, double scale, int64_t zero_point);
 
@@ -62,10 +64,10 @@ void contract_integers(Forms *forms, Op *op);
 
 /* tables.c */
 
-/* The bytes of which `real` is one function, element by element; or NULL. */
+/* If `real` is an elementwise function of one tensor of bytes, that tensor; else NULL. */
 Value *byte_source(Forms *forms, Value *real);
 
-/* That function of every i8, in order. */
+/* The results of that function for every i8, in order. */
 Value *real_table(Forms *forms, const Builder *b, Value *real);
 
 /* softmax.c */
@@ -82,7 +84,7 @@ int64_t quantize_number(double real, Quantization to);
 
 /* quantize.c */
 
-/* NULL if that would take floats. */
+/* Quantizes `real` with integer ops alone. NULL if that is not possible. */
 Value *quantize_in_integers(Forms *forms, const Builder *b, Value *real, Quantization to);
 
 /* qdq.c */

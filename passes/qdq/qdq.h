@@ -10,13 +10,13 @@
 
 #include "passes/frontend/quantized.h"
 
-/* Stands for f32 `real` / scale, rounded with halves to even, plus the zero point, and saturated to
- * i8 or i16. The scale is positive. compute_in_integers() must follow. */
+/* A placeholder that compute_in_integers() replaces. It divides the f32 `real` by the scale, which
+ * must be positive, rounds halves to even, adds the zero point, and saturates to i8 or i16. */
 Value *make_pending_quantize(const Builder *b, Value *real, Quantization q);
 
 void compute_in_integers(Context *ctx, Op *func);
 
-/* The f32 quotient, as a division instruction rounds it. */
+/* real / scale in f32, rounded as a division instruction does. */
 Value *make_steps(const Builder *b, Value *real, Value *scale);
 
 #endif

@@ -10,7 +10,7 @@
 enum {
     MOST_STEPS = 4096,
     FINE_BITS = 28,          /* of the greatest magnitude in a fine quantization */
-    LEAST_FRACTION_BITS = 12 /* that it must have beyond the result's own steps */
+    LEAST_FRACTION_BITS = 12 /* by which it must be finer than the result's steps */
 };
 
 typedef struct {
@@ -21,7 +21,8 @@ typedef struct {
 
 static Value *quantize(Search *s, Value *real, Quantization to);
 
-static bool enter(Search *s, const Value *real)
+/* Counts one more op against the search's limits. After true, the caller must decrement `depth`. */
+static bool may_descend(Search *s, const Value *real)
 {
     if (!tosa_code(real->op) || real->type->elem != ELEM_F32 || s->depth >= MAX_SEARCH_DEPTH ||
         ++s->steps > MOST_STEPS)
@@ -59,7 +60,8 @@ static double magnitude_of_op(Search *s, const Op *op)
     return greatest;
 }
 
-/* A bound on the value, and on all that quantize() computes on the way to it in the same steps. */
+/* A bound on the magnitude of the value. It also bounds the partial results that quantize() would
+ * hold in the same scale. */
 static double magnitude(Search *s, Value *real)
 {
     const Fixed *f = fixed_form(s->forms, real);
@@ -74,14 +76,15 @@ static double magnitude(Search *s, Value *real)
         return greatest_element(value_constant(real_table(s->forms, s->b, real)));
     if (is_softmax_of_bytes(s->forms, real))
         return 1;
-    if (!enter(s, real))
+    if (!may_descend(s, real))
         return INFINITY;
     greatest = magnitude_of_op(s, real->op);
     s->depth--;
     return isnan(greatest) ? INFINITY : greatest;
 }
 
-/* Steps of `unit` times a power of two, for numbers up to `greatest`. */
+/* The finest quantization to i32 that holds numbers up to `greatest` in FINE_BITS. Its scale is
+ * `unit` times a power of two. */
 static Quantization fine_steps(double greatest, float unit)
 {
     const double steps = fmin(fmax(greatest / unit, 0x1p-40), 0x1p60);
@@ -102,7 +105,8 @@ static Value *from_integers(Search *s, Value *integers, double reach, double sca
     return quantize_fixed(s->b, &f, to);
 }
 
-/* A bias of floats joins the sums of a contraction, if rounding it to their steps does not show. */
+/* Adds a bias of floats to a contraction's integer sums, if those are so fine that rounding the
+ * bias to them does not show. Otherwise it gives NULL. */
 static Value *biased_sums(Search *s, const Op *op, Quantization to)
 {
     const Builder *b = s->b;
@@ -131,7 +135,7 @@ static Value *biased_sums(Search *s, const Op *op, Quantization to)
     return quantize_fixed(b, &f, to);
 }
 
-static Value *sum(Search *s, const Op *op, Quantization to)
+static Value *quantize_sum(Search *s, const Op *op, Quantization to)
 {
     Value *biased = biased_sums(s, op, to);
     if (biased)
@@ -158,8 +162,8 @@ static Value *exact_product(Search *s, const Op *op, Quantization to)
                          x->scales[0] * y->scales[0], to);
 }
 
-/* A positive factor goes into the scale. */
-static Value *scaled(Search *s, const Op *op, Quantization to)
+/* A product by a positive constant only changes the scale that its operand is quantized to. */
+static Value *quantize_scaled(Search *s, const Op *op, Quantization to)
 {
     Scalar factor;
     if (!match_splat(op_operand(op, 1), &factor) || op_operand_type(op, 0) != op_result(op)->type)
@@ -168,10 +172,10 @@ static Value *scaled(Search *s, const Op *op, Quantization to)
     return isnormal(to.scale) && to.scale > 0 ? quantize(s, op_operand(op, 0), to) : NULL;
 }
 
-static Value *product(Search *s, const Op *op, Quantization to)
+static Value *quantize_product(Search *s, const Op *op, Quantization to)
 {
     Value *result = exact_product(s, op, to);
-    result = result ? result : scaled(s, op, to);
+    result = result ? result : quantize_scaled(s, op, to);
     if (result)
         return result;
     Value *factors[2];
@@ -189,7 +193,8 @@ static Value *product(Search *s, const Op *op, Quantization to)
                          2 << FINE_BITS, scale, to);
 }
 
-/* In i16, which gives bytes eight bits of fraction; or without integers if that takes floats. */
+/* Gives the value in i16, where bytes get eight bits of fraction. `integers` is NULL if that would
+ * take floats. */
 static Fixed in_16_bits(Search *s, Value *real, float result_scale)
 {
     const Builder *b = s->b;
@@ -206,7 +211,7 @@ static Fixed in_16_bits(Search *s, Value *real, float result_scale)
 }
 
 /* TOSA's pool keeps its operand's steps, so those must be at least as fine as the result's. */
-static Value *average(Search *s, const Op *op, Quantization to)
+static Value *quantize_average(Search *s, const Op *op, Quantization to)
 {
     const int64_t *kernel = op_ints(op, "kernel");
     Fixed f = in_16_bits(s, op_operand(op, 0), to.scale);
@@ -217,7 +222,7 @@ static Value *average(Search *s, const Op *op, Quantization to)
     return quantize_fixed(s->b, &f, to);
 }
 
-static Value *clamped(Search *s, const Op *op, Quantization to)
+static Value *quantize_clamp(Search *s, const Op *op, Quantization to)
 {
     Value *x = quantize(s, op_operand(op, 0), to);
     return x ? make_clamp(s->b, x, (double)quantize_number(op_attr(op, "min_val")->scalar.f, to),
@@ -225,6 +230,8 @@ static Value *clamped(Search *s, const Op *op, Quantization to)
              : NULL;
 }
 
+/* A condition that is a function of one tensor of bytes is looked up in a table, so that it needs
+ * no floats. */
 static Value *condition(Search *s, Value *holds)
 {
     const Builder *b = s->b;
@@ -235,7 +242,7 @@ static Value *condition(Search *s, Value *holds)
     return make_cast(b, make_lookup(b, source, table), ELEM_I1);
 }
 
-static Value *chosen(Search *s, const Op *op, Quantization to)
+static Value *quantize_choice(Search *s, const Op *op, Quantization to)
 {
     const TosaCode code = tosa_code(op);
     if (to.elem == ELEM_I32 && (code == TOSA_MAX_POOL2D || code == TOSA_RESIZE))
@@ -251,7 +258,8 @@ static Value *chosen(Search *s, const Op *op, Quantization to)
     return make_like(s->b, op, to.elem, operands);
 }
 
-/* What other floats are made from is computed in floats anyway. */
+/* If other float ops read the value, it must be computed in floats anyway, and integers would do
+ * the work twice. */
 static bool is_only_quantized(const Value *real)
 {
     int others = 0;
@@ -269,15 +277,16 @@ static Value *through_op(Search *s, Value *real, Quantization to)
         return NULL;
     switch (tosa_code(op)) {
     case TOSA_ADD:
-    case TOSA_SUB: return sum(s, op, to);
-    case TOSA_MUL: return product(s, op, to);
-    case TOSA_AVG_POOL2D: return average(s, op, to);
-    case TOSA_CLAMP: return clamped(s, op, to);
-    default: return is_choice(op) ? chosen(s, op, to) : NULL;
+    case TOSA_SUB: return quantize_sum(s, op, to);
+    case TOSA_MUL: return quantize_product(s, op, to);
+    case TOSA_AVG_POOL2D: return quantize_average(s, op, to);
+    case TOSA_CLAMP: return quantize_clamp(s, op, to);
+    default: return is_choice(op) ? quantize_choice(s, op, to) : NULL;
     }
 }
 
-/* A table rounds exactly as the floats would, so it also takes bytes to another scale. */
+/* Bytes that only change their scale use a table too, since it rounds exactly as the floats
+ * would. */
 static bool needs_table(const Fixed *f, Quantization to)
 {
     return !f ||
@@ -295,7 +304,7 @@ static Value *quantize(Search *s, Value *real, Quantization to)
         return make_lookup(b, source,
                            quantize_constant(b, value_constant(real_table(s->forms, b, real)), to));
     Value *result = f ? quantize_fixed(b, f, to) : NULL;
-    if (result || !enter(s, real))
+    if (result || !may_descend(s, real))
         return result;
     result = through_op(s, real, to);
     s->depth--;

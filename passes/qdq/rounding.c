@@ -43,7 +43,7 @@ Value *quantize_constant(const Builder *b, const Attr *reals, Quantization to)
     return tosa_const(b, attr_dense(b->ctx, type, data));
 }
 
-/* The bounds of the floats do not follow the zero point, which retraining may change. */
+/* The floats are clamped to bounds that suit any zero point, since retraining may change it. */
 Value *quantize_floats(const Builder *b, Value *real, Quantization to)
 {
     Value *steps = make_steps(b, real, make_scalar(b, ELEM_F32, to.scale));
@@ -62,7 +62,8 @@ static Value *centered(const Builder *b, const Fixed *f)
                        channel_constant(b, f, ELEM_I32, zero_points));
 }
 
-/* With factors that are powers of two, halves are common, and a rescale would round them all up. */
+/* Where every factor is a power of two, exact halves are common, and a rescale would round them all
+ * up. This shifts and rounds them to even instead. NULL for other factors. */
 static Value *shifted_to_even(const Builder *b, const Fixed *f, const double *factors)
 {
     double *counts = NEW_ARRAY(b->ctx, double, f->channels.count);
@@ -82,7 +83,8 @@ static Value *shifted_to_even(const Builder *b, const Fixed *f, const double *fa
     return make_binary(b, TOSA_ARITHMETIC_RIGHT_SHIFT, make_binary(b, TOSA_ADD, x, is_odd), count);
 }
 
-/* Cuts off what would overflow in the rescale, and saturates in any case. */
+/* The centered integers, clamped so that the rescale cannot overflow. What the clamp changes would
+ * saturate anyway. */
 static Value *within_reach(const Builder *b, const Fixed *f, const double *factors)
 {
     double *limits = NEW_ARRAY(b->ctx, double, f->channels.count);
@@ -125,7 +127,8 @@ Value *quantize_fixed(const Builder *b, const Fixed *f, Quantization to)
     if (is_per_tensor(f) && factors[0] == 1 && f->integers->type->elem == to.elem &&
         f->zero_points[0] == to.zero_point)
         return f->integers;
-    /* A term of a sum has so many bits of fraction that a whole factor will do. */
+    /* A result in i32 is a term of a sum. It has so many bits of fraction that the factor may be
+     * rounded to a whole number. */
     if (is_per_tensor(f) && to.elem == ELEM_I32 && fixed_reach(f) <= UINT8_MAX)
         return make_with(b, TOSA_MUL, centered(b, f), nearbyint(factors[0]));
     Value *shifted = to.elem == ELEM_I32 ? NULL : shifted_to_even(b, f, factors);

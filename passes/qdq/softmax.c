@@ -58,12 +58,13 @@ static Value *powers_of(const Builder *b, Value *x, double scale, Axes axes)
     Value *greatest = make_reduction(b, TOSA_REDUCE_MAX, x, axes, true);
     Value *distances =
         make_binary(b, TOSA_SUB, make_cast(b, greatest, ELEM_I32), make_cast(b, x, ELEM_I32));
-    /* The clamp tells the range analysis. */
+    /* The clamp changes no value; it tells the range analysis that no distance is negative. */
     return make_gather(b, make_ints(b, ELEM_I32, SHAPE(COUNT_OF(entries)), entries),
                        make_clamp(b, distances, 0, INFINITY), 0, 0);
 }
 
-/* Divided by 2^`shift`. In a long row the bits that this drops add up to too much. */
+/* The sum of the powers, divided by 2^`shift`. In a long row the bits that the shift drops would
+ * add up to too much, so they are summed apart. */
 static Value *sum_of(const Builder *b, Value *powers, Axes axes, int shift)
 {
     Value *high = make_with(b, TOSA_ARITHMETIC_RIGHT_SHIFT, powers, shift);
@@ -75,7 +76,8 @@ static Value *sum_of(const Builder *b, Value *powers, Axes axes, int shift)
     return make_binary(b, TOSA_ADD, high, make_with(b, TOSA_ARITHMETIC_RIGHT_SHIFT, low, shift));
 }
 
-/* Along the last axis, where an image has its channels, since no layout passes the table. */
+/* The axis is moved last, where an image has its channels, since no later pass can move a transpose
+ * through the table's gather. */
 Value *quantize_softmax(Forms *forms, const Builder *b, const Value *real, Quantization to)
 {
     Value *x = NULL;
@@ -86,7 +88,8 @@ Value *quantize_softmax(Forms *forms, const Builder *b, const Value *real, Quant
     Value *rows = make_moved_axis(b, input->integers, axis, last);
     Value *powers = powers_of(b, rows, input->scales[0], axis_bit(last));
     Value *sum = sum_of(b, powers, axis_bit(last), shift);
-    /* With its top bit moved to bit 15 the sum has an inverse of 16 bits, which is moved back. */
+    /* The sum is shifted until its top bit is bit 15, so its inverse has 16 bits. The inverse is
+     * then shifted by as much, to make up for that. */
     Value *room = make_with(b, TOSA_SUB, make_unary(b, TOSA_CLZ, sum), 1);
     room = make_clamp(b, room, 0, shift);
     Value *top = make_binary(b, TOSA_LOGICAL_LEFT_SHIFT, sum, room);

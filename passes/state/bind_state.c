@@ -80,7 +80,8 @@ static void require_same_type(Context *ctx, const Op *func, const char *first, c
                    type_string(ctx, b));
 }
 
-/* The front ends take the quantization out of the types, and leave it beside them. */
+/* The types no longer show a difference, since the front ends move scales and zero points to the
+ * ports' attributes. */
 static void require_same_quantization(Context *ctx, const Op *func, int argument, int result)
 {
     static const char *const keys[] = {"tosa2c.scale", "tosa2c.zero_point"};

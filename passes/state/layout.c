@@ -16,7 +16,7 @@ typedef struct {
     Permutation to_stored, from_stored;
 } Layout;
 
-/* How many products have the axis as their columns. */
+/* Counts the matrix products that the value reaches with this axis as their columns. */
 static int count_products(const Value *value, int axis, int depth, Map *seen, Context *ctx)
 {
     if (map_get(seen, value) || depth > MAX_READER_DEPTH)
@@ -35,7 +35,7 @@ static int count_products(const Value *value, int axis, int depth, Map *seen, Co
 
 typedef VEC(Value *) Values;
 
-/* The old value, and what reshapes and scatters make of it. */
+/* The variable's old value, and all that reshapes and scatters make of it. */
 static Values versions_of(Context *ctx, Value *old)
 {
     Values versions = {0};
@@ -65,7 +65,7 @@ static int products_along(Context *ctx, Step step, const Type *type, int axis)
     return count;
 }
 
-/* LOST_AXIS if the model's own layout is as good. */
+/* The axis that most products want last. It is LOST_AXIS if the model's own layout is as good. */
 static int wanted_axis(Context *ctx, const State *state, const Type *type)
 {
     int best = LOST_AXIS;
@@ -117,7 +117,8 @@ static Value *stored_offsets(const Builder *b, const Layout *layout, Value *offs
                        times(b, make_binary(b, TOSA_ADD, times(b, outer, inner), i), rows), row);
 }
 
-/* One for each element that a gather or scatter moves. An index out of range stays so. */
+/* An index into the stored layout for each element that the gather or scatter moves. An index that
+ * is out of range becomes -1. */
 static Value *stored_indices(const Builder *b, const Layout *layout, const Op *op)
 {
     const int64_t *table = op_operand_type(op, 0)->dims;
@@ -156,8 +157,9 @@ static void translate_access(const Layout *layout, Op *op)
     op_replace(op, &result);
 }
 
-/* Between accesses the transposes there and back cancel. The read comes first, as the write may
- * move up. */
+/* Each gather and scatter gets transposes to the stored layout and back, which cancel between two
+ * of them. The read goes to the start of the function, since write_as_stored() may move the write
+ * up. */
 static void read_as_stored(const Layout *layout, Op *read)
 {
     Context *ctx = layout->ctx;
@@ -178,8 +180,8 @@ static void read_as_stored(const Layout *layout, Op *read)
     op_replace(read, (Value *[]){as_modelled(&b, layout, stored, type)});
 }
 
-/* Where no scatter makes the new value, its other readers take it from the variable. Else fusion
- * would give them the model's layout again, in a copy. */
+/* If no scatter makes the new value, its other readers read it back from the variable. Otherwise
+ * fusion would make them a copy in the model's layout. */
 static void write_as_stored(const Layout *layout, Op *write, const Op *variable)
 {
     Value *value = op_operand(write, 0);

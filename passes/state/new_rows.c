@@ -59,6 +59,8 @@ static Value *reduce_along(const Builder *b, TosaCode code, Elem elem, Value *x,
     return reshape_like(b, reduced, type_with_rows(b->ctx, x->type, axis, 1));
 }
 
+/* The row of `x` at each `place`. Where `x` broadcasts over an earlier axis, it is first repeated
+ * along that. */
 static Value *marked_row(const Builder *b, Value *x, int axis, Value *place)
 {
     for (int d = 0; d < axis; d++)
@@ -72,7 +74,8 @@ static Value *marked_row(const Builder *b, Value *x, int axis, Value *place)
     return x->type->dims[axis] == 1 ? x : gather_rows(b, x, axis, place);
 }
 
-/* A mask may mark no row at all. The first is then written as it was. Gives the old tensor. */
+/* Replaces the select, and gives the tensor that it updates; or NULL. If the mask marks no row, the
+ * first row is written back unchanged. */
 static Value *scatter_for_select(Context *ctx, Op *op)
 {
     Value *mask = op_operand(op, 0);
@@ -93,7 +96,8 @@ static Value *scatter_for_select(Context *ctx, Op *op)
     return old;
 }
 
-/* The tensor of the result's type whose rows this part puts back where they were, or NULL. */
+/* If this part is a slice of rows that the concatenation puts back where they were, the tensor that
+ * they come from; else NULL. */
 static Value *source_in_place(Context *ctx, const Op *concat, const Value *part, int64_t first)
 {
     if (tosa_code(part->op) != TOSA_SLICE ||

@@ -10,7 +10,7 @@
 #include "support/text.h"
 #include "tosa/shape.h"
 
-/* A smaller state slides sooner than its products are reordered. */
+/* For a smaller state, sliding the rows is cheaper than reordering its products. */
 enum { MIN_RING_ELEMENTS = 256, MAX_READER_DEPTH = 32 };
 
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
     Value *fresh;
     bool is_at_end; /* the fresh rows; else they come first */
     Op *concat, *slice;
-    bool joins_first; /* the second form */
+    bool joins_first; /* the slice comes after the concatenation */
 } Slide;
 
 static bool is_slice_of_rows(Context *ctx, const Op *op, int axis, int64_t first)
@@ -56,7 +56,8 @@ static bool is_product(const Use *use, int axis)
     return tosa_code(use->user) == TOSA_MATMUL && operand_index(use) < 2 && axis > 0;
 }
 
-/* The axis of the user's result, if no other operand has rows that would have to keep step. */
+/* The axis in the user's result. It is LOST_AXIS if another operand has rows along it too, since
+ * those would have to be rotated alike. */
 static int axis_alone_through(const Use *use, int axis)
 {
     const Op *op = use->user;
@@ -67,7 +68,8 @@ static int axis_alone_through(const Use *use, int axis)
     return after;
 }
 
-/* Its result or its other operand is reordered, which must cost less than the sliding did. */
+/* A product's result or its other operand must be reordered, and that must cost less than sliding
+ * the state did. */
 static bool is_cheap_to_reorder(const Use *use, int axis)
 {
     enum { MOST_GROWTH = 4 };
@@ -78,7 +80,8 @@ static bool is_cheap_to_reorder(const Use *use, int axis)
            type_count(moved->type) / MOST_GROWTH <= type_count(use->value->type);
 }
 
-/* Whether all readers but those of the slide itself lead to products, of which it counts. */
+/* Whether every reader, apart from the slide's own ops, leads to matrix products. Adds their number
+ * to `count`. */
 static bool leads_to_products(const Value *value, int axis, const Slide *slide, const Op *write,
                               int depth, int *count)
 {
@@ -100,8 +103,8 @@ static bool leads_to_products(const Value *value, int axis, const Slide *slide, 
     return true;
 }
 
-/* A tensor's rows in another form: `ring` holds them from `head` on and round, and `fresh` those
- * before or after them. */
+/* A tensor as a ring. Its rows are those of `ring`, from `head` to the end and on from the start.
+ * Those of `fresh` come after them if `is_at_end`, and else before. */
 typedef struct {
     int axis;
     Value *ring, *head;
@@ -157,6 +160,8 @@ static Value *partial_product(const Builder *b, const Use *use, Value *own, Valu
     return redo_on_rows(b, use->user, operands, 0, own->type->dims[0]);
 }
 
+/* For a product that sums over the ring's rows. Its other operand is rotated to the ring's order,
+ * and fresh rows get a product of their own. */
 static Value *product_along_rows(const Builder *b, const Use *use, const Rows *rows)
 {
     Value *other = op_operand(use->user, 1 - operand_index(use));
@@ -189,7 +194,8 @@ static Value *product_of(const Builder *b, const Use *use, const Rows *rows)
     return in_order(b, &result);
 }
 
-/* Replaces the op by its rows in order, which are dead once each reader has taken the ring. */
+/* Rewrites the readers of the op's result to work on `rows`. The op itself is replaced by the rows
+ * in order, which is dead code if every reader could take the ring. */
 static void serve_readers(Context *ctx, Op *op, Rows rows, int depth)
 {
     VEC(const Use *) uses = {0};
@@ -210,7 +216,8 @@ static void serve_readers(Context *ctx, Op *op, Rows rows, int depth)
     op_replace(op, (Value *[]){in_order(&b, &rows)});
 }
 
-/* Unless something else reads the new rows, they come last, when the old ones have been read. */
+/* Writes the fresh rows into the ring, and moves its head. If only the write reads the new state,
+ * that is done at the end, once the old rows have been read. */
 static void advance(Context *ctx, Op *write, const Slide *slide, Rows old, const Op *head)
 {
     Op *last = op_operand(write, 0)->op;

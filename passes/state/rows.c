@@ -72,7 +72,8 @@ static int candidate_axis(const Op *op, int operand, int axis)
     }
 }
 
-/* A broadcast, and a pad, slice or tile along the axis, show in its extent. */
+/* An op that broadcasts, pads, slices or tiles along the axis changes its extent, which is how
+ * those are ruled out. */
 int axis_through(const Op *op, int operand, int axis)
 {
     const int after = candidate_axis(op, operand, axis);
@@ -142,7 +143,7 @@ Value *join_rows(const Builder *b, int count, Value *const *parts, int axis)
     return joined;
 }
 
-/* As gather and scatter take it. */
+/* Reshapes to the rank of 3 that gather and scatter take, with `axis` in the middle. */
 static Value *as_table(const Builder *b, Value *x, int axis)
 {
     return reshape_to(b, x,

@@ -6,14 +6,14 @@
 
 enum { LOST_AXIS = -1 };
 
-/* The axis of the op's result whose row i needs only row i of the operand, and is made in the same
- * way for every i. */
+/* Follows an axis of an operand to the op's result. Row i of the result must need only row i of the
+ * operand, and be made in the same way for every i. Otherwise it gives LOST_AXIS. */
 int axis_through(const Op *op, int operand, int axis);
 
 int axis_in_reshaped(const Type *from, const Type *to, int axis);
 
-/* The other way: the operand's axis that leads to this one of the result. If there is none, every
- * row of the result needs the same of the operand. */
+/* The reverse: the operand's axis that leads to this axis of the result. If there is none, all rows
+ * of the result read the same elements of the operand. */
 int axis_before(const Op *op, int operand, int axis);
 
 /* The op again, on other operands, which give its result `rows` rows along `axis`. */
@@ -31,7 +31,7 @@ Value *join_rows(const Builder *b, int count, Value *const *parts, int axis);
 Value *gather_rows(const Builder *b, Value *x, int axis, Value *places);
 Value *scatter_rows(const Builder *b, Value *x, int axis, Value *places, Value *rows);
 
-/* A list of places, in that shape. */
+/* Reshapes a list of places to what those two take. */
 Value *places_along(const Builder *b, Value *list, const Value *x, int axis);
 
 #endif

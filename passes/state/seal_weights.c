@@ -86,7 +86,8 @@ static bool only_gives_indices(const Use *use, int *steps)
     return true;
 }
 
-/* 0, 1, 2...: positions, as a mask compares them. */
+/* Whether the elements are 0, 1, 2 and so on. Such a constant holds the positions that a mask
+ * compares. */
 static bool counts_up(const Attr *elements)
 {
     for (int64_t i = 0; i < elements->count; i++)
@@ -95,6 +96,8 @@ static bool counts_up(const Attr *elements)
     return elements->count > 3;
 }
 
+/* Whether this use makes the constant a part of the model's structure, which retraining does not
+ * change. */
 static bool is_structure(const Sealer *sealer, const Use *use)
 {
     const Elem elem = use->value->type->elem;
@@ -111,7 +114,8 @@ static bool is_structure(const Sealer *sealer, const Use *use)
            (only_gives_indices(use, &(int){0}) || counts_up(value_constant(use->value)));
 }
 
-/* Equal weights are the same only in different entry points. */
+/* Numbers the large weights. Equal ones get one number if they lie in different entry points, and
+ * different numbers if they lie in the same one. */
 static int origin_of(Sealer *sealer, Value *constant)
 {
     Context *ctx = sealer->ctx;
@@ -154,8 +158,8 @@ static Value *bounded(const Builder *b, const Op *clamp, TosaCode code, Value *x
     return TOSA_BUILD(b, code, x->type, x, tosa_const(b, dense_sealed(b->ctx, limit, 0)));
 }
 
-/* The bounds of a float's clamp are those of an activation function, and no result of quantizing.
- */
+/* Only a clamp of integers is sealed. The bounds of a float's belong to an activation function, and
+ * quantizing does not change them. */
 static void seal_clamp(Context *ctx, Op *op)
 {
     const Builder b = builder_before(ctx, op);
@@ -187,7 +191,8 @@ static void note_scales(Context *ctx, Op *func, const char *name, int count,
     describe_ports(ctx, func, name, count, quants);
 }
 
-/* Rewrites compare types, so those must not hold scales. */
+/* Moves the scales from the types to the ports' attributes. Rewrites compare types, and must not
+ * depend on a scale. */
 static void drop_scales(Op *op, void *ctx)
 {
     if (builtin_code(op) == BUILTIN_FUNC) {

@@ -17,15 +17,15 @@ typedef struct {
     VEC(Step) steps;
 } State;
 
-/* Where selects and concatenations give a tensor a few new rows on its way to `written`, scatters
- * do so instead. */
+/* Follows `written` backwards, and replaces by scatters the selects and concatenations that only
+ * give it a few new rows. */
 void scatter_new_rows(Context *ctx, Value *written);
 
 /* If every step slides the state along one axis, and its readers can take the rows in any order,
  * the newest rows replace the oldest instead. */
 void make_ring(Variables *variables, State *state);
 
-/* Moves to the end the axis along which matrix products want their lanes. */
+/* Stores last the axis that matrix products read as their columns. */
 void choose_state_layout(Context *ctx, const State *state);
 
 #endif

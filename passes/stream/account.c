@@ -12,7 +12,7 @@ static bool is_layer(const Op *op)
            code == TOSA_GATHER;
 }
 
-/* Of the first operand that has rows along time, or 0. */
+/* The number of rows along time of the first operand that has such an axis, or 0. */
 static int64_t operand_rows(const Tracks *tracks, const Op *op)
 {
     for (int i = 0; i < op->operand_count; i++)

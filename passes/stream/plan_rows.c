@@ -1,6 +1,7 @@
-/* A tensor that slides makes only the rows that something reads. Where those are more of its steady
- * rows than one hop brings, it keeps them, and makes the newest. Rows near padding are not steady,
- * so each call makes those that are read. */
+/* Decides which rows of each sliding tensor a call makes, and which it keeps. Only rows that
+ * something reads are made. If more steady rows are read than one hop brings, they are kept, and a
+ * call makes just the newest. Rows that padding reaches are not steady, so each call makes them
+ * anew. */
 #include <stdlib.h>
 
 #include "passes/stream/tracks.h"
@@ -33,7 +34,8 @@ static void merge_spans(Spans *spans)
     spans->count = (int)(last - spans->items) + 1;
 }
 
-/* Its operand is better kept than it: that is no larger, and other readers may share it. */
+/* Whether it is better to keep the op's operand than its result. The operand is about as small or
+ * smaller, and other readers may share it. */
 static bool is_free_to_remake(const Op *op)
 {
     switch (tosa_code(op)) {

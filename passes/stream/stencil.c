@@ -29,7 +29,7 @@ static int64_t window_width(const Op *op, int axis)
     return (taps - 1) * op_ints(op, "dilation")[axis - 1] + 1;
 }
 
-/* Time may take in the axes after it, or be cut into frames. */
+/* A reshape may merge time with the axes after it, or cut it into frames. */
 static Stencil reshape_stencil(const Op *op, int axis, Stencil stencil)
 {
     const Value *result = op_result(op);
@@ -83,7 +83,7 @@ Stencil find_stencil(Context *ctx, const Op *op, int operand, int axis)
     return stencil;
 }
 
-/* In parts, and with the padding. */
+/* The parts that these rows read, including those that are padding. */
 static Span reach(const Stencil *s, Span made)
 {
     return (Span){made.first * s->stride - s->pad, (made.end - 1) * s->stride - s->pad + s->width};
@@ -102,7 +102,8 @@ Span rows_made_of(const Stencil *s, Span read)
                   floor_div(read.end * s->fan + s->pad - s->width, s->stride) + 1};
 }
 
-/* TOSA has no empty tensors, so rows of nothing but padding take a real one along. */
+/* TOSA has no empty tensors, so a span that reads only padding is widened until it reads one real
+ * row. */
 Span makeable_rows(const Stencil *s, Span wanted)
 {
     if (s->fan > 1)

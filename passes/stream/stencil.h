@@ -15,8 +15,9 @@ static inline int64_t span_length(Span span)
 
 Span span_meet(Span a, Span b);
 
-/* With each of the operand's `rows` cut in `fan` parts, row j reads `width` parts from
- * j * stride - pad on. Those that do not exist are padding. */
+/* The operand has `rows` rows, and each counts as `fan` parts; `fan` is above 1 only for a reshape
+ * that merges time with later axes. Row j of the result reads `width` parts from j * stride - pad
+ * on. Parts outside the operand are padding. */
 typedef struct {
     int axis; /* of the result; LOST_AXIS if the op does not work so */
     int64_t rows;
@@ -31,11 +32,11 @@ Span rows_read(const Stencil *stencil, Span made);
 /* The rows of the result that read nothing but these. */
 Span rows_made_of(const Stencil *stencil, Span read);
 
-/* The fewest rows around these that the op can make on their own. */
+/* The least span that holds `wanted` and that the op can make on its own. */
 Span makeable_rows(const Stencil *stencil, Span wanted);
 
-/* The op again, for those rows. Each operand that has a stencil has been cut to its rows_read(), or
- * is NULL if there are none. `stencil` is that of any one of them. */
+/* Builds the op again for the rows `made`. Each operand that has a stencil must be cut to its
+ * rows_read(), or be NULL if there are none. `stencil` is that of any one of them. */
 Value *make_rows(const Builder *b, const Op *op, Value *const *operands, const Stencil *stencil,
                  Span made);
 

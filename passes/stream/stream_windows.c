@@ -17,7 +17,8 @@
 #include "passes/stream/tracks.h"
 #include "support/text.h"
 
-/* Later pieces come first, so the state serves before the rows that were made for it. */
+/* Puts a span together from the track's pieces. It searches them from the last, so it prefers the
+ * kept state to the rows that were just made for it. */
 static Value *rows_of(const Builder *b, const Track *track, Span span)
 {
     VEC(Value *) parts = {0};
@@ -73,7 +74,8 @@ static void keep_rows(const Builder *b, Track *track, const Op *variable)
     Value *parts[] = {slice_rows(b, old, track->axis, track->hop, span_length(kept) - track->hop),
                       fresh};
     make_write(b, variable, join_rows(b, 2, parts, track->axis));
-    /* Readers that took the parts apart again would make the rows slide in a copy. */
+    /* Readers get the rows back from the variable. If they read the concatenation, they would take
+     * it apart again, and the rows would slide in a copy. */
     Value *rows = make_read(b, variable);
     rows->type = old->type;
     VEC_PUSH(b->ctx, &track->pieces, (Piece){kept, rows});
@@ -92,6 +94,7 @@ static Op *variable_for(Variables *variables, const Tracks *tracks, Track *track
                         dense_with_type(ctx, initial, kept->type));
 }
 
+/* Gives all the rows, in order, to the readers that do not slide. */
 static void serve_whole_readers(const Builder *b, const Tracks *tracks, const Track *track)
 {
     Value *whole = NULL;

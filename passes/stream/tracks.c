@@ -65,7 +65,7 @@ static bool joins_along(const Op *op, int axis)
     return tosa_code(op) == TOSA_CONCAT && op_int(op, "axis") == axis;
 }
 
-/* Of an operand that does not slide. */
+/* Why this operand, which does not slide, keeps the op from sliding; or NULL. */
 static const char *obstacle_in(const Tracks *tracks, const Op *op, int index, int axis)
 {
     Track *operand = track_of(tracks, op_operand(op, index));
@@ -81,8 +81,9 @@ static const char *obstacle_in(const Tracks *tracks, const Op *op, int index, in
                : "one of its constants differs from one place in the window to the next";
 }
 
-/* Takes in an operand that slides. Parts that are joined along time stand apart, so the longest
- * decides. */
+/* Updates the track's hop and steady rows for an operand that slides. Gives the obstacle, or NULL.
+ * The parts of a concatenation along time slide each on its own, so the one with the most steady
+ * rows decides. */
 static const char *slide_with(Context *ctx, Track *track, int index, const Track *operand)
 {
     const Stencil *stencil = &track->stencils[index];

@@ -5,7 +5,7 @@
 #include "loops/options.h"
 #include "passes/stream/stencil.h"
 
-/* What a tensor is a function of. Each takes in those before it. */
+/* What a tensor is a function of. Each kind includes those before it. */
 typedef enum { OF_CONSTANTS, OF_WINDOWS, OF_ANYTHING } Dependence;
 
 typedef VEC(Span) Spans;
@@ -19,8 +19,8 @@ typedef struct {
     Value *value;
     Dependence dependence;
     int axis; /* of time, or LOST_AXIS */
-    /* If not 0, the tensor slides: among the `steady` rows, row i is the last call's row i + hop.
-     */
+    /* The tensor slides if this is not 0. Among the `steady` rows, which padding does not reach,
+     * row i then equals the last call's row i + hop. */
     int64_t hop;
     Span steady;
     const Stencil *stencils; /* for each operand of its op, if it slides */
@@ -28,8 +28,8 @@ typedef struct {
     const char *obstacle;    /* why it does not slide, though an operand does */
     const Attr *at_rest;     /* see value_at_rest() */
 
-    /* Of one that slides: the rows that are read, those that each call makes, and those that lie in
-     * the state. The lists are sorted, with gaps between their spans. */
+    /* For a tensor that slides: the rows that are read, those that each call makes, and those that
+     * the state keeps. The lists are sorted, and their spans do not touch. */
     Spans wanted, made;
     Span kept;
     VEC(Piece) pieces;
@@ -59,17 +59,17 @@ static inline int64_t track_rows(const Track *track)
     return track->value->type->dims[track->axis];
 }
 
-/* The tensor before any frame has come. It must depend on no more than the windows. */
+/* The tensor's value before any frame has come. It must depend only on constants and windows. */
 const Attr *value_at_rest(const Tracks *tracks, Track *track);
 
-/* Whether the reader does not slide itself. */
+/* Whether the reader does not slide itself, and so needs all the rows. */
 bool is_read_whole(const Tracks *tracks, const Use *use);
 
 /* Fills in `wanted`, `made` and `kept`, from the results backwards. */
 void plan_rows(const Tracks *tracks);
 
-/* How many of a layer's rows a call makes, and why if they are not just the new ones, as
- * loops/streaming.h has it. NULL if it is no layer over time. */
+/* The report's entry for a layer, as loops/streaming.h describes it: how many rows a call makes,
+ * and why if those are more than the new ones. NULL if the op is not a layer over time. */
 const Attr *account_for(const Tracks *tracks, const Track *track);
 
 #endif

@@ -20,7 +20,8 @@ static bool is_state(Context *ctx, const Op *func, int argument, const CodegenOp
     return false;
 }
 
-/* --quant counts the inputs that --state leaves. NULL if it does not name this one. */
+/* What --quant says of this argument, or NULL. That option numbers the inputs that are left after
+ * --state. */
 static const PortQuant *given_quant(Context *ctx, const Op *func, int argument,
                                     const CodegenOptions *options)
 {
@@ -37,7 +38,7 @@ static const PortQuant *given_quant(Context *ctx, const Op *func, int argument,
     return NULL;
 }
 
-/* What stands for a real zero. */
+/* The element that stands for a real zero in this argument. */
 static Scalar zero_of(Context *ctx, const Op *func, const Value *argument,
                       const CodegenOptions *options)
 {

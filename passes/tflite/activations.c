@@ -9,7 +9,7 @@ Value *tfl_unary(const Layer *l)
     return make_unary(l->b, (TosaCode)l->variant, l->in[0]);
 }
 
-/* Also of the integers of a requantized tensor. */
+/* tfl_quantized_relu() also calls this, on integers that have the result's quantization. */
 Value *tfl_relu(const Layer *l)
 {
     static const float bounds[][2] = {[CLAMP_RELU] = {0, INFINITY},

@@ -29,6 +29,7 @@ static FloatUse role_of(const Op *user)
                : USE_OTHER;
 }
 
+/* The division is exact where its last bit could show: in constants, and before a rounding. */
 Value *tfl_divide(const Layer *l)
 {
     const bool is_exact = elem_is_float(l->in[0]->type->elem) &&

@@ -1,6 +1,7 @@
 /* Operators whose meaning is elsewhere: in the user's C, or in a subgraph. */
 #include "passes/tflite/rules.h"
 
+/* An unknown batch is taken from the first operand. Any other unknown extent is an error. */
 static const Type *custom_result_type(const Layer *l, int index)
 {
     const Value *result = &l->op->results[index];
@@ -21,8 +22,7 @@ static const Type *custom_result_type(const Layer *l, int index)
     return checked_type(l->b, elem, shape);
 }
 
-/* The user's function sees tensors in the file's own types. An open batch is the first operand's.
- */
+/* The user's function sees tensors in the file's own types, so uint8 is converted on both sides. */
 Value *tfl_custom(const Layer *l)
 {
     Context *ctx = l->ctx;

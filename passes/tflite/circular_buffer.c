@@ -9,8 +9,9 @@
 #include "passes/tflite/state.h"
 #include "tflite/flexbuffer.h"
 
-/* Files from before the option existed get what TensorFlow Lite Micro infers from their sizes. For
- * one size that also depends on how many models it has loaded. */
+/* Old files lack the option cycles_max, and TensorFlow Lite Micro then infers it from the shape.
+ * This does the same. It refuses the one shape for which that runtime's answer also depends on how
+ * many models it has loaded. */
 static double calls_per_run(const Layer *l, Shape shape)
 {
     const double given = trunc(custom_option(l->ctx, l->op, "cycles_max", 0));
@@ -59,6 +60,7 @@ Value *tfl_circular_buffer(const Layer *l)
     return slots;
 }
 
+/* Moves all the ops after the exit into a branch. */
 static void guard_the_rest(const Builder *b, EarlyExit early)
 {
     Branch *branches = NEW_ARRAY(b->ctx, Branch, 2);

@@ -3,8 +3,9 @@
 
 #include "passes/tflite/layer.h"
 
-/* Lets the function that `b` has built end early at each of the conversion's exits. Replaces its
- * `results` by ones that then keep their last values. `source` is the subgraph's function type. */
+/* Makes the function that `b` has built return early at each of the conversion's exits. Its
+ * `results` are replaced by reads of variables, so that a call that ends early gives those of the
+ * last full call. `source` is the subgraph's function type. */
 void take_early_exits(Conversion *c, const Builder *b, const Type *source, Value **results);
 
 #endif

@@ -65,8 +65,8 @@ static Contraction contraction_of(const Layer *l, Roles roles)
     return c;
 }
 
-/* The weights' scales if a dynamic-range layer is to run in integers, as LiteRT runs it; else NULL.
- */
+/* The weights' scales, if this is a dynamic-range layer that is to run in integers, as it does in
+ * LiteRT. Otherwise NULL. */
 static Value *dynamic_range_scales(const Layer *l)
 {
     const Quant *quant = declared_operand(l, 1)->quant;
@@ -89,13 +89,14 @@ static Contraction dynamic_contraction(const Layer *l)
     return (Contraction){l->in[0], l->in[1], .bias = real_operand(l, 2)};
 }
 
-/* A rescaling has the activation in it. */
+/* Integers need nothing more, since their rescaling has applied the activation. */
 static Value *finish(const Layer *l, Value *result)
 {
     return elem_is_float(result->type->elem) ? activated(l, result) : result;
 }
 
-/* `letters` name the spatial axes in the options, and `image` has their extents from axis 1 on. */
+/* `letters` name the spatial axes as the options do, such as "hw". `image` is the input's shape,
+ * with its batch first. */
 static Sliding window_of(const Layer *l, const char *letters, bool dilates, const int64_t *kernel,
                          const int64_t *image)
 {
@@ -138,7 +139,7 @@ Value *tfl_conv_3d(const Layer *l)
     return finish(l, make_convolution(l->b, c, &window));
 }
 
-/* The shapes give the multiplier; the option is often wrong. */
+/* The depth multiplier is taken from the shapes, since the option for it is often wrong. */
 Value *tfl_depthwise_conv_2d(const Layer *l)
 {
     Contraction c = contraction_of(l, (Roles){0, 1, 2, .channel_axis = 3});

@@ -9,7 +9,8 @@ static Value **lower_branch(const Layer *l, const Builder *b, bool is_then)
                           l->op->operand_count - 1, l->in + 1, l->op->result_count);
 }
 
-/* A condition on shapes is known, and the other branch need not fit them. */
+/* A condition on shapes is known by now. Only its branch is lowered, since the other need not fit
+ * those shapes. */
 Value *tfl_if(const Layer *l)
 {
     const Attr *known = value_constant(l->in[0]);

@@ -55,7 +55,8 @@ Value *tfl_fake_quant(const Layer *l)
     return make_with(l->b, TOSA_ADD, make_with(l->b, TOSA_MUL, x, scale), low);
 }
 
-/* For an operator that has no integer kernel to agree with. */
+/* Dequantizes, applies the rule for floats, and quantizes. This serves operators for which
+ * TensorFlow Lite Micro has no integer kernel to agree with. */
 Value *tfl_through_floats(const Layer *l)
 {
     Layer real = *l;

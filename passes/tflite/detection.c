@@ -38,7 +38,7 @@ static int64_t count_option(const Layer *l, const char *key, double fallback)
     return (int64_t)value;
 }
 
-/* The columns y and x from `first` on, each divided by the option of its name. */
+/* Two columns of the encodings from `first` on, each divided by its option, `y` or `x`. */
 static Value *scaled_pair(const Layer *l, Value *encodings, int first, const char *y, const char *x)
 {
     float *factors = NEW_ARRAY(l->ctx, float, 2);
@@ -68,7 +68,7 @@ static Value *decoded_boxes(const Layer *l)
     return make_concat(b, 2, corners, 1);
 }
 
-/* Rows of the operand, as [box, class] in f32, without the background's column. */
+/* Turns rows of the operand SCORES into f32 of [box, class], without the background's column. */
 static Value *class_scores(const Layer *l, Value *rows)
 {
     const int64_t classes = count_option(l, "num_classes", NAN);
@@ -80,7 +80,8 @@ static Value *class_scores(const Layer *l, Value *rows)
     return make_slice_along(l->b, scores, 1, columns - classes, classes);
 }
 
-/* Here a box may have just the least score, and may overlap by just the threshold. */
+/* This operator keeps a box whose score or overlap equals the threshold, and make_suppression()
+ * does not. So both thresholds move by one float. */
 static Selection suppress(const Layer *l, Value *boxes, Value *scores, int64_t most)
 {
     const float least = number_option(l, "nms_score_threshold", 0);
@@ -110,8 +111,9 @@ static Detections detect_by_class(const Layer *l, Value *boxes, int64_t most)
     return d;
 }
 
-/* A box has the score of its best class. Each that remains is listed for its `each` best. Those
- * come from the operand itself, so that no copy of all the scores is kept. */
+/* A box competes with the score of its best class. Each box that remains is listed once for each of
+ * its `each` best classes. Their scores are read from the operand again, so that no copy of all
+ * scores must be kept. */
 static Detections detect_by_box(const Layer *l, Value *boxes, int64_t most, int64_t each)
 {
     const Builder *b = l->b;

@@ -34,7 +34,8 @@ static Value *times(const Builder *b, Value *x, double real, int bits)
     return fixed_product(b, x, constant(b, real, bits));
 }
 
-/* A negative number less 1, rounded with halves up, has its halves rounded down. */
+/* TOSA's shift rounds halves up. Subtracting 1 from a negative number first rounds its halves away
+ * from zero. */
 static Value *fixed_shift_right_by(const Builder *b, Value *x, Value *count)
 {
     Value *nudge = make_from(b, TOSA_SUB, 0, make_with(b, TOSA_MINIMUM, count, 1));
@@ -70,7 +71,7 @@ static Value *fixed_shift_left(const Builder *b, Value *x, int count)
     return shift_left_by(b, x, make_scalar(b, ELEM_I32, count));
 }
 
-/* For a number that is known to fit. */
+/* x * 2^count, for a result that is known to fit. */
 static Value *shifted_up(const Builder *b, Value *x, int count)
 {
     return make_with(b, TOSA_LOGICAL_LEFT_SHIFT, x, count);
@@ -88,7 +89,8 @@ static Value *exp_near_zero(const Builder *b, Value *x)
     return add(b, center, fixed_product(b, center, add(b, x, tail)));
 }
 
-/* Whole quarters come out of x, and each of their bits is one more factor. */
+/* x is split into whole quarters and a rest in [-1/4, 0). A polynomial gives the power of the rest,
+ * and each set bit of the quarters multiplies that by a constant. */
 Value *fixed_exp(const Builder *b, Value *x, int bits)
 {
     const double quarter = ldexp(1, 29 - bits);
@@ -175,7 +177,8 @@ static Value *log_near_one(const Builder *b, Value *r)
     return fixed_product(b, numerator, one_over_one_plus(b, denominator));
 }
 
-/* x is r * 2^e, for the one of two exponents, half a unit apart, that brings r nearer. */
+/* Writes x as r * 2^e, so that the result is e log(2) + log(r). Of two candidates for e, half a
+ * unit apart, it takes the one that brings r nearer to 1. */
 Value *fixed_log(const Builder *b, Value *x)
 {
     Value *rooms[2] = {make_unary(b, TOSA_CLZ, x), NULL};

@@ -5,7 +5,7 @@
 
 #include "passes/frontend/quantized.h"
 
-/* Of Qm and Qn, in Q(m + n). */
+/* The product of a Qm and a Qn number, in Q(m + n). */
 Value *fixed_product(const Builder *b, Value *x, Value *y);
 
 /* x / 2^count, with halves away from zero. The count may be 0, or beyond 31. */
@@ -16,7 +16,7 @@ Value *fixed_exp(const Builder *b, Value *x, int bits);
 Value *fixed_logistic(const Builder *b, Value *x, int bits);
 Value *fixed_tanh(const Builder *b, Value *x, int bits);
 
-/* Of x >= 1 in Q12, in Q5. */
+/* Takes x >= 1 in Q12, and gives Q5. */
 Value *fixed_log(const Builder *b, Value *x);
 
 /* The number `fraction`, in Q0, divided by 2^`shift`. */

@@ -88,7 +88,7 @@ Value *tfl_reverse_sequence(const Layer *l)
     return make_transpose(b, x, back);
 }
 
-/* `diagonal` has one element for each row, or column, of the square part of `matrices`. */
+/* `diagonal` is as long as the shorter side of the matrices. */
 static Value *with_diagonal(const Builder *b, Value *matrices, Value *diagonal)
 {
     const int rank = matrices->type->rank;

@@ -4,7 +4,8 @@
 
 #include "passes/frontend/indexing.h"
 
-/* Each entry is moved by half the error in the middle of its segment. All of this is in f32. */
+/* Each entry is moved by half of the error that interpolation would make in the middle of its
+ * segment. The arithmetic is in f32, as the kernels' own is. */
 Value *interpolation_table(const Builder *b, float (*function)(float), Quantization from,
                            Quantization to)
 {
@@ -34,7 +35,7 @@ static double logistic_entry(double place)
     return 0x1p16 / (1 + exp(-place / 24));
 }
 
-/* Each entry is moved by half the error in the middle of its segment, and the last is all ones. */
+/* The entries are corrected as in interpolation_table(). The last one is 65535. */
 static Value *logistic_table(const Builder *b)
 {
     int64_t entries[LOGISTIC_ENTRIES] = {[LOGISTIC_ENTRIES - 1] = UINT16_MAX};
@@ -51,7 +52,8 @@ static Value *table_argument(const Builder *b, Value *x, Multiplier factor)
     return make_rounding_shift(b, x, make_scalar(b, ELEM_I32, (double)factor.shift));
 }
 
-/* Interpolates at |x| / 2^bits, with `bits` more bits in the result; past the table, `limit`. */
+/* Interpolates the table at |x| / 2^bits, which gives the result `bits` more bits. Past the table's
+ * end the result is `limit`. */
 static Value *logistic_of_magnitude(const Builder *b, Value *x, int bits, int limit)
 {
     Value *table = logistic_table(b);

@@ -8,8 +8,8 @@
 Value *interpolation_table(const Builder *b, float (*function)(float), Quantization from,
                            Quantization to);
 
-/* Of an i16, as an i16 of the scale 2^-15. `factor` takes x to steps of 1 / (3 * 4096); its
- * multiplier has at most 16 bits, and its shift may be 0. */
+/* Both take an i16, and give an i16 of the scale 2^-15. `factor` converts x to steps of 1 / (3 *
+ * 4096). Its multiplier has at most 16 bits, and its shift may be 0. */
 Value *logistic_of_i16(const Builder *b, Value *x, Multiplier factor);
 Value *tanh_of_i16(const Builder *b, Value *x, Multiplier factor);
 

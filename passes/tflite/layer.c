@@ -78,7 +78,8 @@ static Quantization quantization_of(const Layer *l, const Type *declared)
     return (Quantization){lowered_elem(declared), (float)quant->scale, lowered_zero(declared)};
 }
 
-/* The converter gives a constant of zeros the scale 0, which reads as none. */
+/* The converter gives a constant of zeros the scale 0, and the reader takes that for no
+ * quantization. */
 static bool is_unscaled_zero(const Layer *l, int index)
 {
     const Type *type = declared_operand(l, index);
@@ -132,7 +133,7 @@ Value *real_operand(const Layer *l, int index)
     return dequantized(l, l->in[index], declared_operand(l, index));
 }
 
-/* Extents and indices have 32 bits, so that nothing computed from a few of them overflows. */
+/* The numbers are clamped to 32 bits, so that nothing computed from a few of them overflows. */
 Ints known_ints(const Layer *l, int index, const char *role)
 {
     const Attr *known = l->in[index] ? value_constant(l->in[index]) : NULL;

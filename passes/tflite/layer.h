@@ -24,12 +24,12 @@ typedef struct {
     Context *ctx;
     Variables variables; /* its symbols also hold the subgraphs */
     Map operators;       /* by interned name */
-    const char *scope;   /* that sets its private variables apart; or NULL */
+    const char *scope;   /* starts the names of private variables; or NULL */
     int depth, layer_count;
-    Map variable_tensors; /* the variable of each */
+    Map variable_tensors; /* from a tensor to its variable */
     VEC(Resource *) resources;
     Map called_once;          /* subgraphs, by interned name */
-    const Block *initializer; /* the ops of one of those, while it is lowered */
+    const Block *initializer; /* where such a subgraph is being lowered to; or NULL */
     VEC(EarlyExit) exits;     /* of the function that is being lowered */
 } Conversion;
 
@@ -82,7 +82,7 @@ void require_operand_shape(const Layer *l, int index, Shape shape);
 bool has_element(const Type *type, const char *text); /* such as TFL_COMPLEX */
 Elem lowered_elem(const Type *declared);
 
-/* Of the lowered tensor. An error unless the type has one scale. */
+/* These describe the lowered tensor. It is an error if the type does not have exactly one scale. */
 Quantization operand_quantization(const Layer *l, int index);
 Quantization result_quantization(const Layer *l);
 
@@ -106,7 +106,7 @@ Shape known_shape(const Layer *l, int index, const char *role);
 /* Applies the option fused_activation_function to a lowered result. */
 Value *activated(const Layer *l, Value *x);
 
-/* Into the result's type, with the activation's bounds. */
+/* A rescaling by `factor` into the result's type, which also applies the fused activation. */
 Rescaling result_rescaling(const Layer *l, double factor);
 
 #endif

@@ -8,7 +8,8 @@
 #include "passes/tflite/rules.h"
 #include "passes/tflite/state.h"
 
-/* The operands. A group has one for each gate, but the cell gate has no peephole. */
+/* The operands. Weights, peepholes, biases and norm weights have one for each gate, except that the
+ * cell gate has no peephole. */
 enum {
     INPUT,
     WEIGHTS,
@@ -91,8 +92,8 @@ static bool are_bytes_of_one_scale(const Layer *l, int index)
     return l->in[index]->type->elem == ELEM_I8 && quant && !quant->per_axis;
 }
 
-/* The real weights of all gates, from the operand `first` on. Quantized ones are joined first and
- * scaled then, so that they are stored as bytes. */
+/* The real weights of all gates, from the operand `first` on. Quantized ones are joined before they
+ * are scaled, so that they can still be stored as bytes. */
 static Value *joined_weights(const Layer *l, int first)
 {
     const int64_t units = l->in[first + GATE_OUTPUT]->type->dims[0];
@@ -180,7 +181,7 @@ static Value *gated(const Builder *b, Value *gate, Value *x, float scale, Quanti
     return make_rescale(b, make_binary(b, TOSA_MUL, gate, x), 0, &rescaling);
 }
 
-/* The scale counts as the nearest power of two. */
+/* The factor for logistic_of_i16() and tanh_of_i16(). The scale is rounded to a power of two. */
 static Multiplier table_factor(float scale)
 {
     const int power = (int)lroundf(log2f(scale / SUM_SCALE));

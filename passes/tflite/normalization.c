@@ -59,7 +59,8 @@ Value *tfl_local_response_normalization(const Layer *l)
     return make_binary(b, TOSA_MUL, l->in[0], make_with(b, TOSA_POW, sum, -layer_float(l, "beta")));
 }
 
-/* How far each element lies below the greatest of its row. The clamp tells the range analysis. */
+/* How far each element lies below the greatest of its row. The clamp changes no value; it tells the
+ * range analysis that none is negative. */
 static Value *distances(const Layer *l)
 {
     const Builder *b = l->b;
@@ -75,7 +76,7 @@ typedef struct {
     Value *powers;    /* in Q0 */
 } Exponentials;
 
-/* A distance whose exponent would not fit gets the least one, and the power 0. */
+/* A distance whose exponent would not fit Q5 gets the least exponent, and the power 0. */
 static Exponentials exponentials(const Layer *l, double beta)
 {
     const Builder *b = l->b;
@@ -158,7 +159,8 @@ static Value *softmax_of_i16(const Layer *l)
                           ELEM_I16, 0);
 }
 
-/* The sum of 2^16 powers in Q15, or of 2^21 in two parts, would not fit. */
+/* The integer forms need the usual quantization of the result, and rows whose sums fit 32 bits: up
+ * to 2^21 bytes, or 2^16 i16. Anything else goes through floats. */
 Value *tfl_quantized_softmax(const Layer *l)
 {
     const Elem from = l->in[0]->type->elem;
@@ -175,7 +177,8 @@ Value *tfl_quantized_softmax(const Layer *l)
     return tfl_through_floats(l);
 }
 
-/* The result is in Q4. Whatever lies 16 below the logarithm saturates, so it is raised to there. */
+/* The result has four bits of fraction, so it saturates at -16. Lower exponents are raised to -16
+ * first, which keeps the difference from overflowing. */
 Value *tfl_quantized_log_softmax(const Layer *l)
 {
     const Builder *b = l->b;

@@ -19,7 +19,7 @@ typedef enum {
     TAKES_OTHER = 1 << 11
 } TypeSet;
 
-/* For each bit but the last; ends with NULL. */
+/* A name for each bit but the last. The list ends with NULL. */
 extern const char *const type_set_names[];
 
 /* A signature has a letter for each operand, then '>' and one for each result:
@@ -48,7 +48,7 @@ const Operator *find_operator(Conversion *conversion, const Op *op);
 /* Reports every operator below `root` that has no row, or has a type that its row lacks. */
 void refuse_missing_operators(Conversion *conversion, Op *root);
 
-/* Holds the op to the signature. Gives the declared type of its first T, or NULL. */
+/* Checks the op against the row's signature. Gives the declared type of its first T, or NULL. */
 const Type *check_signature(Context *ctx, const Op *op, const Operator *row);
 
 #endif

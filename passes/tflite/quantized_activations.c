@@ -95,7 +95,7 @@ Value *tfl_quantized_abs(const Layer *l)
     return make_rescale(l->b, make_unary(l->b, TOSA_ABS, centered_input(l)), 0, &rescaling);
 }
 
-/* What is not positive gives the greatest value. */
+/* An input that is not positive gives the type's greatest value. */
 static Value *rsqrt(const Layer *l)
 {
     enum { EXTRA_BITS = 20 };
@@ -176,7 +176,8 @@ static Value *short_shift_left(const Builder *b, Value *x, int64_t count)
     return make_clamp(b, x, INT16_MIN, INT16_MAX);
 }
 
-/* All of it is in 16 bits: x / 3, saturated to [-1, 1], becomes the factor in [0, 1]. */
+/* Computes x * (t + 1) / 2, where t is x / 3 saturated to [-1, 1]. As in the kernel, every step has
+ * 16 bits. */
 static Value *hard_swish_of_byte(const Layer *l)
 {
     const Builder *b = l->b;

@@ -11,7 +11,7 @@ static Value *centered_operand(const Layer *l, int index)
     return make_centered(l->b, l->in[index], operand_quantization(l, index).zero_point);
 }
 
-/* The operand gets `bits` of fraction, and is then scaled down. */
+/* The centered operand, shifted left by `bits` and then multiplied by `factor`. */
 static Value *aligned_operand(const Layer *l, int index, int bits, double factor)
 {
     Value *x = centered_operand(l, index);
@@ -26,7 +26,7 @@ static Value *rescaled_result(const Layer *l, Value *x, double factor)
     return make_rescale(l->b, x, 0, &rescaling);
 }
 
-/* The scale in which both operands lie within a half of their range. */
+/* Twice the larger scale. Each operand then fills at most half of the range, so their sum fits. */
 static double common_scale(const Layer *l)
 {
     return 2 * (double)fmaxf(operand_quantization(l, 0).scale, operand_quantization(l, 1).scale);
@@ -100,8 +100,9 @@ Value *tfl_quantized_compare(const Layer *l)
     return compare_as_variant(l, sides[0], sides[1]);
 }
 
-/* Rescales a sum of `count` centred bytes. The kernels take the zero point off once more than there
- * are terms, and give the sum 19 bits of fraction, for which a large one has no room. */
+/* Rescales a sum of `count` centered bytes. The kernels subtract the zero point once more than
+ * there are terms, so this does too. They also give the sum 19 bits of fraction. A sum that is too
+ * large for that is rescaled without them. */
 static Value *rescaled_sum(const Layer *l, Value *sum, int64_t count)
 {
     enum { FRACTION_BITS = 19, LIMIT = INT32_MAX >> FRACTION_BITS };

@@ -24,7 +24,7 @@ static int64_t term_count(const Layer *l)
     return reduced_count(l->in[0], reduced_axes(l));
 }
 
-/* TOSA has no product of integers, but those of a shape fold away. */
+/* TOSA has no reduce_product of integers, but one over a shape folds away. */
 Value *tfl_reduce(const Layer *l)
 {
     return reduced(l, (TosaCode)l->variant, l->in[0]);
@@ -36,7 +36,8 @@ Value *tfl_mean(const Layer *l)
         l->b, l->in[0], reduced_axes(l), layer_int(l, "keep_dims"));
 }
 
-/* The multiplier is divided by `divisor` after it is rounded, with as many more bits as fit. */
+/* The sum, rescaled and divided by `divisor`. As in the kernels, the multiplier is rounded first,
+ * then shifted left as far as it fits, and only then divided. */
 static Value *rescaled_sum(const Layer *l, int64_t divisor)
 {
     const Quantization from = operand_quantization(l, 0);

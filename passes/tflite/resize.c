@@ -7,7 +7,7 @@
 #include "passes/tflite/rules.h"
 #include "support/integer.h"
 
-/* One axis of a resize: `from` elements span as much as `to` of the result. */
+/* One axis of a resize. The ratio of the input's places to the result's is `from` to `to`. */
 typedef struct {
     int64_t input, extent, from, to;
     bool aligns_corners, has_half_pixels;
@@ -47,7 +47,8 @@ Value *tfl_resize_bilinear(const Layer *l)
     return make_bilinear_resize(l->b, l->in[0], samplings);
 }
 
-/* The kernels find the places in f32, which now and then picks another than the exact ratio. */
+/* The kernels compute the place in f32, and so sometimes pick another than the exact ratio
+ * would. */
 static int64_t place_in_floats(Stretch s, int64_t o)
 {
     const float place = ((float)o + (s.has_half_pixels ? 0.5F : 0)) * ((float)s.from / (float)s.to);

@@ -18,7 +18,7 @@ Value *tfl_top_k(const Layer *l)
 
 enum { BOXES, SCORES, MOST, IOU_THRESHOLD, SCORE_THRESHOLD, SIGMA };
 
-/* Only a positive sigma softens. */
+/* The factor for soft suppression, which only a positive sigma turns on; or NULL. */
 static Value *decay_of(const Layer *l)
 {
     const Builder *b = l->b;

@@ -19,8 +19,9 @@ static Shape declared_shape(const Layer *l)
     return shape;
 }
 
-/* TensorFlow Lite Micro goes by the result's type alone, so that serves wherever it is enough. An
- * old file writes a scalar's shape as [0]. */
+/* TensorFlow Lite Micro goes by the result's declared type alone, so that type is used wherever it
+ * settles the shape. Otherwise the operand or the option gives it. In an old file's option, [0]
+ * means a scalar. */
 static Shape requested_shape(const Layer *l)
 {
     const Type *declared = declared_result(l);
@@ -70,6 +71,7 @@ static Value *shape_result(const Layer *l, Shape shape, int first)
     return make_ints(l->b, declared_result(l)->elem, SHAPE(shape.rank - first), shape.dims + first);
 }
 
+/* A complex tensor is lowered with an axis that the model does not see. */
 static int hidden_axes(const Layer *l)
 {
     return has_element(declared_operand(l, 0), TFL_COMPLEX);

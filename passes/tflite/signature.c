@@ -1,4 +1,4 @@
-/* Finds an operator's row, and holds the operator to it. */
+/* Finds an operator's row, and checks the operator against it. */
 #include <string.h>
 
 #include "ir/builtin.h"
@@ -107,7 +107,7 @@ const Type *check_signature(Context *ctx, const Op *op, const Operator *row)
     return first;
 }
 
-/* What the model lacks for this op, as "CONV_2D on int32"; or NULL. */
+/* What tosa2c lacks for this op, such as "CONV_2D on int32"; or NULL. */
 static const char *missing_operator(Conversion *conversion, const Op *op)
 {
     Context *ctx = conversion->ctx;

@@ -50,7 +50,8 @@ static bool has_open_length(const Layer *l, const Op *slice)
     return !size.is_known || (size.number == -1 && !start.is_known);
 }
 
-/* Whether the slice takes all of every axis, but for the given operand along the first. */
+/* Whether the slice takes all of every axis. Along the first axis, `free_operand` (its starts or
+ * its sizes) may have any value. */
 static bool is_whole_but_for(const Layer *l, const Op *slice, int free_operand)
 {
     const Value *list = map_get(l->lowered, op_operand(slice, 0));
@@ -92,7 +93,8 @@ Value *lower_list_update(const Layer *l)
     return make_update_slice(b, list, item, starts);
 }
 
-/* The parts of a list's update stand for the whole list, and are left to lower_list_update(). */
+/* The two slices of a list's update may have no static size. They give the whole list here, and
+ * lower_list_update() does their work. */
 Value *tfl_slice(const Layer *l)
 {
     const Use *use = op_result(l->op)->uses;
@@ -136,7 +138,8 @@ static Value *slice_from_data(const Layer *l, Value *x, int axis, Value *start, 
                               count);
 }
 
-/* Slices `axis` by one entry of the operands. It will be `result_axis`, unless it shrinks away. */
+/* Slices `axis` by one entry of the starts, ends and strides. It becomes `result_axis` of the
+ * result, unless it shrinks away. */
 static Value *slice_by_entry(const Layer *l, Value *x, int entry, int axis, int result_axis)
 {
     const int64_t extent = x->type->dims[axis];

@@ -24,7 +24,8 @@ Op *private_variable(const Builder *b, Conversion *c, const char *name, Elem ele
                         value_constant(make_splat(b, elem, shape, fill)));
 }
 
-/* Scalars and vectors of one element are written for each other. */
+/* Models write a scalar to a vector of one element and the reverse, so only the number of elements
+ * must agree. */
 static void write_variable(const Layer *l, const Op *variable, Value *value)
 {
     const Type *type = tosa_variable_type(l->ctx, variable);
@@ -54,8 +55,9 @@ static bool is_recurrent(const Op *op)
            strcmp(op->def->name, "tfl.svdf") == 0;
 }
 
-/* The file has the shape for its default batch. So a recurrent layer that has the tensor to itself
- * declares and reads it, and gets only its first value from here. */
+/* The file's shape holds only for its default batch. So where one recurrent layer is the tensor's
+ * only user, that layer declares and reads the variable, and this gives just a placeholder of
+ * zeros. */
 Value *tfl_variable_tensor(const Layer *l)
 {
     const Value *tensor = op_result(l->op);
@@ -121,7 +123,8 @@ static Resource *resource_of(const Layer *l)
     return c->resources.items[place];
 }
 
-/* What it holds after a reset. Without CALL_ONCE that is zeros, as in TensorFlow Lite Micro. */
+/* What the variable holds after a reset. Without CALL_ONCE that is zeros, as in TensorFlow Lite
+ * Micro. */
 static const Attr *initial_value(const Layer *l, const Resource *resource, const Type *declared,
                                  const Value *shaped)
 {
@@ -169,7 +172,8 @@ Value *tfl_assign_variable(const Layer *l)
     return NULL;
 }
 
-/* The subgraph runs now, in a block that is thrown away, and leaves the variables' first values. */
+/* The subgraph is evaluated at compile time, in a block that is then thrown away. What it assigns
+ * becomes the variables' initial values. */
 Value *tfl_call_once(const Layer *l)
 {
     Conversion *c = l->conversion;

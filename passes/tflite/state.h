@@ -4,12 +4,13 @@
 
 #include "passes/tflite/layer.h"
 
-/* An operand that holds a recurrent layer's state, of [batch, n]. Usually it is a variable tensor.
- * If it is not, it is only where the state starts in each call. */
+/* These read and write an operand that holds a recurrent layer's state, of [batch, n]. Usually it
+ * is a variable tensor. Any other only gives the state that each call starts from. */
 Value *read_state(const Layer *l, int index, Shape shape);
 void write_state(const Layer *l, int index, Value *value);
 
-/* Whether it is a variable tensor that no other operator sees, so that its order is free. */
+/* Whether the operand is a variable tensor that no other operator sees. Its elements may then be
+ * stored in any order. */
 bool is_own_state(const Layer *l, int index);
 
 /* A new variable for the layer's own use, with `fill` in each element after a reset. */

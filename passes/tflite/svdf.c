@@ -10,9 +10,9 @@
 
 enum { INPUT, FEATURE_WEIGHTS, TIME_WEIGHTS, BIAS, STATE };
 
-/* The axis of the ages in the state. The file has [batch, filter, age]. In [batch, age, filter] the
- * shift is one move and the filters are the lanes of a vector, which is faster for a short memory.
- */
+/* The two layouts of the state, each as the axis that holds a feature's age. The file's is
+ * BY_FILTER, [batch, filter, age]. BY_AGE is [batch, age, filter], which is faster for a short
+ * memory: the shift is one move, and the filters are a vector's lanes. */
 enum { BY_AGE = 1, BY_FILTER = 2 };
 enum { LONGEST_SHORT_MEMORY = 20, WIDEST_DOT_BYTES = 16 };
 
@@ -32,8 +32,8 @@ static int64_t checked_units(const Layer *l)
     return filters / rank;
 }
 
-/* Shifts the features of [batch, filter] into the state, and gives it with the ages along that
- * axis. */
+/* Shifts new features of [batch, filter] into the state, and gives the new state. `ages` is its
+ * layout. */
 static Value *remember(const Layer *l, Value *features, int ages, int64_t memory)
 {
     const Builder *b = l->b;
@@ -57,14 +57,14 @@ static Value *remember_by_age(const Layer *l, Value *features)
                : make_transpose(l->b, remember(l, features, BY_FILTER, memory), SHAPE(0, 2, 1));
 }
 
-/* The sums of [batch, filter] for a state by age. */
+/* Weighs a state that is laid out BY_AGE, and gives sums of [batch, filter]. */
 static Value *weigh(const Builder *b, Value *state, Value *weights)
 {
     Value *terms = make_binary(b, TOSA_MUL, state, make_transpose(b, weights, SHAPE(1, 0)));
     return make_reduction(b, TOSA_REDUCE_SUM, terms, axis_bit(1), false);
 }
 
-/* The same as a depthwise convolution, whose weights stay bytes. */
+/* The same for bytes. It is a depthwise convolution, so that the weights stay bytes. */
 static Value *weigh_bytes(const Builder *b, Value *state, Value *weights, int64_t zero_point)
 {
     const int64_t filters = weights->type->dims[0];
@@ -85,7 +85,7 @@ static Value *sum_by_unit(const Builder *b, Value *filters, int64_t units)
     return make_reduction(b, TOSA_REDUCE_SUM, filters, axis_bit(2), false);
 }
 
-/* In a state by filter, each unit is one dot product of neighbours. */
+/* In a state that is laid out BY_FILTER, each unit is one dot product of consecutive elements. */
 static Value *dot_by_unit(const Builder *b, Value *state, Value *weights, int64_t zero_point,
                           int64_t units)
 {
@@ -135,7 +135,8 @@ static Value *integer_sums(const Layer *l, Value *features, int64_t zero_point, 
     const bool are_bytes = weights->type->elem == ELEM_I8;
     const int64_t memory = weights->type->dims[1];
     if (memory > LONGEST_SHORT_MEMORY) {
-        /* Older ages of no weight fill the last dot, which would else need a copy of the state. */
+        /* The memory is lengthened to whole dot instructions, with weights of 0 for the added ages.
+         * The last instruction would otherwise need a padded copy of the state. */
         const int64_t dot = WIDEST_DOT_BYTES / elem_bytes(weights->type->elem);
         const int64_t kept = is_own_state(l, STATE) ? round_up(memory, dot) : memory;
         Value *state = remember(l, features, BY_FILTER, kept);

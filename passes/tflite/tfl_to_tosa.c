@@ -47,7 +47,8 @@ static Value *lower_by_parts(const Layer *l, const Operator *row)
     return l->results[0];
 }
 
-/* Bytes without a scale are plain integers to an operator that takes int32. */
+/* Chooses the row's rule for plain or for quantized tensors. An i8 or i16 without a scale is a
+ * plain integer if the operator also takes int32. */
 static Value *apply_row(const Layer *l, const Operator *row)
 {
     const Type *type = check_signature(l->ctx, l->op, row);
@@ -70,8 +71,9 @@ static Shape without_ones(const Type *type)
     return shape;
 }
 
-/* The shapes in a file are only those for its default input, once an extent is open. A rank of 0
- * may stand for an unknown one. */
+/* Whether the result must have its declared shape. A file's shapes hold only for its default input,
+ * so they bind only where the operands have theirs too. A rank of 0 may stand for an unknown rank,
+ * and never binds. */
 static bool has_binding_shape(const Layer *l, const Type *declared)
 {
     for (int i = 0; i < l->op->operand_count; i++)
@@ -80,7 +82,8 @@ static bool has_binding_shape(const Layer *l, const Type *declared)
     return declared->rank > 0 && type_is_static(declared);
 }
 
-/* A file may give a result more or fewer extents of 1 than its operator does. */
+/* Checks a result against the file. The file may give it more or fewer extents of 1 than its
+ * operator does, and it is then reshaped. */
 static Value *as_declared(const Layer *l, int index, Value *result)
 {
     const Type *declared = l->op->results[index].type;
@@ -160,7 +163,8 @@ static bool has_body(const Op *op)
     return builtin_code(op) == BUILTIN_FUNC && op->region_count && op->regions[0].first;
 }
 
-/* A complex tensor has an axis more than its type. */
+/* Whether a subgraph can take the argument. A lowered complex tensor has one axis more than its
+ * declared type, so it cannot be a scalar. */
 static bool can_pass(const Value *argument, const Type *declared)
 {
     return argument && declared->kind == TYPE_TENSOR &&
@@ -244,7 +248,8 @@ static void lower_function(void *user, Op *source)
     erase_dead_ops(func);
 }
 
-/* A subgraph may have no operator at all. */
+/* A subgraph may have no operator at all. Then only the module's version attribute shows where it
+ * came from. */
 static bool is_subgraph(Op *op)
 {
     return has_body(op) && (holds_tfl_ops(op) || (op_attr(op_parent(op), TFL_VERSION_ATTR) &&
