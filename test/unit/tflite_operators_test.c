@@ -20,7 +20,7 @@ static void tear_down(void)
 }
 
 /* These rows stand for no operator of the schema. */
-static bool is_listed(const Operator *row)
+static bool is_documented(const Operator *row)
 {
     return strcmp(row->name, "CUSTOM") != 0 && strcmp(row->name, "VARIABLE") != 0;
 }
@@ -38,10 +38,10 @@ static void put_types(Text *line, unsigned types)
 static void put_line(Text *table, const Operator *first)
 {
     for (const Operator *row = tfl_operators; row < first; row++)
-        if (is_listed(row) && row->types == first->types)
+        if (is_documented(row) && row->types == first->types)
             return;
     for (const Operator *row = first; row->name; row++)
-        if (is_listed(row) && row->types == first->types)
+        if (is_documented(row) && row->types == first->types)
             text_printf(table, "%s`%s`", row == first ? "| " : ", ", row->name);
     text_puts(table, " | ");
     put_types(table, first->types);
@@ -53,7 +53,7 @@ START_TEST(the_manual_has_the_table)
     Text table = {.ctx = ctx};
     text_puts(&table, "| Operators | Types |\n|---|---|\n");
     for (const Operator *row = tfl_operators; row->name; row++)
-        if (is_listed(row))
+        if (is_documented(row))
             put_line(&table, row);
     text_putc(&table, '\n');
     const char *manual = source_read(ctx, TOSA2C_TEST_DIR "/../docs/tflite.md")->bytes;
