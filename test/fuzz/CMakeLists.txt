@@ -1,4 +1,4 @@
-# Each NAME_fuzzer.c is one libFuzzer program, over the public API. test/fuzz/run builds and runs them.
+# Each NAME_fuzzer.c is one libFuzzer program. test/fuzz/run builds and runs them.
 file(GLOB fuzzer_sources CONFIGURE_DEPENDS *_fuzzer.c)
 foreach(source ${fuzzer_sources})
   get_filename_component(name ${source} NAME_WE)

@@ -1,11 +1,11 @@
-#define _GNU_SOURCE /* NOLINT: for memfd_create() */
 #include "test/fuzz/harness.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
+
+#include "support/output.h"
 
 static const char network[] =
     "!image = tensor<1x6x6x4xf32>\n"
@@ -41,15 +41,28 @@ bool succeeded(tosa2c_status status)
     return status == TOSA2C_OK;
 }
 
-const char *as_file(const char *bytes, size_t size)
+static TempDir scratch;
+
+static void remove_scratch_folder(void)
 {
-    static int file = -1;
-    static char path[32];
-    if (file < 0)
-        file = memfd_create("input", 0);
-    if (ftruncate(file, 0) != 0 || pwrite(file, bytes, size, 0) != (ssize_t)size)
-        abort();
-    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    cleanup_pop(scratch.ctx);
+    context_destroy(scratch.ctx);
+}
+
+const TempDir *scratch_folder(void)
+{
+    if (!scratch.ctx) {
+        temp_dir_push(context_create(NULL, NULL), &scratch, NULL);
+        atexit(remove_scratch_folder);
+    }
+    return &scratch;
+}
+
+const char *as_file(const char *name, const char *bytes, size_t size)
+{
+    static char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", scratch_folder()->path, name);
+    write_scratch_file(scratch.ctx, path, bytes, size);
     return path;
 }
 

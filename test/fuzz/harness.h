@@ -5,14 +5,18 @@
 
 #include <tosa2c/tosa2c.h>
 
+#include "support/process.h"
+
 /* Each fuzzer defines this. The context is new, and is destroyed afterwards. */
 void fuzz(tosa2c_context *context, const char *bytes, size_t size);
 
 bool succeeded(tosa2c_status status);
 
-/* The path of a temporary file with these bytes, for what the library reads by path only. It lasts
- * until the next call. */
-const char *as_file(const char *bytes, size_t size);
+/* It lasts as long as the process. */
+const TempDir *scratch_folder(void);
+
+/* Writes a file there, for what is read by path only. The path lasts until the next call. */
+const char *as_file(const char *name, const char *bytes, size_t size);
 
 /* Loads a small network with convolutions, and sets the option to the bytes. NULL if refused. */
 tosa2c_model *load_with_option(tosa2c_context *context, const char *option, const char *bytes,

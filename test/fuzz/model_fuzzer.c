@@ -3,6 +3,16 @@
 
 #include "test/fuzz/harness.h"
 
+/* The back end takes most of the time. Without it, the readers see many more inputs. */
+static void prepare(tosa2c_context *context, tosa2c_model *model)
+{
+    tosa2c_options *options;
+    if (!succeeded(tosa2c_options_create(context, &options)) ||
+        !succeeded(tosa2c_options_set(options, "pass-pipeline", "prepare")))
+        abort();
+    succeeded(tosa2c_run_passes(model, options));
+}
+
 /* The input's size picks them, so that it stays a plain model. */
 static tosa2c_options *options_for(tosa2c_context *context, size_t size)
 {
@@ -30,5 +40,8 @@ void fuzz(tosa2c_context *context, const char *bytes, size_t size)
     const tosa2c_code *code;
     succeeded(tosa2c_print(model, NULL, &text));
     succeeded(tosa2c_validate(model, NULL));
-    succeeded(tosa2c_compile(model, options_for(context, size), &code));
+    if (getenv("TOSA2C_FUZZ_FRONT_END"))
+        prepare(context, model);
+    else
+        succeeded(tosa2c_compile(model, options_for(context, size), &code));
 }

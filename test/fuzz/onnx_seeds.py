@@ -12,7 +12,7 @@ import numpy as np
 import test_onnx_control_flow as control
 import test_onnx_files as files
 from drafts import Chance, Draft, Known
-from onnx_writer import model
+from onnx_writer import Graph, external, model
 from random_nodes import NAMES, random_node
 
 NUMBERS = [0, 0, 1, 1, 2, 3, 4, 5, 33, -1, -1, -2, -5, 2**31 - 1, 2**32, 2**63 - 1, -(2**63)]
@@ -95,6 +95,17 @@ def with_subgraphs():
         control.choice(g, control.is_positive(g, x), lambda b: doubled, lambda b: b.node("Abs", x))
     )
     yield model(g)
+
+
+def external_seeds():
+    """The places are those that external_fuzzer.c makes."""
+    places = "data ./data link folder out up/outside up/model/data loop empty pointer ../outside"
+    for place in places.split():
+        for entries in ({}, {"offset": 16}, {"offset": 2**64 - 1, "length": 16}):
+            g = Graph()
+            changes = external(place, **entries)
+            g.output(*(g.constant([1, 2], dtype, changes=changes) for dtype in ("i8", "f8")))
+            yield model(g)
 
 
 def onnx_seeds(count=6000):
