@@ -85,7 +85,9 @@ static RegisterSet register_named(const char *word, size_t length)
 /* For a range such as r4-r7: the registers from the lowest of `from` up to those of `to`. */
 static RegisterSet range_up_to(RegisterSet from, RegisterSet to)
 {
-    return to | ((to & -to) - (from & -from));
+    const RegisterSet first = from & -from;
+    const RegisterSet last = to & -to;
+    return first < last ? to | (last - first) : to;
 }
 
 static void read_operands(const char *text, int results, ThumbInstruction *instruction)
