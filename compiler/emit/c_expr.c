@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "emit/c_access.h"
 #include "emit/c_text.h"
-#include "support/integer.h"
 
 /* Bitwise operators and shifts share a level, so that they are parenthesised among each other and
  * around sums, as compilers' warnings ask. */
@@ -26,7 +26,7 @@ static void print_term(CScope *scope, const Expr *expr, Precedence outer)
     print(scope, expr, outer);
 }
 
-static const char *use_variable(CScope *scope, int variable)
+const char *c_use_variable(CScope *scope, int variable)
 {
     scope->is_used[variable] = true;
     return scope->function->variables.items[variable].name;
@@ -34,200 +34,12 @@ static const char *use_variable(CScope *scope, int variable)
 
 void c_variable(CScope *scope, int variable)
 {
-    text_puts(scope->out, use_variable(scope, variable));
+    text_puts(scope->out, c_use_variable(scope, variable));
 }
 
-/* What the runtime's name for a function starts with, after "tosa_". */
-static const char *width_prefix(const Expr *expr)
+const char *c_width_prefix(const Expr *expr)
 {
     return expr->lanes ? "v" : "";
-}
-
-/* A term of a sum: a name times a scale, or with no name a constant. Gives whether the sum is still
- * empty, as a term of 0 is left out. */
-static bool add_term(Text *out, const char *name, int64_t scale, bool is_empty)
-{
-    if (!scale)
-        return is_empty;
-    text_puts(out, scale < 0 ? (is_empty ? "-" : " - ") : (is_empty ? "" : " + "));
-    text_puts(out, name ? name : "");
-    if (!name || abs64(scale) != 1)
-        text_printf(out, "%s%" PRId64, name ? " * " : "", abs64(scale));
-    return false;
-}
-
-/* `skipped` names a further term, or is NULL. */
-static void print_affine(CScope *scope, const Affine *affine, const char *skipped, bool is_empty)
-{
-    for (int a = 0; a < MAX_AXES; a++)
-        if (affine->scale[a])
-            is_empty = add_term(scope->out, use_variable(scope, scope->axis_variables[a]),
-                                affine->scale[a], is_empty);
-    is_empty = add_term(scope->out, NULL, affine->constant, is_empty);
-    is_empty = add_term(scope->out, skipped, skipped != NULL, is_empty);
-    text_puts(scope->out, is_empty ? "0" : "");
-}
-
-/* In a ring of one row the offset is `row % 1`. Only the verifier needs it, so C leaves it out. */
-static bool is_only_row(const Expr *offset)
-{
-    const Expr *slot = expr_is_prim(offset, PRIM_MUL) ? offset->args[0] : offset;
-    return expr_is_prim(slot, PRIM_REM) && expr_is_int(slot->args[1], 1);
-}
-
-static const Expr *scalar_offset(const Expr *access)
-{
-    const Expr *offset = access->args[0];
-    return offset && !offset->lanes && !is_only_row(offset) ? offset : NULL;
-}
-
-static void print_element(CScope *scope, const Expr *access, const char *skipped)
-{
-    c_variable(scope, access->slot);
-    text_putc(scope->out, '[');
-    if (scalar_offset(access))
-        print_term(scope, scalar_offset(access), SUM);
-    print_affine(scope, access->affine, skipped, !scalar_offset(access));
-    text_putc(scope->out, ']');
-}
-
-void c_address_after(CScope *scope, const Expr *access, const char *skipped)
-{
-    if (skipped || scalar_offset(access) || !affine_equal(access->affine, &(Affine){0})) {
-        text_putc(scope->out, '&');
-        print_element(scope, access, skipped);
-    } else {
-        c_variable(scope, access->slot);
-    }
-}
-
-/* From the first lane of a whole vector to that of the running part. It is added to the pointer, as
- * inside the subscript it would cost the loop 1 or 2 % more instructions. */
-static void print_part_offset(CScope *scope, const Expr *vector)
-{
-    if (scope->is_in_parts && vector->lanes)
-        add_term(scope->out, "first_lane", vector->stride, false);
-}
-
-void c_element(CScope *scope, const Expr *access)
-{
-    print_element(scope, access, NULL);
-}
-
-void c_address(CScope *scope, const Expr *access)
-{
-    c_address_after(scope, access, NULL);
-}
-
-void c_vector_address(CScope *scope, const Expr *access)
-{
-    c_address(scope, access);
-    print_part_offset(scope, access);
-}
-
-void c_lane_count(CScope *scope, const Expr *access)
-{
-    text_printf(scope->out, scope->is_in_parts ? ", TOSA_PART(%d, first_lane)" : ", %d",
-                access->lanes);
-}
-
-static const char *operand_suffix(Context *ctx, const Expr *access)
-{
-    return format_string(ctx, "%sx%d", c_storage_suffix(access->storage), access->depth);
-}
-
-const char *c_access_suffix(Context *ctx, const Expr *access)
-{
-    if (!access->depth)
-        return c_storage_suffix(access->storage);
-    return access->depth * elem_bytes(access->storage) == 4 ? "word" : operand_suffix(ctx, access);
-}
-
-static void print_ramp(CScope *scope, const Expr *vector)
-{
-    text_puts(scope->out, "tosa_vramp(");
-    print_affine(scope, vector->affine, NULL, true);
-    print_part_offset(scope, vector);
-    text_printf(scope->out, ", %" PRId64 ")", vector->stride);
-}
-
-static void print_gather(CScope *scope, const Expr *load)
-{
-    Text *out = scope->out;
-    const bool is_computed = load->arg_count && load->args[0]->lanes;
-    const bool is_lookup = load->flags & EXPR_WRAPS || (is_computed && load->storage == ELEM_I32);
-    text_printf(out, "tosa_v%s_%s(", is_lookup ? "lookup" : "gather",
-                c_storage_suffix(load->storage));
-    if (!is_computed) {
-        c_vector_address(scope, load);
-        text_printf(out, ", tosa_vramp(0, %" PRId64 ")", load->stride);
-    } else {
-        c_variable(scope, load->slot);
-        const bool has_ramp = load->stride || !affine_equal(load->affine, &(Affine){0});
-        text_puts(out, has_ramp ? ", tosa_vadd_i32(" : ", ");
-        c_expr(scope, load->args[0]);
-        if (has_ramp) {
-            text_puts(out, ", ");
-            print_ramp(scope, load);
-            text_putc(out, ')');
-        }
-    }
-    c_lane_count(scope, load);
-    text_putc(out, ')');
-}
-
-static void print_word_lookup(CScope *scope, const Expr *load)
-{
-    text_printf(scope->out, "tosa_%slookup_word(", width_prefix(load));
-    c_variable(scope, load->slot);
-    text_puts(scope->out, ", ");
-    c_expr(scope, load->args[0]);
-    text_putc(scope->out, ')');
-}
-
-static void print_raw_load(CScope *scope, const Expr *load)
-{
-    Text *out = scope->out;
-    const bool is_gather = load->arg_count && load->args[0]->lanes;
-    if (load->depth && is_byte_lookup(load)) {
-        print_word_lookup(scope, load);
-    } else if (!load->lanes && !load->depth) {
-        text_puts(out, load->storage == ELEM_U32 ? "(int64_t)" : "");
-        c_element(scope, load);
-    } else if (!load->depth && (is_gather || load->stride != 1)) {
-        print_gather(scope, load);
-    } else {
-        const bool is_partial = load->lanes && load->stride && load->lanes < scope->target->lanes;
-        const bool is_apart = load->depth && is_partial && load->stride != load->depth;
-        const char *verb = load->lanes && !load->stride ? "splat"
-                           : is_apart                   ? "gather"
-                           : is_partial                 ? "loadn"
-                                                        : "load";
-        text_printf(out, "tosa_%s%s_%s(", width_prefix(load), verb,
-                    load->lanes ? c_access_suffix(out->ctx, load) : operand_suffix(out->ctx, load));
-        c_vector_address(scope, load);
-        if (is_apart)
-            text_printf(out, ", %" PRId64, load->stride);
-        if (is_partial)
-            c_lane_count(scope, load);
-        text_puts(out, ")");
-    }
-}
-
-static void print_load(CScope *scope, const Expr *load)
-{
-    const char *small_float = c_small_float(load->storage);
-    if (load->storage == ELEM_F16 && load->lanes == scope->target->lanes && load->lanes > 1 &&
-        load->stride == 1 && !(load->arg_count && load->args[0]->lanes)) {
-        text_puts(scope->out, "tosa_vload_f16(");
-        c_vector_address(scope, load);
-        text_putc(scope->out, ')');
-        return;
-    }
-    if (small_float)
-        text_printf(scope->out, "tosa_%sdecode_%s(", load->lanes ? "v" : "", small_float);
-    print_raw_load(scope, load);
-    text_puts(scope->out, small_float ? ")" : "");
 }
 
 static bool is_comparison(const Expr *expr)
@@ -259,7 +71,6 @@ static Precedence precedence(const Expr *expr)
     }
     if (expr->kind != EXPR_PRIM || !is_infix(expr))
         return UNARY;
-
     if (expr->prim == PRIM_ADD || expr->prim == PRIM_SUB)
         return SUM;
     return expr->prim >= PRIM_AND ? BITWISE : PRODUCT;
@@ -357,7 +168,7 @@ static void print_function_name(CScope *scope, const Expr *expr)
         text_printf(out, "%s%s", is_fabs ? "fabs" : info->name, subject == ELEM_F32 ? "f" : "");
         return;
     }
-    text_printf(out, "tosa_%s%s", width_prefix(expr->prim == PRIM_ANY ? expr->args[0] : expr),
+    text_printf(out, "tosa_%s%s", c_width_prefix(expr->prim == PRIM_ANY ? expr->args[0] : expr),
                 info->name);
     if (expr->prim == PRIM_DOT)
         text_printf(out, "_%s_%sx%d", c_storage_suffix(expr->args[1]->storage),
@@ -422,15 +233,16 @@ static void print(CScope *scope, const Expr *expr, Precedence outer)
         c_literal(out, expr->type, expr->value);
     } else if (expr->kind == EXPR_VARIABLE) {
         c_variable(scope, expr->slot);
-    } else if (expr->kind == EXPR_INDEX && expr->lanes) {
-        print_ramp(scope, expr);
     } else if (expr->kind == EXPR_INDEX) {
-        print_affine(scope, expr->affine, NULL, true);
+        c_index(scope, expr);
     } else if (expr->kind == EXPR_LOAD) {
-        print_load(scope, expr);
+        c_load(scope, expr);
     } else if (expr->kind == EXPR_SPLAT) {
-        text_printf(out, "tosa_%ssplat_%s(", width_prefix(expr), c_storage_suffix(expr->type));
-        (may_be_passed(expr->args[0]) ? print_spread_constant : c_expr)(scope, expr->args[0]);
+        text_printf(out, "tosa_%ssplat_%s(", c_width_prefix(expr), c_storage_suffix(expr->type));
+        if (may_be_passed(expr->args[0]))
+            print_spread_constant(scope, expr->args[0]);
+        else
+            c_expr(scope, expr->args[0]);
         text_putc(out, ')');
     } else {
         INVARIANT(out->ctx, expr->kind == EXPR_PRIM);
@@ -447,6 +259,11 @@ void c_expr(CScope *scope, const Expr *expr)
 void c_operand(CScope *scope, const Expr *expr)
 {
     print(scope, expr, UNARY);
+}
+
+void c_summand(CScope *scope, const Expr *expr)
+{
+    print_term(scope, expr, SUM);
 }
 
 void c_narrowed(CScope *scope, const Expr *expr, Elem storage)

@@ -29,8 +29,8 @@ static void print_comment(Text *out, const Function *function, const char *name,
 
 typedef VEC(const char *) Parameters;
 
-static void define(const Printing *p, PrintedFunction *printed, const char *name,
-                   const Parameters *parameters, const Text *body)
+static void define_function(const Printing *p, PrintedFunction *printed, const char *name,
+                            const Parameters *parameters, const Text *body)
 {
     const Function *function = p->scope.function;
     Text declarator = {.ctx = body->ctx};
@@ -74,7 +74,7 @@ static Text print_body(Printing *p, const Function *function, CallTarget *call)
     return body;
 }
 
-/* Those of the function whose body has just been printed. Adds its constants to `call`. */
+/* The parameters of the function whose body has just been printed. Adds its constants to `call`. */
 static Parameters parameters_of(Printing *p, CallTarget *call)
 {
     Context *ctx = p->set->ctx;
@@ -100,8 +100,9 @@ static Parameters parameters_of(Printing *p, CallTarget *call)
     return parameters;
 }
 
-/* The key by which equal functions are found. A draft's omits the constants, unless a division
- * needs its divisor known, or a microcontroller's runtime picks its instructions by them. */
+/* The key by which equal functions are found. A draft leaves out the constants, so that functions
+ * which differ only in those form a family. It keeps them where the C compiler needs to see them:
+ * for a divisor, and on a microcontroller, whose runtime picks instructions by their values. */
 static const void *identity(const Printing *p, const Parameters *parameters, const Text *body)
 {
     Text whole = {.ctx = body->ctx};
@@ -145,7 +146,7 @@ static CallTarget print_function(Printing *p, const Function *function)
     PrintedFunction printed = {.comment = text_finish(&comment)};
     if (!twin) {
         map_put(ctx, &p->set->names, key, name);
-        define(p, &printed, name, &parameters, &body);
+        define_function(p, &printed, name, &parameters, &body);
     }
     VEC_PUSH(ctx, &p->set->items, printed);
     text_free(&body);

@@ -16,7 +16,8 @@ typedef struct {
     size_t body_length;
 } PrintedFunction;
 
-/* Kernels are printed twice. The first set only finds the families, which the second is given. */
+/* Kernels are printed twice. A draft finds the families (see family.h), and the final set uses
+ * them. */
 typedef struct {
     Context *ctx;
     const Target *target;
@@ -32,8 +33,8 @@ typedef struct {
 typedef enum {
     IN_CALLERS_STATE,
     IN_STANDARD_STATE,
-    /* The caller's, which new threads inherit, but safe for the arithmetic of OpenMP's library.
-     * Each band then switches for itself. */
+    /* The caller's state with its traps masked, for a kernel with threads. OpenMP's new threads
+     * inherit the rounding mode, so it must stay the caller's. Each band then switches itself. */
     IN_HELD_STATE,
     IN_ANY_STATE
 } FloatState;

@@ -40,7 +40,8 @@ static int64_t most_uncut_work(const Printing *p)
     return max64(p->set->budget, LEAST);
 }
 
-/* A function's outermost statements may run for any part of a band, so they pay as they go. */
+/* A function's outermost statements are always cut. Its caller may ask for only a few of their
+ * trips, and should pay for no more. */
 static bool is_cut(const Printing *p, const Stmt *stmt, bool is_outermost)
 {
     return is_divisible(stmt) &&

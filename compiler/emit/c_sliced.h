@@ -6,7 +6,7 @@
 #include "emit/c_stmt.h"
 
 /* The body uses the parameters `budget` and `progress`. Gives how many words the latter needs, at
- * least 1. They are all zero before the function starts and after it is through. */
+ * least 1. They are all zero before the function starts and after it has finished. */
 int c_sliced_body(Printing *p);
 
 #endif

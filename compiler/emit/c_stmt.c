@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "emit/c_access.h"
 #include "emit/c_text.h"
 
 static const char *value_type(Context *ctx, const Variable *variable)
@@ -21,70 +22,6 @@ const char *c_declaration(Context *ctx, const Variable *variable, const char *qu
     return format_string(ctx, "%s%s %s%s%s", variable->is_written ? "" : "const ",
                          value_type(ctx, variable), variable->is_pointer ? "*" : "", qualifier,
                          variable->name);
-}
-
-static void print_stored_value(CScope *scope, const Expr *address, const Expr *value)
-{
-    const char *small_float = c_small_float(address->storage);
-    if (small_float)
-        text_printf(scope->out, "tosa_%sencode_%s(", value->lanes ? "v" : "", small_float);
-    c_expr(scope, value);
-    text_puts(scope->out, small_float ? ")" : "");
-}
-
-static void print_scalar_store(CScope *scope, const Expr *address, const Expr *value)
-{
-    const Elem storage = address->storage;
-    const bool is_copy =
-        value->kind == EXPR_LOAD && value->storage == storage && storage != ELEM_U32;
-    c_element(scope, address);
-    text_puts(scope->out, " = ");
-    if (is_copy) {
-        c_element(scope, value);
-    } else if (!elem_is_float(storage) && elem_bytes(storage) < elem_bytes(value->type) &&
-               value->kind != EXPR_CONSTANT) {
-        c_narrowed(scope, value, storage);
-    } else {
-        print_stored_value(scope, address, value);
-    }
-}
-
-static bool need_not_saturate(const CScope *scope, const Stmt *store)
-{
-    return target_has(scope->target, SHIFTS_SATURATE) && store->address->storage == ELEM_I8 &&
-           !store->address->depth &&
-           range_contains(elem_range(ELEM_I8), store->values.items[0]->range);
-}
-
-static void print_store(CScope *scope, const Stmt *stmt)
-{
-    Text *out = scope->out;
-    const Expr *address = stmt->address;
-    if (!address->lanes && !address->depth) {
-        print_scalar_store(scope, address, stmt->values.items[0]);
-        return;
-    }
-    const bool is_strided = address->lanes && !address->depth && address->stride != 1;
-    const bool is_partial = address->lanes && address->lanes < scope->target->lanes;
-    text_printf(out, "tosa_%s",
-                !address->lanes                  ? "store"
-                : is_strided                     ? "vscatter"
-                : is_partial                     ? "vstoren"
-                : need_not_saturate(scope, stmt) ? "vput"
-                                                 : "vstore");
-    if (stmt->values.count > 1)
-        text_printf(out, "%d", stmt->values.count);
-    text_printf(out, "_%s(", c_access_suffix(out->ctx, address));
-    c_vector_address(scope, address);
-    if (is_strided)
-        text_printf(out, ", %" PRId64, address->stride);
-    for (int i = 0; i < stmt->values.count; i++) {
-        text_puts(out, ", ");
-        print_stored_value(scope, address, stmt->values.items[i]);
-    }
-    if (is_strided || is_partial)
-        c_lane_count(scope, address);
-    text_putc(out, ')');
 }
 
 void c_block_move(Printing *p, const Stmt *stmt, const char *first, const char *count)
@@ -166,7 +103,7 @@ static void print_simple(Printing *p, const Stmt *stmt)
     CScope *scope = &p->scope;
     const Variable *variables = scope->function->variables.items;
     if (stmt->kind == STMT_STORE) {
-        print_store(scope, stmt);
+        c_store(scope, stmt);
     } else if (stmt->kind == STMT_COPY || stmt->kind == STMT_FILL) {
         c_block_move(p, stmt, NULL, NULL);
     } else if (stmt->kind == STMT_CALL) {
@@ -224,7 +161,7 @@ static void print_parallel_header(Printing *p, const Stmt *stmt, int depth)
     text_printf(out, "for (int %s = 0; %s < %s; %s++) ", band, band, bands, band);
 }
 
-/* On Arm, saturating a vector sets a sticky flag of the same state. */
+/* On Arm, integer code needs it too: a vector that saturates sets a flag in the same register. */
 bool c_uses_float_state(const Printing *p)
 {
     return p->scope.floats || target_has(p->scope.target, STORES_SATURATE);
@@ -301,7 +238,10 @@ void c_statement(Printing *p, const Stmt *stmt, int depth)
     print_pin(p, stmt, depth + 1);
     const bool was_in_parts = p->scope.is_in_parts;
     p->scope.is_in_parts |= stmt->kind == STMT_PARTS;
-    (stmt->kind == STMT_PARALLEL ? print_band : c_statements)(p, &stmt->body, depth + 1);
+    if (stmt->kind == STMT_PARALLEL)
+        print_band(p, &stmt->body, depth + 1);
+    else
+        c_statements(p, &stmt->body, depth + 1);
     p->scope.is_in_parts = was_in_parts;
     c_line(out, depth, "}");
 }

@@ -15,7 +15,7 @@ typedef struct {
 void c_statement(Printing *p, const Stmt *stmt, int depth);
 void c_statements(Printing *p, const StmtList *list, int depth);
 
-/* Of what is printed so far. */
+/* Whether what is printed so far needs the standard floating-point state. */
 bool c_uses_float_state(const Printing *p);
 
 /* Pieces of statements. */
@@ -24,10 +24,11 @@ const char *c_declaration(Context *ctx, const Variable *variable, const char *qu
 void c_assigned_value(CScope *scope, const Stmt *stmt); /* with its " = " */
 void c_call_statement(Printing *p, const Stmt *stmt, int first_word);
 
-/* Gives its name, which stands for the loop's axis from now on. */
+/* Gives the name of a loop's counter, which stands for the loop's axis from now on. */
 const char *c_loop_counter(CScope *scope, const Stmt *stmt);
 
-/* A copy or a fill: of `count` elements from `first` on, or with NULL for both, of all. */
+/* A copy or a fill. The C variables `first` and `count` choose its elements; with NULL for both, it
+ * takes all. */
 void c_block_move(Printing *p, const Stmt *stmt, const char *first, const char *count);
 
 #endif

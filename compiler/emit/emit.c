@@ -5,6 +5,8 @@
 #include "emit/header.h"
 #include "emit/quantization.h"
 #include "emit/sources.h"
+#include "emit/weight_file.h"
+#include "emit/weight_source.h"
 #include "support/embedded.h"
 
 static void add_file(Context *ctx, EmittedModel *model, const char *ending, const Text *text)
@@ -57,31 +59,12 @@ static void add_kernel_sources(EmittedModel *model, Sources *sources)
     }
 }
 
-typedef struct {
-    const Weights *weights;
-    int first, end;
-} WeightSource;
-
-static void print_weight_source(Stream *out, const void *weight_source)
-{
-    const WeightSource *source = weight_source;
-    const Interface *interface = source->weights->interface;
-    print_banner(&out->text, interface);
-    text_printf(&out->text, "#include \"%s_weights.h\"\n", interface->prefix);
-    print_weight_definitions(out, source->weights, source->first, source->end);
-}
-
 static void add_weight_sources(EmittedModel *model, const Interface *interface,
                                const Weights *weights)
 {
     Context *ctx = interface->ctx;
     Text declarations = {.ctx = ctx};
-    print_banner(&declarations, interface);
-    text_printf(&declarations,
-                "#ifndef %s_WEIGHTS_H\n#define %s_WEIGHTS_H\n\n#include \"tosa2c_base.h\"\n\n",
-                interface->macro_prefix, interface->macro_prefix);
-    print_weight_declarations(&declarations, weights);
-    text_puts(&declarations, "\n#endif\n");
+    print_weight_header(&declarations, weights);
     add_file(ctx, model, "_weights.h", &declarations);
 
     for (int file = 1, next = 0; file == 1 || next < weights->items.count; file++) {

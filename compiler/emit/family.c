@@ -3,7 +3,7 @@
 /* With the buffers, this stays below the 127 parameters that C99 guarantees. */
 enum { MAX_PARAMETERS = 48 };
 
-/* Expressions are interned. */
+/* Expressions are interned, so equal constants have equal pointers. */
 static bool varies(const FunctionFamily *family, int place)
 {
     for (int m = 1; m < family->members.count; m++)

@@ -31,7 +31,7 @@ static const struct {
     {2, "void harness_leave_layer(int layer);"},
 };
 
-/* Without its end, which version control may have turned into CRLF. */
+/* The line without its ending, which version control may have turned into CRLF. */
 static const char *line_of(Context *ctx, const char *text, int number)
 {
     for (; number > 1 && strchr(text, '\n'); number--)
@@ -167,7 +167,7 @@ static void find_stale_sources(Folder *folder, const char *kind)
         number++;
 }
 
-/* Without a header of ours, files of these names are none of ours either. */
+/* Unless tosa2c wrote the kernels' header, files with the kernels' names are the user's. */
 static void find_stale_kernels(Folder *folder)
 {
     Context *ctx = folder->ctx;
@@ -195,7 +195,7 @@ static void find_stale_package(Folder *folder)
     }
 }
 
-/* With the folders below `directory` that this empties. */
+/* Also removes the folders below `directory` that this leaves empty. */
 static void remove_file(Context *ctx, const char *directory, const char *path)
 {
     if (unlink(path) != 0 && errno != ENOENT)

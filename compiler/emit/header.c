@@ -3,12 +3,13 @@
 #include <inttypes.h>
 
 #include "emit/c_text.h"
+#include "emit/custom.h"
 #include "emit/quantization.h"
 #include "emit/reset.h"
 #include "emit/run_function.h"
 #include "emit/self_test.h"
 #include "emit/shape_table.h"
-#include "emit/weights.h"
+#include "emit/weight_file.h"
 #include "loops/buffer.h"
 #include "support/integer.h"
 
@@ -46,48 +47,6 @@ static void print_pools(Text *out, const Interface *interface)
     for (int i = 0; i < interface->pools.count; i++)
         text_printf(out, "#define %s_%s_BYTES %" PRId64 "\n", interface->macro_prefix,
                     interface->pools.items[i].stem, interface->pools.items[i].bytes);
-}
-
-typedef struct {
-    Text *out;
-    const Interface *interface;
-    Map declared; /* by name, the first op that calls it */
-} Customs;
-
-static void declare_custom(Op *op, void *user)
-{
-    Customs *customs = user;
-    Context *ctx = customs->out->ctx;
-    const char *prefix = customs->interface->prefix;
-    if (loop_code(op) != LOOP_CUSTOM)
-        return;
-    const char *name = intern(ctx, custom_function_name(customs->interface, op));
-    const Op *first = map_get(&customs->declared, name);
-    if (first && (op_string(first, "operator_name") != op_string(op, "operator_name") ||
-                  op_string(first, "domain_name") != op_string(op, "domain_name")))
-        op_fatal(ctx, op, "would call %s(), as another custom operator does; rename one of them",
-                 name);
-    if (first)
-        return;
-    if (!customs->declared.entries)
-        text_printf(
-            customs->out,
-            "\n/* A tensor as a custom operator sees it; `type` is MLIR's name, such as \"i8\". "
-            "*/\n"
-            "typedef struct {\n    const char *type;\n    int rank;\n    const int32_t *shape;\n"
-            "    const void *input;\n    void *output;\n} %s_tensor;\n\n"
-            "/* You supply these. A result other than 0 makes %s_run() give TOSA2C_ERROR_CUSTOM. "
-            "*/\n",
-            prefix, prefix);
-    map_put(ctx, &customs->declared, name, op);
-    const char *const parameters[] = {format_string(ctx, "const %s_tensor *inputs", prefix),
-                                      "int input_count",
-                                      format_string(ctx, "const %s_tensor *outputs", prefix),
-                                      "int output_count",
-                                      "const char *attrs",
-                                      "size_t attrs_length"};
-    c_list(customs->out, format_string(ctx, "int %s", name), COUNT_OF(parameters), parameters);
-    text_puts(customs->out, ";\n");
 }
 
 /* Portable code may be built for a smaller machine than tosa2c allowed for. */
@@ -177,9 +136,7 @@ void print_header(Text *out, const Interface *interface, int64_t weight_bytes, i
         print_ports(out, &interface->entries.items[i]);
 
     text_puts(out, "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
-    Customs customs = {out, interface, {0}};
-    for (int i = 0; i < interface->entries.count; i++)
-        op_walk((Op *)interface->entries.items[i].funcs[0], declare_custom, &customs);
+    declare_customs(out, interface);
     if (interface->options->weights_in_file)
         declare_weight_check(out, interface);
     if (interface->state_bytes)

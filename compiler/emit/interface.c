@@ -122,7 +122,7 @@ static OpList planned_functions(const Interface *interface, const Op *module, in
     return funcs;
 }
 
-/* Macros are in upper case, so that alone does not tell two apart. */
+/* Two names must differ in more than their case, since macros are in upper case. */
 static void name_entry(const Interface *interface, EntryPoint *entry)
 {
     Context *ctx = interface->ctx;
@@ -212,14 +212,6 @@ void print_run_signature(Text *out, const EntryPoint *entry)
     Words words = {0};
     add_run_parameters(&words, entry, AS_PARAMETERS);
     c_list(out, format_string(out->ctx, "int %s_run", entry->prefix), words.count, words.items);
-}
-
-const char *custom_function_name(const Interface *interface, const Op *op)
-{
-    Context *ctx = interface->ctx;
-    return format_string(ctx, "%s_custom_%s_%s", interface->prefix,
-                         c_identifier(ctx, op_string(op, "domain_name"), "domain"),
-                         c_identifier(ctx, op_string(op, "operator_name"), "operator"));
 }
 
 static void print_source_names(Text *out, const Interface *interface)

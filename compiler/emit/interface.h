@@ -38,7 +38,7 @@ struct Interface {
     Context *ctx;
     const CodegenOptions *options;
     const char *prefix, *macro_prefix;
-    int64_t workspace_bytes, state_bytes; /* that serve every entry point at every tier */
+    int64_t workspace_bytes, state_bytes; /* enough for every entry point at every tier */
     VEC(PoolInterface) pools;
     VEC(EntryPoint) entries;
 };
@@ -59,9 +59,6 @@ void add_run_parameters(Words *words, const EntryPoint *entry, Form form);
 
 /* "int kws_run(void *workspace, ...)" */
 void print_run_signature(Text *out, const EntryPoint *entry);
-
-/* The function that the user supplies for a loop.custom op. */
-const char *custom_function_name(const Interface *interface, const Op *op);
 
 /* The comment that opens each generated file. */
 void print_banner(Text *out, const Interface *interface);

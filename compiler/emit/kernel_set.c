@@ -62,7 +62,7 @@ static int64_t text_bytes(const KernelSet *set)
     return bytes;
 }
 
-/* Firmware lists its sources by name. */
+/* A microcontroller's kernels stay in one file, as firmware projects list their sources by name. */
 static int files_for(const KernelSet *draft)
 {
     const int files = (int)min64(text_bytes(draft) / FILE_BYTES, MAX_FILES);
@@ -100,7 +100,7 @@ static void print_kernel(Text *out, const KernelSet *set, const PrintedFunction 
     text_append(out, function->body, function->body_length);
 }
 
-/* A function goes where its middle falls, so the files keep the model's order. */
+/* The text is cut into equal shares, and a function goes to the share that holds its middle. */
 void print_kernels(Text *out, const KernelSet *set, int file)
 {
     const int64_t share = text_bytes(set) / max64(set->file_count, 1) + 1;

@@ -9,7 +9,7 @@ typedef struct {
     Tier tier;
     FunctionSet functions;
     Map callees;    /* by loop.kernel op */
-    int file_count; /* of their own; 0 if they lie with the entry points */
+    int file_count; /* of files that hold only kernels; 0 if they lie with the entry points */
 } KernelSet;
 
 KernelSet kernel_set_of(const Interface *interface, int tier);
@@ -19,7 +19,7 @@ const char *kernel_prefix(const EntryPoint *entry, Tier tier, bool has_kernel_fi
 
 const Callee *kernel_callee(const KernelSet *set, const Op *op);
 
-/* Those of one file, from 0. The files are about equally long. */
+/* The kernels of one file. The files count from 0, and are about equally long. */
 void print_kernels(Text *out, const KernelSet *set, int file);
 void print_kernel_prototypes(Text *out, const KernelSet *set);
 

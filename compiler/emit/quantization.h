@@ -16,7 +16,7 @@ void print_quantization(Text *out, const EntryPoint *entry);
 void declare_quantization(Text *out, const EntryPoint *entry);
 void define_quantization(Text *out, const EntryPoint *entry, Weights *weights);
 
-/* Whether that prints anything for some entry point, which then needs tosa2c_quantize.h. */
+/* Whether any port has a scale. The model's header then needs tosa2c_quantize.h. */
 bool has_quantized_ports(const Interface *interface);
 
 #endif

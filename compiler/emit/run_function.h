@@ -4,10 +4,11 @@
 
 #include "emit/interface.h"
 
-/* Of the function that calls one tier's kernels: NAME_run() itself, where nothing else does. */
+/* The signature of the function that calls one tier's kernels. With one tier, no slices and no
+ * self-test, that is NAME_run() itself. */
 void print_layers_signature(Text *out, const EntryPoint *entry, int tier);
 
-/* What stands on those: the choice of a tier, NAME_run(), its slices and the self-test. */
+/* The functions that call those: the choice of a tier, NAME_run(), its slices and the self-test. */
 void print_run_function(Text *out, const EntryPoint *entry);
 
 /* "int kws_run_slice(kws_place *place, void *workspace, ...)" */

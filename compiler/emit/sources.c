@@ -3,6 +3,7 @@
 #include "emit/c_text.h"
 #include "emit/run_function.h"
 #include "emit/shape_table.h"
+#include "emit/weight_file.h"
 #include "support/integer.h"
 
 Sources sources_of(const Interface *interface, Weights *weights)
@@ -56,7 +57,8 @@ static void end_strict_floats(Text *out, Sources *sources)
         include_runtime(out, sources, "tosa2c_strict_end.h");
 }
 
-/* Before a tier's instructions are turned on: Clang builds a parallel loop's body without them. */
+/* These come before a tier's instructions are turned on. Clang builds a parallel loop's body
+ * without those, and could not inline the headers' functions into it otherwise. */
 static void include_for_calls(Text *out, Sources *sources)
 {
     if (sources->needs.uses_float_state)

@@ -23,7 +23,7 @@ static inline bool has_kernel_files(const Sources *sources)
     return sources->sets[0].file_count > 0;
 }
 
-/* With a weight file, that must have been sealed. */
+/* With a weight file, finish_weight_file() comes first. */
 void print_main_source(Text *out, Sources *sources, const Weights *weights);
 
 void print_kernel_header(Text *out, Sources *sources);

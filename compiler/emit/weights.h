@@ -1,17 +1,20 @@
-/* A model's constants: as C arrays in a file of their own, or as one binary file. */
+/* Gathers a model's constants, shares equal ones, and gives each a C array or a place in a file. */
 #ifndef TOSA2C_EMIT_WEIGHTS_H
 #define TOSA2C_EMIT_WEIGHTS_H
 
 #include "emit/interface.h"
 #include "runtime/tosa2c_model.h"
-#include "support/stream.h"
+
+/* A row stays below the length of string that C99 guarantees. */
+enum { WEIGHT_ROW_BYTES = 4080, WEIGHT_FILE_ALIGNMENT = 64 };
 
 typedef struct Weight {
     const char *name, *reference;
     const Attr *elements;
     int64_t offset; /* in the weight file */
     bool is_in_file;
-    const struct Weight *same_hash; /* an earlier one, or NULL */
+    bool is_braced;                 /* if it is in C: written as numbers, not as strings */
+    const struct Weight *same_hash; /* an earlier weight whose content has the same hash, or NULL */
 } Weight;
 
 /* Start it as {.interface = ...}. */
@@ -33,19 +36,10 @@ const char *weights_reference(Weights *weights, const Attr *elements, const char
 /* A C expression for a number that lies in the weight file, since retraining changes it. */
 const char *weights_number(Weights *weights, Elem elem, Scalar value);
 
-void print_weight_declarations(Text *out, const Weights *weights);
+/* How many bytes each string of a weight that is not braced holds. */
+int64_t weight_row_bytes(const Type *type);
 
-/* The number of the first weight, after `first`, that no longer suits the same C file. */
-int weight_source_end(const Weights *weights, int first);
-void print_weight_definitions(Stream *stream, const Weights *weights, int first, int end);
-
-/* Settles the weight file's size, hash and header. The hash of the code goes into the header, so
- * that the file fits no other compile. */
-void finish_weight_file(Weights *weights, uint32_t code_hash);
-Producer write_weight_file; /* of finished Weights */
-
-/* NAME_check_weights(), for the file that has been finished. */
-void print_weight_check_signature(Text *out, const Interface *interface);
-void print_weight_check(Text *out, const Weights *weights);
+/* Copies `count` bytes of the elements, from byte `first` on. A splat counts as repeated. */
+void weight_copy_bytes(char *to, const Attr *elements, int64_t first, int64_t count);
 
 #endif
