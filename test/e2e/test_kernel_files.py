@@ -13,7 +13,7 @@ LARGE = ["--target=x86-64-avx512-vnni", "--threads=1"]
 def network(tmp_path):
     p = Program()
     x = p.input([1, 9, 15, 40])
-    for channels in range(41, 57):
+    for channels in range(41, 60):
         x = p.conv(x, p.constant(p.random.uniform(-0.3, 0.3, (3, 3, x.shape[3], 1))), True)
         x = p.conv(x, p.constant(p.random.uniform(-0.3, 0.3, (channels, 1, 1, x.shape[3]))))
     p.save(tmp_path, x)
