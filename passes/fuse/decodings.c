@@ -10,6 +10,7 @@ static bool is_cheap(const Expr *node)
     if (node->kind != EXPR_PRIM)
         return node->kind != EXPR_LOAD || !node->arg_count;
     return node->prim == PRIM_ADD || node->prim == PRIM_SUB || node->prim == PRIM_MUL ||
+           node->prim == PRIM_SHL || node->prim == PRIM_SCALE || node->prim == PRIM_SCALE_DOUBLE ||
            (node->prim >= PRIM_ROUND_F16 && node->prim <= PRIM_TO_F64);
 }
 

@@ -1,4 +1,5 @@
-/* Generics that only decode constants: a few conversions, sums and products for each element. */
+/* Generics that only decode constants: a few conversions, sums, products and rescales for each
+ * element. */
 #ifndef TOSA2C_PASSES_FUSE_DECODINGS_H
 #define TOSA2C_PASSES_FUSE_DECODINGS_H
 

@@ -117,16 +117,18 @@ static const Expr *expand_log(Context *ctx, const Expr *x)
     return choose(ctx, with_real(ctx, PRIM_LT, x, 0), real(ctx, NAN), value);
 }
 
-/* x P(x^2) / Q(x^2), which passes 1 soon after x = 9. */
-static const Expr *expand_tanh(Context *ctx, const Expr *x)
+/* x P(x^2) / Q(x^2), which passes 1 soon after x = 9. With fused multiply-adds, rounding first
+ * brings it to 1 at a known place, so stopping x there bounds the result too. */
+static const Expr *expand_tanh(Context *ctx, const Target *target, const Expr *x)
 {
     static const double p[] = {1, 0.133839816, 0.00349899707, 2.06612785e-05, 1.3419843e-08};
     static const double q[] = {1, 0.46717304, 0.0258902106, 0.00032910399, 7.8047384e-07};
-    x = limited(ctx, x, 10);
+    const bool fuses = target_has(target, FUSES_MAC);
+    x = limited(ctx, x, fuses ? 0x1.001b9cp3 : 10);
     const Expr *x2 = square(ctx, x);
     const Expr *numerator = expr_binary(ctx, PRIM_MUL, x, polynomial(ctx, x2, p, COUNT_OF(p)));
-    return limited(ctx, expr_binary(ctx, PRIM_DIV, numerator, polynomial(ctx, x2, q, COUNT_OF(q))),
-                   1);
+    const Expr *ratio = expr_binary(ctx, PRIM_DIV, numerator, polynomial(ctx, x2, q, COUNT_OF(q)));
+    return fuses ? ratio : limited(ctx, ratio, 1);
 }
 
 /* erf(a) for a = |x|, as a polynomial around the nearest of 16 points. The last point gives 1. */
@@ -268,7 +270,7 @@ const Expr *expand_function(const Builder *b, Generic *g, const Target *target, 
     switch (function) {
     case PRIM_EXP: return expand_exp(ctx, target, x);
     case PRIM_LOG: return expand_log(ctx, x);
-    case PRIM_TANH: return expand_tanh(ctx, x);
+    case PRIM_TANH: return expand_tanh(ctx, target, x);
     case PRIM_SIN: return expand_sine(ctx, x, 0);
     case PRIM_COS: return expand_sine(ctx, x, 1);
     default: return expand_erf(b, g, target, x);

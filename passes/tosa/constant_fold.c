@@ -46,7 +46,7 @@ static void visit_unless_decoding(Op *op, void *user)
     budget->most_live_bytes = decodes || unpacks_weights(op) ? 2 * most : most;
     if (decodes)
         shrink_to_bytes(budget, op);
-    else
+    else if (!widens_a_term(op))
         fold_if_affordable(budget, op);
     budget->most_live_bytes = most;
 }

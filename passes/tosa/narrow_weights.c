@@ -5,6 +5,9 @@
 /* Fewer weights would save less than their decoding takes in code. */
 enum { FEWEST_WEIGHTS = 32 };
 
+/* A shorter term is a bias, which is better rescaled once than for each row. */
+enum { FEWEST_TERMS = 1024 };
+
 enum { MOST_STEPS = 64, MOST_UNPACKING_STEPS = 12 };
 
 static bool is_factor(const Use *use)
@@ -128,4 +131,35 @@ bool unpacks_weights(const Op *op)
         op = op_result(op)->uses->user;
     }
     return false;
+}
+
+/* Whether the op only changes the type, the scale or the zero point of its first operand. */
+static bool requantizes(const Op *op)
+{
+    const TosaCode code = tosa_code(op);
+    if (code == TOSA_SUB || code == TOSA_LOGICAL_LEFT_SHIFT)
+        return value_static(op_operand(op, 1)) && type_count(op_operand_type(op, 1)) == 1;
+    return code == TOSA_CAST || code == TOSA_RESCALE || code == TOSA_RESHAPE;
+}
+
+static bool is_requantized_constant(const Value *value)
+{
+    while (value->op && requantizes(value->op))
+        value = op_operand(value->op, 0);
+    return value_static(value);
+}
+
+bool widens_a_term(const Op *op)
+{
+    const Attr *bytes = requantizes(op) ? value_static(op_operand(op, 0)) : NULL;
+    if (!bytes || bytes->is_splat || bytes->count < FEWEST_TERMS || bytes->type->elem != ELEM_I8 ||
+        op_result(op)->type->elem != ELEM_I32)
+        return false;
+    const Value *term = op_result(op);
+    while (value_has_one_use(term) && operand_index(term->uses) == 0 &&
+           requantizes(term->uses->user))
+        term = op_result(term->uses->user);
+    const Op *sum = value_has_one_use(term) ? term->uses->user : NULL;
+    return sum && (tosa_code(sum) == TOSA_ADD || tosa_code(sum) == TOSA_SUB) &&
+           !is_requantized_constant(op_operand(sum, !operand_index(term->uses)));
 }

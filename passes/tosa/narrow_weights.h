@@ -15,4 +15,8 @@ bool starts_decoding(const Op *op);
  * such weights. */
 bool unpacks_weights(const Op *op);
 
+/* Whether the op starts to rescale a large constant of bytes for a quantized addition, such as that
+ * of a positional embedding. Folded, the constant would take four times the room. */
+bool widens_a_term(const Op *op);
+
 #endif

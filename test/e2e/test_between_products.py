@@ -1,5 +1,7 @@
 """The layers between the products, on shapes that reach each fast form and its remainders."""
 
+import json
+
 import numpy as np
 import pytest
 from program import Program, ints_attr
@@ -208,3 +210,20 @@ def test_integer_products_with_weights_that_are_summed_apart(cli, tmp_path, targ
     ]
     p.save(tmp_path, *sums)
     p.check(cli, f"--target={target}")
+
+
+@pytest.mark.parametrize("target", ["generic", "native", "scalar"])
+@pytest.mark.parametrize("op", ["ADD", "SUB"])
+def test_a_large_constant_term_stays_in_bytes(cli, tmp_path, op, target):
+    random = np.random.default_rng(2)
+    model = Model()
+    g = model.main
+    term = g.constant(random.integers(-128, 128, [1, 50, 41]), "i8", scale=0.013, zero_point=9)
+    operands = [term, g.input([3, 50, 41], "i8", scale=0.02, zero_point=-3)]
+    g.outputs = [g.op(op, operands, g.tensor([3, 50, 41], "i8", scale=0.03, zero_point=4))]
+    x = random.integers(-128, 128, [1, 3, 50, 41])
+    (want,) = run_calls(cli, tmp_path, model, [x], "--interpret")
+    (got,) = run_calls(cli, tmp_path, model, [x], f"--target={target}")
+    np.testing.assert_array_equal(got, want)
+    done = cli("compile", "model.tflite", f"--target={target}", "--format=json", "-o", "c")
+    assert json.loads(done.stdout)["weight_bytes"] < 2 * 50 * 41

@@ -164,6 +164,18 @@ START_TEST(meets_the_bound_where_it_bends)
 }
 END_TEST
 
+START_TEST(tanh_never_passes_one)
+{
+    enum { TANH = 2 };
+    const Program p = program_for(TANH * COUNT_OF(targets) + _i);
+    ck_assert(p.function->prim == PRIM_TANH);
+    for (int32_t bits = tosa_to_bits_f32(7.5F); bits < tosa_to_bits_f32(8.25F); bits++)
+        if (evaluate(&p, tosa_from_bits_i32(bits), 0) > 1)
+            ck_abort_msg("tanh(%a) is above 1", tosa_from_bits_i32(bits));
+    context_destroy(p.ctx);
+}
+END_TEST
+
 START_TEST(is_exact_at_special_values)
 {
     const Program p = program_for(_i);
@@ -288,6 +300,7 @@ int main(void)
     tcase_add_loop_test(tests, meets_the_bound_where_it_bends, 0, programs);
     tcase_add_loop_test(tests, is_exact_at_special_values, 0, programs);
     tcase_add_loop_test(tests, pow_has_the_special_values_of_c, 0, 2);
+    tcase_add_loop_test(tests, tanh_never_passes_one, 0, 2);
     tcase_add_loop_test(tests, pow_meets_the_bound_from_underflow_to_overflow, 0, 2);
     tcase_add_loop_test(tests, pow_of_a_constant_exponent_is_as_right, 0, CORNERS);
     return run_suite("functions", tests);
