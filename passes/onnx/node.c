@@ -5,26 +5,19 @@
 
 #include "ir/builtin.h"
 #include "ir/print.h"
+#include "passes/onnx/cut_advice.h"
 #include "support/text.h"
 
 /* No list of extents, axes or parts is longer. */
 enum { MAX_LISTED_INTS = MAX_OPS };
-enum { MAX_SHOWN_NAME = 200 };
 
-/* The argument for --stop-at that cuts the graph before this node, as "=a,b". It is empty in a
- * subgraph or a function, where no cut is possible. */
+/* The argument for --stop-at, as "=a,b", or nothing. A function goes as a whole. */
 static const char *cut_before(const Node *n)
 {
-    Text names = {.ctx = n->ctx};
-    for (int i = 0; i < n->op->operand_count && !n->frame->translation->depth; i++) {
-        const char *name = value_name(op_operand(n->op, i));
-        if (name && n->in[i] && !known_elements(n, n->in[i])) {
-            text_puts(&names, names.length ? "," : "");
-            text_escape(&names, name, MAX_SHOWN_NAME);
-        }
-    }
-    return names.length ? format_string(n->ctx, "=%s", shell_word(n->ctx, text_finish(&names)))
-                        : "";
+    while (n->frame->caller)
+        n = n->frame->caller;
+    const char *names = advised_cut(n->ctx, n->op);
+    return *names ? format_string(n->ctx, "=%s", shell_word(n->ctx, names)) : "";
 }
 
 void refuse_dependence_on_data(const Node *n, const char *role)

@@ -93,6 +93,32 @@ def test_the_refusal_of_a_size_says_where_to_cut(cli, tmp_path):
     assert "did you mean 'boxes'" in refusal(cli, tmp_path, detector(), "--stop-at=boxs")
 
 
+def test_the_advised_cut_gives_all_that_the_rest_needs(cli, tmp_path):
+    """As torchvision does, the model filters the boxes by each class's scores in turn."""
+    g = Graph()
+    x = g.input("x", np.float32, [5, 4])
+    boxes = g.node("Abs", x, outputs=["boxes"])
+    scores = g.node("Softmax", x, outputs=["scores"])
+    for label in range(3):
+        column = g.node("Gather", scores, np.array(label), axis=1)
+        chosen = g.node("NonZero", g.node("Greater", column, np.array(0.5, np.float32)))
+        rows = g.node("GatherND", boxes, g.node("Transpose", chosen))
+        g.output(g.node("Reshape", rows, g.node("Shape", g.node("Neg", x))))
+    g.output(g.node("Relu", x, outputs=["features"]))
+    assert "--stop-at=boxes,scores,features, " in refusal(cli, tmp_path, model(g))
+
+
+def test_the_advised_cut_lies_outside_subgraphs(cli, tmp_path):
+    g = Graph()
+    scores = g.node("Neg", g.input("x", np.float32, [4]), outputs=["scores"])
+    branch = Graph(g)
+    branch.output(branch.node("NonZero", scores))
+    other = Graph(g)
+    other.output(other.node("NonZero", scores))
+    g.output(g.node("If", g.input("c", np.bool_, []), then_branch=branch, else_branch=other))
+    assert "--stop-at=scores, " in refusal(cli, tmp_path, model(g))
+
+
 def test_names_stay_text_in_advice(cli, tmp_path):
     g = Graph()
     x = g.input("x\x1b[2J\n", np.float32, [2, "$(rows)"])
