@@ -128,16 +128,32 @@ typedef struct {
     Map reported;
 } Search;
 
+/* These custom operators cannot be the user's C, and show that the file must be made again. */
+static void refuse_other_conversions(Context *ctx, const Op *op)
+{
+    static const char tensor_list[] = "FlexTensorList";
+    const char *code = op_string(op, "custom_code");
+    if (code && strcmp(code, "ethos-u") == 0)
+        diag_fatal(ctx, op->loc,
+                   "the model was compiled for an Ethos-U NPU, and its operator 'ethos-u' holds "
+                   "that NPU's commands; use the .tflite file from before Vela");
+    if (code && strncmp(code, tensor_list, strlen(tensor_list)) == 0)
+        diag_fatal(
+            ctx, op->loc,
+            "the operator %s needs TensorFlow itself; give the Keras model a fixed batch, as "
+            "in Input(shape, batch_size=1), and convert it without SELECT_TF_OPS and "
+            "_experimental_lower_tensor_list_ops",
+            quoted_name(ctx, code));
+}
+
 static void report_if_missing(Op *op, void *user)
 {
     Search *search = user;
     Context *ctx = search->conversion->ctx;
     if (op->def->family != FAMILY_TFLITE || tfl_is(op, TFL_CONST) || tfl_is(op, TFL_NO_VALUE))
         return;
-    if (tfl_is(op, TFL_CUSTOM) && op_string_is(op, "custom_code", "ethos-u"))
-        diag_fatal(ctx, op->loc,
-                   "the model was compiled for an Ethos-U NPU, and its operator 'ethos-u' holds "
-                   "that NPU's commands; use the .tflite file from before Vela");
+    if (tfl_is(op, TFL_CUSTOM))
+        refuse_other_conversions(ctx, op);
     const char *missing = missing_operator(search->conversion, op);
     if (!missing || map_get(&search->reported, intern(ctx, missing)))
         return;
@@ -152,6 +168,7 @@ void refuse_missing_operators(Conversion *conversion, Op *root)
     if (!search.reported.entries)
         return;
     diag_note(conversion->ctx, NO_LOC,
-              "replace these layers, or cut the model before them and do that step in C");
+              "replace these layers, or cut the model before them with --stop-at and do the rest "
+              "in your own code");
     context_escape(conversion->ctx);
 }

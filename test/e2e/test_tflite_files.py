@@ -240,6 +240,14 @@ def test_a_model_for_an_npu_gets_advice(cli, tmp_path):
     assert "use the .tflite file from before Vela" in refusal(cli, tmp_path, model)
 
 
+def test_a_recurrent_layer_that_needs_tensorflow_gets_advice(cli, tmp_path):
+    model = Model()
+    g = model.main
+    g.outputs = [g.op("FlexTensorListStack", [g.input([4])], g.tensor([4]))]
+    said = refusal(cli, tmp_path, model)
+    assert "'FlexTensorListStack' needs TensorFlow" in said and "batch_size=1" in said
+
+
 def test_a_custom_operator_becomes_a_call(cli, tmp_path):
     model = Model()
     g = model.main
