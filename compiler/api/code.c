@@ -69,12 +69,23 @@ static const tosa2c_code *public_code(Context *ctx, const CompiledModel *compile
     return COPY_ARRAY(ctx, tosa2c_code, &code, 1);
 }
 
+static void advise_on_fpu(Context *ctx, const CompiledModel *compiled)
+{
+    const Toolchain *toolchain = compiled->options.target->toolchain;
+    if (toolchain && toolchain->fpu_flag && compiled->code.needs_libm)
+        diag_note(ctx, NO_LOC,
+                  "the model computes in floats; if your part has an FPU, build your firmware with "
+                  "%s, or they take tens of times as long",
+                  toolchain->fpu_flag);
+}
+
 static CompiledModel compile_package(const tosa2c_model *model, const tosa2c_options *options,
                                      const CodegenOptions *codegen)
 {
     CompiledModel compiled = compile_model(linked_model(model, options), options, codegen, NULL);
     if (option_value(options, "package"))
         add_package(&compiled.code, option_value(options, "package"));
+    advise_on_fpu(model->context->ctx, &compiled);
     return compiled;
 }
 

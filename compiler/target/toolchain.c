@@ -29,7 +29,7 @@ const Toolchain cortex_m_toolchain = {ARM_COMPILER, "--specs=rdimon.specs", AN54
 
 const Toolchain cortex_m4_toolchain = {ARM_COMPILER,
                                        "-mfloat-abi=hard -mfpu=fpv4-sp-d16 --specs=rdimon.specs",
-                                       AN547, .core = CORE_M4};
+                                       AN547, .fpu_flag = "-mfloat-abi=hard", .core = CORE_M4};
 
 const Toolchain cortex_m55_toolchain = {ARM_COMPILER, "--specs=rdimon.specs", AN547,
                                         .core = CORE_M55};

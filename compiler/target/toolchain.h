@@ -21,6 +21,8 @@ typedef struct {
     bool distorts_time;    /* the emulator gives times, but in no proportion to a processor's */
     const char *libraries; /* if set, flags that follow the user's */
     const char *launcher;  /* if set, a script of runtime/harness that the emulator starts with */
+    /* Set if `flags` assume an FPU that the target's own leave unused, as a part may lack it. */
+    const char *fpu_flag;
     Core core;
 } Toolchain;
 

@@ -28,7 +28,7 @@ PICTURE = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 760 270" width
 @functools.cache
 def said(tool, *words):
     done = subprocess.run([tool, *words], capture_output=True, text=True, cwd=ROOT)
-    return done.stdout + done.stderr
+    return done.stderr + done.stdout
 
 
 def table(headings, rows):

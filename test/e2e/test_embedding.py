@@ -148,6 +148,20 @@ def test_bare_metal_example(tosa2c, root, call):
     assert done.returncode == 0 and "This is a 7." in done.stdout + done.stderr, done.stderr
 
 
+@pytest.mark.parametrize(
+    ("elem", "target", "is_advised"),
+    [("f32", "stm32f4", True), ("i32", "stm32f4", False), ("f32", "cortex-m0", False)],
+)
+def test_flags_that_leave_an_fpu_unused_get_advice(cli, elem, target, is_advised):
+    kind = f"tensor<4x{elem}>"
+    model = f"""func.func @main(%x: {kind}) -> {kind} {{
+      %0 = tosa.add %x, %x : ({kind}, {kind}) -> {kind}
+      return %0 : {kind}
+    }}"""
+    said = cli("compile", "-", f"--target={target}", input=model).stderr
+    assert ("-mfloat-abi=hard" in said) == is_advised
+
+
 def test_the_html_report_draws_each_buffer(cli, digits):
     report = json.loads(cli("report", digits / "model.mlir", "--format=json").stdout)
     page = cli("report", digits / "model.mlir", "--format=html").stdout

@@ -230,21 +230,34 @@ def test_a_core_that_the_board_lacks_is_refused(cli):
     assert "runs only Armv6-M" in cli(*words, input=FLOAT_SQUARES, status=1).stderr
 
 
+def run_firmware(root, folder, *flags):
+    """Links out/*.c with the example's start-up code, and gives what that prints."""
+    board = root / "docs/examples/bare-metal"
+    link = ["-O2", "-nostartfiles", "-T", board / "link.ld", board / "start.S"]
+    build = [*COMPILERS["cortex-m4"].split(), *flags, *link, *folder.glob("out/*.c")]
+    subprocess.run(build, cwd=folder, check=True)
+    emulate = ["qemu-system-arm", "-M", "mps2-an386", "-nographic", "-semihosting"]
+    emulate += ["-kernel", "a.out"]
+    done = subprocess.run(emulate, cwd=folder, input=b"", capture_output=True, timeout=60)
+    assert done.returncode == 0
+    return done.stdout + done.stderr
+
+
+def test_the_start_up_code_turns_the_fpu_on(root, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/main.c").write_text(
+        "volatile float x = 3; int main(void) { return x * x != 9; }"
+    )
+    assert run_firmware(root, tmp_path, "-mfloat-abi=hard") == b""
+
+
 def test_the_self_test_runs_on_a_board(cli, root, tmp_path):
     """Then a word of the second layer's weights is spoilt, in memory that QEMU lets us write."""
     net = Network((1, 8, 8, 4))
     net.save(tmp_path, net.conv(net.conv(net.conv(net.input, 8), 8), 4))
     cli("compile", "model.mlir", "--target=cortex-m4", "--self-test", "-o", "out")
     (tmp_path / "out/main.c").write_text(SELF_TEST)
-    board = root / "docs/examples/bare-metal"
-    link = ["-O2", "-nostartfiles", "-T", board / "link.ld", board / "start.S"]
-    build = [*COMPILERS["cortex-m4"].split(), *link, *tmp_path.glob("out/*.c")]
-    subprocess.run(build, cwd=tmp_path, check=True)
-    emulate = ["qemu-system-arm", "-M", "mps2-an386", "-nographic", "-semihosting"]
-    emulate += ["-kernel", "a.out"]
-    done = subprocess.run(emulate, cwd=tmp_path, input=b"", capture_output=True, timeout=60)
-    assert done.returncode == 0
-    assert b"sound 0, spoilt 2" in done.stdout + done.stderr
+    assert b"sound 0, spoilt 2" in run_firmware(root, tmp_path)
 
 
 def test_a_board_keeps_the_state_between_calls(cli, tmp_path):

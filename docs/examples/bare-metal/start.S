@@ -10,6 +10,13 @@
 
     .thumb_func
 reset:
+#ifdef __ARM_FP
+    ldr r0, =0xE000ED88         /* CPACR: the FPU is off until CP10 and CP11 get full access */
+    ldr r1, =0xF << 20
+    str r1, [r0]
+    dsb
+    isb
+#endif
     ldr r0, =data_start
     ldr r1, =data_in_flash
     ldr r2, =data_end
