@@ -35,7 +35,9 @@ TOSA_INLINE uint64_t tosa_avx2_load_few(const uint8_t *from, int bytes)
     tosa_memcpy(&four, from, (size_t)bytes & 4U);
     tosa_memcpy(&two, &from[bytes & 4], (size_t)bytes & 2U);
     const uint64_t one = (bytes & 1) != 0 ? from[bytes - 1] : 0U;
-    return four | two << 8 * (bytes & 4) | one << 8 * (bytes & 6);
+    const int bit_of_two = 8 * (bytes & 4);
+    const int bit_of_one = 8 * (bytes & 6);
+    return four | two << bit_of_two | one << bit_of_one;
 }
 
 TOSA_INLINE __m128i tosa_avx2_load(const void *from, int bytes)
@@ -62,8 +64,10 @@ TOSA_INLINE void tosa_avx2_store(void *to, __m128i value, int bytes)
     const pair halves = (pair)value;
     const uint64_t eight = halves[0];
     const uint64_t four = halves[bytes / 8];
-    const uint64_t two = four >> 8 * (bytes & 4);
-    const uint64_t one = four >> 8 * (bytes & 6);
+    const int bit_of_two = 8 * (bytes & 4);
+    const int bit_of_one = 8 * (bytes & 6);
+    const uint64_t two = four >> bit_of_two;
+    const uint64_t one = four >> bit_of_one;
     tosa_memcpy(to, &eight, (size_t)bytes & 8U);
     tosa_memcpy(&((char *)to)[bytes & 8], &four, (size_t)bytes & 4U);
     tosa_memcpy(&((char *)to)[bytes & 12], &two, (size_t)bytes & 2U);

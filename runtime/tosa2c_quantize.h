@@ -85,7 +85,8 @@ TOSA_INLINE float tosa_dequantize(int32_t steps, float scale)
         const uint64_t product = (uint64_t)size * step.significand;
         const int dropped = tosa_bit_length((uint32_t)(product >> 23)) - 1;
         /* In units of 2^-32 of the last place that is kept. */
-        const uint64_t fine = product << (32 - dropped);
+        const int room = 32 - dropped;
+        const uint64_t fine = product << room;
         bits = (uint32_t)((fine + 0x7FFFFFFFU + (fine >> 32 & 1U)) >> 32);
         bits += ((uint32_t)step.exponent + (uint32_t)dropped - 1U) << 23;
         bits = (bits < 0x7F800000U ? bits : 0x7F800000U) | (steps < 0 ? 0x80000000U : 0U);

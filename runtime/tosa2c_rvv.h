@@ -75,8 +75,8 @@ TOSA_INLINE tosa_vi32 tosa_rvv_round_shift(tosa_part_u32 high, tosa_part_u32 low
     const tosa_part_u32 is_far = -(TOSA_U(shift) >> 5 & 1U);
     const tosa_part_u32 right = TOSA_U(shift) & 31U;
     const tosa_part_u32 left = ~TOSA_U(shift) & 31U;
-    const tosa_part_u32 above =
-        ((tosa_part_u32)((tosa_part_i32)high >> 31) & is_far) | (high & ~is_far);
+    const tosa_part_i32 sign = (tosa_part_i32)high >> 31;
+    const tosa_part_u32 above = ((tosa_part_u32)sign & is_far) | (high & ~is_far);
     const tosa_part_u32 word = (high & is_far) | (low & ~is_far);
     const tosa_part_u32 dropped = word << 1 << left | (low & is_far) >> right;
     return tosa_rvv_vi32((above << 1 << left | word >> right) + (dropped >> 31));
@@ -93,8 +93,9 @@ TOSA_INLINE tosa_vi32 tosa_rvv_vapply_scale_32(tosa_vi32 a, tosa_vi32 multiplier
 TOSA_INLINE tosa_vi32 tosa_rvv_vapply_scale_32_double(tosa_vi32 a, tosa_vi32 multiplier,
                                                       tosa_vi32 shift)
 {
+    const tosa_part_i32 is_far = -TOSA_MASK(shift.part[0] > 31);
     /* In units of 2^30. */
-    const tosa_part_i32 nudge = (a.part[0] >> 31 | 1) & (shift.part[0] > 31);
+    const tosa_part_i32 nudge = (a.part[0] >> 31 | 1) & -is_far;
     const tosa_part_u32 low = TOSA_U(a) * TOSA_U(multiplier);
     const tosa_part_i32 carry = ((tosa_part_i32)(low >> 30) + nudge) >> 2;
     return tosa_rvv_round_shift(TOSA_U(tosa_vmul_high(a, multiplier)) + (tosa_part_u32)carry,

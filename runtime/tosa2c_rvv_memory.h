@@ -6,9 +6,10 @@
 
 #include "tosa2c_lanes.h"
 
-/* The body of a function that loads `n` elements into a vector of type `result`. The usual loads
- * are volatile: Clang would otherwise widen a tile's weights before the loop, where they spill. */
-#define TOSA_RVV_LOAD(result, part, type)                                                          \
+/* The body of a function that loads `n` elements into a vector of type `result`. `whole` and `half`
+ * name its own types. The usual loads are volatile: Clang would otherwise widen a tile's weights
+ * before the loop, where they spill. */
+#define TOSA_RVV_LOAD(result, part, type, whole, half)                                             \
     typedef TOSA_VECTOR_SIZE(16 * sizeof(type)) TOSA_ALIGNED(sizeof(type)) type whole;             \
     typedef TOSA_VECTOR_SIZE(8 * sizeof(type)) TOSA_ALIGNED(sizeof(type)) type half;               \
     const half zeros = {0};                                                                        \
@@ -27,37 +28,37 @@
 #define tosa_vloadn_i8 tosa_rvv_vloadn_i8
 TOSA_INLINE tosa_vi32 tosa_rvv_vloadn_i8(const int8_t *from, int n)
 {
-    TOSA_RVV_LOAD(tosa_vi32, tosa_part_i32, int8_t);
+    TOSA_RVV_LOAD(tosa_vi32, tosa_part_i32, int8_t, whole_i8, half_i8);
 }
 
 #define tosa_vloadn_u8 tosa_rvv_vloadn_u8
 TOSA_INLINE tosa_vi32 tosa_rvv_vloadn_u8(const uint8_t *from, int n)
 {
-    TOSA_RVV_LOAD(tosa_vi32, tosa_part_i32, uint8_t);
+    TOSA_RVV_LOAD(tosa_vi32, tosa_part_i32, uint8_t, whole_u8, half_u8);
 }
 
 #define tosa_vloadn_i16 tosa_rvv_vloadn_i16
 TOSA_INLINE tosa_vi32 tosa_rvv_vloadn_i16(const int16_t *from, int n)
 {
-    TOSA_RVV_LOAD(tosa_vi32, tosa_part_i32, int16_t);
+    TOSA_RVV_LOAD(tosa_vi32, tosa_part_i32, int16_t, whole_i16, half_i16);
 }
 
 #define tosa_vloadn_u16 tosa_rvv_vloadn_u16
 TOSA_INLINE tosa_vi32 tosa_rvv_vloadn_u16(const uint16_t *from, int n)
 {
-    TOSA_RVV_LOAD(tosa_vi32, tosa_part_i32, uint16_t);
+    TOSA_RVV_LOAD(tosa_vi32, tosa_part_i32, uint16_t, whole_u16, half_u16);
 }
 
 #define tosa_vloadn_i32 tosa_rvv_vloadn_i32
 TOSA_INLINE tosa_vi32 tosa_rvv_vloadn_i32(const int32_t *from, int n)
 {
-    TOSA_RVV_LOAD(tosa_vi32, tosa_part_i32, int32_t);
+    TOSA_RVV_LOAD(tosa_vi32, tosa_part_i32, int32_t, whole_i32, half_i32);
 }
 
 #define tosa_vloadn_f32 tosa_rvv_vloadn_f32
 TOSA_INLINE tosa_vf32 tosa_rvv_vloadn_f32(const float *from, int n)
 {
-    TOSA_RVV_LOAD(tosa_vf32, tosa_part_f32, float);
+    TOSA_RVV_LOAD(tosa_vf32, tosa_part_f32, float, whole_f32, half_f32);
 }
 
 /* Unlike the portable ones, these tell Clang that whole elements are aligned. */

@@ -86,10 +86,14 @@ TOSA_INLINE tosa_vi32 tosa_plain_vdot_i16_i16x2(tosa_vi32 sum, tosa_vi32 a, tosa
 typedef TOSA_VECTOR_SIZE(sizeof(tosa_part_i32)) int16_t tosa_signed_halves;
 typedef TOSA_VECTOR_SIZE(sizeof(tosa_part_i32)) uint16_t tosa_halves;
 
-TOSA_INLINE tosa_part_i32 tosa_low_bytes(tosa_halves halves)
+TOSA_INLINE tosa_part_i32 tosa_join_halves(tosa_halves halves)
 {
-    const tosa_halves low = halves & 255U;
-    return (tosa_part_i32)low;
+    return (tosa_part_i32)halves;
+}
+
+TOSA_INLINE tosa_part_i32 tosa_join_signed_halves(tosa_signed_halves halves)
+{
+    return (tosa_part_i32)halves;
 }
 
 /* The even bytes as one pair of 16 bits, and the odd ones as another. A tile shares that work. */
@@ -98,12 +102,12 @@ TOSA_INLINE tosa_vi32 tosa_plain_vdot_u8_i8x4(tosa_vi32 sum, tosa_vi32 a, tosa_v
 {
     tosa_vi32 x;
     tosa_vi32 y;
-    TOSA_EACH_PART(x.part[i] = tosa_low_bytes((tosa_halves)a.part[i]));
-    TOSA_EACH_PART(y.part[i] =
-                       (tosa_part_i32)((tosa_signed_halves)((tosa_halves)b.part[i] << 8) >> 8));
+    TOSA_EACH_PART(x.part[i] = tosa_join_halves((tosa_halves)a.part[i] & 255U));
+    TOSA_EACH_PART(y.part[i] = tosa_join_signed_halves(
+                       (tosa_signed_halves)tosa_join_halves((tosa_halves)b.part[i] << 8) >> 8));
     const tosa_vi32 partial = tosa_vdot_i16_i16x2(sum, x, y);
-    TOSA_EACH_PART(x.part[i] = (tosa_part_i32)((tosa_halves)a.part[i] >> 8));
-    TOSA_EACH_PART(y.part[i] = (tosa_part_i32)((tosa_signed_halves)b.part[i] >> 8));
+    TOSA_EACH_PART(x.part[i] = tosa_join_halves((tosa_halves)a.part[i] >> 8));
+    TOSA_EACH_PART(y.part[i] = tosa_join_signed_halves((tosa_signed_halves)b.part[i] >> 8));
     return tosa_vdot_i16_i16x2(partial, x, y);
 }
 #else

@@ -219,7 +219,8 @@ TOSA_INLINE tosa_vi32 tosa_x86_vapply_scale_32(tosa_vi32 a, tosa_vi32 multiplier
 TOSA_INLINE tosa_vi32 tosa_x86_vapply_scale_32_double(tosa_vi32 a, tosa_vi32 multiplier,
                                                       tosa_vi32 shift)
 {
-    const tosa_vi32 nudge = {{((a.part[0] >> 31) | 1) & (shift.part[0] > 31)}};
+    const tosa_part_i32 is_far = -TOSA_MASK(shift.part[0] > 31);
+    const tosa_vi32 nudge = {{((a.part[0] >> 31) | 1) & -is_far}};
     return tosa_x86_apply_scale(a, multiplier, shift, nudge);
 }
 

@@ -3,9 +3,11 @@
 import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from fnmatch import fnmatch
+from pathlib import Path
 
 import pytest
+
+LIST = Path(__file__).resolve().parents[2] / "docs/misra-deviations.txt"
 
 # State, a branch, a loop, a custom operator, comparisons, unsigned bytes and conversions.
 CONTROL = """
@@ -55,17 +57,21 @@ BUILDS = {
     "m55": ("WHISTLE --target=cortex-m55", f"{ARM} -D__ARM_FEATURE_MVE=3"),
     "scalar": ("control.mlir --target=scalar --slice=100 --pool=a=200 --pool=b=1K", "-DNDEBUG"),
     "generic": ("mask.mlir --target=generic", X86),
+    "plain": ("mask.mlir --target=generic", "-DTOSA2C_PLAIN_C"),
 }
 
 
 def cppcheck(folder, *words):
-    """Each finding as (id, file, line). Trouble with parsing is a finding too."""
+    """Gives the findings that the list lets through, and the deviations that were not needed.
+
+    Trouble with parsing is a finding too. The list cannot be applied afterwards: of two findings
+    at one place, cppcheck shows only the first that it does not suppress."""
     command = ["cppcheck", "--quiet", "--addon=misra", "--enable=information"]
-    command += ["--suppress=missingIncludeSystem", "--suppress=unmatchedSuppression"]
-    command += ["--template={id}:{file}:{line}", *words]
+    command += [f"--suppressions-list={LIST}", "--template={id} {file}:{line} {message}", *words]
     done = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True)
     assert not done.stdout
-    return {tuple(line.split(":")) for line in done.stderr.splitlines()}
+    findings = re.findall(r"(?m)^(?!unmatchedSuppression|missingIncludeSystem)\S+ \S+", done.stderr)
+    return findings, set(re.findall(r"Unmatched suppression: (\S+)", done.stderr))
 
 
 @pytest.fixture(scope="module")
@@ -80,42 +86,26 @@ def folder(tmp_path_factory, tosa2c, root):
     return folder
 
 
-@pytest.fixture(scope="module")
-def deviations(root):
-    """Each as (id, pattern of files)."""
-    text = (root / "docs/misra-deviations.txt").read_text()
-    return {(rule, files or "*") for rule, files in re.findall(r"(?m)^(misra[^:\n]*):?(.*)", text)}
-
-
-def covers(deviation, finding):
-    return deviation[0] == finding[0] and fnmatch(finding[1], deviation[1])
-
-
-def test_the_list_has_all_findings_and_nothing_else(folder, deviations):
+def test_the_list_has_all_findings_and_nothing_else(folder):
     with ThreadPoolExecutor(2) as pool:
-        runs = pool.map(lambda name: cppcheck(folder, *BUILDS[name][1].split(), name), BUILDS)
-        findings = set().union(*runs)
-    assert {f for f in findings if not any(covers(d, f) for d in deviations)} == set()
-    assert {d for d in deviations if not any(covers(d, f) for f in findings)} == set()
+        runs = list(pool.map(lambda name: cppcheck(folder, *BUILDS[name][1].split(), name), BUILDS))
+    assert [finding for findings, _ in runs for finding in findings] == []
+    assert set.intersection(*(unneeded for _, unneeded in runs)) == set()
 
 
-def test_cppcheck_reads_the_list(folder, root):
-    listed = f"--suppressions-list={root}/docs/misra-deviations.txt"
-    assert cppcheck(folder, listed, "-DTOSA2C_PLAIN_C", "generic") == set()
-
-
-def test_the_manual_explains_each_deviation(root, deviations):
+def test_the_manual_explains_each_deviation(root):
     cells = re.findall(r"(?m)^\| ([\d., ]+) \|", (root / "docs/misra.md").read_text())
-    explained = {f"misra-c2012-{rule}" for cell in cells for rule in cell.split(", ")}
-    assert explained == {rule for rule, _ in deviations}
+    explained = {rule for cell in cells for rule in cell.split(", ")}
+    assert explained == set(re.findall(r"(?m)^misra-c2012-([\d.]+)", LIST.read_text()))
 
 
 def test_the_runtimes_loops_and_branches_have_braces(root, tmp_path):
     """cppcheck looks for these only in the file that it is given, but also under `#if 0`."""
     runtime = "".join(path.read_text() for path in (root / "runtime").glob("*.h"))
     (tmp_path / "all.c").write_text(f"#if 0\n{runtime}\nif (x) y;\n#endif\nint main(void);\n")
-    lines = [f[2] for f in cppcheck(tmp_path, "-DX", "all.c") if f[0] == "misra-c2012-15.6"]
-    assert lines == [str(runtime.count("\n") + 3)]
+    findings, _ = cppcheck(tmp_path, "-DNDEBUG", "all.c")
+    planted = runtime.count("\n") + 3
+    assert [f for f in findings if "-15.6 " in f] == [f"misra-c2012-15.6 all.c:{planted}"]
 
 
 @pytest.mark.parametrize("name", BUILDS)
