@@ -65,7 +65,7 @@ def assert_narrow(p, cli, size, *flags):
         ("i8", "tensor", "i32", "generic"),
         ("i8", "channel", None, "x86-64-avx512-vnni"),
         ("i8", "block", "f32", "cortex-m55"),
-        ("i4", "channel", None, "rv32"),
+        ("i4", "channel", None, "scalar"),
         ("signed nibbles", "block", None, "x86-64-avx2"),
         ("unsigned nibbles", "block", "i32", "cortex-m4"),
         ("f16", None, None, "x86-64-avx-vnni"),
