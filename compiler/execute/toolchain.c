@@ -212,9 +212,10 @@ static void run_compiler(const TempDir *dir, const Program *program, const Comma
     const ProcessResult result = process_run(dir, command);
     if (result.start_error == ENOENT)
         diag_fatal(ctx, NO_LOC,
-                   "the C compiler '%s' was not found; install the package %s, name another "
+                   "the C compiler '%s' was not found; install %s, name another "
                    "compiler with --cc, or use --interpret",
-                   command->items[0], packages);
+                   command->items[0],
+                   program->options->cc ? "it" : format_string(ctx, "the package %s", packages));
     /* A cross compiler may be there without its libraries. */
     const char *advice = program->target->toolchain && !program->options->cc
                              ? format_string(ctx, ", which needs the packages %s,", packages)

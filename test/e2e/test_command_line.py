@@ -178,7 +178,7 @@ def test_run_reports_a_bad_index(cli, tmp_path, flags):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--cc=no-such-compiler"], "'no-such-compiler' was not found; install the package gcc"),
+        (["--cc=no-such-compiler"], "'no-such-compiler' was not found; install it, "),
         (["--cflags=--no-such-flag"], "--no-such-flag"),
         (["--cflags=-DA=it's -O0"], "' is not closed"),
         (["--input", "x.npy"], "'main' takes 1 input, but 2 were given"),
