@@ -1,5 +1,7 @@
 #include "passes/frontend/indexing.h"
 
+#include <inttypes.h>
+
 #include "ir/print.h"
 #include "passes/frontend/control.h"
 #include "passes/frontend/layout.h"
@@ -149,6 +151,9 @@ Value *make_frames(const Builder *b, Value *x, int axis, Framing f)
 Value *make_dynamic_slice(const Builder *b, Value *x, int axis, Value *start, int64_t step,
                           int64_t count)
 {
+    if (count > x->type->dims[axis])
+        build_fail(b, "it takes %" PRId64 " elements from an axis of %" PRId64, count,
+                   x->type->dims[axis]);
     start = make_reshape(b, make_index(b, start), SHAPE(1));
     Value *indices = make_binary(b, TOSA_ADD, start, make_iota(b, ELEM_I32, 0, step, count));
     return make_gather(b, x, indices, axis, 0);

@@ -21,3 +21,11 @@ def test_a_loop_cannot_leave_out_an_operand(cli, tmp_path):
     subgraphs = {"cond_subgraph_index": test.index, "body_subgraph_index": body.index}
     g.outputs = [g.op("WHILE", [None], g.tensor([], "bool"), **subgraphs)]
     assert "leaves out its operand #0" in refusal(cli, tmp_path, model)
+
+
+def test_a_slice_at_data_must_fit_its_tensor(cli, tmp_path):
+    model = Model()
+    g = model.main
+    operands = [g.input([4]), g.input([1], "i32"), g.constant([2**30], "i32")]
+    g.outputs = [g.op("SLICE", operands, g.tensor([2**30]))]
+    assert "takes 1073741824 elements from an axis of 4" in refusal(cli, tmp_path, model)
