@@ -25,10 +25,11 @@ static void print_declarations(Text *out, const Weights *weights)
                         type_count(type));
         else
             text_printf(out,
-                        "extern const union %s_data {\n    TOSA_ROWS(%" PRId64 ", %" PRId64
-                        ");\n    %s values[%" PRId64 "];\n} %s;\n",
+                        "union %s_data {\n    TOSA_ROWS(%" PRId64 ", %" PRId64
+                        ");\n    %s values[%" PRId64 "];\n};\nextern const union %s_data %s;\n",
                         weight->name, ceil_div(type_bytes(type), WEIGHT_ROW_BYTES),
-                        weight_row_bytes(type), element, type_count(type), weight->name);
+                        weight_row_bytes(type), element, type_count(type), weight->name,
+                        weight->name);
     }
 }
 

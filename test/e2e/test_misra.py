@@ -40,13 +40,13 @@ func.func @main(%x: tensor<40xi32>, %stop: tensor<i1>) -> (tensor<40xf32>, tenso
   return %real, %not : tensor<40xf32>, tensor<40xi1>
 }"""
 
-# A constant that has no literal, and so is written as a string.
+# A constant that has no literal, and so is written as strings, in several rows.
 MASK = """
-func.func @main(%x: tensor<64xf32>) -> tensor<64xf32> {
-  %mask = "tosa.const"() <{values = dense<[VALUES]> : tensor<64xf32>}> : () -> tensor<64xf32>
-  %0 = tosa.add %x, %mask : (tensor<64xf32>, tensor<64xf32>) -> tensor<64xf32>
-  return %0 : tensor<64xf32>
-}""".replace("VALUES", ", ".join(["0xFF800000", "1.0", "2.0", "3.0"] * 16))
+func.func @main(%x: tensor<2400xf32>) -> tensor<2400xf32> {
+  %mask = "tosa.const"() <{values = dense<[VALUES]> : tensor<2400xf32>}> : () -> tensor<2400xf32>
+  %0 = tosa.add %x, %mask : (tensor<2400xf32>, tensor<2400xf32>) -> tensor<2400xf32>
+  return %0 : tensor<2400xf32>
+}""".replace("VALUES", ", ".join(["0xFF800000", "1.0", "2.0", "3.0"] * 600))
 
 ARM = "--platform=unix32 -D__GNUC__=12 -D__arm__ -D__ARM_FP=4 -D__ARM_FEATURE_DSP"
 X86 = "-D__GNUC__=12 -D__x86_64__ -D__SSE2__ -D__SSE2_MATH__ -D__AVX2__ -D__FMA__"
