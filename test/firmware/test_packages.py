@@ -19,10 +19,13 @@ name=Host
 version=1.0.0
 recipe.c.o.pattern=cc -c -Wall -Werror {includes} "{source_file}" -o "{object_file}"
 recipe.cpp.o.pattern=c++ -c -std=gnu++11 -Wall -Werror {includes} "{source_file}" -o "{object_file}"
-recipe.preproc.macros=c++ -w -x c++ -E -CC {includes} "{source_file}" -o "{preprocessed_file_path}"
+recipe.preproc.macros=sh preprocess "{preprocessed_file_path}" {includes} "{source_file}"
 recipe.ar.pattern=ar rcs "{archive_file_path}" "{object_file}"
 recipe.c.combine.pattern=c++ -o "{build.path}/example" {object_files} "{build.path}/{archive_file}"
 """
+# The builder finds each library by a run that fails, and then reads that run's output. With -o,
+# GCC may have removed it.
+ARDUINO_PREPROCESS = 'output=$1 && shift && c++ -w -x c++ -E -CC "$@" >"$output"'
 ARDUINO_HEADER = """
 #include <iostream>
 struct Port {
@@ -144,6 +147,7 @@ def test_arduinos_builder_finds_the_library(cli, tmp_path):
     package(cli, "arduino", "-o", "libraries/test")
     platform = tmp_path / "hardware/tests/host"
     write(platform / "platform.txt", ARDUINO_PLATFORM)
+    write(tmp_path / "preprocess", ARDUINO_PREPROCESS)
     write(platform / "boards.txt", "pc.name=PC\npc.build.core=plain\npc.build.board=PC\n")
     write(platform / "cores/plain/Arduino.h", ARDUINO_HEADER)
     start = '#include "Arduino.h"\nPort Serial;\nint main() { setup(); loop(); }\n'
