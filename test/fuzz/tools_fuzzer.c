@@ -14,7 +14,7 @@ static void read_program(Context *ctx, const char *path)
     const TempDir folder = {.ctx = ctx, .path = scratch_folder()->path};
     Program program = {0};
     VEC_PUSH(ctx, &program.files, (EmittedFile){.name = "model.c"});
-    command_add(ctx, &program.entries, "run");
+    VEC_PUSH(ctx, &program.entries, "run");
     int64_t bytes;
     stack_depth(&folder, &program, path, &bytes);
     footprint_of(ctx, path);
