@@ -1,11 +1,18 @@
 """Writes a function of TOSA op by op, and compares its generated code with the interpreter."""
 
 import json
+import shutil
 from typing import NamedTuple
 
 import numpy as np
+import pytest
 from random_graphs.builder import ints_attr
 from random_graphs.elements import dense_literal, is_float, representable, tensor_type
+
+on_a_board = pytest.mark.skipif(
+    not (shutil.which("arm-none-eabi-gcc") and shutil.which("qemu-system-arm")),
+    reason="needs the Arm compiler and QEMU",
+)
 
 
 class Tensor(NamedTuple):

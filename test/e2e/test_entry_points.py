@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 from models import save_residual_block
-from program import Program
+from program import Program, on_a_board
 from random_graphs.harness import Harness
 from random_graphs.layers import random_layers
 
@@ -96,15 +96,10 @@ def test_a_tied_table_of_bytes_lies_in_the_words_of_a_dot(cli, tmp_path):
     assert p.check(cli, "--target=x86-64-avx512-vnni")["weight_bytes"] < 1.3 * WORDS * WIDTH
 
 
-@pytest.mark.parametrize("target", ["x86-64-avx2", "cortex-m4"])
+@pytest.mark.parametrize("target", ["x86-64-avx2", pytest.param("cortex-m4", marks=on_a_board)])
 def test_random_layers_that_share_their_weights_agree_with_the_interpreter(
     tosa2c, tmp_path, target
 ):
-    if target == "cortex-m4" and not (
-        shutil.which("arm-none-eabi-gcc") and shutil.which("qemu-system-arm")
-    ):
-        pytest.skip("needs the Arm compiler and QEMU")
-
     def check(case):
         shutil.copy(case.folder / "model.mlir", case.folder / "twin.mlir")
         flags = ["twin.mlir", "--entry-point=twin", f"--target={target}", EMULATED]

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from program import Program, with_extent
+from program import Program, on_a_board, with_extent
 
 BITS = {"i8": 8, "i4": 4, "signed nibbles": 4, "unsigned nibbles": 4, "f16": 16, "bf16": 16}
 OUTPUTS, DEPTH, BLOCK = 47, 96, 32
@@ -64,10 +64,12 @@ def assert_narrow(p, cli, size, *flags):
     [
         ("i8", "tensor", "i32", "generic"),
         ("i8", "channel", None, "x86-64-avx512-vnni"),
-        ("i8", "block", "f32", "cortex-m55"),
+        ("i8", "block", "f32", "scalar"),
+        pytest.param("i8", "block", "f32", "cortex-m55", marks=on_a_board),
         ("i4", "channel", None, "scalar"),
         ("signed nibbles", "block", None, "x86-64-avx2"),
-        ("unsigned nibbles", "block", "i32", "cortex-m4"),
+        ("unsigned nibbles", "block", "i32", "scalar"),
+        pytest.param("unsigned nibbles", "block", "i32", "cortex-m4", marks=on_a_board),
         ("f16", None, None, "x86-64-avx-vnni"),
         ("bf16", None, None, "scalar"),
     ],
@@ -119,7 +121,7 @@ def test_a_depthwise_convolution(cli, tmp_path):
     p = Program()
     weights, size = decoded(p, "i8", (61, 5, 5, 1))
     p.save(tmp_path, p.conv(p.input((1, 5, 7, 61)), p.transpose(weights, [1, 2, 0, 3]), True))
-    assert_narrow(p, cli, size + 4 * 61, "--target=cortex-m0")
+    assert_narrow(p, cli, size + 4 * 61, "--target=scalar")
 
 
 @pytest.mark.parametrize("region", ["loop", "branch"])

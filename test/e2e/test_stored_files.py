@@ -4,7 +4,7 @@ The files in Inputs/stored are never made anew: they stand for those that users 
 
 import numpy as np
 import pytest
-from program import Program
+from program import Program, on_a_board
 
 EMULATED = "--cflags=-O0 -DTOSA2C_EMULATE"
 AVX2 = "--target=x86-64-avx2"
@@ -29,7 +29,12 @@ def run_pair(cli, stored, tmp_path):
     [
         ("v1.grouped", "x86-64-avx-vnni", "compile"),
         ("v2.grouped", "x86-64-avx-vnni", "compile"),
-        ("v1.bufferized", "cortex-m4", "generate-loops,plan-memory,verify-plan,verify-accesses"),
+        pytest.param(
+            "v1.bufferized",
+            "cortex-m4",
+            "generate-loops,plan-memory,verify-plan,verify-accesses",
+            marks=on_a_board,
+        ),
         ("v1.kernels", "scalar", "verify-plan,verify-accesses"),
         ("v1.generic", "generic", "verify-plan,verify-accesses"),
         ("v2.kernels", "scalar", "verify-plan,verify-accesses"),
