@@ -89,6 +89,7 @@ static void generate(Pipeline *p)
     add(p, "split-reductions");
     add(p, "fill-lanes");
     add(p, "stage-operands");
+    add(p, "stage-pools");
     add(p, "cut-finishes");
     add(p, "specialize-rescales");
     add(p, "tie-weights");

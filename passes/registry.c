@@ -63,6 +63,7 @@ const Pass *const all_passes[] = {
     &split_reductions_pass,
     &fill_lanes_pass,
     &stage_operands_pass,
+    &stage_pools_pass,
     &cut_finishes_pass,
     &specialize_rescales_pass,
     &tie_weights_pass,

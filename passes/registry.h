@@ -66,6 +66,7 @@ extern const Pass fill_lanes_pass;
 extern const Pass narrow_ranges_pass;
 extern const Pass tabulate_pass;
 extern const Pass stage_operands_pass;
+extern const Pass stage_pools_pass;
 extern const Pass cut_finishes_pass;
 extern const Pass specialize_rescales_pass;
 extern const Pass tie_weights_pass;

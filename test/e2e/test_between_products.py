@@ -22,11 +22,42 @@ def random_bytes(p, *shape):
     return p.input(shape, "i8", -128, 128)
 
 
-def max_pool(p, x, kernel, stride):
+def pool_window(x, kernel, stride):
     n, height, width, channels = x.shape
     shape = (n, (height - 1) // stride + 1, (width - 1) // stride + 1, channels)
     window = {"kernel": [kernel] * 2, "stride": [stride] * 2, "pad": [kernel // 2] * 4}
-    return p.op("max_pool2d", x, shape=shape, **{k: ints_attr(v) for k, v in window.items()})
+    return {"shape": shape, **{k: ints_attr(v) for k, v in window.items()}}
+
+
+def max_pool(p, x, kernel, stride, **attrs):
+    return p.op("max_pool2d", x, **pool_window(x, kernel, stride), **attrs)
+
+
+@on_hosts
+@pytest.mark.parametrize("elem", ["i8", "f32"])
+def test_large_pools_and_pools_of_few_channels(cli, tmp_path, target, elem):
+    p = Program()
+    zero_point = p.constant([-7 if elem == "i8" else 0], elem)
+    sums = "i32" if elem == "i8" else "f32"
+    results = []
+    for channels, kernel, stride in (1, 3, 1), (3, 3, 1), (1, 9, 2), (20, 7, 1):
+        x = p.input((2, 21, 37, channels), elem, -128, 128)
+        window = pool_window(x, kernel, stride)
+        results.append(max_pool(p, x, kernel, stride))
+        results.append(p.op("avg_pool2d", x, zero_point, zero_point, acc_type=sums, **window))
+    checked_code(cli, tmp_path, p, results, target, tolerance=1e-4 if elem == "f32" else 0)
+
+
+@pytest.mark.parametrize("mode, extreme", [("PROPAGATE", np.maximum), ("IGNORE", np.fmax)])
+def test_a_large_pool_keeps_its_rule_for_nans(cli, tmp_path, mode, extreme):
+    p = Program()
+    x = p.input((1, 24, 40, 1))
+    p.inputs[x][0, :9, :9] = p.inputs[x][0, 20, 30] = np.nan
+    p.save(tmp_path, max_pool(p, x, 7, 1, nan_mode=mode))
+    (got,) = p.run(cli, "--target=native", "--cflags=-O1")
+    padded = np.pad(p.inputs[x][0, ..., 0], 3, mode="edge")
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (7, 7))
+    np.testing.assert_array_equal(got[0, ..., 0], extreme.reduce(windows, axis=(2, 3)))
 
 
 @on_hosts
