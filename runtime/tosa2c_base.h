@@ -62,6 +62,7 @@
 #endif
 #define TOSA_NOINLINE TOSA_CODE __attribute__((noinline, noclone, TOSA_TUNING, TOSA_STRICT))
 #endif
+#define TOSA_SELDOM static __attribute__((noinline, unused, TOSA_STRICT))
 #define TOSA_ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define TOSA_UNALIGNED __attribute__((aligned(1), may_alias))
 /* GCC schedules nothing across these. It would otherwise start all loads early, and spill. */
@@ -92,6 +93,7 @@ void *memset(void *to, int byte, size_t bytes);
 #define TOSA_INLINE static inline
 #define TOSA_NOINLINE
 #endif
+#define TOSA_SELDOM TOSA_INLINE
 #define TOSA_ALIGNED(bytes)
 #define TOSA_PIN(value) (void)0
 #define tosa_memcpy(to, from, bytes)                                                               \

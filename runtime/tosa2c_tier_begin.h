@@ -1,7 +1,12 @@
 /* tosa2c runtime: from here to tosa2c_tier_end.h, functions may use the instructions of
- * TOSA_TIER_AVX512 or TOSA_TIER_AVX2, whichever is defined, without a flag. */
+ * TOSA_TIER_AMX, TOSA_TIER_AVX512 or TOSA_TIER_AVX2, whichever is defined, without a flag. */
 
 #include "tosa2c_base.h"
+
+/* AMX itself is written in assembly, which needs no leave from the compiler. */
+#if defined(TOSA_TIER_AMX)
+#define TOSA_TIER_AVX512
+#endif
 
 /* Clang would give the attribute to the system's declarations too. */
 #if defined(__clang__)

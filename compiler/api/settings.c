@@ -47,9 +47,9 @@ static int thread_count(const tosa2c_options *options, const Target *target,
 
 static bool is_or_holds(const Target *target, const Target *part)
 {
-    bool holds = part && strcmp(target->name, part->name) == 0;
-    for (int i = 0; i < tier_count(target); i++)
-        holds |= target_tier(target, i).target == part;
+    bool holds = part && target_follows(target, part->name);
+    for (int i = 0; part && i < tier_count(target); i++)
+        holds |= target_follows(target_tier(target, i).target, part->name);
     return holds;
 }
 

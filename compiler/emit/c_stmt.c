@@ -98,6 +98,26 @@ void c_assigned_value(CScope *scope, const Stmt *stmt)
         c_expr(scope, stmt->values.items[0]);
 }
 
+/* A lone block or vector is given twice. */
+static void print_operand_pair(CScope *scope, const Expr *first, const Expr *last)
+{
+    text_puts(scope->out, ", ");
+    c_address(scope, first);
+    text_puts(scope->out, ", ");
+    c_address(scope, last);
+    text_printf(scope->out, ", %" PRId64, first->stride);
+}
+
+static void print_products(CScope *scope, const Stmt *stmt)
+{
+    const Expr *const *loads = stmt->values.items;
+    text_printf(scope->out, "tosa_matrix_add(&%s_matrix",
+                scope->function->variables.items[stmt->variable].name);
+    print_operand_pair(scope, loads[0], loads[stmt->count - 1]);
+    print_operand_pair(scope, loads[stmt->count], VEC_LAST(&stmt->values));
+    text_putc(scope->out, ')');
+}
+
 static void print_simple(Printing *p, const Stmt *stmt)
 {
     CScope *scope = &p->scope;
@@ -108,6 +128,8 @@ static void print_simple(Printing *p, const Stmt *stmt)
         c_block_move(p, stmt, NULL, NULL);
     } else if (stmt->kind == STMT_CALL) {
         c_call_statement(p, stmt, 0);
+    } else if (stmt->kind == STMT_PRODUCTS) {
+        print_products(scope, stmt);
     } else {
         if (stmt->kind == STMT_LET)
             text_puts(scope->out, c_declaration(scope->out->ctx, &variables[stmt->variable], ""));
@@ -180,6 +202,22 @@ static void print_band(Printing *p, const StmtList *body, int depth)
         c_line(p->scope.out, depth, "tosa_leave_floats(&callers_floats);");
 }
 
+static void print_matrix(Printing *p, const Stmt *stmt, int depth)
+{
+    Text *out = p->scope.out;
+    const char *name = p->scope.function->variables.items[stmt->variable].name;
+    const Stmt *products = matrix_products(stmt);
+    const int blocks = (int)products->count;
+    c_line(out, depth, "tosa_matrix %s_matrix;", name);
+    c_line(out, depth, "tosa_matrix_start(&%s_matrix, %d, %d, %d, %d);", name, blocks,
+           products->values.items[0]->lanes, products->values.count - blocks,
+           products->values.items[blocks]->lanes);
+    c_statement(p, stmt->body.items[0], depth);
+    c_line(out, depth, "const int32_t *%s = tosa_matrix_end(&%s_matrix);", name, name);
+    for (int i = 1; i < stmt->body.count; i++)
+        c_statement(p, stmt->body.items[i], depth);
+}
+
 static void print_pin(const Printing *p, const Stmt *stmt, int depth)
 {
     if (stmt->kind != STMT_LET && stmt->kind != STMT_FOR)
@@ -225,7 +263,7 @@ void c_statement(Printing *p, const Stmt *stmt, int depth)
         print_parallel_header(p, stmt, depth);
     } else if (stmt->kind == STMT_PARTS) {
         print_parts_header(out, stmt->count, depth);
-    } else if (stmt->kind != STMT_BLOCK) {
+    } else if (stmt->kind != STMT_BLOCK && stmt->kind != STMT_MATRIX) {
         print_simple(p, stmt);
         print_pin(p, stmt, depth);
         return;
@@ -240,6 +278,8 @@ void c_statement(Printing *p, const Stmt *stmt, int depth)
     p->scope.is_in_parts |= stmt->kind == STMT_PARTS;
     if (stmt->kind == STMT_PARALLEL)
         print_band(p, &stmt->body, depth + 1);
+    else if (stmt->kind == STMT_MATRIX)
+        print_matrix(p, stmt, depth + 1);
     else
         c_statements(p, &stmt->body, depth + 1);
     p->scope.is_in_parts = was_in_parts;

@@ -65,6 +65,8 @@ int64_t stmt_work(const Stmt *stmt)
         const int64_t trips = stmt->values.items[1]->range.high - stmt->values.items[0]->range.low;
         return saturating_mul(max64(trips, 0), trip_work(stmt));
     }
+    if (stmt->kind == STMT_PRODUCTS)
+        return (int64_t)stmt->values.count * MATRIX_SIDE;
     int64_t work = stmt->address ? expr_work(stmt->address) : 0;
     for (int i = 0; i < stmt->values.count; i++)
         work += expr_work(stmt->values.items[i]);

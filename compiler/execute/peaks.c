@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "loops/schedule.h"
 #include "support/file.h"
 #include "support/host.h"
 #include "support/text.h"
@@ -107,6 +108,8 @@ static void measure(const Runner *runner, const Target *target, double most_byte
     const char *rates = temp_path(&folder, "rates.bin");
     Command arguments = {0};
     command_add(ctx, &arguments, rates);
+    if (target->matrix_dot)
+        add_peak(ctx, peaks, PEAK_OF_PRODUCTS, mark_word(MARK_MATRIX), 0);
     add_levels(ctx, target, most_bytes, peaks, &arguments);
     program_run(&folder, &program, program_build(&folder, &program), &arguments);
     read_rates(ctx, rates, target, peaks);

@@ -19,7 +19,8 @@ typedef enum {
     MARK_BAND, /* its range is a parameter: threads and the steps of a group share it out */
     MARK_UNROLL,
     MARK_LANE,
-    MARK_SHARED /* its index is a parameter: all members of a group take it together */
+    MARK_SHARED, /* its index is a parameter: all members of a group take it together */
+    MARK_MATRIX  /* the rows or the words of the matrix unit; see analysis/matrix.h */
 } Mark;
 
 typedef struct {

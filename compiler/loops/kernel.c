@@ -39,3 +39,11 @@ int kernel_output(const Op *op)
         output--;
     return output;
 }
+
+const Stmt *matrix_products(const Stmt *matrix)
+{
+    const Stmt *stmt = matrix->body.count ? matrix->body.items[0] : NULL;
+    while (stmt && stmt->kind == STMT_FOR && stmt->body.count == 1)
+        stmt = stmt->body.items[0];
+    return stmt && stmt->kind == STMT_PRODUCTS ? stmt : NULL;
+}

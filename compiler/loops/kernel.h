@@ -29,7 +29,13 @@ typedef enum {
                       number */
     STMT_BLOCK,    /* runs if values[0] is true, or always without it */
     STMT_PARTS,    /* runs on `count` lanes of its vectors, as many at a time as the build has */
-    STMT_CALL      /* of the kernel's function number `variable`; a load stands for its address */
+    STMT_CALL,     /* of the kernel's function number `variable`; a load stands for its address */
+    /* Declares `variable` as a pointer to the matrix unit's sums. The first statement of its body
+     * makes them, and is a STMT_PRODUCTS in any number of loops. The others may read them. */
+    STMT_MATRIX,
+    /* Adds to those sums. Its first `count` values are loads with a lane for each row of a block,
+     * and the others have one for each word of a vector. */
+    STMT_PRODUCTS
 } StmtKind;
 
 typedef struct Stmt Stmt;
@@ -74,6 +80,9 @@ int function_declare(Context *ctx, Function *function, Variable variable);
 /* Reads of a variable with different versions are different expressions. */
 const Expr *variable_value(Context *ctx, const Function *function, int variable, Range range,
                            int64_t version);
+
+/* The STMT_PRODUCTS of a STMT_MATRIX; NULL if its body does not start so. */
+const Stmt *matrix_products(const Stmt *matrix);
 
 /* Appends a statement with up to two values; either may be NULL. */
 Stmt *stmt_add(Context *ctx, StmtList *list, Stmt stmt, const Expr *first, const Expr *second);

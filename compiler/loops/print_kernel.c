@@ -80,6 +80,11 @@ static void print_stmt(KernelPrinter *p, const Stmt *stmt)
         print_values(body, stmt, "", ", ");
         text_putc(out, ')');
         return;
+    case STMT_PRODUCTS:
+        text_printf(out, "products %lld", (long long)stmt->count);
+        print_values(body, stmt, " ", ", ");
+        return;
+    case STMT_MATRIX: text_printf(out, "matrix %s", variables[stmt->variable].name); break;
     case STMT_FOR:
         text_printf(out, "for %s", variables[stmt->variable].name);
         print_values(body, stmt, " = ", " to ");

@@ -9,6 +9,14 @@ void schedule_add(Schedule *schedule, int axis, int64_t step, Mark mark)
     schedule->loops[schedule->count++] = (Loop){axis, step, mark};
 }
 
+bool schedule_has_matrix(const Schedule *schedule)
+{
+    for (int i = 0; i < schedule->count; i++)
+        if (schedule->loops[i].mark == MARK_MATRIX)
+            return true;
+    return false;
+}
+
 int64_t schedule_trips(const Generic *g, const Schedule *schedule, int loop)
 {
     const int axis = schedule->loops[loop].axis;
@@ -39,15 +47,24 @@ Generic schedule_apply(const Generic *g, const Schedule *schedule)
     return tiled;
 }
 
+const char *mark_word(Mark mark)
+{
+    switch (mark) {
+    case MARK_UNROLL: return "unroll";
+    case MARK_LANE: return "lanes";
+    case MARK_MATRIX: return "matrix";
+    default: return NULL;
+    }
+}
+
 const char *schedule_summary(const Generic *g)
 {
     Text text = {.ctx = g->ctx};
     for (int a = 0; a < g->axes.count; a++) {
         const Axis *axis = &g->axes.items[a];
         text_printf(&text, "%s%s", a ? ", " : "", axis->name);
-        if (axis->mark == MARK_UNROLL || axis->mark == MARK_LANE)
-            text_printf(&text, " %s %lld", axis->mark == MARK_LANE ? "lanes" : "unroll",
-                        (long long)axis->extent);
+        if (mark_word(axis->mark))
+            text_printf(&text, " %s %lld", mark_word(axis->mark), (long long)axis->extent);
         else if (axis->step > 1)
             text_printf(&text, " by %lld", (long long)axis->step);
     }

@@ -22,11 +22,16 @@ typedef struct {
 
 void schedule_add(Schedule *schedule, int axis, int64_t step, Mark mark);
 
+bool schedule_has_matrix(const Schedule *schedule);
+
 /* How often a loop runs in a full tile of the loops around it. */
 int64_t schedule_trips(const Generic *g, const Schedule *schedule, int loop);
 
 /* The generic whose axes are the schedule's loops. */
 Generic schedule_apply(const Generic *g, const Schedule *schedule);
+
+/* "unroll", "lanes" or "matrix" for a loop that is no loop in the code; else NULL. */
+const char *mark_word(Mark mark);
 
 /* "oh, oc by 32, k, ow unroll 6, oc unroll 2, oc lanes 16", of a scheduled generic. */
 const char *schedule_summary(const Generic *g);

@@ -48,7 +48,8 @@ void module_set_stage(Context *ctx, Op *module, Stage stage)
 
 void module_require_target(Context *ctx, const Op *module, const Target *target)
 {
-    if (!op_attr(module, target_attr) || op_string_is(module, target_attr, target->name))
+    if (!op_attr(module, target_attr) || op_string_is(module, target_attr, target->name) ||
+        (target->base && op_string_is(module, target_attr, target->base->name)))
         return;
     for (const Target *const *other = all_targets; *other; other++)
         if (op_string_is(module, target_attr, (*other)->name))
@@ -63,12 +64,17 @@ void module_require_one_tier(Context *ctx, const Op *module, const Target *targe
         op_fatal(ctx, module,
                  "holds loops for one instruction set, and --target=%s has several; give one, "
                  "such as --target=%s",
-                 target->name, target_tier(target, 0).target->name);
+                 target->name, target_tier(target, running_tier(target)).target->name);
+}
+
+void module_set_target(Context *ctx, Op *module, const Target *target)
+{
+    op_set_attr(ctx, module, target_attr, attr_string(ctx, target->name));
 }
 
 void module_bind_target(Context *ctx, Op *module, const Target *target)
 {
     module_require_one_tier(ctx, module, target);
     module_require_target(ctx, module, target);
-    op_set_attr(ctx, module, target_attr, attr_string(ctx, target->name));
+    module_set_target(ctx, module, target);
 }

@@ -36,6 +36,8 @@ void module_set_stage(Context *ctx, Op *module, Stage stage);
 void module_bind_target(Context *ctx, Op *module, const Target *target);
 void module_require_target(Context *ctx, const Op *module, const Target *target);
 
+void module_set_target(Context *ctx, Op *module, const Target *target); /* without a check */
+
 /* A fatal error if the target has tiers, for each of which the module would need its own loops. */
 void module_require_one_tier(Context *ctx, const Op *module, const Target *target);
 

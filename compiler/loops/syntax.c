@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static const char *const marks[] = {"serial", "band", "unroll", "lane", "shared", NULL};
+static const char *const marks[] = {"serial", "band", "unroll", "lane", "shared", "matrix", NULL};
 
 // clang-format off
 #define FIELD(text, field_kind, Record, member, ...)                                               \
@@ -59,7 +59,7 @@ const Field expr_fields[] = {
     PLAIN("storage", ELEM, Expr, storage),
     NUMBER("lanes", INT, Expr, lanes, 0, INT32_MAX),
     NUMBER("stride", INT64, Expr, stride, -MAX_TEXT_NUMBER, MAX_TEXT_NUMBER),
-    NUMBER("depth", INT, Expr, depth, 0, 16),
+    NUMBER("depth", INT, Expr, depth, 0, 4 * MATRIX_SIDE),
     PLAIN("range", RANGE, Expr, range),
     PLAIN("wraps", BIT, Expr, flags),
     {0},

@@ -157,7 +157,7 @@ static void verify_body(Context *ctx, const Op *op)
 static void verify_axes(Context *ctx, const Op *op)
 {
     const Generic *g = generic_properties(op);
-    int marked[MARK_SHARED + 1] = {0};
+    int marked[MARK_MATRIX + 1] = {0};
     int64_t spans[MAX_AXES] = {0};
     for (int a = 0; a < g->axes.count; a++) {
         const Axis *axis = &g->axes.items[a];

@@ -84,6 +84,23 @@ double tile_edge_cycles(const Target *target, int64_t packed_stores)
     return op_cycles(target, 8 + 2 * (double)packed_stores);
 }
 
+double matrix_tile_cycles(const Target *target, int64_t blocks, int64_t vectors, double steps)
+{
+    const Costs *costs = target->costs;
+    /* A lone sum waits for its own last step. */
+    const double dots = (double)max64(blocks * vectors, 2);
+    return steps * (dots * costs->matrix.dot + (double)(blocks + vectors) * costs->matrix.load) +
+           (dots + 1) * costs->matrix.edge;
+}
+
+int64_t matrix_words(int64_t run)
+{
+    int64_t words = min64(run, MATRIX_SIDE);
+    while (run % words)
+        words--;
+    return words;
+}
+
 static double fetch_cycles(const Costs *costs, double bytes, double working_set)
 {
     for (int level = 1; level < CACHE_LEVELS; level++)
@@ -121,6 +138,19 @@ static double arithmetic_cycles(const Target *target, const Product *p)
                          words * ceil(rows / ROWS_PER_DECODING) / target->lanes * p->decoding_ops);
 }
 
+/* The tiler has yet to choose the rows, so this supposes that they fill half a block. */
+static double matrix_cycles(const Target *target, const Product *p)
+{
+    if (p->instruction != target->matrix_dot || p->filters < MATRIX_SIDE)
+        return INFINITY;
+    const int64_t run = ceil_div(p->run, p->instruction->k);
+    const double runs = p->weights / p->filters / (double)p->run;
+    const double tiles =
+        ceil(p->filters / MATRIX_ROW) * ceil(p->products / p->weights / MATRIX_SIDE);
+    return tiles * matrix_tile_cycles(target, MATRIX_BLOCKS, MATRIX_BLOCKS,
+                                      runs * (double)ceil_div(run, matrix_words(run)));
+}
+
 static double price_of_bytes(const Setting *setting, const Product *product)
 {
     const double added = product->weights * product->weight_bytes - product->least_bytes;
@@ -139,7 +169,8 @@ double product_cycles(const Setting *setting, const Product *product)
     const double padding =
         (double)round_up(product->run, product->instruction->k) / (double)product->run;
     const double bytes = product->weights * product->weight_bytes * padding;
-    const double computing = arithmetic_cycles(setting->target, product);
+    const double computing =
+        fmin(arithmetic_cycles(setting->target, product), matrix_cycles(setting->target, product));
     const double fetching = weight_cycles(setting, bytes);
     return fmax(computing, fetching) + fmin(computing, fetching) / (costs->overlaps ? 3 : 1) +
            price_of_bytes(setting, product);

@@ -37,6 +37,12 @@ typedef struct {
     double tile_copy;   /* the share of a nest's time that one more copy of its tile must save */
     double threads;     /* to start and join them */
 
+    /* Of a matrix unit, for one block by one vector, however few rows and words it has. */
+    struct {
+        double dot, load;
+        double edge; /* to clear its sums, and to wait for them in memory */
+    } matrix;
+
     Cache caches[CACHE_LEVELS];
     double memory_bytes_per_cycle;
     /* What a run must gain for each byte that widening or transforming adds to the weights. */
@@ -74,6 +80,12 @@ double tile_step_cycles(const Target *target, const TileStep *step);
 /* The cycles of entering a tile, and of narrowing and storing its results. */
 double tile_edge_cycles(const Target *target, int64_t packed_stores);
 
+/* The cycles of a whole tile's sums in the matrix unit. */
+double matrix_tile_cycles(const Target *target, int64_t blocks, int64_t vectors, double steps);
+
+/* How many of a run's words each step of the matrix unit takes. All its steps are alike. */
+int64_t matrix_words(int64_t run);
+
 /* Where a layer runs. */
 typedef struct {
     const Target *target;
@@ -86,6 +98,7 @@ typedef struct {
     const Instruction *instruction;
     bool is_integer;
     double products, weights;
+    double filters;      /* that share the other operand; 0 if they do not */
     int64_t run;         /* of neighbouring products that one instruction may take */
     double weight_bytes; /* of each, as the kernel reads it */
     double decoding_ops; /* for each vector of weights that it loads */

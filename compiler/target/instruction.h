@@ -32,6 +32,12 @@ typedef struct {
     bool adds_apart; /* the next product need wait only for an addition */
 } Instruction;
 
+/* A matrix unit does a dot for up to MATRIX_SIDE rows and as many words at once. It holds the sums
+ * of MATRIX_BLOCKS such blocks of rows by as many vectors, and gives them back in memory, as
+ * [block][row][vector][lane]. */
+enum { MATRIX_SIDE = 16, MATRIX_BLOCKS = 2 };
+enum { MATRIX_ROW = MATRIX_BLOCKS * MATRIX_SIDE, MATRIX_SUMS = MATRIX_ROW * MATRIX_ROW };
+
 /* The multiply-add that every target has for every type. */
 extern const Instruction plain_mac;
 

@@ -8,6 +8,7 @@
 #include <sys/auxv.h>
 #endif
 
+#include "support/host.h"
 #include "target/chips.h"
 
 #if defined(__x86_64__)
@@ -26,7 +27,7 @@ static const Target *native_target(void)
 #if defined(__x86_64__)
     if (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw") &&
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
-        return target_named("x86-64-avx512-vnni");
+        return target_named(host_offers_amx() ? "x86-64-amx" : "x86-64-avx512-vnni");
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         return target_named(has_avx_vnni() ? "x86-64-avx-vnni" : "x86-64-avx2");
     return target_named("x86-64-sse2");
@@ -39,12 +40,13 @@ static const Target *native_target(void)
 #endif
 }
 
-/* A target that needs no flag runs on its whole architecture. AVX-VNNI is tested apart, since
- * AVX-512 does not imply it. */
+/* A target that needs no flag runs on its whole architecture. AVX-VNNI and AMX are tested apart,
+ * since AVX-512 implies neither. */
 bool runs_here(const Target *target)
 {
 #if defined(__x86_64__)
-    if (target == target_named("x86-64-avx-vnni") && !has_avx_vnni())
+    if ((target == target_named("x86-64-avx-vnni") && !has_avx_vnni()) ||
+        (target->matrix_dot && !host_offers_amx()))
         return false;
 #endif
     return !*target->cflags || target->lanes <= native_target()->lanes;
@@ -72,6 +74,11 @@ const Target *target_named(const char *name)
     return NULL;
 }
 
+bool target_follows(const Target *target, const char *name)
+{
+    return strcmp(target->name, name) == 0 || (target->base && target_follows(target->base, name));
+}
+
 int tier_count(const Target *target)
 {
     int count = 1;
@@ -85,12 +92,10 @@ Tier target_tier(const Target *target, int index)
     return target->tiers[0].target ? target->tiers[index] : (Tier){.target = target};
 }
 
-/* Within one family, wider vectors come with newer instructions, so the lanes order the tiers. */
 int running_tier(const Target *target)
 {
-    const Target *native = native_target();
     int index = 0;
-    while (index + 1 < tier_count(target) && target->tiers[index].target->lanes > native->lanes)
+    while (index + 1 < tier_count(target) && !runs_here(target->tiers[index].target))
         index++;
     return index;
 }

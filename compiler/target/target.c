@@ -69,8 +69,9 @@ static const Costs sse2_costs = {OUT_OF_ORDER, MEMORY(512 * KIB, 4), .mac_latenc
                                  .load = 0.125, .f16_decode = 8};
 static const Costs avx2_costs = {OUT_OF_ORDER, MEMORY(512 * KIB, 4), .mac_latency = 5,
                                  .load = 0.125, .f16_decode = 2};
-static const Costs avx512_costs = {OUT_OF_ORDER, MEMORY(MIB, 8), .mac_latency = 4, .load = 0.125,
-                                   .f16_decode = 2};
+static const Costs avx512_costs = {OUT_OF_ORDER,     MEMORY(MIB, 8),
+                                   .mac_latency = 4, .load = 0.125,
+                                   .f16_decode = 2,  .matrix = {.dot = 16, .load = 4, .edge = 40}};
 static const Costs neon_costs = {OUT_OF_ORDER, MEMORY(256 * KIB, 2), .mac_latency = 4, .load = 0.25,
                                  .f16_decode = 8};
 
@@ -150,27 +151,37 @@ static const Target avx_vnni = {
     .costs = &avx2_costs,
 };
 
+#define AVX512_FLAGS "-mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma"
+#define AVX512                                                                                     \
+    WITH_INTRINSICS(SHUFFLES_QUADS | SCALES_FLOATS | PERMUTES_LANES),                              \
+        .lanes = 16, .registers = 32, .instructions = INSTRUCTIONS(&vpdpbusd, &vpdpwssd),          \
+        .costs = &avx512_costs
+
 static const Target avx512 = {
     .name = "x86-64-avx512-vnni",
     .header = "tosa2c_avx512.h",
-    .cflags = "-mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma",
-    WITH_INTRINSICS(SHUFFLES_QUADS | SCALES_FLOATS | PERMUTES_LANES),
-    .lanes = 16,
-    .registers = 32,
-    .instructions = INSTRUCTIONS(&vpdpbusd, &vpdpwssd),
-    .costs = &avx512_costs,
+    .cflags = AVX512_FLAGS,
+    AVX512,
+};
+
+static const Target amx = {
+    .name = "x86-64-amx",
+    .header = "tosa2c_amx.h",
+    .cflags = AVX512_FLAGS,
+    AVX512,
+    .matrix_dot = &vpdpbusd,
+    .base = &avx512,
 };
 
 static const Target x86_64 = {
     .name = "x86-64",
     .header = "tosa2c_x86_tiers.h",
     .cflags = "",
-    WITH_INTRINSICS(SHUFFLES_QUADS | SCALES_FLOATS | PERMUTES_LANES),
-    .lanes = 16,
-    .registers = 32,
-    .instructions = INSTRUCTIONS(&vpdpbusd, &vpdpwssd),
-    .costs = &avx512_costs,
-    .tiers = {{&avx512, "avx512", true}, {&avx2, "avx2", true}, {&sse2, "sse2", false}},
+    AVX512,
+    .tiers = {{&amx, "amx", true},
+              {&avx512, "avx512", true},
+              {&avx2, "avx2", true},
+              {&sse2, "sse2", false}},
 };
 
 #if defined(__aarch64__)
@@ -308,7 +319,7 @@ static const Target wasm32 = {
     .costs = &wasm32_costs,
 };
 
-const Target *const all_targets[] = {&generic,   &x86_64,     &sse2,         &avx2,   &avx_vnni,
-                                     &avx512,    &aarch64,    &aarch64_i8mm, &scalar, &cortex_m0,
-                                     &cortex_m4, &cortex_m55, &rv32,         &rv32v,  &rv64v,
-                                     &wasm32,    NULL};
+const Target *const all_targets[] = {&generic,   &x86_64,    &sse2,       &avx2,         &avx_vnni,
+                                     &avx512,    &amx,       &aarch64,    &aarch64_i8mm, &scalar,
+                                     &cortex_m0, &cortex_m4, &cortex_m55, &rv32,         &rv32v,
+                                     &rv64v,     &wasm32,    NULL};

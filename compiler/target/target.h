@@ -25,7 +25,7 @@ typedef enum {
         1 << 13, /* a vector's shift saturates, and is faster than its narrowing store */
 } Capability;
 
-enum { MAX_TIERS = 3 };
+enum { MAX_TIERS = 4 };
 
 /* One of the instruction sets among which a target's code chooses as it runs. */
 typedef struct {
@@ -48,7 +48,9 @@ struct Target {
     int64_t largest_buffer; /* in bytes */
 
     const Instruction *const *instructions; /* in the order of preference; ends with NULL */
+    const Instruction *matrix_dot;          /* the one that its matrix unit does; or NULL */
     const Costs *costs;
+    const Target *base; /* itself without that unit, whose loops and schedules serve it too */
 
     /* The best first. If there are any, passes see only their targets, and `header` chooses. */
     Tier tiers[MAX_TIERS];
@@ -63,6 +65,9 @@ static inline bool target_has(const Target *target, Capability capability)
 {
     return target->capabilities & capability;
 }
+
+/* Whether loops and schedules that were made for the target of this name are right for this one. */
+bool target_follows(const Target *target, const char *name);
 
 /* Ends with NULL. */
 extern const Target *const all_targets[];

@@ -5,6 +5,7 @@
 #include "loops/analysis/access.h"
 #include "loops/analysis/contraction.h"
 #include "loops/usual_path.h"
+#include "passes/codegen/matrix_sums.h"
 #include "passes/codegen/naming.h"
 #include "passes/codegen/register_tile.h"
 #include "passes/codegen/skipped_taps.h"
@@ -22,7 +23,8 @@ typedef struct {
     int64_t spans[MAX_AXES]; /* of each original axis, in the current tile */
     Generic body;            /* without the guards that are decided by now */
     int copies_left;
-    RegisterTile *tile; /* once the accumulators exist */
+    RegisterTile *tile;      /* once the accumulators exist */
+    const Expr *matrix_sums; /* once the matrix unit has made them */
 } Path;
 
 typedef struct {
@@ -32,7 +34,9 @@ typedef struct {
     Function function;
     int loop_variables[MAX_AXES];
     const Expr *band_first, *band_last;
-    const Expr *row_guard; /* that the body has lost; or NULL */
+    const Expr *row_guard;    /* that the body has lost; or NULL */
+    const MatrixTile *matrix; /* or NULL */
+    int matrix_variable;
 } Nest;
 
 static void build_from(Nest *nest, Path *path, int axis, StmtList *out);
@@ -173,7 +177,7 @@ static void build_tile(Nest *nest, Path *path, RegisterTile *tile, int a, StmtLi
         if (nest->loop_variables[loop])
             nest->function.variables.items[nest->loop_variables[loop]].is_pinned = true;
     path->tile = tile;
-    if (nest->g->accumulators.count)
+    if (nest->g->accumulators.count && !tile->matrix_sums)
         build_from(nest, path, a,
                    generic_has_shortcuts(nest->g) ? tile_sums_restart(tile, &path->body, out)
                                                   : out);
@@ -194,13 +198,32 @@ static void build_in_parts(Nest *nest, Path *path, RegisterTile *tile, int a, St
     }
 }
 
+/* The rows are a loop around the finish, which takes its sums from memory. */
+static void build_matrix(Nest *nest, const Path *path, StmtList *out)
+{
+    const MatrixSite m = {&path->body, nest->options->target, *nest->matrix, &path->site,
+                          path->spans};
+    Stmt *matrix = add_matrix(&m, nest->matrix_variable, nest->loop_variables, out);
+    for (int64_t block = 0; block < matrix_block_count(&m); block++) {
+        Path finish = *path;
+        finish.matrix_sums = matrix_block_sums(&m, matrix, block);
+        if (m.axes.blocks == NO_AXIS)
+            build_from(nest, &finish, m.axes.rows, &matrix->body);
+        else
+            build_segment(nest, finish, m.axes.blocks, (Range){block, block}, true, &matrix->body);
+    }
+}
+
 static void build_from(Nest *nest, Path *path, int a, StmtList *out)
 {
     const Generic *g = nest->g;
     const bool is_outside =
         a < g->axes.count && !g->axes.items[a].is_reduction && !is_in_tile(&g->axes.items[a]);
-    if (!path->tile && !is_outside) {
+    if (nest->matrix && a == nest->matrix->first_sum) {
+        build_matrix(nest, path, out);
+    } else if (!path->tile && !is_outside) {
         RegisterTile tile = register_tile_start(g, nest->options->target, &nest->function);
+        tile.matrix_sums = path->matrix_sums;
         unroll_tile(&tile, *path, a);
         if (target_has(tile.target, RUNS_IN_PARTS) && tile.lane_axis != NO_AXIS && !tile.is_block)
             build_in_parts(nest, path, &tile, a, out);
@@ -248,7 +271,7 @@ static void build_loops(Nest *nest, const Generic *g, bool runs_seldom, StmtList
     for (int a = 0; a < g->axes.count; a++) {
         const Axis *axis = &g->axes.items[a];
         path.spans[axis->origin] = axis->limit;
-        if (axis->mark != MARK_SERIAL && axis->mark != MARK_BAND)
+        if (axis->mark == MARK_UNROLL || axis->mark == MARK_LANE || axis->mark == MARK_SHARED)
             continue;
         const char *name =
             axis->step > 1 ? format_string(g->ctx, "%s_block", axis->name) : axis->name;
@@ -290,6 +313,17 @@ Function build_nest(const Generic *g, const CodegenOptions *options)
 {
     Nest nest = {.ctx = g->ctx, .g = g, .options = options};
     declare_parameters(&nest);
+    MatrixTile matrix;
+    if (uses_matrix_unit(g, options->target, &matrix)) {
+        nest.matrix = &matrix;
+        nest.matrix_variable = declare_unique(g->ctx, &nest.function,
+                                              (Variable){"sums", ELEM_I32, .is_pointer = true});
+    } else if (generic_marked_axis(g, MARK_MATRIX) != NO_AXIS) {
+        diag_fatal(g->ctx, NO_LOC,
+                   "%s has loops for a matrix unit that cannot run them; give each command the "
+                   "same --target, and run --pack-weights",
+                   g->sources);
+    }
     const Expr *word = generic_word_of_sums(g);
     if (word && step_instruction(g, options->target)->stand_in)
         build_either_way(&nest, g, word);

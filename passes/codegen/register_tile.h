@@ -21,9 +21,10 @@ typedef struct {
     const Target *target;
     const Instruction *instruction;
     Function *function;
-    int lane_axis;   /* or NO_AXIS */
-    bool is_block;   /* a piece is a copy of any length */
-    int64_t version; /* of the step's operands */
+    int lane_axis;           /* or NO_AXIS */
+    bool is_block;           /* a piece is a copy of any length */
+    int64_t version;         /* of the step's operands */
+    const Expr *matrix_sums; /* the load of sums that need no more steps; or NULL */
     VEC(Piece) pieces;
 } RegisterTile;
 

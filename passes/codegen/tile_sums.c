@@ -59,12 +59,25 @@ static const Expr *exchange_halves(Context *ctx, const Expr *own, const Expr *pa
     return expr_node(ctx, node);
 }
 
+static const Expr *with_matrix_sums(const RegisterTile *tile, Context *ctx, const Piece *piece,
+                                    const Expr *init)
+{
+    Expr sums = *tile->matrix_sums;
+    const Affine offset =
+        affine_plus(site_affine(&piece->site, sums.affine), piece->site.axes[tile->lane_axis].low);
+    sums.affine = affine_intern(ctx, &offset);
+    sums.lanes = init->lanes ? (int)piece_lanes(tile, piece) : 0;
+    return expr_node(ctx, prim_node(PRIM_ADD, (const Expr *[]){init, expr_node(ctx, sums)}));
+}
+
 static const Expr *initial_sum(const RegisterTile *tile, const Generic *body, const Piece *piece,
                                int i)
 {
     const Accumulator *sum = &body->accumulators.items[i];
     const Widening w = piece_widening(tile, body, piece);
     const Expr *init = widen_fully(&w, sum->shortcut ? sum->shortcut : sum->init);
+    if (tile->matrix_sums)
+        return with_matrix_sums(tile, body->ctx, piece, init);
     if (tile->instruction->m == 1)
         return init;
     const Piece *partner = &tile->pieces.items[piece->partner];

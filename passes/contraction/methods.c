@@ -163,6 +163,9 @@ double method_cycles(const Operands *o, const Method *method, const Setting *set
         .is_integer = o->is_integer,
         .products = (double)generic_points(g, generic_all_axes(g)),
         .weights = weights,
+        .filters = o->c.a_varies_by_lane
+                       ? 0
+                       : (double)generic_points(g, o->b->axes & generic_parallel_axes(g)),
         .run = is_interleaved(o, method->instruction)
                    ? g->axes.items[fullest_reduction_axis(g, method->instruction->k)].extent
                    : contiguous_reduction_run(g, o->a),

@@ -229,7 +229,7 @@ static void fit(Op *op, void *user)
         fit_float(&f);
     f.g.plan.a = f.g.plan.b = (OperandPlan){0};
     f.g.plan.retypes_producer = false;
-    expose_window(&f.g, f.target);
+    expose_window(&f.g, run->codegen);
     generic_replace(op, &f.g);
 }
 

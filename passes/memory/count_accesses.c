@@ -3,6 +3,7 @@
  * loop whose trips depend on data. */
 #include "loops/buffer.h"
 #include "loops/generic.h"
+#include "loops/schedule.h"
 #include "passes/registry.h"
 #include "support/integer.h"
 
@@ -28,7 +29,7 @@ static AxisSet repeating_axes(const Generic *g, const Expr *load)
     AxisSet axes = load->axes;
     for (int a = 0; a < g->axes.count; a++) {
         const Mark mark = g->axes.items[a].mark;
-        if (mark != MARK_UNROLL && mark != MARK_LANE && load->axes >> a)
+        if (!mark_word(mark) && load->axes >> a)
             axes |= AXIS_BIT(a);
     }
     return axes;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "loops/analysis/contraction.h"
+#include "loops/analysis/matrix.h"
 #include "loops/group.h"
 #include "passes/schedule/lane_choice.h"
 #include "support/integer.h"
@@ -39,9 +40,9 @@ static const char *order_fault(const Generic *g, const Schedule *schedule)
         const bool sums = g->axes.items[loop->axis].is_reduction;
         if (sums && (loop->axis < last_reduction || loop->mark == MARK_LANE))
             return "the loops of reductions keep the order of their axes, and are not in lanes";
-        const unsigned place = loop->mark == MARK_LANE     ? LANES
-                               : loop->mark == MARK_UNROLL ? (sums ? UNROLLED_REDUCTION : UNROLLED)
-                                                           : (sums ? REDUCTION : OUTER);
+        const unsigned place = loop->mark == MARK_LANE ? LANES
+                               : mark_word(loop->mark) ? (sums ? UNROLLED_REDUCTION : UNROLLED)
+                                                       : (sums ? REDUCTION : OUTER);
         if (place < last || last == LANES)
             return "the order must be outer loops, reductions, unrolled reductions, other unrolled "
                    "loops, and one loop in lanes";
@@ -129,6 +130,14 @@ static const char *size_fault(const Generic *g, const Schedule *schedule)
                          MAX_TILE_POINTS, MAX_UNROLLED_POINTS);
 }
 
+static const char *matrix_fault(const Generic *g, const Schedule *schedule, const Target *target)
+{
+    if (!schedule_has_matrix(schedule))
+        return NULL;
+    const Generic tiled = schedule_apply(g, schedule);
+    return matrix_tile_fault(&tiled, target, &(MatrixTile){0});
+}
+
 const char *schedule_fault(const Generic *g, const Schedule *schedule,
                            const CodegenOptions *options)
 {
@@ -138,5 +147,6 @@ const char *schedule_fault(const Generic *g, const Schedule *schedule,
     fault = order_fault(g, schedule);
     fault = fault ? fault : group_fault(g, schedule);
     fault = fault ? fault : lane_fault(g, schedule, options);
+    fault = fault ? fault : matrix_fault(g, schedule, options->target);
     return fault ? fault : size_fault(g, schedule);
 }

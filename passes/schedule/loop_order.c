@@ -36,11 +36,16 @@ static AxisSet panel_reuse(const Generic *g, const Tile *tile)
     return generic_parallel_axes(g) & ~varying;
 }
 
+static int64_t block_span(const Tile *tile, int axis)
+{
+    return tile->matrix_rows && axis == tile->matrix_axis ? tile->matrix_rows : 1;
+}
+
 static int64_t tile_span(const Tile *tile, int axis)
 {
-    return axis == tile->lane_axis  ? tile->lanes * tile->vectors
-           : axis == tile->row_axis ? tile->rows
-                                    : 1;
+    if (axis == tile->lane_axis)
+        return tile->lanes * tile->vectors;
+    return (axis == tile->row_axis ? tile->rows : 1) * block_span(tile, axis);
 }
 
 /* How far each axis runs inside the loop over panels: as far as the other operand stays in cache.
@@ -76,8 +81,9 @@ static void add_reductions(Schedule *schedule, const Generic *g, const Tile *til
                               a == innermost_free_reduction(g);
         if (is_split)
             schedule_add(schedule, a, tile->unrolled_steps, MARK_SERIAL);
+        const Mark unrolled = tile->matrix_rows ? MARK_MATRIX : MARK_UNROLL;
         schedule_add(schedule, a, 1,
-                     tile->unrolls_reduction || is_split ? MARK_UNROLL : g->axes.items[a].mark);
+                     tile->unrolls_reduction || is_split ? unrolled : g->axes.items[a].mark);
     }
 }
 
@@ -105,7 +111,9 @@ Schedule schedule_around(const Generic *g, Tile tile, const Target *target)
             schedule_add(&schedule, a, tile_span(&tile, a), MARK_SERIAL);
     add_reductions(&schedule, g, &tile);
     if (tile.row_axis != NO_AXIS)
-        schedule_add(&schedule, tile.row_axis, 1, MARK_UNROLL);
+        schedule_add(&schedule, tile.row_axis, block_span(&tile, tile.row_axis), MARK_UNROLL);
+    if (tile.matrix_rows)
+        schedule_add(&schedule, tile.matrix_axis, 1, MARK_MATRIX);
     if (tile.lane_axis != NO_AXIS) {
         schedule_add(&schedule, tile.lane_axis, tile.lanes, MARK_UNROLL);
         schedule_add(&schedule, tile.lane_axis, 1, MARK_LANE);

@@ -30,9 +30,8 @@ const char *loops_to_text(const Generic *g, const Schedule *schedule)
         text_printf(&text, "%s%s", text.length ? ", " : "", axis_label(g, loop->axis));
         if (loop->step > 1)
             text_printf(&text, " by %" PRId64, loop->step);
-        text_puts(&text, loop->mark == MARK_UNROLL ? " unroll"
-                         : loop->mark == MARK_LANE ? " lanes"
-                                                   : "");
+        if (mark_word(loop->mark))
+            text_printf(&text, " %s", mark_word(loop->mark));
     }
     return text_finish(&text);
 }
@@ -81,7 +80,9 @@ static Loop parse_loop(Parser *p)
             diag_fatal(p->g->ctx, p->loc, "expected a step from 1 to %d", (int)INT32_MAX);
         advance(p, (size_t)(end - p->next));
     }
-    loop.mark = accept(p, "unroll") ? MARK_UNROLL : accept(p, "lanes") ? MARK_LANE : MARK_SERIAL;
+    for (Mark mark = MARK_SERIAL; mark <= MARK_MATRIX && !loop.mark; mark++)
+        if (mark_word(mark) && accept(p, mark_word(mark)))
+            loop.mark = mark;
     return loop;
 }
 
@@ -95,7 +96,7 @@ Schedule loops_from_text(const Generic *g, const char *text, Loc loc)
         schedule.loops[schedule.count++] = parse_loop(&p);
     } while (accept(&p, ","));
     if (*p.next)
-        diag_fatal(g->ctx, p.loc, "expected 'by', 'unroll', 'lanes' or ','");
+        diag_fatal(g->ctx, p.loc, "expected 'by', 'unroll', 'lanes', 'matrix' or ','");
     for (int a = 0; g->pace.rate && a <= shared_axis_count(g) && a < schedule.count; a++)
         if (schedule.loops[a].mark == MARK_SERIAL)
             schedule.loops[a].mark = g->axes.items[a].mark;

@@ -90,7 +90,7 @@ static void record_loops(const CodegenOptions *options, const Op *op, const Gene
     LayerEntry *layer = find_layer(options->record, g->layer);
     if (!layer)
         return;
-    count_work(&layer->work, op, g, options);
+    count_work(&layer->work, op, g, loops, options);
     const NestEntry nest = {.number = layer->nests.count + 1,
                             .loops = loops_to_text(g, loops),
                             .generic = COPY_ARRAY(g->ctx, Generic, g, 1)};

@@ -3,6 +3,7 @@
 #include "loops/analysis/collapse.h"
 #include "loops/analysis/window.h"
 #include "loops/substitute.h"
+#include "passes/schedule/tiler.h"
 
 /* Sums and inputs each take a register for every row. */
 enum { MIN_REGISTERS = 32, MAX_TAPS = 7 };
@@ -31,15 +32,16 @@ int64_t shared_taps(const Generic *g, const Target *target, int lane_axis, int r
     return steps_per_row(g, target, lane_axis, row_axis) == 1 ? VEC_LAST(&g->axes).extent : 0;
 }
 
-void expose_window(Generic *g, const Target *target)
+void expose_window(Generic *g, const CodegenOptions *options)
 {
+    const Target *target = options->target;
     Contraction c;
     const Generic merged = generic_collapse(g, generic_parallel_axes(g));
     if (merged.axes.count == MAX_AXES || !match_contraction(&merged, target->lanes, &c) ||
         c.lane_axis < 1)
         return;
     const int64_t channels = steps_per_row(&merged, target, c.lane_axis, c.lane_axis - 1);
-    if (channels < 2)
+    if (channels < 2 || (target->matrix_dot && choose_tile(&merged, options).matrix_rows))
         return;
     const int last = merged.axes.count - 1;
     Generic reordered = generic_shell(&merged);

@@ -6,9 +6,11 @@
 #define TOSA2C_PASSES_SCHEDULE_SLIDING_H
 
 #include "loops/analysis/contraction.h"
+#include "loops/options.h"
 
-/* Reorders a contraction so, where it has such a window and the target the registers. */
-void expose_window(Generic *g, const Target *target);
+/* Reorders a contraction so, where it has such a window and the target the registers, unless a
+ * matrix unit is faster. */
+void expose_window(Generic *g, const CodegenOptions *options);
 
 /* The number of taps, if they are innermost and a tile with these axes would share them; else 0. */
 int64_t shared_taps(const Generic *g, const Target *target, int lane_axis, int row_axis);

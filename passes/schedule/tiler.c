@@ -6,6 +6,7 @@
 #include "loops/usual_path.h"
 #include "passes/codegen/strided.h"
 #include "passes/schedule/lane_choice.h"
+#include "passes/schedule/matrix_tile.h"
 #include "passes/schedule/sliding.h"
 #include "support/integer.h"
 
@@ -233,7 +234,8 @@ static Tile choose_reduction_tile(const TileBody *body, Tile tile)
             }
         }
     }
-    return best;
+    const AxisSet rows = generic_parallel_axes(g) & ~AXIS_BIT(tile.lane_axis);
+    return matrix_tile_or(body, best, least * (double)generic_points(g, rows));
 }
 
 /* Unrolls the short axis that lies inside the lanes, with as many vectors as keep its sums busy. */

@@ -10,6 +10,9 @@ typedef struct {
     int64_t lanes, vectors, rows;
     bool unrolls_reduction;
     int64_t unrolled_steps; /* if not 0, of the innermost reduction, which stays a loop */
+    /* If not 0, the matrix unit takes this many points of `matrix_axis` as one of the `rows`. */
+    int64_t matrix_rows;
+    int matrix_axis;
 } Tile;
 
 Tile choose_tile(const Generic *whole, const CodegenOptions *options);

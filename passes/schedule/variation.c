@@ -11,6 +11,7 @@ static void vary_tile(const Generic *g, const Target *target, uint64_t *random, 
 {
     if (tile->lane_axis == NO_AXIS || tile->lanes > target->lanes)
         return;
+    tile->matrix_rows = 0;
     const int64_t vectors = ceil_div(g->axes.items[tile->lane_axis].extent, tile->lanes);
     tile->vectors = 1 + random_below(random, min64(vectors, MOST_VECTORS));
     const int axis = (int)random_below(random, g->axes.count);
@@ -30,8 +31,7 @@ static void vary_tile(const Generic *g, const Target *target, uint64_t *random, 
 static void swap_outer_loops(const Generic *g, uint64_t *random, Schedule *schedule)
 {
     int outer = 0;
-    while (outer < schedule->count && schedule->loops[outer].mark != MARK_UNROLL &&
-           schedule->loops[outer].mark != MARK_LANE &&
+    while (outer < schedule->count && !mark_word(schedule->loops[outer].mark) &&
            !g->axes.items[schedule->loops[outer].axis].is_reduction)
         outer++;
     if (outer < 2)

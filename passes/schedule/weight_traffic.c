@@ -61,7 +61,7 @@ double weight_fetch_cycles(const Generic *g, const Setting *setting)
 Tile tile_for_panels(const Generic *g, Tile tile, const Setting *setting, int64_t lanes)
 {
     const Expr *weights = weights_of(g);
-    if (!weights || tile.lanes == 1 || !varies_along(weights, tile.lane_axis) ||
+    if (!weights || tile.lanes == 1 || tile.matrix_rows || !varies_along(weights, tile.lane_axis) ||
         generic_points(g, ~weights->axes) > tile.rows)
         return tile;
     const bool is_integer = !elem_is_float(g->accumulators.items[0].init->type);

@@ -31,14 +31,15 @@ static double count_operations(const Generic *g, const ExprList *nodes, AxisSet 
     return count;
 }
 
-static void count_arithmetic(Work *work, const Generic *g, const CodegenOptions *options)
+static void count_arithmetic(Work *work, const Generic *g, const Schedule *loops,
+                             const CodegenOptions *options)
 {
     TileBody body = body_of(g, options);
     const AxisSet all = generic_all_axes(g);
     const Elem sum = is_contraction(g) ? g->accumulators.items[0].step->type : ELEM_NONE;
     if (sum == ELEM_F32 || sum == ELEM_I32) {
-        const Products products = {is_dot(body.instruction) ? body.instruction->name
-                                                            : elem_name(sum),
+        const char *name = is_dot(body.instruction) ? body.instruction->name : elem_name(sum);
+        const Products products = {schedule_has_matrix(loops) ? mark_word(MARK_MATRIX) : name,
                                    (double)generic_points(g, all) * body.instruction->k};
         VEC_PUSH(g->ctx, &work->products, products);
         body.step.count--; /* the product itself */
@@ -99,12 +100,13 @@ static void count_bytes(Work *work, const Op *op, const Generic *g)
     work->output_bytes = fills_ring ? 0 : bytes_written(g);
 }
 
-void count_work(Work *work, const Op *op, const Generic *nest, const CodegenOptions *options)
+void count_work(Work *work, const Op *op, const Generic *nest, const Schedule *loops,
+                const CodegenOptions *options)
 {
     const Generic g = generic_usual_path(nest);
     work->target = options->target;
     work->is_under_control_flow |=
         builtin_code(op_parent(group_of(op) ? group_of(op) : op)) != BUILTIN_FUNC;
-    count_arithmetic(work, &g, options);
+    count_arithmetic(work, &g, loops, options);
     count_bytes(work, op, &g);
 }

@@ -274,6 +274,14 @@ static void check_call(Checker *c, const Frame *frame, const Stmt *call)
     c->trace.counter_count = counter_count;
 }
 
+static void check_matrix(Checker *c, Frame *frame, const Stmt *matrix)
+{
+    Value *sums = NEW(c->trace.ctx, Value);
+    sums->type = type_tensor_1d(c->trace.ctx, ELEM_I32, MATRIX_SUMS);
+    frame->variables[matrix->variable] = (Binding){.buffer = sums};
+    check_list(c, frame, &matrix->body);
+}
+
 static int64_t stored_length(const Stmt *stmt)
 {
     if (stmt->kind != STMT_STORE)
@@ -311,6 +319,8 @@ static void check_stmt(Checker *c, Frame *frame, const Stmt *stmt)
     case STMT_BLOCK:
     case STMT_PARTS: check_block(c, frame, stmt); break;
     case STMT_CALL: check_call(c, frame, stmt); break;
+    case STMT_MATRIX: check_matrix(c, frame, stmt); break;
+    case STMT_PRODUCTS:
     case STMT_SET: break;
     }
 }

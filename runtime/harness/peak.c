@@ -1,7 +1,8 @@
 /* The program with which `tosa2c bench --layers` measures one core:  peak RATES BYTES...
  *
  * RATES receives doubles: the lanes a second of each of HARNESS_STEPS, with every operand in a
- * register, and then for each of BYTES the bytes a second that move within so much memory. */
+ * register, then a matrix unit's products a second if there is one, and then for each of BYTES the
+ * bytes a second that move within so much memory. */
 #ifndef _POSIX_C_SOURCE
 #define _POSIX_C_SOURCE 200112L
 #endif
@@ -60,6 +61,22 @@ static void *volatile seeds;
 #define DOT(name) tosa_vdot_##name(sums[chain], sums[chain], x)
 #define ADD VECTOR(add_i32)(sums[chain], sums[(chain + 1) % CHAINS])
 HARNESS_STEPS(DEFINE_LOOP)
+
+#ifdef TOSA_MATRIX_ROW
+enum { SIDE = 16, SIDE_BYTES = 64, TILE_BYTES = SIDE * SIDE_BYTES };
+
+/* Its operands can only come from memory. */
+static void multiply_matrices(void)
+{
+    const uint8_t *const a = (const uint8_t *)seeds;
+    const int8_t *const b = (const int8_t *)seeds;
+    tosa_matrix matrix;
+    tosa_matrix_start(&matrix, 2, SIDE, 2, SIDE);
+    for (int i = 0; i < STEPS; i++)
+        tosa_matrix_add(&matrix, a, a + TILE_BYTES, SIDE_BYTES, b, b + TILE_BYTES, SIDE_BYTES);
+    *(int32_t *)seeds = *tosa_matrix_end(&matrix);
+}
+#endif
 
 static size_t footprint;
 
@@ -143,6 +160,9 @@ int main(int count, char **arguments)
 #define MEASURE_LOOP(name, Type, step)                                                             \
     write_rate(file, best_rate(name, (double)STEPS *CHAINS *LANES));
     HARNESS_STEPS(MEASURE_LOOP)
+#ifdef TOSA_MATRIX_ROW
+    write_rate(file, best_rate(multiply_matrices, 4.0 * STEPS * SIDE * TILE_BYTES));
+#endif
     free(memory);
     for (int i = 2; i < count; i++) {
         memory = set_up_memory((size_t)strtoull(arguments[i], NULL, 10));

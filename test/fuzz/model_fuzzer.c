@@ -16,9 +16,8 @@ static void prepare(tosa2c_context *context, tosa2c_model *model)
 /* The input's size picks them, so that it stays a plain model. */
 static tosa2c_options *options_for(tosa2c_context *context, size_t size)
 {
-    static const char *const targets[] = {
-        "generic",    "x86-64-avx2", "cortex-m4", "x86-64-avx512-vnni",
-        "cortex-m55", "aarch64",     "cortex-m0"};
+    static const char *const targets[] = {"generic",    "x86-64-avx2", "cortex-m4", "x86-64-amx",
+                                          "cortex-m55", "aarch64",     "cortex-m0"};
     static const char *const strategies[] = {"auto", "auto", "im2col", "winograd", "decomposed"};
     tosa2c_options *options;
     if (!succeeded(tosa2c_options_create(context, &options)) ||

@@ -11,7 +11,8 @@ typedef struct {
     const Kernel *kernel;
     Function *function;
     VEC(Shadow) scope;
-    int first_local; /* the variables from here on belong to the current block */
+    int first_local;    /* the variables from here on belong to the current block */
+    const Stmt *matrix; /* whose products are still to come; or NULL */
 } KernelParser;
 
 static void parse_block(KernelParser *k, StmtList *list);
@@ -162,6 +163,44 @@ static void parse_lanes(KernelParser *k, Stmt *stmt)
     stmt->count = parse_size(k->b.p, 1);
 }
 
+/* matrix ::= name */
+static void parse_matrix(KernelParser *k, Stmt *stmt)
+{
+    const char *at = k->b.p->at;
+    stmt->variable = declare(k, at, (Variable){parse_c_name(k->b.p), ELEM_I32, .is_pointer = true});
+    k->matrix = stmt;
+}
+
+static bool are_alike(const Expr *const *loads, int64_t count, Elem storage)
+{
+    bool alike = count >= 1 && count <= MATRIX_BLOCKS;
+    for (int i = 0; alike && i < count; i++)
+        alike = loads[i]->storage == storage && loads[i]->lanes >= 1 &&
+                loads[i]->lanes <= MATRIX_SIDE && loads[i]->lanes == loads[0]->lanes &&
+                loads[i]->depth == loads[0]->depth && loads[i]->stride == loads[0]->stride &&
+                !(loads[i]->arg_count && loads[i]->args[0]->lanes);
+    return alike;
+}
+
+/* products ::= count element,+ */
+static void parse_products(KernelParser *k, Stmt *stmt)
+{
+    Parser *p = k->b.p;
+    const char *at = p->at;
+    if (!k->matrix || matrix_products(k->matrix) != stmt)
+        fail_at(p, at, "products must come first in a matrix");
+    stmt->variable = k->matrix->variable;
+    stmt->count = parse_size(p, 1);
+    for (bool more = true; more; more = accept(p, ","))
+        add_value(k, stmt, parse_address(k));
+    const Expr *const *a = stmt->values.items;
+    const int64_t vectors = stmt->values.count - stmt->count;
+    if (vectors < 1 || !are_alike(a, stmt->count, ELEM_U8) ||
+        !are_alike(a + stmt->count, vectors, ELEM_I8) || a[0]->depth != 4 * a[stmt->count]->lanes ||
+        a[stmt->count]->depth != 4 * MATRIX_SIDE)
+        fail_at(p, at, "the matrix unit cannot multiply blocks of these shapes and types");
+}
+
 static void parse_if(KernelParser *k, Stmt *stmt)
 {
     add_value(k, stmt, parse_typed_expr(&k->b, ELEM_I32));
@@ -184,6 +223,8 @@ static const struct {
     {"if", parse_if, STMT_BLOCK, true},
     {"block", NULL, STMT_BLOCK, true},
     {"lanes", parse_lanes, STMT_PARTS, true},
+    {"matrix", parse_matrix, STMT_MATRIX, true},
+    {"products", parse_products, STMT_PRODUCTS, false},
     /* From version 1, where vectors were whole outside this statement. It reads as a plain
      * block. */
     {"parts", NULL, STMT_BLOCK, true},
@@ -192,6 +233,7 @@ static const struct {
 static void parse_statement(KernelParser *k, StmtList *list)
 {
     Parser *p = k->b.p;
+    const char *at = p->at;
     int form = 0;
     while (form < COUNT_OF(statements) && !accept_word(p, statements[form].keyword))
         form++;
@@ -209,6 +251,8 @@ static void parse_statement(KernelParser *k, StmtList *list)
     if (statements[form].parse)
         statements[form].parse(k, stmt);
     parse_block(k, &stmt->body);
+    if (stmt->kind == STMT_MATRIX && !matrix_products(stmt))
+        fail_at(p, at, "a matrix must start with its products, alone in any loops");
     while (k->scope.count > outer_names) {
         const Shadow shadow = VEC_POP(&k->scope);
         map_put(p->ctx, &k->b.meanings, shadow.name, shadow.outer);

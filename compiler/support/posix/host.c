@@ -1,6 +1,8 @@
+#define _DEFAULT_SOURCE /* NOLINT: for syscall() */
 #include "support/host.h"
 
 #include <locale.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -22,6 +24,18 @@ int64_t host_cache_bytes(int level)
 #else
     (void)level;
     return 0;
+#endif
+}
+
+bool host_offers_amx(void)
+{
+#if defined(SYS_arch_prctl) && defined(__x86_64__)
+    enum { ARCH_GET_XCOMP_SUPP = 0x1021, XFEATURE_XTILEDATA = 18 };
+    uint64_t states = 0;
+    return syscall(SYS_arch_prctl, ARCH_GET_XCOMP_SUPP, &states) == 0 &&
+           (states >> XFEATURE_XTILEDATA & 1);
+#else
+    return false;
 #endif
 }
 

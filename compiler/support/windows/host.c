@@ -28,6 +28,11 @@ int64_t host_cache_bytes(int level)
     return 0;
 }
 
+bool host_offers_amx(void)
+{
+    return false;
+}
+
 double seconds_now(void)
 {
     LARGE_INTEGER count;
