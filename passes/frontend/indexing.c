@@ -189,6 +189,7 @@ Value *make_count(const Builder *b, Elem elem, int64_t count)
     const Elem whole = elem_is_float(elem) ? ELEM_I32 : elem;
     if (count <= ROW)
         return make_cast(b, make_iota(b, whole, 0, 1, count), elem);
+    checked_type(b, whole, SHAPE(count));
     const int64_t rows = ceil_div(count, ROW);
     Value *starts = make_unsqueeze(b, make_iota(b, whole, 0, ROW, rows), 1);
     Value *all = make_binary(b, TOSA_ADD, starts, make_iota(b, whole, 0, 1, ROW));

@@ -228,6 +228,9 @@ BAD = {
     "is uint64, a type that tosa2c lacks": lambda: single_node("Abs", [np.uint64([1])]),
     "calls functions in a cycle": lambda: calling_itself(2),
     "expand past the limit": lambda: doubling(40),
+    "more than the limit of 2147483647 elements": lambda: single_node(
+        "AffineGrid", [np.zeros((1, 2, 3), np.float32)], np.int64([1, 1, 1, 1 << 46])
+    ),
     "nesting is deeper than the limit": lambda: nested(5000),
 }
 
