@@ -70,6 +70,9 @@
 /* Hides a scalar's value from the optimiser, which then computes it where the source does. */
 #define TOSA_PIN(value) TOSA_ASM_IN_ORDER("" : "+r"(value))
 #define TOSA_IS_KNOWN __builtin_constant_p
+/* The last line that the next vector may touch, whatever its alignment. That may be past the end.
+ */
+#define tosa_prefetch_after(at) __builtin_prefetch((const void *)((uintptr_t)(at) + 127U), 1)
 #define tosa_memcpy(to, from, bytes) ((void)__builtin_memcpy(to, from, bytes))
 #define tosa_memmove(to, from, bytes) ((void)__builtin_memmove(to, from, bytes))
 #define tosa_memset(to, byte, bytes) ((void)__builtin_memset(to, byte, bytes))
@@ -96,6 +99,7 @@ void *memset(void *to, int byte, size_t bytes);
 #define TOSA_SELDOM TOSA_INLINE
 #define TOSA_ALIGNED(bytes)
 #define TOSA_PIN(value) (void)0
+#define tosa_prefetch_after(at) (void)(at)
 #define tosa_memcpy(to, from, bytes)                                                               \
     ((void)memcpy((unsigned char *)(to), (const unsigned char *)(from), bytes))
 #define tosa_memmove(to, from, bytes) ((void)memmove(to, from, bytes))

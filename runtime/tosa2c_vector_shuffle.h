@@ -41,6 +41,13 @@ TOSA_INLINE tosa_vi32 tosa_vpick(tosa_vi32 a, tosa_vi32 b, tosa_vi32 c, int firs
     return a;
 }
 
+TOSA_INLINE float tosa_vfirst_f32(tosa_vf32 a)
+{
+    float first;
+    tosa_memcpy(&first, &a, sizeof first);
+    return first;
+}
+
 #ifndef tosa_vevens_i32
 #define tosa_vevens_i32 tosa_plain_vevens_i32
 TOSA_INLINE tosa_vi32 tosa_plain_vevens_i32(tosa_vi32 a, tosa_vi32 b)

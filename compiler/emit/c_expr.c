@@ -168,8 +168,8 @@ static void print_function_name(CScope *scope, const Expr *expr)
         text_printf(out, "%s%s", is_fabs ? "fabs" : info->name, subject == ELEM_F32 ? "f" : "");
         return;
     }
-    text_printf(out, "tosa_%s%s", c_width_prefix(expr->prim == PRIM_ANY ? expr->args[0] : expr),
-                info->name);
+    const bool leaves_lanes = expr->prim == PRIM_ANY || expr->prim == PRIM_FIRST;
+    text_printf(out, "tosa_%s%s", c_width_prefix(leaves_lanes ? expr->args[0] : expr), info->name);
     if (expr->prim == PRIM_DOT)
         text_printf(out, "_%s_%sx%d", c_storage_suffix(expr->args[1]->storage),
                     c_storage_suffix(expr->args[2]->storage), expr->args[2]->depth);

@@ -31,7 +31,7 @@ static bool has_call(const Stmt *stmt)
 static bool is_divisible(const Stmt *stmt)
 {
     return stmt->kind != STMT_LET && stmt->kind != STMT_SET && stmt->kind != STMT_STORE &&
-           stmt->kind != STMT_MATRIX;
+           stmt->kind != STMT_PREFETCH && stmt->kind != STMT_MATRIX;
 }
 
 /* Finer cuts would cost more than the work between them, and take the C compiler minutes. */

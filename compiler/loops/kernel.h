@@ -24,6 +24,7 @@ typedef enum {
     STMT_COPY,  /* `count` elements from the load values[0] to `address` */
     STMT_FILL,  /* `count` elements at `address` with values[0]: a byte, or a constant whose bytes
                    agree */
+    STMT_PREFETCH, /* the cache lines after `address` will soon be written */
     STMT_FOR, /* `variable`, which is `axis` in affine functions, from values[0] up to values[1] */
     STMT_PARALLEL, /* `variable` counts the bands, at most `count`, and the next variable is their
                       number */

@@ -80,6 +80,7 @@ const PrimInfo prims[PRIM_COUNT] = {
     [PRIM_DOT] = {"dot", 3, .types = I32},
     [PRIM_CLAMP] = {"clamp", 3, .types = I32},
     [PRIM_ANY] = {"any", 1, .types = I32},
+    [PRIM_FIRST] = {"first", 1, .types = F32},
     [PRIM_SPREAD] = {"spread", 1, .types = I32},
     [PRIM_LOW_HALVES] = {"low_halves", 2, .types = I32},
     [PRIM_HIGH_HALVES] = {"high_halves", 2, .types = I32},

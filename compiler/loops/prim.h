@@ -86,6 +86,7 @@ typedef enum {
     /* Only in kernels. */
     PRIM_CLAMP,  /* (value, low, high) of a scalar, between constants */
     PRIM_ANY,    /* of a vector of truths, as a scalar */
+    PRIM_FIRST,  /* a vector's first lane, as a scalar */
     PRIM_SPREAD, /* moves a vector's lanes into scalar registers, and back */
     PRIM_JOIN,
     PRIM_EVEN_LANES, /* a vector with two scalars in lanes 0 and 2 */

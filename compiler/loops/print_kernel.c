@@ -71,6 +71,10 @@ static void print_stmt(KernelPrinter *p, const Stmt *stmt)
     case STMT_STORE:
     case STMT_COPY:
     case STMT_FILL: print_write(body, stmt); return;
+    case STMT_PREFETCH:
+        text_puts(out, "prefetch ");
+        print_expr(body, stmt->address);
+        return;
     case STMT_SET:
         text_printf(out, "set %s", variables[stmt->variable].name);
         print_values(body, stmt, " = ", "");

@@ -194,7 +194,8 @@ static const Expr *name_node(Rewriter *rewriter, const Expr *expr)
 
 static bool is_straight(const Stmt *stmt)
 {
-    return stmt->kind == STMT_LET || stmt->kind == STMT_SET || stmt->kind == STMT_STORE;
+    return stmt->kind == STMT_LET || stmt->kind == STMT_SET || stmt->kind == STMT_STORE ||
+           stmt->kind == STMT_PREFETCH;
 }
 
 static void count_uses(Namer *namer, Stmt *const *stmts, int count)

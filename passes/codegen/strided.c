@@ -129,6 +129,26 @@ const Expr *combine_rows(Context *ctx, const Target *target, Prim prim, const Ex
     return rows[0];
 }
 
+bool may_fold_vector(const Target *target, const Expr *term, int axis)
+{
+    return target_has(target, SHUFFLES_LANES) && term->kind == EXPR_LOAD &&
+           term->storage == ELEM_F32 && term->affine->scale[axis] == 1 &&
+           !(term->arg_count && term->args[0]->axes & AXIS_BIT(axis));
+}
+
+const Expr *fold_vector(Context *ctx, const Target *target, Prim prim, const Expr *load)
+{
+    const Expr *vector = contiguous(ctx, load, 0, target->lanes);
+    for (int count = target->lanes; count > 1; count /= 2) {
+        const Expr *twice[] = {vector, vector};
+        const Expr *halves[] = {shuffle(ctx, PRIM_EVENS, twice), shuffle(ctx, PRIM_ODDS, twice)};
+        vector = expr_node(ctx, prim_node(prim, halves));
+    }
+    Expr first = prim_node(PRIM_FIRST, &vector);
+    first.lanes = 0;
+    return expr_node(ctx, first);
+}
+
 static const Expr *woven(Context *ctx, const Expr *a, const Expr *b, int64_t n)
 {
     return shuffle(ctx, PRIM_WEAVE, (const Expr *[]){a, b, expr_int(ctx, ELEM_I32, n)});

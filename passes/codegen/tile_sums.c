@@ -232,6 +232,8 @@ void tile_sums_finish(RegisterTile *tile, const Generic *body, StmtList *out)
         const Widening w = piece_widening(tile, body, &piece);
         add_stores(&w, tile->is_block, out);
     }
-    if (!tile->is_block)
-        merge_stores(ctx, tile->target, out, start);
+    if (tile->is_block)
+        return;
+    merge_stores(ctx, tile->target, out, start);
+    prefetch_stores(body, tile->target, out, start);
 }

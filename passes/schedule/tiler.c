@@ -296,6 +296,16 @@ static bool hides_its_loop(const TileBody *body, const Tile *tile)
                varies_along(step->args[2], tile->lane_axis);
 }
 
+/* As the second half of a split reduction does. Unrolled, it becomes a few shuffles. */
+static bool sums_one_vector(const Generic *g, const Target *target)
+{
+    const int last = g->axes.count - 1;
+    return g->accumulators.count == 1 && last >= 0 && generic_reduction_axes(g) == AXIS_BIT(last) &&
+           extent_of(g, last) == target->lanes &&
+           is_reorderable_step(g->accumulators.items[0].step) &&
+           may_fold_vector(target, g->accumulators.items[0].step->args[1], last);
+}
+
 Tile choose_tile(const Generic *whole, const CodegenOptions *options)
 {
     const Generic usual = generic_usual_path(whole);
@@ -303,8 +313,12 @@ Tile choose_tile(const Generic *whole, const CodegenOptions *options)
     const Target *target = options->target;
     const int innermost = innermost_tilable(g);
     Tile tile = {NO_AXIS, NO_AXIS, .lanes = 1, .vectors = 1, .rows = 1};
-    if (innermost == NO_AXIS || options->no_vectors)
+    if (options->no_vectors)
         return tile;
+    if (innermost == NO_AXIS) {
+        tile.unrolls_reduction = sums_one_vector(g, target);
+        return tile;
+    }
     const int64_t extent = extent_of(g, innermost);
     if (extent * elem_bytes(g->results.items[0].type->elem) >= MIN_BLOCK_BYTES &&
         is_block_copy(g, innermost))

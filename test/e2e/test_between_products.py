@@ -34,6 +34,27 @@ def max_pool(p, x, kernel, stride, **attrs):
 
 
 @on_hosts
+def test_the_lanes_of_a_row_are_folded_in_a_vector(cli, tmp_path, target):
+    p = Program()
+    x = p.input((1, 1000), low=1, high=2)
+    results = [p.reduce(kind, x, 1) for kind in ("sum", "max", "min")]
+    rows = p.input((300, 256))
+    results.append(p.op("sub", rows, p.reduce("max", rows, 1)))
+    code = checked_code(cli, tmp_path, p, results, target, tolerance=1e-6)
+    assert ("tosa_vfirst_f32" in code) == (target != "generic")
+
+
+@pytest.mark.parametrize("elem", ["i8", "f32"])
+def test_a_large_transposition_fetches_its_rows_ahead(cli, tmp_path, elem):
+    p = Program()
+    large, small = (p.input((rows, 64), elem, -128, 128) for rows in (2048, 64))
+    for x in large, small:
+        p.save(tmp_path, p.transpose(x, [1, 0]))
+        p.check(cli, "--target=x86-64-avx512-vnni", "--threads=1")
+        assert ("tosa_prefetch_after" in (tmp_path / "c/model.c").read_text()) == (x is large)
+
+
+@on_hosts
 @pytest.mark.parametrize("elem", ["i8", "f32"])
 def test_large_pools_and_pools_of_few_channels(cli, tmp_path, target, elem):
     p = Program()

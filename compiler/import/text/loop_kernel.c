@@ -112,6 +112,11 @@ static void parse_write(KernelParser *k, Stmt *stmt)
         add_value(k, stmt, parse_typed_expr(&k->b, stmt->address->type));
 }
 
+static void parse_prefetch(KernelParser *k, Stmt *stmt)
+{
+    stmt->address = parse_address(k);
+}
+
 /* call ::= name `(` expr,* `)`, of an earlier function */
 static void parse_call(KernelParser *k, Stmt *stmt)
 {
@@ -217,6 +222,7 @@ static const struct {
     {"store", parse_write, STMT_STORE, false},
     {"copy", parse_write, STMT_COPY, false},
     {"fill", parse_write, STMT_FILL, false},
+    {"prefetch", parse_prefetch, STMT_PREFETCH, false},
     {"call", parse_call, STMT_CALL, false},
     {"for", parse_for, STMT_FOR, true},
     {"parallel", parse_parallel, STMT_PARALLEL, true},
