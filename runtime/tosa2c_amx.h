@@ -50,13 +50,29 @@ TOSA_SELDOM void tosa_matrix_add_by_vectors(tosa_matrix *m, const uint8_t *a0, c
 }
 
 #if TOSA_HAS_AMX
+/* Each in both dialects of assembly. */
+#define TOSA_AMX_ZERO(tile) __asm__ volatile("tilezero {%%|}" tile : :)
 #define TOSA_AMX_LOAD(tile, from, stride)                                                          \
-    __asm__ volatile("tileloadd (%0,%1), %%" tile : : "r"(from), "r"(stride) : "memory")
+    __asm__ volatile("tileloadd {(%0,%1), %%" tile "|" tile ", [%0+%1]}"                           \
+                     :                                                                             \
+                     : "r"(from), "r"(stride)                                                      \
+                     : "memory")
+#define TOSA_AMX_DOT(sums, a, b)                                                                   \
+    __asm__ volatile("tdpbusd {%%" b ", %%" a ", %%" sums "|" sums ", " a ", " b "}" : :)
 #define TOSA_AMX_STORE(tile, to)                                                                   \
-    __asm__ volatile("tilestored %%" tile ", (%0,%1)"                                              \
+    __asm__ volatile("tilestored {%%" tile ", (%0,%1)|[%0+%1], " tile "}"                          \
                      :                                                                             \
                      : "r"(to), "r"((int64_t)TOSA_MATRIX_ROW * 4)                                  \
                      : "memory")
+
+/* Whether the system keeps the registers' shapes and data. If not, even reading the shapes traps.
+ */
+TOSA_INLINE int tosa_amx_is_enabled(void)
+{
+    uint32_t states;
+    __asm__ volatile("xgetbv" : "=a"(states) : "c"(0) : "rdx");
+    return (states & 0x60000U) == 0x60000U;
+}
 
 /* The registers' shapes take as long to set as a small tile takes to sum, so they stay set. A
  * thread that has these shapes has been here before, and has the system's permission. */
@@ -70,14 +86,17 @@ TOSA_INLINE int32_t tosa_amx_shape(int32_t rows, int32_t words)
         _mm512_setr_epi32(1, 0, 0, 0, whole, whole, words * 0x00040004, whole, 0, 0, 0, 0,
                           (int32_t)height, (int32_t)((height >> 16) | (depth << 16)), 0, 0);
     __m512i current;
-    __asm__ volatile("sttilecfg %0" : "=m"(current));
+    __asm__ volatile("sttilecfg {(%1)|[%1]}" : "=m"(current) : "r"(&current));
     if (_mm512_cmpneq_epi32_mask(current, wanted) != 0U) {
         if (tosa_amx_permit() == 0) {
             return 0;
         }
-        __asm__ volatile("ldtilecfg %0" : : "m"(wanted));
+        __asm__ volatile("ldtilecfg {(%1)|[%1]}" : : "m"(wanted), "r"(&wanted));
     }
-    __asm__ volatile("tilezero %tmm0; tilezero %tmm1; tilezero %tmm2; tilezero %tmm3");
+    TOSA_AMX_ZERO("tmm0");
+    TOSA_AMX_ZERO("tmm1");
+    TOSA_AMX_ZERO("tmm2");
+    TOSA_AMX_ZERO("tmm3");
     return 1;
 }
 #endif
@@ -90,7 +109,7 @@ TOSA_INLINE void tosa_matrix_start(tosa_matrix *m, int32_t blocks, int32_t rows,
     m->vectors = vectors;
     m->words = words;
 #if TOSA_HAS_AMX
-    m->is_in_registers = tosa_amx_shape(rows, words);
+    m->is_in_registers = tosa_amx_is_enabled() != 0 ? tosa_amx_shape(rows, words) : 0;
 #else
     m->is_in_registers = 0;
 #endif
@@ -111,16 +130,16 @@ TOSA_INLINE void tosa_matrix_add(tosa_matrix *m, const uint8_t *a0, const uint8_
 #if TOSA_HAS_AMX
     TOSA_AMX_LOAD("tmm4", a0, a_stride);
     TOSA_AMX_LOAD("tmm6", b0, b_stride);
-    __asm__ volatile("tdpbusd %tmm6, %tmm4, %tmm0");
+    TOSA_AMX_DOT("tmm0", "tmm4", "tmm6");
     if (m->vectors == 2) {
         TOSA_AMX_LOAD("tmm7", b1, b_stride);
-        __asm__ volatile("tdpbusd %tmm7, %tmm4, %tmm1");
+        TOSA_AMX_DOT("tmm1", "tmm4", "tmm7");
     }
     if (m->blocks == 2) {
         TOSA_AMX_LOAD("tmm5", a1, a_stride);
-        __asm__ volatile("tdpbusd %tmm6, %tmm5, %tmm2");
+        TOSA_AMX_DOT("tmm2", "tmm5", "tmm6");
         if (m->vectors == 2) {
-            __asm__ volatile("tdpbusd %tmm7, %tmm5, %tmm3");
+            TOSA_AMX_DOT("tmm3", "tmm5", "tmm7");
         }
     }
 #endif

@@ -47,6 +47,14 @@ static void find_matrix(Op *op, void *is_found)
         *(bool *)is_found |= has_matrix(&kernel->functions.items[i].body);
 }
 
+static void hand_over(Context *ctx, Op *module, ScheduleFile *record, const Target *heir)
+{
+    module_set_target(ctx, module, heir);
+    for (int i = 0; record && i < record->layers.count; i++)
+        if (record->layers.items[i].work.target)
+            record->layers.items[i].work.target = heir;
+}
+
 /* Gives the target with the tiers that `modules` has. A plan that leaves its matrix unit idle also
  * serves the next tier, which lacks only that unit, so the code needs only the second. */
 static const Target *plan_tiers(const tosa2c_model *model, const tosa2c_options *options,
@@ -64,7 +72,7 @@ static const Target *plan_tiers(const tosa2c_model *model, const tosa2c_options 
         op_walk(modules[count], find_matrix, &uses_matrix);
         if (!uses_matrix && tier + 1 < tier_count(all) &&
             own.target->base == all->tiers[tier + 1].target)
-            module_set_target(ctx, modules[count], all->tiers[++tier].target);
+            hand_over(ctx, modules[count], own.record, all->tiers[++tier].target);
         kept->tiers[count] = all->tiers[tier];
     }
     return tier_count(kept) < tier_count(all) ? kept : all;

@@ -210,7 +210,8 @@ static void build_matrix(Nest *nest, const Path *path, StmtList *out)
         if (m.axes.blocks == NO_AXIS)
             build_from(nest, &finish, m.axes.rows, &matrix->body);
         else
-            build_segment(nest, finish, m.axes.blocks, (Range){block, block}, true, &matrix->body);
+            build_segment(nest, finish, m.axes.blocks, (Range){block, block},
+                          matrix_block_count(&m) == 1, &matrix->body);
     }
 }
 

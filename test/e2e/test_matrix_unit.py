@@ -1,4 +1,4 @@
-"""--target=x86-64-amx. Without AMX, its plain twins run."""
+"""--target=x86-64-amx. Without AMX, the vectors that stand in for it run."""
 
 import os
 import random
@@ -14,7 +14,7 @@ from test_vectors import CPU
 TARGET = "--target=x86-64-amx"
 HAS_AMX = "amx_int8" in CPU
 EMULATED = "--cflags=-O1 -DTOSA2C_EMULATE"
-BUILD = "--cflags=-O1" if HAS_AMX else EMULATED
+BUILD = "--cflags=-O1" if "avx512_vnni" in CPU else EMULATED
 needs_amx = pytest.mark.skipif(not HAS_AMX, reason="needs AMX")
 SEEDS = range(int(os.environ.get("TOSA2C_MATRIX_SEEDS", "8")))
 FLAGS = [
@@ -58,6 +58,17 @@ def test_random_networks_agree_with_the_interpreter(cli, tmp_path, seed):
     assert "tosa_matrix_add" in code or seed >= len(FLAGS)  # A few shapes do not gain from it.
 
 
+def test_two_blocks_of_one_row_each(cli, tmp_path):
+    net = Network((1, 4, 257, 32))
+    net.save(tmp_path, net.conv(net.input, 32))
+    assert "tosa_matrix_start(&sums_matrix, 2, 16," in agrees(cli, tmp_path, TARGET, BUILD)
+
+
+@needs_amx
+def test_intels_dialect_of_assembly(cli, tmp_path, layer):
+    assert "tosa_matrix_add" in agrees(cli, tmp_path, TARGET, "--cflags=-O1 -masm=intel")
+
+
 @pytest.mark.parametrize("columns", [16, 48, 50])
 def test_a_product_of_two_inputs(cli, tmp_path, columns):
     """Only constants are padded to whole vectors."""
@@ -85,6 +96,8 @@ def test_the_tier_is_written_only_where_it_has_work(cli, tmp_path, layer):
     cli("compile", "model.mlir", "--target=x86-64", "-o", "idle")
     code = (tmp_path / "idle/model.c").read_text()
     assert "tosa_runs_avx512" in code and "amx" not in code
+    bench = ["--target=x86-64", "--layers", "--strategy=auto", "--rounds=1", "--cflags=-O0"]
+    assert "matrix" not in cli("bench", "model.mlir", *bench).stdout
 
 
 HOST = """#include <signal.h>
