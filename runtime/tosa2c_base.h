@@ -70,9 +70,11 @@
 /* Hides a scalar's value from the optimiser, which then computes it where the source does. */
 #define TOSA_PIN(value) TOSA_ASM_IN_ORDER("" : "+r"(value))
 #define TOSA_IS_KNOWN __builtin_constant_p
-/* The last line that the next vector may touch, whatever its alignment. That may be past the end.
- */
-#define tosa_prefetch_after(at) __builtin_prefetch((const void *)((uintptr_t)(at) + 127U), 1)
+/* The element may lie past the end, so no pointer to it is formed. Reads go to the second cache. */
+#define TOSA_ADDRESS(base, index)                                                                  \
+    (const void *)((uintptr_t)(base) + sizeof *(base) * (size_t)(index))
+#define tosa_prefetch_to_read(base, index) __builtin_prefetch(TOSA_ADDRESS(base, index), 0, 2)
+#define tosa_prefetch_to_write(base, index) __builtin_prefetch(TOSA_ADDRESS(base, index), 1)
 #define tosa_memcpy(to, from, bytes) ((void)__builtin_memcpy(to, from, bytes))
 #define tosa_memmove(to, from, bytes) ((void)__builtin_memmove(to, from, bytes))
 #define tosa_memset(to, byte, bytes) ((void)__builtin_memset(to, byte, bytes))
@@ -99,7 +101,8 @@ void *memset(void *to, int byte, size_t bytes);
 #define TOSA_SELDOM TOSA_INLINE
 #define TOSA_ALIGNED(bytes)
 #define TOSA_PIN(value) (void)0
-#define tosa_prefetch_after(at) (void)(at)
+#define tosa_prefetch_to_read(base, index) (void)(index)
+#define tosa_prefetch_to_write(base, index) (void)(index)
 #define tosa_memcpy(to, from, bytes)                                                               \
     ((void)memcpy((unsigned char *)(to), (const unsigned char *)(from), bytes))
 #define tosa_memmove(to, from, bytes) ((void)memmove(to, from, bytes))

@@ -43,14 +43,29 @@ static const Expr *scalar_offset(const Expr *access)
     return offset && !offset->lanes && !is_only_row(offset) ? offset : NULL;
 }
 
+static void print_offset(CScope *scope, const Expr *access, const char *skipped)
+{
+    if (scalar_offset(access))
+        c_summand(scope, scalar_offset(access));
+    print_affine(scope, access->affine, skipped, !scalar_offset(access));
+}
+
 static void print_element(CScope *scope, const Expr *access, const char *skipped)
 {
     c_variable(scope, access->slot);
     text_putc(scope->out, '[');
-    if (scalar_offset(access))
-        c_summand(scope, scalar_offset(access));
-    print_affine(scope, access->affine, skipped, !scalar_offset(access));
+    print_offset(scope, access, skipped);
     text_putc(scope->out, ']');
+}
+
+void c_prefetch(CScope *scope, const Expr *access)
+{
+    const bool is_written = scope->function->variables.items[access->slot].is_written;
+    text_printf(scope->out, "tosa_prefetch_to_%s(", is_written ? "write" : "read");
+    c_variable(scope, access->slot);
+    text_puts(scope->out, ", ");
+    print_offset(scope, access, NULL);
+    text_putc(scope->out, ')');
 }
 
 void c_address_after(CScope *scope, const Expr *access, const char *skipped)

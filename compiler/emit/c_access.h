@@ -13,6 +13,7 @@ void c_address(CScope *scope, const Expr *access);
 void c_address_after(CScope *scope, const Expr *access, const char *skipped);
 
 void c_load(CScope *scope, const Expr *load);
+void c_prefetch(CScope *scope, const Expr *access);
 void c_store(CScope *scope, const Stmt *stmt); /* without its semicolon */
 
 #endif

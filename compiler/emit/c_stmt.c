@@ -129,9 +129,7 @@ static void print_simple(Printing *p, const Stmt *stmt)
     } else if (stmt->kind == STMT_CALL) {
         c_call_statement(p, stmt, 0);
     } else if (stmt->kind == STMT_PREFETCH) {
-        text_puts(scope->out, "tosa_prefetch_after(");
-        c_address(scope, stmt->address);
-        text_putc(scope->out, ')');
+        c_prefetch(scope, stmt->address);
     } else if (stmt->kind == STMT_PRODUCTS) {
         print_products(scope, stmt);
     } else {

@@ -40,10 +40,18 @@ int kernel_output(const Op *op)
     return output;
 }
 
+static bool only_prefetches_after_first(const StmtList *list)
+{
+    bool holds = list->count > 0;
+    for (int i = 1; i < list->count; i++)
+        holds &= list->items[i]->kind == STMT_PREFETCH;
+    return holds;
+}
+
 const Stmt *matrix_products(const Stmt *matrix)
 {
     const Stmt *stmt = matrix->body.count ? matrix->body.items[0] : NULL;
-    while (stmt && stmt->kind == STMT_FOR && stmt->body.count == 1)
+    while (stmt && stmt->kind == STMT_FOR && only_prefetches_after_first(&stmt->body))
         stmt = stmt->body.items[0];
     return stmt && stmt->kind == STMT_PRODUCTS ? stmt : NULL;
 }

@@ -24,7 +24,7 @@ typedef enum {
     STMT_COPY,  /* `count` elements from the load values[0] to `address` */
     STMT_FILL,  /* `count` elements at `address` with values[0]: a byte, or a constant whose bytes
                    agree */
-    STMT_PREFETCH, /* the cache lines after `address` will soon be written */
+    STMT_PREFETCH, /* the cache line of `address`, which may lie outside its buffer */
     STMT_FOR, /* `variable`, which is `axis` in affine functions, from values[0] up to values[1] */
     STMT_PARALLEL, /* `variable` counts the bands, at most `count`, and the next variable is their
                       number */
@@ -32,7 +32,8 @@ typedef enum {
     STMT_PARTS,    /* runs on `count` lanes of its vectors, as many at a time as the build has */
     STMT_CALL,     /* of the kernel's function number `variable`; a load stands for its address */
     /* Declares `variable` as a pointer to the matrix unit's sums. The first statement of its body
-     * makes them, and is a STMT_PRODUCTS in any number of loops. The others may read them. */
+     * makes them, and is a STMT_PRODUCTS in any loops, with any prefetches. The others may read
+     * them. */
     STMT_MATRIX,
     /* Adds to those sums. Its first `count` values are loads with a lane for each row of a block,
      * and the others have one for each word of a vector. */

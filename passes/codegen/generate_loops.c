@@ -14,12 +14,14 @@
 #include "passes/codegen/naming.h"
 #include "passes/codegen/nest.h"
 #include "passes/registry.h"
+#include "passes/schedule/weight_traffic.h"
 #include "support/integer.h"
 #include "support/text.h"
 
 typedef struct {
     Context *ctx;
     const CodegenOptions *options;
+    Setting setting;
     VEC(Op *) members;
     Map name_counts;
     Map counted_weights;
@@ -251,7 +253,7 @@ static void generate_kernel(Generator *gen)
     kernel->checksum = last->checksum;
     for (int m = 0; m < gen->members.count; m++) {
         const Generic g = generic_of(ctx, gen->members.items[m]);
-        Function function = build_nest(&g, gen->options);
+        Function function = build_nest(&g, gen->options, &gen->setting);
         const char *stem = g.layer ? format_string(ctx, "%s_%d", g.name, g.layer) : g.name;
         function.name = unique_name(gen, is_driven ? format_string(ctx, "%s_part", stem) : stem);
         function.sources = g.sources;
@@ -308,7 +310,10 @@ static void visit(Op *op, void *user)
 
 static void run(const PassRun *run)
 {
-    op_walk(run->root, visit, &(Generator){.ctx = run->ctx, .options = run->codegen});
+    op_walk(run->root, visit,
+            &(Generator){.ctx = run->ctx,
+                         .options = run->codegen,
+                         .setting = setting_of(run->root, run->codegen)});
 }
 
 const Pass generate_loops_pass = {

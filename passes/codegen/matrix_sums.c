@@ -70,6 +70,8 @@ Stmt *add_matrix(const MatrixSite *m, int variable, const int *loop_variables, S
                          expr_int(ctx, ELEM_I32, 0), expr_int(ctx, ELEM_I32, trips(m, a)));
     const Stmt products = {STMT_PRODUCTS, variable, .count = matrix_block_count(m)};
     add_operands(m, stmt_add(ctx, &inner->body, products, NULL, NULL));
+    if (m->lookahead->axis != NO_AXIS)
+        prefetch_weights(m->g, m->lookahead, m->site, &inner->body);
     return matrix;
 }
 

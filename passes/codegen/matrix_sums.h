@@ -4,7 +4,7 @@
 
 #include "loops/analysis/matrix.h"
 #include "loops/kernel.h"
-#include "passes/codegen/site.h"
+#include "passes/codegen/prefetch.h"
 
 /* One tile of a nest. */
 typedef struct {
@@ -13,6 +13,7 @@ typedef struct {
     MatrixTile axes;
     const Site *site;
     const int64_t *spans; /* of each original axis */
+    const Lookahead *lookahead;
 } MatrixSite;
 
 /* Whether the generic, with its weights as they lie now, is a tile of the matrix unit. */

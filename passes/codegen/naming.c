@@ -194,8 +194,7 @@ static const Expr *name_node(Rewriter *rewriter, const Expr *expr)
 
 static bool is_straight(const Stmt *stmt)
 {
-    return stmt->kind == STMT_LET || stmt->kind == STMT_SET || stmt->kind == STMT_STORE ||
-           stmt->kind == STMT_PREFETCH;
+    return stmt->kind == STMT_LET || stmt->kind == STMT_SET || stmt->kind == STMT_STORE;
 }
 
 static void count_uses(Namer *namer, Stmt *const *stmts, int count)

@@ -7,6 +7,7 @@
 #include "loops/usual_path.h"
 #include "passes/codegen/matrix_sums.h"
 #include "passes/codegen/naming.h"
+#include "passes/codegen/prefetch.h"
 #include "passes/codegen/register_tile.h"
 #include "passes/codegen/skipped_taps.h"
 #include "passes/codegen/tile_step.h"
@@ -37,6 +38,7 @@ typedef struct {
     const Expr *row_guard;    /* that the body has lost; or NULL */
     const MatrixTile *matrix; /* or NULL */
     int matrix_variable;
+    Lookahead lookahead;
 } Nest;
 
 static void build_from(Nest *nest, Path *path, int axis, StmtList *out);
@@ -66,6 +68,8 @@ static void build_guarded(Nest *nest, Path *path, int a, StmtList *out)
         if (!expr_is_int(truth, 1))
             out = &stmt_add(nest->ctx, out, (Stmt){.kind = STMT_BLOCK}, truth, NULL)->body;
     }
+    if (a == nest->lookahead.axis)
+        prefetch_weights(nest->g, &nest->lookahead, &path->site, out);
     build_from(nest, path, a + 1, out);
 }
 
@@ -201,8 +205,8 @@ static void build_in_parts(Nest *nest, Path *path, RegisterTile *tile, int a, St
 /* The rows are a loop around the finish, which takes its sums from memory. */
 static void build_matrix(Nest *nest, const Path *path, StmtList *out)
 {
-    const MatrixSite m = {&path->body, nest->options->target, *nest->matrix, &path->site,
-                          path->spans};
+    const MatrixSite m = {&path->body, nest->options->target, *nest->matrix,
+                          &path->site, path->spans,           &nest->lookahead};
     Stmt *matrix = add_matrix(&m, nest->matrix_variable, nest->loop_variables, out);
     for (int64_t block = 0; block < matrix_block_count(&m); block++) {
         Path finish = *path;
@@ -310,9 +314,10 @@ static void build_either_way(Nest *nest, const Generic *g, const Expr *word)
     nest->g = g;
 }
 
-Function build_nest(const Generic *g, const CodegenOptions *options)
+Function build_nest(const Generic *g, const CodegenOptions *options, const Setting *setting)
 {
-    Nest nest = {.ctx = g->ctx, .g = g, .options = options};
+    Nest nest = {
+        .ctx = g->ctx, .g = g, .options = options, .lookahead = plan_lookahead(g, setting)};
     declare_parameters(&nest);
     MatrixTile matrix;
     if (uses_matrix_unit(g, options->target, &matrix)) {

@@ -7,6 +7,6 @@
 
 /* The function's parameters are the generic's inputs, the index along each shared axis and, if it
  * has a band, the first iteration of the band to run and the one after the last. */
-Function build_nest(const Generic *g, const CodegenOptions *options);
+Function build_nest(const Generic *g, const CodegenOptions *options, const Setting *setting);
 
 #endif

@@ -147,42 +147,6 @@ void merge_stores(Context *ctx, const Target *target, StmtList *out, int start)
     }
 }
 
-static bool spreads_stores(const Generic *g, const Target *target)
-{
-    enum { FAR_BYTES = 4 * CACHE_LINE_BYTES, FOLLOWED_ROWS = 16 };
-    const Type *type = g->results.items[0].type;
-    const int64_t first_cache = target->costs->caches[0].bytes;
-    if (g->accumulators.count || g->results.count != 1 || !target->costs->overlaps ||
-        type_bytes(type) <= first_cache)
-        return false;
-    int64_t rows = g->stores.count;
-    for (int a = g->axes.count - 1; a >= 0; a--) {
-        const int64_t bytes = abs64(g->stores.items[0].offset->scale[a]) * elem_bytes(type->elem);
-        const Mark mark = g->axes.items[a].mark;
-        if (mark == MARK_LANE ? bytes > (int64_t)sizeof(int32_t)
-                              : bytes < FAR_BYTES && mark != MARK_UNROLL)
-            return rows >= FOLLOWED_ROWS;
-        rows *= bytes < FAR_BYTES ? 1 : g->axes.items[a].extent;
-    }
-    return false;
-}
-
-void prefetch_stores(const Generic *g, const Target *target, StmtList *out, int start)
-{
-    if (!spreads_stores(g, target))
-        return;
-    const int end = out->count;
-    for (int i = start; i < end; i++) {
-        Expr address = *out->items[i]->address;
-        if (out->items[i]->kind != STMT_STORE || !address.lanes ||
-            (address.arg_count && address.args[0]->lanes))
-            continue;
-        address.lanes = 0;
-        stmt_add(g->ctx, out, (Stmt){STMT_PREFETCH, .address = expr_node(g->ctx, address)}, NULL,
-                 NULL);
-    }
-}
-
 void add_stores(const Widening *w, bool is_block, StmtList *out)
 {
     Context *ctx = w->g->ctx;

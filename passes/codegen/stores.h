@@ -12,8 +12,4 @@ void add_stores(const Widening *w, bool is_block, StmtList *out);
  * fewer shuffles than one by one. */
 void merge_stores(Context *ctx, const Target *target, StmtList *out, int start);
 
-/* Gives the stores from `start` on a prefetch each, if they go to more rows than the processor
- * follows by itself, as in a transposition. */
-void prefetch_stores(const Generic *g, const Target *target, StmtList *out, int start);
-
 #endif

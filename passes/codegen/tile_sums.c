@@ -2,6 +2,7 @@
 
 #include "loops/usual_path.h"
 #include "passes/codegen/naming.h"
+#include "passes/codegen/prefetch.h"
 #include "passes/codegen/stores.h"
 #include "support/integer.h"
 #include "support/text.h"

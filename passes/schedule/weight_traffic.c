@@ -37,8 +37,7 @@ static double loaded_bytes(const Generic *g, const Expr *load)
     return (double)generic_points(g, load->axes) * (double)word_bytes(load);
 }
 
-/* The largest table that a contraction's step loads; NULL if there is none. */
-static const Expr *weights_of(const Generic *g)
+const Expr *largest_weights(const Generic *g)
 {
     const Expr *weights = NULL;
     const ExprList nodes =
@@ -54,13 +53,13 @@ static const Expr *weights_of(const Generic *g)
 
 double weight_fetch_cycles(const Generic *g, const Setting *setting)
 {
-    const Expr *weights = weights_of(g);
+    const Expr *weights = largest_weights(g);
     return weights ? weight_cycles(setting, loaded_bytes(g, weights)) : 0;
 }
 
 Tile tile_for_panels(const Generic *g, Tile tile, const Setting *setting, int64_t lanes)
 {
-    const Expr *weights = weights_of(g);
+    const Expr *weights = largest_weights(g);
     if (!weights || tile.lanes == 1 || tile.matrix_rows || !varies_along(weights, tile.lane_axis) ||
         generic_points(g, ~weights->axes) > tile.rows)
         return tile;

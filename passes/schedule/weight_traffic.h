@@ -15,6 +15,9 @@ static inline int64_t panel_lanes(const CodegenOptions *options)
 
 bool reads_panels(Op *op, const CodegenOptions *options);
 
+/* The largest table that a contraction's step loads; NULL if there is none. */
+const Expr *largest_weights(const Generic *g);
+
 double weight_fetch_cycles(const Generic *g, const Setting *setting);
 
 /* A tile that spans several panels reads from as many places at once, and memory serves one

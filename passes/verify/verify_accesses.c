@@ -320,7 +320,7 @@ static void check_stmt(Checker *c, Frame *frame, const Stmt *stmt)
     case STMT_PARTS: check_block(c, frame, stmt); break;
     case STMT_CALL: check_call(c, frame, stmt); break;
     case STMT_MATRIX: check_matrix(c, frame, stmt); break;
-    case STMT_PREFETCH: check_loads(c, frame, stmt->address); break;
+    case STMT_PREFETCH: check_loads(c, frame, stmt->address->args[0]); break;
     case STMT_PRODUCTS:
     case STMT_SET: break;
     }

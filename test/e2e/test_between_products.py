@@ -51,7 +51,7 @@ def test_a_large_transposition_fetches_its_rows_ahead(cli, tmp_path, elem):
     for x in large, small:
         p.save(tmp_path, p.transpose(x, [1, 0]))
         p.check(cli, "--target=x86-64-avx512-vnni", "--threads=1")
-        assert ("tosa_prefetch_after" in (tmp_path / "c/model.c").read_text()) == (x is large)
+        assert ("tosa_prefetch_to_write" in (tmp_path / "c/model.c").read_text()) == (x is large)
 
 
 @on_hosts

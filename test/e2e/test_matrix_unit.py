@@ -64,6 +64,15 @@ def test_two_blocks_of_one_row_each(cli, tmp_path):
     assert "tosa_matrix_start(&sums_matrix, 2, 16," in agrees(cli, tmp_path, TARGET, BUILD)
 
 
+def test_large_weights_are_fetched_ahead(cli, tmp_path):
+    net = Network((1, 7, 7, 384))
+    net.save(tmp_path, net.conv(net.input, 320))
+    code = agrees(cli, tmp_path, TARGET, BUILD, "--weights=file")
+    assert "tosa_matrix_add" in code and "tosa_prefetch_to_read" in code
+    text = kernels(cli)
+    assert cli("opt", input=text).stdout == text
+
+
 @needs_amx
 def test_intels_dialect_of_assembly(cli, tmp_path, layer):
     assert "tosa_matrix_add" in agrees(cli, tmp_path, TARGET, "--cflags=-O1 -masm=intel")

@@ -1,8 +1,9 @@
-"""Products of few rows, in a model whose weights fit no cache."""
+"""Products in a model whose weights outgrow the caches."""
 
 import numpy as np
 import pytest
 from onnx_writer import Graph, model, run
+from program import Program
 
 DEPTH = 512
 SHAPES = "--shape=rows=1,48"
@@ -51,3 +52,19 @@ def test_narrow_vectors_take_one_panel_only_if_their_sums_keep_up(cli, tmp_path)
     code = (tmp_path / "net.c").read_text()
     assert "1x128xi32; loops w by 8, c, w lanes 8" in code
     assert "1x8384xf32; loops w by 8," not in code
+
+
+@pytest.mark.parametrize(
+    ("rows", "depth", "fetches"), [(25, 1024, True), (1, 1024, False), (25, 64, False)]
+)
+def test_large_weights_that_several_tiles_read_are_fetched_ahead(
+    cli, tmp_path, rows, depth, fetches
+):
+    p = Program()
+    weights = p.constant(p.random.uniform(-1, 1, (1, depth, 320)))
+    p.save(tmp_path, p.matmul(p.input((1, rows, depth)), weights))
+    flags = ["--target=x86-64-avx512-vnni", "--weights=file"]
+    p.check(cli, *flags, tolerance=1e-5)
+    assert ("tosa_prefetch_to_read" in (tmp_path / "c/model.c").read_text()) == fetches
+    text = cli("opt", "model.mlir", "--compile", flags[0]).stdout
+    assert cli("opt", input=text).stdout == text

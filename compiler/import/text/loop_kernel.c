@@ -258,7 +258,7 @@ static void parse_statement(KernelParser *k, StmtList *list)
         statements[form].parse(k, stmt);
     parse_block(k, &stmt->body);
     if (stmt->kind == STMT_MATRIX && !matrix_products(stmt))
-        fail_at(p, at, "a matrix must start with its products, alone in any loops");
+        fail_at(p, at, "a matrix must start with its products, in loops that else only prefetch");
     while (k->scope.count > outer_names) {
         const Shadow shadow = VEC_POP(&k->scope);
         map_put(p->ctx, &k->b.meanings, shadow.name, shadow.outer);
