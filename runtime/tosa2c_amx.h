@@ -5,7 +5,7 @@
 #ifndef TOSA2C_AMX_H
 #define TOSA2C_AMX_H
 
-#include "tosa2c_amx_permit.h"
+#include "tosa2c_amx_state.h"
 #include "tosa2c_avx512.h"
 
 /* The sums lie as [block][row][vector][lane]. */
@@ -65,17 +65,8 @@ TOSA_SELDOM void tosa_matrix_add_by_vectors(tosa_matrix *m, const uint8_t *a0, c
                      : "r"(to), "r"((int64_t)TOSA_MATRIX_ROW * 4)                                  \
                      : "memory")
 
-/* Whether the system keeps the registers' shapes and data. If not, even reading the shapes traps.
- */
-TOSA_INLINE int tosa_amx_is_enabled(void)
-{
-    uint32_t states;
-    __asm__ volatile("xgetbv" : "=a"(states) : "c"(0) : "rdx");
-    return (states & 0x60000U) == 0x60000U;
-}
-
-/* The registers' shapes take as long to set as a small tile takes to sum, so they stay set. A
- * thread that has these shapes has been here before, and has the system's permission. */
+/* The registers' shapes take as long to set as a small tile takes to sum, so they stay set from one
+ * tile to the next. Whoever set these shapes before had the system's permission. */
 TOSA_INLINE int32_t tosa_amx_shape(int32_t rows, int32_t words)
 {
     const uint32_t height = (uint32_t)rows * 0x01010101U;
@@ -86,12 +77,12 @@ TOSA_INLINE int32_t tosa_amx_shape(int32_t rows, int32_t words)
         _mm512_setr_epi32(1, 0, 0, 0, whole, whole, words * 0x00040004, whole, 0, 0, 0, 0,
                           (int32_t)height, (int32_t)((height >> 16) | (depth << 16)), 0, 0);
     __m512i current;
-    __asm__ volatile("sttilecfg {(%1)|[%1]}" : "=m"(current) : "r"(&current));
+    TOSA_AMX_GET_SHAPES(current);
     if (_mm512_cmpneq_epi32_mask(current, wanted) != 0U) {
         if (tosa_amx_permit() == 0) {
             return 0;
         }
-        __asm__ volatile("ldtilecfg {(%1)|[%1]}" : : "m"(wanted), "r"(&wanted));
+        TOSA_AMX_SET_SHAPES(wanted);
     }
     TOSA_AMX_ZERO("tmm0");
     TOSA_AMX_ZERO("tmm1");

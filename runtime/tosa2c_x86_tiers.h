@@ -5,7 +5,7 @@
 #ifndef TOSA2C_X86_TIERS_H
 #define TOSA2C_X86_TIERS_H
 
-#include "tosa2c_amx_permit.h"
+#include "tosa2c_amx_state.h"
 #include "tosa2c_base.h"
 
 #if TOSA_GNU_VECTORS && defined(__x86_64__) && !defined(TOSA2C_EMULATE) && !defined(TOSA2C_NO_AVX2)

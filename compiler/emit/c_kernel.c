@@ -167,6 +167,7 @@ Callee c_kernel(FunctionSet *set, const Kernel *kernel, const char *prefix, bool
         p.functions[i] = print_function(&p, &kernel->functions.items[i]);
     needs->floats = (FloatUse)max64(needs->floats, p.scope.floats);
     needs->uses_float_state |= c_uses_float_state(&p) || p.has_bands;
+    needs->uses_matrix |= p.has_matrix;
     needs->uses_threads |= p.has_bands;
     needs->has_whole_vectors |= p.scope.has_whole_vectors;
     return (Callee){p.functions[count - 1], p.has_bands              ? IN_HELD_STATE

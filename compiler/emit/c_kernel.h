@@ -6,7 +6,7 @@
 
 typedef struct {
     FloatUse floats;
-    bool uses_float_state, uses_threads, has_whole_vectors;
+    bool uses_float_state, uses_matrix, uses_threads, has_whole_vectors;
 } KernelNeeds;
 
 typedef struct {

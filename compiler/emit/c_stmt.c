@@ -199,7 +199,13 @@ static void print_band(Printing *p, const StmtList *body, int depth)
         c_line(p->scope.out, depth, "tosa_float_state callers_floats;");
         c_line(p->scope.out, depth, "tosa_enter_floats(&callers_floats);");
     }
+    if (p->has_matrix) {
+        c_line(p->scope.out, depth, "tosa_matrix_state callers_matrix;");
+        c_line(p->scope.out, depth, "tosa_save_matrix(&callers_matrix);");
+    }
     c_statements(p, body, depth);
+    if (p->has_matrix)
+        c_line(p->scope.out, depth, "tosa_restore_matrix(&callers_matrix);");
     if (switches)
         c_line(p->scope.out, depth, "tosa_leave_floats(&callers_floats);");
 }
@@ -210,6 +216,7 @@ static void print_matrix(Printing *p, const Stmt *stmt, int depth)
     const char *name = p->scope.function->variables.items[stmt->variable].name;
     const Stmt *products = matrix_products(stmt);
     const int blocks = (int)products->count;
+    p->has_matrix = true;
     c_line(out, depth, "tosa_matrix %s_matrix;", name);
     c_line(out, depth, "tosa_matrix_start(&%s_matrix, %d, %d, %d, %d);", name, blocks,
            products->values.items[0]->lanes, products->values.count - blocks,

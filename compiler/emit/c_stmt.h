@@ -10,6 +10,7 @@ typedef struct {
     FunctionSet *set;
     const char *prefix;
     bool may_overlap, has_bands;
+    bool has_matrix;
 } Printing;
 
 void c_statement(Printing *p, const Stmt *stmt, int depth);

@@ -45,11 +45,18 @@ void caller_switch_floats(Caller *caller, FloatState wanted, int depth)
 {
     if (wanted == IN_ANY_STATE || wanted == caller->float_state)
         return;
+    const bool uses_matrix = caller->code->kernels->functions.needs.uses_matrix;
+    if (uses_matrix && caller->float_state == IN_STANDARD_STATE)
+        c_line(&caller->text, depth, "tosa_restore_matrix(&callers_matrix);");
     if (caller->float_state != IN_CALLERS_STATE)
         c_line(&caller->text, depth, "tosa_leave_floats(&callers_floats);");
     if (wanted != IN_CALLERS_STATE)
         c_line(&caller->text, depth, "tosa_%s_floats(&callers_floats);",
                wanted == IN_HELD_STATE ? "hold" : "enter");
+    if (uses_matrix && wanted == IN_STANDARD_STATE) {
+        c_line(&caller->text, depth, "tosa_save_matrix(&callers_matrix);");
+        caller->saves_matrix = true;
+    }
     caller->switches_floats = true;
     caller->float_state = wanted;
 }

@@ -28,7 +28,7 @@ typedef struct {
     Map used;                /* the same ports, as a set */
     bool uses_pool[MAX_POOLS];
     bool uses_state, uses_weights, has_status, has_checks;
-    bool switches_floats;
+    bool switches_floats, saves_matrix;
     FloatState float_state; /* after what is printed so far */
     int resume_count;       /* of the labels at which a slice can go on */
     int callee_words;       /* the most progress that one of its callees keeps */
@@ -37,7 +37,8 @@ typedef struct {
 /* A C pointer to the buffer. A constant that has no name yet gets `constant_name`. */
 const char *caller_buffer(Caller *caller, const Value *buffer, const char *constant_name);
 
-/* Prints a switch unless the state is right already, so a run of kernels shares one. */
+/* Prints a switch unless the state is right already, so a run of kernels shares one. The standard
+ * state also borrows the matrix unit. */
 void caller_switch_floats(Caller *caller, FloatState wanted, int depth);
 
 bool caller_has_slices(const Caller *caller);

@@ -80,6 +80,7 @@ static void print_body(Text *out, Caller *caller)
 {
     text_puts(out, caller->has_status ? "    int status = 0;\n" : "");
     text_puts(out, caller->switches_floats ? "    tosa_float_state callers_floats;\n" : "");
+    text_puts(out, caller->saves_matrix ? "    tosa_matrix_state callers_matrix;\n" : "");
     if (caller_has_slices(caller))
         print_resumption(out, caller);
     text_puts(out, text_string(&caller->text));

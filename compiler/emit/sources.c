@@ -15,6 +15,7 @@ Sources sources_of(const Interface *interface, Weights *weights)
         const KernelNeeds *needs = &sources.sets[tier].functions.needs;
         all->floats = (FloatUse)max64(all->floats, needs->floats);
         all->uses_float_state |= needs->uses_float_state;
+        all->uses_matrix |= needs->uses_matrix;
         all->uses_threads |= needs->uses_threads;
     }
     const EntryNeeds entries =
@@ -63,6 +64,8 @@ static void include_for_calls(Text *out, Sources *sources)
 {
     if (sources->needs.uses_float_state)
         include_runtime(out, sources, "tosa2c_float_state.h");
+    if (sources->needs.uses_matrix)
+        include_runtime(out, sources, "tosa2c_amx_state.h");
     include_runtime(out, sources, "tosa2c_model.h");
 }
 

@@ -140,6 +140,38 @@ def test_what_else_the_process_does_changes_no_result(cli, tmp_path, layer, neig
     assert got == np.load(tmp_path / "out0.npy").tobytes()
 
 
+KEEPS_SHAPES = """#include <string.h>
+#include "model.h"
+static _Alignas(MODEL_WORKSPACE_ALIGN) char workspace[MODEL_WORKSPACE_BYTES];
+static int8_t x[MODEL_IN0_COUNT], y[MODEL_OUT0_COUNT];
+static const char shapes[64] = {1, [16] = 4, [48] = 1};
+int main(void)
+{
+    int wrong = 0;
+#pragma omp parallel num_threads(2)
+    __asm__ volatile("ldtilecfg %0" :: "m"(shapes));
+    wrong |= model_run(workspace, x, y);
+#pragma omp parallel num_threads(2) reduction(| : wrong)
+    {
+        char found[64];
+        __asm__ volatile("sttilecfg %0" : "=m"(found));
+        wrong |= memcmp(found, shapes, sizeof found) != 0;
+    }
+    return wrong;
+}"""
+
+
+@needs_amx
+@pytest.mark.parametrize(("target", "threads"), [(TARGET, 1), ("--target=x86-64", 2)])
+def test_each_thread_gets_its_configuration_back(cli, tmp_path, target, threads):
+    net = Network((1, 24, 32, 64))
+    net.save(tmp_path, net.conv(net.input, 32))
+    cli("compile", "model.mlir", target, f"--threads={threads}")
+    (tmp_path / "app.c").write_text(KEEPS_SHAPES)
+    subprocess.run(["cc", "-O1", "-march=native", "-fopenmp", *tmp_path.glob("*.c")], cwd=tmp_path)
+    subprocess.run([tmp_path / "a.out"], check=True)
+
+
 def kernels(cli, target=TARGET):
     return cli("opt", "model.mlir", "--compile", target, "--threads=1").stdout
 
