@@ -54,17 +54,18 @@ void prefetch_stores(const Generic *g, const Target *target, StmtList *out, int 
     }
 }
 
-/* A single pass over the weights is a stream that the processor follows by itself. Weights that
- * stay in the cache for many sweeps wait only in the first. */
+/* The processor keeps up by itself with a single pass over weights in a cache. Weights that stay in
+ * the second cache for many sweeps wait only in the first. */
 static bool is_worth_fetching(const Generic *g, const Expr *weights, AxisSet inside,
                               AxisSet outside, const Setting *setting)
 {
     enum { MANY_SWEEPS = 8 };
-    const int64_t cache = setting->target->costs->caches[1].bytes;
+    const Cache *caches = setting->target->costs->caches;
     const Type *type = g->inputs.items[weights->slot]->type;
-    return setting->model_weight_bytes > cache && leaves_room(type) &&
-           generic_points(g, inside & ~weights->axes) > 1 &&
-           (type_bytes(type) > cache / 2 ||
+    const bool is_single_pass = generic_points(g, inside & ~weights->axes) == 1;
+    return setting->model_weight_bytes > caches[is_single_pass ? CACHE_LEVELS - 1 : 1].bytes &&
+           leaves_room(type) &&
+           (type_bytes(type) > caches[1].bytes / 2 ||
             generic_points(g, outside & ~weights->axes) < MANY_SWEEPS);
 }
 
