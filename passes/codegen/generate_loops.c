@@ -8,13 +8,13 @@
  *                 stage(rows of this step);  depthwise(rows of this step) */
 #include "loops/analysis/access.h"
 #include "loops/analysis/overlap.h"
+#include "loops/analysis/weights.h"
 #include "loops/group.h"
 #include "loops/schedule.h"
 #include "loops/schedule_file.h"
 #include "passes/codegen/naming.h"
 #include "passes/codegen/nest.h"
 #include "passes/registry.h"
-#include "passes/schedule/weight_traffic.h"
 #include "support/integer.h"
 #include "support/text.h"
 

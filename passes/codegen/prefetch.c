@@ -1,7 +1,7 @@
 #include "passes/codegen/prefetch.h"
 
+#include "loops/analysis/weights.h"
 #include "loops/schedule.h"
-#include "passes/schedule/weight_traffic.h"
 #include "support/integer.h"
 
 enum { MOST_LINES = 16 }; /* of weights, in one trip */

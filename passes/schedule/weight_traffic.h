@@ -2,10 +2,8 @@
 #ifndef TOSA2C_PASSES_SCHEDULE_WEIGHT_TRAFFIC_H
 #define TOSA2C_PASSES_SCHEDULE_WEIGHT_TRAFFIC_H
 
+#include "loops/analysis/weights.h"
 #include "passes/schedule/tiler.h"
-
-/* What the cost model needs to know of the model below `root`. */
-Setting setting_of(Op *root, const CodegenOptions *options);
 
 /* The lanes of a panel (passes/contraction/panels.h), and whether the op's weights lie in such. */
 static inline int64_t panel_lanes(const CodegenOptions *options)
@@ -14,9 +12,6 @@ static inline int64_t panel_lanes(const CodegenOptions *options)
 }
 
 bool reads_panels(Op *op, const CodegenOptions *options);
-
-/* The largest table that a contraction's step loads; NULL if there is none. */
-const Expr *largest_weights(const Generic *g);
 
 double weight_fetch_cycles(const Generic *g, const Setting *setting);
 

@@ -116,7 +116,9 @@ def test_variables_keep_their_values_until_a_reset(cli, tmp_path):
     assert output_of(tmp_path, program) == "13 16 13 "
 
 
-@pytest.mark.parametrize("target", ["x86-64-avx2", "x86-64-avx-vnni", "x86-64-avx512-vnni", "x86-64-amx"])
+@pytest.mark.parametrize(
+    "target", ["x86-64-avx2", "x86-64-avx-vnni", "x86-64-avx512-vnni", "x86-64-amx"]
+)
 def test_a_target_is_never_slow_in_silence(cli, tmp_path, target):
     save_residual_block(tmp_path)
     cli("compile", "model.mlir", f"--target={target}", "-o", "out")
