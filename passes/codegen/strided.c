@@ -129,16 +129,23 @@ const Expr *combine_rows(Context *ctx, const Target *target, Prim prim, const Ex
     return rows[0];
 }
 
-bool may_fold_vector(const Target *target, const Expr *term, int axis)
+bool may_fold_vectors(const Target *target, const Expr *term, int axis, int64_t steps)
 {
-    return target_has(target, SHUFFLES_LANES) && term->kind == EXPR_LOAD &&
+    enum { MOST_VECTORS = 4 };
+    return target_has(target, SHUFFLES_LANES) && steps > 0 && steps % target->lanes == 0 &&
+           steps / target->lanes <= MOST_VECTORS && term->kind == EXPR_LOAD &&
            term->storage == ELEM_F32 && term->affine->scale[axis] == 1 &&
            !(term->arg_count && term->args[0]->axes & AXIS_BIT(axis));
 }
 
-const Expr *fold_vector(Context *ctx, const Target *target, Prim prim, const Expr *load)
+const Expr *fold_vectors(Context *ctx, const Target *target, Prim prim, const Expr *load,
+                         int64_t steps)
 {
     const Expr *vector = contiguous(ctx, load, 0, target->lanes);
+    for (int64_t first = target->lanes; first < steps; first += target->lanes) {
+        const Expr *both[] = {vector, contiguous(ctx, load, first, target->lanes)};
+        vector = expr_node(ctx, prim_node(prim, both));
+    }
     for (int count = target->lanes; count > 1; count /= 2) {
         const Expr *twice[] = {vector, vector};
         const Expr *halves[] = {shuffle(ctx, PRIM_EVENS, twice), shuffle(ctx, PRIM_ODDS, twice)};

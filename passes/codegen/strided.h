@@ -24,10 +24,11 @@ int columns_per_square(const Target *target, const Expr *load);
  * shuffles takes half the shuffles of a transposition. */
 const Expr *combine_rows(Context *ctx, const Target *target, Prim prim, const Expr *load);
 
-/* Whether a step with this term, along this axis, takes the lanes of one vector of floats; and
- * `prim` over all of them, as a scalar. */
-bool may_fold_vector(const Target *target, const Expr *term, int axis);
-const Expr *fold_vector(Context *ctx, const Target *target, Prim prim, const Expr *load);
+/* Whether so many steps with this term, along this axis, take the lanes of a few whole vectors of
+ * floats; and `prim` over all of them, as a scalar. */
+bool may_fold_vectors(const Target *target, const Expr *term, int axis, int64_t steps);
+const Expr *fold_vectors(Context *ctx, const Target *target, Prim prim, const Expr *load,
+                         int64_t steps);
 
 /* The reverse of picking: the n-th vector of the lanes of two to four vectors in turn. */
 const Expr *interleaved(Context *ctx, const Expr *const *vectors, int count, int n);

@@ -244,28 +244,30 @@ static int axis_of_whole_rows(const Widening *w, const Expr *step)
     return NO_AXIS;
 }
 
-/* Whether a scalar's steps along the last axis are unrolled, and read one whole vector. */
-static bool folds_vector(const Widening *w, const Expr *step)
+/* Whether a scalar's steps along the last axis are unrolled, and read whole vectors. */
+static bool folds_vectors(const Widening *w, const Expr *step)
 {
     const int last = w->g->axes.count - 1;
     return w->lane_axis == NO_AXIS && last >= 0 && w->g->axes.items[last].is_reduction &&
-           w->site->copies[last] == w->target->lanes && is_reorderable_step(step) &&
-           may_fold_vector(w->target, step->args[1], last);
+           is_reorderable_step(step) &&
+           may_fold_vectors(w->target, step->args[1], last, w->site->copies[last]);
 }
 
 static const Expr *folded_step(const Widening *w, const Expr *step)
 {
+    const int last = w->g->axes.count - 1;
     const Expr *sum = widen(w, step->args[0]);
-    if (w->site->axes[w->g->axes.count - 1].low > 0)
+    if (w->site->axes[last].low > 0)
         return sum;
-    const Expr *terms = fold_vector(w->g->ctx, w->target, step->prim, widen(w, step->args[1]));
+    const Expr *terms = fold_vectors(w->g->ctx, w->target, step->prim, widen(w, step->args[1]),
+                                     w->site->copies[last]);
     return expr_binary(w->g->ctx, step->prim, sum, terms);
 }
 
 const Expr *widen_step(const Widening *w, const Expr *step)
 {
     Context *ctx = w->g->ctx;
-    if (folds_vector(w, step))
+    if (folds_vectors(w, step))
         return folded_step(w, step);
     const int axis = axis_of_whole_rows(w, step);
     if (axis == NO_AXIS)

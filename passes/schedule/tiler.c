@@ -297,13 +297,13 @@ static bool hides_its_loop(const TileBody *body, const Tile *tile)
 }
 
 /* As the second half of a split reduction does. Unrolled, it becomes a few shuffles. */
-static bool sums_one_vector(const Generic *g, const Target *target)
+static bool sums_few_vectors(const Generic *g, const Target *target)
 {
     const int last = g->axes.count - 1;
     return g->accumulators.count == 1 && last >= 0 && generic_reduction_axes(g) == AXIS_BIT(last) &&
-           extent_of(g, last) == target->lanes &&
            is_reorderable_step(g->accumulators.items[0].step) &&
-           may_fold_vector(target, g->accumulators.items[0].step->args[1], last);
+           may_fold_vectors(target, g->accumulators.items[0].step->args[1], last,
+                            extent_of(g, last));
 }
 
 Tile choose_tile(const Generic *whole, const CodegenOptions *options)
@@ -316,7 +316,7 @@ Tile choose_tile(const Generic *whole, const CodegenOptions *options)
     if (options->no_vectors)
         return tile;
     if (innermost == NO_AXIS) {
-        tile.unrolls_reduction = sums_one_vector(g, target);
+        tile.unrolls_reduction = sums_few_vectors(g, target);
         return tile;
     }
     const int64_t extent = extent_of(g, innermost);

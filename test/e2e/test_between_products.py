@@ -44,6 +44,15 @@ def test_the_lanes_of_a_row_are_folded_in_a_vector(cli, tmp_path, target):
     assert ("tosa_vfirst_f32" in code) == (target != "generic")
 
 
+@on_hosts
+def test_the_partial_results_of_a_long_row_are_folded_in_vectors(cli, tmp_path, target):
+    p = Program()
+    rows = [p.input((1, length), low=1, high=2) for length in (1024, 1531, 4099)]
+    results = [p.reduce(kind, x, 1) for x in rows for kind in ("sum", "max", "min")]
+    code = checked_code(cli, tmp_path, p, results, target, tolerance=1e-5)
+    assert ("tosa_vfirst_f32" in code) == (target != "generic")
+
+
 @pytest.mark.parametrize("elem", ["i8", "f32"])
 def test_a_large_transposition_fetches_its_rows_ahead(cli, tmp_path, elem):
     p = Program()
