@@ -170,6 +170,35 @@ static bool make_sums(Product *p, Fixed *sums)
     return true;
 }
 
+/* For a bias so near the limit that it leaves the products no room. Such a channel counts in steps
+ * of two; its results are above 2^29, so the lost bit is far below the precision of f32. */
+static bool make_halved_sums(Product p, Fixed *sums)
+{
+    const Builder *b = &p.b;
+    double *biases = p.biases;
+    double *shifts = NEW_ARRAY(b->ctx, double, p.channels);
+    p.biases = NEW_ARRAY(b->ctx, double, p.channels);
+    if (sum_elem(&p) != ELEM_I32 || !make_sums(&p, sums) || sums->high > 0x1p29)
+        return false;
+    for (int64_t c = 0; c < p.channels; c++) {
+        shifts[c] = fabs(biases[c]) > 0x1p30;
+        biases[c] /= 1 + shifts[c];
+        p.scales[c] *= 1 + shifts[c];
+    }
+    Value *x = make_binary(b, TOSA_ARITHMETIC_RIGHT_SHIFT, sums->integers,
+                           channel_vector(&p, ELEM_I32, shifts));
+    sums->integers = make_binary(b, TOSA_ADD, x, channel_vector(&p, ELEM_I32, biases));
+    sums->high += 0x1p30;
+    sums->low = -sums->high;
+    sums->channels.count = p.channels;
+    return true;
+}
+
+static bool make_biased_sums(Product p, Fixed *sums)
+{
+    return take_bias(&p) && (make_sums(&p, sums) || make_halved_sums(p, sums));
+}
+
 static bool find_product(Forms *forms, Op *op, Product *p)
 {
     const Type *result = op_result(op)->type;
@@ -198,13 +227,13 @@ void contract_integers(Forms *forms, Op *op)
     if (!is_contraction(tosa_code(op)) || !find_product(forms, op, &p))
         return;
     const Builder *b = &p.b;
-    const bool adds_bias_later = !is_matmul(&p) && !take_bias(&p);
-    if (!make_sums(&p, &sums))
+    const bool holds_bias = !is_matmul(&p) && make_biased_sums(p, &sums);
+    if (!holds_bias && !make_sums(&p, &sums))
         return;
     Value *real = make_binary(b, TOSA_MUL, make_cast(b, sums.integers, ELEM_F32),
                               channel_constant(b, &sums, ELEM_F32, sums.scales));
     map_put(b->ctx, &forms->fixed, real, COPY_ARRAY(b->ctx, Fixed, &sums, 1));
-    if (adds_bias_later)
+    if (!holds_bias && !is_matmul(&p))
         real = make_binary(b, TOSA_ADD, real, op_operand(op, BIAS));
     op_replace(op, &real);
 }

@@ -168,7 +168,27 @@ def test_a_bias_near_the_limit_of_32_bits(cli, tmp_path, weight, expected):
     one, zero, bias = np.float32(1), np.int8(0), np.int32([2**31 - 200_000])
     data = single_node("QLinearConv", [x], one, zero, w, one, zero, np.float32(2e7), zero, bias)
     assert run(cli, tmp_path, data, [x], "--interpret")[0].item() == expected
-    assert ("f32>" in cli("opt", "model.onnx", "--onnx-to-tosa").stdout) == (weight == 127)
+    assert "f32>" not in cli("opt", "model.onnx", "--onnx-to-tosa").stdout
+
+
+@pytest.mark.parametrize("flags", [["--interpret"], ["--target=native"]])
+@pytest.mark.parametrize("weight_zero_points", [[0, 0, 0, 0], [0, 3, -2, 1]])
+def test_dead_filters_among_live_ones_stay_in_integers(cli, tmp_path, flags, weight_zero_points):
+    q = Quantized()
+    x, w = q.integers((1, 64, 5, 6), np.uint8), q.integers((4, 64, 3, 3), np.int8)
+    w[1], w[3] = -127, 127
+    zeros, bias = np.int8(weight_zero_points), np.int32([700, 1000 - 2**31, -45, 2**31 - 1000])
+    scales = np.float32([5e-5, 3e-8, 7e-5, 2e-8])
+    one, x_zero, y_zero = np.float32(1), np.uint8(0), np.uint8(128)
+    data = single_node(
+        "QLinearConv", [x], one, x_zero, w, scales, zeros, one, y_zero, bias, pads=[1] * 4
+    )
+    centered = w.astype(int) - zeros[:, None, None, None]
+    sums = np.einsum("nchwyx,ocyx->nhwo", windows(x.astype(int), 3), centered) + bias
+    assert sums.min() < -(2**31) and sums.max() > 2**31
+    expected = np.clip(np.rint(sums * np.float64(scales)) + 128, 0, 255).transpose(0, 3, 1, 2)
+    np.testing.assert_array_equal(run(cli, tmp_path, data, [x], *flags)[0], expected)
+    assert "f32>" not in cli("opt", "model.onnx", "--onnx-to-tosa").stdout
 
 
 def test_zero_points_that_are_data(cli, tmp_path):
