@@ -101,8 +101,8 @@ def as_json(rows: list[Row], setup: dict[str, Any]) -> str:
 
 
 def as_svg(rows: list[Row]) -> str:
-    """Draw a group of bars for each row: speed as a multiple of the fastest peer's."""
-    left, bar, width = 200, 12, 720
+    """Draw each row's speeds over the fastest peer's: a bar for tosa2c and a dot for each peer."""
+    left, pitch, width = 200, 16, 720
     rows = [row for row in rows if row.speeds]
     unit = (width - left - 50) / max((max(row.speeds.values()) for row in rows), default=1)
     marks = ['<text x="10" y="18">Speed as a multiple of the fastest peer</text>']
@@ -110,19 +110,20 @@ def as_svg(rows: list[Row]) -> str:
         x = left + 100 * index
         marks.append(f'<rect x="{x}" y="28" width="10" height="10" fill="{COLOURS[side]}"/>')
         marks.append(f'<text x="{x + 14}" y="37">{side}</text>')
-    y = 50
+    y = 60
     for row in rows:
         label = html.escape(row.model) + (f", {row.threads} threads" if row.threads > 1 else "")
-        middle = y + bar * len(row.speeds) // 2 + 4
-        marks.append(f'<text x="{left - 8}" y="{middle}" text-anchor="end">{label}</text>')
-        for side, speed in row.speeds.items():
-            length = round(speed * unit)
-            box = f'x="{left}" y="{y}" width="{length}" height="{bar - 1}"'
-            marks.append(f'<rect {box} fill="{COLOURS[side]}"/>')
-            place = f'x="{left + length + 4}" y="{y + bar - 2}"'
+        marks.append(f'<text x="{left - 8}" y="{y + 4}" text-anchor="end">{label}</text>')
+        peers = row.speeds
+        if speed := peers.pop("tosa2c", None):
+            box = f'x="{left}" y="{y - 6}" width="{round(speed * unit)}" height="12"'
+            marks.append(f'<rect {box} fill="{COLOURS["tosa2c"]}"/>')
+            place = f'x="{left + round(max(speed, 1) * unit) + 8}" y="{y + 4}"'
             marks.append(f'<text {place} font-size="10">{speed:.2f}</text>')
-            y += bar
-        y += bar
+        for side, speed in peers.items():
+            dot = f'cx="{left + round(speed * unit)}" cy="{y}" r="4"'
+            marks.append(f'<circle {dot} fill="{COLOURS[side]}" stroke="white"/>')
+        y += pitch
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{y}" '
