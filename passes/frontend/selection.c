@@ -26,24 +26,23 @@ static Value *sort_keys(const Builder *b, Value *x)
     return make_select(b, is_number, x, make_scalar(b, x->type->elem, INFINITY));
 }
 
-/* Takes keys of [row, element], and gives indices of [k, row]. An element that was taken cannot be
- * marked with a low key, since any key may occur. So each trip seeks the best of the elements that
- * rank after its previous choice. */
-static Value *ranked_indices(const Builder *b, Value *keys, int64_t k)
+/* Takes keys of [row, element] with their places, and gives the places of the best as [row, k]. An
+ * element that was taken cannot be marked with a low key, since any key may occur. So each trip
+ * seeks the best of the elements that rank after its previous choice. */
+static Value *ranked_places(const Builder *b, Value *keys, Value *places, int64_t k)
 {
     enum { LAST_KEY, LAST_INDEX, INDICES, CARRIED };
     const Elem elem = keys->type->elem;
     const int64_t rows = keys->type->dims[0];
-    const int64_t count = keys->type->dims[1];
     Value *initial[CARRIED];
     initial[LAST_KEY] = make_broadcast(b, make_highest(b, elem), SHAPE(rows, 1));
     initial[LAST_INDEX] = make_splat(b, ELEM_I32, SHAPE(rows, 1), -1);
     initial[INDICES] = make_splat(b, ELEM_I32, SHAPE(k, rows), 0);
     const CountedLoop loop = begin_counted(b, k, CARRIED, initial);
+    const Builder *outside = b;
     Value **at = loop.carried;
     b = &loop.b;
 
-    Value *places = make_positions(b, ELEM_I32, 2, 1, count);
     Value *is_later = make_binary(b, TOSA_GREATER, places, at[LAST_INDEX]);
     Value *is_tied = make_binary(b, TOSA_EQUAL, at[LAST_KEY], keys);
     Value *is_left =
@@ -52,10 +51,44 @@ static Value *ranked_indices(const Builder *b, Value *keys, int64_t k)
     at[LAST_KEY] = along_rows(b, TOSA_REDUCE_MAX, make_select(b, is_left, keys, lowest));
     Value *is_best = make_binary(b, TOSA_EQUAL, at[LAST_KEY], keys);
     is_best = make_binary(b, TOSA_LOGICAL_AND, is_left, is_best);
-    Value *last = make_scalar(b, ELEM_I32, (double)count - 1);
+    Value *last = make_highest(b, ELEM_I32);
     at[LAST_INDEX] = along_rows(b, TOSA_REDUCE_MIN, make_select(b, is_best, places, last));
     at[INDICES] = with_trip_row(&loop, at[INDICES], at[LAST_INDEX]);
-    return end_counted(&loop, NULL)[INDICES];
+    return make_transpose(outside, end_counted(&loop, NULL)[INDICES], SHAPE(1, 0));
+}
+
+static Value *ranked_indices(const Builder *b, Value *keys, int64_t k)
+{
+    return ranked_places(b, keys, make_positions(b, ELEM_I32, 2, 1, keys->type->dims[1]), k);
+}
+
+/* The best `k` elements lie in the `k` blocks with the best maxima. Padding ranks after every
+ * element, by its place. */
+static Value *ranked_by_blocks(const Builder *b, Value *keys, int64_t k, int64_t width)
+{
+    const int64_t rows = keys->type->dims[0];
+    const int64_t count = keys->type->dims[1];
+    const int64_t blocks = ceil_div(count, width);
+    const int64_t padding[] = {0, 0, 0, blocks * width - count};
+    keys = make_pad(b, keys, padding, make_lowest(b, keys->type->elem));
+    keys = make_reshape(b, keys, SHAPE(rows, blocks, width));
+    Value *maxima = make_reduction(b, TOSA_REDUCE_MAX, keys, axis_bit(2), false);
+    Value *chosen = ranked_indices(b, maxima, k);
+    Value *starts = make_with(b, TOSA_MUL, make_unsqueeze(b, chosen, 2), (double)width);
+    Value *places = make_binary(b, TOSA_ADD, starts, make_count(b, ELEM_I32, width));
+    keys = make_reshape(b, make_gather(b, keys, chosen, 1, 1), SHAPE(rows, k * width));
+    return ranked_places(b, keys, make_reshape(b, places, shape_of(keys)), k);
+}
+
+/* The power of two for which a choice reads the fewest keys. It is 1 where blocks would not save
+ * enough to pay for their second loop. */
+static int64_t block_width(int64_t count, int64_t k)
+{
+    enum { LEAST_KEYS_READ = 1 << 14 };
+    int64_t width = 1;
+    while (2 * k * width * width < count)
+        width *= 2;
+    return k * count >= LEAST_KEYS_READ && 3 * (count / width + k * width) < 2 * count ? width : 1;
 }
 
 Selection make_top_k(const Builder *b, Value *x, int64_t k)
@@ -70,7 +103,9 @@ Selection make_top_k(const Builder *b, Value *x, int64_t k)
     if (!k || !type_count(x->type))
         return (Selection){make_splat(b, x->type->elem, shape, 0),
                            make_splat(b, ELEM_I32, shape, 0)};
-    Value *indices = make_transpose(b, ranked_indices(b, sort_keys(b, x), k), SHAPE(1, 0));
+    Value *keys = sort_keys(b, x);
+    const int64_t width = block_width(keys->type->dims[1], k);
+    Value *indices = width > 1 ? ranked_by_blocks(b, keys, k, width) : ranked_indices(b, keys, k);
     Value *values = make_gather(b, x, indices, 1, 1);
     return (Selection){make_reshape(b, values, shape), make_reshape(b, indices, shape)};
 }

@@ -1,4 +1,4 @@
-/* Builders that choose the best few of many. Each makes one pass over the data for each choice. */
+/* Builders that choose the best few of many. Each is a loop with one trip for each choice. */
 #ifndef TOSA2C_PASSES_FRONTEND_SELECTION_H
 #define TOSA2C_PASSES_FRONTEND_SELECTION_H
 

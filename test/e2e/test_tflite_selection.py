@@ -26,6 +26,19 @@ def test_top_k_takes_equal_and_extreme_elements_in_order(cli, tmp_path, way, typ
     assert indices.tolist() == [[[2, 0, 3, 1], [0, 1, 2, 3]]]
 
 
+@both_ways
+@pytest.mark.parametrize(("count", "k"), [(8400, 300), (4099, 4), (1021, 23), (20001, 1)])
+@pytest.mark.parametrize(("type", "low"), [("f32", -np.inf), ("i8", -128), ("i32", -(2**31))])
+def test_top_k_of_long_rows_keeps_the_order_of_ties(cli, tmp_path, way, count, k, type, low):
+    x = np.random.default_rng(count).integers(-100, 100, (3, count)).astype(np.float64)
+    x[1, :-2] = low
+    x[2] = np.sort(x[2])
+    values, indices = run_calls(cli, tmp_path, top_k([3, count], type, k), [[x]], way)
+    order = np.argsort(-x, kind="stable")[:, :k]
+    assert indices.tolist() == [order.tolist()]
+    assert values.tolist() == [np.take_along_axis(x, order, 1).tolist()]
+
+
 def test_top_k_takes_no_more_than_there_is(cli, tmp_path):
     assert "takes 6 elements" in refusal(cli, tmp_path, top_k([2, 5], "f32", 6))
 
