@@ -123,16 +123,17 @@ Value *make_scatter_nd(const Builder *b, Value *x, Value *indices, Value *update
 }
 
 Value *make_scatter_combining(const Builder *b, TosaCode code, Value *x, Value *indices,
-                              Value *updates)
+                              Value *updates, int64_t at_once)
 {
     Rows rows = rows_at(b, x, indices);
-    const int64_t count = type_count(rows.numbers->type);
-    Value *numbers = make_reshape(b, rows.numbers, SHAPE(count));
-    updates = make_reshape(b, updates, SHAPE(count, rows.width));
+    updates = make_reshape(b, updates, SHAPE(type_count(rows.numbers->type), rows.width));
     if (!type_count(updates->type))
         return x;
+    const int64_t trips = updates->type->dims[0] / at_once;
+    Value *numbers = make_reshape(b, rows.numbers, SHAPE(trips, at_once));
+    updates = make_reshape(b, updates, SHAPE(trips, at_once, rows.width));
     Value *table = make_reshape(b, x, SHAPE(rows.count, rows.width));
-    const CountedLoop loop = begin_counted(b, count, 1, &table);
+    const CountedLoop loop = begin_counted(b, trips, 1, &table);
     rows.numbers = make_gather(&loop.b, numbers, loop.index, 0, 0);
     Value *old = make_gather(&loop.b, loop.carried[0], rows.numbers, 0, 0);
     Value *row = make_binary(&loop.b, code, old, make_gather(&loop.b, updates, loop.index, 0, 0));

@@ -18,11 +18,11 @@ Value *make_gather(const Builder *b, Value *x, Value *indices, int axis, int bat
 Value *make_gather_nd(const Builder *b, Value *x, Value *indices);
 
 /* Both give `x` with the rows at such coordinates changed. The first replaces them by `updates`.
- * The second combines them with `updates` by a binary op; it may name a row twice, and so it is a
- * loop over the updates. */
+ * The second combines them with `updates` by a binary op. It may name a row twice, and so it is a
+ * loop, whose trips each take `at_once` updates. Those must name different rows. */
 Value *make_scatter_nd(const Builder *b, Value *x, Value *indices, Value *updates);
 Value *make_scatter_combining(const Builder *b, TosaCode code, Value *x, Value *indices,
-                              Value *updates);
+                              Value *updates, int64_t at_once);
 
 typedef struct {
     int64_t count, step;      /* of the frames */

@@ -64,23 +64,30 @@ Value *onnx_gather_elements(const Node *n)
     return make_gather(n->b, make_flat(n->b, n->in[0]), offsets, 0, 0);
 }
 
-/* A mean includes the old element, and rounds integers down. */
-static Value *scatter(const Node *n, Value *x, Value *coordinates, Value *updates)
+enum { REPLACES, AVERAGES = 5 };
+
+static int reduction_of(const Node *n)
 {
-    enum { NONE, MEAN = 5 };
+    return NODE_CHOICE(n, "reduction", "none", "add", "mul", "max", "min", "mean");
+}
+
+/* A mean includes the old element, and rounds integers down. */
+static Value *scatter(const Node *n, Value *x, Value *coordinates, Value *updates, int64_t at_once)
+{
     static const TosaCode codes[] = {TOSA_NONE,    TOSA_ADD,     TOSA_MUL,
                                      TOSA_MAXIMUM, TOSA_MINIMUM, TOSA_ADD};
     const Builder *b = n->b;
-    const int how = NODE_CHOICE(n, "reduction", "none", "add", "mul", "max", "min", "mean");
-    if (how == NONE)
+    const int how = reduction_of(n);
+    if (how == REPLACES)
         return make_scatter_nd(b, x, coordinates, updates);
     Value *wide = make_widened(b, x);
     const Elem elem = wide->type->elem;
-    wide = make_scatter_combining(b, codes[how], wide, coordinates, make_widened(b, updates));
-    if (how == MEAN) {
+    wide =
+        make_scatter_combining(b, codes[how], wide, coordinates, make_widened(b, updates), at_once);
+    if (how == AVERAGES) {
         Value *counts = make_splat(b, elem, shape_of(x), 1);
         counts = make_scatter_combining(b, TOSA_ADD, counts, coordinates,
-                                        make_splat(b, elem, shape_of(updates), 1));
+                                        make_splat(b, elem, shape_of(updates), 1), at_once);
         wide = (elem_is_float(elem) ? make_divide : make_floor_divide)(b, wide, counts);
     }
     return make_conversion(b, wide, x->type->elem);
@@ -90,8 +97,13 @@ Value *onnx_scatter_elements(const Node *n)
 {
     const Builder *b = n->b;
     require_shape(n, n->in[2], "updates", shape_of(n->in[1]));
-    Value *offsets = make_unsqueeze(b, make_flat(b, element_offsets(n)), 1);
-    return make_reshape(b, scatter(n, make_flat(b, n->in[0]), offsets, n->in[2]),
+    Value *offsets = element_offsets(n);
+    /* Only updates that lie in one line along the axis can meet. */
+    const int axis = reduction_of(n) == REPLACES ? 0 : node_axis(n, 0, offsets->type->rank);
+    Value *updates = make_moved_axis(b, n->in[2], axis, 0);
+    offsets = make_unsqueeze(b, make_flat(b, make_moved_axis(b, offsets, axis, 0)), 1);
+    const int64_t lines = extent_product(updates, 1, updates->type->rank);
+    return make_reshape(b, scatter(n, make_flat(b, n->in[0]), offsets, updates, lines),
                         shape_of(n->in[0]));
 }
 
@@ -129,7 +141,7 @@ Value *onnx_gather_nd(const Node *n)
 
 Value *onnx_scatter_nd(const Node *n)
 {
-    return scatter(n, n->in[0], coordinates_from(n, 0), n->in[2]);
+    return scatter(n, n->in[0], coordinates_from(n, 0), n->in[2], 1);
 }
 
 Value *onnx_one_hot(const Node *n)

@@ -54,7 +54,7 @@ Value *tfl_one_hot(const Layer *l)
 Value *tfl_scatter_nd(const Layer *l)
 {
     Value *zeros = make_splat(l->b, l->in[1]->type->elem, known_shape(l, 2, "shape"), 0);
-    return make_scatter_combining(l->b, TOSA_ADD, zeros, l->in[0], l->in[1]);
+    return make_scatter_combining(l->b, TOSA_ADD, zeros, l->in[0], l->in[1], 1);
 }
 
 Value *tfl_sparse_to_dense(const Layer *l)

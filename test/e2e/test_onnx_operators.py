@@ -212,6 +212,20 @@ case(
     axis=1,
     reduction="add",
 )
+sums, messages = reals(3, 4, 19), reals(2, 9, 18, seed=7)
+receivers = np.random.default_rng(0).integers(-4, 4, messages.shape)
+received = sums.copy()
+batches, _, channels = np.indices(messages.shape)
+np.add.at(received, (batches, receivers, channels), messages)
+case(
+    "repeated indices in many lines",
+    "ScatterElements",
+    [sums, receivers, messages],
+    [],
+    received,
+    axis=1,
+    reduction="add",
+)
 case(
     "least",
     "TopK",
