@@ -22,6 +22,8 @@ static int64_t checked_units(const Layer *l)
     require_rank(l->b, l->in[TIME_WEIGHTS], 2, "time weights");
     const int64_t filters = l->in[TIME_WEIGHTS]->type->dims[0];
     const int64_t rank = layer_int(l, "rank");
+    if (!type_count(l->in[INPUT]->type))
+        layer_fail(l, "has an input without elements");
     if (!type_count(l->in[TIME_WEIGHTS]->type))
         layer_fail(l, "has no time weights");
     if (rank < 1 || filters % rank)

@@ -208,6 +208,12 @@ def test_svdfs_rank_must_divide_its_filters(cli, tmp_path, rank):
     assert "cannot divide 4 filters" in refusal(cli, tmp_path, float_svdf(rank))
 
 
+def test_svdf_refuses_an_empty_batch(cli, tmp_path):
+    model = float_svdf(2)
+    model.main.operators[0][1][0] = model.main.constant(np.zeros([0, 3]), "f32")
+    assert "has an input without elements" in refusal(cli, tmp_path, model)
+
+
 def integer_svdf(type):
     steps, zero_point = {"i8": (120, -20), "i16": (2000, 0)}[type]
     model = Model()
