@@ -5,7 +5,7 @@
  *
  * A table is read fastest by whole vectors of bytes (pack-bytes). A long function of floats is as
  * fast either way, but a register tile repeats its code for each sum, which the C compiler pays
- * for. */
+ * for. Gathered rows cannot be loaded as a square, so they are transposed only once stored. */
 #include "loops/analysis/access.h"
 #include "loops/analysis/bytes.h"
 #include "loops/analysis/table.h"
@@ -21,15 +21,9 @@ typedef struct {
     Generic g; /* what is left to do */
 } Cutter;
 
-static bool stores_row_major(const Generic *g)
-{
-    const Affine offset = table_offset(g, generic_parallel_axes(g));
-    return generic_only_store(g) && affine_equal(g->stores.items[0].offset, &offset);
-}
-
-/* Emits a generic that stores `value + shift` as `elem`, and leaves the rest of the finish in
- * `c->g`. False, with nothing changed, if the rest would still need the sum. */
-static bool cut_at(Cutter *c, const Expr *value, Elem elem, int64_t shift)
+/* Emits a generic that stores `value + shift` as `elem` at `offset`, and leaves the rest of the
+ * finish in `c->g`. False, with nothing changed, if the rest would still need the sum. */
+static bool cut_into(Cutter *c, const Expr *value, Elem elem, int64_t shift, Affine offset)
 {
     Context *ctx = c->g.ctx;
     const Generic *g = &c->g;
@@ -41,9 +35,10 @@ static bool cut_at(Cutter *c, const Expr *value, Elem elem, int64_t shift)
         return false;
 
     Generic first = generic_unshared(g);
-    const Affine offset = table_offset(g, parallel);
-    const Type *type = stores_row_major(g) ? type_with_elem(ctx, g->results.items[0].type, elem)
-                                           : type_tensor_1d(ctx, elem, generic_points(g, parallel));
+    const bool is_like_result =
+        generic_only_store(g) && affine_equal(g->stores.items[0].offset, &offset);
+    const Type *type = is_like_result ? type_with_elem(ctx, g->results.items[0].type, elem)
+                                      : type_tensor_1d(ctx, elem, generic_points(g, parallel));
     const Expr *shifted = shift ? expr_with_int(ctx, PRIM_ADD, value, shift) : value;
     first.results.count = first.stores.count = 0;
     first.checksum = 0;
@@ -62,6 +57,11 @@ static bool cut_at(Cutter *c, const Expr *value, Elem elem, int64_t shift)
     rest.axes.count = count_axes(parallel);
     c->g = generic_rebuilt(&rest);
     return true;
+}
+
+static bool cut_at(Cutter *c, const Expr *value, Elem elem, int64_t shift)
+{
+    return cut_into(c, value, elem, shift, table_offset(&c->g, generic_parallel_axes(&c->g)));
 }
 
 /* In the result's own type where that is a byte too, so that the rest can work in place. */
@@ -116,6 +116,32 @@ static bool isolate_long_function(Cutter *c)
     return false;
 }
 
+/* The axis along which a gather reads whole vectors that the store spreads out; or NO_AXIS. */
+static int transposed_row_axis(const Generic *g, int64_t lanes)
+{
+    const ExprList nodes = generic_nodes(g);
+    for (int i = 0; i < nodes.count; i++) {
+        const Expr *load = nodes.items[i];
+        for (int a = 0; load->kind == EXPR_LOAD && load->arg_count && a < g->axes.count; a++)
+            if (load->affine->scale[a] == 1 && g->axes.items[a].extent >= lanes &&
+                g->stores.items[0].offset->scale[a] >= lanes)
+                return a;
+    }
+    return NO_AXIS;
+}
+
+static bool isolate_transposition(Cutter *c, int64_t lanes)
+{
+    const Generic *g = &c->g;
+    const int axis = transposed_row_axis(g, lanes);
+    if (axis == NO_AXIS || g->accumulators.count || !generic_only_store(g))
+        return false;
+    Affine rows = table_offset(g, generic_parallel_axes(g) & ~AXIS_BIT(axis));
+    for (int a = 0; a < g->axes.count; a++)
+        rows.scale[a] = a == axis ? 1 : rows.scale[a] * g->axes.items[axis].extent;
+    return cut_into(c, g->stores.items[0].value, g->results.items[0].type->elem, 0, rows);
+}
+
 static bool may_cut(const Generic *g, const CodegenOptions *options)
 {
     return generic_is_open(g) && g->stores.count == 1 && !g->stores.items[0].depth &&
@@ -135,7 +161,9 @@ static void visit(Op *op, void *user)
         return;
     Cutter c = {builder_before(run->ctx, op), generic_of(run->ctx, op)};
     if ((target_has(options.target, HAS_BYTE_LANES) && isolate_lookup(&c)) ||
-        isolate_long_function(&c))
+        isolate_long_function(&c) ||
+        (target_has(options.target, SHUFFLES_LANES) &&
+         isolate_transposition(&c, options.target->lanes)))
         generic_replace(op, &c.g);
 }
 
@@ -147,7 +175,8 @@ static void run(const PassRun *run)
 
 const Pass cut_finishes_pass = {
     .name = "cut-finishes",
-    .summary = "Give a table of bytes, or a long function after a sum, a loop of its own",
+    .summary =
+        "Give a byte table, a long function after a sum, or a gather's transpose its own loop",
     .needs_lowered = FAMILY_TOSA,
     .leaves = STAGE_CUT,
     .run = run,

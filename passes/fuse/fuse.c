@@ -194,23 +194,7 @@ static bool is_candidate(const Op *op, int slot, bool may_widen)
            (kind == COMPUTES || may_absorb_reduction(consumer, producer, may_widen));
 }
 
-/* Gathered rows cannot be loaded as a square, so a nest that also transposes them stores each
- * element alone. A transposition of its own is far cheaper, where the target can shuffle. */
-static bool transposes_gathered_rows(const Generic *g)
-{
-    const Store *store = generic_only_store(g);
-    const ExprList nodes = store && !g->accumulators.count ? generic_nodes(g) : (ExprList){0};
-    for (int i = 0; i < nodes.count; i++) {
-        const Expr *load = nodes.items[i];
-        for (int a = 0; load->kind == EXPR_LOAD && load->arg_count && a < g->axes.count; a++)
-            if (load->affine->scale[a] == 1 && g->axes.items[a].extent >= VECTOR_GRAIN &&
-                store->offset->scale[a] >= VECTOR_GRAIN)
-                return true;
-    }
-    return false;
-}
-
-static Op *fuse_operand(Context *ctx, const Target *target, Op *op, int slot)
+static Op *fuse_operand(Context *ctx, Op *op, int slot)
 {
     Op *source = op_operand(op, slot)->op;
     const Generic producer = generic_of(ctx, source);
@@ -220,8 +204,7 @@ static Op *fuse_operand(Context *ctx, const Target *target, Op *op, int slot)
         if (flat.axes.count == producer.axes.count || !try_fusion(op, slot, &flat, &fused))
             return NULL;
     }
-    if (generic_size(&fused) > 2 * MAX_FUSED_NODES ||
-        (target_has(target, SHUFFLES_LANES) && transposes_gathered_rows(&fused)))
+    if (generic_size(&fused) > 2 * MAX_FUSED_NODES)
         return NULL;
     fused.sources = joined_sources(ctx, producer.sources, generic_properties(op)->sources);
     Op *replacement = generic_replace(op, &fused);
@@ -249,7 +232,6 @@ static int next_candidate(const Op *op, InputSet tried, bool may_widen)
 
 typedef struct {
     Context *ctx;
-    const Target *target;
     bool may_widen;
     int count;
 } Sweep;
@@ -262,7 +244,7 @@ static void fuse_into(Op *op, void *user)
     op->number = sweep->count++;
     InputSet tried = 0;
     for (int slot; (slot = next_candidate(op, tried, sweep->may_widen)) >= 0;) {
-        Op *fused = fuse_operand(sweep->ctx, sweep->target, op, slot);
+        Op *fused = fuse_operand(sweep->ctx, op, slot);
         op = fused ? fused : op;
         tried = fused ? 0 : tried | (InputSet)1 << slot;
     }
@@ -318,9 +300,8 @@ static void run(const PassRun *run)
     op_walk(run->root, look_through_views, run->ctx);
     erase_dead_ops(run->root);
     if (!layer_options(run->codegen, 0).no_fusion) {
-        const Target *target = run->codegen->target;
-        op_walk(run->root, fuse_into, &(Sweep){run->ctx, target, .may_widen = false});
-        op_walk(run->root, fuse_into, &(Sweep){run->ctx, target, .may_widen = true});
+        op_walk(run->root, fuse_into, &(Sweep){.ctx = run->ctx});
+        op_walk(run->root, fuse_into, &(Sweep){.ctx = run->ctx, .may_widen = true});
     }
     op_walk(run->root, join_product_and_sum, run->ctx);
     op_walk(run->root, fold_leftover, run->ctx);
